@@ -1,0 +1,1 @@
+"""A chat platform in the terminal."""

@@ -1,0 +1,1 @@
+"""How Relembra behaves in a conversation, on any platform."""

@@ -1,0 +1,1 @@
+"""The chat commands. Each is declared once; parsing, help and registration derive from that."""

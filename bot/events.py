@@ -1,0 +1,166 @@
+"""What a platform tells the bot, in terms that fit any platform.
+
+Ids are the platform's own, as strings. Text is Markdown, with the platform's markup decoded:
+mentions read `@name` and `#name`, and links are Markdown links.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from memory_core.model import Language
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where something happened.
+
+    `channel` is whatever decides who may read: for a public thread or forum post its parent, and
+    for a private thread the thread itself. A thread's id is that of its opening message.
+    """
+
+    server: str
+    channel: str
+    thread: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    """A person, a bot (`agent`), or a webhook or integration (`plugin`). Never Relembra itself."""
+
+    id: str
+    name: str
+    kind: Literal["person", "agent", "plugin"] = "person"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message:
+    """A message as it now stands: new, edited or fetched."""
+
+    place: Place
+    id: str
+    author: Author
+    text: str
+    sent_at: datetime
+    # When its text last changed. None on a message that was never edited.
+    edited_at: datetime | None = None
+    permalink: str | None = None
+    # Set if it addresses the bot: the text with that mention taken out. See `Command.text`.
+    to_bot: str | None = None
+    # The id of the message that this one is an explicit reply to.
+    reply_to: str | None = None
+    # The agent says that it is still writing or thinking.
+    streaming: bool = False
+    # The title of the forum post that this message opens.
+    post_title: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MessagesDeleted:
+    place: Place
+    ids: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ThreadDeleted:
+    """A thread went, with every message in it."""
+
+    place: Place
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """Something that a person asked for and awaits an answer to."""
+
+    # The same on a redelivery, and on nothing else.
+    id: str
+    place: Place
+    author: Author
+    # Whatever the adapter needs to answer privately, even after a restart; opaque to the bot.
+    responder: str | None = None
+    # The asker's own language, if the request carries it.
+    language: Language | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Command(Request):
+    # Without the prefix: `search` for `/memory-search`.
+    name: str
+    # The arguments. A person picked in the platform's editor reads `<@id|name>`, and a channel
+    # `<#id|name>` (the name may be empty), since commands need their ids.
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Click(Request):
+    """A button was pressed. `action` is that `Button`'s, so it works after a restart."""
+
+    action: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FormSubmitted(Request):
+    action: str
+    values: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SaveRequested(Request):
+    """The message shortcut or, with no responder, a 🧠 reaction. `place.thread` may be unknown."""
+
+    message_id: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Connected:
+    """The connection to a server is up, at start or after a gap in which events may be lost."""
+
+    server: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Joined:
+    """The bot was added to a channel."""
+
+    place: Place
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AccessChanged:
+    """Privacy, names or membership changed, so the bot should ask again.
+
+    The adapter drops what it has cached before it sends this. `user` names the one person whose
+    access changed, if that is all that happened.
+    """
+
+    server: str
+    user: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChannelDeleted:
+    place: Place
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChannelMoved:
+    """A channel was given a new id."""
+
+    place: Place
+    new_id: str
+
+
+Event = (
+    Message
+    | MessagesDeleted
+    | ThreadDeleted
+    | Command
+    | Click
+    | FormSubmitted
+    | SaveRequested
+    | Connected
+    | Joined
+    | AccessChanged
+    | ChannelDeleted
+    | ChannelMoved
+)

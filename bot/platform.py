@@ -1,0 +1,138 @@
+"""What the bot asks of a platform, and what a platform may ask of the bot.
+
+Both sides are synchronous and may block, so an adapter calls the bot from a worker thread and
+expects calls from several threads at once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Protocol
+
+from bot.events import Click, Command, Event, Message, Place
+from bot.replies import Form, Reply, Target
+from memory_core.errors import RelembraError
+from memory_core.model import Language, Role
+
+
+class PlatformError(RelembraError):
+    """The platform failed or refused. Its text holds no message text and no token.
+
+    `permanent` means that asking again will not help: no permission, an expired responder.
+    """
+
+    def __init__(self, message: str, *, permanent: bool = False) -> None:
+        self.permanent = permanent
+        super().__init__(message)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChannelInfo:
+    id: str
+    name: str
+    # Every member of the team can read it.
+    public: bool
+    # A direct message, whose readers never change.
+    direct: bool = False
+    archived: bool = False
+    # The bot hears what is said there.
+    listening: bool = True
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Access:
+    """What the platform alone says of one person; the bot adds its own settings."""
+
+    role: Role
+    # Every channel and private thread that they can read now. A Slack member's public channels
+    # may be left out.
+    channels: frozenset[str]
+    language: Language | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Readers:
+    """What holds for everyone who can read a channel. In doubt: False, and no channels."""
+
+    members_only: bool = False
+    # Other channels that every one of them can read, whatever their role.
+    channels: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One line of `relembra doctor`."""
+
+    level: Literal["ok", "warning", "failure"]
+    subject: str
+    detail: str
+    cure: str = ""
+
+
+class Platform(Protocol):
+    """Every method raises PlatformError when it can't tell; none passes a failure off as empty."""
+
+    # `slack`, `discord` or `terminal`: the first part of names like `slack:U123`.
+    name: str
+    # The most characters that a field of a form can hold.
+    form_limit: int
+
+    def send(self, reply: Reply, target: Target) -> str | None:
+        """Deliver a reply, and return its message id if it was posted for all to see."""
+
+    def channels(self, server: str) -> Sequence[ChannelInfo]:
+        """List the channels that the bot hears. Asked before each command, so cache briefly."""
+
+    def channel(self, server: str, channel: str) -> ChannelInfo | None:
+        """Describe any channel or private thread; None if the bot can't see it. Cache briefly."""
+
+    def access(self, user: str, place: Place, *, among: frozenset[str]) -> Access:
+        """Say what `user`, who has just acted in `place`, may read.
+
+        `among` holds the channels that matter, for a platform that must ask about each one.
+        An empty `place.channel` means that they acted nowhere.
+        """
+
+    def readers(self, place: Place) -> Readers:
+        """Describe everyone who could read a post in `place`."""
+
+    def history(
+        self, place: Place, *, after: datetime | None = None, limit: int | None = None
+    ) -> Sequence[Message]:
+        """Fetch messages, oldest first, through every page, leaving out the bot's own.
+
+        For a thread: all of it, with its opening message. For a channel: its unthreaded messages
+        and threads' opening messages (whose `place.thread` may be set). `limit` keeps the latest.
+        """
+
+    def threads(self, place: Place, *, since: datetime) -> Sequence[str]:
+        """List a channel's threads that had a message after `since`, as far as can be known."""
+
+    def message(self, place: Place, message_id: str) -> Message | None:
+        """Fetch one message; None if it no longer exists or is the bot's own.
+
+        Its `place.thread` is set if it is in a thread or opens one, whatever `place` said.
+        """
+
+    def can_prompt(self, place: Place) -> bool:
+        """Say whether an unasked post is in order there: not in an archived or locked thread."""
+
+    def parse_link(self, server: str, text: str) -> tuple[Place, str | None] | None:
+        """If `text` is a link to a message or thread of `server`, return its place and message."""
+
+
+class Listener(Protocol):
+    """The bot, as an adapter sees it."""
+
+    def handle(self, event: Event) -> None:
+        """Take an event. Answers come through `Platform.send`, now or later.
+
+        Acknowledge a `Request` before this call. Acknowledge anything else after it returns,
+        which means that it is safely stored; if it raises, leave the event unacknowledged.
+        """
+
+    def form(self, click: Click) -> Form | Reply:
+        """Return the dialog that a button opens, or a private reply that says why not."""
+
+    def suggest(self, command: Command) -> Sequence[tuple[str, str]]:
+        """Return up to 25 (label, value) completions for the argument typed so far."""

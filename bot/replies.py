@@ -1,0 +1,100 @@
+"""What the bot says, in terms that fit any platform.
+
+Only `Card.body` is Markdown. Every other string is plain text in which `backticks` mark code, and
+all of it may hold users' words: a renderer escapes it, and lets none of it notify anyone.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.events import Place
+
+_FORM = "form:"
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    """`action` is ASCII, at most 80 characters, and unique within its reply."""
+
+    label: str
+    action: str
+    style: Literal["plain", "primary", "danger"] = "plain"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """`url` is http or https."""
+
+    label: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Card:
+    """One memory, version or result. A reply has at most 10, each with at most 5 buttons."""
+
+    title: str = ""
+    excerpt: str = ""
+    # May be far longer than a platform's message: the reader gets all of it, or a marked cut.
+    body: str = ""
+    footer: str = ""
+    links: tuple[Link, ...] = ()
+    buttons: tuple[Button, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """Shown in this order: text, cards, note (small print), buttons."""
+
+    text: str = ""
+    cards: tuple[Card, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    note: str = ""
+    # What to put where a body had to be cut, in the reader's language.
+    cut_mark: str = "[…]"
+    # The memories whose text it shows.
+    cites: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """Where a reply goes.
+
+    With `responder`, it answers that request for the asker's eyes only, and never falls back to
+    anything that others can read. Without, it is posted in `place` for all to see.
+    """
+
+    place: Place
+    responder: str | None = None
+    # Who asked, for a platform that has another private way once the responder has expired.
+    user: str | None = None
+    # Overwrite in place of adding: the responder's own message (the one whose button was pressed,
+    # or the answer already given), or else the post `message_id`.
+    replace: bool = False
+    message_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: str
+    label: str
+    value: str = ""
+    multiline: bool = False
+    required: bool = True
+    max_length: int = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """A dialog of at most 5 fields. Its `action` comes back in `FormSubmitted`."""
+
+    title: str
+    action: str
+    fields: tuple[Field, ...]
+    submit: str
+    cancel: str
+
+
+def opens_form(action: str) -> bool:
+    """Say whether a click goes to `Bot.form`, because a dialog must be the first response."""
+    return action.startswith(_FORM)

@@ -1,0 +1,60 @@
+"""What is remembered, and who may see it.
+
+The names below are the whole public Python API. They load on first use, so that importing a
+light module of this package does not pull in the database and model libraries.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from memory_core.errors import (
+        ConfigError,
+        DatabaseError,
+        EmbeddingError,
+        InvalidInputError,
+        KeyTakenError,
+        LimitError,
+        MemoryNotFoundError,
+        NotAllowedError,
+        RelembraError,
+        SettingError,
+        StaleEditError,
+        VersionNotFoundError,
+    )
+    from memory_core.hub import Hub
+    from memory_core.model import Draft, Hit, Memory, Stats, Summary, Version, Viewer
+    from memory_core.workspace import Workspace
+
+__all__ = [
+    "ConfigError",
+    "DatabaseError",
+    "Draft",
+    "EmbeddingError",
+    "Hit",
+    "Hub",
+    "InvalidInputError",
+    "KeyTakenError",
+    "LimitError",
+    "Memory",
+    "MemoryNotFoundError",
+    "NotAllowedError",
+    "RelembraError",
+    "SettingError",
+    "StaleEditError",
+    "Stats",
+    "Summary",
+    "Version",
+    "VersionNotFoundError",
+    "Viewer",
+    "Workspace",
+]
+
+_HOMES = {"Hub": "hub", "Workspace": "workspace"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    home = _HOMES.get(name, "errors" if name.endswith("Error") else "model")
+    return getattr(import_module(f"{__name__}.{home}"), name)

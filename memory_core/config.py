@@ -1,0 +1,130 @@
+"""The operator's configuration: `config.toml`, overridden by the environment."""
+
+import os
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+)
+
+from memory_core import locations
+from memory_core.errors import ConfigError
+from memory_core.model import EmbeddingModel, Language
+from memory_core.settings import canonical_choice
+
+DEFAULT_WORKSPACE = "default"
+
+# These keep the names that the platforms' own guides use. The rest are RELEMBRA_<NAME>.
+_PLAIN_VARIABLES = ("slack_bot_token", "slack_app_token", "discord_token")
+
+_Seconds = Annotated[float, Field(gt=0, le=3600)]
+_Url = Annotated[str, Field(pattern=r"^(https?|wss?)://[^\s/]+\S*$")]
+_Server = Annotated[str, Field(pattern=r"^(slack|discord):\w+$")]
+_Name = Annotated[str, Field(min_length=1, max_length=100)]
+
+
+class Config(BaseModel):
+    """`config.example.toml` explains each field."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", str_strip_whitespace=True, hide_input_in_errors=True
+    )
+
+    database_url: str | None = Field(default=None, repr=False)
+    data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=locations.data_dir
+    )
+    embedding_model: Annotated[EmbeddingModel, BeforeValidator(canonical_choice)] = "local"
+    language: Annotated[Language, BeforeValidator(canonical_choice)] = "pt-BR"
+    command_prefix: str = Field(default="memory", pattern=r"^[a-z][a-z0-9_-]{0,19}$")
+
+    slack_bot_token: SecretStr | None = None
+    slack_app_token: SecretStr | None = None
+    slack_api_url: _Url = "https://slack.com/api/"
+
+    discord_token: SecretStr | None = None
+    discord_api_url: _Url | None = None
+    discord_gateway_url: _Url | None = None
+
+    openai_api_key: SecretStr | None = None
+    openai_base_url: _Url = "https://api.openai.com/v1"
+    openai_model: str = "gpt-4o-mini"
+    openai_timeout: _Seconds = 30
+
+    opencode_model: str | None = None
+    opencode_command: str = "opencode"
+    opencode_timeout: _Seconds = 120
+
+    local_llm_url: _Url | None = None
+    local_llm_model: str = "llama3.2"
+    local_llm_context: int = Field(default=4096, ge=1024)
+    local_llm_timeout: _Seconds = 120
+
+    workspaces: dict[_Server, _Name] = Field(default_factory=dict)
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> Self:
+        """Read `path`, else `RELEMBRA_CONFIG`, else the user's config file if there is one."""
+        file = config_path(path)
+        named = path is not None or bool(os.environ.get("RELEMBRA_CONFIG"))
+        written = _read(file) if named or file.exists() else {}
+        exported = {
+            name: value
+            for name in cls.model_fields
+            if name != "workspaces" and (value := os.environ.get(variable_for(name), "").strip())
+        }
+        try:
+            return cls.model_validate(written | exported)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0])
+            if problem["type"] == "extra_forbidden":
+                near = get_close_matches(name.lower(), cls.model_fields, n=1)
+                cure = f"Did you mean {near[0]}?" if near else "See config.example.toml."
+                raise ConfigError(f"{file} has an unknown key, {name}. {cure}") from None
+            place = ".".join(str(part) for part in problem["loc"] if part != "[key]")
+            source = variable_for(name) if name in exported else f"{place} in {file}"
+            raise ConfigError(f"{source} is not valid: {problem['msg']}.") from None
+
+    @property
+    def database(self) -> str:
+        """The database's URL: the configured one, or a SQLite file in the data folder."""
+        return self.database_url or f"sqlite:///{self.data_dir / 'relembra.db'}"
+
+    def workspace_for(self, platform: str, server: str) -> str | None:
+        """Name the workspace that serves a Slack team or Discord server; None if none does."""
+        ref = f"{platform}:{server}"
+        if ref in self.workspaces:
+            return self.workspaces[ref]
+        if platform != "discord":
+            return DEFAULT_WORKSPACE
+        return None if any(name.startswith("discord:") for name in self.workspaces) else ref
+
+
+def config_path(path: Path | None = None) -> Path:
+    return (path or Path(os.environ.get("RELEMBRA_CONFIG") or locations.config_file())).expanduser()
+
+
+def variable_for(name: str) -> str:
+    return name.upper() if name in _PLAIN_VARIABLES else f"RELEMBRA_{name.upper()}"
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        written = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise ConfigError(f"Can't read the config file {file}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{file} is not valid TOML: {error}.") from None
+    return {name: value for name, value in written.items() if value != ""}

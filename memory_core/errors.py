@@ -1,0 +1,122 @@
+"""Errors that carry their facts, so that each front end can word them in its reader's language.
+
+RelembraError
+├── InvalidInputError
+│   ├── LimitError
+│   └── SettingError
+├── MemoryNotFoundError
+├── VersionNotFoundError
+├── NotAllowedError
+├── StaleEditError
+├── KeyTakenError
+├── ConfigError
+├── DatabaseError
+├── EmbeddingError
+└── SummaryError
+"""
+
+from typing import Literal
+
+Problem = Literal["empty", "malformed", "range", "limit", "setting"]
+Deed = Literal["forget", "write_there", "configure", "review"]
+
+
+class RelembraError(Exception):
+    """Anything that Relembra refuses or fails to do. Its text names the cause and the cure."""
+
+
+class InvalidInputError(RelembraError, ValueError):
+    """A value that cannot be used; `field` names it."""
+
+    def __init__(self, field: str, problem: Problem, message: str) -> None:
+        self.field, self.problem = field, problem
+        super().__init__(message)
+
+
+class LimitError(InvalidInputError):
+    """A value past one of the stated limits."""
+
+    def __init__(self, field: str, *, size: int, limit: int, unit: str = "characters") -> None:
+        self.size, self.limit, self.unit = size, limit, unit
+        super().__init__(
+            field, "limit", f"Too long: the limit for {field} is {limit:,} {unit}, not {size:,}."
+        )
+
+
+class SettingError(InvalidInputError):
+    """An unknown setting, a value that it does not take, or a channel that can't override it."""
+
+    def __init__(
+        self,
+        name: str,
+        reason: Literal["unknown", "value", "workspace_only"],
+        message: str,
+        *,
+        suggestion: str | None = None,
+    ) -> None:
+        self.reason, self.suggestion = reason, suggestion
+        super().__init__(name, "setting", message)
+
+
+class MemoryNotFoundError(RelembraError, LookupError):
+    """No such memory, or none that the viewer may see: the two are never told apart."""
+
+    def __init__(self, memory_id: int) -> None:
+        self.memory_id = memory_id
+        super().__init__(f"There is no memory {memory_id}. Search or list to find its id.")
+
+
+class VersionNotFoundError(RelembraError, LookupError):
+    def __init__(self, memory_id: int, version: int) -> None:
+        self.memory_id, self.version = memory_id, version
+        super().__init__(
+            f"Memory {memory_id} has no version {version}. Its history lists the versions."
+        )
+
+
+class NotAllowedError(RelembraError):
+    """The viewer's role does not permit this."""
+
+    def __init__(self, deed: Deed) -> None:
+        self.deed = deed
+        super().__init__(
+            {
+                "forget": "Only a memory's author or an admin can forget or restore it.",
+                "write_there": "You can only save to a channel that you can read.",
+                "configure": "Only an admin can read or change the settings.",
+                "review": "Only a member can confirm or reject a memory.",
+            }[deed]
+        )
+
+
+class StaleEditError(RelembraError):
+    def __init__(self, memory_id: int, *, seen: int, current: int) -> None:
+        self.memory_id, self.seen, self.current = memory_id, seen, current
+        super().__init__(
+            f"Memory {memory_id} went from version {seen} to {current} while you were editing, "
+            "so your edit was not saved. Read it again, then repeat the edit."
+        )
+
+
+class KeyTakenError(RelembraError):
+    def __init__(self, key: str, holder: int) -> None:
+        self.key, self.holder = key, holder
+        super().__init__(
+            f"Memory {holder} already has the key {key!r}. Give it another key, or forget it."
+        )
+
+
+class ConfigError(RelembraError):
+    """The config file or the environment cannot be used."""
+
+
+class DatabaseError(RelembraError):
+    """The database is out of reach, or refused the work. Nothing of that work was stored."""
+
+
+class EmbeddingError(RelembraError):
+    """An embedding model is out of reach."""
+
+
+class SummaryError(RelembraError):
+    """No configured language model wrote a usable summary."""

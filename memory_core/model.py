@@ -1,0 +1,160 @@
+"""Frozen values that cross threads and packages. None holds a row, a session or a connection."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from datetime import datetime
+from typing import Literal, get_args
+
+from memory_core.errors import InvalidInputError
+
+Role = Literal["admin", "member", "guest", "agent"]
+Origin = Literal["saved", "captured", "summary", "imported"]
+Language = Literal["pt-BR", "en"]
+EmbeddingModel = Literal[
+    "local", "native", "text-embedding-3-small", "text-embedding-3-large", "text-embedding-ada-002"
+]
+
+CATEGORIES = ("fact", "decision", "preference", "context", "code_pattern", "task_log")
+
+
+@dataclass(frozen=True, slots=True)
+class Audience:
+    """What everyone who can read a reply has in common."""
+
+    members_only: bool
+    channels: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Viewer:
+    """Who is asking. People and channels are named like `slack:U123` and `discord:456`."""
+
+    identity: str
+    role: Role = "member"
+    channels: Collection[str] = frozenset()
+    _: KW_ONLY
+    name: str = ""
+    audience: Audience | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.identity, str) or not self.identity.strip():
+            raise InvalidInputError("identity", "empty", "A viewer needs an identity.")
+        if self.role not in get_args(Role):
+            roles = ", ".join(get_args(Role))
+            raise InvalidInputError("role", "range", f"A role is one of {roles}: {self.role!r}.")
+        if isinstance(self.channels, str):
+            raise InvalidInputError("channels", "malformed", "Give channels as a list of names.")
+        object.__setattr__(self, "channels", frozenset(self.channels))
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A memory to be saved. What is left out gets a default or, under a known key, stays."""
+
+    content: str
+    _: KW_ONLY
+    title: str | None = None
+    key: str | None = None
+    category: str | None = None
+    tags: Sequence[str] | None = None
+    source_agent: str | None = None
+    relevance_score: float | None = None
+    channel: str | None = None
+    thread: str | None = None
+    permalink: str | None = None
+    created_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Memory:
+    id: int
+    key: str | None
+    title: str
+    content: str
+    category: str
+    tags: tuple[str, ...]
+    source_agent: str
+    relevance_score: float
+    access_count: int
+    created_at: datetime
+    updated_at: datetime
+    channel: str | None
+    thread: str | None
+    permalink: str | None
+    confirmed: bool
+    origin: Origin
+    version: int
+    replaced_by: int | None
+    proposed: bool
+    amends: int | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Version:
+    """A memory as it once stood. All but the last in a history are `replaced`."""
+
+    version: int
+    title: str
+    content: str
+    category: str
+    tags: tuple[str, ...]
+    author: str
+    created_at: datetime
+    replaced: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A search result. `score` is closeness from 0 to 1, whatever the other hits are."""
+
+    memory: Memory
+    score: float
+    why: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Filters:
+    """Narrows a search or a listing. Names match whatever their letter case."""
+
+    category: str | None = None
+    agent: str | None = None
+    tags: tuple[str, ...] = ()
+    channel_ids: frozenset[int] | None = None
+    since: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One message of a conversation that is to be summed up."""
+
+    author: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Summary:
+    """`writer` is `extractive`, or the provider and model, like `OpenAI (gpt-4o-mini)`."""
+
+    title: str
+    content: str
+    category: str
+    tags: tuple[str, ...]
+    writer: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Stats:
+    """Figures over what the viewer may see. `failures` maps a failing part to its last error."""
+
+    memories: int
+    confirmed: int
+    accesses: int
+    categories: Mapping[str, int]
+    agents: Mapping[str, int]
+    proposals: int
+    open_offers: int
+    embedding_model: str
+    awaiting_vectors: int
+    retrying_jobs: int
+    parked_jobs: int
+    failures: Mapping[str, str]

@@ -1,0 +1,150 @@
+"""The settings that admins tune, with their defaults and ranges, enforced here alone."""
+
+import re
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from typing import Any, Literal, get_args
+
+from memory_core.errors import SettingError
+from memory_core.model import EmbeddingModel, Language
+
+Value = bool | int | float | str | tuple[str, ...] | None
+Kind = Literal["switch", "integer", "number", "text", "choice", "ids"]
+
+_SWITCH = dict.fromkeys(("on", "true", "yes", "1", "sim", "ligado", "ativado"), True) | (
+    dict.fromkeys(("off", "false", "no", "0", "não", "nao", "desligado", "desativado"), False)
+)
+_NOTHING = ("", "none", "nenhum", "ninguém", "ninguem")
+_ID = re.compile(r"\*|(slack|discord|terminal):[^\s,]{1,100}")
+_CHOICES: dict[str, str] = {
+    **{choice.lower(): choice for choice in (*get_args(Language), *get_args(EmbeddingModel))},
+    **dict.fromkeys(("pt", "pt_br", "português", "portugues", "portuguese"), "pt-BR"),
+    **dict.fromkeys(("en-us", "en_us", "en-gb", "english", "inglês", "ingles"), "en"),
+}
+
+
+def canonical_choice(typed: object) -> object:
+    """Return a language or model in its own spelling, however it was typed."""
+    return _CHOICES.get(typed.strip().lower(), typed) if isinstance(typed, str) else typed
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """What one setting takes. For text, `low` and `high` bound its length."""
+
+    kind: Kind
+    low: float = 0
+    high: float = 0
+    choices: tuple[str, ...] = ()
+    optional: bool = False
+    per_channel: bool = True
+
+    def parse(self, typed: object) -> Value:
+        """Return the value that `typed` spells, or raise ValueError."""
+        if self.kind == "ids":
+            return _ids(typed)
+        text = "" if typed is None else str(typed).strip()
+        if self.optional and text.lower() in _NOTHING:
+            return None
+        if self.kind == "switch" and text.lower() in _SWITCH:
+            return _SWITCH[text.lower()]
+        if self.kind == "choice" and canonical_choice(text) in self.choices:
+            return str(canonical_choice(text))
+        if self.kind == "text" and self.low <= len(text) <= self.high and text.isprintable():
+            return text
+        if self.kind in ("integer", "number"):
+            number = int(text) if self.kind == "integer" else float(text.replace(",", "."))
+            if self.low <= number <= self.high:
+                return number
+        raise ValueError(text)
+
+    @property
+    def takes(self) -> str:
+        wording = {
+            "switch": "on or off",
+            "integer": f"a whole number from {self.low} to {self.high}",
+            "number": f"a number from {self.low} to {self.high}",
+            "text": f"one line of {self.low} to {self.high} characters",
+            "choice": f"one of {', '.join(self.choices)}",
+            "ids": "ids like slack:U123, discord:456 or terminal:ana, * for everyone, or none",
+        }[self.kind]
+        return f"{wording}, or none" if self.optional else wording
+
+
+def _ids(typed: object) -> tuple[str, ...]:
+    if isinstance(typed, list | tuple | set | frozenset):
+        typed = " ".join(map(str, typed))
+    text = "" if typed is None else str(typed).strip()
+    ids = [] if text.lower() in _NOTHING else re.findall(r"[^\s,;]+", text)
+    if len(ids) > 1000 or not all(_ID.fullmatch(one) and one.isprintable() for one in ids):
+        raise ValueError(text)
+    return tuple(dict.fromkeys(ids))
+
+
+def _setting(default: Value, kind: Kind, low: float = 0, high: float = 0, **more: Any) -> Any:
+    return field(default=default, metadata={"rule": Rule(kind, low, high, **more)})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    """The values in force in one workspace, or in one of its channels."""
+
+    auto_capture_comments: bool = _setting(True, "switch")
+    auto_capture_tasks: bool = _setting(True, "switch")
+    auto_capture_plugins: bool = _setting(True, "switch")
+    auto_capture_min_len: int = _setting(20, "integer", 5, 1_000_000)
+    agents: tuple[str, ...] = _setting((), "ids")
+    ignored_agents: tuple[str, ...] = _setting((), "ids")
+    default_agent: str = _setting("agent", "text", 1, 100)
+    capture_retention_days: int | None = _setting(None, "integer", 1, 36_500, optional=True)
+    proactive_enabled: bool = _setting(True, "switch")
+    proactive_min_chars: int = _setting(1500, "integer", 200, 10_000_000)
+    proactive_min_comments: int = _setting(7, "integer", 2, 100_000)
+    proactive_pause_seconds: int = _setting(120, "integer", 0, 604_800)
+    proactive_persona_name: str = _setting("Relembra", "text", 1, 50)
+    auto_summarize: bool = _setting(False, "switch")
+    language: Language = _setting("pt-BR", "choice", choices=get_args(Language))
+    embedding_model: EmbeddingModel = _setting(
+        "local", "choice", choices=get_args(EmbeddingModel), per_channel=False
+    )
+    similarity_threshold: float = _setting(0.4, "number", 0.1, 0.9, per_channel=False)
+    admins: tuple[str, ...] = _setting((), "ids", per_channel=False)
+    members: tuple[str, ...] = _setting((), "ids", per_channel=False)
+
+
+RULES: dict[str, Rule] = {setting.name: setting.metadata["rule"] for setting in fields(Settings)}
+
+
+def known_name(typed: str, *, in_channel: bool = False) -> str:
+    """Return the setting that `typed` names, or raise with the nearest name."""
+    name = typed.strip().lower().replace("-", "_")
+    if name not in RULES:
+        near = next(iter(get_close_matches(name[:100], RULES, n=1)), None)
+        cure = f"Did you mean {near}?" if near else f"The settings are {', '.join(RULES)}."
+        message = f"There is no setting {typed[:100]!r}. {cure}"
+        raise SettingError(typed[:100], "unknown", message, suggestion=near)
+    if in_channel and not RULES[name].per_channel:
+        message = f"{name} holds for the whole workspace, so a channel can't override it."
+        raise SettingError(name, "workspace_only", message)
+    return name
+
+
+def parse(name: str, typed: object) -> Value:
+    try:
+        return RULES[name].parse(typed)
+    except ValueError:
+        message = f"{name} takes {RULES[name].takes}, not {str(typed)[:100]!r}."
+        raise SettingError(name, "value", message) from None
+
+
+def spell(value: Value) -> str:
+    """Write a value as it would be typed."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, tuple):
+        return ", ".join(value) or "none"
+    return "none" if value is None else str(value)
+
+
+def lists(ids: tuple[str, ...], identity: str) -> bool:
+    return "*" in ids or identity in ids

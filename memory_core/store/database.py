@@ -1,0 +1,224 @@
+"""Engines and transactions.
+
+Writers to one workspace take turns: SQLite by `BEGIN IMMEDIATE`, MySQL by locking the
+workspace's row first. So a write may read, decide and then write without losing an update.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url, select, update
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random_exponential
+
+from memory_core.errors import ConfigError, DatabaseError
+from memory_core.store import schema
+from memory_core.store.tables import workspaces
+
+__all__ = ["Connection", "Database", "bump_revision"]
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_BUSY_SECONDS = 30
+_MYSQL_DEADLOCK = 1213
+
+
+class _ConflictError(DatabaseError):
+    """The transaction lost to another one, and may well succeed if run again."""
+
+
+@dataclass
+class _Unit:
+    """Writes that commit together. The transaction begins at the first of them."""
+
+    stack: ExitStack
+    connection: Connection | None = None
+    locked: set[int] = field(default_factory=set)
+    afterwards: list[Callable[[], object]] = field(default_factory=list)
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self._url = _parse(url)
+        self._unit: ContextVar[_Unit | None] = ContextVar("unit", default=None)
+        self.is_sqlite = self._url.get_backend_name() == "sqlite"
+        self.label = self._url.set(query={}).render_as_string(hide_password=True)
+        with self._translating():
+            if self.is_sqlite:
+                _create_private_file(Path(self._url.database or ""))
+                self._writer = _sqlite(self._url, "BEGIN IMMEDIATE")
+                self._reader = _sqlite(self._url, "BEGIN")
+            else:
+                self._writer = _mysql(self._url, "READ COMMITTED")
+                self._reader = _mysql(self._url, "REPEATABLE READ")
+        try:
+            self.retrying(self._migrate)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._reader.dispose()
+        self._writer.dispose()
+
+    @property
+    def writing(self) -> bool:
+        """Whether this thread holds a write transaction, in which nothing slow may be called."""
+        unit = self._unit.get()
+        return unit is not None and unit.connection is not None
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One consistent view of the database; inside a write, that write's own view."""
+        unit = self._unit.get()
+        with self._translating():
+            if unit and unit.connection:
+                yield unit.connection
+            else:
+                with self._reader.connect() as connection:
+                    yield connection
+
+    @contextmanager
+    def write(self, workspace_id: int | None) -> Iterator[Connection]:
+        """Take the workspace's turn. Joins the enclosing write or `together` block, if any."""
+        with self.together(), self._translating():
+            unit = self._unit.get()
+            assert unit is not None
+            if unit.connection is None:
+                unit.connection = unit.stack.enter_context(self._writer.begin())
+            if not self.is_sqlite and workspace_id is not None and workspace_id not in unit.locked:
+                row = select(workspaces.c.id).where(workspaces.c.id == workspace_id)
+                unit.connection.execute(row.with_for_update())
+                unit.locked.add(workspace_id)
+            yield unit.connection
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """Commit every write in the block, or none. No lock is held before the first write."""
+        if self._unit.get() is not None:
+            yield
+            return
+        unit = _Unit(ExitStack())
+        token = self._unit.set(unit)
+        try:
+            with self._translating(), unit.stack:
+                yield
+        finally:
+            self._unit.reset(token)
+        for step in unit.afterwards:
+            step()
+
+    def after_commit(self, step: Callable[[], object]) -> None:
+        """Run `step` once the enclosing block has committed; now, if there is none."""
+        if unit := self._unit.get():
+            unit.afterwards.append(step)
+        else:
+            step()
+
+    def retrying(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call `work`, again if it loses a conflict. Only a whole transaction can be repeated."""
+        if self._unit.get() is not None:
+            return work(*args, **kwargs)
+        return Retrying(
+            retry=retry_if_exception(lambda error: isinstance(error, _ConflictError)),
+            wait=wait_random_exponential(multiplier=0.02, max=1),
+            stop=stop_after_delay(_BUSY_SECONDS),
+            reraise=True,
+        )(work, *args, **kwargs)
+
+    def scrub(self) -> bool:
+        """Empty SQLite's write-ahead log, where deleted text lingers. False if a reader held it."""
+        if not self.is_sqlite:
+            return True
+        with self._translating(), self._writer.connect() as connection:
+            # On the driver's own connection, since a checkpoint can't run in a transaction.
+            cursor = connection.connection.cursor()
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            busy = cursor.fetchall()[0][0]
+        return not busy
+
+    def _migrate(self) -> None:
+        with self._translating():
+            with self._reader.connect() as connection:
+                if schema.is_current(connection):
+                    return
+            schema.upgrade(self._writer)
+
+    @contextmanager
+    def _translating(self) -> Iterator[None]:
+        try:
+            yield
+        except (exc.DBAPIError, exc.TimeoutError, sqlite3.Error) as error:
+            # The driver's own words: SQLAlchemy's would add the statement.
+            cause = getattr(error, "orig", None) or error
+            lost = cause.args[:1] == (_MYSQL_DEADLOCK,) or (
+                getattr(cause, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+            )
+            raise (_ConflictError if lost else DatabaseError)(
+                f"The database at {self.label} failed: {cause.args[-1] if cause.args else cause}. "
+                "Check that it is running and that database_url is right."
+            ) from error
+
+
+def bump_revision(connection: Connection, workspace_id: int) -> int:
+    """Return the revision to stamp on rows that this write changes."""
+    this = workspaces.c.id == workspace_id
+    connection.execute(update(workspaces).where(this).values(revision=workspaces.c.revision + 1))
+    return int(connection.execute(select(workspaces.c.revision).where(this)).scalar_one())
+
+
+def _parse(text: str) -> URL:
+    forms = "sqlite:///path/team.db or mysql://user:password@host/database"
+    try:
+        url = make_url(text)
+    except (exc.ArgumentError, ValueError):
+        raise ConfigError(f"The database URL is malformed. Write it as {forms}.") from None
+    backend = url.get_backend_name()
+    if backend not in ("sqlite", "mysql", "mariadb"):
+        raise ConfigError(f"Relembra can't store in {backend}. Use {forms}.")
+    if not url.database or url.database == ":memory:":
+        raise ConfigError(f"The database URL names no file or database. Write it as {forms}.")
+    if backend == "sqlite":
+        return url.set(drivername="sqlite", database=str(Path(url.database).expanduser().resolve()))
+    return url.set(drivername="mysql+pymysql").update_query_dict({"charset": "utf8mb4"})
+
+
+def _create_private_file(path: Path) -> None:
+    try:
+        # Closing any handle on a database drops this process's locks on it, so never open one.
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise DatabaseError(f"Can't create the database {path}: {error.strerror}.") from error
+
+
+def _sqlite(url: URL, begin: str) -> Engine:
+    engine = create_engine(
+        url, connect_args={"timeout": _BUSY_SECONDS}, hide_parameters=True, max_overflow=-1
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: Any) -> None:
+        connection.isolation_level = None
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=1", "secure_delete=1"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
+    return engine
+
+
+def _mysql(url: URL, isolation: str) -> Engine:
+    return create_engine(
+        url,
+        isolation_level=isolation,
+        pool_pre_ping=True,
+        max_overflow=25,
+        hide_parameters=True,
+        connect_args={"connect_timeout": 5, "read_timeout": 120, "write_timeout": 120},
+    )

@@ -1,0 +1,301 @@
+"""The schema as it stands. A change here needs a migration; a test compares the two."""
+
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    UniqueConstraint,
+)
+from sqlalchemy.schema import SchemaItem
+
+from memory_core.store.columns import TABLE_OPTIONS, Bytes, Id, Json, LongText, Moment
+
+metadata = MetaData(
+    naming_convention={
+        "fk": "fk_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _table(name: str, *parts: SchemaItem, **options: Any) -> Table:
+    return Table(name, metadata, *parts, **TABLE_OPTIONS, **options)
+
+
+def _required(name: str, kind: Any, *more: SchemaItem, **options: Any) -> Column[Any]:
+    return Column(name, kind, *more, nullable=False, **options)
+
+
+def _key(name: str, kind: Any, *more: SchemaItem) -> Column[Any]:
+    return Column(name, kind, *more, primary_key=True, autoincrement=False)
+
+
+def _owned(name: str, *parts: SchemaItem) -> Table:
+    """A table of numbered rows that belong to a workspace. Numbers are never reused."""
+    owner = _required("workspace_id", Id, ForeignKey("workspaces.id"))
+    return _table(
+        name, Column("id", Id, primary_key=True), owner, *parts, sqlite_autoincrement=True
+    )
+
+
+def _of_memory(name: str, *parts: SchemaItem) -> Table:
+    """A table whose rows go when their memory is purged."""
+    parent = ForeignKeyConstraint(
+        ["workspace_id", "memory_id"], ["memories.workspace_id", "memories.id"], ondelete="CASCADE"
+    )
+    return _table(name, _key("workspace_id", Id), _key("memory_id", Id), *parts, parent)
+
+
+def _external() -> list[SchemaItem]:
+    return [
+        _required("platform", String(20)),
+        _required("server", String(100)),
+        _required("external_id", String(200)),
+        _required("name", String(200)),
+        UniqueConstraint("workspace_id", "platform", "external_id"),
+    ]
+
+
+def _versioned() -> list[SchemaItem]:
+    """What a memory and each of its earlier versions both hold."""
+    return [
+        Column("key", String(100)),
+        _required("title", String(300)),
+        _required("content", LongText),
+        _required("category", String(50)),
+        _required("tags", Json),
+        _required("source_agent", String(200)),
+        _required("relevance_score", Double),
+        _required("origin", String(20)),
+        _required("editor_id", Id, ForeignKey("actors.id")),
+        Column("thread_id", Id, ForeignKey("threads.id")),
+        Column("position", Integer),
+        Column("replaced_by", Id),
+        _required("updated_at", Moment),
+    ]
+
+
+workspaces = _table(
+    "workspaces",
+    Column("id", Id, primary_key=True),
+    _required("name", String(100), unique=True),
+    # Bumped by every change that a search index must see, and stamped on the changed row.
+    _required("revision", Id, default=0),
+    _required("last_memory_id", Id, default=0),
+    _required("created_at", Moment),
+    sqlite_autoincrement=True,
+)
+
+channels = _owned(
+    "channels",
+    *_external(),
+    _required("public", Boolean, default=False),
+    _required("state", String(10), default="live"),
+    Column("listening_since", Moment),
+    Column("caught_up_to", Moment),
+    _required("greeted", Boolean, default=False),
+)
+
+actors = _owned("actors", *_external(), _required("kind", String(10)))
+
+# Who was last known to read a channel, for when the platform can no longer be asked.
+readers = _table(
+    "readers",
+    _key("channel_id", Id, ForeignKey("channels.id")),
+    _key("actor_id", Id, ForeignKey("actors.id")),
+    Index("ix_readers_actor", "actor_id"),
+)
+
+# Real threads, and the runs that unthreaded talk is cut into. Channel 0 is no channel.
+threads = _owned(
+    "threads",
+    _required("channel_id", Id),
+    _required("external_id", String(200)),
+    _required("kind", String(10)),
+    _required("started_at", Moment),
+    _required("last_at", Moment),
+    UniqueConstraint("workspace_id", "channel_id", "external_id"),
+    Index("ix_threads_recent", "channel_id", "last_at"),
+)
+
+# One row for each message seen, without its text.
+messages = _table(
+    "messages",
+    _key("channel_id", Id, ForeignKey("channels.id")),
+    _key("external_id", String(200)),
+    Column("thread_id", Id, ForeignKey("threads.id")),
+    Column("actor_id", Id, ForeignKey("actors.id")),
+    _required("length", Integer, default=0),
+    _required("sent_at", Moment),
+    Column("edited_at", Moment),
+    _required("gone", Boolean, default=False),
+    _required("from_agent", Boolean, default=False),
+    _required("asks", Boolean, default=False),
+    # Set when it spoke to the bot: a command, or the answer to an offer.
+    _required("to_bot", Boolean, default=False),
+    Column("permalink", String(500)),
+    # A checksum of the wording without its numbers, which tells a routine post.
+    Column("shape", Id),
+    Column("outcome", String(20)),
+    Index("ix_messages_thread", "thread_id", "sent_at"),
+    Index("ix_messages_recent", "channel_id", "sent_at"),
+    Index("ix_messages_shape", "actor_id", "shape"),
+)
+
+# The redacted text of places that have no platform to fetch it from.
+transcripts = _table(
+    "transcripts",
+    _key("channel_id", Id, ForeignKey("channels.id")),
+    _key("message_id", String(200)),
+    Column("thread", String(200)),
+    _required("sent_at", Moment),
+    _required("message", Json),
+    Index("ix_transcripts_thread", "channel_id", "thread", "sent_at"),
+)
+
+memories = _table(
+    "memories",
+    _key("workspace_id", Id, ForeignKey("workspaces.id")),
+    _key("id", Id),
+    # Channel 0 is no channel: NULL would slip past the unique key.
+    _required("channel_id", Id),
+    *_versioned(),
+    # The key while it is in force, so NULL on a proposal or a forgotten memory.
+    Column("live_key", String(100)),
+    _required("digest", String(64)),
+    _required("actor_id", Id, ForeignKey("actors.id")),
+    _required("confirmed", Boolean),
+    _required("proposed", Boolean),
+    Column("amends", Id),
+    _required("access_count", Integer, default=0),
+    Column("permalink", String(500)),
+    _required("version", Integer),
+    _required("revision", Id),
+    _required("created_at", Moment),
+    Column("forgotten_at", Moment),
+    UniqueConstraint("workspace_id", "channel_id", "live_key"),
+    Index("ix_memories_revision", "workspace_id", "revision"),
+    Index("ix_memories_digest", "workspace_id", "digest"),
+    Index("ix_memories_thread", "thread_id", "position"),
+    Index("ix_memories_forgotten", "workspace_id", "forgotten_at"),
+    Index("ix_memories_amends", "workspace_id", "amends"),
+)
+
+versions = _of_memory("versions", _key("version", Integer), *_versioned())
+
+sources = _of_memory(
+    "sources",
+    _key("message_id", String(200)),
+    _required("channel_id", Id, ForeignKey("channels.id")),
+    _required("actor_id", Id, ForeignKey("actors.id")),
+    Index("ix_sources_message", "channel_id", "message_id"),
+)
+
+# A summary as it was last generated. What differs in its memory is people's corrections.
+summaries = _of_memory(
+    "summaries",
+    _required("writer", String(200)),
+    _required("title", String(300)),
+    _required("content", LongText),
+    _required("category", String(50)),
+    _required("tags", Json),
+    _required("notes", LongText),
+    # What it quoted of each message, which stands in for one that can no longer be fetched.
+    _required("quotes", Json),
+)
+
+terms = _of_memory("terms", _required("analyser", Integer), _required("counts", Bytes))
+
+vectors = _of_memory(
+    "vectors",
+    _key("model", String(150)),
+    _key("part", Integer),
+    _required("scale", Double),
+    _required("vector", Bytes),
+)
+
+tombstones = _table(
+    "tombstones",
+    _key("workspace_id", Id, ForeignKey("workspaces.id")),
+    _key("memory_id", Id),
+    _required("revision", Id),
+    Index("ix_tombstones_revision", "workspace_id", "revision"),
+)
+
+settings = _table(
+    "settings",
+    _key("workspace_id", Id, ForeignKey("workspaces.id")),
+    _key("channel_id", Id),
+    _key("name", String(50)),
+    Column("value", Json),
+)
+
+offers = _owned(
+    "offers",
+    _required("thread_id", Id, ForeignKey("threads.id"), unique=True),
+    _required("state", String(10)),
+    _required("created_at", Moment),
+    Column("message_id", String(200)),
+    Column("answered_by", Id, ForeignKey("actors.id")),
+    Column("answered_at", Moment),
+)
+
+# Work to do and replies to send. `cause` makes each unique; a lane's jobs run in order.
+jobs = _owned(
+    "jobs",
+    _required("cause", String(500)),
+    _required("kind", String(30)),
+    _required("route", String(100)),
+    _required("lane", String(250)),
+    _required("channel_id", Id),
+    # The memories and messages whose text the payload holds, so that a purge can find it.
+    _required("holds", LongText),
+    Column("payload", Json),
+    _required("state", String(10)),
+    _required("is_pause", Boolean),
+    _required("attempts", Integer, default=0),
+    _required("max_attempts", Integer),
+    _required("due_at", Moment),
+    Column("holder", String(32)),
+    Column("held_until", Moment),
+    Column("error", String(500)),
+    Column("result", String(200)),
+    UniqueConstraint("workspace_id", "cause"),
+    Index("ix_jobs_due", "state", "route", "due_at"),
+    Index("ix_jobs_lane", "workspace_id", "lane", "state"),
+)
+
+leases = _table(
+    "leases",
+    _key("name", String(100)),
+    _required("holder", String(32)),
+    _required("held_until", Moment),
+)
+
+# Parts that are failing now. A row goes when its part works again.
+failures = _table(
+    "failures",
+    _key("workspace_id", Id, ForeignKey("workspaces.id")),
+    _key("part", String(50)),
+    _required("error", String(500)),
+    _required("since", Moment),
+)
+
+audit = _owned(
+    "audit",
+    _required("at", Moment),
+    _required("actor_id", Id, ForeignKey("actors.id")),
+    _required("action", String(30)),
+    _required("channel_id", Id),
+    Column("memory_id", Id),
+    Column("setting", String(50)),
+)

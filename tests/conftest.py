@@ -1,0 +1,107 @@
+"""Every test gets scratch folders, a clean environment, and no network beyond loopback."""
+
+import ipaddress
+import os
+import socket
+import uuid
+
+import pytest
+from hypothesis import HealthCheck, settings
+from sqlalchemy import create_engine, make_url
+
+from memory_core import locations
+
+IN_CI = os.environ.get("CI", "").lower() in ("1", "true")
+MYSQL_URL = os.environ.get("RELEMBRA_TEST_MYSQL_URL")
+# The one real folder that tests share, so that the model is downloaded once.
+MODEL_CACHE = locations.cache_dir().parent
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def missing(what):
+    """A missing prerequisite skips a test on a laptop, and fails it in CI."""
+    (pytest.fail if IN_CI else pytest.skip)(what)
+
+
+@pytest.fixture(autouse=True)
+def scratch_environment(tmp_path, monkeypatch):
+    for name in list(os.environ):
+        ours = name.startswith(("RELEMBRA_", "SLACK_", "DISCORD_", "OPENAI_"))
+        if ours or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    home = tmp_path / "home"
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    for kind in ("CONFIG", "DATA", "CACHE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    monkeypatch.setenv("RELEMBRA_EMBEDDING_MODEL", "native")
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    resolve = socket.getaddrinfo
+
+    def guarded(host, *args, **kwargs):
+        name = host.decode() if isinstance(host, bytes) else host
+        try:
+            local = name in (None, "localhost") or ipaddress.ip_address(name).is_loopback
+        except ValueError:
+            local = False
+        if not local:
+            raise socket.gaierror(f"tests may only reach loopback, not {name}")
+        return resolve(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+
+
+@pytest.fixture
+def sqlite_url(tmp_path):
+    return f"sqlite:///{tmp_path / 'team.db'}"
+
+
+@pytest.fixture(scope="session")
+def mysql_server():
+    if not MYSQL_URL:
+        missing("no MySQL server: set RELEMBRA_TEST_MYSQL_URL, as .ci/run does")
+    url = make_url(MYSQL_URL).set(drivername="mysql+pymysql")
+    engine = create_engine(url, isolation_level="AUTOCOMMIT")
+    yield engine
+    engine.dispose()
+
+
+@pytest.fixture
+def mysql_url(mysql_server):
+    """A new, empty database on the MySQL server."""
+    name = f"relembra_test_{uuid.uuid4().hex}"
+    with mysql_server.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+    yield mysql_server.url.set(database=name).render_as_string(hide_password=False)
+    with mysql_server.connect() as connection:
+        connection.exec_driver_sql(f"DROP DATABASE {name}")
+
+
+@pytest.fixture(params=["sqlite", "mysql"])
+def database_url(request):
+    return request.getfixturevalue(f"{request.param}_url")
+
+
+@pytest.fixture
+def hub(database_url):
+    from memory_core import Hub
+
+    with Hub.open(database_url) as opened:
+        yield opened
+
+
+@pytest.fixture
+def ws(hub):
+    return hub.workspace()
