@@ -1,0 +1,1 @@
+"""Thread summaries: our own extractive one, and the language models that may better it."""
