@@ -150,14 +150,12 @@ class ChannelMoved:
     new_id: str
 
 
+AnyRequest = Command | Click | FormSubmitted | SaveRequested
 Event = (
     Message
     | MessagesDeleted
     | ThreadDeleted
-    | Command
-    | Click
-    | FormSubmitted
-    | SaveRequested
+    | AnyRequest
     | Connected
     | Joined
     | AccessChanged

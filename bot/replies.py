@@ -54,6 +54,8 @@ class Reply:
     cut_mark: str = "[…]"
     # The memories whose text it shows.
     cites: tuple[int, ...] = ()
+    # It takes the place of the private message whose button was pressed.
+    in_place: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,18 +29,20 @@ class Scope:
     """The memories that one viewer may see at this moment.
 
     A memory is in scope if its channel is (`unfiled` stands for memories with no channel) and it
-    is no proposal, or a proposal by the actor `proposer`. `everything` overrides all three.
+    is no proposal, or a proposal by the actor `proposer`; in review, anyone's proposal is.
+    `everything` overrides the rest. Channel 0 is no channel.
     """
 
     everything: bool = False
     channel_ids: frozenset[int] = frozenset()
     unfiled: bool = False
     proposer: int | None = None
+    reviewing: bool = False
 
-    def covers(self, channel_id: int | None) -> bool:
+    def covers(self, channel_id: int) -> bool:
         if self.everything:
             return True
-        return self.unfiled if channel_id is None else channel_id in self.channel_ids
+        return channel_id in self.channel_ids if channel_id else self.unfiled
 
 
 EVERYTHING = Scope(everything=True)

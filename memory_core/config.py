@@ -72,10 +72,10 @@ class Config(BaseModel):
     workspaces: dict[_Server, _Name] = Field(default_factory=dict)
 
     @classmethod
-    def load(cls, path: Path | None = None) -> Self:
-        """Read `path`, else `RELEMBRA_CONFIG`, else the user's config file if there is one."""
-        file = config_path(path)
-        named = path is not None or bool(os.environ.get("RELEMBRA_CONFIG"))
+    def load(cls, *, must_exist: bool = True) -> Self:
+        """Read the file that `RELEMBRA_CONFIG` names, else the user's own if there is one."""
+        file = config_path()
+        named = must_exist and bool(os.environ.get("RELEMBRA_CONFIG"))
         written = _read(file) if named or file.exists() else {}
         exported = {
             name: value
@@ -98,7 +98,8 @@ class Config(BaseModel):
     @property
     def database(self) -> str:
         """The database's URL: the configured one, or a SQLite file in the data folder."""
-        return self.database_url or f"sqlite:///{self.data_dir / 'relembra.db'}"
+        default = f"sqlite:///{self.data_dir / 'relembra.db'}"
+        return default if self.database_url is None else self.database_url
 
     def workspace_for(self, platform: str, server: str) -> str | None:
         """Name the workspace that serves a Slack team or Discord server; None if none does."""
@@ -110,8 +111,8 @@ class Config(BaseModel):
         return None if any(name.startswith("discord:") for name in self.workspaces) else ref
 
 
-def config_path(path: Path | None = None) -> Path:
-    return (path or Path(os.environ.get("RELEMBRA_CONFIG") or locations.config_file())).expanduser()
+def config_path() -> Path:
+    return Path(os.environ.get("RELEMBRA_CONFIG") or locations.config_file()).expanduser()
 
 
 def variable_for(name: str) -> str:

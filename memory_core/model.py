@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 from typing import Literal, get_args
 
-from memory_core.errors import InvalidInputError
+from memory_core.errors import InvalidInputError, LimitError
 
 Role = Literal["admin", "member", "guest", "agent"]
 Origin = Literal["saved", "captured", "summary", "imported"]
@@ -39,6 +39,8 @@ class Viewer:
     def __post_init__(self) -> None:
         if not isinstance(self.identity, str) or not self.identity.strip():
             raise InvalidInputError("identity", "empty", "A viewer needs an identity.")
+        if len(self.identity) > 200:
+            raise LimitError("identity", size=len(self.identity), limit=200)
         if self.role not in get_args(Role):
             roles = ", ".join(get_args(Role))
             raise InvalidInputError("role", "range", f"A role is one of {roles}: {self.role!r}.")
@@ -121,6 +123,17 @@ class Filters:
     tags: tuple[str, ...] = ()
     channel_ids: frozenset[int] | None = None
     since: datetime | None = None
+
+    def admit(
+        self, category: str, agent: str, tags: Sequence[str], channel_id: int, created_at: datetime
+    ) -> bool:
+        return (
+            (self.category is None or self.category.casefold() == category.casefold())
+            and (self.agent is None or self.agent.casefold() == agent.casefold())
+            and {tag.casefold() for tag in self.tags} <= {tag.casefold() for tag in tags}
+            and (self.channel_ids is None or channel_id in self.channel_ids)
+            and (self.since is None or created_at >= self.since)
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,6 +83,7 @@ _PUBLIC_NAME = re.compile(
     r"|routing|object|s3_key|gpg|old(?=pwd)|^(?:by|com|sur|tres|over|under)(?=pass)|^(?:mon|hot)",
     re.IGNORECASE,
 )
+_TEST_RESULT = re.compile(r"PASS: [Tt]est")
 _VALUE = r"""(?:(?P<quote>\\?["'`]|[“‘])(?P<quoted>[^\n]{1,500}?)(?:(?P=quote)|[”’])(?!\w)
               | (?P<bare>[^\s"'`]{1,200}))"""
 _ASSIGNED = re.compile(
@@ -197,7 +198,7 @@ def _named_value(text: str, word: re.Match[str]) -> _Span | None:
     """Find the secret that `word` names, as an assignment, a flag or a sentence."""
     start = _NAME_START.search(text[max(0, word.start() - _NAMING_REACH) : word.start()])
     name = (start.group() if start else "") + word.group()
-    if _PUBLIC_NAME.search(name):
+    if _PUBLIC_NAME.search(name) or _TEST_RESULT.match(text, word.start()):
         return None
     kind = word.group().lower()
     # On its own, "pass" is as often a test's result, and "pwd" a folder.
@@ -261,7 +262,7 @@ def _value_span(match: re.Match[str]) -> _Span | None:
 
 def _is_assigned_secret(name: str, value: str, match: re.Match[str], *, password: bool) -> bool:
     if _looks_secret(value, password=password):
-        return name.lower() != "pass" or not (value.isdigit() or value.startswith(("test", "Test")))
+        return name.lower() != "pass" or not value.isdigit()
     if _CODE.fullmatch(value) or name.lower() in ("pass", "pwd"):
         return False
     exported = match["sign"] == "=" and (name.isupper() or name.startswith("-"))

@@ -113,6 +113,16 @@ class Database:
         for step in unit.afterwards:
             step()
 
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """Let the block's writes commit by themselves. Only before the enclosing block's first."""
+        assert not self.writing
+        token = self._unit.set(None)
+        try:
+            yield
+        finally:
+            self._unit.reset(token)
+
     def after_commit(self, step: Callable[[], object]) -> None:
         """Run `step` once the enclosing block has committed; now, if there is none."""
         if unit := self._unit.get():

@@ -1,12 +1,24 @@
 """The configured language models, tried in order."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from memory_core.config import Config
 from memory_core.errors import SummaryError
 from memory_core.model import Language, Summary, Turn
-from memory_core.summaries.provider import Provider
+from memory_core.summaries import prompts
+from memory_core.summaries.chat_api import ChatApi
+from memory_core.summaries.layout import cut
+from memory_core.summaries.opencode import OpenCode
+from memory_core.summaries.prompts import Brief
+from memory_core.summaries.provider import Provider, ProviderError, TooLongError
+from memory_core.summaries.sentences import language_of
+
+_DEFAULT_WORDS = 200
+# Code and Portuguese take more tokens than English prose, which has four characters to one.
+_CHARACTERS_A_TOKEN = 3
+_SMALLEST_PART = 400
+_JSON_AROUND_A_MESSAGE = 26
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +32,12 @@ class Written:
 class Writers:
     def __init__(self, config: Config) -> None:
         self._providers: list[Provider] = []
+        if config.openai_api_key:
+            self._providers.append(ChatApi.openai(config, config.openai_api_key.get_secret_value()))
+        if config.opencode_model:
+            self._providers.append(OpenCode(config, config.opencode_model))
+        if config.local_llm_url:
+            self._providers.append(ChatApi.local(config, config.local_llm_url))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -36,11 +54,76 @@ class Writers:
         max_words: int | None = None,
         language: Language = "pt-BR",
     ) -> Written:
-        raise SummaryError("No language model is configured for summaries.")
+        """`earlier` is a summary of messages that can no longer be fetched."""
+        brief = Brief(
+            language=language_of(turns, language),
+            max_words=max_words or _DEFAULT_WORDS,
+            title=title,
+            notes=notes[:2000],
+            corrections=corrections[:2000],
+        )
+        failures: list[str] = []
+        for provider in self._providers:
+            try:
+                summary = _write(provider, brief, turns, earlier)
+            except ProviderError as error:
+                failures.append(f"{provider.name}: {error}")
+                continue
+            if max_words:
+                summary = replace(summary, content=cut(summary.content, max_words) or "…")
+            return Written(summary, tuple(failures))
+        raise SummaryError("; ".join(failures) or "No language model is configured for summaries.")
 
-    def check(self) -> list[tuple[str, str | None]]:
-        return []
+    def check(self) -> Iterator[tuple[str, str | None]]:
+        """Yield each provider's name with its problem, if it has one."""
+        for provider in self._providers:
+            try:
+                provider.check()
+            except ProviderError as error:
+                yield provider.name, str(error)
+            else:
+                yield provider.name, None
 
     def close(self) -> None:
         for provider in self._providers:
             provider.close()
+
+
+def _write(provider: Provider, brief: Brief, turns: Sequence[Turn], earlier: str) -> Summary:
+    """A long thread goes in parts, each with the summary so far, so its end has the last word."""
+    instructions = prompts.instructions(brief)
+    fixed = len(instructions) + len(prompts.prompt(brief, [], ""))
+    free_tokens = provider.context_tokens - 2 * provider.answer_tokens
+    room = max(free_tokens * _CHARACTERS_A_TOKEN - fixed, _SMALLEST_PART)
+    while True:
+        summary = None
+        try:
+            for part in _parts(turns, room):
+                prompt = prompts.prompt(brief, part, summary.content if summary else earlier)
+                summary = prompts.parse(
+                    provider.complete(instructions, prompt), brief, provider.name
+                )
+        except TooLongError:
+            room = min(room, sum(len(turn.text) for turn in turns)) // 2
+            if room < _SMALLEST_PART:
+                raise
+        else:
+            if summary is None:
+                raise ProviderError("there was no text to give it")
+            return summary
+
+
+def _parts(turns: Sequence[Turn], room: int) -> Iterator[list[Turn]]:
+    part: list[Turn] = []
+    used = 0
+    for turn in turns:
+        for start in range(0, len(turn.text), room):
+            piece = Turn(turn.author, turn.text[start : start + room])
+            size = len(piece.author) + len(piece.text) + _JSON_AROUND_A_MESSAGE
+            if part and used + size > room:
+                yield part
+                part, used = [], 0
+            part.append(piece)
+            used += size
+    if part:
+        yield part

@@ -234,6 +234,7 @@ _owned(
     _required("thread_id", Id, ForeignKey("threads.id"), unique=True),
     _required("state", String(10)),
     _required("created_at", Moment),
+    _required("follows", Moment),
     Column("message_id", String(200)),
     Column("answered_by", Id, ForeignKey("actors.id")),
     Column("answered_at", Moment),

@@ -1,0 +1,103 @@
+"""Looks at each thing that Relembra depends on."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+
+from bot.platform import Finding
+from memory_core import reading
+from memory_core.config import DEFAULT_WORKSPACE, Config, config_path
+from memory_core.context import Context
+from memory_core.embeddings import local
+from memory_core.errors import ConfigError, DatabaseError, EmbeddingError
+from memory_core.runtime import Runtime
+from memory_core.summaries.writers import Writers
+
+_MARKS = {"ok": "ok  ", "warning": "warn", "failure": "FAIL"}
+
+
+def describe(finding: Finding) -> str:
+    cure = f"\n      → {finding.cure}" if finding.cure else ""
+    return f"{_MARKS[finding.level]}  {finding.subject}: {finding.detail}{cure}"
+
+
+def examine(workspace: str | None) -> Iterator[Finding]:
+    try:
+        config = Config.load()
+    except ConfigError as error:
+        yield Finding("failure", "Config", str(error))
+        return
+    yield _config_file()
+    try:
+        with closing(Runtime(config)) as runtime:
+            runtime.context(workspace or DEFAULT_WORKSPACE)
+            yield Finding("ok", "Database", runtime.db.label)
+            chosen = {n: ctx for n, ctx in runtime.workspaces().items() if workspace in (None, n)}
+            for model in sorted({ctx.settings().embedding_model for ctx in chosen.values()}):
+                yield _search_model(runtime, model)
+            for name, ctx in chosen.items():
+                yield from _backlog(name, ctx)
+    except (ConfigError, DatabaseError) as error:
+        yield Finding("failure", "Database", str(error))
+    yield from _summaries(config)
+    yield from _platforms(config)
+
+
+def _config_file() -> Finding:
+    file = config_path()
+    if not file.exists():
+        return Finding("ok", "Config", f"there is no {file}, so the environment and defaults hold")
+    if os.name == "posix" and file.stat().st_mode & 0o077:
+        return Finding("warning", "Config", f"others can read {file}", f"Run chmod 600 {file}")
+    return Finding("ok", "Config", str(file))
+
+
+def _search_model(runtime: Runtime, model: str) -> Finding:
+    if model == "local" and not local.is_downloaded():
+        cure = "Run `relembra embed` to fetch it now (223 MB); the first use fetches it otherwise."
+        return Finding("warning", "Search model", "the local model is not downloaded", cure)
+    try:
+        runtime.engine.roster.embed(model, ["relembra"], insist=True)
+    except EmbeddingError as error:
+        cure = "Mend that, or run `relembra settings embedding_model native`."
+        return Finding("failure", "Search model", str(error), cure)
+    return Finding("ok", "Search model", model)
+
+
+def _backlog(name: str, ctx: Context) -> Iterator[Finding]:
+    stats, subject = reading.stats(ctx), f"Workspace {name}"
+    yield Finding("ok", subject, f"memories: {stats.memories}")
+    if stats.awaiting_vectors:
+        detail = f"memories without vectors of {stats.embedding_model}: {stats.awaiting_vectors}"
+        yield Finding("warning", subject, detail, "Run `relembra embed`, or leave `serve` running.")
+    if stats.retrying_jobs or stats.parked_jobs:
+        detail = f"jobs being retried: {stats.retrying_jobs}; given up: {stats.parked_jobs}"
+        cure = "The server's log says why. A restart tries them all again."
+        yield Finding("warning", subject, detail, cure)
+    for part, error in stats.failures.items():
+        yield Finding("warning", subject, f"{part} last failed: {error}")
+
+
+def _summaries(config: Config) -> Iterator[Finding]:
+    with closing(Writers(config)) as writers:
+        for name, problem in writers.check():
+            cure = "Check its key, address and model in the config." if problem else ""
+            yield Finding(
+                "failure" if problem else "ok", f"Summaries by {name}", problem or "ready", cure
+            )
+        if not writers.names:
+            yield Finding("ok", "Summaries", "extractive, since no language model is configured")
+
+
+def _platforms(config: Config) -> Iterator[Finding]:
+    if config.slack_bot_token or config.slack_app_token:
+        from adapters.slack import setup as slack
+
+        yield from slack.check(config)
+    if config.discord_token:
+        from adapters.discord import setup as discord
+
+        yield from discord.check(config)
+    if not (config.slack_bot_token or config.slack_app_token or config.discord_token):
+        detail = "no Slack or Discord token is set, so only the terminal chat works"
+        yield Finding("warning", "Platforms", detail, "Run `relembra init`.")

@@ -1,0 +1,115 @@
+"""The questions of `relembra init`."""
+
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import tomlkit
+import typer
+from pydantic import SecretStr
+
+from adapters.cli import doctor, output
+from adapters.discord import setup as discord
+from adapters.printing import printable
+from adapters.slack import setup as slack
+from bot.platform import Finding
+from memory_core import tuning
+from memory_core.config import DEFAULT_WORKSPACE, Config, config_path
+from memory_core.errors import ConfigError
+from memory_core.runtime import Runtime
+from memory_core.settings import canonical_choice
+
+_SLACK = {
+    "slack_bot_token": "Slack bot token (xoxb-…)",
+    "slack_app_token": "Slack app token (xapp-…)",
+}
+_DISCORD = {"discord_token": "Discord bot token"}
+
+
+def interview() -> None:
+    """What the file already holds, comments too, is kept unless a new answer replaces it."""
+    file = config_path()
+    config = Config.load(must_exist=False)
+    document = tomlkit.parse(file.read_text(encoding="utf-8-sig") if file.exists() else "")
+    output.say("Press Enter to skip a token, or to keep the one you have.")
+
+    for questions, check in ((_SLACK, slack.check), (_DISCORD, discord.check)):
+        tokens = _ask_tokens(config, questions, check)
+        config = _with(config, tokens)
+        document.update(tokens)
+    workspaces, closed = _ask_servers(config) if config.discord_token else ({}, {})
+    if workspaces:
+        document.setdefault("workspaces", tomlkit.table()).update(workspaces)
+    document["language"] = _ask_language(config)
+
+    _write_privately(file, tomlkit.dumps(document))
+    if closed:
+        with closing(Runtime(Config.load())) as runtime:
+            for name, everyone in closed.items():
+                ctx = runtime.context(name)
+                named = [member for member in ctx.settings().members if member != "*"]
+                tuning.change(ctx, "members", [*named, *["*"] * everyone])
+    output.say(f"Wrote {file}. Start the bot with `relembra serve`.")
+
+
+def _ask_tokens(
+    config: Config, questions: dict[str, str], check: Callable[[Config], Iterable[Finding]]
+) -> dict[str, str]:
+    """Ask until the platform takes the tokens, or they are skipped."""
+    while True:
+        tokens: dict[str, str] = {}
+        for name, question in questions.items():
+            hidden = sys.stdin.isatty()
+            if typed := typer.prompt(question, "", hide_input=hidden, show_default=False).strip():
+                tokens[name] = typed
+            elif not tokens and getattr(config, name) is None:
+                break
+        if not tokens:
+            return {}
+        findings = list(check(_with(config, tokens)))
+        output.say("\n".join(map(doctor.describe, findings)))
+        if all(finding.level != "failure" for finding in findings):
+            return tokens
+        if typer.confirm("Keep what you typed anyway?", default=False):
+            return tokens
+
+
+def _ask_servers(config: Config) -> tuple[dict[str, str], dict[str, bool]]:
+    """Return each server's workspace, and for each workspace whether everyone is a member."""
+    workspaces: dict[str, str] = {}
+    closed: dict[str, bool] = {}
+    for server_id, name in discord.servers(config).items():
+        ref, title = f"discord:{server_id}", printable(name)
+        if not typer.confirm(f"Serve the Discord server “{title}”?", default=True):
+            continue
+        team = typer.confirm("  Is it a closed team, where everyone counts as a member?")
+        question = "  Share one memory with Slack, the terminal and the command line?"
+        shared = typer.confirm(question, default=config.workspaces.get(ref) == DEFAULT_WORKSPACE)
+        workspace = workspaces[ref] = DEFAULT_WORKSPACE if shared else ref
+        # One open server among those that share a workspace would make members of its strangers.
+        closed[workspace] = closed.get(workspace, True) and team
+    return workspaces, closed
+
+
+def _ask_language(config: Config) -> str:
+    while True:
+        typed = canonical_choice(typer.prompt("The bot's language (pt-BR or en)", config.language))
+        if typed in ("pt-BR", "en"):
+            return str(typed)
+
+
+def _with(config: Config, tokens: dict[str, str]) -> Config:
+    return config.model_copy(update={name: SecretStr(token) for name, token in tokens.items()})
+
+
+def _write_privately(file: Path, text: str) -> None:
+    """A temporary file is its owner's alone from the start, and takes the old one's place whole."""
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with NamedTemporaryFile("w", encoding="utf-8", dir=file.parent, delete=False) as draft:
+            draft.write(text)
+        Path(draft.name).replace(file)
+    except OSError as error:
+        raise ConfigError(f"Can't write the config file {file}: {error.strerror}.") from None

@@ -1,0 +1,289 @@
+"""The commands that save, find and change memories."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from adapters.cli import options as o
+from adapters.cli import output
+from memory_core.errors import DatabaseError
+from memory_core.model import Draft, Memory
+
+if TYPE_CHECKING:
+    from memory_core.context import Context
+    from memory_core.workspace import Workspace
+
+app = typer.Typer()
+
+_TEXT_HELP = "The text, in Markdown; - reads it from standard input."
+_SAVED = {
+    "created": "Saved as memory {}.",
+    "updated": "Updated memory {}.",
+    "matched": "That is already saved, as memory {}.",
+}
+
+
+@app.command(rich_help_panel="Memories")
+def save(
+    text: Annotated[str, typer.Argument(help=_TEXT_HELP)],
+    title: o.Title = None,
+    key: o.Key = None,
+    category: o.Category = None,
+    tag: o.Tags = None,
+    agent: o.Agent = None,
+    relevance: o.Relevance = None,
+    channel: o.ChannelRef = None,
+    workspace: o.WorkspaceName = "default",
+    json: o.AsJson = False,
+    config: o.ConfigFile = None,
+) -> None:
+    """Save a memory."""
+    from memory_core import drafts, saving
+
+    draft = Draft(
+        _read(text),
+        title=title,
+        key=key,
+        category=category,
+        tags=tag or None,
+        source_agent=agent,
+        relevance_score=relevance,
+        channel=channel,
+    )
+    checked = drafts.checked(draft)
+    with _handing_back(checked.content), o.opened(workspace) as ctx:
+        saved = ctx.db.retrying(saving.save_all, ctx, [checked])[0]
+        readers = f"Those who can read {channel}" if channel else "Everyone on the team"
+        done = _SAVED[saved.outcome].format(saved.memory.id)
+        _report(saved.memory, f"{done} {readers} can see it.", json=json)
+        _warn_of_vectors(ctx)
+
+
+@app.command(rich_help_panel="Memories")
+def search(
+    query: str,
+    limit: o.Limit = 10,
+    threshold: Annotated[
+        float | None, typer.Option(min=0, max=1, help="The least score; 0 keeps every match.")
+    ] = None,
+    category: o.Category = None,
+    tag: o.Tags = None,
+    agent: o.Agent = None,
+    channel: o.ChannelRef = None,
+    workspace: o.WorkspaceName = "default",
+    json: o.AsJson = False,
+    config: o.ConfigFile = None,
+) -> None:
+    """Find memories, in English or Portuguese."""
+    from memory_core import Workspace
+    from memory_core.search.excerpts import excerpt
+
+    with o.opened(workspace) as ctx:
+        hits = Workspace(ctx).search(
+            query,
+            limit=limit,
+            threshold=threshold,
+            category=category,
+            source_agent=agent,
+            tags=tag or (),
+            channel=channel,
+        )
+        _warn_of_vectors(ctx)
+    if json:
+        output.as_json([asdict(hit.memory) | {"score": hit.score, "why": hit.why} for hit in hits])
+        return
+    for hit in hits:
+        output.say(f"{output.heading(hit.memory)}  (score {hit.score:.2f})")
+        if (passage := excerpt(hit.memory.content, query)) != hit.memory.title:
+            output.say(f"    {passage}")
+        output.say(f"    {output.facts(hit.memory)}")
+    if not hits:
+        output.say("Nothing is close to that. Try fewer words.")
+
+
+@app.command(rich_help_panel="Memories")
+def get(
+    memory_id: o.MemoryId,
+    workspace: o.WorkspaceName = "default",
+    json: o.AsJson = False,
+    config: o.ConfigFile = None,
+) -> None:
+    """Show a memory whole."""
+    with _workspace(workspace) as ws:
+        memory = ws.get(memory_id)
+    lines = (output.heading(memory), output.facts(memory), memory.permalink, f"\n{memory.content}")
+    _report(memory, "\n".join(filter(None, lines)), json=json)
+
+
+@app.command("list", rich_help_panel="Memories")
+def list_memories(
+    limit: o.Limit = 50,
+    offset: Annotated[int, typer.Option(min=0, help="How many to skip.")] = 0,
+    category: o.Category = None,
+    tag: o.Tags = None,
+    agent: o.Agent = None,
+    channel: o.ChannelRef = None,
+    workspace: o.WorkspaceName = "default",
+    json: o.AsJson = False,
+    config: o.ConfigFile = None,
+) -> None:
+    """List memories, the last saved first."""
+    with _workspace(workspace) as ws:
+        found = ws.list(
+            limit=limit + 1,
+            offset=offset,
+            category=category,
+            source_agent=agent,
+            tags=tag or (),
+            channel=channel,
+        )
+    if json:
+        output.as_json(found[:limit])
+    else:
+        lines = (f"{output.heading(one)}\n    {output.facts(one)}" for one in found[:limit])
+        output.say("\n".join(lines) or "There are no such memories.")
+    if len(found) > limit:
+        output.warn(f"There are more: add --offset {offset + limit}, or raise --limit.")
+
+
+@app.command(rich_help_panel="Memories")
+def update(
+    memory_id: o.MemoryId,
+    text: Annotated[str | None, typer.Argument(help=_TEXT_HELP)] = None,
+    title: o.Title = None,
+    key: o.Key = None,
+    category: o.Category = None,
+    tag: o.Tags = None,
+    agent: o.Agent = None,
+    relevance: o.Relevance = None,
+    workspace: o.WorkspaceName = "default",
+    json: o.AsJson = False,
+    config: o.ConfigFile = None,
+) -> None:
+    """Correct a memory. Its earlier version stays in its history."""
+    if not tag and all(value is None for value in (text, title, key, category, agent, relevance)):
+        raise typer.BadParameter("Give the new text, or an option such as --title.")
+    content = text and _read(text)
+    with _handing_back(content), _workspace(workspace) as ws:
+        memory = ws.update(
+            memory_id,
+            content,
+            title=title,
+            key=key,
+            category=category,
+            tags=tag or None,
+            source_agent=agent,
+            relevance_score=relevance,
+        )
+    _report(memory, f"Memory {memory.id} is now at version {memory.version}.", json=json)
+
+
+@app.command(rich_help_panel="Memories")
+def forget(
+    memory_id: o.MemoryId,
+    purge: Annotated[bool, typer.Option("--purge", help="Erase it for good.")] = False,
+    workspace: o.WorkspaceName = "default",
+    config: o.ConfigFile = None,
+) -> None:
+    """Forget a memory, which `restore` undoes for 30 days."""
+    with _workspace(workspace) as ws:
+        ws.forget(memory_id, purge=purge)
+    undo = f"Forgot memory {memory_id}. For 30 days, `relembra restore {memory_id}` brings it back."
+    output.say(f"Erased memory {memory_id} for good." if purge else undo)
+
+
+@app.command(rich_help_panel="Memories")
+def restore(
+    memory_id: o.MemoryId,
+    workspace: o.WorkspaceName = "default",
+    json: o.AsJson = False,
+    config: o.ConfigFile = None,
+) -> None:
+    """Bring back a forgotten memory."""
+    with _workspace(workspace) as ws:
+        _report(ws.restore(memory_id), f"Memory {memory_id} is back.", json=json)
+
+
+@app.command(rich_help_panel="Memories")
+def history(
+    memory_id: o.MemoryId,
+    workspace: o.WorkspaceName = "default",
+    json: o.AsJson = False,
+    config: o.ConfigFile = None,
+) -> None:
+    """Show a memory's versions, oldest first."""
+    with _workspace(workspace) as ws:
+        versions = ws.history(memory_id)
+    if json:
+        output.as_json(versions)
+        return
+    for one in versions:
+        state = "replaced" if one.replaced else "current"
+        output.say(
+            f"Version {one.version} ({state}) · {one.author} · {output.when(one.created_at)}"
+        )
+        output.say("".join(f"    {line}\n" for line in one.content.splitlines()))
+
+
+@app.command(rich_help_panel="Memories")
+def revert(
+    memory_id: o.MemoryId,
+    version: int,
+    workspace: o.WorkspaceName = "default",
+    json: o.AsJson = False,
+    config: o.ConfigFile = None,
+) -> None:
+    """Make an earlier version the current one."""
+    with _workspace(workspace) as ws:
+        memory = ws.revert(memory_id, version)
+    _report(memory, f"Memory {memory_id} reads as version {version} again.", json=json)
+
+
+@contextmanager
+def _workspace(name: str) -> Iterator["Workspace"]:
+    from memory_core import Workspace
+
+    with o.opened(name) as ctx:
+        yield Workspace(ctx)
+
+
+@contextmanager
+def _handing_back(text: str | None) -> Iterator[None]:
+    """Piped text may exist nowhere else."""
+    from memory_core.redaction import redact
+
+    try:
+        yield
+    except DatabaseError:
+        if text:
+            output.warn(f"This text was not saved:\n{redact(text)}\n")
+        raise
+
+
+def _read(text: str) -> str:
+    from memory_core.drafts import MAX_CONTENT_BYTES
+
+    # One character more than can fit is enough to have it refused.
+    return sys.stdin.read(MAX_CONTENT_BYTES + 1) if text == "-" else text
+
+
+def _report(memory: Memory, text: str, *, json: bool) -> None:
+    if json:
+        output.as_json(memory)
+    else:
+        output.say(text)
+
+
+def _warn_of_vectors(ctx: "Context") -> None:
+    from memory_core import vectors
+
+    if problem := ctx.engine.roster.problem(ctx.settings().embedding_model):
+        output.warn(f"{problem} Until then, search goes by keywords.")
+    elif waiting := vectors.backlog(ctx):
+        output.warn(
+            f"Memories still found by keywords only: {waiting}. `relembra embed` mends that."
+        )

@@ -1,0 +1,44 @@
+"""Options that many commands share, and the workspace that they open."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from memory_core.context import Context
+
+
+def _use_config(path: Path | None) -> Path | None:
+    if path:
+        os.environ["RELEMBRA_CONFIG"] = str(path)
+    return path
+
+
+ConfigFile = Annotated[
+    Path | None, typer.Option("--config", callback=_use_config, help="The config file to use.")
+]
+WorkspaceName = Annotated[str, typer.Option("--workspace", help="The workspace to work in.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+MemoryId = Annotated[int, typer.Argument(metavar="ID", help="The memory's id.")]
+Title = Annotated[str | None, typer.Option("--title", help="By default, the text's first line.")]
+Key = Annotated[str | None, typer.Option("--key", help="Saving under a known key updates it.")]
+Category = Annotated[str | None, typer.Option("--category", help="fact, decision, or your own.")]
+Tags = Annotated[list[str] | None, typer.Option("--tag", help="May be given several times.")]
+Agent = Annotated[str | None, typer.Option("--agent", help="The person or agent it came from.")]
+Relevance = Annotated[float | None, typer.Option("--relevance", help="A multiplier, 0.1 to 5.")]
+ChannelRef = Annotated[str | None, typer.Option("--channel", help="Like slack:C123.")]
+Limit = Annotated[int, typer.Option("--limit", min=1, help="The most to show.")]
+
+
+@contextmanager
+def opened(workspace: str) -> Iterator["Context"]:
+    """The configured database, as its operator."""
+    from memory_core.config import Config
+    from memory_core.runtime import Runtime
+
+    with closing(Runtime(Config.load())) as runtime:
+        yield runtime.context(workspace)

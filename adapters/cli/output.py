@@ -1,0 +1,47 @@
+"""What commands print: text for people, JSON for programs."""
+
+import json
+import sys
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from adapters.printing import printable
+from memory_core.model import Memory
+
+
+def say(text: str) -> None:
+    print(printable(text))
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def as_json(data: Any) -> None:
+    def encode(value: Any) -> object:
+        return value.isoformat() if isinstance(value, datetime) else asdict(value)
+
+    print(json.dumps(data, default=encode, indent=2, ensure_ascii=False))
+
+
+def when(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+def heading(memory: Memory) -> str:
+    return f"#{memory.id}  {memory.title}"
+
+
+def facts(memory: Memory) -> str:
+    standing = "raw capture" if memory.origin == "captured" else "unconfirmed"
+    parts = (
+        memory.category,
+        memory.source_agent,
+        when(memory.updated_at),
+        memory.channel,
+        memory.key and f"key {memory.key}",
+        memory.tags and f"tags {', '.join(memory.tags)}",
+        "proposal" if memory.proposed else not memory.confirmed and standing,
+    )
+    return " · ".join(str(part) for part in parts if part)

@@ -1,0 +1,49 @@
+"""The commands that run the bot."""
+
+from contextlib import ExitStack, closing
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from adapters.cli import options as o
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Run")
+def serve(
+    host: Annotated[str, typer.Option(help="The address for HTTP.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port for HTTP.")] = 8420,
+    config: o.ConfigFile = None,
+) -> None:
+    """Run the bot on whichever platforms have tokens, with /healthz over HTTP."""
+    from adapters.cli import logs, server
+    from memory_core.config import Config
+
+    logs.to_stderr(chatty=True)
+    if not server.serve(Config.load(), host, port):
+        raise typer.Exit(1)
+
+
+@app.command(rich_help_panel="Run")
+def chat(
+    demo: Annotated[
+        bool, typer.Option("--demo", help="First play a short story, on a scratch database.")
+    ] = False,
+    workspace: o.WorkspaceName = "default",
+    config: o.ConfigFile = None,
+) -> None:
+    """Talk to the bot in this terminal."""
+    from adapters.cli import logs
+    from adapters.terminal.chat import chat
+    from memory_core.config import Config
+    from memory_core.runtime import Runtime
+
+    logs.to_stderr(chatty=False)
+    loaded = Config.load()
+    with ExitStack() as stack:
+        if demo:
+            scratch = stack.enter_context(TemporaryDirectory())
+            loaded = loaded.model_copy(update={"database_url": f"sqlite:///{scratch}/demo.db"})
+        chat(stack.enter_context(closing(Runtime(loaded))), workspace, demo=demo)

@@ -1,0 +1,67 @@
+"""Wires the platforms, their workers, the upkeep and HTTP into one process."""
+
+import logging
+import signal
+import socket
+from contextlib import ExitStack, closing
+
+import uvicorn
+
+from adapters.cli import connections
+from adapters.web.app import create_app
+from bot.bot import Bot
+from bot.upkeep import Upkeep
+from bot.worker import Worker
+from memory_core.config import DEFAULT_WORKSPACE, Config
+from memory_core.errors import ConfigError
+from memory_core.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+
+def serve(config: Config, host: str, port: int) -> bool:
+    """Run until told to stop. False if it stopped because every platform refused us."""
+    platforms = connections.configured(config)
+    states: dict[str, str] = {}
+
+    def all_failed() -> bool:
+        return set(states.values()) == {"failed"}
+
+    with ExitStack() as stack:
+        listening = stack.enter_context(_listen(host, port))
+        runtime = stack.enter_context(closing(Runtime(config, wait_for_download=False)))
+        runtime.context(DEFAULT_WORKSPACE)
+        server = uvicorn.Server(uvicorn.Config(create_app(runtime, states), log_config=None))
+
+        def stop(*_: object) -> None:
+            server.should_exit = True
+
+        # Uvicorn raises the signal again once it has stopped, which must not end us half closed.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, stop)
+        bots = [Bot(runtime, platform) for platform in platforms]
+        lines = [
+            connections.Connection(bot, platform, states, lambda: stop() if all_failed() else None)
+            for bot, platform in zip(bots, platforms, strict=True)
+        ]
+        parts: list[connections.Connection | Worker | Upkeep] = [*lines, *map(Worker, bots)]
+        for part in [*parts, Upkeep(runtime, bots)]:
+            part.start()
+            stack.callback(part.stop)
+        if not platforms:
+            log.warning("No Slack or Discord token is set. `relembra init` asks for them.")
+        log.info("Health is at http://%s:%s/healthz", host, listening.getsockname()[1])
+        server.run([listening])
+    return not all_failed()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise ConfigError(
+            f"Can't listen on {host}, port {port}: {error.strerror}. Choose another with --host "
+            "or --port."
+        ) from None

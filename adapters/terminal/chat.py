@@ -1,0 +1,67 @@
+"""`relembra chat`: at a prompt, from a pipe, or playing the demo first."""
+
+import sys
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib.resources import files
+
+from adapters.terminal.screen import Screen
+from adapters.terminal.session import Session
+from bot.upkeep import Upkeep
+from memory_core import forgetting, vectors
+from memory_core.errors import DatabaseError, EmbeddingError
+from memory_core.runtime import Runtime
+
+
+def chat(runtime: Runtime, workspace: str, *, demo: bool) -> None:
+    at_prompt = sys.stdin.isatty()
+    screen = Screen(decorated=at_prompt or demo)
+    ask = input if at_prompt else lambda _: sys.stdin.readline()
+    with Session(runtime, workspace, screen, ask) as session, suppress(EOFError):
+        if demo:
+            _play(session, screen)
+        if at_prompt:
+            _converse(runtime, session, screen, skip_pauses=demo)
+            return
+        ctx = runtime.context(workspace)
+        forgetting.expire(ctx, datetime.now(UTC))
+        session.settle(skip_pauses=True)
+        model = None
+        for line in sys.stdin:
+            session.feed(line)
+            session.settle(skip_pauses=True)
+            # With no upkeep running, a new model's vectors are part of the line's work.
+            with suppress(EmbeddingError, DatabaseError):
+                if model != (model := ctx.settings().embedding_model):
+                    vectors.catch_up(ctx)
+
+
+def _converse(runtime: Runtime, session: Session, screen: Screen, *, skip_pauses: bool) -> None:
+    with suppress(ImportError):
+        import readline  # noqa: F401  (gives `input` line editing and history)
+    screen.print(session.say("terminal.welcome"), "dim")
+    upkeep = Upkeep(runtime, [])
+    upkeep.start()
+    session.keep_time()
+    try:
+        while True:
+            session.feed(input(session.prompt))
+            session.settle(skip_pauses=skip_pauses, slow=False)
+    except (EOFError, KeyboardInterrupt):
+        screen.print("")
+    finally:
+        upkeep.stop()
+
+
+def _play(session: Session, screen: Screen) -> None:
+    """In the script, `#` starts a narrator's line, and `...` lets the thread fall quiet."""
+    script = files(__package__).joinpath("demo", f"{session.say.language}.txt")
+    for line in script.read_text(encoding="utf-8").splitlines():
+        if line.startswith("# "):
+            screen.print(f"\n{line[2:]}\n", "italic yellow")
+        elif line != "...":
+            line = line.replace("/memory-", session.say.command(""))
+            if not line.startswith((":as", ":in", ":private")):
+                screen.print(session.prompt + line)
+            session.feed(line)
+        session.settle(skip_pauses=line == "...")

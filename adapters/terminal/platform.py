@@ -1,0 +1,121 @@
+"""The terminal as a chat platform. Its channels, readers and history live in our own database."""
+
+from collections.abc import Callable, Collection, Sequence
+from datetime import datetime
+from uuid import uuid4
+
+from bot import transcript
+from bot.events import Message, Place
+from bot.platform import Access, ChannelInfo, Readers
+from bot.replies import Reply, Target
+from memory_core.access import Channel
+from memory_core.context import Context
+from memory_core.model import Role
+from memory_core.store import directory, threads
+
+SERVER = "local"
+
+
+class TerminalPlatform:
+    name = "terminal"
+    form_limit = 100_000
+
+    def __init__(self, ctx: Context, show: Callable[[Reply, Target], None]) -> None:
+        self._ctx, self._show = ctx, show
+        self.roles: dict[str, Role] = {}
+
+    def enter(self, channel: str) -> Channel:
+        """Return a channel, making it if need be. It is public until it is made private."""
+        with self._ctx.write() as connection:
+            found = directory.ensure_channel(connection, self._ctx.workspace_id, _ref(channel))
+            if found.server != SERVER:
+                directory.update_channel(
+                    connection, found.id, server=SERVER, name=channel, public=True
+                )
+        return found
+
+    def make_private(self, channel: str, names: Collection[str]) -> None:
+        with self._ctx.write() as connection:
+            channel_id = self.enter(channel).id
+            directory.update_channel(connection, channel_id, public=False)
+            directory.clear_readers(connection, channel_id)
+            for name in names:
+                actor_id = directory.ensure_actor(connection, self._ctx.workspace_id, _ref(name))
+                directory.list_reader(connection, actor_id, add=[channel_id])
+
+    def may_read(self, name: str, channel: str) -> bool:
+        known = self._known(channel)
+        if known is None or _describe(known).public:
+            return True
+        with self._ctx.read() as connection:
+            return name in directory.reader_ids(connection, known.id)
+
+    def new_message_id(self, place: Place) -> str:
+        """A thread goes by the id of its opening message."""
+        known = self._known(place.channel)
+        with self._ctx.read() as connection:
+            opened = known and place.thread and threads.seen(connection, known.id, place.thread)
+        return place.thread if place.thread and not opened else uuid4().hex
+
+    def post(self, message: Message) -> None:
+        transcript.keep(self._ctx, self.enter(message.place.channel).id, message)
+
+    def send(self, reply: Reply, target: Target) -> str | None:
+        self._show(reply, target)
+        return None if target.responder else target.message_id or uuid4().hex
+
+    def channels(self, server: str) -> Sequence[ChannelInfo]:
+        with self._ctx.read() as connection:
+            known = directory.all_channels(connection, self._ctx.workspace_id)
+        return [_describe(channel) for channel in known if channel.ref.startswith(_ref(""))]
+
+    def channel(self, server: str, channel: str) -> ChannelInfo | None:
+        known = self._known(channel)
+        return _describe(known) if known else ChannelInfo(id=channel, name=channel, public=True)
+
+    def access(self, user: str, place: Place, *, among: frozenset[str]) -> Access:
+        """A guest reads the public channel that they are in, and private ones that name them."""
+        readable = (
+            info.id
+            for info in self.channels(SERVER)
+            if (info.id == place.channel if info.public else self.may_read(user, info.id))
+        )
+        return Access(role=self.roles.get(user, "member"), channels=frozenset(readable))
+
+    def readers(self, place: Place) -> Readers:
+        guests = (name for name, role in self.roles.items() if role == "guest")
+        return Readers(members_only=not any(self.may_read(name, place.channel) for name in guests))
+
+    def history(
+        self, place: Place, *, after: datetime | None = None, limit: int | None = None
+    ) -> Sequence[Message]:
+        known = self._known(place.channel)
+        said = transcript.read(self._ctx, known.id, place.thread) if known else []
+        said = [message for message in said if after is None or message.sent_at > after]
+        return said[-limit:] if limit else said
+
+    def threads(self, place: Place, *, since: datetime) -> Sequence[str]:
+        return []
+
+    def message(self, place: Place, message_id: str) -> Message | None:
+        known = self._known(place.channel)
+        return transcript.find(self._ctx, known.id, message_id) if known else None
+
+    def can_prompt(self, place: Place) -> bool:
+        return True
+
+    def parse_link(self, server: str, text: str) -> tuple[Place, str | None] | None:
+        return None
+
+    def _known(self, channel: str) -> Channel | None:
+        with self._ctx.read() as connection:
+            return directory.find_channel(connection, self._ctx.workspace_id, _ref(channel))
+
+
+def _ref(name: str) -> str:
+    return f"{TerminalPlatform.name}:{name}"
+
+
+def _describe(channel: Channel) -> ChannelInfo:
+    name = channel.ref.partition(":")[2]
+    return ChannelInfo(id=name, name=name, public=channel.public or channel.server != SERVER)

@@ -1,0 +1,178 @@
+"""One sitting at the terminal: each line is a message, a command, or a change of scene."""
+
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from threading import Event, Lock, Thread
+from typing import Any, Self
+from uuid import uuid4
+
+from adapters.printing import printable
+from adapters.terminal.platform import SERVER, TerminalPlatform
+from adapters.terminal.screen import Screen
+from bot import failures
+from bot.bot import Bot
+from bot.events import Author, Click, Command, FormSubmitted, Message, Place
+from bot.failures import UsageError
+from bot.locales import Voice
+from bot.replies import Form, Target, opens_form
+from bot.worker import Worker
+from memory_core import drafts
+from memory_core.errors import DatabaseError, RelembraError
+from memory_core.model import Role
+from memory_core.runtime import Runtime
+from memory_core.store import jobs
+
+_DIRECTIVE = re.compile(r":([a-z]{2,})(?:\s+(.*))?", re.IGNORECASE)
+_MENTION = re.compile(r"(?<![\w@])@relembra\b[,:]?", re.IGNORECASE)
+_NAME = re.compile(r"[\w.-]{1,80}")
+_ROLES: dict[str, Role] = {"admin": "admin", "member": "member", "guest": "guest", "agent": "agent"}
+# Each sitting does its own jobs, or its replies would show in another's window.
+_ROUTES, _LEFT_OVER = "terminal/", "terminal/left-over"
+_ABANDONED = timedelta(minutes=2)
+
+
+class Session:
+    def __init__(
+        self, runtime: Runtime, workspace: str, screen: Screen, ask: Callable[[str], str]
+    ) -> None:
+        """`ask` reads one field of a form."""
+        self._ctx, self._screen, self._ask = runtime.context(workspace), screen, ask
+        self.platform = TerminalPlatform(self._ctx, screen.show)
+        self.bot = Bot(runtime, self.platform, route=_ROUTES + uuid4().hex, workspace=workspace)
+        self._worker, self._working, self._stop = Worker(self.bot), Lock(), Event()
+        self.speaker, self.place = "you", Place(SERVER, "general")
+        self.platform.roles["you"] = "admin"
+
+    def __enter__(self) -> Self:
+        self.platform.enter(self.place.channel)
+        with self._ctx.db.write(None) as connection:
+            jobs.adopt(connection, _LEFT_OVER, self.bot.routes.main)
+            jobs.adopt(connection, _ROUTES, self.bot.routes.main, overdue=_ABANDONED)
+            jobs.revive(connection, [self.bot.routes.main])
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        self._worker.stop()
+        with suppress(DatabaseError), self._working, self._ctx.db.write(None) as connection:
+            jobs.adopt(connection, self.bot.routes.main, _LEFT_OVER)
+
+    @property
+    def prompt(self) -> str:
+        thread = f"/{self.place.thread}" if self.place.thread else ""
+        return f"{self.speaker} #{self.place.channel}{thread}> "
+
+    @property
+    def say(self) -> Voice:
+        config = self._ctx.config
+        with suppress(DatabaseError):
+            return Voice(self._ctx.settings().language, config.command_prefix)
+        return Voice(config.language, config.command_prefix)
+
+    def keep_time(self) -> None:
+        """Let pauses run out, and models answer, while the prompt waits."""
+
+        def tick() -> None:
+            while not self._stop.wait(0.5):
+                self.settle(slow=False)
+
+        self._worker.start(threads=0)
+        Thread(target=tick, daemon=True).start()
+
+    def settle(self, *, skip_pauses: bool = False, slow: bool = True) -> None:
+        with self._working, suppress(DatabaseError):
+            self._worker.drain(skip_pauses=skip_pauses, slow=slow)
+
+    def feed(self, line: str) -> None:
+        text = line.strip()
+        prefix = re.escape(self._ctx.config.command_prefix)
+        try:
+            if directive := _DIRECTIVE.fullmatch(text):
+                self._direct(directive[1].lower(), directive[2] or "")
+            elif command := re.fullmatch(rf"/{prefix}(?:[-\s]+(\S+)\s*(.*))?", text, re.I | re.S):
+                self._command((command[1] or "help").lower(), command[2] or "")
+            elif text:
+                self._post(text)
+        except UsageError as error:
+            print(printable(failures.explain(error, self.say).text), file=sys.stderr)
+        except RelembraError as error:
+            typed = text if isinstance(error, DatabaseError) else ""
+            self._screen.show(failures.explain(error, self.say, typed=typed), Target(self.place))
+
+    @property
+    def _author(self) -> Author:
+        is_agent = self.platform.roles[self.speaker] == "agent"
+        return Author(self.speaker, self.speaker, "agent" if is_agent else "person")
+
+    def _request(self, place: Place) -> dict[str, Any]:
+        return {"id": uuid4().hex, "place": place, "author": self._author, "responder": "screen"}
+
+    def _command(self, name: str, text: str) -> None:
+        self.bot.handle(Command(**self._request(self.place), name=name, text=_picked(name, text)))
+
+    def _post(self, text: str) -> None:
+        drafts.content(text.encode(errors="replace").decode())
+        if self._author.kind == "person" and not self.platform.may_read(
+            self.speaker, self.place.channel
+        ):
+            raise UsageError("terminal.not_a_reader", name=self.speaker, channel=self.place.channel)
+        message = Message(
+            place=self.place,
+            id=self.platform.new_message_id(self.place),
+            author=self._author,
+            text=text,
+            sent_at=datetime.now(UTC),
+            to_bot=_MENTION.sub("", text).strip() if _MENTION.search(text) else None,
+        )
+        with self._ctx.db.together():
+            self.platform.post(message)
+            self.bot.handle(message)
+
+    def _direct(self, verb: str, rest: str) -> None:
+        names = [word.lstrip("@#") for word in re.findall(r"[^\s,]+", rest)]
+        if verb == "press" and rest:
+            self._press(rest)
+            return
+        if not all(map(_NAME.fullmatch, names)):
+            raise UsageError("terminal.bad_name")
+        match verb, names:
+            case "as", [name]:
+                self.speaker, self.platform.roles[name] = (
+                    name,
+                    "admin" if name == "you" else "member",
+                )
+            case "as", [name, role] if role.lower() in _ROLES:
+                self.speaker, self.platform.roles[name] = name, _ROLES[role.lower()]
+            case "in", [channel, *thread] if len(thread) < 2:
+                self.platform.enter(channel)
+                self.place = Place(SERVER, channel, *thread)
+            case "private", [channel, *readers] if readers:
+                self.platform.make_private(channel, readers)
+            case "quit" | "exit", []:
+                raise EOFError
+            case _:
+                raise UsageError("terminal.directives")
+
+    def _press(self, label: str) -> None:
+        found = self._screen.find_button(self.speaker, label)
+        if found is None:
+            raise UsageError("terminal.no_button", label=label[:50])
+        button, target = found
+        click = Click(**self._request(target.place), action=button.action)
+        if not opens_form(button.action):
+            self.bot.handle(click)
+        elif isinstance(form := self.bot.form(click), Form):
+            values = {f.name: self._ask(f"{f.label}: ").strip() or f.value for f in form.fields}
+            self.bot.handle(
+                FormSubmitted(**self._request(target.place), action=form.action, values=values)
+            )
+        else:
+            self._screen.show(form, Target(target.place, "screen", self.speaker))
+
+
+def _picked(command: str, text: str) -> str:
+    """A terminal has no picker, so in a setting `@ana` stands for the person picked."""
+    return re.sub(r"(?<![^\s,])@([\w.-]+)", r"<@\1|\1>", text) if command == "config" else text

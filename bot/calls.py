@@ -1,0 +1,114 @@
+"""Who is asking, where, and what they and the readers of the answer may see."""
+
+from dataclasses import dataclass, replace
+
+from bot import channels
+from bot.desk import Desk
+from bot.events import Author, Message, Place, Request
+from bot.locales import Voice
+from bot.replies import Target
+from memory_core import access
+from memory_core.access import Channel
+from memory_core.context import Context
+from memory_core.model import Audience, Language, Role, Viewer
+from memory_core.settings import Settings, lists
+from memory_core.store import directory
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Call:
+    """`ctx` is bound to the asker and, if the answer is posted for all, to its readers too."""
+
+    desk: Desk
+    ctx: Context
+    say: Voice
+    author: Author
+    channel: Channel
+    target: Target
+    # What makes the answer unique.
+    cause: str
+    # The message that mentioned the bot, if that is how it was asked.
+    message: Message | None = None
+
+    @property
+    def place(self) -> Place:
+        return self.target.place
+
+    @property
+    def is_public(self) -> bool:
+        return self.target.responder is None
+
+    @property
+    def is_admin(self) -> bool:
+        return access.is_admin(self.ctx.viewer)
+
+    @property
+    def is_member(self) -> bool:
+        return access.is_member(self.ctx.viewer)
+
+    def visible_channels(self) -> dict[int, Channel]:
+        with self.ctx.read() as connection:
+            scope = self.ctx.scope(connection)
+            known = directory.all_channels(connection, self.ctx.workspace_id)
+        return {channel.id: channel for channel in known if scope.covers(channel.id)}
+
+
+def is_agent(desk: Desk, author: Author, settings: Settings) -> bool:
+    return author.kind != "person" or lists(settings.agents, desk.ref(author.id))
+
+
+def for_request(desk: Desk, request: Request) -> Call:
+    target = Target(request.place, request.responder, request.author.id)
+    return _call(desk, request.author, target, request.id, request.language)
+
+
+def for_message(desk: Desk, message: Message) -> Call:
+    cause = f"{message.place.channel}:{message.id}"
+    return replace(_call(desk, message.author, Target(message.place), cause, None), message=message)
+
+
+def _call(
+    desk: Desk, author: Author, target: Target, cause: str, language: Language | None
+) -> Call:
+    """Nothing that is written here holds a transaction open, so the platform may be asked after."""
+    place = target.place
+    with desk.ctx.db.apart():
+        known = channels.sync(desk, also=place.channel)
+        channel = next(one for one in known if one.ref == desk.ref(place.channel))
+        settings = desk.ctx.settings(channel.id)
+        role: Role = "agent"
+        readable = frozenset([place.channel])
+        if not is_agent(desk, author, settings):
+            among = frozenset(one.ref.partition(":")[2] for one in known)
+            told = desk.platform.access(author.id, place, among=among)
+            channels.note_readable(desk, author.id, told, known)
+            role, readable = _role(desk, author, told.role, settings), told.channels
+            language = language or told.language
+
+    audience = None
+    if target.responder is None:
+        readers = desk.platform.readers(place)
+        shared = frozenset(map(desk.ref, readers.channels | {place.channel}))
+        audience, language = Audience(readers.members_only, shared), None
+    viewer = Viewer(
+        desk.ref(author.id), role, [*map(desk.ref, readable)], name=author.name, audience=audience
+    )
+    return Call(
+        desk=desk,
+        ctx=desk.ctx.seen_by(viewer),
+        say=desk.voice(language or settings.language),
+        author=author,
+        channel=channel,
+        target=target,
+        cause=cause,
+    )
+
+
+def _role(desk: Desk, author: Author, told: Role, settings: Settings) -> Role:
+    identity = desk.ref(author.id)
+    if lists(settings.admins, identity):
+        return "admin"
+    # Slack says itself who is a guest; `members = *`, set for a Discord server, must not undo that.
+    if told == "guest" and desk.platform.name == "discord" and lists(settings.members, identity):
+        return "member"
+    return told

@@ -1,0 +1,194 @@
+"""Keeps what agents post, and the message that set them to work."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from bot import codec, noise
+from bot.desk import Desk
+from bot.events import Message
+from memory_core import access, drafts, reading, saving
+from memory_core.access import Channel
+from memory_core.context import Context
+from memory_core.drafts import Change
+from memory_core.model import Draft, Filters, Viewer
+from memory_core.settings import Settings, lists
+from memory_core.store import jobs, memories, provenance, threads
+from memory_core.store.database import Connection
+from memory_core.store.jobs import Job
+from memory_core.store.memories import Stored
+from memory_core.store.threads import Seen
+
+Outcome = Literal["captured", "off", "ignored", "short", "status", "routine", "echo", "streaming"]
+
+# Streaming agents edit about once a second.
+SETTLE = timedelta(seconds=5)
+SETTLE_WHILE_STREAMING = timedelta(seconds=30)
+_ROUTINE_AFTER = 2
+_ECHO_CANDIDATES = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Reaction:
+    """Whether a person spoke after a captured message, and where."""
+
+    replied: bool
+    permalink: str | None
+
+
+def consider(
+    desk: Desk, connection: Connection, message: Message, row: Seen, settings: Settings
+) -> None:
+    """Have a message captured once it has stopped changing. Each edit starts the wait anew."""
+    follows = existing(desk.ctx, connection, row.channel_id, message.id) is not None
+    opens_post = message.post_title is not None and settings.auto_capture_tasks
+    if not (follows or row.from_agent or opens_post):
+        return
+    if not follows and (refusal := _refusal(desk, message, row, settings)):
+        threads.amend(connection, row.channel_id, message.id, outcome=refusal)
+        return
+    wait = SETTLE_WHILE_STREAMING if message.streaming else SETTLE
+    desk.enqueue(
+        "capture",
+        f"{message.place.channel}:{message.id}",
+        codec.dump_event(message),
+        channel_id=row.channel_id,
+        holds=[jobs.message_token(row.channel_id, message.id)],
+        delay=wait if row.from_agent else timedelta(),
+        is_pause=True,
+        again=True,
+    )
+
+
+def settle(desk: Desk, job: Job) -> None:
+    message: Message | None = codec.load(Message, job.payload["event"])
+    assert message is not None
+    channel = desk.known_channel(message.place.channel)
+    if message.streaming:
+        message = desk.platform.message(message.place, message.id)
+    if channel is None or message is None:
+        return
+    message = codec.redacted(message)
+    with desk.ctx.read() as connection:
+        row = threads.seen(connection, channel.id, message.id)
+        follows = existing(desk.ctx, connection, channel.id, message.id) is not None
+    if row is None or row.gone:
+        return
+    verdict = None if follows else _verdict(desk, channel, message, row)
+    opening = None if follows or verdict else _opening(desk, channel, message)
+    with desk.ctx.write() as connection:
+        if opening:
+            _keep(desk, connection, channel, opening, is_task=True)
+        is_task = message.post_title is not None
+        outcome = verdict or _keep(desk, connection, channel, message, is_task=is_task)
+        threads.amend(connection, channel.id, message.id, outcome=outcome)
+
+
+def existing(
+    ctx: Context, connection: Connection, channel_id: int, message_id: str
+) -> Stored | None:
+    """The memory that a message was captured as, even if it has been forgotten."""
+    for memory_id in provenance.drawing_on(connection, channel_id, [message_id]):
+        stored = memories.fetch(connection, ctx.workspace_id, access.EVERYTHING, memory_id)
+        if stored and stored.memory.origin == "captured":
+            return stored
+    return None
+
+
+def reaction_to(ctx: Context, stored: Stored) -> Reaction:
+    with ctx.read() as connection:
+        for message_id in provenance.sources_of(connection, ctx.workspace_id, stored.memory.id):
+            row = threads.seen(connection, stored.channel_id, message_id)
+            if row and row.thread_id:
+                reply = threads.first_person_after(connection, row.thread_id, row.sent_at)
+                return Reaction(reply is not None, reply.permalink if reply else None)
+    return Reaction(False, None)
+
+
+def _refusal(desk: Desk, message: Message, row: Seen, settings: Settings) -> Outcome | None:
+    if lists(settings.ignored_agents, desk.ref(message.author.id)):
+        return "ignored"
+    plugin = message.author.kind == "plugin"
+    wanted = settings.auto_capture_plugins if plugin else settings.auto_capture_comments
+    return None if wanted or not row.from_agent else "off"
+
+
+def _verdict(desk: Desk, channel: Channel, message: Message, row: Seen) -> Outcome | None:
+    """Why the message is not worth keeping, if it isn't."""
+    text = _text(message)
+    if message.streaming:
+        return "streaming"
+    if len(text) < desk.ctx.settings(channel.id).auto_capture_min_len:
+        return "short"
+    if not row.from_agent:
+        return None
+    if noise.is_status(text):
+        return "status"
+    with desk.ctx.read() as connection:
+        if threads.count_shape(connection, row) >= _ROUTINE_AFTER:
+            return "routine"
+    ctx = _as_author(desk, channel, message)
+    near = reading.search_words(ctx, text[: drafts.MAX_QUERY], Filters(), limit=_ECHO_CANDIDATES)
+    return "echo" if noise.is_echo(text, [stored.memory.content for stored in near]) else None
+
+
+def _opening(desk: Desk, channel: Channel, message: Message) -> Message | None:
+    """The thread's first message, if it has yet to be kept."""
+    settings, root = desk.ctx.settings(channel.id), message.place.thread
+    if root is None or root == message.id or not settings.auto_capture_tasks:
+        return None
+    with desk.ctx.read() as connection:
+        row = threads.seen(connection, channel.id, root)
+        if existing(desk.ctx, connection, channel.id, root) or (
+            row and (row.gone or row.from_agent)
+        ):
+            return None
+    fetched = desk.platform.message(message.place, root)
+    if fetched is None or fetched.to_bot is not None:
+        return None
+    ignored = lists(settings.ignored_agents, desk.ref(fetched.author.id))
+    short = len(_text(fetched)) < settings.auto_capture_min_len
+    return None if ignored or short else codec.redacted(fetched)
+
+
+def _keep(
+    desk: Desk, connection: Connection, channel: Channel, message: Message, *, is_task: bool
+) -> Outcome | None:
+    ctx, text = _as_author(desk, channel, message), _text(message)
+    row = threads.seen(connection, channel.id, message.id)
+    if (row and row.gone) or not text:
+        return None
+    if earlier := existing(ctx, connection, channel.id, message.id):
+        saving.revise(ctx, connection, earlier, drafts.checked_change(Change(content=text)))
+        saving.embed_later(ctx, [earlier.memory.id])
+        return "captured"
+    key = f"task_{message.id}"[: drafts.MAX_KEY] if is_task else None
+    if key and memories.by_key(connection, ctx.workspace_id, channel.id, key):
+        return None
+    thread = threads.by_id(connection, row.thread_id) if row and row.thread_id else None
+    draft = Draft(
+        text,
+        title=message.post_title,
+        key=key,
+        category="task_log",
+        channel=channel.ref,
+        thread=thread.external_id if thread else message.place.thread,
+        permalink=message.permalink,
+        created_at=message.sent_at,
+    )
+    saved = saving.save_all(ctx, [drafts.checked(draft)], origin="captured")[0]
+    if saved.outcome != "created":
+        return "echo"
+    source = {message.id: saved.stored.actor_id}
+    provenance.add_sources(connection, ctx.workspace_id, saved.memory.id, channel.id, source)
+    return "captured"
+
+
+def _text(message: Message) -> str:
+    return message.text.strip() or (message.post_title or "")
+
+
+def _as_author(desk: Desk, channel: Channel, message: Message) -> Context:
+    """Whoever wrote it, a capture is nobody's considered word: it has an agent's standing."""
+    author = message.author
+    return desk.ctx.seen_by(Viewer(desk.ref(author.id), "agent", [channel.ref], name=author.name))

@@ -1,0 +1,86 @@
+"""How memories are described to their reader."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+
+from bot import capture
+from bot.calls import Call
+from bot.locales import Voice
+from bot.replies import Button, Card, Link
+from memory_core.access import Channel
+from memory_core.search.excerpts import excerpt
+from memory_core.store.memories import Stored
+from memory_core.summaries import corrections
+
+_AGES = (
+    ("years", 365 * 86400),
+    ("months", 30 * 86400),
+    ("days", 86400),
+    ("hours", 3600),
+    ("minutes", 60),
+)
+_CHANGED_LINES = 12
+
+
+def who_sees(channel: Channel | None, say: Voice) -> str:
+    if channel is None or (channel.public and channel.state != "lost"):
+        return say("sees.team")
+    return say("sees.channel", channel=channel.name) if channel.name else say("sees.conversation")
+
+
+def age(moment: datetime, say: Voice) -> str:
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    for unit, length in _AGES:
+        if seconds >= length:
+            return say(f"age.{unit}", count=int(seconds // length))
+    return say("age.now")
+
+
+def heading(stored: Stored) -> str:
+    return f"#{stored.memory.id} · {stored.memory.title}"
+
+
+def describe(call: Call, stored: Stored, channels: Mapping[int, Channel], *more: str) -> Card:
+    """A card with the memory's title, where it came from and how far to trust it."""
+    memory, say = stored.memory, call.say
+    channel = channels.get(stored.channel_id)
+    facts = [memory.source_agent, age(memory.updated_at, say)]
+    facts += [f"#{channel.name}"] if channel and channel.name else []
+    links = [Link(say("card.source"), memory.permalink)] if memory.permalink else []
+    if memory.proposed:
+        facts.append(say("card.proposed"))
+    elif memory.origin == "summary":
+        facts.append(say("card.summary"))
+    elif memory.origin == "captured":
+        reaction = capture.reaction_to(call.ctx, stored)
+        facts.append(say("card.confirmed" if memory.confirmed else "card.raw"))
+        facts.append(say("card.replied" if reaction.replied else "card.no_reply"))
+        links += [Link(say("card.reply"), reaction.permalink)] if reaction.permalink else []
+    elif not memory.confirmed:
+        facts.append(say("card.unconfirmed"))
+    return Card(title=heading(stored), footer=" · ".join([*facts, *more]), links=tuple(links))
+
+
+def passage(stored: Stored, query: str) -> str:
+    """What to show beneath the title; nothing, if the title is all there is."""
+    memory = stored.memory
+    text = excerpt(memory.content, query, length=360 if memory.origin == "summary" else 240)
+    return "" if text == memory.title else text
+
+
+def open_button(stored: Stored, say: Voice, *, numbered: bool = False) -> Button:
+    label = say("button.open_id", id=stored.memory.id) if numbered else say("button.open")
+    return Button(label, f"open:{stored.memory.id}")
+
+
+def changes(before: str, after: str, say: Voice) -> tuple[Card, ...]:
+    """The lines that came and those that went."""
+    sides = (("update.added", before, after), ("update.removed", after, before))
+    return tuple(
+        Card(
+            title=say(key),
+            body="\n".join(lines[:_CHANGED_LINES] + ["…"] * (len(lines) > _CHANGED_LINES)),
+        )
+        for key, old, new in sides
+        if (lines := corrections.added(old, new))
+    )

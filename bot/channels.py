@@ -1,0 +1,136 @@
+"""Keeps each channel's name and privacy as its platform tells them."""
+
+from dataclasses import replace
+
+from bot import outbox
+from bot.desk import Desk
+from bot.events import AccessChanged, ChannelDeleted, ChannelMoved, Joined, Place
+from bot.platform import Access, ChannelInfo
+from bot.replies import Reply, Target
+from memory_core.access import Channel, ChannelState
+from memory_core.store import directory, memories
+
+
+def sync(desk: Desk, *, also: str | None = None) -> list[Channel]:
+    """Return this server's known channels, and one more, as they are now. Writes only changes."""
+    told: dict[str, ChannelInfo | None] = {i.id: i for i in desk.platform.channels(desk.server)}
+    known = {_external_id(channel): channel for channel in _known(desk)}
+    with desk.ctx.read() as connection:
+        in_use = memories.channels_in_use(connection, desk.ctx.workspace_id)
+    # Each of the rest costs a request, so only those whose privacy can change and guards something.
+    rest = {name for name, one in known.items() if one.id in in_use and one.state != "fixed"}
+    for name in (rest | ({also} if also else set())) - told.keys():
+        told[name] = desk.platform.channel(desk.server, name)
+    for name in [*known, *([also] if also else [])]:
+        if name in told:
+            known[name] = record(desk, name, told[name], known.get(name))
+    return list(known.values())
+
+
+def record(desk: Desk, channel_id: str, info: ChannelInfo | None, known: Channel | None) -> Channel:
+    if known and known == _as_told(desk, known, info):
+        return known
+    with desk.ctx.write() as connection:
+        channel = _as_told(desk, desk.channel(connection, channel_id), info)
+        directory.update_channel(
+            connection,
+            channel.id,
+            server=channel.server,
+            name=channel.name,
+            public=channel.public,
+            state=channel.state,
+        )
+    return channel
+
+
+def note_readable(desk: Desk, user: str, access: Access, channels: list[Channel]) -> None:
+    """Keep the last known audience of each channel, for when it is archived or deleted."""
+    identity = desk.ref(user)
+    with desk.ctx.read() as connection:
+        actor_id = directory.find_actor(connection, desk.ctx.workspace_id, identity)
+        listed = directory.listed_in(connection, actor_id)
+    readable = {channel.id for channel in channels if _external_id(channel) in access.channels}
+    wanted = {c.id for c in channels if not c.public or access.role == "guest"} & readable
+    dropped = {channel.id for channel in channels if channel.state == "live"} & listed - readable
+    if dropped or wanted - listed:
+        with desk.ctx.write() as connection:
+            actor_id = directory.ensure_actor(connection, desk.ctx.workspace_id, identity)
+            directory.list_reader(connection, actor_id, add=wanted, drop=dropped)
+
+
+def on_access_changed(desk: Desk, event: AccessChanged) -> None:
+    with desk.ctx.read() as connection:
+        known = event.user and directory.find_actor(
+            connection, desk.ctx.workspace_id, desk.ref(event.user)
+        )
+    if event.user is None:
+        sync(desk)
+    elif known:
+        channels = _known(desk)
+        among = frozenset(map(_external_id, channels))
+        access = desk.platform.access(event.user, Place(desk.server, ""), among=among)
+        note_readable(desk, event.user, access, channels)
+
+
+def on_joined(desk: Desk, event: Joined) -> None:
+    info = desk.platform.channel(desk.server, event.place.channel)
+    with desk.ctx.write() as connection:
+        channel = record(desk, event.place.channel, info, None)
+        if directory.cursor_of(connection, channel.id).greeted:
+            return
+        directory.update_channel(connection, channel.id, greeted=True)
+        greeting = _greeting(desk, channel)
+        outbox.post(desk, f"greeting:{channel.id}", greeting, Target(event.place), unasked=True)
+
+
+def on_deleted(desk: Desk, event: ChannelDeleted) -> None:
+    if channel := desk.known_channel(event.place.channel):
+        with desk.ctx.write() as connection:
+            directory.update_channel(connection, channel.id, state="closed")
+
+
+def on_moved(desk: Desk, event: ChannelMoved) -> None:
+    with desk.ctx.write() as connection:
+        old, new = desk.known_channel(event.place.channel), desk.known_channel(event.new_id)
+        if old and new:
+            # Events under the new id came first; what they left keeps its last known readers.
+            directory.update_channel(
+                connection, new.id, external_id=f"{event.new_id}~{new.id}", state="closed"
+            )
+        if old:
+            directory.update_channel(connection, old.id, external_id=event.new_id)
+
+
+def _known(desk: Desk) -> list[Channel]:
+    with desk.ctx.read() as connection:
+        channels = directory.all_channels(connection, desk.ctx.workspace_id)
+    return [c for c in channels if c.ref.startswith(desk.ref("")) and c.server in ("", desk.server)]
+
+
+def _external_id(channel: Channel) -> str:
+    return channel.ref.partition(":")[2]
+
+
+def _as_told(desk: Desk, channel: Channel, info: ChannelInfo | None) -> Channel:
+    if info is None:
+        return replace(channel, state="lost") if channel.state == "live" else channel
+    state: ChannelState = "fixed" if info.direct else "closed" if info.archived else "live"
+    return replace(
+        channel, server=desk.server, name=info.name[:200], public=info.public, state=state
+    )
+
+
+def _greeting(desk: Desk, channel: Channel) -> Reply:
+    settings, config = desk.ctx.settings(channel.id), desk.ctx.config
+    say = desk.voice(settings.language)
+    outside = [name for name in desk.ctx.writers.names if not name.startswith("local")]
+    if config.openai_api_key and settings.embedding_model not in ("local", "native"):
+        outside.append(f"OpenAI ({settings.embedding_model})")
+    captures = settings.auto_capture_comments or settings.auto_capture_plugins
+    lines = (
+        say("greeting.hello", name=settings.proactive_persona_name),
+        say("greeting.captures" if captures else "greeting.asked_only"),
+        say("greeting.outside", models=", ".join(outside)) if outside else say("greeting.inside"),
+        say("greeting.help"),
+    )
+    return Reply(" ".join(lines))

@@ -1,0 +1,72 @@
+"""What each button and form does. An action is a name and numbers, so it outlives a restart.
+
+Anyone who can see a button can press it, and its action can be forged: each handler works with
+the presser's own access.
+"""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from bot import offers
+from bot.calls import Call
+from bot.commands import forget, get, history, review, save, search, update
+from bot.failures import UsageError
+from bot.replies import Form, Reply
+
+T = TypeVar("T")
+
+_ACTION = re.compile(r"([a-z:-]*[a-z])((?::[0-9]{1,18})*)")
+_READS: dict[str, Callable[..., Reply | None]] = {
+    "open": get.show,
+    "page": search.turn_page,
+    "history": history.show,
+    "review": review.show,
+    "ask-purge": forget.ask_purge,
+    "cancel": forget.cancel,
+}
+_WRITES: dict[str, Callable[..., Reply | None]] = {
+    "offer": offers.answer,
+    "latest": save.save_latest,
+    "refresh": update.refresh,
+    "revert": history.revert,
+    "forget": forget.forget,
+    "restore": forget.restore,
+    "purge": forget.purge,
+    "confirm": review.confirm,
+    "reject": review.reject,
+}
+_FORMS: dict[str, Callable[..., Form]] = {
+    "form:edit": update.edit_form,
+    "form:note": save.note_form,
+}
+_SUBMITS: dict[str, Callable[..., Reply]] = {"edit": update.submit_edit, "note": save.save_note}
+
+
+def writes(action: str) -> bool:
+    return action.partition(":")[0] in _WRITES
+
+
+def press(call: Call, action: str) -> Reply | None:
+    return _dispatch(_READS | _WRITES, action, call)
+
+
+def form(call: Call, action: str) -> Form:
+    return _dispatch(_FORMS, action, call)
+
+
+def submit(call: Call, action: str, values: dict[str, str]) -> Reply:
+    return _dispatch(_SUBMITS, action, call, values)
+
+
+def _dispatch(handlers: Mapping[str, Callable[..., T]], action: str, *given: object) -> T:
+    match = _ACTION.fullmatch(action)
+    if match is None or match[1] not in handlers:
+        raise UsageError("error.unknown_button")
+    handler, numbers = handlers[match[1]], [int(number) for number in match[2].split(":")[1:]]
+    try:
+        inspect.signature(handler).bind(*given, *numbers)
+    except TypeError:
+        raise UsageError("error.unknown_button") from None
+    return handler(*given, *numbers)

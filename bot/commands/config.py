@@ -1,0 +1,86 @@
+"""`/memory-config`."""
+
+import re
+
+from bot import failures
+from bot.calls import Call
+from bot.commands import arguments
+from bot.commands.spec import Param, Spec, Suggestions
+from bot.replies import Reply
+from memory_core import settings, tuning
+from memory_core.errors import SettingError
+from memory_core.search.terms import fold
+from memory_core.settings import RULES, spell
+
+_IN_CHANNEL = re.compile(rf"(?:^|\s)({arguments.CHANNEL})$")
+_RESET = ("reset", "default", "padrao")
+
+
+def run(call: Call, text: str) -> Reply:
+    tuning.require_admin(call.ctx)
+    say, text, ref, where = call.say, text.strip(), None, ""
+    if named := _IN_CHANNEL.search(text):
+        channel = arguments.channels_named(call, named[1])[0]
+        text, ref, where = text[: named.start()].strip(), channel.ref, channel.name
+    scope = "channel" if ref else "workspace"
+    if not text:
+        lines = [f"`{name}` {spell(value)}" for name, value in tuning.values(call.ctx, ref).items()]
+        heading = say(f"config.list_{scope}", channel=where)
+        return Reply("\n".join([heading, *lines]), note=say("config.how"))
+
+    typed_name, typed = [*re.split(r"\s*=\s*|\s+", text, maxsplit=1), ""][:2]
+    if fold(typed_name) in _RESET and typed:
+        typed_name, typed = typed, "reset"
+    name = settings.known_name(typed_name)
+    if not typed:
+        value = spell(tuning.values(call.ctx, ref)[name])
+        current = say(f"config.is_{scope}", name=name, value=value, channel=where)
+        takes = say("config.takes", takes=failures.takes(name, say))
+        return Reply(f"{current} {say(f'setting.{name}')} {takes}")
+    if fold(typed) in _RESET:
+        value = spell(tuning.reset(call.ctx, name, ref))
+    else:
+        value = spell(tuning.change(call.ctx, name, _value(call, name, typed), ref))
+    done = say(f"config.set_{scope}", name=name, value=value, channel=where)
+    return Reply(done, note=_consequence(call, name, value))
+
+
+def _value(call: Call, name: str, typed: str) -> str:
+    """People are picked in the editor, or named by their id on this platform."""
+    if RULES[name].kind != "ids":
+        return arguments.as_prose(typed).strip('"“”')
+    ids = re.findall(r"[^\s,;]+", arguments.picked_ids(typed))
+    if len(ids) == 1 and fold(ids[0]) in ("none", "nenhum", "ninguem"):
+        return ""
+    return " ".join(call.desk.ref(one) if re.fullmatch(r"[\w.-]+", one) else one for one in ids)
+
+
+def _consequence(call: Call, name: str, value: str) -> str:
+    if name != "embedding_model":
+        return ""
+    remote = value not in ("local", "native")
+    if remote and call.ctx.config.openai_api_key is None:
+        return call.say("config.no_key")
+    return call.say("config.reembedding_outside" if remote else "config.reembedding")
+
+
+def _parses(text: str) -> bool:
+    try:
+        return not text or bool(settings.known_name(re.split(r"[\s=]", text)[0]))
+    except SettingError as error:
+        return error.suggestion is not None
+
+
+def _suggest(call: Call, typed: str) -> Suggestions:
+    return [(name, name) for name in RULES if call.is_admin and typed.strip().lower() in name]
+
+
+SPEC = Spec(
+    "config",
+    run,
+    params=(Param("name", suggest=_suggest), Param("value"), Param("channel")),
+    aliases=("configura", "configurar", "settings"),
+    writes=True,
+    admin_only=True,
+    parses=_parses,
+)

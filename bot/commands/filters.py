@@ -1,0 +1,85 @@
+"""Reads `category:`, `agent:`, `tag:`, `in:`, `since:` and `page:` out of a search."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from bot.calls import Call
+from bot.commands import arguments
+from bot.failures import UsageError
+from memory_core.model import Filters, Language
+from memory_core.search.terms import fold
+
+_NAMES = {
+    **dict.fromkeys(("category", "categoria"), "category"),
+    **dict.fromkeys(("agent", "agente", "autor", "author"), "agent"),
+    **dict.fromkeys(("in", "em", "canal"), "in"),
+    **dict.fromkeys(("since", "desde"), "since"),
+    **dict.fromkeys(("page", "pagina", "página"), "page"),
+    "tag": "tag",
+}
+_FILTER = re.compile(
+    rf"(?<!\S)({'|'.join(_NAMES)}):(?:[\"“]([^\"”]+)[\"”]|\s?(<[@#][^>]+>)|(\S+))", re.IGNORECASE
+)
+_CATEGORIES = {
+    "decisao": "decision",
+    "fato": "fact",
+    "preferencia": "preference",
+    "contexto": "context",
+}
+_DAYS_AGO = {"today": 0, "hoje": 0, "yesterday": 1, "ontem": 1}
+_HOURS = {"h": 1, "d": 24, "w": 168, "s": 168, "m": 720, "y": 8760, "a": 8760}
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    words: str
+    filters: Filters
+    page: int
+
+
+def parse(call: Call, text: str) -> Search:
+    filters, page = Filters(), 1
+    for match in _FILTER.finditer(text):
+        typed = match[2] or match[3] or match[4]
+        value = arguments.as_prose(typed)
+        match _NAMES[match[1].lower()]:
+            case "category":
+                filters = replace(filters, category=value)
+            case "agent":
+                filters = replace(filters, agent=value.lstrip("@"))
+            case "tag":
+                filters = replace(filters, tags=(*filters.tags, value))
+            case "in":
+                named = {channel.id for channel in arguments.channels_named(call, typed)}
+                filters = replace(filters, channel_ids=(filters.channel_ids or frozenset()) | named)
+            case "since":
+                filters = replace(filters, since=_since(value, call.say.language))
+            case _:
+                if not re.fullmatch(r"[1-9][0-9]{0,5}", value):
+                    raise UsageError("search.bad_page")
+                page = int(value)
+    if filters.category:
+        filters = replace(filters, category=category(filters.category))
+    return Search(" ".join(arguments.as_prose(_FILTER.sub(" ", text)).split()), filters, page)
+
+
+def category(typed: str) -> str:
+    return _CATEGORIES.get(fold(typed), typed)
+
+
+def _since(typed: str, language: Language) -> datetime:
+    now, text = datetime.now(UTC), fold(typed)
+    if text in _DAYS_AGO:
+        return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(_DAYS_AGO[text])
+    if ago := re.fullmatch(r"([0-9]{1,3})([hdwsmya])", text):
+        return now - timedelta(hours=int(ago[1]) * _HOURS[ago[2]])
+    readings = set()
+    # In English 03/04 may be either month, so it counts only when one reading is impossible.
+    for form in ("%Y-%m-%d", "%Y-%m", "%d-%m-%Y", *(["%m-%d-%Y"] if language == "en" else [])):
+        with suppress(ValueError):
+            readings.add(datetime.strptime(re.sub(r"[/.]", "-", text), form).replace(tzinfo=UTC))
+    if len(readings) != 1:
+        raise UsageError("search.bad_date", typed=typed[:40])
+    return readings.pop()

@@ -1,0 +1,93 @@
+"""`/memory-get`."""
+
+from dataclasses import replace
+
+from bot import cards
+from bot.calls import Call
+from bot.commands import arguments, search
+from bot.commands.spec import Param, Spec
+from bot.failures import UsageError
+from bot.replies import Button, Card, Reply
+from memory_core import forgetting, reading
+from memory_core.model import Filters
+from memory_core.search.excerpts import shorten
+from memory_core.store.memories import Stored
+
+_LISTED = 10
+_RELATED = 3
+
+
+def run(call: Call, text: str) -> Reply:
+    if not text.strip():
+        raise UsageError("error.which_memory", command="get")
+    if arguments.is_id(text):
+        return show(call, arguments.memory_id(text, "get"))
+    subject = arguments.as_prose(text)
+    results = reading.search(call.ctx, subject, Filters(), limit=_LISTED)
+    found = reading.load(call.ctx, [match.entry.id for match in results.matches])
+    query, note = shorten(subject, 100), search.health_note(call, results)
+    if not found:
+        return Reply(call.say("search.nothing", query=query), note=note)
+    lines = (
+        call.say("get.listed", query=query, id=found[0].memory.id),
+        *(_line(call, s) for s in found),
+    )
+    return Reply(
+        "\n".join(lines),
+        buttons=tuple(cards.open_button(stored, call.say, numbered=True) for stored in found[:5]),
+        note=note,
+        cites=tuple(stored.memory.id for stored in found),
+    )
+
+
+def show(call: Call, memory_id: int) -> Reply:
+    say = call.say
+    # Related ones first: finding them may call a model, which must not happen within a write.
+    related = reading.related(call.ctx, reading.peek(call.ctx, memory_id).memory, limit=_RELATED)
+    stored = reading.open_memory(call.ctx, memory_id)
+    memory = stored.memory
+    facts = [memory.category, *([", ".join(memory.tags)] if memory.tags else [])]
+    facts += [say("card.version", version=memory.version)] if memory.version > 1 else []
+    facts.append(say("card.opened", count=memory.access_count))
+    card = cards.describe(call, stored, call.visible_channels(), *facts)
+    shown = [replace(card, body=memory.content, buttons=_buttons(call, stored))]
+    if related:
+        shown.append(
+            Card(
+                title=say("get.related"),
+                excerpt="\n".join(_line(call, one) for one in related),
+                buttons=tuple(cards.open_button(one, say, numbered=True) for one in related),
+            )
+        )
+    return Reply(
+        cards=tuple(shown),
+        cut_mark=say("get.cut", id=memory_id),
+        cites=(memory_id, *(one.memory.id for one in related)),
+    )
+
+
+def _line(call: Call, stored: Stored) -> str:
+    raw = stored.memory.origin == "captured" and not stored.memory.confirmed
+    return shorten(cards.heading(stored), 120) + (f" ({call.say('card.raw')})" if raw else "")
+
+
+def _buttons(call: Call, stored: Stored) -> tuple[Button, ...]:
+    say, memory = call.say, stored.memory
+    buttons = [Button(say("button.edit"), f"form:edit:{memory.id}")]
+    if memory.version > 1:
+        buttons.append(Button(say("button.history"), f"history:{memory.id}"))
+    if call.is_member and not memory.confirmed:
+        buttons.append(Button(say("button.confirm"), f"confirm:{memory.id}", "primary"))
+    with call.ctx.read() as connection:
+        if forgetting.may_forget(call.ctx, connection, stored):
+            buttons.append(Button(say("button.forget"), f"forget:{memory.id}", "danger"))
+    return tuple(buttons)
+
+
+SPEC = Spec(
+    "get",
+    run,
+    params=(Param("subject", required=True, suggest=arguments.suggest_memories),),
+    aliases=("open", "show", "ver", "veja", "abre", "abrir", "mostra", "mostrar"),
+    parses=lambda text: arguments.is_id(text) or (bool(text) and not text.endswith("?")),
+)

@@ -1,0 +1,200 @@
+"""`/memory-save`, the message shortcut and the reaction."""
+
+import re
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from bot import capture, cards, codec, offers, proposals, runs, summing
+from bot.calls import Call
+from bot.commands import arguments
+from bot.commands.spec import Param, Spec
+from bot.events import Message, Place
+from bot.failures import UsageError
+from bot.replies import Button, Field, Form, Reply
+from memory_core import drafts, saving, thread_summaries, vectors
+from memory_core.access import Channel
+from memory_core.errors import NotAllowedError
+from memory_core.model import Draft
+from memory_core.saving import Saved
+from memory_core.store import provenance, records, threads
+from memory_core.store.memories import Stored
+from memory_core.store.threads import Thread
+
+_LINK = re.compile(r"<?(https?://[^\s>]+)>?(?:\s+(.*))?", re.DOTALL)
+_FILLER = re.compile(
+    r"""^(?:(?:isso|isto|aí|ai|aqui|tudo|(?:essa|esta|a)\ (?:thread|conversa)|pra\ (?:mim|gente)
+      |por\ favor|pf|pfv|(?:this|the)\ (?:thread|conversation)|this|that|it|please)[\s,]*)*
+      (?::\s*|[.!?\s]*$)|^(?:(?:aí|ai|aqui)\s+)?que\s+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def run(call: Call, text: str) -> Reply:
+    text = arguments.as_prose(text)
+    _require_access(call)
+    link = _LINK.fullmatch(text)
+    if link and (linked := call.desk.platform.parse_link(call.place.server, link[1])):
+        place, message_id = linked
+        return save_message(call, place, message_id, notes=(link[2] or "").strip())
+    if call.place.thread:
+        return _save_thread(call, call.channel, call.place.thread, notes=text)
+    if text:
+        permalink = call.message.permalink if call.message else None
+        return _save_text(call, Draft(text, channel=call.channel.ref, permalink=permalink))
+    if call.message and call.message.reply_to:
+        return save_message(call, call.place, call.message.reply_to)
+    buttons = (
+        Button(call.say("button.latest"), "latest", "primary"),
+        Button(call.say("button.note"), "form:note"),
+    )
+    return Reply(call.say("save.what"), buttons=buttons)
+
+
+def save_message(call: Call, place: Place, message_id: str | None, *, notes: str = "") -> Reply:
+    """Sum up the thread that a message is in; or keep the message itself, if it stands alone."""
+    channel = _readable(call, place.channel)
+    if place.thread:
+        return _save_thread(call, channel, place.thread, notes=notes)
+    message = call.desk.platform.message(place, message_id) if message_id else None
+    if message and message.place.thread:
+        return _save_thread(call, channel, message.place.thread, notes=notes)
+    if message is None or not message.text.strip():
+        raise UsageError("save.no_message")
+    return _save_lone(call, channel, codec.redacted(message), notes)
+
+
+def save_latest(call: Call) -> Reply:
+    """Sum up the talk since the channel was last quiet."""
+    _require_access(call)
+    said = call.desk.platform.history(replace(call.place, thread=None), limit=runs.LENGTH)
+    said = [message for message in said if message.to_bot is None]
+    pauses = [n + 1 for n, (a, b) in enumerate(pairwise(said)) if b.sent_at - a.sent_at > runs.GAP]
+    said = said[max(pauses, default=0) :]
+    if not said:
+        return Reply(call.say("summary.nothing"))
+    ids = (call.ctx.workspace_id, call.channel.id)
+    with call.ctx.db.apart(), call.ctx.write() as connection:
+        run = threads.run_before(connection, call.channel.id, said[-1].sent_at)
+        name = run.external_id if run and run.last_at >= said[0].sent_at else f"run:{said[0].id}"
+        for message in (said[0], said[-1]):
+            run = threads.ensure(connection, *ids, name, message.sent_at, "run")
+    assert run is not None
+    return replace(_sum_up(call, run, notes=""), in_place=True)
+
+
+def note_form(call: Call) -> Form:
+    say, limit = call.say, call.desk.platform.form_limit
+    fields = (
+        Field("title", say("form.title"), required=False),
+        Field("content", say("form.content"), multiline=True, max_length=limit),
+        Field("tags", say("form.tags"), required=False),
+    )
+    return Form(say("form.note"), "note", fields, say("form.submit"), say("form.cancel"))
+
+
+def save_note(call: Call, values: dict[str, str]) -> Reply:
+    tags = values.get("tags", "").split(",")
+    draft = Draft(values.get("content", ""), title=values.get("title"), tags=tags)
+    return _save_text(call, replace(draft, channel=call.channel.ref))
+
+
+def report(call: Call, saved: Saved) -> Reply:
+    """Say what became of a save or a correction, and who can see it."""
+    if saved.outcome == "proposed":
+        return proposals.announce(call.desk, saved.stored, call.say, call.target)
+    say, channel = call.say, call.visible_channels().get(saved.stored.channel_id)
+    with call.ctx.read() as connection:
+        failing = vectors.PART in records.failing(connection, call.ctx.workspace_id)
+    resting = call.ctx.engine.roster.problem(call.ctx.settings().embedding_model)
+    return Reply(
+        f"{say(f'save.{saved.outcome}', id=saved.memory.id)} {cards.who_sees(channel, say)}",
+        note=say("save.degraded") if failing or resting else "",
+    )
+
+
+def _require_access(call: Call) -> None:
+    if call.channel.id not in call.visible_channels():
+        raise NotAllowedError("write_there")
+
+
+def _readable(call: Call, channel_id: str) -> Channel:
+    """A link proves nothing: the asker, and whoever reads the answer, must have access there."""
+    for channel in call.visible_channels().values():
+        if channel.ref == call.desk.ref(channel_id):
+            return channel
+    raise UsageError("save.no_message")
+
+
+def _save_text(call: Call, draft: Draft) -> Reply:
+    return report(call, saving.save_all(call.ctx, [drafts.checked(draft)])[0])
+
+
+def _save_lone(call: Call, channel: Channel, message: Message, notes: str) -> Reply:
+    with call.ctx.write() as connection:
+        captured = capture.existing(call.ctx, connection, channel.id, message.id)
+        if captured and not captured.forgotten_at and not notes:
+            return report(call, Saved(saving.vouch(call.ctx, connection, captured), "matched"))
+        draft = Draft(
+            f"{message.text}\n\n{notes}".strip(),
+            source_agent=message.author.name,
+            channel=channel.ref,
+            permalink=message.permalink,
+        )
+        saved = saving.save_all(call.ctx, [drafts.checked(draft)])[0]
+        if saved.outcome != "matched":
+            source = {message.id: call.desk.actor(connection, message.author)}
+            ids = (call.ctx.workspace_id, saved.memory.id, channel.id)
+            provenance.add_sources(connection, *ids, source)
+        return report(call, saved)
+
+
+def _save_thread(call: Call, channel: Channel, name: str, *, notes: str) -> Reply:
+    ids = (call.ctx.workspace_id, channel.id, name)
+    with call.ctx.db.apart(), call.ctx.write() as connection:
+        thread = threads.find(connection, *ids) or threads.ensure(
+            connection, *ids, datetime.now(UTC)
+        )
+    return _sum_up(call, thread, notes=notes)
+
+
+def _sum_up(call: Call, thread: Thread, *, notes: str) -> Reply:
+    with call.ctx.read() as connection:
+        earlier = thread_summaries.of_thread(call.ctx, connection, thread.id)
+    if earlier and not earlier.memory.proposed:
+        return _offer_update(call, earlier, notes)
+    talk = summing.fetch(call.desk, thread)
+    if notes and not talk.messages:
+        return _save_text(call, Draft(notes, channel=talk.channel.ref, thread=thread.external_id))
+    if talk.messages:
+        offers.close_for(call, thread)
+    return summing.sum_up(call.ctx, call.desk, talk, call.say, call.target, call.cause, notes=notes)
+
+
+def _offer_update(call: Call, summary: Stored, notes: str) -> Reply:
+    """New notes can't travel in a button, so they wait with the summary."""
+    memory_id = summary.memory.id
+    with call.ctx.write() as connection:
+        made = provenance.generated(connection, call.ctx.workspace_id, memory_id)
+        if made and notes and call.is_member and notes not in made.notes:
+            made = replace(made, notes=f"{made.notes}\n{notes}".strip())
+            provenance.set_generated(connection, call.ctx.workspace_id, memory_id, made)
+    buttons = (
+        Button(call.say("button.update"), f"refresh:{memory_id}", "primary"),
+        cards.open_button(summary, call.say),
+    )
+    return Reply(call.say("summary.exists", id=memory_id), buttons=buttons)
+
+
+SPEC = Spec(
+    "save",
+    run,
+    params=(Param("notes"),),
+    aliases=(
+        *("remember", "summarize", "salvar", "salva", "salve", "guarda", "guardar", "guarde"),
+        *("anota", "anotar", "anote", "resume", "resumir", "resuma"),
+    ),
+    writes=True,
+    tidy=lambda text: _FILLER.sub("", text),
+    parses=lambda text: not text.endswith("?"),
+)

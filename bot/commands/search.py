@@ -1,0 +1,133 @@
+"""`/memory-search`."""
+
+import hashlib
+import re
+from collections import Counter, OrderedDict
+from dataclasses import replace
+from threading import Lock
+
+from bot import cards
+from bot.calls import Call
+from bot.commands import filters
+from bot.commands.spec import Param, Spec
+from bot.failures import UsageError
+from bot.replies import Button, Reply
+from memory_core import reading, vectors
+from memory_core.embeddings.roster import StillDownloadingError
+from memory_core.model import Filters
+from memory_core.reading import Results
+from memory_core.search.excerpts import shorten
+from memory_core.search.ranking import Match
+
+PAGE, PUBLIC_PAGE = 5, 3
+MAX_RESULTS = 50
+_PER_THREAD = 2
+_REMEMBERED_SEARCHES = 2000
+
+# A query does not fit in a button, and is its asker's alone, so it is held here and never stored.
+_recent: OrderedDict[int, tuple[str, str]] = OrderedDict()
+_recent_lock = Lock()
+
+
+def run(call: Call, text: str) -> Reply:
+    return _page(call, text, None)
+
+
+def turn_page(call: Call, token: int, page: int) -> Reply:
+    asker, text = _recent.get(token, ("", ""))
+    if asker != _asker(call):
+        raise UsageError("search.expired", page=page)
+    return replace(_page(call, text, page), in_place=True)
+
+
+def health_note(call: Call, results: Results) -> str:
+    """Say so when the search was less than it should be."""
+    if isinstance(results.problem, StillDownloadingError):
+        return call.say("search.downloading")
+    if results.problem:
+        return call.say("search.degraded")
+    waiting = vectors.backlog(call.ctx)
+    return call.say("search.catching_up", count=waiting) if waiting else ""
+
+
+def _page(call: Call, text: str, page: int | None) -> Reply:
+    say, wanted = call.say, filters.parse(call, text)
+    if wanted.words:
+        results = reading.search(call.ctx, wanted.words, wanted.filters, limit=4 * MAX_RESULTS)
+        ids, note = _by_thread(results.matches)[:MAX_RESULTS], health_note(call, results)
+    elif wanted.filters != Filters():
+        latest = reading.latest(call.ctx, wanted.filters, limit=MAX_RESULTS)
+        ids, note = [stored.memory.id for stored in latest], ""
+    else:
+        raise UsageError("search.what")
+    query = shorten(wanted.words or text.strip(), 100)
+    if not ids:
+        hint = say("search.public") if call.is_public else ""
+        return Reply(say("search.nothing", query=query), note=f"{note} {hint}".strip())
+
+    size = PUBLIC_PAGE if call.is_public else PAGE
+    pages = -(-len(ids) // size)
+    page = max(1, min(page or wanted.page, pages))
+    first = (page - 1) * size
+    shown, channels = reading.load(call.ctx, ids[first : first + size]), call.visible_channels()
+    heading = say("search.found", count=len(ids), query=query)
+    if pages > 1:
+        last = min(first + size, len(ids))
+        heading = say("search.page", first=first + 1, last=last, total=len(ids), query=query)
+    return Reply(
+        heading,
+        cards=tuple(
+            replace(
+                cards.describe(call, stored, channels),
+                excerpt=cards.passage(stored, wanted.words),
+                buttons=(cards.open_button(stored, say),),
+            )
+            for stored in shown
+        ),
+        buttons=() if call.is_public else _paging(call, text, page, pages),
+        note=note,
+        cites=tuple(stored.memory.id for stored in shown),
+    )
+
+
+def _by_thread(matches: list[Match]) -> list[int]:
+    """At most two hits of a thread; its summary, if that matched at all, takes the better place."""
+    entries = [match.entry for match in matches]
+    summaries = {e.thread_id: e for e in entries if e.origin == "summary" and e.thread_id}
+    ids: dict[int, None] = {}
+    taken: Counter[int] = Counter()
+    for entry in entries:
+        for one in (summaries.get(entry.thread_id or 0, entry), entry):
+            if one.id not in ids and (not one.thread_id or taken[one.thread_id] < _PER_THREAD):
+                ids[one.id] = None
+                taken[one.thread_id or 0] += 1
+    return list(ids)
+
+
+def _paging(call: Call, text: str, page: int, pages: int) -> tuple[Button, ...]:
+    if pages == 1:
+        return ()
+    token = int.from_bytes(hashlib.sha256(f"{_asker(call)} {text}".encode()).digest()[:5])
+    with _recent_lock:
+        _recent[token] = (_asker(call), text)
+        _recent.move_to_end(token)
+        if len(_recent) > _REMEMBERED_SEARCHES:
+            _recent.popitem(last=False)
+    steps = (("button.previous", page - 1), ("button.next", page + 1))
+    return tuple(
+        Button(call.say(key), f"page:{token}:{to}") for key, to in steps if 1 <= to <= pages
+    )
+
+
+def _asker(call: Call) -> str:
+    return f"{call.ctx.workspace_id} {call.desk.ref(call.author.id)}"
+
+
+SPEC = Spec(
+    "search",
+    run,
+    params=(Param("words", required=True),),
+    aliases=("find", "busca", "buscar", "busque", "procura", "procurar", "procure", "pesquisa"),
+    tidy=lambda text: re.sub(r"^(?:for|por|sobre|a[ií])\s+", "", text, flags=re.IGNORECASE),
+    parses=lambda _: True,
+)

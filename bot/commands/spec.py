@@ -1,0 +1,34 @@
+"""How a command is declared."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from bot.calls import Call
+from bot.replies import Reply
+
+Suggestions = Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Param:
+    """Its label and hint are the texts `param.<name>.label` and `param.<name>.hint`."""
+
+    name: str
+    required: bool = False
+    suggest: Callable[[Call, str], Suggestions] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    """Its texts are `command.<name>.summary`, `.usage` and `.example`."""
+
+    name: str
+    run: Callable[[Call, str], Reply | None]
+    params: tuple[Param, ...] = ()
+    # Other verbs that call it in a mention, without accents.
+    aliases: tuple[str, ...] = ()
+    writes: bool = False
+    admin_only: bool = False
+    # For a mention: drops the words that only make it a sentence, and tells it from a question.
+    tidy: Callable[[str], str] = str.strip
+    parses: Callable[[str], bool] = bool

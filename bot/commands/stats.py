@@ -1,0 +1,95 @@
+"""`/memory-stats`."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from bot.calls import Call
+from bot.commands.spec import Param, Spec
+from bot.failures import UsageError
+from bot.replies import Button, Reply
+from memory_core import reading, review
+from memory_core.model import Stats
+from memory_core.search.terms import fold
+from memory_core.store import threads
+
+_HERE = ("here", "aqui")
+_LATEST_MESSAGES = 20
+_TOP = 5
+
+
+def run(call: Call, text: str) -> Reply:
+    if fold(text.strip()) in _HERE:
+        return _here(call)
+    if text.strip():
+        raise UsageError("stats.usage")
+    say, stats = call.say, reading.stats(call.ctx)
+    lines = [say("stats.memories", count=stats.memories)]
+    if stats.memories:
+        lines += [
+            say("stats.use", confirmed=stats.confirmed, accesses=stats.accesses),
+            say("stats.categories", list=_top(stats.categories)),
+            say("stats.authors", list=_top(stats.agents)),
+        ]
+    lines += [say("stats.offers", count=stats.open_offers)] if stats.open_offers else []
+    lines += [say("stats.proposals", count=stats.proposals)] if stats.proposals else []
+    buttons = tuple(
+        Button(say("button.review_id", id=memory_id), f"review:{memory_id}")
+        for memory_id in review.waiting(call.ctx)[:_TOP]
+    )
+    return Reply("\n".join([*lines, *_health(call, stats)]), buttons=buttons)
+
+
+def _top(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} ({count})" for name, count in list(counts.items())[:_TOP])
+
+
+def _health(call: Call, stats: Stats) -> list[str]:
+    say = call.say
+    counted = (
+        ("stats.awaiting", stats.awaiting_vectors),
+        ("stats.retrying", stats.retrying_jobs),
+        ("stats.parked", stats.parked_jobs),
+    )
+    troubles = [say(key, count=count) for key, count in counted if count]
+    for part, error in stats.failures.items():
+        # The cause can name the operator's folders and providers.
+        detail = f" ({error})" if call.is_admin and not call.is_public else ""
+        troubles.append(say(f"stats.failing_{part}") + detail)
+    return [say("stats.model", model=stats.embedding_model), *(troubles or [say("stats.healthy")])]
+
+
+def _here(call: Call) -> Reply:
+    say, settings = call.say, call.ctx.settings(call.channel.id)
+    info = call.desk.platform.channel(call.place.server, call.place.channel)
+    if call.channel.id not in call.visible_channels():
+        raise UsageError("error.no_channel", channel=f"#{call.channel.name}")
+    if info is None or not info.listening:
+        return Reply(say("here.direct" if info and info.direct else "here.deaf"))
+    lines = [say("here.hears"), say("here.public" if info.public else "here.private")]
+    if settings.auto_capture_comments:
+        lines.append(say("here.captures", length=settings.auto_capture_min_len))
+    else:
+        lines.append(say("here.no_captures"))
+    if settings.proactive_enabled:
+        sizes = {
+            "messages": settings.proactive_min_comments,
+            "length": settings.proactive_min_chars,
+        }
+        lines.append(say("here.offers", **sizes))
+    else:
+        lines.append(say("here.no_offers"))
+    with call.ctx.read() as connection:
+        latest = threads.latest_outcomes(connection, call.channel.id, _LATEST_MESSAGES)
+    lines.append(say("here.latest" if latest else "here.no_agents"))
+    outcomes = Counter(row.outcome for row in latest).most_common()
+    lines += [f"• {say(f'outcome.{outcome}')}: {count}" for outcome, count in outcomes]
+    return Reply("\n".join(lines))
+
+
+SPEC = Spec(
+    "stats",
+    run,
+    params=(Param("where", suggest=lambda call, _: [(call.say("stats.here"),) * 2]),),
+    aliases=("status", "estatisticas"),
+    parses=lambda text: fold(text) in ("", *_HERE),
+)

@@ -1,0 +1,117 @@
+"""`/memory-update`, and the Edit form."""
+
+import re
+from dataclasses import replace
+
+from bot import cards, summing
+from bot.calls import Call
+from bot.commands import arguments, filters, save
+from bot.commands.spec import Param, Spec
+from bot.failures import UsageError
+from bot.replies import Button, Card, Field, Form, Reply
+from memory_core import drafts, reading, saving, thread_summaries
+from memory_core.drafts import Change
+from memory_core.store import threads
+
+_THIS = re.compile(r"^(?:isso|o resumo|a[ií]|this|it|the summary)?[.!?\s]*$", re.IGNORECASE)
+
+
+def run(call: Call, text: str) -> Reply:
+    found = arguments.split_id(text)
+    if found is None:
+        return refresh(call, _summary_here(call, text))
+    memory_id, correction = found
+    if not correction:
+        return refresh(call, memory_id)
+    return _correct(call, memory_id, Change(content=arguments.as_prose(correction)))
+
+
+def refresh(call: Call, memory_id: int) -> Reply:
+    """Sum the thread up again, and show what that changed."""
+    say, before = call.say, reading.peek(call.ctx, memory_id)
+    if before.memory.origin != "summary" or before.thread_id is None:
+        edit = Button(say("button.edit"), f"form:edit:{memory_id}")
+        return Reply(say("update.no_summary", id=memory_id), buttons=(edit,))
+    with call.ctx.read() as connection:
+        thread = threads.by_id(connection, before.thread_id)
+    channel = call.desk.channel_of(thread)
+    if not channel.ref.startswith(call.desk.ref("")) or channel.server != call.desk.server:
+        raise UsageError("update.elsewhere", id=memory_id)
+    after = summing.store(call.ctx, call.desk, summing.fetch(call.desk, thread)) or before
+    if not after.memory.proposed:
+        summing.improve_soon(call.desk, after)
+    if after.memory.version != before.memory.version:
+        text = f"{say('save.updated', id=memory_id)} {cards.who_sees(channel, say)}"
+        shown = cards.changes(before.memory.content, after.memory.content, say)
+    else:
+        text = say("update.current", id=memory_id)
+        shown = (Card(title=after.memory.title, body=after.memory.content),)
+    return Reply(
+        text,
+        cards=shown,
+        buttons=(cards.open_button(after, say),),
+        note=summing.writer_note(call.ctx, after, say, bettering=bool(call.ctx.writers.names)),
+        cites=(memory_id,),
+    )
+
+
+def edit_form(call: Call, memory_id: int) -> Form:
+    """A text too long for the platform's form is left out of it, never cut."""
+    say, memory = call.say, reading.peek(call.ctx, memory_id).memory
+    limit = call.desk.platform.form_limit
+    fields = (
+        Field("title", say("form.title"), memory.title),
+        Field("content", say("form.content"), memory.content, multiline=True, max_length=limit),
+        Field("category", say("form.category"), memory.category, max_length=50),
+        Field("tags", say("form.tags"), ", ".join(memory.tags), required=False, max_length=1000),
+    )
+    fitting = tuple(field for field in fields if len(field.value) <= field.max_length)
+    title = say("form.edit", id=memory_id)
+    action = f"edit:{memory_id}:{memory.version}"
+    return Form(title, action, fitting, say("form.submit"), say("form.cancel"))
+
+
+def submit_edit(call: Call, values: dict[str, str], memory_id: int, version: int) -> Reply:
+    change = Change(
+        content=values.get("content"),
+        title=values.get("title"),
+        category=filters.category(values.get("category", "")),
+        tags=values["tags"].split(",") if "tags" in values else None,
+    )
+    return _correct(call, memory_id, change, seen=version)
+
+
+def _correct(call: Call, memory_id: int, change: Change, *, seen: int | None = None) -> Reply:
+    saved = saving.update(call.ctx, memory_id, drafts.checked_change(change), seen=seen)
+    if saved.outcome == "matched":
+        return Reply(call.say("update.same", id=memory_id))
+    reply = save.report(call, saved)
+    history = Button(call.say("button.history"), f"history:{memory_id}")
+    return replace(reply, buttons=(history,)) if saved.outcome == "updated" else reply
+
+
+def _summary_here(call: Call, text: str) -> int:
+    """With no id, the summary of this thread, or of the one linked."""
+    place = call.place
+    if linked := call.desk.platform.parse_link(place.server, text.strip("<> ")):
+        place = replace(linked[0], thread=linked[0].thread or linked[1])
+    elif text.strip():
+        raise UsageError("error.which_memory", command="update")
+    channel = call.desk.known_channel(place.channel)
+    if channel and channel.id in call.visible_channels() and place.thread:
+        with call.ctx.read() as connection:
+            thread = threads.find(connection, call.ctx.workspace_id, channel.id, place.thread)
+            if summary := thread and thread_summaries.of_thread(call.ctx, connection, thread.id):
+                return summary.memory.id
+    raise UsageError("error.which_memory", command="update")
+
+
+SPEC = Spec(
+    "update",
+    run,
+    params=(Param("id", required=True, suggest=arguments.suggest_memories), Param("text")),
+    aliases=("atualiza", "atualizar", "atualize", "corrige", "corrigir", "corrija"),
+    writes=True,
+    tidy=lambda text: _THIS.sub("", text),
+    parses=lambda text: not text or (arguments.split_id(text) is not None and text[-1] != "?"),
+)

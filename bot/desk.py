@@ -1,0 +1,118 @@
+"""The bot's place of work in one Slack team, Discord server or terminal."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from bot.events import Author, Place
+from bot.locales import Voice
+from bot.platform import Platform
+from memory_core.access import Channel
+from memory_core.context import Context
+from memory_core.model import Language, Viewer
+from memory_core.store import directory, jobs
+from memory_core.store.database import Connection
+from memory_core.store.threads import Thread
+
+# Someone is waiting, so after some seconds of trying they are told that it failed.
+REQUEST_ATTEMPTS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Routes:
+    """Jobs that wait on a language model have workers of their own, so they hold up no reply."""
+
+    main: str
+
+    @property
+    def slow(self) -> str:
+        return f"{self.main}/slow"
+
+
+@dataclass(frozen=True, slots=True)
+class Desk:
+    """`ctx` is unbound, for the bot's own bookkeeping; whatever is shown goes through a `Call`."""
+
+    ctx: Context
+    platform: Platform
+    server: str
+    routes: Routes
+    wake: Callable[[], None]
+
+    def ref(self, external_id: str) -> str:
+        return f"{self.platform.name}:{external_id}"
+
+    def voice(self, language: Language) -> Voice:
+        return Voice(language, self.ctx.config.command_prefix)
+
+    def channel_voice(self, channel_id: int) -> Voice:
+        return self.voice(self.ctx.settings(channel_id).language)
+
+    def channel(self, connection: Connection, external_id: str) -> Channel:
+        """The channel's row, added if need be; so only within a write."""
+        ref = self.ref(external_id)
+        return directory.ensure_channel(connection, self.ctx.workspace_id, ref, server=self.server)
+
+    def known_channel(self, external_id: str) -> Channel | None:
+        with self.ctx.read() as connection:
+            return directory.find_channel(connection, self.ctx.workspace_id, self.ref(external_id))
+
+    def actor(self, connection: Connection, author: Author) -> int:
+        return directory.ensure_actor(
+            connection,
+            self.ctx.workspace_id,
+            self.ref(author.id),
+            name=author.name,
+            kind=author.kind,
+            server=self.server,
+        )
+
+    def channel_of(self, thread: Thread) -> Channel:
+        with self.ctx.read() as connection:
+            channel = directory.channel_by_id(connection, thread.channel_id)
+        assert channel is not None
+        return channel
+
+    def place_of(self, thread: Thread) -> Place:
+        real = thread.external_id if thread.kind == "thread" else None
+        return Place(self.server, self.channel_of(thread).ref.partition(":")[2], real)
+
+    def as_itself(self, channel: Channel) -> Context:
+        """For what the bot writes unasked, which no member has confirmed."""
+        name = self.ctx.settings(channel.id).proactive_persona_name
+        return self.ctx.seen_by(Viewer("relembra:bot", "agent", [channel.ref], name=name))
+
+    def enqueue(
+        self,
+        kind: str,
+        cause: str,
+        payload: dict[str, Any],
+        *,
+        channel_id: int = 0,
+        lane: str | None = None,
+        holds: Collection[str] = (),
+        delay: timedelta = timedelta(),
+        is_pause: bool = False,
+        max_attempts: int = jobs.MAX_ATTEMPTS,
+        slow: bool = False,
+        again: bool = False,
+    ) -> None:
+        job = jobs.NewJob(
+            cause=self.cause(kind, cause),
+            kind=kind,
+            route=self.routes.slow if slow else self.routes.main,
+            payload=payload | {"server": self.server},
+            lane=lane and self.ref(lane),
+            channel_id=channel_id,
+            holds=holds,
+            delay=delay,
+            is_pause=is_pause,
+            max_attempts=max_attempts,
+        )
+        with self.ctx.write() as connection:
+            jobs.enqueue(connection, self.ctx.workspace_id, job, again=again)
+            self.ctx.db.after_commit(self.wake)
+
+    def cause(self, kind: str, cause: str) -> str:
+        return self.ref(f"{kind}:{cause}")

@@ -1,0 +1,47 @@
+"""The bot's words, one file a language. A text with `one` and `other` forms takes a `count`."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from memory_core.model import Language
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """Call it with a text's key and values. In a text, `{p}` is the commands' prefix."""
+
+    language: Language
+    prefix: str
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        known = texts(self.language)
+        if key not in known:
+            key += ".one" if values["count"] == 1 else ".other"
+        return known[key].format(p=self.command(""), **values)
+
+    def knows(self, key: str) -> bool:
+        return key in texts(self.language)
+
+    def command(self, name: str) -> str:
+        return f"/{self.prefix}-{name}"
+
+    def number(self, value: int) -> str:
+        return f"{value:,}".replace(",", "." if self.language == "pt-BR" else ",")
+
+
+@cache
+def texts(language: Language) -> dict[str, str]:
+    source = files(__name__).joinpath(f"{language}.toml").read_text(encoding="utf-8")
+    return dict(_flatten(tomllib.loads(source), ""))
+
+
+def _flatten(table: dict[str, Any], path: str) -> Iterator[tuple[str, str]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{path}{name}.")
+        else:
+            yield path + name, value

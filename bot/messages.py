@@ -1,0 +1,172 @@
+"""What happens to a message: it leaves a row, then answers, asks, is captured or just counts."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from bot import capture, channels, codec, noise, offers, runs, summing
+from bot.calls import is_agent
+from bot.desk import REQUEST_ATTEMPTS, Desk
+from bot.events import Message, MessagesDeleted, Place, ThreadDeleted
+from bot.platform import PlatformError
+from memory_core import access, forgetting, saving, thread_summaries
+from memory_core.access import Channel
+from memory_core.settings import Settings, lists
+from memory_core.store import directory, jobs, memories, provenance, threads, transcripts
+from memory_core.store.database import Connection
+from memory_core.store.threads import Seen, Thread
+
+# Two bots that answer each other would otherwise never stop.
+MAX_AGENT_REPLIES = 5
+
+
+def on_message(desk: Desk, message: Message) -> None:
+    channel = _channel(desk, message.place.channel)
+    with desk.ctx.write() as connection:
+        channel = channel or desk.channel(connection, message.place.channel)
+        settings = desk.ctx.settings(channel.id)
+        known = threads.seen(connection, channel.id, message.id)
+        if known and known.gone:
+            return
+        if known and known.thread_id and _is_older(message, known):
+            # An unfurl can overtake its message, whose command has then yet to run.
+            if message.edited_at is None:
+                _answer_mention(desk, connection, message, known, settings)
+            return
+        thread = _thread(desk, connection, channel, message, known)
+        row = _note(desk, connection, message, thread, settings, known)
+        is_new = not known and message.edited_at is None
+        if is_new and offers.take_answer(desk, connection, message, row, thread):
+            return
+        if not row.to_bot:
+            capture.consider(desk, connection, message, row, settings)
+            offers.await_pause(desk, connection, thread, settings)
+        elif is_new:
+            _answer_mention(desk, connection, message, row, settings)
+
+
+def on_deleted(desk: Desk, event: MessagesDeleted) -> None:
+    ctx = desk.ctx
+    with ctx.write() as connection:
+        channel = desk.channel(connection, event.place.channel)
+        threads.mark_gone(connection, channel.id, event.ids, datetime.now(UTC))
+        transcripts.erase(connection, channel.id, event.ids)
+        tokens = [jobs.message_token(channel.id, message_id) for message_id in event.ids]
+        jobs.cancel_holding(connection, ctx.workspace_id, tokens, spare=ctx.job_id)
+        for memory_id in provenance.drawing_on(connection, channel.id, event.ids):
+            stored = memories.fetch(connection, ctx.workspace_id, access.EVERYTHING, memory_id)
+            if stored is None or stored.memory.origin != "summary":
+                forgetting.erase(ctx, connection, [memory_id])
+            elif thread_summaries.redo_without(desk.as_itself(channel), stored, event.ids):
+                summing.refresh_soon(desk, stored)
+        provenance.drop_sources(connection, channel.id, event.ids)
+
+
+def on_thread_deleted(desk: Desk, event: ThreadDeleted) -> None:
+    channel, root = desk.known_channel(event.place.channel), event.place.thread
+    if channel is None or root is None:
+        return
+    # On Discord, the message that a thread was made from outlives it.
+    survives = desk.platform.message(Place(desk.server, event.place.channel), root) is not None
+    with desk.ctx.write() as connection:
+        thread = threads.find(connection, desk.ctx.workspace_id, channel.id, root)
+        if thread is None:
+            return
+        ids = {row.external_id for row in threads.messages_of(connection, thread.id)}
+        for stored in memories.of_thread(connection, thread.id, "summary"):
+            forgetting.erase(desk.ctx, connection, [stored.memory.id])
+        gone = ids - {root} if survives else ids | {root}
+        on_deleted(desk, MessagesDeleted(place=event.place, ids=tuple(gone)))
+
+
+def _channel(desk: Desk, channel_id: str) -> Channel | None:
+    """A platform that can't be asked just now delays nothing: an unknown channel is private."""
+    known = desk.known_channel(channel_id)
+    with suppress(PlatformError):
+        return channels.record(
+            desk, channel_id, desk.platform.channel(desk.server, channel_id), known
+        )
+    return known
+
+
+def _is_older(message: Message, known: Seen) -> bool:
+    return known.edited_at is not None and (message.edited_at or message.sent_at) < known.edited_at
+
+
+def _thread(
+    desk: Desk, connection: Connection, channel: Channel, message: Message, known: Seen | None
+) -> Thread:
+    workspace_id, name = desk.ctx.workspace_id, message.place.thread
+    if name is None:
+        if known and known.thread_id:
+            return threads.by_id(connection, known.thread_id)
+        opened = threads.find(connection, workspace_id, channel.id, message.id)
+        return opened or runs.run_for(connection, workspace_id, channel.id, message)
+    thread = threads.ensure(connection, workspace_id, channel.id, name, message.sent_at)
+    root = threads.seen(connection, channel.id, name)
+    if root and root.thread_id != thread.id and not root.gone:
+        # It looked like unthreaded talk until this first reply.
+        threads.amend(connection, channel.id, name, thread_id=thread.id)
+        if own := capture.existing(desk.ctx, connection, channel.id, name):
+            saving.touch(desk.ctx, connection, own.memory.id, thread_id=thread.id, position=0)
+    return thread
+
+
+def _note(
+    desk: Desk,
+    connection: Connection,
+    message: Message,
+    thread: Thread,
+    settings: Settings,
+    known: Seen | None,
+) -> Seen:
+    from_agent = is_agent(desk, message.author, settings)
+    row = Seen(
+        channel_id=thread.channel_id,
+        external_id=message.id,
+        thread_id=thread.id,
+        actor_id=desk.actor(connection, message.author),
+        sent_at=message.sent_at,
+        edited_at=message.edited_at,
+        length=len(message.text),
+        from_agent=from_agent,
+        asks=noise.asks(message.text),
+        to_bot=known.to_bot if known else message.to_bot is not None,
+        permalink=message.permalink,
+        shape=noise.shape(message.text) if from_agent else None,
+    )
+    if known:
+        changing = ("edited_at", "length", "asks", "shape")
+        values = {name: getattr(row, name) for name in changing}
+        threads.amend(connection, row.channel_id, message.id, **values)
+        return replace(row, outcome=known.outcome)
+    threads.note(connection, row)
+    assert row.actor_id is not None
+    if not from_agent and not desk.channel_of(thread).public:
+        directory.list_reader(connection, row.actor_id, add=[row.channel_id])
+    since = directory.cursor_of(connection, row.channel_id).listening_since
+    if message.edited_at is None and (since is None or message.sent_at < since):
+        directory.update_channel(connection, row.channel_id, listening_since=message.sent_at)
+    return row
+
+
+def _answer_mention(
+    desk: Desk, connection: Connection, message: Message, row: Seen, settings: Settings
+) -> None:
+    if message.to_bot is None or lists(settings.ignored_agents, desk.ref(message.author.id)):
+        return
+    if row.from_agent and row.thread_id:
+        asked = 0
+        for earlier in threads.messages_of(connection, row.thread_id):
+            asked = asked + earlier.to_bot if earlier.from_agent else 0
+        if asked > MAX_AGENT_REPLIES:
+            return
+    desk.enqueue(
+        "mention",
+        f"{message.place.channel}:{message.id}",
+        codec.dump_event(message),
+        channel_id=row.channel_id,
+        lane=f"requests:{message.place.channel}:{message.place.thread}",
+        holds=[jobs.message_token(row.channel_id, message.id)],
+        max_attempts=REQUEST_ATTEMPTS,
+    )

@@ -1,0 +1,96 @@
+"""Tells what an agent found from what it merely says in passing."""
+
+import re
+from collections.abc import Sequence
+from zlib import crc32
+
+from memory_core.search import stopwords, terms
+
+_CODE_OR_LINK = re.compile(r"```.*?```|`[^`\n]*`|https?://\S+", re.DOTALL)
+_QUESTION = re.compile(r"\?(?:[\s!)*_\"”]|$)")
+_EMOJI_NAME = re.compile(r":[a-z0-9_+-]{2,40}:")
+_CLAUSE_END = re.compile(r"[.!?;:,](?:\s|$)|[\n()“”\"—]| - ")
+_ABOUT_TO = re.compile(
+    r"\W*(?:let me|i'll (?:take|check|look|get|start)|one (?:moment|sec)|give me a|hang on|on it"
+    r"|deixa (?:eu|comigo)|vou (?:verificar|dar uma|olhar|analisar|investigar|checar|ver)\b"
+    r"|(?:so )?um (?:momento|instante|minuto)|estou (?:analisando|verificando|investigando)"
+    r"|(?:i'm |i am )?(?:looking into|working on) (?:it|this|that))"
+)
+_STATUS_WORDS = frozenset(
+    """ok okay done ready started starting running finished completed complete passed passing pass
+    failed succeeded successful successfully success green healthy check checks build builds job
+    jobs task tests test pipeline ci deploy deployment run status health heartbeat hourly daily
+    nightly systems system operational working thinking processing loading waiting queued progress
+    please wait moment step still nothing report new issues errors found changes looks good fine
+    everything utc pm minutes seconds main sure got thanks update scheduled
+    pronto feito concluido concluida iniciado iniciada iniciando rodando executando finalizado
+    finalizada passaram passou falhou sucesso verde tudo todos todas certo verificacoes checagens
+    testes tarefa pensando processando analisando carregando aguarde aguardando trabalhando nisso
+    favor momento etapa andamento nada novo nenhum erro erros relatar funcionando entendi""".split()
+)
+_REMINDER_WORDS = frozenset(
+    """remember reminder recall noted note according memory memories mentioned said saved know
+    known relembra team always usual fyi per lembrando lembrete lembre conforme segundo memoria
+    memorias registrado salvo dito time sabemos sempre""".split()
+)
+_NEWS = re.compile(
+    r"\b(?:now|longer|anymore|except|changed?|moved?|instead|but|not|never|wrong|outdated|\w+n't"
+    r"|agora|nao|nunca|exceto|mas|mudou|mudaram|errado|desatualizad[oa])\b"
+)
+_MAX_STATUS_WORDS = 14
+# Words that an echo may have around it, such as "so I'll wait for tomorrow".
+_MAX_ASIDE = 5
+
+
+def asks(text: str) -> bool:
+    return bool(_QUESTION.search(_CODE_OR_LINK.sub(" ", text)))
+
+
+def shape(text: str) -> int:
+    """The same for two posts that differ only in their numbers."""
+    return crc32(" ".join(_wording(text)).encode())
+
+
+def is_status(text: str) -> bool:
+    if len(text.split()) > _MAX_STATUS_WORDS or "`" in text:
+        return False
+    said = (word for word in _wording(text) if word not in stopwords.ALL)
+    trails_off = text.rstrip(" *_").endswith(("...", "…"))
+    return trails_off or bool(_ABOUT_TO.match(terms.fold(text))) or _STATUS_WORDS.issuperset(said)
+
+
+def is_echo(text: str, remembered: Sequence[str]) -> bool:
+    """Say whether `text` repeats what is remembered, and adds next to nothing to it."""
+    known = {stems for content in remembered for stems in _clauses(content) if len(stems) > 1}
+    echoed = aside = 0
+    for clause in _CLAUSE_END.split(text):
+        stems = _stems(clause)
+        repeated = frozenset().union(*(one for one in known if one <= stems))
+        rest = [
+            w for w in terms.words(clause) if w not in stopwords.ALL and _stem(w) not in repeated
+        ]
+        rest = [word for word in rest if word not in _REMINDER_WORDS]
+        if repeated and rest:
+            return False
+        echoed += bool(repeated)
+        aside += len(rest)
+    news = set(_NEWS.findall(terms.fold(text)))
+    old_news = {word for content in remembered for word in _NEWS.findall(terms.fold(content))}
+    return echoed > 0 and aside <= _MAX_ASIDE and news <= old_news
+
+
+def _wording(text: str) -> list[str]:
+    bare = _EMOJI_NAME.sub(" ", re.sub(r"https?://\S+", " ", text))
+    return [word for word in terms.words(bare) if not any(char.isdigit() for char in word)]
+
+
+def _stem(word: str) -> str:
+    return min(terms.stems(word), key=len)
+
+
+def _stems(clause: str) -> frozenset[str]:
+    return frozenset(_stem(word) for word in terms.words(clause) if word not in stopwords.ALL)
+
+
+def _clauses(content: str) -> list[frozenset[str]]:
+    return [_stems(clause) for clause in _CLAUSE_END.split(content)]

@@ -1,0 +1,67 @@
+"""Replies are committed with the change that they report, and sent afterwards."""
+
+from dataclasses import replace
+
+from bot import codec
+from bot.desk import Desk
+from bot.replies import Reply, Target
+from memory_core.store import jobs, offers
+from memory_core.store.jobs import Job
+
+
+def post(
+    desk: Desk,
+    cause: str,
+    reply: Reply,
+    target: Target,
+    *,
+    edits: str | None = None,
+    unasked: bool = False,
+    offer_id: int | None = None,
+) -> None:
+    """Queue a reply. `edits` is the cause of an earlier one that this one overwrites.
+
+    What nobody asked for is sent at most once: silence is better than saying it twice.
+    """
+    payload = {
+        "reply": codec.dump(reply),
+        "target": codec.dump(target),
+        "edits": edits,
+        "offer_id": offer_id,
+    }
+    audience = target.user if target.responder else target.place.thread
+    with desk.ctx.write() as connection:
+        desk.enqueue(
+            "reply",
+            cause,
+            payload,
+            channel_id=desk.channel(connection, target.place.channel).id,
+            lane=f"replies:{target.place.channel}:{audience}",
+            holds=[jobs.memory_token(memory_id) for memory_id in reply.cites],
+            max_attempts=1 if unasked else jobs.MAX_ATTEMPTS,
+        )
+
+
+def deliver(desk: Desk, job: Job) -> str | None:
+    reply, target = (
+        codec.load(Reply, job.payload["reply"]),
+        codec.load(Target, job.payload["target"]),
+    )
+    if edits := job.payload["edits"]:
+        with desk.ctx.read() as connection:
+            posted = jobs.result_of(connection, job.workspace_id, desk.cause("reply", edits))
+        if not (posted or target.responder):
+            return None
+        target = replace(target, replace=True, message_id=posted)
+    message_id = desk.platform.send(reply, target)
+    if offer_id := job.payload["offer_id"]:
+        with desk.ctx.write() as connection:
+            offers.change(connection, offer_id, message_id=message_id)
+    return message_id
+
+
+def undelivered(desk: Desk, job: Job, _error: Exception) -> None:
+    """An offer that nobody saw must not take a later "1" for its answer."""
+    if offer_id := job.payload["offer_id"]:
+        with desk.ctx.write() as connection:
+            offers.change(connection, offer_id, state="dismissed")

@@ -1,0 +1,241 @@
+"""Sums threads up: ours first and at once, then a language model's if one is configured."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from bot import cards, codec, noise, outbox, proposals
+from bot.desk import Desk
+from bot.events import Message
+from bot.locales import Voice
+from bot.replies import Button, Card, Reply, Target
+from memory_core import access, thread_summaries
+from memory_core.access import Channel
+from memory_core.context import Context
+from memory_core.model import Summary, Turn
+from memory_core.settings import lists
+from memory_core.store import memories, provenance, threads
+from memory_core.store.database import Connection
+from memory_core.store.jobs import Job
+from memory_core.store.memories import Stored
+from memory_core.store.provenance import Generated
+from memory_core.store.threads import Thread
+from memory_core.summaries import corrections
+from memory_core.summaries.extractive import WRITER, extract
+
+PART = "summaries"
+
+_TICK = timedelta(milliseconds=1)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True, slots=True)
+class Talk:
+    """What was said in a thread, as far as the platform still has it."""
+
+    thread: Thread
+    channel: Channel
+    messages: tuple[Message, ...]
+
+
+def fetch(desk: Desk, thread: Thread) -> Talk:
+    place, channel = desk.place_of(thread), desk.channel_of(thread)
+    if thread.kind == "thread":
+        fetched = desk.platform.history(place)
+    else:
+        since = desk.platform.history(place, after=thread.started_at - _TICK)
+        fetched = [message for message in since if message.sent_at <= thread.last_at]
+    ignored = desk.ctx.settings(channel.id).ignored_agents
+    with desk.ctx.read() as connection:
+        to_bot = {r.external_id for r in threads.messages_of(connection, thread.id) if r.to_bot}
+    said = (
+        codec.redacted(message)
+        for message in fetched
+        if message.text.strip() and message.to_bot is None and message.id not in to_bot
+        if not lists(ignored, desk.ref(message.author.id))
+        if message.author.kind == "person" or not noise.is_status(message.text)
+    )
+    return Talk(thread, channel, tuple(said))
+
+
+def store(ctx: Context, desk: Desk, talk: Talk, *, notes: str = "") -> Stored | None:
+    """Write the thread's summary, or rewrite the one it has. None if there is nothing to sum up."""
+    with ctx.write() as connection:
+        earlier = thread_summaries.of_thread(ctx, connection, talk.thread.id)
+        before = provenance.generated(
+            connection, ctx.workspace_id, earlier.memory.id if earlier else 0
+        )
+        talk = _without_deleted(connection, talk)
+        turns = _turns(talk, before)
+        if not any(turn.text.strip("> \n`") for turn in turns.values()):
+            return None
+        notes = notes or (before.notes if before else "")
+        language = ctx.settings(talk.channel.id).language
+        made = extract(list(turns.values()), title=_title(talk), notes=notes, language=language)
+        quotes = {
+            message_id: Turn(turn.author, made.quotes[number])
+            for number, (message_id, turn) in enumerate(turns.items())
+            if number in made.quotes
+        }
+        generated = Generated(_with_notes(made.summary, notes, desk.voice(language)), notes, quotes)
+        authors = {message.id: desk.actor(connection, message.author) for message in talk.messages}
+        if earlier:
+            return thread_summaries.rewrite(
+                ctx, earlier, _keeping(before, generated, talk, ctx, earlier), authors
+            )
+        link = talk.messages[0].permalink
+        return thread_summaries.create(
+            ctx, talk.thread, generated, authors, channel=talk.channel.ref, permalink=link
+        )
+
+
+def sum_up(
+    ctx: Context, desk: Desk, talk: Talk, say: Voice, target: Target, cause: str, *, notes: str = ""
+) -> Reply:
+    """Store the summary and return the reply; a model's better one later replaces both."""
+    stored = store(ctx, desk, talk, notes=notes)
+    if stored is None:
+        return Reply(say("summary.nothing"))
+    if stored.memory.proposed:
+        return proposals.announce(desk, stored, say, target)
+    edit = {"cause": cause, "target": codec.dump(target), "language": say.language}
+    improve_soon(desk, stored, edit)
+    return _saved(ctx, stored, talk.channel, say, bettering=bool(ctx.writers.names))
+
+
+def post_summary(ctx: Context, desk: Desk, talk: Talk, cause: str) -> None:
+    target, say = Target(desk.place_of(talk.thread)), desk.channel_voice(talk.channel.id)
+    outbox.post(desk, cause, sum_up(ctx, desk, talk, say, target, cause), target)
+
+
+def refresh_soon(desk: Desk, stored: Stored) -> None:
+    payload = {"memory_id": stored.memory.id}
+    desk.enqueue(
+        "refresh", str(stored.memory.id), payload, channel_id=stored.channel_id, again=True
+    )
+
+
+def refresh(desk: Desk, job: Job) -> None:
+    if (found := _fetch_for(desk, job)) is None:
+        return
+    before, talk = found
+    with desk.ctx.write() as connection:
+        if thread_summaries.of_thread(desk.ctx, connection, talk.thread.id) is None:
+            return
+        stored = store(desk.as_itself(talk.channel), desk, talk)
+        if stored and (stored.memory.version != before.memory.version or desk.ctx.writers.names):
+            improve_soon(desk, stored)
+
+
+def improve_soon(desk: Desk, stored: Stored, edit: Mapping[str, object] | None = None) -> None:
+    if desk.ctx.writers.names:
+        payload = {"memory_id": stored.memory.id, "edit": edit}
+        name = str(stored.memory.id)
+        desk.enqueue("improve", name, payload, channel_id=stored.channel_id, slow=True, again=True)
+
+
+def improve(desk: Desk, job: Job) -> None:
+    if (found := _fetch_for(desk, job)) is None:
+        return
+    stored, talk = found
+    ctx, memory_id = desk.as_itself(talk.channel), stored.memory.id
+    with ctx.read() as connection:
+        before = provenance.generated(connection, ctx.workspace_id, memory_id)
+        talk = _without_deleted(connection, talk)
+    if before is None or not ctx.writers.names:
+        return
+    language = ctx.settings(talk.channel.id).language
+    written = ctx.writers.write(
+        list(_turns(talk, before).values()),
+        title=_title(talk),
+        notes=before.notes,
+        corrections="\n".join(corrections.added(before.summary.content, stored.memory.content)),
+        earlier=before.summary.content if _lost_messages(ctx, stored, talk) else "",
+        language=language,
+    )
+    with ctx.write() as connection:
+        ctx.report(PART, "; ".join(written.failures) or None)
+        current = memories.fetch(connection, ctx.workspace_id, access.EVERYTHING, memory_id)
+        if current is None or _without_deleted(connection, talk) != talk:
+            return
+        summary = _with_notes(written.summary, before.notes, desk.voice(language))
+        authors = {message.id: desk.actor(connection, message.author) for message in talk.messages}
+        current = thread_summaries.rewrite(ctx, current, replace(before, summary=summary), authors)
+        if edit := job.payload["edit"]:
+            reply = _saved(
+                ctx, current, talk.channel, desk.voice(edit["language"]), bettering=False
+            )
+            target = codec.load(Target, edit["target"])
+            outbox.post(desk, f"better:{edit['cause']}", reply, target, edits=edit["cause"])
+
+
+def _fetch_for(desk: Desk, job: Job) -> tuple[Stored, Talk] | None:
+    with desk.ctx.read() as connection:
+        memory_id = job.payload["memory_id"]
+        stored = memories.fetch(connection, desk.ctx.workspace_id, access.EVERYTHING, memory_id)
+        if stored is None or stored.forgotten_at or stored.thread_id is None:
+            return None
+        thread = threads.by_id(connection, stored.thread_id)
+    return stored, fetch(desk, thread)
+
+
+def _without_deleted(connection: Connection, talk: Talk) -> Talk:
+    """A deletion may have been recorded since the platform was asked."""
+    since = min((message.sent_at for message in talk.messages), default=_EPOCH)
+    gone = threads.gone_since(connection, talk.channel.id, since)
+    return replace(talk, messages=tuple(m for m in talk.messages if m.id not in gone))
+
+
+def _turns(talk: Talk, before: Generated | None) -> dict[str, Turn]:
+    """By message id. What was quoted stands in for messages too old to be fetched."""
+    fetched = {message.id: Turn(message.author.name, message.text) for message in talk.messages}
+    quotes = before.quotes if before else {}
+    return {name: turn for name, turn in quotes.items() if name not in fetched} | fetched
+
+
+def _lost_messages(ctx: Context, stored: Stored, talk: Talk) -> bool:
+    with ctx.read() as connection:
+        drawn_on = provenance.sources_of(connection, ctx.workspace_id, stored.memory.id)
+    return bool(drawn_on.keys() - {message.id for message in talk.messages})
+
+
+def _keeping(
+    before: Generated | None, ours: Generated, talk: Talk, ctx: Context, stored: Stored
+) -> Generated:
+    """A model's summary is not given up for ours if nothing is new, or it knows lost messages."""
+    if before is None or before.summary.writer == WRITER or not ctx.writers.names:
+        return ours
+    same = (before.quotes, before.notes) == (ours.quotes, ours.notes)
+    return (
+        replace(ours, summary=before.summary) if same or _lost_messages(ctx, stored, talk) else ours
+    )
+
+
+def _title(talk: Talk) -> str | None:
+    return next((message.post_title for message in talk.messages if message.post_title), None)
+
+
+def _with_notes(summary: Summary, notes: str, say: Voice) -> Summary:
+    if not notes:
+        return summary
+    return replace(summary, content=f"{summary.content}\n\n**{say('summary.notes')}**\n{notes}")
+
+
+def writer_note(ctx: Context, stored: Stored, say: Voice, *, bettering: bool) -> str:
+    with ctx.read() as connection:
+        made = provenance.generated(connection, ctx.workspace_id, stored.memory.id)
+    if made and made.summary.writer != WRITER:
+        return say("summary.by_model", writer=made.summary.writer)
+    return say("summary.bettering" if bettering else "summary.extractive")
+
+
+def _saved(ctx: Context, stored: Stored, channel: Channel, say: Voice, *, bettering: bool) -> Reply:
+    memory = stored.memory
+    edit = Button(say("button.edit"), f"form:edit:{memory.id}")
+    return Reply(
+        f"{say('summary.saved', id=memory.id)} {cards.who_sees(channel, say)}",
+        cards=(Card(title=memory.title, body=memory.content, buttons=(edit,)),),
+        note=writer_note(ctx, stored, say, bettering=bettering),
+        cut_mark=say("get.cut", id=memory.id),
+        cites=(memory.id,),
+    )

@@ -1,0 +1,60 @@
+"""Which function does each kind of job, and which one is told when that job is given up."""
+
+from collections.abc import Callable
+
+from bot import (
+    capture,
+    catch_up,
+    channels,
+    codec,
+    events,
+    messages,
+    offers,
+    outbox,
+    requests,
+    summing,
+)
+from bot.desk import Desk
+from memory_core.store.jobs import Job
+
+
+def _on_event(desk: Desk, job: Job) -> None:
+    match event := codec.load_event(job.payload):
+        case events.Message():
+            messages.on_message(desk, event)
+        case events.MessagesDeleted():
+            messages.on_deleted(desk, event)
+        case events.ThreadDeleted():
+            messages.on_thread_deleted(desk, event)
+        case events.Joined():
+            channels.on_joined(desk, event)
+        case events.AccessChanged():
+            channels.on_access_changed(desk, event)
+        case events.ChannelDeleted():
+            channels.on_deleted(desk, event)
+        case events.ChannelMoved():
+            channels.on_moved(desk, event)
+
+
+HANDLERS: dict[str, Callable[[Desk, Job], str | None]] = {
+    "event": _on_event,
+    "request": requests.on_request,
+    "mention": requests.on_mention,
+    "capture": capture.settle,
+    "pause": offers.on_pause,
+    "answer": offers.on_answer,
+    "unanswered": offers.on_unanswered,
+    "refresh": summing.refresh,
+    "improve": summing.improve,
+    "survey": catch_up.survey,
+    "catch_up": catch_up.catch_up,
+    "reply": outbox.deliver,
+}
+
+# A job with one of these is over once it has been called. Any other is parked, to be tried again.
+LAST_WORDS: dict[str, Callable[[Desk, Job, Exception], None]] = {
+    "request": requests.on_failure,
+    "mention": requests.on_failure,
+    "answer": requests.on_failure,
+    "reply": outbox.undelivered,
+}

@@ -1,0 +1,98 @@
+"""One viewer in one workspace: what every verb works within."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from memory_core import access
+from memory_core.access import Scope
+from memory_core.config import Config
+from memory_core.errors import MemoryNotFoundError
+from memory_core.model import Viewer
+from memory_core.search.engine import Engine
+from memory_core.settings import RULES, Settings
+from memory_core.store import directory, memories, records
+from memory_core.store.database import Connection, Database
+from memory_core.store.memories import Stored
+from memory_core.summaries.writers import Writers
+
+_OPERATOR = "relembra:operator"
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    config: Config
+    db: Database
+    engine: Engine
+    writers: Writers
+    workspace_id: int
+    viewer: Viewer | None
+    # The queued job that this work belongs to, which a purge must not cancel.
+    job_id: int | None = None
+
+    def seen_by(self, viewer: Viewer | None) -> "Context":
+        return replace(self, viewer=viewer)
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self.db.read()
+
+    def write(self) -> AbstractContextManager[Connection]:
+        return self.db.write(self.workspace_id)
+
+    def scope(self, connection: Connection) -> Scope:
+        if self.viewer is None:
+            return access.EVERYTHING
+        actor_id = self.known_actor(connection)
+        return access.scope_of(
+            self.viewer,
+            directory.all_channels(connection, self.workspace_id),
+            actor_id=actor_id,
+            listed_in=directory.listed_in(connection, actor_id),
+        )
+
+    def known_actor(self, connection: Connection) -> int | None:
+        identity = self.viewer.identity if self.viewer else _OPERATOR
+        return directory.find_actor(connection, self.workspace_id, identity)
+
+    def actor(self, connection: Connection) -> int:
+        """The viewer's row, added if need be; so only within a write."""
+        viewer = self.viewer or Viewer(_OPERATOR)
+        kind = "agent" if viewer.role == "agent" else "person"
+        return directory.ensure_actor(
+            connection, self.workspace_id, viewer.identity, name=viewer.name, kind=kind
+        )
+
+    def settings(self, channel_id: int = 0) -> Settings:
+        with self.read() as connection:
+            chosen = records.chosen_settings(connection, self.workspace_id)
+        values: dict[str, Any] = {
+            "language": self.config.language,
+            "embedding_model": self.config.embedding_model,
+        }
+        merged = values | chosen.get(0, {}) | chosen.get(channel_id, {})
+        return Settings(**{name: value for name, value in merged.items() if name in RULES})
+
+    def find(self, connection: Connection, memory_id: int, *, forgotten: bool = False) -> Stored:
+        """Return a memory that the viewer may see; with `forgotten`, even a forgotten one."""
+        found = memories.fetch(connection, self.workspace_id, self.scope(connection), memory_id)
+        if found is None or (found.forgotten_at and not forgotten):
+            raise MemoryNotFoundError(memory_id)
+        return found
+
+    def log(self, connection: Connection, action: str, stored: Stored) -> None:
+        records.log(
+            connection,
+            self.workspace_id,
+            self.actor(connection),
+            action,
+            channel_id=stored.channel_id,
+            memory_id=stored.memory.id,
+        )
+
+    def report(self, part: str, error: str | None) -> None:
+        """Record that a part is failing or, with None, that it works."""
+        with self.read() as connection:
+            known = records.failing(connection, self.workspace_id).get(part)
+        if known != (error and error[:500]):
+            with self.write() as connection:
+                records.set_failure(connection, self.workspace_id, part, error)

@@ -1,0 +1,1 @@
+"""Text to vectors: a local model, OpenAI's, and n-grams that need no download."""

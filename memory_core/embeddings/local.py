@@ -1,0 +1,120 @@
+"""IBM's multilingual granite model, run on this machine's processor."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+
+from memory_core import locations
+from memory_core.embeddings.bert import Weights, build_encoder, widen
+from memory_core.embeddings.embedder import Calibration, Floats, unit_rows
+from memory_core.errors import EmbeddingError
+
+REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
+REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
+
+_FILES = ("tokenizer.json", "model.safetensors")
+_MAX_TOKENS = 256
+# No token is longer than 16 characters, and most have four.
+_MAX_CHARACTERS = 4000
+# Models of the RoBERTa family number their positions from 2.
+_FIRST_POSITION = 2
+
+
+def folder() -> Path:
+    return locations.cache_dir() / "models" / f"granite-{REVISION[:8]}"
+
+
+def is_downloaded() -> bool:
+    return all((folder() / name).exists() for name in _FILES)
+
+
+class LocalEmbedder:
+    exact_name = f"{REPOSITORY}@{REVISION[:8]}"
+    calibration = Calibration(unrelated=0.52, same=0.9)
+
+    def __init__(self) -> None:
+        self._model: _Model | None = None
+
+    @property
+    def ready(self) -> bool:
+        return self._model is not None
+
+    def prepare(self) -> None:
+        with _loading:
+            if self._model is None:
+                self._model = _loaded.get(folder()) or _loaded.setdefault(folder(), _load())
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        self.prepare()
+        assert self._model is not None
+        # One text a call: int8 scales are chosen per call, so a batch would alter each vector.
+        return unit_rows(np.stack([self._model.encode(text) for text in texts]))
+
+    def close(self) -> None:
+        self._model = None
+
+
+class _Model:
+    def __init__(self, home: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        weights = Weights(home / "model.safetensors")
+        graph = home / "encoder-int8.onnx"
+        if not graph.exists():
+            build_encoder(weights, graph, layers=6, heads=12)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(str(home / "tokenizer.json")).compile()
+        self._words = weights.raw("embeddings.word_embeddings.weight")
+        self._positions = (
+            weights["embeddings.position_embeddings.weight"][_FIRST_POSITION:]
+            + weights["embeddings.token_type_embeddings.weight"][0]
+        )
+
+    def encode(self, text: str) -> Floats:
+        ids = list(self._tokenizer.encode(text[:_MAX_CHARACTERS]).ids)
+        del ids[_MAX_TOKENS - 1 : -1]
+        summed = widen(self._words[ids]) + self._positions[: len(ids)]
+        first: Floats = self._session.run(None, {"x": summed[None]})[0][0, 0]
+        return first
+
+
+# The model takes seconds to load and 400 MB to hold, so a process's hubs share it.
+_loaded: dict[Path, _Model] = {}
+_loading = Lock()
+
+
+def _load() -> _Model:
+    if not is_downloaded():
+        _download()
+    try:
+        return _Model(folder())
+    except Exception as error:
+        raise EmbeddingError(
+            f"The local search model could not be loaded ({type(error).__name__}). "
+            f"Delete {folder()}, and it will be downloaded again."
+        ) from error
+
+
+def _download() -> None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download
+
+    try:
+        for name in _FILES:
+            hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=folder(), token=False)
+            if name == _FILES[0]:
+                print("Downloading the search model (223 MB, once)...", file=sys.stderr)
+    except Exception as error:
+        raise EmbeddingError(
+            f"The local search model could not be downloaded ({type(error).__name__}). Check "
+            "this machine's access to Hugging Face, or set embedding_model to native."
+        ) from error

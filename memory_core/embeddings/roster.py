@@ -1,0 +1,80 @@
+"""A process's embedders: loaded when first wanted, and left alone for a while after a failure."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from threading import Lock, Thread
+from typing import TypeVar
+
+from memory_core.config import Config
+from memory_core.embeddings.embedder import Embedder, Floats
+from memory_core.embeddings.local import LocalEmbedder, is_downloaded
+from memory_core.embeddings.native import NativeEmbedder
+from memory_core.embeddings.remote import RemoteEmbedder
+from memory_core.errors import EmbeddingError
+
+T = TypeVar("T")
+
+NATIVE = NativeEmbedder()
+# Without a rest, every search would wait out a dead provider's time-out.
+REST_SECONDS = 20.0
+
+
+class StillDownloadingError(EmbeddingError):
+    def __init__(self) -> None:
+        super().__init__("The local search model is still being downloaded.")
+
+
+class Roster:
+    def __init__(self, config: Config, *, wait_for_download: bool) -> None:
+        self._config = config
+        self._wait_for_download = wait_for_download
+        self._lock = Lock()
+        self._embedders: dict[str, Embedder] = {"native": NATIVE}
+        self._failed: dict[str, tuple[float, str]] = {}
+        self._download: Thread | None = None
+
+    def __getitem__(self, model: str) -> Embedder:
+        with self._lock:
+            if model not in self._embedders:
+                local = model == "local"
+                made = LocalEmbedder() if local else RemoteEmbedder(self._config, model)
+                self._embedders[model] = made
+            return self._embedders[model]
+
+    def embed(self, model: str, texts: Sequence[str], *, insist: bool = False) -> Floats:
+        """With `insist`, try even if the last try has only just failed."""
+        failed_at, problem = self._failed.get(model, (-REST_SECONDS, ""))
+        if problem and not insist and time.monotonic() - failed_at < REST_SECONDS:
+            raise EmbeddingError(problem)
+        if model == "local" and not (self._wait_for_download or is_downloaded()):
+            self._download_aside()
+            raise EmbeddingError(problem) if problem else StillDownloadingError()
+        return self._noting(model, lambda: self[model].embed(texts))
+
+    def problem(self, model: str) -> str | None:
+        """Why the last try at a model failed, if it did."""
+        return self._failed.get(model, (0, None))[1]
+
+    def close(self) -> None:
+        for embedder in self._embedders.values():
+            embedder.close()
+
+    def _noting(self, model: str, work: Callable[[], T]) -> T:
+        try:
+            result = work()
+        except EmbeddingError as error:
+            self._failed[model] = (time.monotonic(), str(error))
+            raise
+        self._failed.pop(model, None)
+        return result
+
+    def _download_aside(self) -> None:
+        def download() -> None:
+            with suppress(EmbeddingError):
+                self._noting("local", self["local"].prepare)
+
+        with self._lock:
+            if self._download is None or not self._download.is_alive():
+                self._download = Thread(target=download, name="model download", daemon=True)
+                self._download.start()

@@ -1,0 +1,113 @@
+"""Forgetting, which can be undone for 30 days, and purging, which can't."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+
+from memory_core import access, saving
+from memory_core.context import Context
+from memory_core.errors import MemoryNotFoundError, NotAllowedError
+from memory_core.store import directory, jobs, memories, provenance, threads, transcripts
+from memory_core.store.database import Connection, bump_revision
+from memory_core.store.memories import Stored
+
+UNDO_PERIOD = timedelta(days=30)
+TRANSCRIPT_PERIOD = timedelta(days=30)
+# A platform redelivers for minutes; a week also leaves time to mend what made a job fail.
+JOB_PERIOD = timedelta(days=7)
+
+
+def forget(ctx: Context, memory_id: int) -> Stored:
+    with ctx.write() as connection:
+        stored = _own(ctx, connection, memory_id, forgotten=False)
+        saving.touch(ctx, connection, memory_id, forgotten_at=datetime.now(UTC), live_key=None)
+        ctx.log(connection, "forget", stored)
+        # Where no server runs its upkeep, this is what ends the earlier ones' 30 days.
+        cutoff = datetime.now(UTC) - UNDO_PERIOD
+        erase(ctx, connection, memories.forgotten_before(connection, ctx.workspace_id, cutoff))
+    return stored
+
+
+def restore(ctx: Context, memory_id: int) -> Stored:
+    with ctx.write() as connection:
+        stored = _own(ctx, connection, memory_id, forgotten=True)
+        if stored.forgotten_at is None:
+            return stored
+        if stored.forgotten_at < datetime.now(UTC) - UNDO_PERIOD:
+            raise MemoryNotFoundError(memory_id)
+        key = None if stored.memory.proposed else stored.memory.key
+        if key:
+            saving.claim_key(ctx, connection, stored.channel_id, key)
+        saving.touch(ctx, connection, memory_id, forgotten_at=None, live_key=key)
+        ctx.log(connection, "restore", stored)
+        saving.embed_later(ctx, [memory_id])
+        return ctx.find(connection, memory_id)
+
+
+def purge(ctx: Context, memory_id: int) -> None:
+    with ctx.write() as connection:
+        _own(ctx, connection, memory_id, forgotten=True)
+        erase(ctx, connection, [memory_id])
+
+
+def erase(ctx: Context, connection: Connection, ids: Iterable[int]) -> None:
+    """Purge memories, whoever asks: the caller has decided that they may."""
+    tokens = []
+    for memory_id in ids:
+        stored = memories.fetch(connection, ctx.workspace_id, access.EVERYTHING, memory_id)
+        if stored is None:
+            continue
+        erase(ctx, connection, memories.amendments(connection, ctx.workspace_id, memory_id))
+        messages = provenance.sources_of(connection, ctx.workspace_id, memory_id)
+        if not stored.memory.proposed:
+            transcripts.erase(connection, stored.channel_id, messages)
+        if stored.memory.origin == "captured":
+            # Otherwise the next edit, or a catch-up, would capture it again.
+            threads.mark_gone(connection, stored.channel_id, messages, datetime.now(UTC))
+            tokens += [jobs.message_token(stored.channel_id, message) for message in messages]
+        tokens.append(jobs.memory_token(memory_id))
+        revision = bump_revision(connection, ctx.workspace_id)
+        memories.remove(connection, ctx.workspace_id, memory_id, revision)
+        ctx.log(connection, "purge", stored)
+    if tokens:
+        jobs.cancel_holding(connection, ctx.workspace_id, tokens, spare=ctx.job_id)
+        ctx.db.after_commit(ctx.db.scrub)
+
+
+def erase_history(ctx: Context, connection: Connection, memory_id: int) -> None:
+    """Erase what a memory used to say: its versions, and the proposals and replies that copy it."""
+    memories.erase_versions(connection, ctx.workspace_id, memory_id)
+    erase(ctx, connection, memories.amendments(connection, ctx.workspace_id, memory_id))
+    tokens = [jobs.memory_token(memory_id)]
+    jobs.cancel_holding(connection, ctx.workspace_id, tokens, spare=ctx.job_id)
+    ctx.db.after_commit(ctx.db.scrub)
+
+
+def expire(ctx: Context, now: datetime) -> None:
+    """Purge whatever has outlived its period."""
+    with ctx.write() as connection:
+        due = memories.forgotten_before(connection, ctx.workspace_id, now - UNDO_PERIOD)
+        for channel in directory.all_channels(connection, ctx.workspace_id):
+            if days := ctx.settings(channel.id).capture_retention_days:
+                cutoff = now - timedelta(days=days)
+                due += memories.captured_before(connection, ctx.workspace_id, channel.id, cutoff)
+        erase(ctx, connection, due)
+        transcripts.erase_before(connection, ctx.workspace_id, now - TRANSCRIPT_PERIOD)
+        jobs.prune(connection, ctx.workspace_id, now - JOB_PERIOD)
+        ctx.db.after_commit(ctx.db.scrub)
+
+
+def require_own(ctx: Context, memory_id: int) -> Stored:
+    """Return a memory, forgotten or not, that this viewer may forget."""
+    with ctx.read() as connection:
+        return _own(ctx, connection, memory_id, forgotten=True)
+
+
+def may_forget(ctx: Context, connection: Connection, stored: Stored) -> bool:
+    return access.is_admin(ctx.viewer) or stored.actor_id == ctx.known_actor(connection)
+
+
+def _own(ctx: Context, connection: Connection, memory_id: int, *, forgotten: bool) -> Stored:
+    stored = ctx.find(connection, memory_id, forgotten=forgotten)
+    if may_forget(ctx, connection, stored):
+        return stored
+    raise MemoryNotFoundError(memory_id) if stored.forgotten_at else NotAllowedError("forget")

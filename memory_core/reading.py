@@ -1,0 +1,128 @@
+"""Finding, opening, listing and counting what a viewer may see."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from memory_core import drafts, review, vectors
+from memory_core.context import Context
+from memory_core.errors import EmbeddingError
+from memory_core.model import Filters, Hit, Memory, Stats, Version
+from memory_core.redaction import redact
+from memory_core.search.ranking import Match
+from memory_core.store import jobs, memories, offers, records
+from memory_core.store.memories import Stored
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    """`problem` says why the search went by words alone, if it did."""
+
+    matches: list[Match]
+    problem: EmbeddingError | None
+
+
+def search(
+    ctx: Context, query: str, filters: Filters, *, limit: int, threshold: float | None = None
+) -> Results:
+    text = redact(drafts.line("query", query, drafts.MAX_QUERY))
+    settings = ctx.settings()
+    with ctx.read() as connection:
+        scope = ctx.scope(connection)
+    found = ctx.engine.search(
+        ctx.workspace_id,
+        scope,
+        text,
+        model=settings.embedding_model,
+        filters=filters,
+        threshold=settings.similarity_threshold if threshold is None else threshold,
+        limit=limit,
+    )
+    return Results(found.matches, found.problem)
+
+
+def search_words(ctx: Context, text: str, filters: Filters, *, limit: int) -> list[Stored]:
+    """The memories nearest in wording, however far. No model is asked."""
+    with ctx.read() as connection:
+        scope = ctx.scope(connection)
+    found = ctx.engine.search(
+        ctx.workspace_id, scope, text, model="native", filters=filters, threshold=0, limit=limit
+    )
+    return load(ctx, [match.entry.id for match in found.matches])
+
+
+def load(ctx: Context, ids: list[int]) -> list[Stored]:
+    """Fetch memories in this order. The database, not the index, has the last word on access."""
+    with ctx.read() as connection:
+        found = memories.fetch_many(connection, ctx.workspace_id, ctx.scope(connection), ids)
+    return [found[memory_id] for memory_id in ids if memory_id in found]
+
+
+def hits(ctx: Context, matches: Sequence[Match]) -> list[Hit]:
+    by_id = {match.entry.id: match for match in matches}
+    found = (stored.memory for stored in load(ctx, list(by_id)))
+    return [Hit(memory, by_id[memory.id].score, by_id[memory.id].why) for memory in found]
+
+
+def peek(ctx: Context, memory_id: int) -> Stored:
+    with ctx.read() as connection:
+        return ctx.find(connection, memory_id)
+
+
+def open_memory(ctx: Context, memory_id: int) -> Stored:
+    """Return a memory and count the access. A guest's clicks count for nothing."""
+    stored = peek(ctx, memory_id)
+    if ctx.viewer and ctx.viewer.role == "guest":
+        return stored
+    with ctx.write() as connection:
+        memories.count_access(connection, ctx.workspace_id, memory_id)
+    opened = replace(stored.memory, access_count=stored.memory.access_count + 1)
+    return replace(stored, memory=opened)
+
+
+def latest(ctx: Context, filters: Filters, *, limit: int, offset: int = 0) -> list[Stored]:
+    with ctx.read() as connection:
+        scope = ctx.scope(connection)
+        return memories.latest(
+            connection, ctx.workspace_id, scope, filters, limit=limit, offset=offset
+        )
+
+
+def related(ctx: Context, memory: Memory, *, limit: int) -> list[Stored]:
+    about = f"{memory.title} {memory.content[:300]}"
+    matches = search(ctx, about, Filters(), limit=limit + 1).matches
+    return load(ctx, [match.entry.id for match in matches if match.entry.id != memory.id][:limit])
+
+
+def history(ctx: Context, memory_id: int) -> list[Version]:
+    with ctx.read() as connection:
+        ctx.find(connection, memory_id)
+        return memories.history(connection, ctx.workspace_id, memory_id)
+
+
+def stats(ctx: Context) -> Stats:
+    with ctx.read() as connection:
+        scope = ctx.scope(connection)
+        tally = memories.tally(connection, ctx.workspace_id, scope)
+        pending = offers.pending(connection, ctx.workspace_id)
+        retrying, parked = jobs.troubled(connection, ctx.workspace_id, scope)
+        failures = records.failing(connection, ctx.workspace_id)
+    categories: Counter[str] = Counter()
+    agents: Counter[str] = Counter()
+    for category, agent, _, count, _ in sorted(tally):
+        categories[category] += count
+        agents[agent] += count
+    return Stats(
+        memories=categories.total(),
+        confirmed=sum(count for _, _, confirmed, count, _ in tally if confirmed),
+        accesses=sum(accesses for *_, accesses in tally),
+        categories=dict(categories.most_common()),
+        agents=dict(agents.most_common()),
+        proposals=len(review.waiting(ctx)),
+        open_offers=sum(scope.covers(offer.channel_id) for offer in pending),
+        embedding_model=ctx.settings().embedding_model,
+        awaiting_vectors=vectors.backlog(ctx),
+        retrying_jobs=retrying,
+        parked_jobs=parked,
+        failures=failures,
+    )

@@ -1,0 +1,51 @@
+"""What one process shares among its workspaces: the database, the indexes and the models."""
+
+from memory_core import drafts
+from memory_core.config import Config
+from memory_core.context import Context
+from memory_core.embeddings.roster import Roster
+from memory_core.model import Viewer
+from memory_core.search.engine import Engine
+from memory_core.store import directory, records
+from memory_core.store.database import Database
+from memory_core.summaries.writers import Writers
+
+
+class Runtime:
+    def __init__(self, config: Config, *, wait_for_download: bool = True) -> None:
+        """A server does not wait for the local model's download: it searches by words meanwhile."""
+        self.config = config
+        self.db = Database(config.database)
+        self.engine = Engine(self.db, Roster(config, wait_for_download=wait_for_download))
+        self.writers = Writers(config)
+        self._ids: dict[str, int] = {}
+
+    def close(self) -> None:
+        self.writers.close()
+        self.engine.roster.close()
+        self.db.close()
+
+    def context(self, name: str, viewer: Viewer | None = None) -> Context:
+        """Bind a viewer to the workspace `name`, which is made on first use."""
+        name = drafts.line("workspace", name, 100)
+        if name not in self._ids:
+            with self.db.read() as connection:
+                found = directory.find_workspace(connection, name)
+            self._ids[name] = found or self.db.retrying(self._create, name)
+        return self.context_by_id(self._ids[name], viewer)
+
+    def context_by_id(self, workspace_id: int, viewer: Viewer | None = None) -> Context:
+        return Context(self.config, self.db, self.engine, self.writers, workspace_id, viewer)
+
+    def workspaces(self) -> dict[str, Context]:
+        with self.db.read() as connection:
+            names = directory.workspace_names(connection)
+        return {name: self.context_by_id(workspace_id) for workspace_id, name in names.items()}
+
+    def failing_parts(self) -> list[str]:
+        with self.db.read() as connection:
+            return records.failing_anywhere(connection)
+
+    def _create(self, name: str) -> int:
+        with self.db.write(None) as connection:
+            return directory.ensure_workspace(connection, name)

@@ -1,0 +1,1 @@
+"""Finding memories: terms, the in-process index, and ranking."""

@@ -1,0 +1,42 @@
+"""The stretch of a memory that best shows why it was found."""
+
+import re
+
+from memory_core.search import terms
+
+_MARKUP = re.compile(r"^ {0,3}(?:#{1,6} |> ?|[-*] )|```\w*|\*\*", re.MULTILINE)
+_LINK = re.compile(r"\[([^\]\n]{1,200})\]\(https?://[^)\s]{1,2000}\)")
+_WORDS_BEFORE = 6
+_MAX_PLACES = 500
+
+
+def plain(markdown: str) -> str:
+    """One line of text, without the markup that only makes sense in place."""
+    return " ".join(_MARKUP.sub("", _LINK.sub(r"\1", markdown)).split())
+
+
+def shorten(text: str, length: int) -> str:
+    if len(text) <= length:
+        return text
+    cut = text[: length - 1]
+    return (cut.rsplit(" ", 1)[0] if " " in cut[length // 2 :] else cut).rstrip(" ,;:") + "…"
+
+
+def excerpt(content: str, query: str = "", *, length: int = 240) -> str:
+    text = plain(content)
+    if len(text) <= length:
+        return text
+    wanted = {stem for word in terms.keywords(query) for stem in terms.stems(word)}
+    words = text.split(" ")
+    stems = {
+        word: wanted.intersection(s for part in terms.words(word) for s in terms.stems(part))
+        for word in set(words)
+    }
+    span = length // 8
+    hits = [max(0, at - _WORDS_BEFORE) for at, word in enumerate(words) if stems[word]]
+
+    def words_matched(at: int) -> int:
+        return len({stem for word in words[at : at + span] for stem in stems[word]})
+
+    start = max([0, *hits[:_MAX_PLACES]], key=words_matched)
+    return shorten(("…" if start else "") + " ".join(words[start : start + length]), length)

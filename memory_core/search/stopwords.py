@@ -1,0 +1,24 @@
+"""Words that say nothing of a text's subject, without their accents."""
+
+ENGLISH = frozenset(
+    """a about after again all also am an and any are as at be because been before being between
+    both but by can could d did didn do does doesn doing don during each few for from further had
+    has have having he her here hers him his how i if in into is isn it its itself just ll m me
+    more most my no nor not now of off on once only or other our ours out over own re s same she
+    should so some such t than that the their theirs them then there these they this those through
+    to too until up us ve very was wasn we were what when where which while who whom why will with
+    would you your yours""".split()
+)
+
+PORTUGUESE = frozenset(
+    """a ai ainda algum alguma alguem ao aos aquela aquelas aquele aqueles aqui aquilo as ate cada
+    com como da das de dela delas dele deles depois dessa desse desta deste disso do dos e eh ela
+    elas ele eles em entao entre era eram essa essas esse esses esta estao estas estava este estes
+    estou eu foi foram gente ha isso isto ja la lhe mais mas me mesmo meu meus minha minhas muito
+    na nao nas ne nem nessa nesse nesta neste no nos nossa nossas nosso nossos num numa o onde os
+    ou para pela pelas pelo pelos por porque pq pra pras pro pros q quais qual quando quanto quantos
+    quantas que quem sao se seja sem sendo ser sera seu seus sido so sobre sou sua suas ta tambem
+    tb te tem temos ter teu teve tinha to tua um uma umas uns vc vcs voce voces""".split()
+)
+
+ALL = ENGLISH | PORTUGUESE

@@ -1,0 +1,88 @@
+"""Cuts text into terms. No language is detected: each word stands under both of its stems."""
+
+import re
+import threading
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from zlib import crc32
+
+import numpy as np
+import Stemmer
+
+from memory_core.search import stopwords
+
+# Stored beside the counts. A change to how text becomes terms raises it, with a migration.
+ANALYSER = 1
+
+COUNT = np.dtype([("term", "<u4"), ("count", "<u2"), ("in_heading", "?")])
+
+_MAX_WORD = 64
+_ACCENTS = re.compile(r"[\u0300-\u036f]")
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|[^\W{_UNSPACED}]+(?:[-.][^\W{_UNSPACED}]+)*")
+_PART = re.compile(r"[-._]+|(?<=[a-z]{2})(?=[A-Z][a-z])")
+# The Portuguese stemmer knows these endings only with their accents.
+_ENDINGS = ((re.compile(r"c(?:ao|oes)$"), "ção"), (re.compile(r"oes$"), "ao"))
+
+# A stemmer keeps state between calls, so each thread has its own.
+_local = threading.local()
+
+
+def strip_accents(text: str) -> str:
+    return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+
+
+def fold(text: str) -> str:
+    return strip_accents(text).casefold()
+
+
+def words(text: str) -> Iterator[str]:
+    """Yield folded words. A compound such as `db-c` or `getToken` comes whole and in parts."""
+    for match in _TOKEN.finditer(strip_accents(text)):
+        token = match.group()
+        if match.group(1):
+            yield from (token[at : at + 2] for at in range(max(1, len(token) - 1)))
+            continue
+        yield token[:_MAX_WORD].casefold()
+        parts = _PART.split(token)
+        if len(parts) > 1:
+            yield from (part[:_MAX_WORD].casefold() for part in parts if part)
+
+
+def keywords(text: str) -> list[str]:
+    """The words that carry meaning or, if there are none, all of them."""
+    every = list(words(text))
+    return [word for word in every if word not in stopwords.ALL] or every
+
+
+@lru_cache(maxsize=100_000)
+def stems(word: str) -> tuple[str, str]:
+    """A folded word's Portuguese and English stems."""
+    if not word.isalpha():
+        return word, word
+    if not hasattr(_local, "stemmers"):
+        _local.stemmers = (Stemmer.Stemmer("portuguese"), Stemmer.Stemmer("english"))
+    portuguese, english = _local.stemmers
+    accented = word
+    for ending, restored in _ENDINGS:
+        accented = ending.sub(restored, accented)
+    return fold(portuguese.stemWord(accented)), english.stemWord(word)
+
+
+def codes(word: str) -> frozenset[int]:
+    return frozenset(crc32(stem.encode()) for stem in stems(word))
+
+
+def count_terms(heading: str, body: str) -> bytes:
+    """Pack a memory's term counts, after a first record that holds its length in words."""
+    found = Counter(keywords(body))
+    named = set(keywords(heading))
+    found.update(named - found.keys())
+    counts: Counter[int] = Counter()
+    for word, count in found.items():
+        counts.update(dict.fromkeys(codes(word), count))
+    in_heading = {code for word in named for code in codes(word)}
+    records = [(code, min(count, 0xFFFF), code in in_heading) for code, count in counts.items()]
+    return np.array([(found.total(), 0, False), *records], dtype=COUNT).tobytes()

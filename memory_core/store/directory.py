@@ -1,0 +1,161 @@
+"""Workspaces, and the channels and actors in them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Row, delete, insert, select, update
+
+from memory_core.access import Channel
+from memory_core.store.database import Connection
+from memory_core.store.tables import actors, channels, readers, workspaces
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    """How far the bot has followed a channel."""
+
+    listening_since: datetime | None
+    caught_up_to: datetime | None
+    greeted: bool
+
+
+def find_workspace(connection: Connection, name: str) -> int | None:
+    found: int | None = connection.scalar(select(workspaces.c.id).where(workspaces.c.name == name))
+    return found
+
+
+def ensure_workspace(connection: Connection, name: str) -> int:
+    """No row can be locked yet, so of two racing inserts one is ignored."""
+    add = insert(workspaces).values(name=name, created_at=datetime.now(UTC))
+    connection.execute(
+        add.prefix_with("OR IGNORE", dialect="sqlite").prefix_with("IGNORE", dialect="mysql")
+    )
+    found = find_workspace(connection, name)
+    assert found is not None
+    return found
+
+
+def workspace_names(connection: Connection) -> dict[int, str]:
+    rows = connection.execute(select(workspaces.c.id, workspaces.c.name).order_by(workspaces.c.id))
+    return {row.id: row.name for row in rows}
+
+
+def all_channels(connection: Connection, workspace_id: int) -> list[Channel]:
+    query = select(channels).where(channels.c.workspace_id == workspace_id).order_by(channels.c.id)
+    return [_channel(row) for row in connection.execute(query)]
+
+
+def find_channel(connection: Connection, workspace_id: int, ref: str) -> Channel | None:
+    platform, _, external_id = ref.partition(":")
+    query = select(channels).filter_by(
+        workspace_id=workspace_id, platform=platform, external_id=external_id
+    )
+    row = connection.execute(query).first()
+    return _channel(row) if row else None
+
+
+def channel_by_id(connection: Connection, channel_id: int) -> Channel | None:
+    row = connection.execute(select(channels).filter_by(id=channel_id)).first()
+    return _channel(row) if row else None
+
+
+def ensure_channel(
+    connection: Connection, workspace_id: int, ref: str, *, server: str = ""
+) -> Channel:
+    """A channel is private until its platform says otherwise."""
+    if known := find_channel(connection, workspace_id, ref):
+        return known
+    platform, _, external_id = ref.partition(":")
+    added = connection.execute(
+        insert(channels).values(
+            workspace_id=workspace_id,
+            platform=platform,
+            server=server,
+            external_id=external_id,
+            name="",
+        )
+    )
+    return Channel(added.lastrowid, ref, server, "", public=False, state="live")
+
+
+def update_channel(connection: Connection, channel_id: int, **values: object) -> None:
+    connection.execute(update(channels).filter_by(id=channel_id).values(**values))
+
+
+def cursor_of(connection: Connection, channel_id: int) -> Cursor:
+    row = connection.execute(select(channels).filter_by(id=channel_id)).one()
+    return Cursor(row.listening_since, row.caught_up_to, row.greeted)
+
+
+def find_actor(connection: Connection, workspace_id: int, identity: str) -> int | None:
+    query = select(actors.c.id).filter_by(workspace_id=workspace_id, **_identity(identity))
+    found: int | None = connection.scalar(query)
+    return found
+
+
+def ensure_actor(
+    connection: Connection,
+    workspace_id: int,
+    identity: str,
+    *,
+    name: str = "",
+    kind: str = "person",
+    server: str = "",
+) -> int:
+    this = {"workspace_id": workspace_id, **_identity(identity)}
+    name = name[:200]
+    row = connection.execute(select(actors.c.id, actors.c.name).filter_by(**this)).first()
+    if row is None:
+        shown = name or this["external_id"]
+        add = insert(actors).values(**this, name=shown, kind=kind, server=server)
+        return connection.execute(add).lastrowid
+    if name and name != row.name:
+        connection.execute(update(actors).filter_by(id=row.id).values(name=name))
+    return int(row.id)
+
+
+def actor_names(connection: Connection, ids: Collection[int]) -> dict[int, str]:
+    rows = connection.execute(select(actors.c.id, actors.c.name).where(actors.c.id.in_(ids)))
+    return {row.id: row.name for row in rows}
+
+
+def listed_in(connection: Connection, actor_id: int | None) -> frozenset[int]:
+    if actor_id is None:
+        return frozenset()
+    return frozenset(connection.scalars(select(readers.c.channel_id).filter_by(actor_id=actor_id)))
+
+
+def reader_ids(connection: Connection, channel_id: int) -> frozenset[str]:
+    """The platform's own ids of a channel's listed readers."""
+    query = select(actors.c.external_id).join(readers).where(readers.c.channel_id == channel_id)
+    return frozenset(connection.scalars(query))
+
+
+def list_reader(
+    connection: Connection, actor_id: int, *, add: Collection[int], drop: Collection[int] = ()
+) -> None:
+    if drop:
+        connection.execute(
+            delete(readers).filter_by(actor_id=actor_id).where(readers.c.channel_id.in_(drop))
+        )
+    if new := set(add) - listed_in(connection, actor_id):
+        rows = [{"channel_id": channel_id, "actor_id": actor_id} for channel_id in sorted(new)]
+        connection.execute(insert(readers), rows)
+
+
+def clear_readers(connection: Connection, channel_id: int) -> None:
+    connection.execute(delete(readers).filter_by(channel_id=channel_id))
+
+
+def _identity(identity: str) -> dict[str, str]:
+    platform, colon, external_id = identity.partition(":")
+    if colon and 0 < len(platform) <= 20:
+        return {"platform": platform, "external_id": external_id}
+    return {"platform": "", "external_id": identity}
+
+
+def _channel(row: Row[*tuple[Any, ...]]) -> Channel:
+    ref = f"{row.platform}:{row.external_id}"
+    return Channel(row.id, ref, row.server, row.name, row.public, row.state)

@@ -1,0 +1,29 @@
+"""Named leases, for what only one process may do at a time."""
+
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import delete, insert, or_, update
+
+from memory_core.store.database import Database
+from memory_core.store.tables import leases
+
+
+def hold(db: Database, name: str, holder: str, term: timedelta) -> bool:
+    """Take or renew a lease. False if someone else has it."""
+    with db.write(None) as connection:
+        now = datetime.now(UTC)
+        mine = {"holder": holder, "held_until": now + term}
+        open_to_us = or_(leases.c.holder == holder, leases.c.held_until < now)
+        take = update(leases).filter_by(name=name).where(open_to_us).values(**mine)
+        first = (
+            insert(leases)
+            .values(name=name, **mine)
+            .prefix_with("OR IGNORE", dialect="sqlite")
+            .prefix_with("IGNORE", dialect="mysql")
+        )
+        return bool(connection.execute(take).rowcount or connection.execute(first).rowcount)
+
+
+def release(db: Database, name: str, holder: str) -> None:
+    with db.write(None) as connection:
+        connection.execute(delete(leases).filter_by(name=name, holder=holder))

@@ -1,0 +1,273 @@
+"""Memories and their versions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, and_, delete, false, func, insert, or_, select, update
+
+from memory_core.access import Scope
+from memory_core.model import Filters, Memory, Version
+from memory_core.store.database import Connection
+from memory_core.store.tables import (
+    actors,
+    channels,
+    memories,
+    threads,
+    tombstones,
+    versions,
+    workspaces,
+)
+
+_LARGEST_ID = 2**63 - 1
+_BATCH = 500
+_VERSIONED = [column.name for column in versions.c if column.name != "memory_id"]
+_PLAIN_FIELDS = [f.name for f in fields(Memory) if f.name not in ("tags", "channel", "thread")]
+_SELECT = select(
+    memories,
+    channels.c.platform,
+    channels.c.external_id.label("channel"),
+    threads.c.external_id.label("thread"),
+).select_from(
+    memories.outerjoin(channels, channels.c.id == memories.c.channel_id).outerjoin(
+        threads, threads.c.id == memories.c.thread_id
+    )
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """A memory with the ids that only the core and the bot deal in. Channel 0 is no channel."""
+
+    memory: Memory
+    channel_id: int
+    thread_id: int | None
+    actor_id: int
+    forgotten_at: datetime | None
+
+
+def visible(workspace_id: int, scope: Scope) -> ColumnElement[bool]:
+    """The condition that `scope` puts on a row, forgotten or not."""
+    here = memories.c.workspace_id == workspace_id
+    if scope.everything:
+        return here
+    places = sorted(scope.channel_ids | ({0} if scope.unfiled else set()))
+    own = false() if scope.proposer is None else memories.c.actor_id == scope.proposer
+    proposals = memories.c.proposed if scope.reviewing else own
+    return and_(here, memories.c.channel_id.in_(places), or_(~memories.c.proposed, proposals))
+
+
+def in_force(workspace_id: int, scope: Scope) -> ColumnElement[bool]:
+    """What a search or a listing may show."""
+    own = false() if scope.proposer is None else memories.c.actor_id == scope.proposer
+    return and_(
+        visible(workspace_id, scope),
+        memories.c.forgotten_at.is_(None),
+        memories.c.replaced_by.is_(None),
+        or_(~memories.c.proposed, own),
+    )
+
+
+def fetch(connection: Connection, workspace_id: int, scope: Scope, memory_id: int) -> Stored | None:
+    if not 0 < memory_id <= _LARGEST_ID:
+        return None
+    return _first(connection, visible(workspace_id, scope), memories.c.id == memory_id)
+
+
+def fetch_many(
+    connection: Connection, workspace_id: int, scope: Scope, ids: list[int]
+) -> dict[int, Stored]:
+    found = {}
+    for start in range(0, len(ids), _BATCH):
+        among = memories.c.id.in_(ids[start : start + _BATCH])
+        for row in connection.execute(_SELECT.where(in_force(workspace_id, scope), among)):
+            found[row.id] = _stored(row)
+    return found
+
+
+def by_key(connection: Connection, workspace_id: int, channel_id: int, key: str) -> Stored | None:
+    return _first(connection, _in(workspace_id, channel_id), memories.c.live_key == key)
+
+
+def by_digest(
+    connection: Connection, workspace_id: int, scope: Scope, channel_id: int, digest: str
+) -> Stored | None:
+    # Ids first, and unordered: asked for an order, SQLite walks the primary key instead.
+    same = select(memories.c.id).filter_by(workspace_id=workspace_id, digest=digest)
+    found = fetch_many(connection, workspace_id, scope, list(connection.scalars(same)))
+    return next((found[n] for n in sorted(found) if found[n].channel_id == channel_id), None)
+
+
+def of_thread(connection: Connection, thread_id: int, origin: str) -> list[Stored]:
+    """A thread's memories of one origin, forgotten and proposed ones too, oldest first."""
+    query = _SELECT.where(memories.c.thread_id == thread_id, memories.c.origin == origin)
+    return [_stored(row) for row in connection.execute(query.order_by(memories.c.id))]
+
+
+def latest(
+    connection: Connection,
+    workspace_id: int,
+    scope: Scope,
+    filters: Filters,
+    *,
+    limit: int,
+    offset: int,
+) -> list[Stored]:
+    """Filters are applied here, since the databases fold letter case each in its own way."""
+    brief = ("id", "category", "source_agent", "tags", "channel_id", "created_at")
+    query = select(*(memories.c[name] for name in brief)).where(in_force(workspace_id, scope))
+    if filters == Filters():
+        query, offset = query.limit(limit).offset(offset), 0
+    ids = [
+        row.id
+        for row in connection.execute(query.order_by(memories.c.id.desc()))
+        if filters.admit(row.category, row.source_agent, row.tags, row.channel_id, row.created_at)
+    ][offset : offset + limit]
+    found = fetch_many(connection, workspace_id, scope, ids)
+    return [found[memory_id] for memory_id in ids]
+
+
+def proposals(connection: Connection, workspace_id: int, scope: Scope) -> list[int]:
+    query = select(memories.c.id).where(
+        visible(workspace_id, scope), memories.c.proposed, memories.c.forgotten_at.is_(None)
+    )
+    return list(connection.scalars(query.order_by(memories.c.id)))
+
+
+def amendments(connection: Connection, workspace_id: int, memory_id: int) -> list[int]:
+    query = select(memories.c.id).filter_by(workspace_id=workspace_id, amends=memory_id)
+    return list(connection.scalars(query))
+
+
+def tally(
+    connection: Connection, workspace_id: int, scope: Scope
+) -> list[tuple[str, str, bool, int, int]]:
+    """Rows of category, author, whether confirmed, memories and accesses."""
+    groups = (memories.c.category, memories.c.source_agent, memories.c.confirmed)
+    query = (
+        select(*groups, func.count(), func.sum(memories.c.access_count))
+        .where(in_force(workspace_id, scope), ~memories.c.proposed)
+        .group_by(*groups)
+    )
+    return [(*row[:4], int(row[4])) for row in connection.execute(query)]
+
+
+def channels_in_use(connection: Connection, workspace_id: int) -> set[int]:
+    query = select(memories.c.channel_id).filter_by(workspace_id=workspace_id).distinct()
+    return set(connection.scalars(query))
+
+
+def forgotten_before(connection: Connection, workspace_id: int, moment: datetime) -> list[int]:
+    query = select(memories.c.id).filter_by(workspace_id=workspace_id)
+    return list(connection.scalars(query.where(memories.c.forgotten_at < moment)))
+
+
+def captured_before(
+    connection: Connection, workspace_id: int, channel_id: int, moment: datetime
+) -> list[int]:
+    """Raw captures: one that a member confirmed or corrected is no longer among them."""
+    query = select(memories.c.id).where(
+        _in(workspace_id, channel_id),
+        memories.c.origin == "captured",
+        ~memories.c.confirmed,
+        memories.c.created_at < moment,
+    )
+    return list(connection.scalars(query))
+
+
+def next_id(connection: Connection, workspace_id: int) -> int:
+    last = workspaces.c.last_memory_id
+    connection.execute(update(workspaces).filter_by(id=workspace_id).values({last: last + 1}))
+    return int(connection.execute(select(last).filter_by(id=workspace_id)).scalar_one())
+
+
+def next_position(connection: Connection, thread_id: int) -> int:
+    last = connection.scalar(select(func.max(memories.c.position)).filter_by(thread_id=thread_id))
+    return 0 if last is None else int(last) + 1
+
+
+def add(connection: Connection, values: Mapping[str, object]) -> None:
+    connection.execute(insert(memories), values)
+
+
+def change(connection: Connection, workspace_id: int, memory_id: int, **values: object) -> None:
+    connection.execute(update(memories).where(_one(workspace_id, memory_id)).values(**values))
+
+
+def count_access(connection: Connection, workspace_id: int, memory_id: int) -> None:
+    change(connection, workspace_id, memory_id, access_count=memories.c.access_count + 1)
+
+
+def keep_version(connection: Connection, workspace_id: int, memory_id: int) -> None:
+    """Copy a memory, as it stands, into its history."""
+    row = select(memories.c.id, *(memories.c[name] for name in _VERSIONED))
+    copy = insert(versions).from_select(
+        ["memory_id", *_VERSIONED], row.where(_one(workspace_id, memory_id))
+    )
+    connection.execute(copy)
+    connection.execute(
+        update(versions)
+        .filter_by(workspace_id=workspace_id, memory_id=memory_id, replaced_by=None)
+        .values(replaced_by=memory_id)
+    )
+
+
+def erase_versions(connection: Connection, workspace_id: int, memory_id: int) -> None:
+    connection.execute(delete(versions).filter_by(workspace_id=workspace_id, memory_id=memory_id))
+
+
+def history(connection: Connection, workspace_id: int, memory_id: int) -> list[Version]:
+    found = []
+    for table, number in ((versions, versions.c.memory_id), (memories, memories.c.id)):
+        query = (
+            select(table, actors.c.name, actors.c.platform)
+            .join(actors, actors.c.id == table.c.editor_id)
+            .where(table.c.workspace_id == workspace_id, number == memory_id)
+        )
+        found += [
+            Version(
+                version=row.version,
+                title=row.title,
+                content=row.content,
+                category=row.category,
+                tags=tuple(row.tags),
+                author=row.source_agent if row.version == 1 else row.name,
+                created_at=row.updated_at,
+                replaced=table is versions,
+            )
+            for row in connection.execute(query.order_by(table.c.version))
+        ]
+    return found
+
+
+def remove(connection: Connection, workspace_id: int, memory_id: int, revision: int) -> None:
+    """Delete a memory with all that hangs on it, and leave word for the search indexes."""
+    connection.execute(delete(memories).where(_one(workspace_id, memory_id)))
+    connection.execute(
+        insert(tombstones).values(workspace_id=workspace_id, memory_id=memory_id, revision=revision)
+    )
+
+
+def _one(workspace_id: int, memory_id: int) -> ColumnElement[bool]:
+    return and_(memories.c.workspace_id == workspace_id, memories.c.id == memory_id)
+
+
+def _in(workspace_id: int, channel_id: int) -> ColumnElement[bool]:
+    return and_(memories.c.workspace_id == workspace_id, memories.c.channel_id == channel_id)
+
+
+def _first(connection: Connection, *conditions: ColumnElement[bool]) -> Stored | None:
+    row = connection.execute(_SELECT.where(*conditions)).first()
+    return _stored(row) if row else None
+
+
+def _stored(row: Row[*tuple[Any, ...]]) -> Stored:
+    values = row._mapping
+    memory = Memory(
+        **{name: values[name] for name in _PLAIN_FIELDS},
+        tags=tuple(row.tags),
+        channel=f"{row.platform}:{row.channel}" if row.channel_id else None,
+        thread=row.thread,
+    )
+    return Stored(memory, row.channel_id, row.thread_id, row.actor_id, row.forgotten_at)

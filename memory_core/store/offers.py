@@ -1,0 +1,65 @@
+"""Offers to sum a thread up. A thread gets one at most."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, insert, select, update
+
+from memory_core.store.database import Connection
+from memory_core.store.tables import offers, threads
+
+OfferState = Literal["pending", "completed", "dismissed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    id: int
+    workspace_id: int
+    thread_id: int
+    state: OfferState
+    created_at: datetime
+    follows: datetime
+    message_id: str | None
+    answered_by: int | None
+    answered_at: datetime | None
+    channel_id: int
+
+
+def add(connection: Connection, workspace_id: int, thread_id: int, follows: datetime) -> int:
+    this = {"workspace_id": workspace_id, "thread_id": thread_id, "follows": follows}
+    row = this | {"state": "pending", "created_at": datetime.now(UTC)}
+    return connection.execute(insert(offers), row).lastrowid
+
+
+def change(connection: Connection, offer_id: int, **values: object) -> None:
+    connection.execute(update(offers).filter_by(id=offer_id).values(**values))
+
+
+def by_id(connection: Connection, workspace_id: int, offer_id: int) -> Offer | None:
+    found = _where(connection, offers.c.workspace_id == workspace_id, offers.c.id == offer_id)
+    return found[0] if found else None
+
+
+def of_thread(connection: Connection, thread_id: int) -> Offer | None:
+    found = _where(connection, offers.c.thread_id == thread_id)
+    return found[0] if found else None
+
+
+def latest_for_runs(connection: Connection, channel_id: int, since: datetime) -> Offer | None:
+    found = _where(
+        connection,
+        threads.c.channel_id == channel_id,
+        threads.c.kind == "run",
+        offers.c.created_at >= since,
+    )
+    return found[-1] if found else None
+
+
+def pending(connection: Connection, workspace_id: int) -> list[Offer]:
+    return _where(connection, offers.c.workspace_id == workspace_id, offers.c.state == "pending")
+
+
+def _where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Offer]:
+    query = select(offers, threads.c.channel_id).join(threads).where(*conditions)
+    return [Offer(**row._mapping) for row in connection.execute(query.order_by(offers.c.id))]

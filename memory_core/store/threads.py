@@ -1,0 +1,183 @@
+"""Threads, runs, and the row without text that each message leaves."""
+
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, func, insert, select, update
+
+from memory_core.store.database import Connection
+from memory_core.store.tables import messages, threads
+
+ThreadKind = Literal["thread", "run"]
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    id: int
+    workspace_id: int
+    channel_id: int
+    external_id: str
+    kind: ThreadKind
+    started_at: datetime
+    last_at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Seen:
+    """What is kept of a message. `outcome` says why it was or was not captured."""
+
+    channel_id: int
+    external_id: str
+    sent_at: datetime
+    thread_id: int | None = None
+    actor_id: int | None = None
+    length: int = 0
+    edited_at: datetime | None = None
+    gone: bool = False
+    from_agent: bool = False
+    asks: bool = False
+    to_bot: bool = False
+    permalink: str | None = None
+    shape: int | None = None
+    outcome: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Size:
+    messages: int
+    characters: int
+    agent_spoke: bool
+
+
+def by_id(connection: Connection, thread_id: int) -> Thread:
+    return Thread(**connection.execute(select(threads).filter_by(id=thread_id)).one()._mapping)
+
+
+def find(
+    connection: Connection, workspace_id: int, channel_id: int, external_id: str
+) -> Thread | None:
+    query = select(threads).filter_by(
+        workspace_id=workspace_id, channel_id=channel_id, external_id=external_id
+    )
+    row = connection.execute(query).first()
+    return Thread(**row._mapping) if row else None
+
+
+def ensure(
+    connection: Connection,
+    workspace_id: int,
+    channel_id: int,
+    external_id: str,
+    at: datetime,
+    kind: ThreadKind = "thread",
+) -> Thread:
+    """Return the thread, stretched so that it spans `at`."""
+    known = find(connection, workspace_id, channel_id, external_id)
+    if known is None:
+        this = {"workspace_id": workspace_id, "channel_id": channel_id, "external_id": external_id}
+        added = connection.execute(
+            insert(threads), this | {"kind": kind, "started_at": at, "last_at": at}
+        )
+        return Thread(added.lastrowid, workspace_id, channel_id, external_id, kind, at, at)
+    if known.started_at <= at <= known.last_at:
+        return known
+    span = {"started_at": min(known.started_at, at), "last_at": max(known.last_at, at)}
+    connection.execute(update(threads).filter_by(id=known.id).values(**span))
+    return by_id(connection, known.id)
+
+
+def run_before(connection: Connection, channel_id: int, at: datetime) -> Thread | None:
+    """The channel's last run to have started by `at`."""
+    query = select(threads).filter_by(channel_id=channel_id, kind="run")
+    query = query.where(threads.c.started_at <= at).order_by(threads.c.last_at.desc())
+    row = connection.execute(query.limit(1)).first()
+    return Thread(**row._mapping) if row else None
+
+
+def active_since(connection: Connection, channel_id: int, since: datetime) -> list[Thread]:
+    query = select(threads).filter_by(channel_id=channel_id).where(threads.c.last_at >= since)
+    return [Thread(**row._mapping) for row in connection.execute(query.order_by(threads.c.id))]
+
+
+def seen(connection: Connection, channel_id: int, message_id: str) -> Seen | None:
+    query = select(messages).filter_by(channel_id=channel_id, external_id=message_id)
+    row = connection.execute(query).first()
+    return Seen(**row._mapping) if row else None
+
+
+def note(connection: Connection, message: Seen) -> None:
+    connection.execute(insert(messages), asdict(message))
+
+
+def amend(connection: Connection, channel_id: int, message_id: str, **values: object) -> None:
+    this = update(messages).filter_by(channel_id=channel_id, external_id=message_id)
+    connection.execute(this.values(**values))
+
+
+def mark_gone(connection: Connection, channel_id: int, ids: Collection[str], at: datetime) -> None:
+    """A deletion may arrive before its message does, so an unknown id leaves a row too."""
+    for message_id in ids:
+        if seen(connection, channel_id, message_id):
+            amend(connection, channel_id, message_id, gone=True, length=0, shape=None)
+        else:
+            gone = Seen(channel_id=channel_id, external_id=message_id, sent_at=at, gone=True)
+            note(connection, gone)
+
+
+def gone_since(connection: Connection, channel_id: int, since: datetime) -> set[str]:
+    query = select(messages.c.external_id).filter_by(channel_id=channel_id, gone=True)
+    return set(connection.scalars(query.where(messages.c.sent_at >= since)))
+
+
+def messages_of(
+    connection: Connection, thread_id: int, *, after: datetime | None = None
+) -> list[Seen]:
+    """A thread's messages that still exist, oldest first."""
+    later = [] if after is None else [messages.c.sent_at > after]
+    return _messages(connection, messages.c.thread_id == thread_id, *later)
+
+
+def messages_since(connection: Connection, channel_id: int, since: datetime) -> list[Seen]:
+    return _messages(connection, messages.c.channel_id == channel_id, messages.c.sent_at >= since)
+
+
+def latest_outcomes(connection: Connection, channel_id: int, limit: int) -> list[Seen]:
+    query = select(messages).filter_by(channel_id=channel_id, gone=False)
+    query = query.where(messages.c.outcome.is_not(None)).order_by(messages.c.sent_at.desc())
+    return [Seen(**row._mapping) for row in connection.execute(query.limit(limit))]
+
+
+def size_of(connection: Connection, thread_id: int) -> Size:
+    """What was said to the bot does not make a thread longer."""
+    query = (
+        select(messages.c.from_agent, func.count(), func.sum(messages.c.length))
+        .filter_by(thread_id=thread_id, gone=False, to_bot=False)
+        .group_by(messages.c.from_agent)
+    )
+    rows = connection.execute(query).all()
+    return Size(
+        sum(row[1] for row in rows), sum(int(row[2]) for row in rows), any(row[0] for row in rows)
+    )
+
+
+def count_shape(connection: Connection, message: Seen) -> int:
+    """Count the same author's earlier messages of this shape, in this channel."""
+    query = select(func.count()).where(messages.c.sent_at < message.sent_at)
+    same = {"actor_id": message.actor_id, "shape": message.shape, "channel_id": message.channel_id}
+    return connection.execute(query.select_from(messages).filter_by(**same)).scalar_one()
+
+
+def first_person_after(connection: Connection, thread_id: int, after: datetime) -> Seen | None:
+    query = select(messages).filter_by(
+        thread_id=thread_id, gone=False, from_agent=False, to_bot=False
+    )
+    query = query.where(messages.c.sent_at > after).order_by(messages.c.sent_at).limit(1)
+    row = connection.execute(query).first()
+    return Seen(**row._mapping) if row else None
+
+
+def _messages(connection: Connection, *conditions: ColumnElement[bool]) -> list[Seen]:
+    query = select(messages).where(~messages.c.gone, *conditions).order_by(messages.c.sent_at)
+    return [Seen(**row._mapping) for row in connection.execute(query)]

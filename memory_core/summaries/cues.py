@@ -1,0 +1,119 @@
+"""How people, in Portuguese and English, settle things and unsettle them. All in folded text."""
+
+import re
+
+
+def _any(alternatives: str) -> re.Pattern[str]:
+    """Alternatives are separated by commas or line breaks."""
+    joined = "|".join(part.strip() for part in re.split(r", |,?\n", alternatives) if part.strip())
+    return re.compile(rf"(?<![\w'])(?:{joined})(?![\w'])")
+
+
+DECIDES = _any(
+    r"""^(?:\w+\W+){0,2}(?:fechou|fechado|fechadissimo)(?=\W*$|\s*[,:!—-]| (?:com|em|no|na|entao))
+    fechamos, fechando com, decidid[oa], decidi(?:mos|u|ram)?, decisao(?: final)?(?=:| e | foi)
+    definid[oa](?=:| que| entao), definimos, combinado, combinamos, acordado, martelo
+    (?:vamos|vamo|bora|vou|vai|iremos) (?:de|com|usar|adotar|manter|seguir|ficar|ir (?:de|com))
+    (?:vamos|vamo|bora) (?:migrar|trocar|mudar|deixar|fazer|subir|adiar|tirar|remover|cortar)
+    ficamos (?:com|no|na|em), fica (?:com|pra|para|valendo|sendo|assim), ficou (?:pra|para|assim)
+    ^(?:\w+\W+){0,2}fica(?: (?:o|a|no|na|em))?, entao (?:fica|vai|e|sera|mantem|usa|segue)
+    (?:fica|vai|usa|mantem|segue) .{1,40} mesmo, segue com, seguimos, mantemos, mantem (?:o|a)
+    optamos, escolhemos, aprovad[oa], a gente (?:vai|usa|fica|segue|mantem)
+    ^(?:\w+\W+){0,2}(?:muda|troca|passa|sobe|baixa|adia|joga) (?:pra|pro|para|por)
+    (?<=,\s)(?:bora|fechado|fechou|partiu)(?=\W*$)
+    ^(?:ok\W+)?(?:switch|change|move|bump) (?:it )?to
+    nao se fala mais nisso, ponto final, e pronto, ganhou(?=\W*$), venceu(?=\W*$), wins(?=\W*$)
+    decided, decision(?=:| is), final (?:answer|call|decision), agreed, settled, approved
+    (?:let's|lets|we'll|we will|i'll|we're going to) (?:go|use|keep|stick|switch|ship|move|do|stay)
+    (?:going|go|sticking|stick|staying|stay) with, we(?:'re| are) (?:using|keeping|switching|moving)
+    we (?:chose|picked|keep), it is(?=\W*$| then)"""
+)
+# "Postgres então", "Tuesday then": a name and little else.
+SETTLES = re.compile(r"^(?:\S+ ){1,6}(?:entao|mesmo|then)\W*$|^entao,? (?:\S+ ?){1,4}$")
+REVERSES = _any(
+    r"""esquece(?:m|ram)?(?! de), mudanca de planos?, mudei de ideia, mudamos de ideia
+    pensando (?:bem|melhor)
+    volt(?:a|ar|amos|ando|o|ei) (?:atras|pr[oa]|para|ao), desist\w+, descart\w+, ^cancela, abort[ae]
+    deixa (?:pra la|quieto), retiro o que, melhor nao, nao (?:vai|vamos) (?:dar|rolar|mais)
+    nao rola
+    (?:em|ao in)ve[sz] d\w+, no lugar d\w+, corrigindo, ^correcao(?=:), ^na (?:verdade|real)
+    ignor[ae]m?
+    scratch that, never ?mind, change of plans?, changed? (?:my|our) minds?, on second thoughts?
+    (?:go|going|switch|switching|revert|reverting|move|moving) back, back to, forget (?!to)\w+
+    instead
+    ^actually, ^correction(?=:), disregard, won't work, is off the table"""
+)
+PROPOSES = _any(
+    r"""que tal, e se, sugiro, sugest\w+, proponho, proposta, recomendo, podemos, poderia\w*
+    podia\w*
+    da pra, melhor, prefiro, por mim, voto, eu iria, eu usaria, alternativa, opcao, tenta\w*
+    acho que
+    how about, what about, what if, suggest\w*, propos\w+, recommend\w*, we (?:could|should|can)
+    i'd (?:go|use|rather|prefer), i vote, option, alternative, try, you (?:can|could|should|need)"""
+)
+HEDGES = _any(
+    r"""^se, ^caso, talvez, sera que, nao sei se, (?:falta|precisa\w*|temos que|tem que) decidir
+    (?:nao|nada|ninguem) (?:\w+ )?(?:decid|defin|fech|combin|aprov)\w+, ainda nao
+    ^if, maybe, perhaps, might, not sure
+    (?:not|haven't|nothing) (?:\w+ )?(?:decided|agreed|settled)"""
+)
+NEGATES = _any(
+    r"""nao, nem, sem, caro, cara, lento, inviavel, problema, quebr\w+, falh\w+, estour\w+, vet\w+
+    not, no, never, \w+n't, too \w+, expensive, slow, broke\w*, fail\w*, lacks?"""
+)
+FIXES = _any(
+    r"""resolv(?:ido|ida|eu|i|emos), corrig(?:i|ido|ida|iu|imos), consert(?:ei|ado|ou), arrumei
+    funcionou, deu certo, (?:voltou a|agora|ja|ta|esta) funciona\w*, agora (?:foi|vai|passa\w*)
+    solucao(?: e| foi|:), (?:a )?correcao (?:e|foi), normalizou, sumiu o erro, erro sumiu
+    fixed, fixes (?:it|this|the), solved, resolved
+    (?:the )?(?:fix|solution|workaround)(?: is| was|:)
+    (?:that|it|this) (?:worked|works|did it), works now, working now, did the trick"""
+)
+CAUSES = _any(
+    r"""causa(?: raiz)? (?:e|era|foi|d[oa]), causa(?: raiz)?(?=:)
+    o (?:problema|motivo|culpado) (?:e|era|foi|esta\w*)
+    achei(?: o| a|(?=:)), encontrei, descobri, acontece porque
+    root cause, cause (?:is|was|of), caused by, culprit, the (?:problem|issue|reason|bug) (?:is|was)
+    found (?:it|the), turns out"""
+)
+TROUBLES = _any(
+    r"""erro\w*, falh\w+, bug, problema\w*, quebr\w+, lent\w+, caiu, caindo, trav\w+, timeout\w*
+    precis\w+, nao (?:\w+ )?(?:funciona|consigo|sobe|abre), fail\w*, problem\w*, broke\w*, slow
+    crash\w*, can't, cannot, won't, doesn't, need\w*, issue"""
+)
+LEAVES_OPEN = _any(
+    r"""(?:ainda |so |fica )falta\w*, ^falta\w*, pendente\w*, pendencia\w*, em aberto, a definir
+    proximos? passos?, ainda (?:precisa\w*|temos que|tem que)
+    (?:amanha|depois) (?:eu )?(?:vejo|faco)
+    still (?:need|have|open|to)\w*, todo(?=:), pending, open question, next steps?, follow[- ]up
+    tbd"""
+)
+ADDS = _any(
+    r"^e(?= (?!se )), tambem, alem disso, outra coisa, ^sobre, ^quanto a\w*, ^and, also, as for"
+)
+OBJECTS = _any(r"^mas, ^so que, ^porem, ^but, ^however, ^except")
+CONCEDES = _any(
+    r"""verdade(?=\W*$), tem razao, bem lembrado, faz sentido, nao tinha (?:visto|pensado)
+    esqueci disso
+    putz, vish, eita, good (?:point|catch), you're right, fair(?: enough| point)?(?=\W*$), ^true
+    oops"""
+)
+REFUSES = _any(
+    r"^(?:nao|n|nope|no|nah|discordo|negativo)(?=\W*$|[,.!]), nao (?:concordo|acho|da), disagree"
+)
+# All that a message of mere assent, thanks or greeting is made of.
+ASSENT = frozenset(
+    """fechou fechado combinado beleza blz ok okay pode bora vamos vamo isso sim concordo aprovado
+    perfeito show top boa acordo topo manda ver bala decidido otimo certo assim demais
+    demorou martelo batido bato batemos fechadissimo fechamos fica decidida definido tranquilo bom
+    partiu feito done suave joia massa firmeza dentro mim favor plano
+    agreed agree yes yep yeah sure sounds good great lgtm deal fine works let lets go approved
+    perfect settled ahead 1""".split()
+)
+COURTESY = frozenset(
+    """oi ola opa dia tarde noite pessoal galera time valeu vlw obrigado obrigada obg tmj kkk
+    kkkk kkkkk haha rs eita putz hmm hum ah entendi verdade nossa abs ne tchau faz sentido
+    vish aff razao tinha visto
+    hi hello hey thanks thank thx ty cheers regards lol oh ah cool nice np bye everyone guys folks
+    welcome right see morning best alright well makes sense""".split()
+)

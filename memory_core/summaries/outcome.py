@@ -1,0 +1,174 @@
+"""Works out what a conversation decided in the end, and which decisions it took back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from memory_core.search import stopwords, terms
+from memory_core.summaries import cues
+from memory_core.summaries.sentences import Sentence
+
+# How many messages back a bare "fechou" or "that worked" can reach.
+_REACH = 4
+_SHORT = 3
+
+
+@dataclass(slots=True)
+class Outcome:
+    """`decided` stands. `overtaken` was decided, then something else was. `dropped` was undone."""
+
+    decided: list[Sentence] = field(default_factory=list)
+    overtaken: list[Sentence] = field(default_factory=list)
+    dropped: list[Sentence] = field(default_factory=list)
+    fixed: list[Sentence] = field(default_factory=list)
+    # The latest thing said against what stands.
+    objection: Sentence | None = None
+
+    def drop(self) -> None:
+        self.dropped += self.decided
+        self.decided, self.objection = [], None
+
+
+def substance(sentence: Sentence) -> set[str]:
+    """Its words, less those of assent and courtesy."""
+    idle = (stopwords.ALL, cues.ASSENT, cues.COURTESY)
+    return {word for word in terms.words(sentence.text) if not any(word in s for s in idle)}
+
+
+def trace(sentences: Sequence[Sentence]) -> Outcome:
+    outcome = Outcome()
+    for sentence in sentences:
+        if sentence.is_code or cues.HEDGES.search(sentence.folded):
+            continue
+        if _reverses(sentence, outcome):
+            outcome.drop()
+            if _subject(sentence):
+                outcome.decided = [sentence]
+            else:
+                outcome.dropped.append(sentence)
+        elif grounds := _decision(sentence, sentences, outcome):
+            _decide(outcome, grounds, sentences)
+        elif _reports_fix(sentence):
+            outcome.fixed = [*_what_was_tried(sentence, sentences), sentence]
+        elif outcome.fixed and cues.FIXES.search(sentence.folded) and not sentence.asks:
+            outcome.fixed = []
+        elif outcome.objection and _concedes(sentence, outcome):
+            outcome.drop()
+        elif _objects(sentence, outcome):
+            outcome.objection = sentence
+    outcome.dropped = [one for one in outcome.dropped if one not in outcome.decided]
+    return outcome
+
+
+def _reverses(sentence: Sentence, outcome: Outcome) -> bool:
+    if sentence.asks or not cues.REVERSES.search(sentence.folded):
+        return False
+    return outcome.decided[-1].turn != sentence.turn if outcome.decided else bool(outcome.dropped)
+
+
+def _objects(sentence: Sentence, outcome: Outcome) -> bool:
+    if not outcome.decided or outcome.decided[-1].turn == sentence.turn:
+        return False
+    about_it = any(_subject(decision) & sentence.stems for decision in outcome.decided)
+    at_once = sentence.turn - outcome.decided[-1].turn <= 2
+    return bool(
+        ((about_it or at_once) and cues.NEGATES.search(sentence.folded))
+        or (
+            at_once
+            and (cues.OBJECTS.search(sentence.folded) or cues.REFUSES.search(sentence.folded))
+        )
+    )
+
+
+def _concedes(sentence: Sentence, outcome: Outcome) -> bool:
+    """Whoever decided grants an objection to that very decision."""
+    assert outcome.objection is not None
+    at_once = sentence.turn - outcome.objection.turn == 1
+    theirs = [one for one in outcome.decided if one.author == sentence.author]
+    about_it = any(_subject(one) & outcome.objection.stems for one in theirs)
+    return at_once and about_it and bool(cues.CONCEDES.search(sentence.folded))
+
+
+def _decision(
+    sentence: Sentence, sentences: Sequence[Sentence], outcome: Outcome
+) -> list[Sentence]:
+    """The sentences that state a decision taken here: this one, or the one that it assents to."""
+    if sentence.asks:
+        return []
+    declared = cues.DECIDES.search(sentence.folded)
+    if substance(sentence):
+        short = cues.SETTLES.search(sentence.folded) and not cues.NEGATES.search(sentence.folded)
+        return [sentence] if declared or (short and sentence.turn) else []
+    following = sentences[sentence.order + 1 : sentence.order + 2]
+    if declared and following and following[0].turn == sentence.turn and not following[0].asks:
+        return list(following) if substance(following[0]) else []
+    if not declared and not cues.ASSENT.intersection(terms.words(sentence.text)):
+        return []
+    said = [earlier for earlier in _before(sentence, sentences) if substance(earlier)]
+    last = next((earlier for earlier in said if earlier.author != sentence.author), None)
+    if last is None or last in outcome.decided or (last is outcome.objection and not declared):
+        return []
+    # While a decision is in doubt, whatever gets a yes is what takes its place.
+    in_doubt = outcome.objection or (outcome.dropped and not outcome.decided)
+    offered = cues.PROPOSES.search(last.folded) or cues.SETTLES.search(last.folded)
+    return [last, sentence] if declared or offered or in_doubt else []
+
+
+def _decide(outcome: Outcome, grounds: list[Sentence], sentences: Sequence[Sentence]) -> None:
+    standing = outcome.decided
+    if standing and not _goes_with(grounds[0], standing[-1]):
+        since = sentences[standing[-1].order + 1 : grounds[0].order + 1]
+        subject = frozenset().union(*map(_subject, standing))
+        if outcome.objection or any(subject & sentence.stems for sentence in since):
+            outcome.drop()
+        outcome.overtaken += outcome.decided
+        outcome.decided = []
+    outcome.decided += [sentence for sentence in grounds if sentence not in outcome.decided]
+    outcome.objection = None
+
+
+def _goes_with(new: Sentence, last: Sentence) -> bool:
+    """Say whether a decision adds to the last one, repeats it, or fills in what a reversal left."""
+    return bool(
+        new.turn == last.turn
+        or (new.turn == last.turn + 1 and new.author == last.author and _only_undoes(last))
+        or (cues.ADDS.search(new.folded) and not _subject(new) & _subject(last))
+        or (_subject(new) and _subject(new) <= last.stems and not cues.NEGATES.search(last.folded))
+    )
+
+
+def _only_undoes(sentence: Sentence) -> bool:
+    return bool(cues.REVERSES.search(sentence.folded) and not cues.DECIDES.search(sentence.folded))
+
+
+def _subject(sentence: Sentence) -> frozenset[str]:
+    """The stems of a decision, without the words that make it one."""
+    rest = terms.words(cues.DECIDES.sub(" ", cues.REVERSES.sub(" ", sentence.folded)))
+    return sentence.stems & {min(terms.stems(w), key=len) for w in rest if w not in cues.ASSENT}
+
+
+def _reports_fix(sentence: Sentence) -> bool:
+    cue = cues.FIXES.search(sentence.folded)
+    if cue is None or sentence.asks or sentence.turn == 0:
+        return False
+    just_before = " ".join(sentence.folded[: cue.start()].rsplit(",", 1)[-1].split()[-3:])
+    return not cues.NEGATES.search(just_before)
+
+
+def _what_was_tried(report: Sentence, sentences: Sequence[Sentence]) -> list[Sentence]:
+    """A bare "that worked" means the last advice that someone else gave."""
+    if len(substance(report)) > _SHORT:
+        return []
+    advice = [
+        earlier
+        for earlier in _before(report, sentences)
+        if earlier.author != report.author and earlier.turn and not earlier.asks
+        if len(substance(earlier)) >= _SHORT
+    ]
+    pointed = [one for one in advice if "`" in one.text or cues.PROPOSES.search(one.folded)]
+    return (pointed or advice)[:1]
+
+
+def _before(sentence: Sentence, sentences: Sequence[Sentence]) -> list[Sentence]:
+    """The sentences of the last few messages, the latest first."""
+    recent = sentences[max(0, sentence.order - 40) : sentence.order]
+    return [one for one in reversed(recent) if sentence.turn - one.turn <= _REACH]

@@ -1,0 +1,112 @@
+"""The one summary that a thread has: stored, rewritten around people's corrections, and redone."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from memory_core import access, drafts, forgetting, saving
+from memory_core.context import Context
+from memory_core.drafts import Change
+from memory_core.model import Draft, Summary
+from memory_core.store import memories, provenance
+from memory_core.store.database import Connection
+from memory_core.store.memories import Stored
+from memory_core.store.provenance import Generated
+from memory_core.store.threads import Thread
+from memory_core.summaries import corrections
+from memory_core.summaries.extractive import WRITER, extract
+
+_NOTHING_QUOTED = Summary(title="…", content="…", category="context", tags=(), writer=WRITER)
+
+
+def of_thread(ctx: Context, connection: Connection, thread_id: int) -> Stored | None:
+    """The thread's summary or, if it has none, the one that this viewer proposed."""
+    own = ctx.known_actor(connection)
+    found = [
+        stored
+        for stored in memories.of_thread(connection, thread_id, "summary")
+        if not stored.forgotten_at and (not stored.memory.proposed or stored.actor_id == own)
+    ]
+    return min(found, key=lambda stored: stored.memory.proposed, default=None)
+
+
+def create(
+    ctx: Context,
+    thread: Thread,
+    made: Generated,
+    authors: Mapping[str, int],
+    *,
+    channel: str,
+    permalink: str | None,
+) -> Stored:
+    """`authors` maps the id of each message that it drew on to its actor."""
+    summary, key = made.summary, f"thread_{thread.external_id}"[: drafts.MAX_KEY]
+    with ctx.write() as connection:
+        if not access.must_propose(ctx.viewer, changing_confirmed=False):
+            earlier = memories.of_thread(connection, thread.id, "summary")
+            forgetting.erase(ctx, connection, [s.memory.id for s in earlier if s.memory.proposed])
+        taken = memories.by_key(connection, ctx.workspace_id, thread.channel_id, key)
+        draft = Draft(
+            summary.content,
+            title=summary.title,
+            key=None if taken else key,
+            category=summary.category,
+            tags=summary.tags,
+            channel=channel,
+            thread=thread.external_id,
+            permalink=permalink,
+        )
+        stored = saving.save_all(ctx, [drafts.checked(draft)], origin="summary")[0].stored
+        _record(ctx, connection, stored, made, authors)
+    return stored
+
+
+def rewrite(ctx: Context, stored: Stored, made: Generated, authors: Mapping[str, int]) -> Stored:
+    """Put a newer summary in. What differs from the last generated one is people's, and stays."""
+    memory, new = stored.memory, made.summary
+    with ctx.write() as connection:
+        before = provenance.generated(connection, ctx.workspace_id, memory.id)
+        old = before.summary if before else _NOTHING_QUOTED
+        change = Change(
+            content=corrections.carry_over(old.content, memory.content, new.content),
+            title=new.title if memory.title == old.title else None,
+            category=new.category if memory.category == old.category else None,
+            tags=new.tags if memory.tags == old.tags else None,
+        )
+        revised = saving.revise(ctx, connection, stored, drafts.checked_change(change))
+        _record(ctx, connection, stored, made, authors)
+        saving.embed_later(ctx, [memory.id])
+    return revised
+
+
+def redo_without(ctx: Context, stored: Stored, gone: Collection[str]) -> bool:
+    """Take deleted messages out at once, working from the quotes, so that no platform is needed.
+
+    Return whether the summary still exists.
+    """
+    memory_id = stored.memory.id
+    with ctx.write() as connection:
+        before = provenance.generated(connection, ctx.workspace_id, memory_id)
+        left = provenance.sources_of(connection, ctx.workspace_id, memory_id).keys() - set(gone)
+        if not (before and left) or stored.forgotten_at or stored.memory.proposed:
+            forgetting.erase(ctx, connection, [memory_id])
+            return False
+        quotes = {message: turn for message, turn in before.quotes.items() if message in left}
+        summary = _NOTHING_QUOTED
+        if quotes:
+            language = ctx.settings(stored.channel_id).language
+            summary = extract(list(quotes.values()), notes=before.notes, language=language).summary
+        rewrite(ctx, stored, replace(before, summary=summary, quotes=quotes), {})
+        forgetting.erase_history(ctx, connection, memory_id)
+    return True
+
+
+def _record(
+    ctx: Context,
+    connection: Connection,
+    stored: Stored,
+    made: Generated,
+    authors: Mapping[str, int],
+) -> None:
+    memory_id = stored.memory.id
+    provenance.set_generated(connection, ctx.workspace_id, memory_id, made)
+    provenance.add_sources(connection, ctx.workspace_id, memory_id, stored.channel_id, authors)

@@ -1,0 +1,44 @@
+"""Gives memories the vectors of the workspace's chosen model. Text never waits for this."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from memory_core.context import Context
+from memory_core.errors import DatabaseError, EmbeddingError
+from memory_core.search.engine import Progress
+from memory_core.store import index
+
+PART = "embeddings"
+
+
+def embed_saved(ctx: Context, ids: Sequence[int]) -> None:
+    """The text is committed, so the save stands whatever happens here; `catch_up` does the rest."""
+    with suppress(EmbeddingError, DatabaseError):
+        catch_up(ctx, among=ids)
+
+
+def catch_up(
+    ctx: Context,
+    *,
+    among: Sequence[int] | None = None,
+    insist: bool = False,
+    progress: Progress | None = None,
+) -> int:
+    model = ctx.settings().embedding_model
+    try:
+        done = ctx.engine.embed(
+            ctx.workspace_id, model, among=among, insist=insist, progress=progress
+        )
+    except EmbeddingError as error:
+        ctx.report(PART, str(error))
+        raise
+    if done or among is None:
+        ctx.report(PART, None)
+    return done
+
+
+def backlog(ctx: Context) -> int:
+    """Count the viewer's memories that still await their vectors."""
+    model = ctx.engine.roster[ctx.settings().embedding_model].exact_name
+    with ctx.read() as connection:
+        return index.count_lacking(connection, ctx.workspace_id, model, ctx.scope(connection))

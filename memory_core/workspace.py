@@ -1,0 +1,235 @@
+"""One workspace as one viewer sees it. Each verb checks its input and hands it to a room below."""
+
+import builtins
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+
+from memory_core import drafts, forgetting, reading, review, saving, tuning, vectors
+from memory_core.context import Context
+from memory_core.drafts import Change
+from memory_core.errors import InvalidInputError, SummaryError
+from memory_core.model import Draft, Filters, Hit, Memory, Stats, Summary, Turn, Version
+from memory_core.redaction import redact
+from memory_core.settings import Value
+from memory_core.store import directory
+from memory_core.summaries.extractive import extract
+
+# Between batches, other writers get their turn.
+_BATCH = 500
+
+
+class Workspace:
+    def __init__(self, context: Context) -> None:
+        self._ctx = context
+
+    def save(
+        self,
+        content: str,
+        *,
+        title: str | None = None,
+        key: str | None = None,
+        category: str | None = None,
+        tags: Sequence[str] | None = None,
+        source_agent: str | None = None,
+        relevance_score: float | None = None,
+        channel: str | None = None,
+        thread: str | None = None,
+        permalink: str | None = None,
+        created_at: datetime | None = None,
+    ) -> Memory:
+        """Store a memory. A known key updates its memory; identical text returns the one there."""
+        draft = Draft(
+            content,
+            title=title,
+            key=key,
+            category=category,
+            tags=tags,
+            source_agent=source_agent,
+            relevance_score=relevance_score,
+            channel=channel,
+            thread=thread,
+            permalink=permalink,
+            created_at=created_at,
+        )
+        return self.save_many([draft])[0]
+
+    def save_many(self, batch: Iterable[Draft]) -> builtins.list[Memory]:
+        """Save drafts in order. If one of them is not valid, none is saved."""
+        checked = [drafts.checked(draft) for draft in batch]
+        saving.require_writable(self._ctx, checked)
+        return [
+            saved.memory
+            for start in range(0, len(checked), _BATCH)
+            for saved in self._ctx.db.retrying(
+                saving.save_all, self._ctx, checked[start : start + _BATCH]
+            )
+        ]
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        threshold: float | None = None,
+        category: str | None = None,
+        source_agent: str | None = None,
+        tags: Sequence[str] = (),
+        channel: str | None = None,
+        since: datetime | None = None,
+        session: str | None = None,
+    ) -> builtins.list[Hit]:
+        """Return the best matches whose score reaches `threshold`, by default the setting's."""
+        found = reading.search(
+            self._ctx,
+            query,
+            self._filters(category, source_agent, tags, channel, since),
+            limit=drafts.whole("limit", limit, least=1),
+            threshold=None if threshold is None else drafts.number("threshold", threshold, 0, 1),
+        )
+        return reading.hits(self._ctx, found.matches)
+
+    def get(self, memory_id: int, *, session: str | None = None) -> Memory:
+        """Open a memory, which counts as an access."""
+        return self._ctx.db.retrying(reading.open_memory, self._ctx, _id(memory_id)).memory
+
+    def list(
+        self,
+        *,
+        limit: int = 50,
+        offset: int = 0,
+        category: str | None = None,
+        source_agent: str | None = None,
+        tags: Sequence[str] = (),
+        channel: str | None = None,
+        since: datetime | None = None,
+    ) -> builtins.list[Memory]:
+        """Return memories, the last saved first."""
+        found = reading.latest(
+            self._ctx,
+            self._filters(category, source_agent, tags, channel, since),
+            limit=drafts.whole("limit", limit, least=1),
+            offset=drafts.whole("offset", offset, least=0),
+        )
+        return [stored.memory for stored in found]
+
+    def update(
+        self,
+        memory_id: int,
+        content: str | None = None,
+        *,
+        title: str | None = None,
+        key: str | None = None,
+        category: str | None = None,
+        tags: Sequence[str] | None = None,
+        source_agent: str | None = None,
+        relevance_score: float | None = None,
+        if_version: int | None = None,
+    ) -> Memory:
+        """Correct a memory, keeping its earlier version. Returns the proposal, if it became one."""
+        change = Change(
+            content=content,
+            title=title,
+            key=key,
+            category=category,
+            tags=tags,
+            source_agent=source_agent,
+            relevance_score=relevance_score,
+        )
+        if change == Change():
+            raise InvalidInputError("content", "empty", "Give the new text, or a field to change.")
+        checked = drafts.checked_change(change)
+        return self._ctx.db.retrying(
+            saving.update, self._ctx, _id(memory_id), checked, seen=if_version
+        ).memory
+
+    def history(self, memory_id: int) -> builtins.list[Version]:
+        """Return every version, oldest first; the last is the memory as it stands."""
+        return reading.history(self._ctx, _id(memory_id))
+
+    def revert(self, memory_id: int, version: int) -> Memory:
+        number = drafts.whole("version", version)
+        return self._ctx.db.retrying(saving.revert, self._ctx, _id(memory_id), number).memory
+
+    def forget(self, memory_id: int, *, purge: bool = False) -> None:
+        """Hide a memory, which `restore` undoes for 30 days; with `purge`, erase it for good."""
+        verb = forgetting.purge if purge else forgetting.forget
+        self._ctx.db.retrying(verb, self._ctx, _id(memory_id))
+
+    def restore(self, memory_id: int) -> Memory:
+        return self._ctx.db.retrying(forgetting.restore, self._ctx, _id(memory_id)).memory
+
+    def confirm(self, memory_id: int) -> Memory:
+        """Approve a proposal or a raw capture, and return the memory that now stands."""
+        return self._ctx.db.retrying(review.confirm, self._ctx, _id(memory_id)).memory
+
+    def summarize(
+        self,
+        messages: Iterable[tuple[str, str]],
+        *,
+        title: str | None = None,
+        max_words: int | None = None,
+    ) -> Summary:
+        """Sum up (author, text) pairs, by a configured model if one answers. Stores nothing."""
+        turns = [_turn(message) for message in messages]
+        title = redact(drafts.line("title", title, drafts.MAX_TITLE)) if title else None
+        budget = None if max_words is None else drafts.whole("max_words", max_words, least=1)
+        language = self._ctx.settings().language
+        ours = extract(turns, title=title, max_words=budget, language=language).summary
+        with suppress(SummaryError):
+            writers = self._ctx.writers
+            return writers.write(turns, title=title, max_words=budget, language=language).summary
+        return ours
+
+    def embed(self) -> int:
+        """Make the vectors that are missing, and return how many memories got theirs."""
+        return vectors.catch_up(self._ctx, insist=True)
+
+    def stats(self) -> Stats:
+        return reading.stats(self._ctx)
+
+    def settings(self, *, channel: str | None = None) -> dict[str, Value]:
+        return tuning.values(self._ctx, channel)
+
+    def configure(self, name: str, value: object, *, channel: str | None = None) -> Value:
+        """Set a setting, for the workspace or one channel, and return the value as understood."""
+        return self._ctx.db.retrying(tuning.change, self._ctx, str(name), value, channel)
+
+    def reset(self, name: str, *, channel: str | None = None) -> Value:
+        return self._ctx.db.retrying(tuning.reset, self._ctx, str(name), channel)
+
+    def _filters(
+        self,
+        category: str | None,
+        source_agent: str | None,
+        tags: Sequence[str],
+        channel: str | None,
+        since: datetime | None,
+    ) -> Filters:
+        wanted = drafts.checked_change(
+            Change(category=category, source_agent=source_agent, tags=tags)
+        )
+        channel_ids = None
+        if channel is not None:
+            with self._ctx.read() as connection:
+                ref = drafts.channel(channel)
+                known = directory.find_channel(connection, self._ctx.workspace_id, ref)
+            channel_ids = frozenset([known.id] if known else [])
+        return Filters(
+            category=wanted.category,
+            agent=wanted.source_agent,
+            tags=tuple(wanted.tags or ()),
+            channel_ids=channel_ids,
+            since=None if since is None else drafts.moment("since", since),
+        )
+
+
+def _id(memory_id: object) -> int:
+    return drafts.whole("id", memory_id)
+
+
+def _turn(message: object) -> Turn:
+    match message:
+        case (str(author), str(text)):
+            return Turn(author, redact(drafts.content(text, "message")) if text.strip() else "")
+    raise InvalidInputError("messages", "malformed", "Give each message as (author, text).")

@@ -1,0 +1,129 @@
+"""Informal threads, written and labelled by a model: what stands at the end, and what does not."""
+
+THREADS = {
+    "banco": (
+        """ana: gente, precisamos escolher o banco do serviço de pedidos até sexta
+        bia: vamos de Mongo, o schema muda toda hora
+        caio: por mim ok
+        kiro: No teste de carga, o Mongo não garantiu a transação entre pedido e estoque.
+        bia: putz, verdade
+        ana: fechou, Postgres então
+        caio: 👍""",
+        "Postgres",
+        "vamos de Mongo",
+    ),
+    "data do deploy": (
+        """rafa: bom dia! quando a gente sobe a versão nova do app?
+        lu: decidido: deploy na sexta de manhã
+        rafa: sexta é véspera de feriado, não vai ter ninguém de plantão
+        lu: eita, esqueci disso kkk
+        lu: mudança de planos, fica pra terça
+        rafa: blz""",
+        "terça",
+        "deploy na sexta",
+    ),
+    "assentimento": (
+        """duda: o cache de sessão tá estourando a memória dos pods, o que a gente faz?
+        gui: bora de Memcached
+        duda: Memcached não persiste nada, todo mundo desloga quando reinicia
+        gui: hmm. e se a gente jogar as sessões no Redis que já existe?
+        duda: fechou
+        gui: valeu""",
+        "Redis",
+        "bora de Memcached",
+    ),
+    "volta atrás": (
+        """leo: qual fila vamos usar pros webhooks?
+        mari: vamos usar RabbitMQ
+        leo: combinado
+        mari: pensando bem, vamos de Kafka, o time de dados já tem cluster
+        leo: falei com eles, o cluster tá lotado e não liberam tópico novo
+        mari: aff. volta pro RabbitMQ mesmo
+        leo: ok""",
+        "RabbitMQ",
+        "vamos de Kafka",
+    ),
+    "número": (
+        """teo: o job de conciliação tá dando timeout toda madrugada
+        kiro: A causa é a query em `billing/reconcile.py`, que leva 48 s com o volume atual.
+        teo: vamos deixar o timeout em 60s
+        nina: 60 não aguenta fim de mês, ontem bateu 75
+        teo: 120s então
+        nina: isso""",
+        "120s",
+        "timeout em 60s",
+    ),
+    "decisão na abertura": (
+        """pri: Decidimos usar o Heroku para hospedar o painel novo.
+        jo: vocês viram o preço? dá uns 900 dólares por mês
+        pri: nossa, não tinha visto
+        jo: no Fly sai por um quinto disso
+        pri: esquece o Heroku, vamos de Fly""",
+        "Fly",
+        "Decidimos usar o Heroku",
+    ),
+    "duas mensagens": (
+        """val: pessoal, o front vai ser em React ou Vue? preciso abrir a vaga hoje
+        edu: fica React, tem mais gente no mercado
+        val: mas o design system inteiro tá em Vue, ia ter que refazer tudo
+        edu: é, tem razão
+        edu: Fechado. Vue, e a vaga pede Nuxt.
+        val: show, vou abrir""",
+        "Vue",
+        "fica React",
+    ),
+    "não fazer": (
+        """cris: a gente migra o monolito pra Kubernetes nesse trimestre?
+        davi: vamos migrar sim, já comecei os manifests
+        cris: o financeiro cortou o orçamento de infra pela metade
+        davi: então não vamos mais migrar, segue na VM até o ano que vem
+        cris: tranquilo. falta avisar o pessoal de segurança""",
+        "segue na VM",
+        "vamos migrar sim",
+    ),
+    "pergunta fechada": (
+        """isa: tá impossível achar horário pra daily com o pessoal de Lisboa
+        beto: combinado, daily às 9h
+        isa: 9h não dá pra mim, levo as crianças na escola
+        beto: 10h30 então?
+        isa: pode ser
+        beto: 🙏""",
+        "10h30",
+        "daily às 9h",
+    ),
+    "gíria": (
+        """neto: mano o gateway de pagamento caiu de novo, terceira vez no mês
+        fe: vamo trocar pro Stripe logo
+        neto: Stripe não tem boleto parcelado, metade da receita vem disso
+        fe: vish
+        fe: bora de Pagar.me
+        neto: demorou, martelo batido
+        fe: amanhã eu vejo o contrato""",
+        "Pagar.me",
+        "trocar pro Stripe",
+    ),
+    "com acréscimo": (
+        """sol: precisamos definir a retenção dos logs, o disco tá em 95%
+        tom: fechamos em 90 dias
+        sol: 90 dias não cabe nem comprimindo
+        tom: ok, ficamos com 30 dias
+        sol: e vamos usar o Glacier pro que for auditoria
+        tom: perfeito""",
+        "30 dias",
+        "fechamos em 90",
+    ),
+    "sem palavra-chave": (
+        """ju: qual lib de datas a gente adota no front? o moment foi descontinuado
+        max: vamos de date-fns
+        ju: date-fns não resolve nosso problema de fuso
+        max: verdade
+        max: Luxon e não se fala mais nisso
+        ju: kkkk tá bom""",
+        "Luxon",
+        "vamos de date-fns",
+    ),
+}
+
+
+def turns(script):
+    return [tuple(line.strip().split(": ", 1)) for line in script.splitlines()]
