@@ -54,7 +54,7 @@ class Call:
 
 
 def is_agent(desk: Desk, author: Author, settings: Settings) -> bool:
-    return author.kind != "person" or lists(settings.agents, desk.ref(author.id))
+    return author.kind != "person" or desk.is_listed(author, settings.agents)
 
 
 def for_request(desk: Desk, request: Request) -> Call:
@@ -89,7 +89,8 @@ def _call(
     if target.responder is None:
         readers = desk.platform.readers(place)
         shared = frozenset(map(desk.ref, readers.channels | {place.channel}))
-        audience, language = Audience(readers.members_only, shared), None
+        members_only = readers.members_only or _made_member(desk, "*", settings)
+        audience, language = Audience(members_only, shared), None
     viewer = Viewer(
         desk.ref(author.id), role, [*map(desk.ref, readable)], name=author.name, audience=audience
     )
@@ -108,7 +109,9 @@ def _role(desk: Desk, author: Author, told: Role, settings: Settings) -> Role:
     identity = desk.ref(author.id)
     if lists(settings.admins, identity):
         return "admin"
-    # Slack says itself who is a guest; `members = *`, set for a Discord server, must not undo that.
-    if told == "guest" and desk.platform.name == "discord" and lists(settings.members, identity):
-        return "member"
-    return told
+    return "member" if told == "guest" and _made_member(desk, identity, settings) else told
+
+
+def _made_member(desk: Desk, identity: str, settings: Settings) -> bool:
+    """Slack says itself who is a guest; `members = *`, set for Discord, must not undo that."""
+    return desk.platform.name == "discord" and lists(settings.members, identity)

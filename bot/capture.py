@@ -12,7 +12,7 @@ from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.drafts import Change
 from memory_core.model import Draft, Filters, Viewer
-from memory_core.settings import Settings, lists
+from memory_core.settings import Settings
 from memory_core.store import jobs, memories, provenance, threads
 from memory_core.store.database import Connection
 from memory_core.store.jobs import Job
@@ -106,7 +106,7 @@ def reaction_to(ctx: Context, stored: Stored) -> Reaction:
 
 
 def _refusal(desk: Desk, message: Message, row: Seen, settings: Settings) -> Outcome | None:
-    if lists(settings.ignored_agents, desk.ref(message.author.id)):
+    if desk.is_listed(message.author, settings.ignored_agents):
         return "ignored"
     plugin = message.author.kind == "plugin"
     wanted = settings.auto_capture_plugins if plugin else settings.auto_capture_comments
@@ -146,7 +146,7 @@ def _opening(desk: Desk, channel: Channel, message: Message) -> Message | None:
     fetched = desk.platform.message(message.place, root)
     if fetched is None or fetched.to_bot is not None:
         return None
-    ignored = lists(settings.ignored_agents, desk.ref(fetched.author.id))
+    ignored = desk.is_listed(fetched.author, settings.ignored_agents)
     short = len(_text(fetched)) < settings.auto_capture_min_len
     return None if ignored or short else codec.redacted(fetched)
 

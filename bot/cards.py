@@ -11,6 +11,7 @@ from memory_core.access import Channel
 from memory_core.search.excerpts import excerpt
 from memory_core.store.memories import Stored
 from memory_core.summaries import corrections
+from memory_core.summaries.layout import gist
 
 _AGES = (
     ("years", 365 * 86400),
@@ -64,7 +65,9 @@ def describe(call: Call, stored: Stored, channels: Mapping[int, Channel], *more:
 def passage(stored: Stored, query: str) -> str:
     """What to show beneath the title; nothing, if the title is all there is."""
     memory = stored.memory
-    text = excerpt(memory.content, query, length=360 if memory.origin == "summary" else 240)
+    if memory.origin == "summary" and (outcome := gist(memory.content)):
+        return excerpt(outcome, length=360)
+    text = excerpt(memory.content, query)
     return "" if text == memory.title else text
 
 

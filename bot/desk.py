@@ -11,6 +11,7 @@ from bot.platform import Platform
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Language, Viewer
+from memory_core.settings import lists
 from memory_core.store import directory, jobs
 from memory_core.store.database import Connection
 from memory_core.store.threads import Thread
@@ -42,6 +43,9 @@ class Desk:
 
     def ref(self, external_id: str) -> str:
         return f"{self.platform.name}:{external_id}"
+
+    def is_listed(self, author: Author, ids: tuple[str, ...]) -> bool:
+        return any(lists(ids, self.ref(one)) for one in (author.id, author.alias) if one)
 
     def voice(self, language: Language) -> Voice:
         return Voice(language, self.ctx.config.command_prefix)

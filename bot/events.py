@@ -31,6 +31,8 @@ class Author:
     id: str
     name: str
     kind: Literal["person", "agent", "plugin"] = "person"
+    # A second id that settings may know it by: a Slack app has a user id and a bot id.
+    alias: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -11,7 +11,7 @@ from bot.events import Message, MessagesDeleted, Place, ThreadDeleted
 from bot.platform import PlatformError
 from memory_core import access, forgetting, saving, thread_summaries
 from memory_core.access import Channel
-from memory_core.settings import Settings, lists
+from memory_core.settings import Settings
 from memory_core.store import directory, jobs, memories, provenance, threads, transcripts
 from memory_core.store.database import Connection
 from memory_core.store.threads import Seen, Thread
@@ -153,7 +153,7 @@ def _note(
 def _answer_mention(
     desk: Desk, connection: Connection, message: Message, row: Seen, settings: Settings
 ) -> None:
-    if message.to_bot is None or lists(settings.ignored_agents, desk.ref(message.author.id)):
+    if message.to_bot is None or desk.is_listed(message.author, settings.ignored_agents):
         return
     if row.from_agent and row.thread_id:
         asked = 0

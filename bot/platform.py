@@ -77,6 +77,10 @@ class Platform(Protocol):
     # The most characters that a field of a form can hold.
     form_limit: int
 
+    @property
+    def ready(self) -> bool:
+        """Whether it can be asked anything yet. Until then its jobs wait."""
+
     def send(self, reply: Reply, target: Target) -> str | None:
         """Deliver a reply, and return its message id if it was posted for all to see."""
 

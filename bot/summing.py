@@ -13,7 +13,6 @@ from memory_core import access, thread_summaries
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Summary, Turn
-from memory_core.settings import lists
 from memory_core.store import memories, provenance, threads
 from memory_core.store.database import Connection
 from memory_core.store.jobs import Job
@@ -52,7 +51,7 @@ def fetch(desk: Desk, thread: Thread) -> Talk:
         codec.redacted(message)
         for message in fetched
         if message.text.strip() and message.to_bot is None and message.id not in to_bot
-        if not lists(ignored, desk.ref(message.author.id))
+        if not desk.is_listed(message.author, ignored)
         if message.author.kind == "person" or not noise.is_status(message.text)
     )
     return Talk(thread, channel, tuple(said))

@@ -63,7 +63,7 @@ class Worker:
         while not self._stop.is_set():
             wakes = self._bot.wakes
             with suppress(DatabaseError):
-                if self._step([route]):
+                if self._bot.platform.ready and self._step([route]):
                     continue
             with self._bot.new_work:
                 if wakes == self._bot.wakes:

@@ -1,6 +1,7 @@
 """The operator's configuration: `config.toml`, overridden by the environment."""
 
 import os
+import re
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
@@ -26,9 +27,19 @@ DEFAULT_WORKSPACE = "default"
 # These keep the names that the platforms' own guides use. The rest are RELEMBRA_<NAME>.
 _PLAIN_VARIABLES = ("slack_bot_token", "slack_app_token", "discord_token")
 
+
+def checked_token(token: SecretStr) -> SecretStr:
+    text = token.get_secret_value().strip()
+    if not re.fullmatch(r"[!-~]+", text):
+        raise ValueError("a token is one word, of plain letters, digits and punctuation")
+    return SecretStr(text)
+
+
 _Seconds = Annotated[float, Field(gt=0, le=3600)]
 _Url = Annotated[str, Field(pattern=r"^(https?|wss?)://[^\s/]+\S*$")]
 _Server = Annotated[str, Field(pattern=r"^(slack|discord):\w+$")]
+# It travels in a header, where a stray character would fail far from its cause.
+_Token = Annotated[SecretStr, AfterValidator(checked_token)]
 _Name = Annotated[str, Field(min_length=1, max_length=100)]
 
 
@@ -47,15 +58,15 @@ class Config(BaseModel):
     language: Annotated[Language, BeforeValidator(canonical_choice)] = "pt-BR"
     command_prefix: str = Field(default="memory", pattern=r"^[a-z][a-z0-9_-]{0,19}$")
 
-    slack_bot_token: SecretStr | None = None
-    slack_app_token: SecretStr | None = None
+    slack_bot_token: _Token | None = None
+    slack_app_token: _Token | None = None
     slack_api_url: _Url = "https://slack.com/api/"
 
-    discord_token: SecretStr | None = None
+    discord_token: _Token | None = None
     discord_api_url: _Url | None = None
     discord_gateway_url: _Url | None = None
 
-    openai_api_key: SecretStr | None = None
+    openai_api_key: _Token | None = None
     openai_base_url: _Url = "https://api.openai.com/v1"
     openai_model: str = "gpt-4o-mini"
     openai_timeout: _Seconds = 30

@@ -16,7 +16,7 @@ from adapters.printing import printable
 from adapters.slack import setup as slack
 from bot.platform import Finding
 from memory_core import tuning
-from memory_core.config import DEFAULT_WORKSPACE, Config, config_path
+from memory_core.config import DEFAULT_WORKSPACE, Config, checked_token, config_path
 from memory_core.errors import ConfigError
 from memory_core.runtime import Runtime
 from memory_core.settings import canonical_choice
@@ -68,6 +68,11 @@ def _ask_tokens(
                 break
         if not tokens:
             return {}
+        try:
+            _with(config, tokens)
+        except ValueError as error:
+            output.say(f"That can't be right: {error}.")
+            continue
         findings = list(check(_with(config, tokens)))
         output.say("\n".join(map(doctor.describe, findings)))
         if all(finding.level != "failure" for finding in findings):
@@ -80,7 +85,11 @@ def _ask_servers(config: Config) -> tuple[dict[str, str], dict[str, bool]]:
     """Return each server's workspace, and for each workspace whether everyone is a member."""
     workspaces: dict[str, str] = {}
     closed: dict[str, bool] = {}
-    for server_id, name in discord.servers(config).items():
+    while (servers := discord.servers(config)) == {}:
+        link = discord.invite_link(discord.application_id(config))
+        if not typer.confirm(f"Add the bot to your server: {link}\nLook for it again?"):
+            break
+    for server_id, name in (servers or {}).items():
         ref, title = f"discord:{server_id}", printable(name)
         if not typer.confirm(f"Serve the Discord server “{title}”?", default=True):
             continue
@@ -101,7 +110,9 @@ def _ask_language(config: Config) -> str:
 
 
 def _with(config: Config, tokens: dict[str, str]) -> Config:
-    return config.model_copy(update={name: SecretStr(token) for name, token in tokens.items()})
+    return config.model_copy(
+        update={name: checked_token(SecretStr(token)) for name, token in tokens.items()}
+    )
 
 
 def _write_privately(file: Path, text: str) -> None:

@@ -19,6 +19,7 @@ SERVER = "local"
 class TerminalPlatform:
     name = "terminal"
     form_limit = 100_000
+    ready = True
 
     def __init__(self, ctx: Context, show: Callable[[Reply, Target], None]) -> None:
         self._ctx, self._show = ctx, show

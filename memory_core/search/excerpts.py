@@ -5,6 +5,7 @@ import re
 from memory_core.search import terms
 
 _MARKUP = re.compile(r"^ {0,3}(?:#{1,6} |> ?|[-*] )|```\w*|\*\*", re.MULTILINE)
+_HEADING = re.compile(r"^\*\*([^*\n]{1,60})\*\*(?=\n)", re.MULTILINE)
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\(https?://[^)\s]{1,2000}\)")
 _WORDS_BEFORE = 6
 _MAX_PLACES = 500
@@ -12,7 +13,7 @@ _MAX_PLACES = 500
 
 def plain(markdown: str) -> str:
     """One line of text, without the markup that only makes sense in place."""
-    return " ".join(_MARKUP.sub("", _LINK.sub(r"\1", markdown)).split())
+    return " ".join(_MARKUP.sub("", _LINK.sub(r"\1", _HEADING.sub(r"[\1]", markdown))).split())
 
 
 def shorten(text: str, length: int) -> str:

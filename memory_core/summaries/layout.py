@@ -25,6 +25,7 @@ _HEADINGS: dict[Section, dict[Language, str]] = {
     "path": {"en": "How it got there", "pt-BR": "Como chegamos lá"},
     "earlier": {"en": "Earlier (may no longer hold)", "pt-BR": "Antes (pode não valer mais)"},
 }
+_OUTCOME: tuple[Section, ...] = ("decision", "fix", "end", "cause")
 _REVISED: dict[Language, str] = {"en": "(revised later)", "pt-BR": "(revisto depois)"}
 _WHOLE = re.compile(r"(?:`[^`]*`|\S)+")
 _LONGEST_SENTENCE = 80
@@ -80,6 +81,17 @@ class Layout:
             for section, heading in _HEADINGS.items()
             if section in self._sections
         )
+
+
+def gist(markdown: str) -> str:
+    """The outcome sections of a summary laid out here, without the rest; empty if it has none."""
+    wanted = [f"**{h}**" for name in _OUTCOME for h in _HEADINGS[name].values()]
+    blocks = markdown.split("\n\n")
+    if not any(
+        markdown.startswith(f"**{h}**") for each in _HEADINGS.values() for h in each.values()
+    ):
+        return ""
+    return "\n".join(block for heading in wanted for block in blocks if block.startswith(heading))
 
 
 def cut(text: str, words: int) -> str:

@@ -1,0 +1,154 @@
+"""The gateway connection: converts Discord's events and hands them over, in order."""
+
+import asyncio
+import logging
+import sys
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import discord
+
+from adapters.discord import commands, messages
+from adapters.discord.directory import Directory, Room, place_of
+from adapters.discord.interactions import Interactions
+from bot import events
+from bot.events import Event, Place
+from bot.platform import Listener
+from memory_core.config import Config
+from memory_core.errors import RelembraError
+
+log = logging.getLogger(__name__)
+
+_BRAIN = "🧠"
+
+discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+
+
+class Client(discord.Client):
+    def __init__(self, config: Config, listener: Listener, on_state: Callable[[str], None]) -> None:
+        super().__init__(
+            intents=discord.Intents(
+                guilds=True, guild_messages=True, guild_reactions=True, message_content=True
+            ),
+            allowed_mentions=discord.AllowedMentions.none(),
+            # Only raw events are used, so no message's text needs to stay in memory.
+            max_messages=None,
+            guild_ready_timeout=0.5,
+        )
+        self._prefix, self._listener, self._on_state = config.command_prefix, listener, on_state
+        self.directory = Directory(self)
+        self._interactions = Interactions(config, self.directory, listener)
+        self._intake, self._in_order = ThreadPoolExecutor(1), asyncio.Lock()
+
+    async def setup_hook(self) -> None:
+        assert self.application_id is not None
+        declared: Any = commands.declarations(self._prefix)
+        await self.http.bulk_upsert_global_commands(self.application_id, declared)
+
+    async def close(self) -> None:
+        await super().close()
+        self._interactions.close()
+        self._intake.shutdown(wait=False)
+
+    async def on_error(self, event_method: str, /, *args: object, **kwargs: object) -> None:
+        error = sys.exception()
+        known = isinstance(error, RelembraError | discord.HTTPException)
+        log.error("Discord's %s failed: %s", event_method, error, exc_info=None if known else error)
+
+    async def on_ready(self) -> None:
+        self._on_state("connected")
+
+    async def on_resumed(self) -> None:
+        self._on_state("connected")
+
+    async def on_disconnect(self) -> None:
+        self._on_state("connecting")
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        await self._interactions.take(interaction)
+
+    async def on_message(self, message: discord.Message) -> None:
+        self.directory.saw(message.author)
+        await self._hand_over_message(message)
+
+    async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
+        await self._hand_over_message(edit.message)
+
+    async def on_raw_message_delete(self, deletion: discord.RawMessageDeleteEvent) -> None:
+        await self._deleted(deletion.guild_id, deletion.channel_id, {deletion.message_id})
+
+    async def on_raw_bulk_message_delete(self, deletion: discord.RawBulkMessageDeleteEvent) -> None:
+        await self._deleted(deletion.guild_id, deletion.channel_id, deletion.message_ids)
+
+    async def on_raw_thread_delete(self, deletion: discord.RawThreadDeleteEvent) -> None:
+        private = deletion.thread_type == discord.ChannelType.private_thread
+        channel = deletion.thread_id if private else deletion.parent_id
+        place = Place(str(deletion.guild_id), str(channel), str(deletion.thread_id))
+        self.directory.forget()
+        await self._hand_over(events.ThreadDeleted(place=place))
+        if private:
+            await self._hand_over(events.ChannelDeleted(place=place))
+
+    async def on_raw_reaction_add(self, reaction: discord.RawReactionActionEvent) -> None:
+        member = reaction.member
+        if member is None or member.bot or reaction.emoji.name != _BRAIN:
+            return
+        self.directory.saw(member)
+
+        async def convert(room: Room) -> Event:
+            return events.SaveRequested(
+                id=f"reaction:{reaction.message_id}:{member.id}",
+                place=place_of(room),
+                author=events.Author(str(member.id), member.display_name),
+                message_id=str(reaction.message_id),
+            )
+
+        await self._hand_over_from(reaction.guild_id, reaction.channel_id, convert)
+
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        await self._hand_over(events.Connected(server=str(guild.id)))
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        """Joining a server is joining all of its channels, so the greeting goes to just one."""
+        await self.on_guild_available(guild)
+        for channel in filter(None, [guild.system_channel, *guild.text_channels]):
+            if channel.permissions_for(guild.me).send_messages:
+                await self._hand_over(events.Joined(place=place_of(channel)))
+                return
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await self._hand_over(events.ChannelDeleted(place=place_of(channel)))
+
+    async def on_guild_channel_update(self, _: object, channel: discord.abc.GuildChannel) -> None:
+        await self._access_changed(channel.guild)
+
+    async def on_guild_role_update(self, _: object, role: discord.Role) -> None:
+        await self._access_changed(role.guild)
+
+    async def _access_changed(self, guild: discord.Guild) -> None:
+        self.directory.forget()
+        await self._hand_over(events.AccessChanged(server=str(guild.id)))
+
+    async def _deleted(self, guild_id: int | None, room_id: int, ids: set[int]) -> None:
+        async def convert(room: Room) -> Event:
+            return events.MessagesDeleted(place=place_of(room), ids=tuple(map(str, sorted(ids))))
+
+        await self._hand_over_from(guild_id, room_id, convert)
+
+    async def _hand_over_message(self, message: discord.Message) -> None:
+        guild_id = message.guild.id if message.guild else None
+        await self._hand_over_from(
+            guild_id, message.channel.id, lambda room: messages.read(self, message, room)
+        )
+
+    async def _hand_over_from(
+        self, guild_id: int | None, room_id: int, convert: Callable[[Room], Awaitable[Event | None]]
+    ) -> None:
+        async with self._in_order:
+            room = await self.directory.room(guild_id, room_id) if guild_id else None
+            if room and (event := await convert(room)):
+                await self._hand_over(event)
+
+    async def _hand_over(self, event: Event) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._intake, self._listener.handle, event)

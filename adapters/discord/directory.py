@@ -1,0 +1,138 @@
+"""Discord's channels and threads, and who may read what."""
+
+from collections.abc import Collection
+
+import discord
+
+from adapters.cache import Cache
+from bot.events import Place
+from bot.platform import Access, ChannelInfo, PlatformError, Readers
+from memory_core.model import Role
+
+Room = discord.abc.GuildChannel | discord.Thread
+
+
+class Directory:
+    def __init__(self, client: discord.Client) -> None:
+        self._client = client
+        # Each interaction and message brings its author's roles, which spares the members intent.
+        self._members: Cache[discord.Member] = Cache(15)
+        # Too many 403 and 404 answers get this address blocked, so refusals are remembered.
+        self._refused: Cache[bool] = Cache(30)
+        self._archived: Cache[discord.Thread] = Cache(300)
+
+    def saw(self, user: discord.User | discord.Member) -> None:
+        if isinstance(user, discord.Member):
+            self._members.put((user.guild.id, user.id), user)
+
+    def forget(self) -> None:
+        self._refused.clear()
+        self._archived.clear()
+
+    def guild(self, server: str | int) -> discord.Guild:
+        guild = self._client.get_guild(int(server))
+        if guild is None or guild.unavailable:
+            raise PlatformError(f"The Discord server {server} is not available to the bot.")
+        return guild
+
+    async def room(self, server: str | int, room_id: str | int) -> Room | None:
+        """A channel or thread of this server, archived ones too; None if we can't see it."""
+        guild = self.guild(server)
+        if not str(room_id).isdecimal():
+            return None
+        key = int(room_id)
+        room = guild.get_channel_or_thread(key) or self._archived.peek(key)
+        if room is None and not self._refused.peek(key):
+            try:
+                room = await guild.fetch_channel(key)
+            except (discord.NotFound, discord.Forbidden, discord.InvalidData):
+                self._refused.put(key, True)
+            if isinstance(room, discord.Thread):
+                self._archived.put(key, room)
+        return (
+            room
+            if room and room.guild.id == guild.id and _permissions(room, guild.me).view_channel
+            else None
+        )
+
+    def channels(self, server: str) -> list[ChannelInfo]:
+        guild = self.guild(server)
+        private = (thread for thread in guild.threads if thread.is_private())
+        rooms: list[Room] = [*guild.text_channels, *guild.forums, *private]
+        return [describe(room) for room in rooms if _permissions(room, guild.me).view_channel]
+
+    async def access(self, user: str, place: Place, among: Collection[str]) -> Access:
+        guild = self.guild(place.server)
+        try:
+            member = self._members.peek((guild.id, int(user))) or await guild.fetch_member(
+                int(user)
+            )
+        except discord.NotFound:
+            return Access(role="guest", channels=frozenset())
+        readable = set()
+        for channel in {*among, place.channel}:
+            room = await self.room(guild.id, channel)
+            if room and await self._reads(member, room, is_here=channel == place.channel):
+                readable.add(channel)
+        powers = member.guild_permissions
+        role: Role = (
+            "admin" if powers.manage_guild else "member" if powers.manage_messages else "guest"
+        )
+        return Access(role=role, channels=frozenset(readable))
+
+    def readers(self, server: str) -> Readers:
+        """Whoever is in the server can read its public channels; more than that we can't tell."""
+        return Readers(channels=frozenset(info.id for info in self.channels(server) if info.public))
+
+    async def _reads(self, member: discord.Member, room: Room, *, is_here: bool) -> bool:
+        allowed = _permissions(room, member)
+        if not (allowed.view_channel and allowed.read_message_history):
+            return False
+        # For a thread, the library looks only at its parent.
+        if not (isinstance(room, discord.Thread) and room.is_private()) or allowed.manage_threads:
+            return True
+        if not is_here and self._refused.peek((room.id, member.id)):
+            return False
+        try:
+            await room.fetch_member(member.id)
+        except (discord.NotFound, discord.Forbidden):
+            self._refused.put((room.id, member.id), True)
+            return False
+        self._refused.put((room.id, member.id), False)
+        return True
+
+
+def place_of(room: Room) -> Place:
+    server = str(room.guild.id)
+    if not isinstance(room, discord.Thread):
+        return Place(server, str(room.id))
+    return Place(server, str(room.id if room.is_private() else room.parent_id), str(room.id))
+
+
+def describe(room: Room) -> ChannelInfo:
+    hears = _permissions(room, room.guild.me).read_message_history
+    dormant = isinstance(room, discord.Thread) and room.archived
+    return ChannelInfo(
+        id=str(room.id), name=room.name, public=_is_public(room), listening=hears and not dormant
+    )
+
+
+def can_read_history(room: Room) -> bool:
+    return _permissions(room, room.guild.me).read_message_history
+
+
+def _is_public(room: Room) -> bool:
+    if isinstance(room, discord.Thread):
+        return False
+    everyone = room.permissions_for(room.guild.default_role)
+    taken_away = any(
+        overwrite.view_channel is False or overwrite.read_message_history is False
+        for overwrite in room.overwrites.values()
+    )
+    return everyone.view_channel and everyone.read_message_history and not taken_away
+
+
+def _permissions(room: Room, member: discord.Member) -> discord.Permissions:
+    if isinstance(room, discord.Thread) and room.parent is None:
+        return discord.Permissions.none()
+    return room.permissions_for(member)

@@ -1,0 +1,134 @@
+"""Acknowledges Discord's interactions within its three seconds, and hands them to the bot."""
+
+import asyncio
+import json
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Self, TypeVar
+
+import discord
+from discord import InteractionType
+
+from adapters.discord import commands, messages, render
+from adapters.discord.directory import Directory, place_of
+from bot import events
+from bot.locales import Voice
+from bot.platform import Listener
+from bot.replies import Form, Reply, opens_form
+from memory_core.config import Config
+from memory_core.model import Language
+
+T = TypeVar("T")
+Json = dict[str, Any]
+
+_LANGUAGES: dict[str, Language] = {"pt": "pt-BR", "en": "en"}
+# A modal or a list of choices can't be deferred.
+_DEADLINE_SECONDS = 2.3
+
+
+@dataclass(frozen=True, slots=True)
+class Responder:
+    """`original` is the interaction's own message: our private placeholder, or the one pressed."""
+
+    token: str
+    original: Literal["placeholder", "private", "public"]
+
+    def pack(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def unpack(cls, packed: str) -> Self:
+        return cls(**json.loads(packed))
+
+
+class Interactions:
+    def __init__(self, config: Config, directory: Directory, listener: Listener) -> None:
+        self._config, self._directory, self._listener = config, directory, listener
+        # Apart, so that searches waiting on a model can't make a form miss its deadline.
+        self._work, self._urgent = ThreadPoolExecutor(16), ThreadPoolExecutor(8)
+
+    def close(self) -> None:
+        for pool in (self._work, self._urgent):
+            pool.shutdown(wait=False)
+
+    async def take(self, interaction: discord.Interaction) -> None:
+        data: Json = dict(interaction.data or {})
+        room = interaction.channel
+        if not isinstance(room, discord.abc.GuildChannel | discord.Thread):
+            await self._refuse(interaction, Reply(self._voice(interaction)("error.not_served")))
+            return
+        self._directory.saw(interaction.user)
+        pressed = interaction.message if interaction.type == InteractionType.component else None
+        original: Literal["placeholder", "private", "public"] = "placeholder"
+        if pressed:
+            original = "private" if pressed.flags.ephemeral else "public"
+        asked: Json = {
+            "id": str(interaction.id),
+            "place": place_of(room),
+            "author": events.Author(str(interaction.user.id), interaction.user.display_name),
+            "responder": Responder(interaction.token, original).pack(),
+            "language": _LANGUAGES.get(interaction.locale.value[:2]),
+        }
+        request = self._request(interaction.type, data, asked, room.guild)
+        if interaction.type == InteractionType.autocomplete:
+            assert isinstance(request, events.Command)
+            choices = await self._in_time(lambda: self._listener.suggest(request)) or []
+            await interaction.response.autocomplete(
+                [discord.app_commands.Choice(name=name, value=value) for name, value in choices]
+            )
+        elif isinstance(request, events.Click) and opens_form(request.action):
+            form = await self._in_time(lambda: self._listener.form(request))
+            if isinstance(form, Form):
+                await interaction.response.send_modal(render.modal(form))
+            else:
+                await self._refuse(
+                    interaction, form or Reply(self._voice(interaction)("error.slow"))
+                )
+        else:
+            await interaction.response.defer(ephemeral=True, thinking=pressed is None)
+            await asyncio.get_running_loop().run_in_executor(
+                self._work, self._listener.handle, request
+            )
+
+    def _request(
+        self, kind: InteractionType, data: Json, asked: Json, guild: discord.Guild
+    ) -> events.AnyRequest:
+        if kind == InteractionType.component:
+            return events.Click(**asked, action=data["custom_id"])
+        if kind == InteractionType.modal_submit:
+            values = dict(_inputs(data["components"]))
+            return events.FormSubmitted(**asked, action=data["custom_id"], values=values)
+        if data.get("type") == commands.MESSAGE:
+            return events.SaveRequested(**asked, message_id=str(data["target_id"]))
+        name = data["name"].removeprefix(f"{self._config.command_prefix}-")
+        options = data.get("options") or []
+        if kind == InteractionType.autocomplete:
+            options = [option for option in options if option.get("focused")]
+        text = messages.decode(commands.arguments(name, options), guild, keep_ids=True)
+        return events.Command(**asked, name=name, text=text)
+
+    async def _in_time(self, work: Callable[[], T]) -> T | None:
+        pending = asyncio.get_running_loop().run_in_executor(self._urgent, work)
+        try:
+            return await asyncio.wait_for(pending, _DEADLINE_SECONDS)
+        except TimeoutError:
+            return None
+
+    def _voice(self, interaction: discord.Interaction) -> Voice:
+        language = _LANGUAGES.get(interaction.locale.value[:2], self._config.language)
+        return Voice(language, self._config.command_prefix)
+
+    @staticmethod
+    async def _refuse(interaction: discord.Interaction, reply: Reply) -> None:
+        await interaction.response.send_message(render.escape(reply.text), ephemeral=True)
+
+
+def _inputs(components: list[Json]) -> Iterator[tuple[str, str]]:
+    for component in components:
+        if "custom_id" in component:
+            yield component["custom_id"], component.get("value") or ""
+        inner = (
+            [component["component"]] if "component" in component else component.get("components")
+        )
+        yield from _inputs(inner or [])

@@ -1,0 +1,119 @@
+"""Turns Discord's messages, live or fetched, into the bot's."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import aiohttp
+import discord
+
+from adapters.discord.directory import Room, place_of
+from bot.events import Author, Message
+
+_SPOKEN = (
+    discord.MessageType.default,
+    discord.MessageType.reply,
+    discord.MessageType.chat_input_command,
+    discord.MessageType.context_menu_command,
+)
+_MENTION = re.compile(r"<(@[!&]?|#)(\d{1,20})>")
+_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
+_THINKING = 1 << 7
+_MAX_FILE_BYTES = 200_000
+_MAX_FILES = 3
+
+
+async def read(client: discord.Client, raw: discord.Message, room: Room) -> Message | None:
+    """None for our own posts and for the system's."""
+    me, author = room.guild.me, raw.author
+    ours = author.id == me.id or (raw.webhook_id and raw.webhook_id == client.application_id)
+    if ours or raw.type not in _SPOKEN:
+        return None
+    place = place_of(room)
+    if place.thread is None and raw.flags.has_thread:
+        place = replace(place, thread=str(raw.id))
+    # A bot's answers to interactions come through a webhook too, under its application's id.
+    is_plugin = raw.webhook_id is not None and raw.application_id is None
+    is_agent = author.bot or raw.webhook_id is not None
+    words = "\n".join(dict.fromkeys(filter(None, _words(raw))))
+    files = [await _file(one) for one in raw.attachments[:_MAX_FILES]] if is_agent else []
+
+    # Typing the bot's name often picks the role of the same name.
+    role = room.guild.self_role
+    mention = re.compile(rf"<@!?{me.id}>" + (f"|<@&{role.id}>" if role else ""))
+    addressed = mention.sub("", raw.content) if mention.search(raw.content) else None
+    opens_post = raw.id == room.id and isinstance(room, discord.Thread)
+    is_reply = raw.type == discord.MessageType.reply and raw.reference
+    return Message(
+        place=place,
+        id=str(raw.id),
+        author=Author(
+            str(raw.webhook_id if is_plugin else author.id),
+            author.display_name,
+            "plugin" if is_plugin else "agent" if is_agent else "person",
+        ),
+        text="\n\n".join(filter(None, [decode(words, room.guild, raw.mentions), *files])),
+        sent_at=raw.created_at,
+        edited_at=raw.edited_at,
+        permalink=f"https://discord.com/channels/{room.guild.id}/{room.id}/{raw.id}",
+        to_bot=addressed and decode(addressed, room.guild, raw.mentions, keep_ids=True).strip(),
+        reply_to=str(raw.reference.message_id) if is_reply and raw.reference else None,
+        streaming=bool(raw.flags.value & _THINKING),
+        post_title=room.name if opens_post else None,
+    )
+
+
+def decode(
+    text: str,
+    guild: discord.Guild,
+    people: Iterable[discord.abc.User] = (),
+    *,
+    keep_ids: bool = False,
+) -> str:
+    """With `keep_ids`, people and channels stay as `<@id|name>` and `<#id|name>`."""
+    names = {person.id: person.display_name for person in people}
+
+    def name(match: re.Match[str]) -> str:
+        sign, key = match[1][0], int(match[2])
+        found = guild.get_member(key) or guild.get_role(key)
+        # A channel that not everyone sees keeps its name from those who don't; so it goes by id.
+        shown = names.get(key) or (found.name if found else _open_channel_name(guild, key))
+        picked = keep_ids and match[1] != "@&"
+        return f"<{sign}{key}|{shown.replace('>', '')}>" if picked else sign + (shown or str(key))
+
+    return _EMOJI.sub(r"\1", _MENTION.sub(name, text))
+
+
+def _open_channel_name(guild: discord.Guild, channel_id: int) -> str:
+    channel = guild.get_channel(channel_id)
+    return (
+        channel.name if channel and channel.permissions_for(guild.default_role).view_channel else ""
+    )
+
+
+def _words(raw: discord.Message | discord.MessageSnapshot) -> Iterator[str | None]:
+    yield raw.content
+    # The other types are link previews.
+    for embed in (embed for embed in raw.embeds if embed.type == "rich"):
+        yield from (embed.title, embed.description)
+        yield from (f"{field.name}: {field.value}" for field in embed.fields)
+    yield from _displayed(raw.components)
+    for forwarded in getattr(raw, "message_snapshots", ()):
+        yield from _words(forwarded)
+
+
+def _displayed(components: Iterable[object]) -> Iterator[str]:
+    for component in components:
+        if isinstance(component, discord.TextDisplay):
+            yield component.content
+        yield from _displayed(getattr(component, "children", ()))
+
+
+async def _file(attachment: discord.Attachment) -> str:
+    """An agent's long answer often comes as a text file, whose address expires."""
+    kind = attachment.content_type or ""
+    if kind.startswith("text/") and "html" not in kind and attachment.size <= _MAX_FILE_BYTES:
+        with suppress(discord.HTTPException, aiohttp.ClientError, OSError):
+            return (await attachment.read()).decode(errors="replace")
+    return ""

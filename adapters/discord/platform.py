@@ -1,0 +1,209 @@
+"""What the bot asks of Discord. The bot's threads call in; the client's loop does the work."""
+
+import asyncio
+import re
+from collections.abc import Callable, Coroutine, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from datetime import datetime
+from threading import Event
+from typing import Any, TypeVar
+
+import discord
+
+from adapters.discord import api, directory, messages, render
+from adapters.discord.client import Client
+from adapters.discord.directory import Room
+from adapters.discord.interactions import Responder
+from bot.events import Message, Place
+from bot.platform import Access, ChannelInfo, Listener, PlatformError, Readers
+from bot.replies import Reply, Target
+from memory_core.config import Config
+
+T = TypeVar("T")
+
+_LINK = re.compile(
+    r"https://(?:\w+\.)?discord(?:app)?\.com/channels/(\d+)/(\d{1,20})(?:/(\d{1,20}))?/?"
+)
+_PRIVATE_MESSAGES, _PUBLIC_MESSAGES = 4, 2
+_PATIENCE_SECONDS = 300
+_ORIGINAL: Any = "@original"
+_NO_PINGS = discord.AllowedMentions.none()
+
+
+class DiscordPlatform:
+    name = "discord"
+    form_limit = render.FORM_LIMIT
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._client: Client | None = None
+
+    @property
+    def ready(self) -> bool:
+        return self._client is not None and self._client.is_ready() and not self._client.is_closed()
+
+    def client(self, listener: Listener, on_state: Callable[[str], None]) -> Client:
+        """Make the client that this platform speaks through from now on."""
+        self._client = Client(self._config, listener, on_state)
+        return self._client
+
+    def run(self, listener: Listener, stop: Event, on_state: Callable[[str], None]) -> None:
+        async def stay_connected(token: str) -> None:
+            async with self.client(listener, on_state) as client:
+                running = asyncio.create_task(client.start(token))
+                while not stop.is_set() and not running.done():
+                    await asyncio.wait([running], timeout=0.2)
+                if running.done():
+                    running.result()
+
+        assert self._config.discord_token is not None
+        api.point_at(self._config)
+        with api.translating():
+            asyncio.run(stay_connected(self._config.discord_token.get_secret_value()))
+
+    def send(self, reply: Reply, target: Target) -> str | None:
+        return self._on_loop((self._whisper if target.responder else self._post)(reply, target))
+
+    def channels(self, server: str) -> Sequence[ChannelInfo]:
+        return self._live.directory.channels(server)
+
+    def channel(self, server: str, channel: str) -> ChannelInfo | None:
+        room = self._on_loop(self._live.directory.room(server, channel))
+        return directory.describe(room) if room else None
+
+    def access(self, user: str, place: Place, *, among: frozenset[str]) -> Access:
+        return self._on_loop(self._live.directory.access(user, place, among))
+
+    def readers(self, place: Place) -> Readers:
+        return self._live.directory.readers(place.server)
+
+    def history(
+        self, place: Place, *, after: datetime | None = None, limit: int | None = None
+    ) -> Sequence[Message]:
+        return self._on_loop(self._history(place, after, limit))
+
+    def threads(self, place: Place, *, since: datetime) -> Sequence[str]:
+        return self._on_loop(self._threads(place, since))
+
+    def message(self, place: Place, message_id: str) -> Message | None:
+        return self._on_loop(self._message(place, int(message_id)))
+
+    def can_prompt(self, place: Place) -> bool:
+        room = self._on_loop(self._room(place))
+        if isinstance(room, discord.Thread):
+            return not (room.archived or room.locked)
+        return room is not None and room.permissions_for(room.guild.me).send_messages
+
+    def parse_link(self, server: str, text: str) -> tuple[Place, str | None] | None:
+        if (link := _LINK.fullmatch(text)) is None:
+            return None
+        room = (
+            self._on_loop(self._live.directory.room(server, link[2])) if link[1] == server else None
+        )
+        return directory.place_of(room) if room else Place(server, ""), link[3]
+
+    @property
+    def _live(self) -> Client:
+        if self._client is None or self._client.is_closed():
+            raise PlatformError("Discord is not connected.")
+        return self._client
+
+    def _on_loop(self, work: Coroutine[Any, Any, T]) -> T:
+        try:
+            with api.translating():
+                pending = asyncio.run_coroutine_threadsafe(work, self._live.loop)
+                return pending.result(_PATIENCE_SECONDS)
+        except CancelledError:
+            raise PlatformError("The connection to Discord closed.") from None
+
+    async def _room(self, place: Place) -> Room | None:
+        return await self._live.directory.room(place.server, place.thread or place.channel)
+
+    async def _readable(self, place: Place) -> Room | None:
+        """Without the permission, Discord's history is empty rather than an error."""
+        parent = await self._live.directory.room(place.server, place.channel)
+        if parent is None or not directory.can_read_history(parent):
+            raise PlatformError("The bot may not read that channel's history.", permanent=True)
+        return await self._room(place)
+
+    async def _history(
+        self, place: Place, after: datetime | None, limit: int | None
+    ) -> list[Message]:
+        room, found = await self._readable(place), []
+        if isinstance(room, discord.abc.Messageable):
+            async for raw in room.history(limit=limit, after=after, oldest_first=limit is None):
+                found.append(await messages.read(self._live, raw, room))
+        # A thread made from a message leaves that message in the parent channel.
+        if place.thread and all(message is None or message.id != place.thread for message in found):
+            found.append(await self._message(place, int(place.thread)))
+        return sorted(filter(None, found), key=lambda message: int(message.id))
+
+    async def _threads(self, place: Place, since: datetime) -> list[str]:
+        room = await self._readable(place)
+        if not isinstance(room, discord.TextChannel | discord.ForumChannel):
+            return []
+        threads = [thread for thread in room.threads if not thread.is_private()]
+        with suppress(discord.NotFound, discord.Forbidden):
+            async for archived in room.archived_threads(limit=None):
+                if archived.archive_timestamp < since:
+                    break
+                threads.append(archived)
+        latest = {
+            t.id: discord.utils.snowflake_time(t.last_message_id)
+            for t in threads
+            if t.last_message_id
+        }
+        return [str(thread.id) for thread in threads if latest.get(thread.id, since) >= since]
+
+    async def _message(self, place: Place, message_id: int) -> Message | None:
+        rooms = [await self._readable(place)]
+        if place.thread == str(message_id):
+            rooms.append(await self._live.directory.room(place.server, place.channel))
+            rooms.reverse()
+        for room in rooms:
+            if isinstance(room, discord.abc.Messageable):
+                with suppress(discord.NotFound):
+                    return await messages.read(
+                        self._live, await room.fetch_message(message_id), room
+                    )
+        return None
+
+    async def _post(self, reply: Reply, target: Target) -> str | None:
+        place = target.place
+        room = self._live.get_partial_messageable(int(place.thread or place.channel))
+        if target.replace and target.message_id:
+            page = render.pages(reply, most=1)[0]
+            await room.get_partial_message(int(target.message_id)).edit(
+                content=page.content, embeds=page.embeds, view=page.view, allowed_mentions=_NO_PINGS
+            )
+            return target.message_id
+        posted = [
+            await room.send(page.content, **_parts(page), suppress_embeds=not page.embeds)
+            for page in render.pages(reply, most=_PUBLIC_MESSAGES)
+        ]
+        return str(posted[0].id)
+
+    async def _whisper(self, reply: Reply, target: Target) -> None:
+        responder, client = Responder.unpack(target.responder or ""), self._live
+        hook = discord.Webhook.partial(client.application_id or 0, responder.token, client=client)
+        hook.type = discord.WebhookType.application
+        pages = render.pages(reply, most=_PRIVATE_MESSAGES)
+        if responder.original == "placeholder" or (
+            responder.original == "private" and target.replace
+        ):
+            first = pages.pop(0)
+            await hook.edit_message(
+                _ORIGINAL,
+                content=first.content,
+                embeds=first.embeds,
+                view=first.view,
+                allowed_mentions=_NO_PINGS,
+            )
+        for page in pages:
+            await hook.send(page.content, **_parts(page), ephemeral=True)
+
+
+def _parts(page: render.Page) -> dict[str, Any]:
+    view = {"view": page.view} if page.view else {}
+    return {"embeds": page.embeds, "allowed_mentions": _NO_PINGS, **view}

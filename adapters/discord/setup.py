@@ -1,0 +1,72 @@
+"""The Discord invite link, and the checks of `init` and `doctor`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import httpx
+
+from bot.platform import Finding, PlatformError
+from memory_core.config import Config
+from memory_core.errors import ConfigError
+
+# View channels, send messages (in threads too), read history, embed links, attach files.
+PERMISSIONS = 274878024704
+
+_API = "https://discord.com/api/v10"
+# The flag for verified applications, and the one for the rest.
+_MESSAGE_CONTENT = 1 << 18 | 1 << 19
+_RESET_TOKEN = "On the application's Bot page, press Reset Token and copy the new one."
+
+
+def invite_link(application: int) -> str:
+    query = f"client_id={application}&scope=bot+applications.commands&permissions={PERMISSIONS}"
+    return f"https://discord.com/oauth2/authorize?{query}"
+
+
+def application_id(config: Config) -> int:
+    if config.discord_token is None:
+        raise ConfigError("The invite link needs DISCORD_TOKEN, or --application-id.")
+    return int(_get(config, "/oauth2/applications/@me")["id"])
+
+
+def servers(config: Config) -> dict[str, str] | None:
+    """The names of the servers that the bot is in, by id; None if Discord won't say."""
+    try:
+        return {str(one["id"]): str(one["name"]) for one in _get(config, "/users/@me/guilds")}
+    except PlatformError:
+        return None
+
+
+def check(config: Config) -> Iterator[Finding]:
+    try:
+        application = _get(config, "/oauth2/applications/@me")
+    except PlatformError as error:
+        cure = _RESET_TOKEN if error.permanent else "Check this machine's network."
+        yield Finding("failure", "Discord token", str(error), cure)
+        return
+    yield Finding("ok", "Discord token", f"it belongs to {application['name']}")
+    if not application.get("flags", _MESSAGE_CONTENT) & _MESSAGE_CONTENT:
+        cure = "Switch on Message Content Intent, on the application's Bot page."
+        yield Finding("failure", "Discord intents", "the Message Content intent is off", cure)
+    joined = servers(config)
+    if joined == {}:
+        cure = f"Open {invite_link(application['id'])}"
+        yield Finding("warning", "Discord servers", "the bot is in none", cure)
+    for server, name in (joined or {}).items():
+        if workspace := config.workspace_for("discord", server):
+            yield Finding("ok", f"Discord server {name}", f"uses the workspace {workspace}")
+        else:
+            cure = "Run `relembra init` again to serve it."
+            yield Finding("warning", f"Discord server {name}", "it is not in [workspaces]", cure)
+
+
+def _get(config: Config, path: str) -> Any:
+    token = config.discord_token.get_secret_value() if config.discord_token else ""
+    url = (config.discord_api_url or _API).rstrip("/") + path
+    try:
+        answer = httpx.get(url, headers={"Authorization": f"Bot {token}"}, timeout=10)
+        if answer.status_code == httpx.codes.UNAUTHORIZED:
+            raise PlatformError("Discord refused the token (401).", permanent=True)
+        return answer.raise_for_status().json()
+    except (httpx.HTTPError, ValueError) as error:
+        raise PlatformError(f"Discord could not be reached ({type(error).__name__}).") from None

@@ -1,0 +1,108 @@
+"""Slack's Web API, with its failures as `PlatformError`."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from http.client import HTTPException
+from typing import Any
+
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError, SlackClientError
+from slack_sdk.http_retry import RateLimitErrorRetryHandler
+from slack_sdk.web import SlackResponse
+
+from bot.platform import PlatformError
+from memory_core.config import Config
+
+Json = dict[str, Any]
+
+_PASSING = (
+    "ratelimited",
+    "internal_error",
+    "fatal_error",
+    "service_unavailable",
+    "request_timeout",
+)
+_PAGE = 200
+
+
+class SlackError(PlatformError):
+    def __init__(self, method: str, code: str, *, permanent: bool) -> None:
+        self.code = code
+        super().__init__(f"Slack's {method} failed: {code}.", permanent=permanent)
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """Who we are, by `auth.test`. `scopes` is None if Slack did not list them."""
+
+    team: str
+    team_name: str
+    enterprise: str | None
+    user: str
+    bot: str
+    url: str
+    scopes: frozenset[str] | None
+
+
+class Api:
+    def __init__(self, config: Config) -> None:
+        token = config.slack_bot_token.get_secret_value() if config.slack_bot_token else None
+        url = config.slack_api_url.rstrip("/") + "/"
+        # No retry on a dropped connection: the post may have gone through.
+        patient = [RateLimitErrorRetryHandler(max_retry_count=3)]
+        self.client = WebClient(token, base_url=url, timeout=15, retry_handlers=[*patient])
+        self._hasty = WebClient(token, base_url=url, timeout=2, retry_handlers=[])
+
+    @cached_property
+    def me(self) -> Identity:
+        answer = self._ask(self.client, "auth.test", {})
+        listed = {name.lower(): value for name, value in answer.headers.items()}.get(
+            "x-oauth-scopes"
+        )
+        return Identity(
+            team=answer["team_id"],
+            team_name=answer.get("team") or answer["team_id"],
+            enterprise=answer.get("enterprise_id"),
+            user=answer["user_id"],
+            bot=answer.get("bot_id") or "",
+            url=(answer.get("url") or "https://slack.com").rstrip("/"),
+            scopes=None if listed is None else frozenset(listed.replace(" ", "").split(",")),
+        )
+
+    def call(self, method: str, *, hasty: bool = False, **arguments: object) -> Json:
+        """A `hasty` call is one that an acknowledgement waits for."""
+        data = self._ask(self._hasty if hasty else self.client, method, arguments).data
+        assert isinstance(data, dict)
+        return data
+
+    def pages(self, method: str, field: str, **arguments: Any) -> Iterator[Any]:
+        """A page may be short, or empty, before the last."""
+        cursor = None
+        while True:
+            page = self.call(method, limit=_PAGE, cursor=cursor, **arguments)
+            yield from page.get(field) or ()
+            if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+                return
+
+    @staticmethod
+    def _ask(client: WebClient, method: str, arguments: dict[str, object]) -> SlackResponse:
+        given = {name: value for name, value in arguments.items() if value is not None}
+        try:
+            if method.startswith(("chat.", "views.")):
+                return client.api_call(method, json=given)
+            return client.api_call(method, params=given)
+        except SlackApiError as error:
+            response = error.response
+            code = str(response.get("error") or "an unreadable answer")[:60]
+            status = getattr(response, "status_code", 500)
+            raise SlackError(
+                method,
+                code,
+                permanent=status == 200 and code.isidentifier() and code not in _PASSING,
+            ) from None
+        except (SlackClientError, OSError, HTTPException, json.JSONDecodeError) as error:
+            raise SlackError(
+                method, f"no answer ({type(error).__name__})", permanent=False
+            ) from None

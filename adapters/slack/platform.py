@@ -1,0 +1,158 @@
+"""What the bot asks of Slack."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime, timedelta
+from http.client import HTTPException
+from itertools import islice
+from threading import Event
+
+from slack_sdk.http_retry import RateLimitErrorRetryHandler
+from slack_sdk.webhook import WebhookClient
+
+from adapters.slack import render
+from adapters.slack.api import Api, Json, SlackError
+from adapters.slack.connection import Connection
+from adapters.slack.directory import Directory
+from adapters.slack.events import Responder, Translator
+from adapters.slack.messages import Reader, moment, timestamp
+from bot.events import Message, Place
+from bot.platform import Access, ChannelInfo, Listener, Readers
+from bot.replies import Reply, Target
+from memory_core.config import Config
+
+_PERMALINK = re.compile(r"https?://[^/\s]+/archives/([A-Z0-9]+)/p(\d{7,11})(\d{6})(?:\?(\S*))?")
+_THREAD = re.compile(r"thread_ts=(\d{1,11}\.\d{6})")
+# Slack can't list threads, so they are found by their opening messages, this far back.
+_THREAD_AGE = timedelta(days=14)
+# A response URL takes five posts.
+_PRIVATE_MESSAGES, _PUBLIC_MESSAGES = 5, 2
+_NO_PREVIEWS = {"unfurl_links": False, "unfurl_media": False}
+_MISSING = ("thread_not_found", "message_not_found")
+
+
+class SlackPlatform:
+    name = "slack"
+    form_limit = render.FORM_LIMIT
+
+    def __init__(self, config: Config) -> None:
+        self._config, self._api = config, Api(config)
+        self._directory = Directory(self._api)
+        self._reader = Reader(self._api, self._directory)
+        self.translator = Translator(
+            self._api, self._directory, self._reader, config.command_prefix
+        )
+        self.ready = False
+
+    def run(self, listener: Listener, stop: Event, on_state: Callable[[str], None]) -> None:
+        def note(state: str) -> None:
+            self.ready = self.ready or state == "connected"
+            if state == "connected":
+                self._directory.forget()
+            on_state(state)
+
+        Connection(self._config, self._api, self.translator, listener, self.send).run(stop, note)
+
+    def send(self, reply: Reply, target: Target) -> str | None:
+        place = target.place
+        if target.responder:
+            for number, message in enumerate(render.messages(reply, most=_PRIVATE_MESSAGES)):
+                self._whisper(message, target, replace=target.replace and number == 0)
+            return None
+        if target.replace:
+            message = render.messages(reply, most=1)[0]
+            self._api.call("chat.update", channel=place.channel, ts=target.message_id, **message)
+            return target.message_id
+        where: Json = {"channel": place.channel, "thread_ts": place.thread, **_NO_PREVIEWS}
+        posted = [
+            str(self._api.call("chat.postMessage", **where, **message)["ts"])
+            for message in render.messages(reply, most=_PUBLIC_MESSAGES)
+        ]
+        return posted[0]
+
+    def channels(self, server: str) -> Sequence[ChannelInfo]:
+        return self._directory.channels()
+
+    def channel(self, server: str, channel: str) -> ChannelInfo | None:
+        return self._directory.channel(channel)
+
+    def access(self, user: str, place: Place, *, among: frozenset[str]) -> Access:
+        return self._directory.access(user, place)
+
+    def readers(self, place: Place) -> Readers:
+        return self._directory.readers(place.channel)
+
+    def history(
+        self, place: Place, *, after: datetime | None = None, limit: int | None = None
+    ) -> Sequence[Message]:
+        if place.thread:
+            found = self._read(place.channel, self._replies(place.channel, place.thread))
+            return [message for message in found if not after or message.sent_at > after][
+                -(limit or 0) :
+            ]
+        raw = self._history(place.channel, oldest=after and timestamp(after))
+        unthreaded = (one for one in raw if one.get("thread_ts") in (None, one.get("ts")))
+        return self._read(place.channel, islice(unthreaded, limit))
+
+    def threads(self, place: Place, *, since: datetime) -> Sequence[str]:
+        raw = self._history(place.channel, oldest=timestamp(since - _THREAD_AGE))
+        return [one["ts"] for one in raw if moment(one.get("latest_reply") or "0") >= since]
+
+    def message(self, place: Place, message_id: str) -> Message | None:
+        only: Json = {"oldest": message_id, "latest": message_id, "inclusive": True}
+        raw = [] if place.thread else list(self._history(place.channel, **only))
+        raw = [one for one in raw if one.get("ts") == message_id] or [
+            one
+            for one in self._replies(place.channel, place.thread or message_id, **only)
+            if one.get("ts") == message_id
+        ]
+        return self._reader.message(place.channel, raw[0]) if raw else None
+
+    def can_prompt(self, place: Place) -> bool:
+        info = self._directory.channel(place.channel)
+        return info is not None and not info.archived and not info.direct
+
+    def parse_link(self, server: str, text: str) -> tuple[Place, str | None] | None:
+        if (link := _PERMALINK.fullmatch(text)) is None:
+            return None
+        thread = _THREAD.search(link[4] or "")
+        return Place(server, link[1], thread[1] if thread else None), f"{link[2]}.{link[3]}"
+
+    def _history(self, channel: str, **bounds: object) -> Iterable[Json]:
+        return self._api.pages("conversations.history", "messages", channel=channel, **bounds)
+
+    def _replies(self, channel: str, ts: str, **bounds: object) -> list[Json]:
+        try:
+            return list(
+                self._api.pages(
+                    "conversations.replies", "messages", channel=channel, ts=ts, **bounds
+                )
+            )
+        except SlackError as error:
+            if error.code in _MISSING:
+                return []
+            raise
+
+    def _read(self, channel: str, raw: Iterable[Json]) -> list[Message]:
+        # Every page of a thread starts with its opening message again.
+        once = {one.get("ts"): one for one in raw}.values()
+        found = filter(None, (self._reader.message(channel, one) for one in once))
+        return sorted(found, key=lambda message: message.sent_at)
+
+    def _whisper(self, message: Json, target: Target, *, replace: bool) -> None:
+        """Through the response URL, which also works where we are no member; else directly."""
+        responder, place = Responder.unpack(target.responder or ""), target.place
+        if responder.url:
+            body = {"response_type": "ephemeral", "replace_original": replace and responder.own}
+            body |= {"thread_ts": place.thread} if place.thread else {}
+            hook = WebhookClient(
+                responder.url, timeout=15, retry_handlers=[RateLimitErrorRetryHandler()]
+            )
+            try:
+                status = hook.send_dict(body | message | _NO_PREVIEWS).status_code
+            except (OSError, HTTPException) as error:
+                raise SlackError("response URL", type(error).__name__, permanent=False) from None
+            if status == 200:
+                return
+        where: Json = {"channel": place.channel, "thread_ts": place.thread, "user": target.user}
+        self._api.call("chat.postEphemeral", **where, **message)
