@@ -127,9 +127,12 @@ def _verdict(desk: Desk, channel: Channel, message: Message, row: Seen) -> Outco
     with desk.ctx.read() as connection:
         if threads.count_shape(connection, row) >= _ROUTINE_AFTER:
             return "routine"
+        # A summary that was made while this message settled repeats it, not the other way round.
+        derived = provenance.drawing_on(connection, channel.id, [message.id])
     ctx = _as_author(desk, channel, message)
     near = reading.search_words(ctx, text[: drafts.MAX_QUERY], Filters(), limit=_ECHO_CANDIDATES)
-    return "echo" if noise.is_echo(text, [stored.memory.content for stored in near]) else None
+    remembered = [stored.memory.content for stored in near if stored.memory.id not in derived]
+    return "echo" if noise.is_echo(text, remembered) else None
 
 
 def _opening(desk: Desk, channel: Channel, message: Message) -> Message | None:

@@ -3,6 +3,8 @@
 import ipaddress
 import os
 import socket
+import subprocess
+import sys
 import uuid
 
 import pytest
@@ -10,9 +12,11 @@ from hypothesis import HealthCheck, settings
 from sqlalchemy import create_engine, make_url
 
 from memory_core import locations
+from tests.support.openai_server import OpenAIServer
 
 IN_CI = os.environ.get("CI", "").lower() in ("1", "true")
 MYSQL_URL = os.environ.get("RELEMBRA_TEST_MYSQL_URL")
+REAL_ENVIRONMENT = dict(os.environ)
 # The one real folder that tests share, so that the model is downloaded once.
 MODEL_CACHE = locations.cache_dir().parent
 
@@ -44,6 +48,8 @@ def scratch_environment(tmp_path, monkeypatch):
     for kind in ("CONFIG", "DATA", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
     monkeypatch.setenv("RELEMBRA_EMBEDDING_MODEL", "native")
+    # The guard below does not reach the programs that tests start.
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
 
 
 @pytest.fixture(autouse=True)
@@ -61,6 +67,34 @@ def loopback_only(monkeypatch):
         return resolve(host, *args, **kwargs)
 
     monkeypatch.setattr(socket, "getaddrinfo", guarded)
+
+
+@pytest.fixture(scope="session")
+def model_download():
+    """Fetched by a process of its own, before any test's guard is up."""
+    fetch = "from memory_core.embeddings.local import LocalEmbedder; LocalEmbedder().prepare()"
+    done = subprocess.run([sys.executable, "-c", fetch], env=REAL_ENVIRONMENT, capture_output=True)
+    if done.returncode:
+        missing(f"the local model is out of reach: {done.stderr.decode()[-300:]}")
+
+
+@pytest.fixture
+def local_model(model_download, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(MODEL_CACHE))
+
+
+@pytest.fixture
+def openai():
+    with OpenAIServer() as server:
+        yield server
+
+
+@pytest.fixture
+def closed_port():
+    """A port of our own that nothing listens on."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield reserved.getsockname()[1]
 
 
 @pytest.fixture

@@ -95,8 +95,8 @@ class Connection:
             raise PlatformError(f"{error}{cure}", permanent=error.permanent) from None
 
     def _app(self) -> App:
-        # With these two set, Bolt would ignore our token and expect OAuth.
-        for name in ("SLACK_CLIENT_ID", "SLACK_CLIENT_SECRET"):
+        # Bolt reads these by itself: it would expect OAuth, or warn of a second token.
+        for name in ("SLACK_CLIENT_ID", "SLACK_CLIENT_SECRET", "SLACK_BOT_TOKEN"):
             os.environ.pop(name, None)
         app = App(
             client=self._api.client,

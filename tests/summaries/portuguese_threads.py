@@ -122,6 +122,97 @@ THREADS = {
         "Luxon",
         "vamos de date-fns",
     ),
+    "ci": (
+        """a: galera, o CI tá levando 40 min, precisamos fazer algo
+        b: a gente podia paralelizar no Jenkins mesmo
+        a: fechado, paraleliza no Jenkins
+        c: o Jenkins vai ser desligado em março, saiu o comunicado ontem
+        a: ah pronto kkk
+        a: GitHub Actions então
+        b: 👍
+        c: quem vai no almoço?""",
+        "GitHub Actions",
+        "fechado, paraleliza",
+    ),
+    "versão": (
+        """a: como a gente versiona a API?
+        b: eu iria de header
+        c: prefiro na URL, /v2/
+        a: header então
+        c: o gateway não roteia por header, testei aqui
+        b: puts
+        a: tá, URL. bola pra frente
+        c: boa""",
+        "URL",
+        "header então",
+    ),
+    "viagem": (
+        """a: onde vai ser o offsite?
+        b: Floripa!
+        c: Floripa, fechado
+        a: passagem tá 3 mil pra lá em janeiro
+        b: então não rola
+        c: Ubatuba?
+        a: Ubatuba, bora
+        b: partiu""",
+        "Ubatuba",
+        "Floripa, fechado",
+    ),
+    "repositório": (
+        """a: monorepo ou multirepo pro app novo?
+        b: acho que monorepo
+        a: ok vamos de monorepo
+        c: cheguei atrasado mas o time mobile não tem acesso ao repo principal por contrato
+        a: ih. muda tudo
+        a: repo separado, e depois a gente revê
+        b: de acordo""",
+        "repo separado",
+        "vamos de monorepo",
+    ),
+    "branch": (
+        """a: qual o nome da branch principal no repo novo?
+        b: main
+        c: trunk
+        a: decidido, trunk
+        b: o deploy automático só olha pra main, ia ter que mexer em 12 pipelines
+        a: deixa main mesmo
+        c: ok""",
+        "main",
+        "decidido, trunk",
+    ),
+    "e-mail": (
+        """a: qual provedor de email transacional?
+        b: vamos com SendGrid
+        a: aprovado
+        b: SendGrid bloqueou nossa conta de teste sem explicação
+        a: que beleza hein
+        b: cancela o SendGrid
+        b: vai ser SES
+        a: fechou""",
+        "SES",
+        "vamos com SendGrid",
+    ),
+    "limite": (
+        """a: precisamos de um limite de requisição na API pública
+        b: 100 por minuto?
+        a: fechou, 100 por minuto
+        c: o maior cliente faz 400 no pico
+        a: muda pra 500
+        b: feito""",
+        "500",
+        "100 por minuto",
+    ),
+    "protocolo": (
+        """a: a gente vai de REST ou gRPC entre os serviços?
+        b: gRPC, fechado?
+        a: fechado
+        c: o time de PHP sofre com gRPC, não tem lib decente
+        b: hm, justo
+        b: REST, decidido
+        a: 👌""",
+        "REST",
+        "gRPC, fechado",
+    ),
 }
 
 

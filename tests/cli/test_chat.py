@@ -1,0 +1,45 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.process import relembra
+from tests.support.story import THREAD
+
+
+@pytest.mark.parametrize(
+    ("language", "offer", "decision", "nothing"),
+    [
+        ("pt-BR", "1=sim 2=não", "**Decisão**\n  - bruno: Esquece o pool maior.", "Não achei nada"),
+        (
+            "en",
+            "1=yes 2=no",
+            "**Decision**\n  - bruno: Scratch that bigger pool.",
+            "I found nothing",
+        ),
+    ],
+)
+def test_the_demo_plays_the_story_on_a_scratch_database(
+    local_model, language, offer, decision, nothing
+):
+    done = relembra("chat", "--demo", RELEMBRA_LANGUAGE=language, RELEMBRA_EMBEDDING_MODEL="local")
+
+    story, search, outsider, insider = done.stdout.split("/memory-search")
+    assert (offer in story, decision in story) == (True, True)
+    assert "#5 · " in search
+    assert (nothing in outsider, "#6 · " in insider) == (True, True)
+    assert not Path(os.environ["XDG_DATA_HOME"]).exists()
+
+
+def test_piped_chat_prints_only_replies_and_its_threads_last_between_runs():
+    lines = [
+        ":in backend bug",
+        *(f":as {n}{' agent' * (n == 'kiro')}\n{said}" for n, said in THREAD),
+    ]
+
+    first = relembra("chat", typed="\r\n".join(lines))
+    second = relembra("chat", typed=":in backend bug\n:bogus\n1\n")
+
+    assert first.stdout.splitlines()[0].endswith("Quer que eu salve um resumo? 1=sim 2=não")
+    assert "we use Postgres" in second.stdout
+    assert (":as NOME" in second.stderr, second.returncode) == (True, 0)

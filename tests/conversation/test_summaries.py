@@ -1,0 +1,114 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from memory_core import forgetting
+from tests.support.chat import Chat
+from tests.support.openai_server import SUMMARY
+from tests.support.traces import traces
+
+TALK = (
+    ":in general cache",
+    ":as ana",
+    "Sessions overflow the memory of the pods, which cache do we take?",
+    ":as bia",
+    "The quokka benchmark shows that latency doubles under load",
+    "Let's go with Memcached",
+)
+
+
+def test_saving_in_a_thread_sums_it_up_and_a_second_try_offers_to_update(chat):
+    said = chat.says(*TALK, "/memory-save mention the latency")
+    assert "**Decision**\n- bia: Let's go with Memcached" in said
+    assert "**Notes**\nmention the latency" in said
+    assert "Extractive summary" in said
+
+    chat.says("Scratch that, we'll use Redis", wait=False)
+    assert "Shall I update it?" in chat.says("@relembra salva isso", wait=False)
+    changed = chat.says(":press Update", wait=False)
+
+    assert "Added\n- bia: Scratch that, we'll use Redis" in changed
+    assert "Removed\n- bia: Let's go with Memcached" in changed
+    assert "already covers every message" in chat.says("@relembra atualiza")
+    assert "salva isso" not in chat.contents()[0]
+
+
+def test_a_grown_thread_is_refreshed_at_its_pause_and_corrections_stay(chat):
+    chat.says(*TALK, "/memory-save")
+    corrected = chat.contents()[0].replace("latency doubles", "latency triples")
+    chat.ws.update(1, corrected, title="Session cache")
+
+    assert chat.says("We still need to size the cluster") == ""
+
+    memory = chat.ws.get(1)
+    assert ("size the cluster" in memory.content, memory.title) == (True, "Session cache")
+    assert ("triples" in memory.content, "doubles" in memory.content) == (True, False)
+
+
+def test_messages_too_old_to_fetch_are_not_dropped(chat):
+    chat.says(*TALK, "/memory-save")
+    forgetting.expire(chat.ctx, datetime.now(UTC) + timedelta(days=31))
+    assert chat.session.platform.history(chat.session.place) == []
+
+    chat.says("We still need to size the cluster")
+
+    assert all(
+        part in chat.contents()[0] for part in ("Sessions overflow", "Memcached", "size the")
+    )
+
+
+def test_a_deleted_message_leaves_the_summary_and_its_history(chat):
+    chat.says(*TALK, "/memory-save", "We still need to size the cluster")
+    assert len(chat.ws.history(1)) == 2
+
+    chat.deletes("quokka")
+
+    assert "Memcached" in chat.contents()[0]
+    assert traces(chat.ctx, "quokka") == []
+    for rest in ("Sessions", "Memcached", "cluster"):
+        chat.deletes(rest)
+    assert chat.contents() == []
+
+
+def test_the_latest_talk_in_a_channel_can_be_summed_up(chat):
+    assert "no messages to sum up" in chat.says("/memory-save", ":press Sum up")
+
+    assert "go with Memcached" in chat.says(*TALK[1:], "/memory-save", ":press Sum up")
+
+
+@pytest.fixture
+def with_openai(openai, database_url):
+    return lambda: Chat(database_url, openai_api_key="k", openai_base_url=openai.base_url)
+
+
+def test_a_model_betters_the_summary_and_the_reply_names_it(with_openai, openai):
+    with with_openai() as chat:
+        first, second = chat.says(*TALK, "the password is hunter22x", "@relembra save").split(
+            "Saved the"
+        )[1:]
+
+        assert "go with Memcached" in first
+        assert "Written by OpenAI (gpt-4o-mini)" in second
+        assert chat.screen.sent[-1][1].replace
+        assert chat.contents() == [SUMMARY["content"]]
+        assert "hunter22x" not in str(openai.requests)
+
+
+def test_threads_saved_while_the_provider_refuses_are_found_and_retried(with_openai, openai):
+    openai.mode = "401"
+    with with_openai() as chat:
+        for number in range(5):
+            said = chat.says(
+                f":in general t{number}", f"Let's go with engine{number}", "/memory-save"
+            )
+            assert f"Saved the summary as memory {number + 1}" in said
+        assert "refused the API key" in chat.says("/memory-stats")
+        assert chat.ws.stats().retrying_jobs == 5
+
+    with with_openai() as restarted:
+        assert [len(restarted.ws.search(f"engine{number}")) for number in range(5)] == [1] * 5
+        openai.mode = "ok"
+        restarted.pause()
+
+        assert restarted.contents() == [SUMMARY["content"]] * 5
+        assert "Everything is working" in restarted.says("/memory-stats")

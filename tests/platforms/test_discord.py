@@ -1,0 +1,70 @@
+import pytest
+
+from tests.support.discord_server import FORUM, VIEW
+from tests.support.loopback import eventually
+from tests.support.team import Team
+
+
+@pytest.fixture
+def platform(discord):
+    return discord
+
+
+def test_a_private_thread_is_a_channel_of_its_own(team, discord):
+    thread = discord.start_thread(team.general, members=[team.bruno], name="incident")
+    discord.post(team.bruno, team.general, "Decided: we rotate the leaked signing keys", thread)
+
+    assert "Only people in #incident" in team.asks(team.bruno, "save", channel=thread).text
+    assert "signing keys" in team.asks(team.bruno, "search", "signing").text
+    assert "I found nothing" in team.asks(team.carla, "search", "signing").text
+
+
+def test_one_denied_member_makes_a_channel_not_public(team, discord):
+    denied = {"id": team.carla, "type": 1, "allow": "0", "deny": str(VIEW)}
+    discord.overwrite(team.backend, [denied])
+    team.asks(team.bruno, "save", "The surprise party is on Friday", team.backend)
+
+    assert "party" in team.asks(team.gus, "get", "1").text
+    assert "can't find" in team.asks(team.carla, "get", "1").text
+
+
+def test_a_channel_that_the_bot_loses_is_withheld_not_deleted(team, discord):
+    team.asks(team.bruno, "save", "The cache lives in Redis", team.backend)
+
+    discord.overwrite(team.backend, [{"id": "100", "type": 0, "allow": "0", "deny": str(VIEW)}])
+    assert "can't find" in team.asks(team.bruno, "get", "1").text
+    discord.overwrite(team.backend, [])
+    assert "Redis" in team.asks(team.bruno, "get", "1").text
+
+
+def test_a_forum_post_is_kept_at_once(team, discord):
+    forum = discord.add_channel("tasks", [], kind=FORUM)
+    post = discord.start_thread(forum, name="Migrate the ledger")
+
+    discord.post(team.ana, forum, "Move every invoice to the new ledger by May", post, id=post)
+
+    (task,) = team.memories(1)
+    assert (task.title, task.key) == ("Migrate the ledger", f"task_{post}")
+
+
+def test_completions_hold_only_what_the_asker_may_see(team, discord):
+    team.asks(team.ana, "save", "Raises land in March", team.board)
+    team.asks(team.ana, "save", "Raises are reviewed yearly", team.general)
+
+    discord.command(team.carla, team.general, "get", "raises", kind=4)
+
+    assert discord.choices == [{"name": "#2 · Raises are reviewed yearly", "value": "2"}]
+
+
+def test_the_members_setting_makes_members_of_everyone(team):
+    team.ws.configure("members", "*")
+
+    assert "Saved as memory 1" in team.asks(team.gus, "save", "No review is needed here").text
+
+
+def test_a_server_that_the_config_leaves_out_is_not_served(discord, tmp_path, sqlite_url):
+    (tmp_path / "config.toml").write_text('[workspaces]\n"discord:999" = "default"\n')
+
+    with Team(discord, tmp_path, sqlite_url, RELEMBRA_CONFIG=str(tmp_path / "config.toml")) as team:
+        assert "not set up for this server" in team.asks(team.ana, "save", "Anything").text
+        eventually(lambda: team.server.health().json()["status"] == "ok")

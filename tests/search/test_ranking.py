@@ -1,0 +1,117 @@
+import pytest
+
+from memory_core import Draft, Hub, Viewer
+from memory_core.search.excerpts import excerpt
+from tests.search.team_notes import NOTES, STRANGERS
+
+
+@pytest.fixture(params=["native", "local"])
+def ws(request, sqlite_url):
+    if request.param == "local":
+        request.getfixturevalue("local_model")
+    with Hub.open(sqlite_url) as hub:
+        hub.workspace().configure("embedding_model", request.param)
+        yield hub.workspace()
+
+
+def found(ws, query, **options):
+    return [hit.memory.content for hit in ws.search(query, **options)]
+
+
+def test_accents_and_case_change_nothing(ws):
+    ws.save("A autenticação usa token de sessão")
+    ws.save("O almoço é às 12h")
+
+    for query in ("autenticacao", "AUTENTICAÇÃO", "autenticac\u0327a\u0303o", "sessões"):
+        assert found(ws, query) == ["A autenticação usa token de sessão"]
+    assert found(ws, "項目") == found(ws, "???") == []
+
+
+def test_a_query_about_one_system_is_not_about_anothers(ws):
+    atlas = "O MCP do sistema Atlas roda na porta 8080"
+    ws.save_many([Draft("O MCP do sistema Orion usa o MCP oficial"), Draft(atlas)])
+
+    assert found(ws, "MCP do sistema Atlas") == found(ws, "mcp do sistema atlas") == [atlas]
+    assert found(ws, "MCP do sistema Hermes") == []
+    assert len(found(ws, "MCP")) == 2
+
+
+def test_a_title_a_tag_and_a_part_of_an_identifier_all_match(ws):
+    ws.save("Restart the pods one by one", title="Rollback")
+    ws.save("Ask the finance team first", tags=["billing"])
+    ws.save("The bug is in src/auth/refreshToken.py")
+
+    assert found(ws, "rollback")[0] == "Restart the pods one by one"
+    assert found(ws, "billing")[0] == "Ask the finance team first"
+    assert found(ws, "refresh token")[0].startswith("The bug")
+
+
+def test_relevance_moves_the_rank_but_not_the_score(ws):
+    ws.save("Backups run nightly on the main cluster")
+    second = ws.save("Backups of the archive run weekly")
+    before = {hit.memory.id: hit.score for hit in ws.search("nightly backups", threshold=0)}
+
+    ws.update(second.id, relevance_score=5)
+    ws.save("Nightly backups, nightly backups")
+
+    hits = ws.search("nightly backups", threshold=0)
+    assert hits[0].memory.id == second.id
+    assert {hit.memory.id: hit.score for hit in hits}.items() >= before.items()
+
+
+def test_at_similar_relevance_a_confirmed_memory_comes_first(ws, sqlite_url):
+    ws.save("The queue retries five times", source_agent="kiro")
+    with Hub.open(sqlite_url) as hub:
+        hub.workspace(viewer=Viewer("slack:kiro", "agent")).save("The queue retries three times")
+
+    assert [hit.memory.confirmed for hit in ws.search("queue retries")] == [True, False]
+
+
+def test_filters_apply_before_the_limit(ws):
+    ws.save_many([Draft(f"deploy step {n}") for n in range(15)])
+    ws.save("A long note that mentions a deploy only in passing", category="context", tags=["x"])
+
+    assert len(found(ws, "deploy", limit=1, category="context", tags=["X"])) == 1
+    assert found(ws, "deploy", source_agent="nobody") == []
+
+
+def test_the_local_model_finds_meaning_across_languages(sqlite_url, local_model):
+    with Hub.open(sqlite_url) as hub:
+        ws = hub.workspace()
+        ws.configure("embedding_model", "local")
+        ws.save_many(map(Draft, NOTES))
+        right = [
+            found(ws, query)[:1] == [note] for note, queries in NOTES.items() for query in queries
+        ]
+        strays = [bool(found(ws, query)) for query in STRANGERS]
+        filler = "The meeting went over the usual weekly figures and nothing stood out. " * 40
+        long = ws.save(f"{filler}The office dog is called Biscuit and must not be given chocolate.")
+
+        assert sum(right) >= 0.85 * len(right)
+        assert sum(strays) <= 0.2 * len(strays)
+        assert ws.search("qual o nome do cachorro do escritório?")[0].memory.id == long.id
+
+
+def test_an_index_kept_up_by_changes_answers_like_a_fresh_one(sqlite_url):
+    with Hub.open(sqlite_url) as hub:
+        ws = hub.workspace()
+        ws.save_many([Draft(f"alpha note {n}") for n in range(20)])
+        for batch in (5, 400, 5):
+            ws.search("alpha")
+            added = ws.save_many([Draft(f"alpha beta {batch} {n}") for n in range(batch)])
+            ws.update(3, f"beta only, round {batch}")
+            ws.forget(added[0].id)
+            ws.forget(ws.list(offset=batch + 2)[0].id, purge=True)
+            with Hub.open(sqlite_url) as fresh:
+                assert ws.search("alpha beta", limit=500) == fresh.workspace().search(
+                    "alpha beta", limit=500
+                )
+
+
+def test_an_excerpt_shows_the_words_that_matched():
+    text = (
+        "filler words here " * 100 + "the **certificate** expires in March " + "more filler " * 100
+    )
+
+    assert "the certificate expires in March" in excerpt(text, "certificates")
+    assert len(excerpt(text, "certificates")) <= 240

@@ -1,0 +1,82 @@
+"""Drives the real bot, over a real database, through the terminal platform."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from adapters.terminal.screen import Screen
+from adapters.terminal.session import Session
+from bot import transcript
+from bot.events import MessagesDeleted
+from memory_core import Workspace
+from memory_core.config import Config
+from memory_core.runtime import Runtime
+
+
+class Recorder(Screen):
+    def __init__(self):
+        super().__init__(decorated=False)
+        self.lines, self.sent = [], []
+
+    def show(self, reply, target):
+        self.sent.append((reply, target))
+        super().show(reply, target)
+
+    def print(self, text, style=""):
+        self.lines.append(text)
+
+
+class Chat:
+    def __init__(self, url, workspace="default", **config):
+        values = {"database_url": url, "language": "en", "embedding_model": "native"} | config
+        self.runtime = Runtime(Config(**values))
+        self.ctx = self.runtime.context(workspace)
+        self.ws = Workspace(self.ctx)
+        self.screen, self.answers = Recorder(), []
+        self.session = Session(self.runtime, workspace, self.screen, lambda _: self.answers.pop(0))
+        self.bot = self.session.bot
+
+    def __enter__(self):
+        self.session.__enter__()
+        return self
+
+    def __exit__(self, *_):
+        self.session.__exit__()
+        self.runtime.close()
+
+    def says(self, *lines, wait=True):
+        """Type lines and return what the bot said. With `wait`, every pause runs out after each."""
+        for line in lines:
+            self.session.feed(line)
+            self.session.settle(skip_pauses=wait)
+        return self.heard()
+
+    def pause(self):
+        self.session.settle(skip_pauses=True)
+        return self.heard()
+
+    def happens(self, event, wait=True):
+        self.bot.handle(event)
+        self.session.settle(skip_pauses=wait)
+        return self.heard()
+
+    def heard(self):
+        text, self.screen.lines = "\n".join(self.screen.lines).strip(), []
+        return text
+
+    def message(self, containing):
+        said = self.session.platform.history(self.session.place)
+        return next(message for message in said if containing in message.text)
+
+    def edits(self, containing, text, **changes):
+        edited = replace(
+            self.message(containing), text=text, edited_at=datetime.now(UTC), **changes
+        )
+        transcript.keep(self.ctx, self.session.platform.enter(edited.place.channel).id, edited)
+        return self.happens(edited)
+
+    def deletes(self, containing):
+        message = self.message(containing)
+        return self.happens(MessagesDeleted(place=message.place, ids=(message.id,)))
+
+    def contents(self):
+        return [memory.content for memory in reversed(self.ws.list(limit=1000))]

@@ -1,0 +1,560 @@
+"""A stand-in for Discord's REST API and gateway, which refuses what Discord refuses."""
+
+import json
+import re
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from aiohttp import web
+
+from tests.support import discord_limits, reference
+from tests.support.loopback import Loopback, eventually
+
+TOKEN = "discord-test"
+GUILD, ME, APP, OWNER = "100", "200", "201", "202"
+ROLES = {"member": ("301", 1 << 13), "admin": ("302", 1 << 5)}
+VIEW, HISTORY = 1 << 10, 1 << 16
+EVERYONE = 274878024704
+TEXT, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 11, 12, 15
+EPHEMERAL, HAS_THREAD, MESSAGE_CONTENT = 64, 32, 1 << 19
+
+
+class Refused(Exception):
+    pass
+
+
+@dataclass
+class Said:
+    """One message of the bot's. `to` is the one person who sees it, if it is private."""
+
+    body: dict
+    channel: str
+    thread: str | None
+    to: str | None
+    id: str
+
+    @property
+    def text(self):
+        parts = [self.body.get("content")]
+        for embed in self.body.get("embeds") or ():
+            parts += [
+                embed.get("title"),
+                embed.get("description"),
+                embed.get("footer", {}).get("text"),
+            ]
+        return re.sub(r"\\(\W|_)", r"\1", "\n".join(filter(None, parts)))
+
+    @property
+    def buttons(self):
+        found = [one for row in self.body.get("components") or () for one in row["components"]]
+        return {one["label"].split(" · ")[0]: one for one in reversed(found)}
+
+
+class DiscordServer(Loopback):
+    name = "discord"
+    mention = f"<@{ME}>"
+
+    def __init__(self):
+        self.users = {
+            ME: {
+                "id": ME,
+                "username": "relembra",
+                "discriminator": "0",
+                "avatar": None,
+                "bot": True,
+            }
+        }
+        self.roles, self.locales, self.channels, self.messages = {ME: []}, {}, {}, {}
+        self.thread_members, self.said, self.forms, self.choices = {}, [], [], []
+        self.commands, self.calls, self.limited, self.sessions = [], [], set(), 0
+        self.intent_allowed = True
+        self._socket, self._sequence, self._interactions, self._last_id = None, 0, {}, 0
+
+    def routes(self):
+        channel, hook = "/channels/{channel_id}", "/webhooks/{webhook_id}/{webhook_token}"
+        table = {
+            "GET /users/@me": lambda: self.users[ME],
+            "GET /users/@me/guilds": lambda: [{"id": GUILD, "name": "Acme"}],
+            "GET /oauth2/applications/@me": self._application,
+            "PUT /applications/{application_id}/commands": self._register,
+            "POST /interactions/{interaction_id}/{interaction_token}/callback": self._callback,
+            f"POST {hook}": self._follow_up,
+            f"PATCH {hook}/messages/@original": self._edit_original,
+            f"GET {channel}": self._visible,
+            f"GET {channel}/messages": self._history,
+            f"POST {channel}/messages": self._create,
+            f"GET {channel}/messages/{{message_id}}": self._fetch,
+            f"PATCH {channel}/messages/{{message_id}}": self._patch,
+            f"GET {channel}/thread-members/{{user_id}}": self._thread_member,
+            f"GET {channel}/threads/archived/public": lambda channel_id, **_: {
+                "threads": [],
+                "members": [],
+                "has_more": False,
+            },
+            "GET /guilds/{guild_id}/members/{user_id}": lambda guild_id, user_id: self._member(
+                user_id
+            ),
+        }
+        return [
+            web.get("/gateway", self._connect),
+            *(self._route(*route.split(), table[route]) for route in table),
+        ]
+
+    @property
+    def environment(self):
+        return {
+            "DISCORD_TOKEN": TOKEN,
+            "RELEMBRA_DISCORD_API_URL": f"{self.url}/api/v10",
+            "RELEMBRA_DISCORD_GATEWAY_URL": f"ws://127.0.0.1:{self.port}/gateway",
+        }
+
+    @property
+    def connected(self):
+        return self._socket is not None and not self._socket.closed
+
+    def add_user(self, name, role="member", language="en-US"):
+        user = self._id()
+        self.users[user] = self.users[ME] | {"id": user, "username": name, "bot": role == "agent"}
+        self.roles[user], self.locales[user] = [ROLES[role][0]] if role in ROLES else [], language
+        return user
+
+    def add_channel(self, name, members, private=False, kind=TEXT):
+        channel = self._id()
+        self.channels[channel] = {
+            "id": channel,
+            "guild_id": GUILD,
+            "type": kind,
+            "name": name,
+            "position": 0,
+            "permission_overwrites": _only(members) if private else [],
+        }
+        self.messages[channel] = {}
+        self._dispatch("CHANNEL_CREATE", self.channels[channel])
+        return channel
+
+    def make_private(self, channel, members):
+        self.overwrite(channel, _only(members))
+
+    def overwrite(self, channel, overwrites):
+        self.channels[channel]["permission_overwrites"] = overwrites
+        self._dispatch("CHANNEL_UPDATE", self.channels[channel])
+
+    def start_thread(self, channel, message=None, members=None, name="thread"):
+        thread = message or self._id()
+        metadata = {
+            "archived": False,
+            "locked": False,
+            "auto_archive_duration": 60,
+            "archive_timestamp": _now(),
+        }
+        self.channels[thread] = {
+            "id": thread,
+            "guild_id": GUILD,
+            "parent_id": channel,
+            "owner_id": OWNER,
+            "name": name,
+            "type": PRIVATE_THREAD if members else PUBLIC_THREAD,
+            "message_count": 0,
+            "member_count": 1,
+            "thread_metadata": metadata,
+        }
+        self.messages[thread], self.thread_members[thread] = {}, {*(members or ()), ME}
+        if message:
+            self.messages[channel][message]["flags"] = HAS_THREAD
+        self._dispatch("THREAD_CREATE", self.channels[thread] | {"newly_created": True})
+        return thread
+
+    def post(self, user, channel, text, thread=None, **more):
+        raw = self._message(user, thread or channel, {"content": text, **more})
+        self.messages[thread or channel][raw["id"]] = raw
+        self.channels[thread or channel]["last_message_id"] = raw["id"]
+        self._dispatch("MESSAGE_CREATE", raw | {"member": self._member(user)})
+        return raw["id"]
+
+    def post_laid_out(self, user, channel, first, second):
+        display = {"type": 10, "id": 2, "content": first}
+        self.post(
+            user,
+            channel,
+            "",
+            flags=1 << 15,
+            components=[{"type": 17, "id": 1, "components": [display]}],
+        )
+        self.post(
+            user,
+            channel,
+            "",
+            embeds=[{"type": "rich", "fields": [{"name": "Note", "value": second}]}],
+        )
+
+    def edit(self, channel, message, text):
+        self._change(message, {"content": text, "edited_timestamp": _now()})
+
+    def unfurl(self, channel, message):
+        self._change(
+            message, {"embeds": [{"type": "link", "title": "Example", "description": "A preview"}]}
+        )
+
+    def delete(self, channel, message):
+        room = self._find(message)["channel_id"]
+        del self.messages[room][message]
+        self._dispatch("MESSAGE_DELETE", {"id": message, "channel_id": room, "guild_id": GUILD})
+
+    def react(self, user, channel, message):
+        reaction = {
+            "user_id": user,
+            "message_id": message,
+            "channel_id": self._find(message)["channel_id"],
+            "guild_id": GUILD,
+            "emoji": {"id": None, "name": "🧠"},
+            "type": 0,
+            "burst": False,
+        }
+        self._dispatch("MESSAGE_REACTION_ADD", reaction | {"member": self._member(user)})
+
+    def link(self, channel, message):
+        return f"https://discord.com/channels/{GUILD}/{channel}/{message}"
+
+    def command(self, user, channel, name, text="", kind=2):
+        declared = next(one for one in self.commands if one["name"] == f"memory-{name}")
+        names = [option["name"] for option in declared["options"]]
+        values = text.split(" ", len(names) - 1) if text else []
+        options = [
+            {"type": 3, "name": n, "value": v, "focused": kind == 4}
+            for n, v in zip(names, values, strict=False)
+        ]
+        self._interact(
+            kind,
+            user,
+            channel,
+            {"id": declared["id"], "type": 1, "name": declared["name"], "options": options},
+        )
+
+    def press(self, user, said, label):
+        data = {"component_type": 2, "custom_id": said.buttons[label]["custom_id"]}
+        self._interact(3, user, said.thread or said.channel, data, said)
+
+    def shortcut(self, user, channel, message):
+        declared = next(one for one in self.commands if one["type"] == 3)
+        data = {"id": declared["id"], "type": 3, "name": declared["name"], "target_id": message}
+        self._interact(2, user, self._find(message)["channel_id"], data)
+
+    def submit(self, user, form, **values):
+        boxes = [label["component"] for label in form["components"]]
+        filled = [
+            {
+                "type": 18,
+                "component": {
+                    "type": 4,
+                    "custom_id": box["custom_id"],
+                    "value": values.get(box["custom_id"], box.get("value", "")),
+                },
+            }
+            for box in boxes
+        ]
+        self._interact(
+            5, user, form["room"], {"custom_id": form["custom_id"], "components": filled}
+        )
+
+    def reconnect(self):
+        old = self._socket
+        self.run(old.send_json({"op": 7, "d": None}))
+        eventually(lambda: self._socket not in (old, None), "a resumed session")
+
+    def _interact(self, kind, user, room, data, pressed=None):
+        key = self._id()
+        state = self._interactions[key] = {
+            "user": user,
+            "room": room,
+            "original": pressed,
+            "at": time.monotonic(),
+        }
+        payload = {
+            "id": key,
+            "application_id": APP,
+            "type": kind,
+            "token": key,
+            "version": 1,
+            "data": data,
+            "guild_id": GUILD,
+            "channel_id": room,
+            "channel": self.channels[room],
+            "member": self._member(user) | {"permissions": "0"},
+            "locale": self.locales[user],
+            "attachment_size_limit": 10**7,
+        }
+        if pressed:
+            payload["message"] = self._message(
+                ME, room, {"id": pressed.id, "flags": EPHEMERAL if pressed.to else 0}
+            )
+        self._dispatch("INTERACTION_CREATE", payload)
+        eventually(lambda: "answer" in state, "a first response", 3)
+
+    def _change(self, message, changes):
+        raw = self._find(message)
+        raw |= changes
+        self._dispatch("MESSAGE_UPDATE", raw)
+
+    def _find(self, message):
+        return next(room[message] for room in self.messages.values() if message in room)
+
+    def _id(self):
+        self._last_id = max(
+            self._last_id + (1 << 22), (int(time.time() * 1000) - 1420070400000) << 22
+        )
+        return str(self._last_id)
+
+    def _member(self, user):
+        return {
+            "user": self.users[user],
+            "roles": self.roles[user],
+            "joined_at": _now(),
+            "flags": 0,
+            "deaf": False,
+            "mute": False,
+        }
+
+    def _message(self, user, room, fields):
+        mentions = [
+            self.users[found]
+            for found in re.findall(r"<@(\d+)>", fields.get("content") or "")
+            if found in self.users
+        ]
+        blank = {
+            "content": "",
+            "embeds": [],
+            "attachments": [],
+            "components": [],
+            "mention_roles": [],
+            "type": 0,
+            "flags": 0,
+            "tts": False,
+            "pinned": False,
+            "mention_everyone": False,
+            "edited_timestamp": None,
+        }
+        return (
+            blank
+            | {
+                "id": self._id(),
+                "channel_id": room,
+                "guild_id": GUILD,
+                "author": self.users[user],
+                "timestamp": _now(),
+                "mentions": mentions,
+            }
+            | fields
+        )
+
+    def _dispatch(self, name, data):
+        """Like Discord, it drops what happens while nobody is connected."""
+        if self.connected:
+            self.run(self._emit(self._socket, name, data))
+
+    async def _emit(self, socket, name, data):
+        self._sequence += 1
+        await socket.send_json({"op": 0, "t": name, "s": self._sequence, "d": data})
+
+    async def _connect(self, request):
+        socket = web.WebSocketResponse()
+        await socket.prepare(request)
+        await socket.send_json({"op": 10, "d": {"heartbeat_interval": 40_000}})
+        try:
+            async for frame in socket:
+                await self._on_frame(socket, json.loads(frame.data))
+        finally:
+            self._socket = None if self._socket is socket else self._socket
+        return socket
+
+    async def _on_frame(self, socket, frame):
+        if frame["op"] == 1:
+            await socket.send_json({"op": 11})
+        elif frame["op"] == 6:
+            await self._emit(socket, "RESUMED", {})
+            self._socket = socket
+        elif frame["op"] == 2 and not self.intent_allowed:
+            await socket.close(code=4014)
+        elif frame["op"] == 2:
+            self.sessions += 1
+            ready = {
+                "user": self.users[ME],
+                "guilds": [{"id": GUILD, "unavailable": True}],
+                "session_id": "s",
+                "resume_gateway_url": f"ws://127.0.0.1:{self.port}/gateway",
+                "application": {"id": APP, "flags": 0},
+            }
+            await self._emit(socket, "READY", ready)
+            await self._emit(socket, "GUILD_CREATE", self._guild())
+            self._socket = socket
+
+    def _guild(self):
+        powers = {GUILD: EVERYONE, **dict(ROLES.values())}
+        roles = [
+            {
+                "id": role,
+                "name": role,
+                "permissions": str(bits),
+                "position": 0,
+                "colors": {"primary_color": 0},
+            }
+            for role, bits in powers.items()
+        ]
+        rooms = self.channels.values()
+        return {
+            "id": GUILD,
+            "name": "Acme",
+            "owner_id": OWNER,
+            "unavailable": False,
+            "roles": roles,
+            "members": [self._member(ME)],
+            "member_count": len(self.users),
+            "channels": [room for room in rooms if "parent_id" not in room],
+            "threads": [room for room in rooms if "parent_id" in room],
+        }
+
+    def _route(self, verb, template, handler):
+        async def answer(request):
+            given = {**request.match_info, **({"query": request.query} if request.query else {})}
+            self.calls.append(f"{verb} {template}")
+            headers = {"Content-Type": "application/json", "Via": "1.1 stand-in"}
+            try:
+                if (
+                    "token" not in template
+                    and request.headers.get("Authorization") != f"Bot {TOKEN}"
+                ):
+                    raise Refused(401, 0)
+                if self.calls[-1] in self.limited:
+                    self.limited.remove(self.calls[-1])
+                    raise Refused(429, 0)
+                if request.can_read_body:
+                    given["body"] = await request.json()
+                    self._refuse(reference.discord_errors(verb, template, given["body"]))
+                status, body = 200, handler(**given)
+            except Refused as refusal:
+                status, body = (
+                    refusal.args[0],
+                    {"code": refusal.args[1], "message": "No.", "retry_after": 0.2},
+                )
+            return web.Response(status=status, body=json.dumps(body).encode(), headers=headers)
+
+        return web.route(verb, f"/api/v10{template}", answer)
+
+    def _refuse(self, problems):
+        if problems:
+            self.faults += problems
+            raise Refused(400, 50035)
+
+    def _application(self):
+        flags = MESSAGE_CONTENT if self.intent_allowed else 0
+        return {
+            "id": APP,
+            "name": "Relembra",
+            "description": "",
+            "icon": None,
+            "bot_public": False,
+            "bot_require_code_grant": False,
+            "owner": self.users[ME],
+            "verify_key": "",
+            "flags": flags,
+        }
+
+    def _register(self, application_id, body):
+        self.commands = [command | {"id": self._id(), "application_id": APP} for command in body]
+        return self.commands
+
+    def _callback(self, interaction_id, interaction_token, body, query=None):
+        state = self._interactions[interaction_id]
+        self._refuse(
+            ["a late or second response"]
+            if "answer" in state or time.monotonic() - state["at"] > 3
+            else []
+        )
+        data = body.get("data") or {}
+        if body["type"] == 9:
+            self.forms.append(data | {"room": state["room"]})
+        elif body["type"] == 8:
+            self.choices = data["choices"]
+        elif body["type"] == 4:
+            self._say(state["room"], data, state["user"])
+        elif body["type"] == 5:
+            state["original"], state["flags"] = None, data.get("flags", 0)
+        state["answer"] = body["type"]
+        return {"interaction": {"id": interaction_id, "type": 2}}
+
+    def _follow_up(self, webhook_id, webhook_token, body, query=None):
+        state = self._interactions[webhook_token]
+        return self._say(state["room"], body, state["user"])
+
+    def _edit_original(self, webhook_id, webhook_token, body, query=None):
+        state = self._interactions[webhook_token]
+        if state["original"] is None:
+            raw = self._say(state["room"], body | {"flags": state["flags"]}, state["user"])
+            state["original"] = self.said[-1]
+            return raw
+        self._refuse([] if state["original"].to else ["a private answer replaced a public post"])
+        return self._rewrite(state["original"], body)
+
+    def _create(self, channel_id, body):
+        self._visible(channel_id)
+        raw = self._say(channel_id, body, None)
+        self.messages[channel_id][raw["id"]] = raw
+        if self.connected:
+            self._loop.create_task(self._emit(self._socket, "MESSAGE_CREATE", raw))
+        return raw
+
+    def _patch(self, channel_id, message_id, body):
+        return self._rewrite(next(said for said in self.said if said.id == message_id), body)
+
+    def _say(self, room, body, asker):
+        self._refuse(discord_limits.problems(body))
+        raw = self._message(
+            ME,
+            room,
+            {
+                "content": body.get("content") or "",
+                "embeds": [{"type": "rich", **e} for e in body.get("embeds") or ()],
+            },
+        )
+        parent, to = (
+            self.channels[room].get("parent_id"),
+            asker if body.get("flags", 0) & EPHEMERAL else None,
+        )
+        self.said.append(Said(body, parent or room, parent and room, to, raw["id"]))
+        return raw
+
+    def _rewrite(self, said, body):
+        self._refuse(discord_limits.problems(body))
+        said.body = said.body | body
+        return self._message(ME, said.thread or said.channel, {"id": said.id})
+
+    def _visible(self, channel_id):
+        if channel_id not in self.channels:
+            raise Refused(404, 10003)
+        return self.channels[channel_id]
+
+    def _history(self, channel_id, query):
+        self._visible(channel_id)
+        after, before = int(query.get("after", 0)), int(query.get("before", 1 << 63))
+        said = [raw for key, raw in self.messages[channel_id].items() if after < int(key) < before]
+        limit = min(int(query["limit"]), 100)
+        return (said[:limit] if "after" in query else said[-limit:])[::-1]
+
+    def _fetch(self, channel_id, message_id):
+        if message_id not in self.messages.get(channel_id, ()):
+            raise Refused(404, 10008)
+        return self.messages[channel_id][message_id]
+
+    def _thread_member(self, channel_id, user_id):
+        if user_id not in self.thread_members[channel_id]:
+            raise Refused(404, 10007)
+        return {"id": channel_id, "user_id": user_id, "join_timestamp": _now(), "flags": 0}
+
+
+def _now():
+    return datetime.now(UTC).isoformat()
+
+
+def _only(members):
+    allowed = [{"id": user, "type": 1, "allow": str(VIEW), "deny": "0"} for user in (*members, ME)]
+    return [{"id": GUILD, "type": 0, "allow": "0", "deny": str(VIEW)}, *allowed]

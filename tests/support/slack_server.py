@@ -1,0 +1,495 @@
+"""A stand-in for Slack's Web API and Socket Mode, which refuses what Slack refuses."""
+
+import html
+import itertools
+import json
+import time
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+from tests.support import reference, slack_limits
+from tests.support.loopback import Loopback, eventually
+
+BOT_TOKEN, APP_TOKEN = "xoxb-test", "xapp-test"
+TEAM, ME, MY_BOT = "T1", "UME", "BME"
+PAGE = 15
+SCOPES = {
+    "chat.postMessage": "chat:write",
+    "chat.postEphemeral": "chat:write",
+    "chat.update": "chat:write",
+    "conversations.history": "channels:history",
+    "conversations.replies": "channels:history",
+    "conversations.info": "channels:read",
+    "conversations.members": "channels:read",
+    "users.conversations": "channels:read",
+    "users.info": "users:read",
+    "users.list": "users:read",
+}
+
+
+class Refused(Exception):
+    pass
+
+
+@dataclass
+class Said:
+    """One message of the bot's. `to` is the one person who sees it, if it is private."""
+
+    body: dict
+    channel: str
+    thread: str | None = None
+    to: str | None = None
+    id: str | None = None
+
+    @property
+    def text(self):
+        nodes = slack_limits.nodes(self.body["blocks"])
+        return html.unescape("\n".join(n["text"] for n in nodes if n.get("type") == "mrkdwn"))
+
+    @property
+    def buttons(self):
+        nodes = [n for n in slack_limits.nodes(self.body["blocks"]) if n.get("type") == "button"]
+        return {node["text"]["text"]: node for node in reversed(nodes)}
+
+
+@dataclass
+class Channel:
+    name: str
+    private: bool
+    members: set
+    messages: dict = field(default_factory=dict)
+    shared: bool = False
+
+
+class SlackServer(Loopback):
+    name = "slack"
+    mention = f"<@{ME}>"
+
+    def __init__(self):
+        self.users, self.channels = {ME: {"id": ME, "name": "relembra", "is_bot": True}}, {}
+        self.scopes = {
+            *SCOPES.values(),
+            "commands",
+            "groups:history",
+            "groups:read",
+            "reactions:read",
+        }
+        self.said, self.forms, self.calls, self.acks = [], [], [], set()
+        self.limited, self.files = set(), {}
+        self._socket, self._numbers, self._hooks, self._triggers = None, itertools.count(1), {}, {}
+        self._last_ts, self.response_urls_expired, self.expects_acks = 0, False, True
+
+    def routes(self):
+        return [
+            web.route("*", "/api/{method}", self._api),
+            web.post("/respond/{hook}", self._respond),
+            web.get("/files/{name}", self._file),
+            web.get("/socket", self._connect),
+        ]
+
+    @property
+    def environment(self):
+        tokens = {"SLACK_BOT_TOKEN": BOT_TOKEN, "SLACK_APP_TOKEN": APP_TOKEN}
+        return tokens | {"RELEMBRA_SLACK_API_URL": f"{self.url}/api/"}
+
+    def add_user(self, name, role="member", language="en-US"):
+        user = f"U{name.upper()}"
+        flags = {
+            "is_admin": role == "admin",
+            "is_restricted": role == "guest",
+            "is_bot": role == "agent",
+        }
+        self.users[user] = {"id": user, "name": name, "team_id": TEAM, "locale": language, **flags}
+        return user
+
+    def add_channel(self, name, members, private=False, with_bot=True):
+        channel = f"C{name.upper()}"
+        self.channels[channel] = Channel(name, private, {*members, *[ME] * with_bot})
+        return channel
+
+    def start_thread(self, channel, message):
+        return message
+
+    def post(self, user, channel, text, thread=None, **more):
+        ts = self._ts()
+        raw = {"type": "message", "user": user, "text": _escape(text), "ts": ts, **more}
+        if self.users[user].get("is_bot"):
+            raw |= {"bot_id": f"B{user}", "bot_profile": {"name": self.users[user]["name"]}}
+        if thread:
+            raw["thread_ts"] = thread
+            self.channels[channel].messages[thread] |= {"thread_ts": thread, "latest_reply": ts}
+        self.channels[channel].messages[ts] = raw
+        self.event(raw | {"channel": channel, "channel_type": "channel"})
+        return ts
+
+    def post_laid_out(self, user, channel, first, second):
+        block = {"type": "section", "text": {"type": "mrkdwn", "text": first}}
+        self.post(user, channel, "", blocks=[block])
+        self.post(user, channel, "", attachments=[{"fields": [{"title": "Note", "value": second}]}])
+
+    def edit(self, channel, message, text):
+        edited = {"ts": f"{int(time.time())}.000000"}
+        self._change(channel, message, {"text": _escape(text), "edited": edited})
+
+    def unfurl(self, channel, message):
+        preview = {"from_url": "https://example.com", "title": "Example", "text": "A preview"}
+        self._change(channel, message, {"attachments": [preview]}, previous=[])
+
+    def delete(self, channel, message):
+        messages = self.channels[channel].messages
+        if "latest_reply" in messages[message]:
+            tombstone = {
+                "subtype": "tombstone",
+                "text": "This message was deleted.",
+                "user": "USLACKBOT",
+            }
+            self._change(channel, message, tombstone)
+        else:
+            del messages[message]
+            self.event(
+                {
+                    "type": "message",
+                    "subtype": "message_deleted",
+                    "channel": channel,
+                    "deleted_ts": message,
+                }
+            )
+
+    def react(self, user, channel, message):
+        item = {"type": "message", "channel": channel, "ts": message}
+        self.event(
+            {
+                "type": "reaction_added",
+                "user": user,
+                "reaction": "brain",
+                "item": item,
+                "event_ts": self._ts(),
+            }
+        )
+
+    def make_private(self, channel, members):
+        self.channels[channel].private, self.channels[channel].members = True, {*members, ME}
+        self.event(
+            {
+                "type": "message",
+                "subtype": "channel_convert_to_private",
+                "channel": channel,
+                "ts": self._ts(),
+            }
+        )
+
+    def link(self, channel, message):
+        return f"<https://team.example/archives/{channel}/p{message.replace('.', '')}>"
+
+    def event(self, event):
+        """Like Slack, it drops what happens while nobody is connected."""
+        payload = {
+            "type": "event_callback",
+            "team_id": TEAM,
+            "event_id": self._ts(),
+            "event": event,
+        }
+        return self.send("events_api", payload) if self.connected else None
+
+    def command(self, user, channel, name, text=""):
+        body = {"command": f"/memory-{name}", "text": _escape(text), "team_id": TEAM}
+        self.send(
+            "slash_commands",
+            body | {"user_id": user, "channel_id": channel, **self.asking(user, channel)},
+        )
+
+    def press(self, user, said, label):
+        container = {
+            "channel_id": said.channel,
+            "is_ephemeral": bool(said.to),
+            "thread_ts": said.thread,
+        }
+        action = said.buttons[label] | {"block_id": "b"}
+        self._interact(
+            "block_actions", user, said.channel, said, container=container, actions=[action]
+        )
+
+    def shortcut(self, user, channel, message):
+        raw = self.channels[channel].messages[message]
+        self._interact("message_action", user, channel, None, callback_id="save", message=raw)
+
+    def submit(self, user, form, **values):
+        inputs = {block["block_id"]: block["element"] for block in form["blocks"]}
+        state = {
+            n: {n: {"value": values.get(n, box.get("initial_value"))}} for n, box in inputs.items()
+        }
+        body = {
+            "type": "view_submission",
+            "team": {"id": TEAM},
+            "user": {"id": user},
+            "trigger_id": self._ts(),
+        }
+        self.send("interactive", body | {"view": form | {"state": {"values": state}}})
+
+    def reconnect(self):
+        old = self._socket
+        self.run(old.send_json({"type": "disconnect", "reason": "refresh_requested"}))
+        eventually(lambda: self._socket is not old, "a new socket")
+
+    @property
+    def connected(self):
+        return self._socket is not None and not self._socket.closed
+
+    def send(self, kind, payload):
+        envelope = self.last_envelope = str(next(self._numbers))
+        self.run(
+            self._socket.send_json({"envelope_id": envelope, "type": kind, "payload": payload})
+        )
+        if self.expects_acks:
+            eventually(
+                lambda: envelope in self.acks,
+                f"an ack of {kind}",
+                3 if kind != "events_api" else 30,
+            )
+        return envelope
+
+    def _interact(self, kind, user, channel, source, **more):
+        body = {
+            "type": kind,
+            "team": {"id": TEAM},
+            "user": {"id": user},
+            "channel": {"id": channel},
+        }
+        self.send("interactive", body | self.asking(user, channel, source) | more)
+
+    def asking(self, user, channel, source=None):
+        key = str(next(self._numbers))
+        self._hooks[key] = {"user": user, "channel": channel, "original": source, "uses": 0}
+        self._triggers[key] = time.monotonic()
+        return {"response_url": f"{self.url}/respond/{key}", "trigger_id": key}
+
+    def _change(self, channel, message, changes, previous=None):
+        messages = self.channels[channel].messages
+        before, messages[message] = messages[message], messages[message] | changes
+        event = {
+            "type": "message",
+            "subtype": "message_changed",
+            "channel": channel,
+            "ts": self._ts(),
+        }
+        self.event(
+            event
+            | {
+                "message": messages[message],
+                "previous_message": before if previous is None else previous,
+            }
+        )
+
+    def _ts(self):
+        self._last_ts = max(self._last_ts + 1, time.time_ns() // 1000)
+        return f"{self._last_ts // 10**6}.{self._last_ts % 10**6:06}"
+
+    async def _connect(self, request):
+        socket = web.WebSocketResponse()
+        await socket.prepare(request)
+        self._socket = socket
+        try:
+            await socket.send_json({"type": "hello", "num_connections": 1})
+            async for frame in socket:
+                self.acks.add(json.loads(frame.data)["envelope_id"])
+        finally:
+            self._socket = None if self._socket is socket else self._socket
+        return socket
+
+    async def _file(self, request):
+        if (
+            request.headers.get("Authorization") != f"Bearer {BOT_TOKEN}"
+            or "files:read" not in self.scopes
+        ):
+            return web.Response(text="<html>Sign in</html>", content_type="text/html")
+        return web.Response(text=self.files[request.match_info["name"]])
+
+    async def _respond(self, request):
+        hook, body = self._hooks.get(request.match_info["hook"]), await request.json()
+        if self.response_urls_expired or hook["uses"] == 5:
+            return web.Response(status=404, text="expired_url")
+        hook["uses"] += 1
+        if problems := slack_limits.problems(body):
+            self.faults += problems
+            return web.Response(status=400, text="invalid_blocks")
+        # Unless told otherwise, the answer to a button takes the place of its message.
+        if hook["original"] and body.get("replace_original", True):
+            self.faults += (
+                [] if hook["original"].to else ["a private answer replaced a public post"]
+            )
+            hook["original"].body = body
+        else:
+            to = None if body.get("response_type") == "in_channel" else hook["user"]
+            self.said.append(Said(body, hook["channel"], body.get("thread_ts"), to))
+            hook["original"] = hook["original"] or self.said[-1]
+        return web.Response(text="ok")
+
+    async def _api(self, request):
+        method = request.match_info["method"]
+        is_json = request.content_type == "application/json"
+        given = {**request.query, **(await request.json() if is_json else await request.post())}
+        self.calls.append(method)
+        headers = {"x-oauth-scopes": ",".join(self.scopes)}
+        if method in self.limited:
+            self.limited.remove(method)
+            return web.json_response(
+                {"ok": False, "error": "ratelimited"}, status=429, headers={"Retry-After": "1"}
+            )
+        if known := (reference.load("slack-methods.json") or {}).get(method):
+            self.faults += [
+                f"{method} lacks {n}" for n in known["required"] if n not in {"token", *given}
+            ]
+            self.faults += [f"{method} has no {n}" for n in given if n not in known["args"]]
+        try:
+            token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
+            if request.headers.get("Authorization") != f"Bearer {token}":
+                raise Refused("invalid_auth")
+            if method in SCOPES and SCOPES[method] not in self.scopes:
+                raise Refused("missing_scope")
+            answer = {"ok": True, **getattr(self, f"_{method.replace('.', '_')}")(given)}
+        except Refused as refusal:
+            answer = {"ok": False, "error": str(refusal)}
+        return web.json_response(answer, headers=headers)
+
+    def _auth_test(self, given):
+        return {
+            "team_id": TEAM,
+            "team": "Acme",
+            "user_id": ME,
+            "bot_id": MY_BOT,
+            "url": "https://team.example/",
+        }
+
+    def _apps_connections_open(self, given):
+        return {"url": f"ws://127.0.0.1:{self.port}/socket"}
+
+    def _users_info(self, given):
+        if given["user"] not in self.users:
+            raise Refused("user_not_found")
+        return {"user": self.users[given["user"]]}
+
+    def _users_list(self, given):
+        return _page("members", list(self.users.values()), given)
+
+    def _users_conversations(self, given):
+        shown = [
+            self._describe(name)
+            for name, channel in self.channels.items()
+            if given.get("user", ME) in channel.members
+            if not channel.private
+            or (ME in channel.members and "private_channel" in given.get("types", ""))
+        ]
+        return _page("channels", shown, given)
+
+    def _conversations_info(self, given):
+        self._channel(given, as_member=False)
+        return {"channel": self._describe(given["channel"])}
+
+    def _conversations_members(self, given):
+        return _page("members", sorted(self._channel(given, as_member=False).members), given)
+
+    def _conversations_history(self, given):
+        said = self._channel(given).messages.values()
+        top = [raw for raw in said if raw.get("thread_ts", raw["ts"]) == raw["ts"]]
+        return _page("messages", _between(top, given)[::-1], given)
+
+    def _conversations_replies(self, given):
+        said = self._channel(given).messages
+        if given["ts"] not in said:
+            raise Refused("thread_not_found")
+        replies = [r for r in said.values() if r.get("thread_ts") == given["ts"] != r["ts"]]
+        page = _page("messages", _between(replies, given), given)
+        return page | {"messages": [said[given["ts"]], *page["messages"]]}
+
+    def _chat_postMessage(self, given):
+        channel, ts = self._channel(self._checked(given)), self._ts()
+        self.faults += [] if given.get("unfurl_links") is False else ["links would unfurl"]
+        raw = {
+            "type": "message",
+            "user": ME,
+            "bot_id": MY_BOT,
+            "ts": ts,
+            "text": given["text"],
+            "blocks": given["blocks"],
+        }
+        channel.messages[ts] = raw | (
+            {"thread_ts": given["thread_ts"]} if "thread_ts" in given else {}
+        )
+        self.said.append(Said(given, given["channel"], given.get("thread_ts"), id=ts))
+        if self.connected:
+            event = {
+                "type": "event_callback",
+                "team_id": TEAM,
+                "event": channel.messages[ts] | {"channel": given["channel"]},
+            }
+            self._loop.create_task(
+                self._socket.send_json({"envelope_id": ts, "type": "events_api", "payload": event})
+            )
+        return {"ts": ts}
+
+    def _chat_postEphemeral(self, given):
+        self._channel(self._checked(given))
+        self.said.append(Said(given, given["channel"], given.get("thread_ts"), given["user"]))
+        return {}
+
+    def _chat_update(self, given):
+        next(said for said in self.said if said.id == given["ts"]).body = self._checked(given)
+        return {}
+
+    def _views_open(self, given):
+        if time.monotonic() - self._triggers.pop(given["trigger_id"], 0) > 3:
+            self.faults.append("a trigger was used late, or twice")
+            raise Refused("expired_trigger_id")
+        return self._views_update(given)
+
+    def _views_update(self, given):
+        if "submit" in self._checked(given["view"]):
+            self.forms.append(given["view"])
+        return {"view": {"id": "V1"}}
+
+    def _checked(self, message):
+        if problems := slack_limits.problems(message):
+            self.faults += problems
+            raise Refused("invalid_blocks")
+        return message
+
+    def _channel(self, given, as_member=True):
+        channel = self.channels.get(given["channel"])
+        if channel is None or (channel.private and ME not in channel.members):
+            raise Refused("channel_not_found")
+        if as_member and ME not in channel.members:
+            raise Refused("not_in_channel")
+        return channel
+
+    def _describe(self, name):
+        channel = self.channels[name]
+        flags = {
+            "is_private": channel.private,
+            "is_ext_shared": channel.shared,
+            "is_member": ME in channel.members,
+        }
+        return {"id": name, "name": channel.name, **flags}
+
+
+def _escape(text):
+    """As Slack sends typed text. What a test picks in the editor, it writes as Slack's markup."""
+    picked = (
+        text.startswith(("<@", "<#", "<https"))
+        or " <#" in text
+        or " <@U" in text
+        or " <https" in text
+    )
+    return text if picked else html.escape(text, quote=False)
+
+
+def _between(messages, given):
+    low, high = given.get("oldest", "0"), given.get("latest", "9")
+    edges = (low, high) if given.get("inclusive") in ("1", "true") else ()
+    return [raw for raw in messages if low < raw["ts"] < high or raw["ts"] in edges]
+
+
+def _page(name, items, given):
+    start = int(given.get("cursor") or 0)
+    cursor = str(start + PAGE) if start + PAGE < len(items) else ""
+    return {name: items[start : start + PAGE], "response_metadata": {"next_cursor": cursor}}

@@ -1,0 +1,69 @@
+"""A small team on a stand-in platform, with the real `relembra serve` connected to it."""
+
+from memory_core import Hub
+from tests.support.discord_server import GUILD
+from tests.support.loopback import eventually
+from tests.support.process import Server
+
+
+class Team:
+    def __init__(self, platform, folder, database_url, **environment):
+        self.platform = platform
+        roles = {
+            "ana": "admin",
+            "bruno": "member",
+            "carla": "member",
+            "gus": "guest",
+            "kiro": "agent",
+        }
+        self.people = {name: platform.add_user(name, role) for name, role in roles.items()}
+        ana, bruno, carla, gus, kiro = self.people.values()
+        self.ana, self.bruno, self.carla, self.gus, self.kiro = ana, bruno, carla, gus, kiro
+        self.backend = platform.add_channel("backend", [ana, bruno, kiro])
+        self.general = platform.add_channel("general", [ana, bruno, carla, gus])
+        self.board = platform.add_channel("board", [ana], private=True)
+        self._hub = Hub.open(database_url)
+        self.ws = self._hub.workspace("default" if platform.name == "slack" else f"discord:{GUILD}")
+        self.ws.configure("language", "en")
+        self.ws.configure("proactive_pause_seconds", 1)
+        settings = platform.environment | {"RELEMBRA_DATABASE_URL": database_url} | environment
+        self.server = Server(folder, **settings)
+
+    def __enter__(self):
+        self.server.start()
+        return self
+
+    def __exit__(self, *details):
+        self._hub.close()
+        self.server.__exit__(*details)
+        assert self.platform.faults == []
+
+    def answer(self, action, *arguments, **options):
+        """Do something, and return the next thing that the bot says."""
+        before = len(self.platform.said)
+        action(*arguments, **options)
+        return eventually(lambda: self.platform.said[before:], "an answer")[0]
+
+    def asks(self, user, name, text="", channel=None):
+        said = self.answer(self.platform.command, user, channel or self.general, name, text)
+        assert said.to == user
+        return said
+
+    def hears(self, words):
+        return eventually(lambda: [s for s in self.platform.said if words in s.text], words)[0]
+
+    def talks(self, script, channel=None):
+        """Post (name, text) pairs as a thread, and return the thread."""
+        channel = channel or self.backend
+        (name, text), *replies = script
+        thread = self.platform.start_thread(
+            channel, self.platform.post(self.people[name], channel, text)
+        )
+        for name, text in replies:
+            self.platform.post(self.people[name], channel, text, thread)
+        return thread
+
+    def memories(self, count=None):
+        if count is not None:
+            eventually(lambda: len(self.ws.list()) == count, f"{count} memories")
+        return self.ws.list()[::-1]
