@@ -78,12 +78,14 @@ def _call(
         settings = desk.ctx.settings(channel.id)
         role: Role = "agent"
         readable = frozenset([place.channel])
-        if not is_agent(desk, author, settings):
+        if author.kind == "person":
             among = frozenset(one.ref.partition(":")[2] for one in known)
             told = desk.platform.access(author.id, place, among=among)
             channels.note_readable(desk, author.id, told, known)
             role, readable = _role(desk, author, told.role, settings), told.channels
             language = language or told.language
+            # Being listed as an agent takes a member's standing away, and gives a guest none.
+            role = "agent" if role == "member" and is_agent(desk, author, settings) else role
 
     audience = None
     if target.responder is None:

@@ -7,6 +7,7 @@ from typing import Literal
 from bot import codec, noise
 from bot.desk import Desk
 from bot.events import Message
+from bot.platform import PlatformError
 from memory_core import access, drafts, reading, saving
 from memory_core.access import Channel
 from memory_core.context import Context
@@ -146,7 +147,12 @@ def _opening(desk: Desk, channel: Channel, message: Message) -> Message | None:
             row and (row.gone or row.from_agent)
         ):
             return None
-    fetched = desk.platform.message(message.place, root)
+    try:
+        fetched = desk.platform.message(message.place, root)
+    except PlatformError as error:
+        if not error.permanent:
+            raise
+        return None
     if fetched is None or fetched.to_bot is not None:
         return None
     ignored = desk.is_listed(fetched.author, settings.ignored_agents)

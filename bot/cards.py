@@ -68,6 +68,9 @@ def passage(stored: Stored, query: str) -> str:
     if memory.origin == "summary" and (outcome := gist(memory.content)):
         return excerpt(outcome, length=360)
     text = excerpt(memory.content, query)
+    opening = memory.title.removesuffix("…")
+    if opening != memory.title and text.startswith(opening):
+        return "…" + text.removeprefix(opening).lstrip(" ,;:")
     return "" if text == memory.title else text
 
 

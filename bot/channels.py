@@ -1,6 +1,7 @@
 """Keeps each channel's name and privacy as its platform tells them."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from bot import outbox
 from bot.desk import Desk
@@ -76,6 +77,8 @@ def on_joined(desk: Desk, event: Joined) -> None:
     info = desk.platform.channel(desk.server, event.place.channel)
     with desk.ctx.write() as connection:
         channel = record(desk, event.place.channel, info, None)
+        # What was said while the bot was out of the channel is not for a catch-up to fetch.
+        directory.update_channel(connection, channel.id, listening_since=datetime.now(UTC))
         if directory.cursor_of(connection, channel.id).greeted:
             return
         directory.update_channel(connection, channel.id, greeted=True)

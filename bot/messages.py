@@ -60,6 +60,7 @@ def on_deleted(desk: Desk, event: MessagesDeleted) -> None:
             elif thread_summaries.redo_without(desk.as_itself(channel), stored, event.ids):
                 summing.refresh_soon(desk, stored)
         provenance.drop_sources(connection, channel.id, event.ids)
+        ctx.db.after_commit(ctx.db.scrub)
 
 
 def on_thread_deleted(desk: Desk, event: ThreadDeleted) -> None:
@@ -67,7 +68,8 @@ def on_thread_deleted(desk: Desk, event: ThreadDeleted) -> None:
     if channel is None or root is None:
         return
     # On Discord, the message that a thread was made from outlives it.
-    survives = desk.platform.message(Place(desk.server, event.place.channel), root) is not None
+    parent = Place(desk.server, event.place.channel)
+    survives = root != parent.channel and desk.platform.message(parent, root) is not None
     with desk.ctx.write() as connection:
         thread = threads.find(connection, desk.ctx.workspace_id, channel.id, root)
         if thread is None:

@@ -60,14 +60,27 @@ def create(
     return stored
 
 
-def rewrite(ctx: Context, stored: Stored, made: Generated, authors: Mapping[str, int]) -> Stored:
-    """Put a newer summary in. What differs from the last generated one is people's, and stays."""
+def rewrite(
+    ctx: Context,
+    stored: Stored,
+    made: Generated,
+    authors: Mapping[str, int],
+    *,
+    banned: Collection[str] = (),
+) -> Stored:
+    """Put a newer summary in. What differs from the last generated one is people's, and stays.
+
+    A line of theirs goes after all if it still holds one of the `banned` quotes.
+    """
     memory, new = stored.memory, made.summary
     with ctx.write() as connection:
         before = provenance.generated(connection, ctx.workspace_id, memory.id)
         old = before.summary if before else _NOTHING_QUOTED
         change = Change(
-            content=corrections.carry_over(old.content, memory.content, new.content),
+            content=corrections.carry_over(
+                old.content, corrections.without(memory.content, banned), new.content
+            )
+            or "…",
             title=new.title if memory.title == old.title else None,
             category=new.category if memory.category == old.category else None,
             tags=new.tags if memory.tags == old.tags else None,
@@ -95,7 +108,8 @@ def redo_without(ctx: Context, stored: Stored, gone: Collection[str]) -> bool:
         if quotes:
             language = ctx.settings(stored.channel_id).language
             summary = extract(list(quotes.values()), notes=before.notes, language=language).summary
-        rewrite(ctx, stored, replace(before, summary=summary, quotes=quotes), {})
+        deleted = [turn.text for message, turn in before.quotes.items() if message not in left]
+        rewrite(ctx, stored, replace(before, summary=summary, quotes=quotes), {}, banned=deleted)
         forgetting.erase_history(ctx, connection, memory_id)
     return True
 

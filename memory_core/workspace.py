@@ -183,7 +183,9 @@ class Workspace:
 
     def embed(self) -> int:
         """Make the vectors that are missing, and return how many memories got theirs."""
-        return vectors.catch_up(self._ctx, insist=True)
+        waiting = vectors.backlog(self._ctx)
+        vectors.catch_up(self._ctx, insist=True)
+        return max(waiting - vectors.backlog(self._ctx), 0)
 
     def stats(self) -> Stats:
         return reading.stats(self._ctx)

@@ -6,7 +6,7 @@ import discord
 
 from adapters.cache import Cache
 from bot.events import Place
-from bot.platform import Access, ChannelInfo, PlatformError, Readers
+from bot.platform import Access, ChannelInfo, PlatformError
 from memory_core.model import Role
 
 Room = discord.abc.GuildChannel | discord.Thread
@@ -55,7 +55,7 @@ class Directory:
             else None
         )
 
-    def channels(self, server: str) -> list[ChannelInfo]:
+    async def channels(self, server: str) -> list[ChannelInfo]:
         guild = self.guild(server)
         private = (thread for thread in guild.threads if thread.is_private())
         rooms: list[Room] = [*guild.text_channels, *guild.forums, *private]
@@ -79,10 +79,6 @@ class Directory:
             "admin" if powers.manage_guild else "member" if powers.manage_messages else "guest"
         )
         return Access(role=role, channels=frozenset(readable))
-
-    def readers(self, server: str) -> Readers:
-        """Whoever is in the server can read its public channels; more than that we can't tell."""
-        return Readers(channels=frozenset(info.id for info in self.channels(server) if info.public))
 
     async def _reads(self, member: discord.Member, room: Room, *, is_here: bool) -> bool:
         allowed = _permissions(room, member)

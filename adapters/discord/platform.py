@@ -10,6 +10,7 @@ from threading import Event
 from typing import Any, TypeVar
 
 import discord
+from discord.http import Route, handle_message_parameters
 
 from adapters.discord import api, directory, messages, render
 from adapters.discord.client import Client
@@ -27,7 +28,8 @@ _LINK = re.compile(
 )
 _PRIVATE_MESSAGES, _PUBLIC_MESSAGES = 4, 2
 _PATIENCE_SECONDS = 300
-_ORIGINAL: Any = "@original"
+_HOOK = "/webhooks/{webhook_id}/{webhook_token}"
+_EPHEMERAL = discord.MessageFlags(ephemeral=True)
 _NO_PINGS = discord.AllowedMentions.none()
 
 
@@ -66,7 +68,7 @@ class DiscordPlatform:
         return self._on_loop((self._whisper if target.responder else self._post)(reply, target))
 
     def channels(self, server: str) -> Sequence[ChannelInfo]:
-        return self._live.directory.channels(server)
+        return self._on_loop(self._live.directory.channels(server))
 
     def channel(self, server: str, channel: str) -> ChannelInfo | None:
         room = self._on_loop(self._live.directory.room(server, channel))
@@ -76,7 +78,10 @@ class DiscordPlatform:
         return self._on_loop(self._live.directory.access(user, place, among))
 
     def readers(self, place: Place) -> Readers:
-        return self._live.directory.readers(place.server)
+        """Whoever is in the server can read its public channels; more than that we can't tell."""
+        return Readers(
+            channels=frozenset(one.id for one in self.channels(place.server) if one.public)
+        )
 
     def history(
         self, place: Place, *, after: datetime | None = None, limit: int | None = None
@@ -185,23 +190,18 @@ class DiscordPlatform:
         return str(posted[0].id)
 
     async def _whisper(self, reply: Reply, target: Target) -> None:
+        """By token alone: after a restart there is no `Interaction` to answer through."""
         responder, client = Responder.unpack(target.responder or ""), self._live
-        hook = discord.Webhook.partial(client.application_id or 0, responder.token, client=client)
-        hook.type = discord.WebhookType.application
-        pages = render.pages(reply, most=_PRIVATE_MESSAGES)
-        if responder.original == "placeholder" or (
-            responder.original == "private" and target.replace
-        ):
-            first = pages.pop(0)
-            await hook.edit_message(
-                _ORIGINAL,
-                content=first.content,
-                embeds=first.embeds,
-                view=first.view,
-                allowed_mentions=_NO_PINGS,
-            )
-        for page in pages:
-            await hook.send(page.content, **_parts(page), ephemeral=True)
+        hook: Any = {"webhook_id": client.application_id, "webhook_token": responder.token}
+        replaces = responder.original == "private" and target.replace
+        for number, page in enumerate(render.pages(reply, most=_PRIVATE_MESSAGES)):
+            parts: dict[str, Any] = {"view": None} | _parts(page)
+            if number == 0 and (replaces or responder.original == "placeholder"):
+                route = Route("PATCH", f"{_HOOK}/messages/@original", **hook)
+            else:
+                route, parts["flags"] = Route("POST", _HOOK, **hook), _EPHEMERAL
+            with handle_message_parameters(page.content, **parts) as message:
+                await client.http.request(route, json=message.payload)
 
 
 def _parts(page: render.Page) -> dict[str, Any]:

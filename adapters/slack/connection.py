@@ -17,7 +17,7 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 from adapters.slack import render
 from adapters.slack.api import Api, Json, SlackError
 from adapters.slack.events import Translator
-from bot.events import AnyRequest, Connected
+from bot.events import AnyRequest, Click, Connected
 from bot.locales import Voice
 from bot.platform import Listener, PlatformError
 from bot.replies import Form, Reply, Target, opens_form
@@ -143,13 +143,16 @@ class Connection:
         self._listener.handle(convert(body))
 
     def _open_form(self, body: Json) -> None:
-        click = self._translate.click(body)
+        def prepare() -> tuple[Click, Form | Reply]:
+            click = self._translate.click(body)
+            return click, self._listener.form(click)
+
         say = Voice(self._config.language, self._config.command_prefix)
-        pending, placeholder = self._work.submit(self._listener.form, click), None
+        pending, placeholder = self._work.submit(prepare), None
         if not wait([pending], _FORM_SECONDS).done:
             view = render.notice("Relembra", say("form.loading"))
             placeholder = self._api.call("views.open", trigger_id=body["trigger_id"], view=view)
-        form = pending.result()
+        click, form = pending.result()
         view = (
             render.modal(form, click)
             if isinstance(form, Form)

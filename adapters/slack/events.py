@@ -104,15 +104,14 @@ class Translator:
         if subtype.startswith("channel_convert_to_"):
             self._directory.forget()
             return events.AccessChanged(server=self._api.me.team)
+        now, before = event.get("message") or {}, event.get("previous_message") or {}
+        if subtype == "message_deleted" or now.get("subtype") == "tombstone":
+            deleted = event.get("deleted_ts") or now["ts"]
+            return events.MessagesDeleted(place=self._place(channel), ids=(deleted,))
         if event.get("channel_type") in ("im", "mpim", "app_home"):
             return None
-        if subtype == "message_deleted":
-            return events.MessagesDeleted(place=self._place(channel), ids=(event["deleted_ts"],))
         if subtype != "message_changed":
             return self._reader.message(channel, event)
-        now, before = event["message"], event.get("previous_message") or {}
-        if now.get("subtype") == "tombstone":
-            return events.MessagesDeleted(place=self._place(channel), ids=(now["ts"],))
         if before and _wording(before) == _wording(now):
             return None
         # The edit's own time counts whole seconds, and an agent edits several times in one.

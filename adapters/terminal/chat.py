@@ -9,6 +9,7 @@ from adapters.terminal.screen import Screen
 from adapters.terminal.session import Session
 from bot.upkeep import Upkeep
 from memory_core import forgetting, vectors
+from memory_core.embeddings import local
 from memory_core.errors import DatabaseError, EmbeddingError
 from memory_core.runtime import Runtime
 
@@ -20,10 +21,14 @@ def chat(runtime: Runtime, workspace: str, *, demo: bool) -> None:
     with Session(runtime, workspace, screen, ask) as session, suppress(EOFError):
         if demo:
             _play(session, screen)
+        ctx = runtime.context(workspace)
         if at_prompt:
+            # A download's progress bar belongs before the prompt, not across it.
+            with suppress(EmbeddingError):
+                if ctx.settings().embedding_model == "local" and not local.is_downloaded():
+                    ctx.engine.roster.embed("local", ["relembra"])
             _converse(runtime, session, screen, skip_pauses=demo)
             return
-        ctx = runtime.context(workspace)
         forgetting.expire(ctx, datetime.now(UTC))
         session.settle(skip_pauses=True)
         model = None

@@ -59,7 +59,9 @@ class TerminalPlatform:
         return place.thread if place.thread and not opened else uuid4().hex
 
     def post(self, message: Message) -> None:
-        transcript.keep(self._ctx, self.enter(message.place.channel).id, message)
+        """What is said to the bot is in no summary, and no purge would know to look for it here."""
+        if message.to_bot is None:
+            transcript.keep(self._ctx, self.enter(message.place.channel).id, message)
 
     def send(self, reply: Reply, target: Target) -> str | None:
         self._show(reply, target)

@@ -34,7 +34,7 @@ def is_downloaded() -> bool:
 
 class LocalEmbedder:
     exact_name = f"{REPOSITORY}@{REVISION[:8]}"
-    calibration = Calibration(unrelated=0.52, same=0.9)
+    calibration = Calibration(unrelated=0.54, same=0.9, strictness=1.3)
 
     def __init__(self) -> None:
         self._model: _Model | None = None
@@ -106,13 +106,16 @@ def _load() -> _Model:
 
 def _download() -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     try:
+        # Asked first because a download retries for half a minute before it gives up.
+        get_hf_file_metadata(
+            hf_hub_url(REPOSITORY, _FILES[0], revision=REVISION), token=False, timeout=10
+        )
+        print("Downloading the search model (223 MB, once)...", file=sys.stderr)
         for name in _FILES:
             hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=folder(), token=False)
-            if name == _FILES[0]:
-                print("Downloading the search model (223 MB, once)...", file=sys.stderr)
     except Exception as error:
         raise EmbeddingError(
             f"The local search model could not be downloaded ({type(error).__name__}). Check "

@@ -1,6 +1,7 @@
 """Carries people's corrections from one generated summary over to the next."""
 
 import re
+from collections.abc import Collection
 
 _UNIT = re.compile(r"```.*?```|[^\n]+", re.DOTALL)
 _HEADING = re.compile(r"\*\*[^*]+\*\*:?|#{1,6} .*")
@@ -10,6 +11,12 @@ def added(generated: str, current: str) -> list[str]:
     """The lines that people wrote."""
     ours = set(_units(generated))
     return [unit for unit in _units(current) if unit not in ours]
+
+
+def without(text: str, quotes: Collection[str]) -> str:
+    """Return `text` less the lines that hold any line of these quotes."""
+    banned = [unit for quote in quotes for unit in _units(quote)]
+    return _UNIT.sub(lambda unit: "" if any(one in unit[0] for one in banned) else unit[0], text)
 
 
 def carry_over(generated: str, current: str, fresh: str) -> str:
@@ -36,7 +43,7 @@ def carry_over(generated: str, current: str, fresh: str) -> str:
         for unit, following in zip(merged, [*merged[1:], "# end"], strict=False)
         if not (unit in standing and _HEADING.fullmatch(unit) and _HEADING.fullmatch(following))
     ]
-    return "\n".join(filled).strip() or current
+    return "\n".join(filled).strip()
 
 
 def _units(text: str) -> list[str]:

@@ -26,7 +26,7 @@ DECIDES = _any(
     decided, decision(?=:| is), final (?:answer|call|decision), agreed, settled, approved
     (?:let's|lets|we'll|we will|i'll|we're going to) (?:go|use|keep|stick|switch|ship|move|do|stay)
     (?:going|go|sticking|stick|staying|stay) with, we(?:'re| are) (?:using|keeping|switching|moving)
-    we (?:chose|picked|keep), it is(?=\W*$| then)"""
+    we (?:chose|picked|keep), ^(?:ok\W+)?(?!yes|no|yeah|sure|what|there)\S+ it is(?=\W*$| then)"""
 )
 # "Postgres então", "Tuesday then": a name and little else.
 SETTLES = re.compile(r"^(?:\S+ ){1,6}(?:entao|mesmo|then)\W*$|^entao,? (?:\S+ ?){1,4}$")
@@ -44,16 +44,16 @@ REVERSES = _any(
     ^actually, ^correction(?=:), disregard, won't work, is off the table"""
 )
 PROPOSES = _any(
-    r"""que tal, e se, sugiro, sugest\w+, proponho, proposta, recomendo, podemos, poderia\w*
-    podia\w*
-    da pra, melhor, prefiro, por mim, voto, eu iria, eu usaria, alternativa, opcao, tenta\w*
-    acho que
-    how about, what about, what if, suggest\w*, propos\w+, recommend\w*, we (?:could|should|can)
-    i'd (?:go|use|rather|prefer), i vote, option, alternative, try, you (?:can|could|should|need)"""
+    r"""que tal, e se, sugiro, sugestao, proponho, proposta, recomendo, podemos, poderia\w*
+    podia\w*, da pra, melhor, prefiro, por mim, voto, eu iria, eu usaria, alternativa, opcao
+    acho que, how about, what about, what if, i (?:suggest|propose|recommend|vote), proposal
+    we (?:could|should|can), (?:should|shall|can) we, i'd (?:go|use|rather|prefer)"""
 )
+ADVISES = _any(r"tenta\w*, roda, experimenta, try, run, you (?:can|could|should|need)")
 HEDGES = _any(
     r"""^se, ^caso, talvez, sera que, nao sei se, (?:falta|precisa\w*|temos que|tem que) decidir
     (?:nao|nada|ninguem) (?:\w+ )?(?:decid|defin|fech|combin|aprov)\w+, ainda nao
+    should be fixed, deve resolver
     ^if, maybe, perhaps, might, not sure
     (?:not|haven't|nothing) (?:\w+ )?(?:decided|agreed|settled)"""
 )
@@ -67,7 +67,8 @@ FIXES = _any(
     solucao(?: e| foi|:), (?:a )?correcao (?:e|foi), normalizou, sumiu o erro, erro sumiu
     fixed, fixes (?:it|this|the), solved, resolved
     (?:the )?(?:fix|solution|workaround)(?: is| was|:)
-    (?:that|it|this) (?:worked|works|did it), works now, working now, did the trick"""
+    (?:that|it|this) (?:worked|did it), (?:that|it|this) works(?=[.!]|$), works now, working now
+    did the trick"""
 )
 CAUSES = _any(
     r"""causa(?: raiz)? (?:e|era|foi|d[oa]), causa(?: raiz)?(?=:)
@@ -114,6 +115,9 @@ COURTESY = frozenset(
     """oi ola opa dia tarde noite pessoal galera time valeu vlw obrigado obrigada obg tmj kkk
     kkkk kkkkk haha rs eita putz hmm hum ah entendi verdade nossa abs ne tchau faz sentido
     vish aff razao tinha visto
-    hi hello hey thanks thank thx ty cheers regards lol oh ah cool nice np bye everyone guys folks
+    ty tks hi hello hey thanks thank thx ty cheers regards lol oh ah cool nice np bye everyone
+    guys folks
     welcome right see morning best alright well makes sense""".split()
 )
+# Laughter and hesitation, at any length.
+INTERJECTION = re.compile(r"[aeou]+h+|h+[um]*m+|k{2,}|(?:[hr][aes]){2,}h?|o+k+")

@@ -9,11 +9,22 @@ from memory_core.model import Language
 from memory_core.summaries.sentences import Sentence
 
 Section = Literal[
-    "problem", "cause", "decision", "fix", "after", "talk", "end", "open", "path", "earlier"
+    "topics",
+    "problem",
+    "cause",
+    "decision",
+    "fix",
+    "after",
+    "talk",
+    "end",
+    "open",
+    "path",
+    "earlier",
 ]
 
 # In the order in which they are shown.
 _HEADINGS: dict[Section, dict[Language, str]] = {
+    "topics": {"en": "Topics", "pt-BR": "Assuntos"},
     "problem": {"en": "Problem", "pt-BR": "Problema"},
     "cause": {"en": "Cause", "pt-BR": "Causa"},
     "decision": {"en": "Decision", "pt-BR": "Decisão"},
@@ -25,7 +36,7 @@ _HEADINGS: dict[Section, dict[Language, str]] = {
     "path": {"en": "How it got there", "pt-BR": "Como chegamos lá"},
     "earlier": {"en": "Earlier (may no longer hold)", "pt-BR": "Antes (pode não valer mais)"},
 }
-_OUTCOME: tuple[Section, ...] = ("decision", "fix", "end", "cause")
+_OUTCOME: tuple[Section, ...] = ("decision", "fix", "cause")
 _REVISED: dict[Language, str] = {"en": "(revised later)", "pt-BR": "(revisto depois)"}
 _WHOLE = re.compile(r"(?:`[^`]*`|\S)+")
 _LONGEST_SENTENCE = 80

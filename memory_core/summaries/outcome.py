@@ -31,13 +31,21 @@ class Outcome:
 def substance(sentence: Sentence) -> set[str]:
     """Its words, less those of assent and courtesy."""
     idle = (stopwords.ALL, cues.ASSENT, cues.COURTESY)
-    return {word for word in terms.words(sentence.text) if not any(word in s for s in idle)}
+    said = (word for word in terms.words(sentence.text) if not cues.INTERJECTION.fullmatch(word))
+    return {word for word in said if not any(word in words for words in idle)}
 
 
-def trace(sentences: Sequence[Sentence]) -> Outcome:
+def suggests(sentence: Sentence) -> bool:
+    return bool(cues.PROPOSES.search(sentence.folded) or cues.ADVISES.search(sentence.folded))
+
+
+def trace(sentences: Sequence[Sentence], *, crowded: bool = False) -> Outcome:
+    """Where conversations cross, a bare "yes" or "that worked" may answer any of them."""
     outcome = Outcome()
     for sentence in sentences:
         if sentence.is_code or cues.HEDGES.search(sentence.folded):
+            continue
+        if crowded and len(substance(sentence)) <= (_SHORT if _reports_fix(sentence) else 0):
             continue
         if _reverses(sentence, outcome):
             outcome.drop()
@@ -164,7 +172,7 @@ def _what_was_tried(report: Sentence, sentences: Sequence[Sentence]) -> list[Sen
         if earlier.author != report.author and earlier.turn and not earlier.asks
         if len(substance(earlier)) >= _SHORT
     ]
-    pointed = [one for one in advice if "`" in one.text or cues.PROPOSES.search(one.folded)]
+    pointed = [one for one in advice if "`" in one.text or suggests(one)]
     return (pointed or advice)[:1]
 
 

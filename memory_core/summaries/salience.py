@@ -13,6 +13,7 @@ from memory_core.summaries.sentences import Sentence
 _TECHNICAL = re.compile(
     r"`|(?<!\w)/[\w.-]+/|\b\w+\.(?:py|js|ts|ya?ml|toml|conf|json|sql)\b|\bsudo "
 )
+_LINK = re.compile(r"https?://\S+")
 _FULL_LENGTH = 25
 
 
@@ -20,9 +21,9 @@ def worth_quoting(sentences: Sequence[Sentence]) -> list[Sentence]:
     """Leave out courtesies, fragments, signatures and repeats."""
     kept, said = [], set()
     for sentence in sentences:
-        text = sentence.text
+        text = _LINK.sub("", sentence.text) or " "
         prose = sum(char.isalpha() or char == " " for char in text) > 0.7 * len(text)
-        whole = prose and sentence.words >= 4 and len(substance(sentence)) >= 2
+        whole = prose and len(text.split()) >= 4 and len(substance(sentence)) >= 2
         if (whole or _TECHNICAL.search(text)) and sentence.stems not in said:
             kept.append(sentence)
             said.add(sentence.stems)
@@ -53,6 +54,11 @@ def rank(sentences: Sequence[Sentence], title: str, notes: str) -> list[Sentence
         for n, sentence in enumerate(sentences)
     ]
     return [sentences[n] for n in sorted(range(len(sentences)), key=lambda n: -round(scores[n], 9))]
+
+
+def mentioning(sentences: Sequence[Sentence], notes: str) -> list[Sentence]:
+    wanted = _stems(notes).keys()
+    return [sentence for sentence in sentences if sentence.stems & wanted]
 
 
 def _stems(text: str) -> dict[str, float]:

@@ -66,7 +66,7 @@ def test_a_failure_exits_1_and_wrong_use_2_each_with_its_cause(tmp_path):
         (("save", "-"), "caf\udce9", 1, "not UTF-8"),
         (("settings", "language", "fr"), "", 1, "one of pt-BR, en"),
         (("list", "--config", tmp_path / "none.toml"), "", 1, "Can't read the config file"),
-        (("get", "seven"), "", 2, "seven"),
+        (("get", "seven"), "", 2, "valid integer"),
         (("update", 1), "", 2, "Give the new text"),
     ]
     for arguments, typed, status, cause in cases:

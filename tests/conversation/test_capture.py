@@ -53,7 +53,7 @@ def test_deleting_a_message_purges_its_capture_for_good(chat, settled):
     chat.happens(replace(message, edited_at=datetime.now(UTC)))
 
     assert chat.contents() == []
-    assert [name for name in traces(chat.ctx, "quokka") if not name.startswith("team.db")] == []
+    assert traces(chat.ctx, "quokka") == []
 
 
 def test_a_deleted_thread_takes_its_captures_and_summary(chat):
@@ -95,6 +95,15 @@ def test_echoes_and_routine_lines_add_nothing(chat):
 )
 def test_news_about_a_memory_is_no_echo(news):
     assert not noise.is_echo(news, ["deploys go out on Tuesdays"])
+
+
+def test_a_summary_made_while_a_message_settles_does_not_make_it_an_echo(chat):
+    chat.says(":in general bug", ":as ana", TASK, ":as kiro agent", FINDING, wait=False)
+
+    chat.says(":as ana", "/memory-save", wait=False)
+    chat.pause()
+
+    assert FINDING in chat.contents()
 
 
 def test_a_status_line_is_told_from_a_short_finding():

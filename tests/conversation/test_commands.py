@@ -26,7 +26,7 @@ def test_a_memory_is_saved_found_opened_corrected_and_reverted(chat):
 
 
 def test_forgetting_can_be_undone_and_erasing_asks_first(chat):
-    chat.says(":as ana", "/memory-save The quokka password rotates monthly")
+    chat.says(":as ana", "@relembra save The quokka password rotates monthly")
     assert "Only a memory's author or an admin" in chat.says(":as bia", "/memory-forget 1")
 
     assert "undo this for 30 days" in chat.says(":as ana", "/memory-forget 1")

@@ -50,6 +50,12 @@ def test_leaving_a_private_channel_ends_access_at_once(chat):
     assert "only save to a channel that you can read" in said
 
 
+def test_listing_a_guest_as_an_agent_opens_nothing_to_them(chat):
+    chat.says(":in backend", "/memory-save The staging host is db-c", "/memory-config agents *")
+
+    assert "db-c" not in chat.says(":in geral", ":as gus guest", "/memory-search staging")
+
+
 def sentence(dice):
     return " ".join(dice.sample(WORDS, 3))
 

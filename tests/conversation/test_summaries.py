@@ -70,6 +70,15 @@ def test_a_deleted_message_leaves_the_summary_and_its_history(chat):
     assert chat.contents() == []
 
 
+def test_a_deleted_message_goes_even_from_a_line_that_someone_edited(chat):
+    chat.says(*TALK, "/memory-save")
+    chat.ws.update(1, chat.contents()[0].replace("under load", "under load (measured twice)"))
+
+    chat.deletes("quokka")
+
+    assert traces(chat.ctx, "quokka") == []
+
+
 def test_the_latest_talk_in_a_channel_can_be_summed_up(chat):
     assert "no messages to sum up" in chat.says("/memory-save", ":press Sum up")
 

@@ -82,6 +82,25 @@ def test_a_question_or_a_maybe_is_no_decision():
     assert (summary.category, "Decisão" in summary.content) == ("context", False)
 
 
+def test_everyday_support_talk_is_no_decision_and_no_fix():
+    lines = ["Why does my sound fail?", "try the other driver", "ahhh, ok then", "is it loaded?"]
+    lines += ["yes it is", "it should be fixed in the next kernel", "on Windows it works well"]
+
+    assert summary_of(zip("ab" * 4, lines, strict=False)).category == "context"
+
+
+def test_a_busy_channel_is_summed_up_as_topics():
+    things = "printer scanner modem webcam touchpad monitor speaker keyboard router tablet".split()
+    asked = [
+        (f"p{n}", f"How do I configure my old {thing} driver?") for n, thing in enumerate(things)
+    ]
+
+    content = summary_of([*asked, ("p1", "that worked")]).content
+
+    assert content.startswith("**Topics**")
+    assert "**Fix**" not in content
+
+
 def test_notes_pull_in_what_they_mention():
     assert "backups, monitoring" not in summary_of(THREAD, max_words=110).content
     assert (

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 
 from adapters.terminal.screen import Screen
 from adapters.terminal.session import Session
-from bot import transcript
 from bot.events import MessagesDeleted
 from memory_core import Workspace
 from memory_core.config import Config
@@ -33,7 +32,9 @@ class Chat:
         self.ws = Workspace(self.ctx)
         self.screen, self.answers = Recorder(), []
         self.session = Session(self.runtime, workspace, self.screen, lambda _: self.answers.pop(0))
-        self.bot = self.session.bot
+        self.bot, self.posted = self.session.bot, {}
+        post = self.session.platform.post
+        self.session.platform.post = lambda one: (self.posted.update({one.id: one}), post(one))
 
     def __enter__(self):
         self.session.__enter__()
@@ -64,14 +65,14 @@ class Chat:
         return text
 
     def message(self, containing):
-        said = self.session.platform.history(self.session.place)
-        return next(message for message in said if containing in message.text)
+        here = (one for one in self.posted.values() if one.place == self.session.place)
+        return next(message for message in here if containing in message.text)
 
     def edits(self, containing, text, **changes):
         edited = replace(
             self.message(containing), text=text, edited_at=datetime.now(UTC), **changes
         )
-        transcript.keep(self.ctx, self.session.platform.enter(edited.place.channel).id, edited)
+        self.session.platform.post(edited)
         return self.happens(edited)
 
     def deletes(self, containing):

@@ -1,0 +1,107 @@
+"""Gives each chosen sentence its section. What is placed first is what a tight budget keeps."""
+
+from collections.abc import Sequence
+
+from memory_core.summaries import cues
+from memory_core.summaries.layout import Layout, Section
+from memory_core.summaries.outcome import Outcome, substance, suggests
+from memory_core.summaries.sentences import Sentence
+
+_SHORT_MESSAGE = 20
+# In a longer thread, the very last line is more often a goodbye than a verdict.
+_SHORT_THREAD = 20
+
+
+class Draft:
+    def __init__(
+        self,
+        layout: Layout,
+        sentences: Sequence[Sentence],
+        outcome: Outcome,
+        opening: Sequence[Sentence],
+    ) -> None:
+        self._layout, self._sentences = layout, sentences
+        self._outcome, self._opening = outcome, opening
+        self._share = max(layout.room // 3, 12)
+        self._undone = {*outcome.dropped, *outcome.overtaken}
+        self._dropped_turns = {sentence.turn for sentence in outcome.dropped}
+        self._decided_turns = {sentence.turn for sentence in outcome.decided}
+        self._lead: Section = "problem"
+
+    def place_outcome(self, lead: Section) -> None:
+        self._lead = lead
+        self._place("decision", self._outcome.decided[-2:][::-1])
+        self._place("fix", self._outcome.fixed)
+        self._place(lead, self._opening[:1])
+        self._place("decision", self._outcome.decided[-6:][::-1])
+
+    def place_loose_ends(self, quotable: Sequence[Sentence], *, last_word: bool) -> None:
+        outcome, first = self._outcome, self._opening[0]
+        causes = [s for s in quotable if cues.CAUSES.search(s.folded) and not s.asks]
+        self._place(
+            "cause", [s for s in causes if s.turn not in {first.turn, *self._dropped_turns}][-1:]
+        )
+
+        settled = max((s.order for s in [*outcome.decided, *outcome.fixed]), default=None)
+        after = self._sentences[1 + (first.order if settled is None else settled) :]
+        later = [s for s in after if substance(s) and s not in self._undone]
+        subject = frozenset().union(*(s.stems for s in self._layout.placed))
+        end = self._sentences[-1].turn
+        unanswered = [s for s in later if s.asks and s.turn == end and s.stems & subject]
+        self._place(
+            "open", [*(s for s in later if cues.LEAVES_OPEN.search(s.folded)), *unanswered][-2:]
+        )
+
+        # However the last word was put, it is shown: it may undo the decision in words we miss.
+        told = [s for s in later if last_word and not s.asks and s.turn != first.turn]
+        told = [
+            s for s in told if end < _SHORT_THREAD or (len(substance(s)) > 2 and s.stems & subject)
+        ]
+        last = sorted(
+            (s for s in told if s.turn == told[-1].turn), key=lambda s: len(substance(s)) < 3
+        )
+        self._place("end" if settled is None else "after", last[:1])
+        self._place(self._lead, self._opening[1:])
+
+    def fill(self, ranked: Sequence[Sentence], most: int) -> None:
+        """Add up to so many more sentences, as room allows."""
+        for sentence in self._outcome.overtaken[-3:]:
+            if substance(sentence):
+                self._layout.add("earlier", sentence)
+        for sentence in ranked:
+            if most and (section := self._section_for(sentence)):
+                revised = section == self._lead and sentence.turn in self._dropped_turns
+                most -= self._layout.add(
+                    section, sentence, revised=revised and not sentence.is_code
+                )
+
+    def _section_for(self, sentence: Sentence) -> Section | None:
+        decided = self._outcome.decided
+        if sentence in self._undone:
+            return None
+        if sentence.turn == self._opening[0].turn:
+            return self._lead
+        if sentence.turn in self._decided_turns:
+            return "decision"
+        # Without its answer, a short question tells nothing.
+        if sentence.turn in self._dropped_turns or (sentence.asks and sentence.words < 15):
+            return None
+        if decided and sentence.order < decided[-1].order:
+            return "earlier" if suggests(sentence) else "path"
+        return "after" if decided else "talk"
+
+    def _place(self, section: Section, chosen: Sequence[Sentence]) -> None:
+        for sentence in chosen:
+            revised = sentence in self._undone
+            self._layout.add(section, sentence, cut_to=self._share, revised=revised)
+            for companion in [] if revised else self._companions(sentence):
+                self._layout.add(section, companion, revised=companion in self._undone)
+
+    def _companions(self, sentence: Sentence) -> list[Sentence]:
+        """What a sentence needs beside it: the rest of a short message, or its code."""
+        near = self._sentences[max(0, sentence.order - 4) : sentence.order + 5]
+        same = [one for one in near if one.turn == sentence.turn]
+        if sum(one.words for one in same) <= _SHORT_MESSAGE:
+            return [one for one in same if substance(one)]
+        wanted = sentence.order + (-1 if sentence.is_code else 1)
+        return [one for one in same if one.order == wanted and one.is_code != sentence.is_code]
