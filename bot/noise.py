@@ -70,13 +70,13 @@ def is_echo(text: str, remembered: Sequence[str]) -> bool:
             w for w in terms.words(clause) if w not in stopwords.ALL and _stem(w) not in repeated
         ]
         rest = [word for word in rest if word not in _REMINDER_WORDS]
-        if repeated and rest:
-            return False
         echoed += bool(repeated)
         aside += len(rest)
+        if (repeated and rest) or aside > _MAX_ASIDE:
+            return False
     news = set(_NEWS.findall(terms.fold(text)))
     old_news = {word for content in remembered for word in _NEWS.findall(terms.fold(content))}
-    return echoed > 0 and aside <= _MAX_ASIDE and news <= old_news
+    return echoed > 0 and news <= old_news
 
 
 def _wording(text: str) -> list[str]:

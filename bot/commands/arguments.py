@@ -16,7 +16,7 @@ CHANNEL = r"<#[^>|\s]+(?:\|[^>]*)?>|#[^\s#]+"
 _ID = re.compile(
     r"(?i:(?:a |the )?mem[oó]r(?:ia|y) )?#?([0-9]{1,18})(?:[\s:,]+(.*)|[.!?]*)", re.DOTALL
 )
-_PICKED = re.compile(r"<([@#])([^>|\s]+)(?:\|([^>]*))?>")
+_PICKED = re.compile(r"<([@#])([^<>|\s]+)(?:\|([^<>]*))?>")
 _SUGGESTIONS = 25
 
 

@@ -11,8 +11,9 @@ from memory_core.model import CATEGORIES, Language, Summary, Turn
 from memory_core.redaction import redact
 from memory_core.summaries.provider import ProviderError
 
-# A small model rambles until its tokens run out unless the schema bounds each string.
-BOUNDS = {"title": 100, "content": 2000, "tag": 30}
+# A small model rambles until its tokens run out unless the schema bounds each string. At a bound
+# of 2,000, llama.cpp fails to build its grammar and silently ignores the whole schema.
+BOUNDS = {"title": 100, "content": 1500, "tag": 30}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
