@@ -6,7 +6,7 @@ from zlib import crc32
 from bot import codec
 from bot.desk import REQUEST_ATTEMPTS, Desk
 from bot.events import AccessChanged, Connected, Event, Message, Request
-from memory_core.store import jobs
+from memory_core.store import jobs, threads
 
 
 def queue(desk: Desk, event: Event) -> None:
@@ -30,6 +30,9 @@ def queue(desk: Desk, event: Event) -> None:
         # The other events do no harm when they come twice.
         cause, holds = uuid.uuid4().hex, []
         if isinstance(event, Message):
+            known = threads.seen(connection, channel_id, event.id)
+            if known and known.gone:
+                return
             # Discord gives no edit time when a "thinking" placeholder is filled in.
             state = crc32(f"{event.streaming}{event.text}".encode())
             cause = f"{place.channel}:{event.id}:{event.edited_at}:{state}"
