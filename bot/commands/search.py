@@ -18,6 +18,7 @@ from memory_core.model import Filters
 from memory_core.reading import Results
 from memory_core.search.excerpts import shorten
 from memory_core.search.ranking import Match
+from memory_core.store import threads
 
 PAGE, PUBLIC_PAGE = 5, 3
 MAX_RESULTS = 50
@@ -54,7 +55,7 @@ def _page(call: Call, text: str, page: int | None) -> Reply:
     say, wanted = call.say, filters.parse(call, text)
     if wanted.words:
         results = reading.search(call.ctx, wanted.words, wanted.filters, limit=4 * MAX_RESULTS)
-        ids, note = _by_thread(results.matches)[:MAX_RESULTS], health_note(call, results)
+        ids, note = _by_thread(call, results.matches)[:MAX_RESULTS], health_note(call, results)
     elif wanted.filters != Filters():
         latest = reading.latest(call.ctx, wanted.filters, limit=MAX_RESULTS)
         ids, note = [stored.memory.id for stored in latest], ""
@@ -90,9 +91,16 @@ def _page(call: Call, text: str, page: int | None) -> Reply:
     )
 
 
-def _by_thread(matches: list[Match]) -> list[int]:
-    """At most two hits of a thread; its summary, if that matched at all, takes the better place."""
-    entries = [match.entry for match in matches]
+def _by_thread(call: Call, matches: list[Match]) -> list[int]:
+    """At most two hits of a thread; its summary, if that matched at all, takes the better place.
+
+    A run is not held to that, since its messages may have nothing to do with each other.
+    """
+    with call.ctx.read() as connection:
+        real = threads.real_among(connection, {match.entry.thread_id or 0 for match in matches})
+    entries = [
+        m.entry if m.entry.thread_id in real else m.entry._replace(thread_id=None) for m in matches
+    ]
     summaries = {e.thread_id: e for e in entries if e.origin == "summary" and e.thread_id}
     ids: dict[int, None] = {}
     taken: Counter[int] = Counter()

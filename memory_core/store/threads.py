@@ -96,6 +96,11 @@ def run_before(connection: Connection, channel_id: int, at: datetime) -> Thread 
     return Thread(**row._mapping) if row else None
 
 
+def real_among(connection: Connection, ids: Collection[int]) -> set[int]:
+    query = select(threads.c.id).filter_by(kind="thread").where(threads.c.id.in_(ids))
+    return set(connection.scalars(query))
+
+
 def active_since(connection: Connection, channel_id: int, since: datetime) -> list[Thread]:
     query = select(threads).filter_by(channel_id=channel_id).where(threads.c.last_at >= since)
     return [Thread(**row._mapping) for row in connection.execute(query.order_by(threads.c.id))]

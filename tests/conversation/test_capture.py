@@ -25,6 +25,15 @@ def test_an_agents_post_and_its_threads_opening_are_kept_but_not_other_talk(chat
     assert "a person replied after it" in chat.says("No, that's wrong", "/memory-search cursor")
 
 
+def test_unthreaded_captures_are_not_held_to_two_hits(chat):
+    chat.says(
+        ":as kiro agent",
+        *(f"The export of {what} leaks" for what in ("orders", "invoices", "refunds")),
+    )
+
+    assert chat.says("/memory-search export").startswith("3 results")
+
+
 def test_edits_follow_and_an_older_event_changes_nothing(chat):
     chat.says(":as kiro agent", FINDING)
     original = chat.message("quokka")

@@ -1,15 +1,18 @@
+import threading
+
 import pytest
 
-from adapters.slack import mrkdwn
+from adapters.slack import mrkdwn, render
 from adapters.slack.platform import SlackPlatform
 from bot import events
 from bot.events import Place
+from bot.replies import Button, Field, Form, Reply
 from memory_core.config import Config
 from tests.support import reference
 from tests.support.loopback import eventually
 from tests.support.process import Server
 from tests.support.relay import Relay
-from tests.support.slack_server import APP_TOKEN, BOT_TOKEN, ME, MY_BOT, TEAM
+from tests.support.slack_server import APP_TOKEN, BOT_TOKEN, ME, MY_BOT, TEAM, Said
 from tests.support.team import Team
 
 
@@ -206,3 +209,27 @@ def test_while_the_database_is_dead_nothing_is_lost(slack, tmp_path, mysql_url):
 
         relay.mend()
         assert team.memories(2)[1].content == "A finding posted during the outage"
+
+
+def test_a_form_that_is_slow_to_build_opens_as_a_placeholder_first(adapter, slack):
+    class SlowBot:
+        def handle(self, event):
+            pass
+
+        def form(self, click):
+            eventually(lambda: "views.open" in slack.calls, "the placeholder")
+            return Form("Edit", "edit:1:1", (Field("title", "Title"),), "Save", "Cancel")
+
+    stop, ana = threading.Event(), slack.add_user("ana")
+    running = threading.Thread(target=adapter.run, args=(SlowBot(), stop, lambda _: None))
+    running.start()
+    try:
+        eventually(lambda: slack.connected)
+        (message,) = render.messages(Reply(buttons=(Button("Edit", "form:edit:1"),)), most=1)
+        slack.press(ana, Said(message, "C1", to=ana), "Edit")
+        eventually(lambda: slack.forms, "the form")
+    finally:
+        stop.set()
+        running.join()
+
+    assert ("views.update" in slack.calls, slack.faults) == (True, [])
