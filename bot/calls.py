@@ -57,6 +57,13 @@ def is_agent(desk: Desk, author: Author, settings: Settings) -> bool:
     return author.kind != "person" or desk.is_listed(author, settings.agents)
 
 
+def is_member(desk: Desk, message: Message, settings: Settings) -> bool:
+    if is_agent(desk, message.author, settings):
+        return False
+    told = desk.platform.access(message.author.id, message.place, among=frozenset())
+    return _role(desk, message.author, told.role, settings) != "guest"
+
+
 def for_request(desk: Desk, request: Request) -> Call:
     target = Target(request.place, request.responder, request.author.id)
     return _call(desk, request.author, target, request.id, request.language)

@@ -8,7 +8,7 @@ from bot import codec, noise
 from bot.desk import Desk
 from bot.events import Message
 from bot.platform import PlatformError
-from memory_core import access, drafts, reading, saving
+from memory_core import access, drafts, forgetting, reading, saving
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.drafts import Change
@@ -25,7 +25,7 @@ Outcome = Literal["captured", "off", "ignored", "short", "status", "routine", "e
 # Streaming agents edit about once a second.
 SETTLE = timedelta(seconds=5)
 SETTLE_WHILE_STREAMING = timedelta(seconds=30)
-_ROUTINE_AFTER = 2
+_ROUTINE_AFTER, _ROUTINE_WITHIN = 2, timedelta(days=30)
 _ECHO_CANDIDATES = 5
 
 
@@ -43,7 +43,7 @@ def consider(
     """Have a message captured once it has stopped changing. Each edit starts the wait anew."""
     follows = existing(desk.ctx, connection, row.channel_id, message.id) is not None
     opens_post = message.post_title is not None and settings.auto_capture_tasks
-    if not (follows or row.from_agent or opens_post):
+    if not (follows or row.from_agent or opens_post) or row.outcome == forgetting.EXPIRED:
         return
     if not follows and (refusal := _refusal(desk, message, row, settings)):
         threads.amend(connection, row.channel_id, message.id, outcome=refusal)
@@ -126,7 +126,10 @@ def _verdict(desk: Desk, channel: Channel, message: Message, row: Seen) -> Outco
     if noise.is_status(text):
         return "status"
     with desk.ctx.read() as connection:
-        if threads.count_shape(connection, row) >= _ROUTINE_AFTER:
+        # The same sentence in answer to another thread's question is no routine.
+        in_thread = message.place.thread not in (None, message.id)
+        since = row.sent_at - _ROUTINE_WITHIN
+        if threads.count_shape(connection, row, since, in_thread=in_thread) >= _ROUTINE_AFTER:
             return "routine"
         # A summary that was made while this message settled repeats it, not the other way round.
         derived = provenance.drawing_on(connection, channel.id, [message.id])
@@ -144,7 +147,7 @@ def _opening(desk: Desk, channel: Channel, message: Message) -> Message | None:
     with desk.ctx.read() as connection:
         row = threads.seen(connection, channel.id, root)
         if existing(desk.ctx, connection, channel.id, root) or (
-            row and (row.gone or row.from_agent)
+            row and (row.gone or row.from_agent or row.outcome == forgetting.EXPIRED)
         ):
             return None
     try:
@@ -168,8 +171,7 @@ def _keep(
     if (row and row.gone) or not text:
         return None
     if earlier := existing(ctx, connection, channel.id, message.id):
-        saving.revise(ctx, connection, earlier, drafts.checked_change(Change(content=text)))
-        saving.embed_later(ctx, [earlier.memory.id])
+        _follow_edit(ctx, connection, earlier, text)
         return "captured"
     key = f"task_{message.id}"[: drafts.MAX_KEY] if is_task else None
     if key and memories.by_key(connection, ctx.workspace_id, channel.id, key):
@@ -191,6 +193,20 @@ def _keep(
     source = {message.id: saved.stored.actor_id}
     provenance.add_sources(connection, ctx.workspace_id, saved.memory.id, channel.id, source)
     return "captured"
+
+
+def _follow_edit(ctx: Context, connection: Connection, stored: Stored, text: str) -> None:
+    """Once a member has confirmed or corrected a capture, an edit is only a proposal."""
+    change, memory_id = drafts.checked_change(Change(content=text)), stored.memory.id
+    if not stored.memory.confirmed:
+        saving.revise(ctx, connection, stored, change)
+    elif not stored.forgotten_at:
+        for proposal in memories.amendments(connection, ctx.workspace_id, memory_id):
+            earlier = memories.fetch(connection, ctx.workspace_id, access.EVERYTHING, proposal)
+            if earlier and earlier.actor_id == stored.actor_id:
+                forgetting.erase(ctx, connection, [proposal])
+        memory_id = saving.correct(ctx, connection, stored, change).memory.id
+    saving.embed_later(ctx, [memory_id])
 
 
 def _text(message: Message) -> str:

@@ -51,7 +51,7 @@ def describe(call: Call, stored: Stored, channels: Mapping[int, Channel], *more:
     if memory.proposed:
         facts.append(say("card.proposed"))
     elif memory.origin == "summary":
-        facts.append(say("card.summary"))
+        facts.append(say("card.summary" if memory.confirmed else "card.unconfirmed_summary"))
     elif memory.origin == "captured":
         reaction = capture.reaction_to(call.ctx, stored)
         facts.append(say("card.confirmed" if memory.confirmed else "card.raw"))

@@ -3,6 +3,7 @@
 import re
 
 from bot.commands.catalogue import COMMANDS
+from bot.commands.save import SUMMING_VERBS
 from memory_core.search.terms import fold
 
 _POLITE = re.compile(
@@ -13,12 +14,14 @@ _POLITE = re.compile(
 _VERBS = {alias: spec for spec in COMMANDS for alias in (spec.name, *spec.aliases)}
 
 
-def parse(text: str, prefix: str) -> tuple[str, str]:
+def parse(text: str, prefix: str, *, in_thread: bool) -> tuple[str, str]:
     """Return a command's name and its arguments."""
     verb, *rest = _POLITE.sub("", text).split(maxsplit=1) or ["help"]
     name = fold(verb).strip("/,:.!?").removeprefix(f"{prefix}-")
     arguments = rest[0].strip() if rest else ""
     spec = _VERBS.get(name)
     if spec and spec.parses(arguments := spec.tidy(arguments)):
-        return spec.name, arguments
+        # Outside a thread, "resume o que decidimos" asks something; it dictates no note.
+        asks = name in SUMMING_VERBS and arguments and not in_thread and "://" not in arguments
+        return ("search" if asks else spec.name), arguments
     return "search", text.strip(" ,:;")

@@ -31,15 +31,19 @@ _STATUS_WORDS = frozenset(
 _REMINDER_WORDS = frozenset(
     """remember reminder recall noted note according memory memories mentioned said saved know
     known relembra team always usual fyi per lembrando lembrete lembre conforme segundo memoria
-    memorias registrado salvo dito time sabemos sempre""".split()
+    memorias registrado salvo dito time sabemos sempre reply answer message run turn round update
+    resposta mensagem rodada""".split()
 )
+_IDLE = stopwords.ALL | _REMINDER_WORDS
+_FINDING = re.compile(r"\b(?:caus[ae]|because|fix|reason|porque|motivo|solucao|correcao)")
 _NEWS = re.compile(
     r"\b(?:now|longer|anymore|except|changed?|moved?|instead|but|not|never|wrong|outdated|\w+n't"
     r"|agora|nao|nunca|exceto|mas|mudou|mudaram|errado|desatualizad[oa])\b"
 )
 _MAX_STATUS_WORDS = 14
-# Words that an echo may have around it, such as "so I'll wait for tomorrow".
-_MAX_ASIDE = 5
+_MAX_ANNOUNCEMENT = 10
+# Words that an echo may have before it, and after it, such as "so I'll wait for tomorrow".
+_MAX_LEAD_IN, _MAX_ASIDE = 4, 2
 
 
 def asks(text: str) -> bool:
@@ -55,25 +59,28 @@ def is_status(text: str) -> bool:
     if len(text.split()) > _MAX_STATUS_WORDS or "`" in text:
         return False
     said = (word for word in _wording(text) if word not in stopwords.ALL)
-    trails_off = text.rstrip(" *_").endswith(("...", "…"))
-    return trails_off or bool(_ABOUT_TO.match(terms.fold(text))) or _STATUS_WORDS.issuperset(said)
+    # "Let me be clear: …" and "The error is: …" go on to say something.
+    bare = len(text.split()) <= _MAX_ANNOUNCEMENT and not re.search(r"\w: \S", text)
+    announces = text.rstrip(" *_").endswith(("...", "…")) or _ABOUT_TO.match(terms.fold(text))
+    return bool(bare and announces) or _STATUS_WORDS.issuperset(said)
 
 
 def is_echo(text: str, remembered: Sequence[str]) -> bool:
     """Say whether `text` repeats what is remembered, and adds next to nothing to it."""
     known = {stems for content in remembered for stems in _clauses(content) if len(stems) > 1}
-    echoed = aside = 0
+    echoed, room = 0, _MAX_LEAD_IN
     for clause in _CLAUSE_END.split(text):
         stems = _stems(clause)
         repeated = frozenset().union(*(one for one in known if one <= stems))
-        rest = [
-            w for w in terms.words(clause) if w not in stopwords.ALL and _stem(w) not in repeated
-        ]
-        rest = [word for word in rest if word not in _REMINDER_WORDS]
-        echoed += bool(repeated)
-        aside += len(rest)
-        if (repeated and rest) or aside > _MAX_ASIDE:
+        rest = [w for w in terms.words(clause) if w not in _IDLE and _stem(w) not in repeated]
+        # A number by itself only counts replies; beside a word it is a port, a version, a size.
+        worded = [word for word in rest if not word.isdigit()]
+        finding = worded and (len(worded) < len(rest) or _FINDING.search(terms.fold(clause)))
+        room -= len(worded)
+        if (repeated and rest) or finding or room < 0:
             return False
+        if repeated:
+            echoed, room = echoed + 1, _MAX_ASIDE
     news = set(_NEWS.findall(terms.fold(text)))
     old_news = {word for content in remembered for word in _NEWS.findall(terms.fold(content))}
     return echoed > 0 and news <= old_news

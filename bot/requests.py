@@ -55,7 +55,8 @@ def on_request(desk: Desk, job: Job) -> None:
 def on_mention(desk: Desk, job: Job) -> None:
     message = codec.load(Message, job.payload["event"])
     call = calls.for_message(desk, message)
-    name, text = mentions.parse(message.to_bot or "", desk.ctx.config.command_prefix)
+    prefix, in_thread = desk.ctx.config.command_prefix, message.place.thread is not None
+    name, text = mentions.parse(message.to_bot or "", prefix, in_thread=in_thread)
     if reply := catalogue.run(call, name, text):
         outbox.post(desk, call.cause, reply, call.target)
 

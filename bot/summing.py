@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from bot import cards, codec, noise, outbox, proposals
+from bot import calls, cards, codec, noise, outbox, proposals
 from bot.desk import Desk
 from bot.events import Message
 from bot.locales import Voice
 from bot.replies import Button, Card, Reply, Target
-from memory_core import access, thread_summaries
+from memory_core import access, saving, thread_summaries
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Summary, Turn
@@ -118,12 +118,25 @@ def refresh(desk: Desk, job: Job) -> None:
     if (found := _fetch_for(desk, job)) is None:
         return
     before, talk = found
+    vouched = _member_spoke_last(desk, before, talk)
     with desk.ctx.write() as connection:
         if thread_summaries.of_thread(desk.ctx, connection, talk.thread.id) is None:
             return
         stored = store(desk.as_itself(talk.channel), desk, talk)
         if stored and (stored.memory.version != before.memory.version or desk.ctx.writers.names):
             improve_soon(desk, stored)
+        if stored and stored.memory.version != before.memory.version and not vouched:
+            saving.touch(desk.ctx, connection, stored.memory.id, confirmed=False)
+
+
+def _member_spoke_last(desk: Desk, summary: Stored, talk: Talk) -> bool:
+    """Otherwise a guest or an agent could rewrite a confirmed decision just by talking."""
+    with desk.ctx.read() as connection:
+        known = provenance.sources_of(connection, desk.ctx.workspace_id, summary.memory.id)
+    written = summary.memory.updated_at
+    news = [m for m in talk.messages if m.id not in known or (m.edited_at or written) > written]
+    last = max(news, key=lambda message: message.edited_at or message.sent_at, default=None)
+    return last is None or calls.is_member(desk, last, desk.ctx.settings(talk.channel.id))
 
 
 def improve_soon(desk: Desk, stored: Stored, edit: Mapping[str, object] | None = None) -> None:

@@ -10,6 +10,7 @@ from memory_core.store import directory, jobs, memories, provenance, threads, tr
 from memory_core.store.database import Connection, bump_revision
 from memory_core.store.memories import Stored
 
+EXPIRED = "expired"
 UNDO_PERIOD = timedelta(days=30)
 TRANSCRIPT_PERIOD = timedelta(days=30)
 # A platform redelivers for minutes; a week also leaves time to mend what made a job fail.
@@ -49,8 +50,13 @@ def purge(ctx: Context, memory_id: int) -> None:
         erase(ctx, connection, [memory_id])
 
 
-def erase(ctx: Context, connection: Connection, ids: Iterable[int]) -> None:
-    """Purge memories, whoever asks: the caller has decided that they may."""
+def erase(
+    ctx: Context, connection: Connection, ids: Iterable[int], *, expired: bool = False
+) -> None:
+    """Purge memories, whoever asks: the caller has decided that they may.
+
+    Nobody objected to the message of an `expired` capture, so a summary may still draw on it.
+    """
     tokens = []
     for memory_id in ids:
         stored = memories.fetch(connection, ctx.workspace_id, access.EVERYTHING, memory_id)
@@ -58,9 +64,12 @@ def erase(ctx: Context, connection: Connection, ids: Iterable[int]) -> None:
             continue
         erase(ctx, connection, memories.amendments(connection, ctx.workspace_id, memory_id))
         messages = provenance.sources_of(connection, ctx.workspace_id, memory_id)
-        if not stored.memory.proposed:
+        if not (stored.memory.proposed or expired):
             transcripts.erase(connection, stored.channel_id, messages)
-        if stored.memory.origin == "captured":
+        if expired:
+            for message in messages:
+                threads.amend(connection, stored.channel_id, message, outcome=EXPIRED)
+        elif stored.memory.origin == "captured":
             # Otherwise the next edit, or a catch-up, would capture it again.
             threads.mark_gone(connection, stored.channel_id, messages, datetime.now(UTC))
             tokens += [jobs.message_token(stored.channel_id, message) for message in messages]
@@ -89,7 +98,8 @@ def expire(ctx: Context, now: datetime) -> None:
         for channel in directory.all_channels(connection, ctx.workspace_id):
             if days := ctx.settings(channel.id).capture_retention_days:
                 cutoff = now - timedelta(days=days)
-                due += memories.captured_before(connection, ctx.workspace_id, channel.id, cutoff)
+                old = memories.captured_before(connection, ctx.workspace_id, channel.id, cutoff)
+                erase(ctx, connection, old, expired=True)
         erase(ctx, connection, due)
         transcripts.erase_before(connection, ctx.workspace_id, now - TRANSCRIPT_PERIOD)
         jobs.prune(connection, ctx.workspace_id, now - JOB_PERIOD)

@@ -17,6 +17,11 @@ _ID = re.compile(
     r"(?i:(?:a |the )?mem[oó]r(?:ia|y) )?#?([0-9]{1,18})(?:[\s:,]+(.*)|[.!?]*)", re.DOTALL
 )
 _PICKED = re.compile(r"<([@#])([^<>|\s]+)(?:\|([^<>]*))?>")
+_COURTESY = re.compile(
+    r"(?:(?:^|[\s,]+)(?:por favor|pf|pfv|please|pls)|(?:^|,\s*)(?:valeu|vlw|obrigad[oa]|thanks)"
+    r"|,\s*(?:ok|t[aá]|blz|beleza)(?=\?))+[.!?\s]*$",
+    re.IGNORECASE,
+)
 _SUGGESTIONS = 25
 
 
@@ -36,6 +41,12 @@ def memory_id(text: str, command: str) -> int:
     if found is None or found[1]:
         raise UsageError("error.which_memory", command=command)
     return found[0]
+
+
+def without_courtesy(text: str) -> str:
+    """Drop the "por favor" or "ok?" that ends a mention."""
+    head, tail = text[:-60], text[-60:]
+    return (head + _COURTESY.sub("", tail)).strip()
 
 
 def as_prose(text: str) -> str:

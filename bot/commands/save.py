@@ -11,12 +11,13 @@ from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.events import Message, Place
 from bot.failures import UsageError
-from bot.replies import Button, Field, Form, Reply
+from bot.replies import Button, Card, Field, Form, Reply
 from memory_core import drafts, saving, thread_summaries, vectors
 from memory_core.access import Channel
 from memory_core.errors import NotAllowedError
 from memory_core.model import Draft
 from memory_core.saving import Saved
+from memory_core.search.excerpts import excerpt
 from memory_core.store import provenance, records, threads
 from memory_core.store.memories import Stored
 from memory_core.store.threads import Thread
@@ -24,7 +25,7 @@ from memory_core.store.threads import Thread
 _LINK = re.compile(r"<?(https?://[^\s>]+)>?(?:\s+(.*))?", re.DOTALL)
 _FILLER = re.compile(
     r"""^(?:(?:isso|isto|aí|ai|aqui|tudo|(?:essa|esta|a)\ (?:thread|conversa)|pra\ (?:mim|gente)
-      |por\ favor|pf|pfv|(?:this|the)\ (?:thread|conversation)|this|that|it|please)[\s,]*)*
+      |ess[ae]|pf|por\ favor|(?:this|the)\ (?:thread|conversation)|this|that|it|please)[\s,]*)*
       (?::\s*|[.!?\s]*$)|^(?:(?:aí|ai|aqui)\s+)?que\s+""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -109,6 +110,9 @@ def report(call: Call, saved: Saved) -> Reply:
     resting = call.ctx.engine.roster.problem(call.ctx.settings().embedding_model)
     return Reply(
         f"{say(f'save.{saved.outcome}', id=saved.memory.id)} {cards.who_sees(channel, say)}",
+        # A mention is free speech, so its asker is shown what was taken from it.
+        cards=(Card(excerpt=excerpt(saved.memory.content)),) if call.message else (),
+        cites=(saved.memory.id,),
         note=say("save.degraded") if failing or resting else "",
     )
 
@@ -172,29 +176,31 @@ def _sum_up(call: Call, thread: Thread, *, notes: str) -> Reply:
 
 
 def _offer_update(call: Call, summary: Stored, notes: str) -> Reply:
-    """New notes can't travel in a button, so they wait with the summary."""
-    memory_id = summary.memory.id
+    """Notes can't travel in a button, so they become a memory of their own."""
+    say, memory = call.say, summary.memory
     with call.ctx.write() as connection:
-        made = provenance.generated(connection, call.ctx.workspace_id, memory_id)
-        if made and notes and call.is_member and notes not in made.notes:
-            made = replace(made, notes=f"{made.notes}\n{notes}".strip())
-            provenance.set_generated(connection, call.ctx.workspace_id, memory_id, made)
+        saving.vouch(call.ctx, connection, summary)
+    noted = Reply()
+    if notes:
+        noted = _save_text(call, Draft(notes, channel=memory.channel, thread=memory.thread))
     buttons = (
-        Button(call.say("button.update"), f"refresh:{memory_id}", "primary"),
-        cards.open_button(summary, call.say),
+        Button(say("button.update"), f"refresh:{memory.id}", "primary"),
+        cards.open_button(summary, say),
     )
-    return Reply(call.say("summary.exists", id=memory_id), buttons=buttons)
+    text = f"{noted.text}\n{say('summary.exists', id=memory.id)}".strip()
+    return replace(noted, text=text, buttons=(*noted.buttons, *buttons))
 
 
+SUMMING_VERBS = ("summarize", "resume", "resumir", "resuma")
 SPEC = Spec(
     "save",
     run,
     params=(Param("notes"),),
     aliases=(
-        *("remember", "summarize", "salvar", "salva", "salve", "guarda", "guardar", "guarde"),
-        *("anota", "anotar", "anote", "resume", "resumir", "resuma"),
+        *("remember", "salvar", "salva", "salve", "guarda", "guardar", "guarde"),
+        *("anota", "anotar", "anote", *SUMMING_VERBS),
     ),
     writes=True,
-    tidy=lambda text: _FILLER.sub("", text),
+    tidy=lambda text: _FILLER.sub("", arguments.without_courtesy(text)),
     parses=lambda text: not text.endswith("?"),
 )

@@ -14,6 +14,8 @@ from memory_core.drafts import Change
 from memory_core.store import threads
 
 _THIS = re.compile(r"^(?:isso|o resumo|a[ií]|this|it|the summary)?[.!?\s]*$", re.IGNORECASE)
+# In "corrige 1 coisa: …" the number is no id.
+_COUNTED = re.compile(r"(?:coisa|detalhe|ponto|erro|thing|detail|point)s?\s*[:,]", re.IGNORECASE)
 
 
 def run(call: Call, text: str) -> Reply:
@@ -39,6 +41,9 @@ def refresh(call: Call, memory_id: int) -> Reply:
         raise UsageError("update.elsewhere", id=memory_id)
     after = summing.store(call.ctx, call.desk, summing.fetch(call.desk, thread)) or before
     if not after.memory.proposed:
+        if call.is_member or after.memory.version != before.memory.version:
+            with call.ctx.write() as connection:
+                saving.touch(call.ctx, connection, after.memory.id, confirmed=call.is_member)
         summing.improve_soon(call.desk, after)
     if after.memory.version != before.memory.version:
         text = f"{say('save.updated', id=memory_id)} {cards.who_sees(channel, say)}"
@@ -106,12 +111,17 @@ def _summary_here(call: Call, text: str) -> int:
     raise UsageError("error.which_memory", command="update")
 
 
+def _parses(text: str) -> bool:
+    found = arguments.split_id(text)
+    return not text or bool(found and not text.endswith("?") and not _COUNTED.match(found[1]))
+
+
 SPEC = Spec(
     "update",
     run,
     params=(Param("id", required=True, suggest=arguments.suggest_memories), Param("text")),
     aliases=("atualiza", "atualizar", "atualize", "corrige", "corrigir", "corrija"),
     writes=True,
-    tidy=lambda text: _THIS.sub("", text),
-    parses=lambda text: not text or (arguments.split_id(text) is not None and text[-1] != "?"),
+    tidy=lambda text: _THIS.sub("", arguments.without_courtesy(text)),
+    parses=_parses,
 )

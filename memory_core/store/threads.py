@@ -167,11 +167,13 @@ def size_of(connection: Connection, thread_id: int) -> Size:
     )
 
 
-def count_shape(connection: Connection, message: Seen) -> int:
-    """Count the same author's earlier messages of this shape, in this channel."""
-    query = select(func.count()).where(messages.c.sent_at < message.sent_at)
-    same = {"actor_id": message.actor_id, "shape": message.shape, "channel_id": message.channel_id}
-    return connection.execute(query.select_from(messages).filter_by(**same)).scalar_one()
+def count_shape(connection: Connection, message: Seen, since: datetime, *, in_thread: bool) -> int:
+    """Count the same author's earlier messages of this shape, in its thread or its channel."""
+    place = {"thread_id": message.thread_id} if in_thread else {"channel_id": message.channel_id}
+    query = select(func.count()).select_from(messages)
+    query = query.filter_by(actor_id=message.actor_id, shape=message.shape, **place)
+    earlier = query.where(messages.c.sent_at >= since, messages.c.sent_at < message.sent_at)
+    return connection.execute(earlier).scalar_one()
 
 
 def first_person_after(connection: Connection, thread_id: int, after: datetime) -> Seen | None:

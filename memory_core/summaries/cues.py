@@ -17,11 +17,13 @@ DECIDES = _any(
     (?:vamos|vamo|bora) (?:migrar|trocar|mudar|deixar|fazer|subir|adiar|tirar|remover|cortar)
     ficamos (?:com|no|na|em), fica (?:com|pra|para|valendo|sendo|assim), ficou (?:pra|para|assim)
     ^(?:\w+\W+){0,2}fica(?: (?:o|a|no|na|em))?, entao (?:fica|vai|e|sera|mantem|usa|segue)
-    (?:fica|vai|usa|mantem|segue) .{1,40} mesmo, segue com, seguimos, mantemos, mantem (?:o|a)
+    (?:fica|vai|usa|mantem|segue)(?= .{1,40} mesmo), segue com, seguimos, mantemos, mantem (?:o|a)
     optamos, escolhemos, aprovad[oa], a gente (?:vai|usa|fica|segue|mantem)
     ^(?:\w+\W+){0,2}(?:muda|troca|passa|sobe|baixa|adia|joga) (?:pra|pro|para|por)
     (?<=,\s)(?:bora|fechado|fechou|partiu)(?=\W*$)
     ^(?:ok\W+)?(?:switch|change|move|bump) (?:it )?to
+    ^(?:\w+,\s)?vai ser(?! (?:dificil|complicad|ruim|caro|uma?\b|muito|bem|mais|preciso|necess))
+    (?:vcs|voces) (?:venceram|ganharam)
     nao se fala mais nisso, ponto final, e pronto, ganhou(?=\W*$), venceu(?=\W*$), wins(?=\W*$)
     decided, decision(?=:| is), final (?:answer|call|decision), agreed, settled, approved
     (?:let's|lets|we'll|we will|i'll|we're going to) (?:go|use|keep|stick|switch|ship|move|do|stay)
@@ -29,7 +31,9 @@ DECIDES = _any(
     we (?:chose|picked|keep), ^(?:ok\W+)?(?!yes|no|yeah|sure|what|there)\S+ it is(?=\W*$| then)"""
 )
 # "Postgres então", "Tuesday then": a name and little else.
-SETTLES = re.compile(r"^(?:\S+ ){1,6}(?:entao|mesmo|then)\W*$|^entao,? (?:\S+ ?){1,4}$")
+SETTLES = re.compile(
+    r"^(?:\S+ ){1,6}(?:entao|mesmo|then)\W*$|^entao,? (?:\S+ ?){1,4}$|^(?:\w+ ){1,3}entao, "
+)
 REVERSES = _any(
     r"""esquece(?:m|ram)?(?! de), mudanca de planos?, mudei de ideia, mudamos de ideia
     pensando (?:bem|melhor)
@@ -38,6 +42,7 @@ REVERSES = _any(
     nao rola
     (?:em|ao in)ve[sz] d\w+, no lugar d\w+, corrigindo, ^correcao(?=:), ^na (?:verdade|real)
     ignor[ae]m?
+    ^ops(?=,), digitei errado, quis dizer, i meant
     scratch that, never ?mind, change of plans?, changed? (?:my|our) minds?, on second thoughts?
     (?:go|going|switch|switching|revert|reverting|move|moving) back, back to, forget (?!to)\w+
     instead
@@ -54,6 +59,7 @@ HEDGES = _any(
     r"""^se, ^caso, talvez, sera que, nao sei se, (?:falta|precisa\w*|temos que|tem que) decidir
     (?:nao|nada|ninguem) (?:\w+ )?(?:decid|defin|fech|combin|aprov)\w+, ainda nao
     should be fixed, deve resolver
+    (?:ve|ver|vemos|decide|decidir|avalia|avaliar|sei) se, whether, see if
     ^if, maybe, perhaps, might, not sure
     (?:not|haven't|nothing) (?:\w+ )?(?:decided|agreed|settled)"""
 )
@@ -69,6 +75,12 @@ FIXES = _any(
     (?:the )?(?:fix|solution|workaround)(?: is| was|:)
     (?:that|it|this) (?:worked|did it), (?:that|it|this) works(?=[.!]|$), works now, working now
     did the trick"""
+)
+PERSISTS = _any(
+    r"""(?:resolveu|adiantou|funcionou|mudou) nada, nao (?:resolveu|adiantou|funcionou), ^continua
+    continua (?:igual|dando|falhando|\d+), mesmo erro, voltou o erro, same error, no luck
+    still (?:fails|failing|broken|happens), did(?:n't| not) (?:help|work|fix)
+    not (?:fixed|solved)"""
 )
 CAUSES = _any(
     r"""causa(?: raiz)? (?:e|era|foi|d[oa]), causa(?: raiz)?(?=:)
@@ -107,7 +119,7 @@ ASSENT = frozenset(
     """fechou fechado combinado beleza blz ok okay pode bora vamos vamo isso sim concordo aprovado
     perfeito show top boa acordo topo manda ver bala decidido otimo certo assim demais
     demorou martelo batido bato batemos fechadissimo fechamos fica decidida definido tranquilo bom
-    partiu feito done suave joia massa firmeza dentro mim favor plano
+    partiu feito done tanto faz suave joia massa firmeza dentro mim favor plano
     agreed agree yes yep yeah sure sounds good great lgtm deal fine works let lets go approved
     perfect settled ahead 1""".split()
 )

@@ -33,6 +33,8 @@ class Draft:
         self._place("decision", self._outcome.decided[-2:][::-1])
         self._place("fix", self._outcome.fixed)
         self._place(lead, self._opening[:1])
+        if self._outcome.objection:
+            self._place("after", [self._outcome.objection])
         self._place("decision", self._outcome.decided[-6:][::-1])
 
     def place_loose_ends(self, quotable: Sequence[Sentence], *, last_word: bool) -> None:

@@ -23,6 +23,9 @@ class Outcome:
     # The latest thing said against what stands.
     objection: Sentence | None = None
 
+    # Where someone last said that the trouble goes on: nothing tried before that was the fix.
+    persisted_at: int = -1
+
     def drop(self) -> None:
         self.dropped += self.decided
         self.decided, self.objection = [], None
@@ -48,15 +51,15 @@ def trace(sentences: Sequence[Sentence], *, crowded: bool = False) -> Outcome:
         if crowded and len(substance(sentence)) <= (_SHORT if _reports_fix(sentence) else 0):
             continue
         if _reverses(sentence, outcome):
-            outcome.drop()
-            if _subject(sentence):
-                outcome.decided = [sentence]
-            else:
-                outcome.dropped.append(sentence)
+            _reverse(outcome, sentence, sentences)
         elif grounds := _decision(sentence, sentences, outcome):
             _decide(outcome, grounds, sentences)
+        elif cues.PERSISTS.search(sentence.folded) and not sentence.asks:
+            outcome.dropped += outcome.fixed
+            outcome.fixed, outcome.persisted_at = [], sentence.order
         elif _reports_fix(sentence):
-            outcome.fixed = [*_what_was_tried(sentence, sentences), sentence]
+            tried = _what_was_tried(sentence, sentences, after=outcome.persisted_at)
+            outcome.fixed = [*tried, sentence]
         elif outcome.fixed and cues.FIXES.search(sentence.folded) and not sentence.asks:
             outcome.fixed = []
         elif outcome.objection and _concedes(sentence, outcome):
@@ -71,6 +74,30 @@ def _reverses(sentence: Sentence, outcome: Outcome) -> bool:
     if sentence.asks or not cues.REVERSES.search(sentence.folded):
         return False
     return outcome.decided[-1].turn != sentence.turn if outcome.decided else bool(outcome.dropped)
+
+
+def _reverse(outcome: Outcome, sentence: Sentence, sentences: Sequence[Sentence]) -> None:
+    """A reversal names what takes the old decision's place, or follows the message that does."""
+    objection, undone_at = outcome.objection, max((s.turn for s in outcome.decided), default=-1)
+    outcome.drop()
+    old = frozenset().union(*map(_subject, outcome.dropped))
+    if not _subject(sentence):
+        outcome.dropped.append(sentence)
+        rest = sentences[sentence.order + 1 : sentence.order + 2]
+        outcome.decided = [
+            s for s in rest if s.turn == sentence.turn and substance(s) and not s.asks
+        ]
+        return
+    outcome.decided = [sentence]
+    said = (s for s in _before(sentence, sentences) if s.turn != sentence.turn and substance(s))
+    last = next(said, None)
+    if (
+        _subject(sentence) <= old
+        and last
+        and objection
+        and last.turn > max(objection.turn, undone_at)
+    ):
+        outcome.decided.insert(0, last)
 
 
 def _objects(sentence: Sentence, outcome: Outcome) -> bool:
@@ -138,6 +165,13 @@ def _goes_with(new: Sentence, last: Sentence) -> bool:
     """Say whether a decision adds to the last one, repeats it, or fills in what a reversal left."""
     return bool(
         new.turn == last.turn
+        # "Só ligo o cache então" draws a consequence; "SQS então" is a new choice.
+        or (
+            not cues.DECIDES.search(new.folded)
+            and cues.REVERSES.search(last.folded)
+            and len(substance(new)) > 1
+            and new.turn == last.turn + 1
+        )
         or (new.turn == last.turn + 1 and new.author == last.author and _only_undoes(last))
         or (cues.ADDS.search(new.folded) and not _subject(new) & _subject(last))
         or (_subject(new) and _subject(new) <= last.stems and not cues.NEGATES.search(last.folded))
@@ -162,16 +196,19 @@ def _reports_fix(sentence: Sentence) -> bool:
     return not cues.NEGATES.search(just_before)
 
 
-def _what_was_tried(report: Sentence, sentences: Sequence[Sentence]) -> list[Sentence]:
-    """A bare "that worked" means the last advice that someone else gave."""
+def _what_was_tried(
+    report: Sentence, sentences: Sequence[Sentence], *, after: int
+) -> list[Sentence]:
+    """A bare "that worked" means the last advice given, by someone else if there is any."""
     if len(substance(report)) > _SHORT:
         return []
-    advice = [
+    said = [
         earlier
         for earlier in _before(report, sentences)
-        if earlier.author != report.author and earlier.turn and not earlier.asks
+        if earlier.order > after and earlier.turn and not earlier.asks
         if len(substance(earlier)) >= _SHORT
     ]
+    advice = [one for one in said if one.author != report.author or one.turn == report.turn] or said
     pointed = [one for one in advice if "`" in one.text or suggests(one)]
     return (pointed or advice)[:1]
 

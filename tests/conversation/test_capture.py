@@ -177,3 +177,52 @@ def test_it_greets_a_channel_once(chat):
 
     assert "No outside model sees any of it" in chat.happens(joined)
     assert chat.happens(joined) == ""
+
+
+def test_an_agents_edit_only_proposes_once_a_member_has_corrected_the_capture(chat):
+    chat.says(":as kiro agent", FINDING, ":as ana", "/memory-update 1 The leak is in the cache")
+
+    for ending in ("!", "!!"):
+        chat.edits("quokka", FINDING + ending)
+
+    assert (chat.contents(), chat.ws.stats().proposals) == (["The leak is in the cache"], 1)
+
+
+@pytest.mark.parametrize(
+    ("known", "news"),
+    [
+        ("The deploy failed with a timeout.", "The deploy failed with a timeout. Root cause: DNS."),
+        ("O staging roda no db-c, porta 5433", "O staging roda no db-c, porta 6543"),
+    ],
+)
+def test_a_new_cause_or_number_beside_an_echo_is_kept(known, news):
+    assert not noise.is_echo(news, [known])
+
+
+def test_a_conclusion_that_starts_like_a_status_line_is_kept():
+    assert not noise.is_status("Let me be clear: the certificate expired.")
+    assert not noise.is_status("O erro é: connection refused on db-c...")
+
+
+def test_the_same_wording_in_different_threads_is_no_routine(chat):
+    for number in range(3):
+        chat.says(f":in general t{number}", ":as ana", "Why?", ":as kiro agent")
+        chat.says(f"The fix is in commit a{number}b2c3d of payments.")
+
+    assert len(chat.contents()) == 3
+
+
+def test_an_expired_capture_is_not_kept_again_but_can_still_be_summed_up(chat):
+    chat.says(
+        "/memory-config capture_retention_days 1",
+        ":in general bug",
+        TASK,
+        ":as kiro agent",
+        FINDING,
+    )
+    forgetting.expire(chat.ctx, datetime.now(UTC) + timedelta(days=2))
+
+    chat.edits("quokka", f"{FINDING} again")
+
+    assert chat.contents() == []
+    assert "quokka" in chat.says(":as ana", "/memory-save")

@@ -194,3 +194,17 @@ def test_bad_input_gets_a_clear_answer_and_the_text_back(chat):
             action=forged,
         )
         assert "no longer works" in chat.happens(click)
+
+
+def test_courtesies_and_figures_of_speech_are_not_stored(chat):
+    assert "O deploy é na terça" in chat.says("@relembra anota: O deploy é na terça, ok?")
+
+    chat.says(
+        "@relembra atualiza 1 por favor",
+        "@relembra corrige 1 coisa: o almoço mudou",
+        "@relembra resume o que decidimos sobre o staging",
+        "@relembra salva isso aí, valeu",
+        "@relembra guarda essa",
+    )
+
+    assert chat.contents() == ["O deploy é na terça"]

@@ -121,3 +121,20 @@ def test_threads_saved_while_the_provider_refuses_are_found_and_retried(with_ope
 
         assert restarted.contents() == [SUMMARY["content"]] * 5
         assert "Everything is working" in restarted.says("/memory-stats")
+
+
+@pytest.mark.parametrize("speaker", ["gus guest", "kiro agent"])
+def test_a_summary_that_a_non_member_changed_awaits_a_members_word(chat, speaker):
+    chat.says(*TALK, "/memory-save", f":as {speaker}", "Change of plans, we go with DynamoDB")
+
+    assert "DynamoDB" in chat.ws.get(1).content
+    assert "unconfirmed summary" in chat.says(":as ana", "/memory-get 1")
+    chat.says("@relembra salva isso")
+    assert chat.ws.get(1).confirmed
+
+
+def test_a_note_for_a_thread_that_has_its_summary_is_not_lost(chat):
+    said = chat.says(*TALK, "/memory-save", "@relembra anota que o plantão é no ramal 4432")
+
+    assert ("Saved as memory 2" in said, "Shall I update it?" in said) == (True, True)
+    assert chat.ws.get(2).content == "o plantão é no ramal 4432"

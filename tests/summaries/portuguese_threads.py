@@ -213,6 +213,64 @@ THREADS = {
         "REST",
         "gRPC, fechado",
     ),
+    "comentário de passagem": (
+        """a: precisamos escolher a fila pros eventos de pedido: Kafka ou SQS?
+        b: vamos de Kafka
+        a: quem vai operar isso? ninguém aqui manja
+        b: é, tem razão
+        a: SQS então
+        b: show
+        a: ano que vem a gente vê se vamos de Kafka""",
+        "SQS",
+        "b: vamos de Kafka",
+    ),
+    "erro de digitação": (
+        """a: qual timeout a gente coloca no gateway?
+        b: ficou decidido 30s
+        a: ok
+        b: ops, 60s, digitei errado
+        a: blz""",
+        "60s",
+        "decidido 30s",
+    ),
+    "consequência": (
+        """a: o build do front tá levando 18 min no CI
+        b: vamos migrar pro Vite
+        a: decidido: vamos de Vite
+        b: testei aqui e o plugin de module federation quebra tudo
+        a: aff. deixa quieto, fica no webpack mesmo
+        b: ok, só ligo o cache então
+        a: vlw, bora almoçar""",
+        "webpack",
+        "vamos de Vite",
+    ),
+    "só desfaz": (
+        """a: como evitar boleto duplicado?
+        b: fechou, Redis então
+        c: se o Redis cair a gente duplica, não dá
+        c: o Redis não tem persistência aqui
+        a: unique constraint na tabela boletos resolve
+        b: melhor. esquece o Redis""",
+        "unique constraint",
+        "fechou, Redis",
+    ),
+    "uma palavra": (
+        """a: precisamos de um ORM pro serviço
+        b: vamos com Prisma
+        a: top
+        b: gente, mudei de ideia. Drizzle.
+        a: tanto faz, pode ser""",
+        "Drizzle",
+        "Prisma",
+    ),
+    "ordem de cima": (
+        """a: a gente cobra por usuário ou por uso?
+        b: por usuário, decidido na reunião
+        c: o CEO acabou de mandar email dizendo que vai ser por uso
+        a: por uso então, vou refazer a planilha""",
+        "por uso então",
+        "decidido na reunião",
+    ),
 }
 
 

@@ -161,3 +161,28 @@ def test_peoples_corrections_outlive_a_newer_summary():
 
     assert merged == "**Problem**\n- a: slow\n- a: and flaky\n\n**Decision**\n- b: use 90s"
     assert carry_over(fresh, merged, fresh) == merged
+
+
+def test_the_fix_is_what_was_tried_after_the_last_failure():
+    lines = [
+        ("ana", "api dando 504 no /relatorios"),
+        ("kiro", "Aumentei o `proxy_read_timeout` para 300s. Isso resolveu o problema."),
+        ("ana", "resolveu nada, continua 504"),
+        ("bia", "faltava índice em pedidos.criado_em, criei aqui"),
+        ("ana", "agora foi!"),
+    ]
+    summary = summary_of(lines)
+
+    assert "faltava índice" in section(summary, "Solução")
+    assert "Isso resolveu" not in summary.content
+
+
+def test_an_objection_that_nobody_answered_is_shown():
+    lines = [
+        "onde hospedar o site novo?",
+        "fechou, Vercel então",
+        "financeiro vetou",
+        "amanhã a gente vê",
+    ]
+
+    assert "financeiro vetou" in section(summary_of(zip("abca", lines, strict=True)), "Depois")
