@@ -97,7 +97,8 @@ class Draft:
             revised = sentence in self._undone
             self._layout.add(section, sentence, cut_to=self._share, revised=revised)
             for companion in [] if revised else self._companions(sentence):
-                self._layout.add(section, companion, revised=companion in self._undone)
+                stale = companion in self._undone and not cues.REVERSES.search(companion.folded)
+                self._layout.add(section, companion, revised=stale)
 
     def _companions(self, sentence: Sentence) -> list[Sentence]:
         """What a sentence needs beside it: the rest of a short message, or its code."""

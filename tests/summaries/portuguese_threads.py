@@ -260,7 +260,7 @@ THREADS = {
         a: top
         b: gente, mudei de ideia. Drizzle.
         a: tanto faz, pode ser""",
-        "Drizzle",
+        "mudei de ideia. Drizzle",
         "Prisma",
     ),
     "ordem de cima": (
