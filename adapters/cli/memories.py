@@ -282,7 +282,7 @@ def _warn_of_vectors(ctx: "Context") -> None:
     from memory_core import vectors
 
     if problem := ctx.engine.roster.problem(ctx.settings().embedding_model):
-        output.warn(f"{problem} Until then, search goes by keywords.")
+        output.warn(f"{problem} Meanwhile, search goes by keywords.")
     elif waiting := vectors.backlog(ctx):
         output.warn(
             f"Memories still found by keywords only: {waiting}. `relembra embed` mends that."
