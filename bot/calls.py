@@ -86,7 +86,7 @@ def _call(
         role: Role = "agent"
         readable = frozenset([place.channel])
         if author.kind == "person":
-            among = frozenset(one.ref.partition(":")[2] for one in known)
+            among = frozenset(one.external_id for one in known)
             told = desk.platform.access(author.id, place, among=among)
             channels.note_readable(desk, author.id, told, known)
             role, readable = _role(desk, author, told.role, settings), told.channels

@@ -8,7 +8,7 @@ from bot import codec, noise
 from bot.desk import Desk
 from bot.events import Message
 from bot.platform import PlatformError
-from memory_core import access, drafts, forgetting, reading, saving
+from memory_core import drafts, forgetting, reading, saving
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.drafts import Change
@@ -90,7 +90,7 @@ def existing(
 ) -> Stored | None:
     """The memory that a message was captured as, even if it has been forgotten."""
     for memory_id in provenance.drawing_on(connection, channel_id, [message_id]):
-        stored = memories.fetch(connection, ctx.workspace_id, access.EVERYTHING, memory_id)
+        stored = ctx.find_unchecked(connection, memory_id)
         if stored and stored.memory.origin == "captured":
             return stored
     return None
@@ -202,7 +202,7 @@ def _follow_edit(ctx: Context, connection: Connection, stored: Stored, text: str
         saving.revise(ctx, connection, stored, change)
     elif not stored.forgotten_at:
         for proposal in memories.amendments(connection, ctx.workspace_id, memory_id):
-            earlier = memories.fetch(connection, ctx.workspace_id, access.EVERYTHING, proposal)
+            earlier = ctx.find_unchecked(connection, proposal)
             if earlier and earlier.actor_id == stored.actor_id:
                 forgetting.erase(ctx, connection, [proposal])
         memory_id = saving.correct(ctx, connection, stored, change).memory.id

@@ -79,6 +79,10 @@ def open_button(stored: Stored, say: Voice, *, numbered: bool = False) -> Button
     return Button(label, f"open:{stored.memory.id}")
 
 
+def edit_button(memory_id: int, say: Voice) -> Button:
+    return Button(say("button.edit"), f"form:edit:{memory_id}")
+
+
 def changes(before: str, after: str, say: Voice) -> tuple[Card, ...]:
     """The lines that came and those that went."""
     sides = (("update.added", before, after), ("update.removed", after, before))

@@ -15,7 +15,7 @@ from memory_core.store import directory, memories
 def sync(desk: Desk, *, also: str | None = None) -> list[Channel]:
     """Return this server's known channels, and one more, as they are now. Writes only changes."""
     told: dict[str, ChannelInfo | None] = {i.id: i for i in desk.platform.channels(desk.server)}
-    known = {_external_id(channel): channel for channel in _known(desk)}
+    known = {channel.external_id: channel for channel in _known(desk)}
     with desk.ctx.read() as connection:
         in_use = memories.channels_in_use(connection, desk.ctx.workspace_id)
     # Each of the rest costs a request, so only those whose privacy can change and guards something.
@@ -50,7 +50,7 @@ def note_readable(desk: Desk, user: str, access: Access, channels: list[Channel]
     with desk.ctx.read() as connection:
         actor_id = directory.find_actor(connection, desk.ctx.workspace_id, identity)
         listed = directory.listed_in(connection, actor_id)
-    readable = {channel.id for channel in channels if _external_id(channel) in access.channels}
+    readable = {channel.id for channel in channels if channel.external_id in access.channels}
     wanted = {c.id for c in channels if not c.public or access.role == "guest"} & readable
     dropped = {channel.id for channel in channels if channel.state == "live"} & listed - readable
     if dropped or wanted - listed:
@@ -68,7 +68,7 @@ def on_access_changed(desk: Desk, event: AccessChanged) -> None:
         sync(desk)
     elif known:
         channels = _known(desk)
-        among = frozenset(map(_external_id, channels))
+        among = frozenset(channel.external_id for channel in channels)
         access = desk.platform.access(event.user, Place(desk.server, ""), among=among)
         note_readable(desk, event.user, access, channels)
 
@@ -108,10 +108,6 @@ def _known(desk: Desk) -> list[Channel]:
     with desk.ctx.read() as connection:
         channels = directory.all_channels(connection, desk.ctx.workspace_id)
     return [c for c in channels if c.ref.startswith(desk.ref("")) and c.server in ("", desk.server)]
-
-
-def _external_id(channel: Channel) -> str:
-    return channel.ref.partition(":")[2]
 
 
 def _as_told(desk: Desk, channel: Channel, info: ChannelInfo | None) -> Channel:

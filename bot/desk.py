@@ -17,7 +17,7 @@ from memory_core.store.database import Connection
 from memory_core.store.threads import Thread
 
 # Someone is waiting, so after some seconds of trying they are told that it failed.
-REQUEST_ATTEMPTS = 4
+_REQUEST_ATTEMPTS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +80,7 @@ class Desk:
 
     def place_of(self, thread: Thread) -> Place:
         real = thread.external_id if thread.kind == "thread" else None
-        return Place(self.server, self.channel_of(thread).ref.partition(":")[2], real)
+        return Place(self.server, self.channel_of(thread).external_id, real)
 
     def as_itself(self, channel: Channel) -> Context:
         """For what the bot writes unasked, which no member has confirmed."""
@@ -117,6 +117,28 @@ class Desk:
         with self.ctx.write() as connection:
             jobs.enqueue(connection, self.ctx.workspace_id, job, again=again)
             self.ctx.db.after_commit(self.wake)
+
+    def enqueue_request(
+        self,
+        kind: str,
+        cause: str,
+        payload: dict[str, Any],
+        place: Place,
+        *,
+        channel_id: int,
+        holds: Collection[str] = (),
+    ) -> None:
+        """Queue what someone asked for. The requests of one place are answered in order."""
+        lane = f"requests:{place.channel}:{place.thread}"
+        self.enqueue(
+            kind,
+            cause,
+            payload,
+            channel_id=channel_id,
+            lane=lane,
+            holds=holds,
+            max_attempts=_REQUEST_ATTEMPTS,
+        )
 
     def cause(self, kind: str, cause: str) -> str:
         return self.ref(f"{kind}:{cause}")

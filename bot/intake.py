@@ -4,7 +4,7 @@ import uuid
 from zlib import crc32
 
 from bot import codec
-from bot.desk import REQUEST_ATTEMPTS, Desk
+from bot.desk import Desk
 from bot.events import AccessChanged, Connected, Event, Message, Request
 from memory_core.store import jobs, threads
 
@@ -18,13 +18,12 @@ def queue(desk: Desk, event: Event) -> None:
     with desk.ctx.write() as connection:
         channel_id = desk.channel(connection, place.channel).id
         if isinstance(event, Request):
-            desk.enqueue(
+            desk.enqueue_request(
                 "request",
                 event.id,
                 payload,
+                place,
                 channel_id=channel_id,
-                lane=f"requests:{place.channel}:{place.thread}",
-                max_attempts=REQUEST_ATTEMPTS,
             )
             return
         # The other events do no harm when they come twice.

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 
 from bot import capture, channels, codec, noise, offers, runs, summing
 from bot.calls import is_agent
-from bot.desk import REQUEST_ATTEMPTS, Desk
+from bot.desk import Desk
 from bot.events import Message, MessagesDeleted, Place, ThreadDeleted
 from bot.platform import PlatformError
-from memory_core import access, forgetting, saving, thread_summaries
+from memory_core import forgetting, saving, thread_summaries
 from memory_core.access import Channel
 from memory_core.settings import Settings
 from memory_core.store import directory, jobs, memories, provenance, threads, transcripts
@@ -54,7 +54,7 @@ def on_deleted(desk: Desk, event: MessagesDeleted) -> None:
         tokens = [jobs.message_token(channel.id, message_id) for message_id in event.ids]
         jobs.cancel_holding(connection, ctx.workspace_id, tokens, spare=ctx.job_id)
         for memory_id in provenance.drawing_on(connection, channel.id, event.ids):
-            stored = memories.fetch(connection, ctx.workspace_id, access.EVERYTHING, memory_id)
+            stored = ctx.find_unchecked(connection, memory_id)
             if stored is None or stored.memory.origin != "summary":
                 forgetting.erase(ctx, connection, [memory_id])
             elif thread_summaries.redo_without(desk.as_itself(channel), stored, event.ids):
@@ -163,12 +163,11 @@ def _answer_mention(
             asked = asked + earlier.to_bot if earlier.from_agent else 0
         if asked > MAX_AGENT_REPLIES:
             return
-    desk.enqueue(
+    desk.enqueue_request(
         "mention",
         f"{message.place.channel}:{message.id}",
         codec.dump_event(message),
+        message.place,
         channel_id=row.channel_id,
-        lane=f"requests:{message.place.channel}:{message.place.thread}",
         holds=[jobs.message_token(row.channel_id, message.id)],
-        max_attempts=REQUEST_ATTEMPTS,
     )

@@ -72,7 +72,7 @@ def is_echo(text: str, remembered: Sequence[str]) -> bool:
     for clause in _CLAUSE_END.split(text):
         stems = _stems(clause)
         repeated = frozenset().union(*(one for one in known if one <= stems))
-        rest = [w for w in terms.words(clause) if w not in _IDLE and _stem(w) not in repeated]
+        rest = [w for w in terms.words(clause) if w not in _IDLE and terms.stem(w) not in repeated]
         # A number by itself only counts replies; beside a word it is a port, a version, a size.
         worded = [word for word in rest if not word.isdigit()]
         finding = worded and (len(worded) < len(rest) or _FINDING.search(terms.fold(clause)))
@@ -91,12 +91,8 @@ def _wording(text: str) -> list[str]:
     return [word for word in terms.words(bare) if not any(char.isdigit() for char in word)]
 
 
-def _stem(word: str) -> str:
-    return min(terms.stems(word), key=len)
-
-
 def _stems(clause: str) -> frozenset[str]:
-    return frozenset(_stem(word) for word in terms.words(clause) if word not in stopwords.ALL)
+    return frozenset(terms.stem(word) for word in terms.words(clause) if word not in stopwords.ALL)
 
 
 def _clauses(content: str) -> list[frozenset[str]]:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from bot import calls, codec, outbox, summing
 from bot.calls import Call
-from bot.desk import REQUEST_ATTEMPTS, Desk
+from bot.desk import Desk
 from bot.events import Message
 from bot.replies import Button, Reply, Target
 from memory_core import thread_summaries
@@ -103,13 +103,12 @@ def take_answer(
     if not pointed and (message.reply_to or not in_turn or any(one.asks for one in since)):
         return False
     threads.amend(connection, row.channel_id, message.id, to_bot=True)
-    desk.enqueue(
+    desk.enqueue_request(
         "answer",
         f"{message.place.channel}:{message.id}",
         codec.dump_event(message) | {"offer_id": offer.id, "accepted": accepted},
+        message.place,
         channel_id=row.channel_id,
-        lane=f"requests:{message.place.channel}:{message.place.thread}",
-        max_attempts=REQUEST_ATTEMPTS,
     )
     return True
 

@@ -21,7 +21,7 @@ def announce(desk: Desk, stored: Stored, say: Voice, target: Target) -> Reply:
     with desk.ctx.read() as connection:
         channel = directory.channel_by_id(connection, stored.channel_id)
     if channel and channel.state == "live" and channel.ref.startswith(desk.ref("")):
-        place = Place(desk.server, channel.ref.partition(":")[2])
+        place = Place(desk.server, channel.external_id)
         public = desk.channel_voice(channel.id)
         text = public("proposal.notice", name=memory.source_agent, id=memory.id)
         notice = Reply(text, buttons=buttons(memory.id, public))

@@ -8,12 +8,12 @@ from bot import calls, cards, codec, noise, outbox, proposals
 from bot.desk import Desk
 from bot.events import Message
 from bot.locales import Voice
-from bot.replies import Button, Card, Reply, Target
-from memory_core import access, saving, thread_summaries
+from bot.replies import Card, Reply, Target
+from memory_core import saving, thread_summaries
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Summary, Turn
-from memory_core.store import memories, provenance, threads
+from memory_core.store import provenance, threads
 from memory_core.store.database import Connection
 from memory_core.store.jobs import Job
 from memory_core.store.memories import Stored
@@ -167,7 +167,7 @@ def improve(desk: Desk, job: Job) -> None:
     )
     with ctx.write() as connection:
         ctx.report(PART, "; ".join(written.failures) or None)
-        current = memories.fetch(connection, ctx.workspace_id, access.EVERYTHING, memory_id)
+        current = ctx.find_unchecked(connection, memory_id)
         if current is None or _without_deleted(connection, talk) != talk:
             return
         summary = _with_notes(written.summary, before.notes, desk.voice(language))
@@ -184,7 +184,7 @@ def improve(desk: Desk, job: Job) -> None:
 def _fetch_for(desk: Desk, job: Job) -> tuple[Stored, Talk] | None:
     with desk.ctx.read() as connection:
         memory_id = job.payload["memory_id"]
-        stored = memories.fetch(connection, desk.ctx.workspace_id, access.EVERYTHING, memory_id)
+        stored = desk.ctx.find_unchecked(connection, memory_id)
         if stored is None or stored.forgotten_at or stored.thread_id is None:
             return None
         thread = threads.by_id(connection, stored.thread_id)
@@ -243,7 +243,7 @@ def writer_note(ctx: Context, stored: Stored, say: Voice, *, bettering: bool) ->
 
 def _saved(ctx: Context, stored: Stored, channel: Channel, say: Voice, *, bettering: bool) -> Reply:
     memory = stored.memory
-    edit = Button(say("button.edit"), f"form:edit:{memory.id}")
+    edit = cards.edit_button(memory.id, say)
     return Reply(
         f"{say('summary.saved', id=memory.id)} {cards.who_sees(channel, say)}",
         cards=(Card(title=memory.title, body=memory.content, buttons=(edit,)),),

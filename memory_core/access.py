@@ -23,6 +23,10 @@ class Channel:
     public: bool
     state: ChannelState
 
+    @property
+    def external_id(self) -> str:
+        return self.ref.partition(":")[2]
+
 
 @dataclass(frozen=True, slots=True)
 class Scope:

@@ -79,6 +79,10 @@ class Context:
             raise MemoryNotFoundError(memory_id)
         return found
 
+    def find_unchecked(self, connection: Connection, memory_id: int) -> Stored | None:
+        """Any memory, whoever is viewing, even a forgotten one: for bookkeeping, not to show."""
+        return memories.fetch(connection, self.workspace_id, access.EVERYTHING, memory_id)
+
     def log(self, connection: Connection, action: str, stored: Stored) -> None:
         records.log(
             connection,

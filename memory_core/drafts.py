@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import Any
 
 from memory_core.errors import InvalidInputError, LimitError
-from memory_core.model import Draft
+from memory_core.model import Draft, Memory
 from memory_core.redaction import redact
 from memory_core.search.excerpts import plain, shorten
 
@@ -34,8 +35,13 @@ class Change:
     relevance_score: float | None = None
 
 
-def change_of(draft: Draft) -> Change:
-    return Change(**{name: getattr(draft, name) for name in Change.__slots__})
+def changeable(source: Change | Draft | Memory) -> dict[str, Any]:
+    """The values of those of its fields that an update may set."""
+    return {name: getattr(source, name) for name in Change.__slots__}
+
+
+def change_of(source: Draft | Memory) -> Change:
+    return Change(**changeable(source))
 
 
 def checked_change(change: Change) -> Change:
@@ -63,7 +69,7 @@ def checked(draft: Draft) -> Draft:
         raise InvalidInputError("permalink", "malformed", "A permalink is an http or https link.")
     return replace(
         draft,
-        **{name: getattr(change, name) for name in Change.__slots__},
+        **changeable(change),
         channel=None if draft.channel is None else channel(draft.channel),
         thread=None if draft.thread is None else line("thread", draft.thread, 200),
         permalink=permalink,

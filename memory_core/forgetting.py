@@ -59,7 +59,7 @@ def erase(
     """
     tokens = []
     for memory_id in ids:
-        stored = memories.fetch(connection, ctx.workspace_id, access.EVERYTHING, memory_id)
+        stored = ctx.find_unchecked(connection, memory_id)
         if stored is None:
             continue
         erase(ctx, connection, memories.amendments(connection, ctx.workspace_id, memory_id))

@@ -2,34 +2,26 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from memory_core import drafts, review, vectors
 from memory_core.context import Context
-from memory_core.errors import EmbeddingError
 from memory_core.model import Filters, Hit, Memory, Stats, Version
 from memory_core.redaction import redact
+from memory_core.search.engine import Ranking
 from memory_core.search.ranking import Match
 from memory_core.store import jobs, memories, offers, records
 from memory_core.store.memories import Stored
 
 
-@dataclass(frozen=True, slots=True)
-class Results:
-    """`problem` says why the search went by words alone, if it did."""
-
-    matches: list[Match]
-    problem: EmbeddingError | None
-
-
 def search(
     ctx: Context, query: str, filters: Filters, *, limit: int, threshold: float | None = None
-) -> Results:
+) -> Ranking:
     text = redact(drafts.line("query", query, drafts.MAX_QUERY))
     settings = ctx.settings()
     with ctx.read() as connection:
         scope = ctx.scope(connection)
-    found = ctx.engine.search(
+    return ctx.engine.search(
         ctx.workspace_id,
         scope,
         text,
@@ -38,7 +30,6 @@ def search(
         threshold=settings.similarity_threshold if threshold is None else threshold,
         limit=limit,
     )
-    return Results(found.matches, found.problem)
 
 
 def search_words(ctx: Context, text: str, filters: Filters, *, limit: int) -> list[Stored]:

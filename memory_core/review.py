@@ -3,10 +3,9 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from memory_core import access, forgetting, saving
+from memory_core import access, drafts, forgetting, saving
 from memory_core.access import Scope
 from memory_core.context import Context
-from memory_core.drafts import Change
 from memory_core.errors import MemoryNotFoundError, NotAllowedError
 from memory_core.store import memories
 from memory_core.store.database import Connection
@@ -44,8 +43,7 @@ def confirm(ctx: Context, memory_id: int) -> Stored:
             saving.touch(ctx, connection, memory_id, **standing)
             ctx.log(connection, "confirm", stored)
             return ctx.find(connection, memory_id)
-        fields = {name: getattr(memory, name) for name in Change.__slots__}
-        change = replace(Change(**fields), source_agent=None)
+        change = replace(drafts.change_of(memory), source_agent=None)
         corrected = saving.update(ctx, target.memory.id, change).stored
         forgetting.erase(ctx, connection, [memory_id])
         return corrected

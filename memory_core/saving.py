@@ -81,13 +81,13 @@ def revert(ctx: Context, memory_id: int, version: int) -> Saved:
 def correct(ctx: Context, connection: Connection, stored: Stored, change: Change) -> Saved:
     """Apply a change, or file it as a proposal if the viewer may only propose."""
     memory = stored.memory
-    if not _differences(memory, change):
+    differences = _differences(memory, change)
+    if not differences:
         return Saved(vouch(ctx, connection, stored), "matched")
     if memory.proposed:
         return Saved(revise(ctx, connection, stored, change), "proposed")
     if access.must_propose(ctx.viewer, changing_confirmed=memory.confirmed):
-        kept = {name: getattr(memory, name) for name in Change.__slots__}
-        wanted: dict[str, Any] = kept | _differences(memory, change) | {"source_agent": None}
+        wanted: dict[str, Any] = drafts.changeable(memory) | differences | {"source_agent": None}
         draft = Draft(**wanted, thread=memory.thread, permalink=memory.permalink)
         proposal = _add(ctx, connection, draft, stored.channel_id, "saved", amends=memory.id)
         return Saved(proposal, "proposed")
@@ -207,7 +207,7 @@ def _add(
 
 
 def _finish(ctx: Context, connection: Connection, memory_id: int, action: str) -> Stored:
-    stored = memories.fetch(connection, ctx.workspace_id, access.EVERYTHING, memory_id)
+    stored = ctx.find_unchecked(connection, memory_id)
     assert stored is not None
     m = stored.memory
     text = index.Text(m.id, m.version, m.title, m.content, m.tags, m.source_agent)
@@ -221,10 +221,9 @@ def _differences(memory: Memory, change: Change) -> dict[str, Any]:
     derived = memory.title == drafts.title_from(memory.content) and memory.origin != "summary"
     if change.content and derived and change.title in (None, memory.title):
         change = replace(change, title=drafts.title_from(change.content))
-    wanted = {name: getattr(change, name) for name in Change.__slots__}
     return {
         name: value
-        for name, value in wanted.items()
+        for name, value in drafts.changeable(change).items()
         if value is not None and value != getattr(memory, name)
     }
 

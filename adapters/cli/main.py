@@ -7,9 +7,8 @@ from typing import Annotated
 
 import typer
 
-from adapters.cli import admin, memories, running, setup
+from adapters.cli import admin, memories, output, running, setup
 from adapters.cli.options import ConfigFile
-from adapters.printing import printable
 from memory_core.errors import RelembraError
 
 app = typer.Typer(
@@ -46,5 +45,5 @@ def main() -> None:
     try:
         app(prog_name="relembra")
     except RelembraError as error:
-        print(f"relembra: {printable(str(error))}", file=sys.stderr)
+        output.warn(f"relembra: {error}")
         sys.exit(1)

@@ -106,7 +106,7 @@ def place_of(room: Room) -> Place:
 
 
 def describe(room: Room) -> ChannelInfo:
-    hears = _permissions(room, room.guild.me).read_message_history
+    hears = can_read_history(room)
     dormant = isinstance(room, discord.Thread) and room.archived
     return ChannelInfo(
         id=str(room.id), name=room.name, public=_is_public(room), listening=hears and not dormant

@@ -13,16 +13,14 @@ from discord import InteractionType
 from adapters.discord import commands, messages, render
 from adapters.discord.directory import Directory, place_of
 from bot import events
-from bot.locales import Voice
+from bot.locales import Voice, language_of_locale
 from bot.platform import Listener
 from bot.replies import Form, Reply, opens_form
 from memory_core.config import Config
-from memory_core.model import Language
 
 T = TypeVar("T")
 Json = dict[str, Any]
 
-_LANGUAGES: dict[str, Language] = {"pt": "pt-BR", "en": "en"}
 # A modal or a list of choices can't be deferred.
 _DEADLINE_SECONDS = 2.3
 
@@ -68,7 +66,7 @@ class Interactions:
             "place": place_of(room),
             "author": events.Author(str(interaction.user.id), interaction.user.display_name),
             "responder": Responder(interaction.token, original).pack(),
-            "language": _LANGUAGES.get(interaction.locale.value[:2]),
+            "language": language_of_locale(interaction.locale.value),
         }
         request = self._request(interaction.type, data, asked, room.guild)
         if interaction.type == InteractionType.autocomplete:
@@ -116,7 +114,7 @@ class Interactions:
             return None
 
     def _voice(self, interaction: discord.Interaction) -> Voice:
-        language = _LANGUAGES.get(interaction.locale.value[:2], self._config.language)
+        language = language_of_locale(interaction.locale.value) or self._config.language
         return Voice(language, self._config.command_prefix)
 
     @staticmethod

@@ -6,11 +6,11 @@ from itertools import islice
 from adapters.cache import Cache
 from adapters.slack.api import Api, Json, SlackError
 from bot.events import Place
+from bot.locales import language_of_locale
 from bot.platform import Access, ChannelInfo, PlatformError, Readers
-from memory_core.model import Language, Role
+from memory_core.model import Role
 
 _TYPES = "public_channel,private_channel"
-_LANGUAGES: dict[str, Language] = {"pt": "pt-BR", "en": "en"}
 # Past this many, listing the whole team takes fewer requests than asking about each.
 _ASKED_ONE_BY_ONE = 40
 
@@ -65,7 +65,7 @@ class Directory:
         # Slack lists a private channel only if we are in it too. Elsewhere, acting there is proof.
         if place.channel and (not told or place.channel not in self._ours()):
             readable.add(place.channel)
-        language = _LANGUAGES.get(str(person.get("locale"))[:2])
+        language = language_of_locale(str(person.get("locale")))
         return Access(role=self._role(person), channels=frozenset(readable), language=language)
 
     def readers(self, channel: str) -> Readers:

@@ -120,5 +120,5 @@ def _ref(name: str) -> str:
 
 
 def _describe(channel: Channel) -> ChannelInfo:
-    name = channel.ref.partition(":")[2]
+    name = channel.external_id
     return ChannelInfo(id=name, name=name, public=channel.public or channel.server != SERVER)

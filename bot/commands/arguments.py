@@ -2,6 +2,7 @@
 
 import re
 
+from bot import cards
 from bot.calls import Call
 from bot.commands.spec import Suggestions
 from bot.failures import UsageError
@@ -84,6 +85,4 @@ def suggest_memories(call: Call, typed: str) -> Suggestions:
         memories = reading.search_words(call.ctx, text, Filters(), limit=_SUGGESTIONS)
     else:
         memories = reading.latest(call.ctx, Filters(), limit=_SUGGESTIONS)
-    return [
-        (shorten(f"#{s.memory.id} · {s.memory.title}", 100), str(s.memory.id)) for s in memories
-    ]
+    return [(shorten(cards.heading(s), 100), str(s.memory.id)) for s in memories]

@@ -73,7 +73,7 @@ def _line(call: Call, stored: Stored) -> str:
 
 def _buttons(call: Call, stored: Stored) -> tuple[Button, ...]:
     say, memory = call.say, stored.memory
-    buttons = [Button(say("button.edit"), f"form:edit:{memory.id}")]
+    buttons = [cards.edit_button(memory.id, say)]
     if memory.version > 1:
         buttons.append(Button(say("button.history"), f"history:{memory.id}"))
     if call.is_member and not memory.confirmed:

@@ -15,7 +15,7 @@ from bot.replies import Button, Reply
 from memory_core import reading, vectors
 from memory_core.embeddings.roster import StillDownloadingError
 from memory_core.model import Filters
-from memory_core.reading import Results
+from memory_core.search.engine import Ranking
 from memory_core.search.excerpts import shorten
 from memory_core.search.ranking import Match
 from memory_core.store import threads
@@ -41,7 +41,7 @@ def turn_page(call: Call, token: int, page: int) -> Reply:
     return replace(_page(call, text, page), in_place=True)
 
 
-def health_note(call: Call, results: Results) -> str:
+def health_note(call: Call, results: Ranking) -> str:
     """Say so when the search was less than it should be."""
     if isinstance(results.problem, StillDownloadingError):
         return call.say("search.downloading")

@@ -32,7 +32,7 @@ def refresh(call: Call, memory_id: int) -> Reply:
     """Sum the thread up again, and show what that changed."""
     say, before = call.say, reading.peek(call.ctx, memory_id)
     if before.memory.origin != "summary" or before.thread_id is None:
-        edit = Button(say("button.edit"), f"form:edit:{memory_id}")
+        edit = cards.edit_button(memory_id, say)
         return Reply(say("update.no_summary", id=memory_id), buttons=(edit,))
     with call.ctx.read() as connection:
         thread = threads.by_id(connection, before.thread_id)

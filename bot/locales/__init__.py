@@ -9,6 +9,8 @@ from typing import Any
 
 from memory_core.model import Language
 
+_LANGUAGES: dict[str, Language] = {"pt": "pt-BR", "en": "en"}
+
 
 @dataclass(frozen=True, slots=True)
 class Voice:
@@ -31,6 +33,11 @@ class Voice:
 
     def number(self, value: int) -> str:
         return f"{value:,}".replace(",", "." if self.language == "pt-BR" else ",")
+
+
+def language_of_locale(locale: str) -> Language | None:
+    """The language that we speak for a platform's locale, such as `pt-PT`, if any."""
+    return _LANGUAGES.get(locale[:2])
 
 
 @cache

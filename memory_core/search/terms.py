@@ -71,8 +71,13 @@ def stems(word: str) -> tuple[str, str]:
     return fold(portuguese.stemWord(accented)), english.stemWord(word)
 
 
+def stem(word: str) -> str:
+    """The shorter of a word's stems, for comparing texts outside the index."""
+    return min(stems(word), key=len)
+
+
 def codes(word: str) -> frozenset[int]:
-    return frozenset(crc32(stem.encode()) for stem in stems(word))
+    return frozenset(crc32(one.encode()) for one in stems(word))
 
 
 def count_terms(heading: str, body: str) -> bytes:

@@ -116,11 +116,6 @@ def ensure_actor(
     return int(row.id)
 
 
-def actor_names(connection: Connection, ids: Collection[int]) -> dict[int, str]:
-    rows = connection.execute(select(actors.c.id, actors.c.name).where(actors.c.id.in_(ids)))
-    return {row.id: row.name for row in rows}
-
-
 def listed_in(connection: Connection, actor_id: int | None) -> frozenset[int]:
     if actor_id is None:
         return frozenset()

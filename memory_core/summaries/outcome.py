@@ -185,7 +185,7 @@ def _only_undoes(sentence: Sentence) -> bool:
 def _subject(sentence: Sentence) -> frozenset[str]:
     """The stems of a decision, without the words that make it one."""
     rest = terms.words(cues.DECIDES.sub(" ", cues.REVERSES.sub(" ", sentence.folded)))
-    return sentence.stems & {min(terms.stems(w), key=len) for w in rest if w not in cues.ASSENT}
+    return sentence.stems & {terms.stem(w) for w in rest if w not in cues.ASSENT}
 
 
 def _reports_fix(sentence: Sentence) -> bool:

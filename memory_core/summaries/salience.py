@@ -62,7 +62,7 @@ def mentioning(sentences: Sequence[Sentence], notes: str) -> list[Sentence]:
 
 
 def _stems(text: str) -> dict[str, float]:
-    return {min(terms.stems(word), key=len): 1 for word in terms.keywords(text)}
+    return {terms.stem(word): 1 for word in terms.keywords(text)}
 
 
 def _structure(sentence: Sentence) -> float:

@@ -55,7 +55,7 @@ def split(turns: Sequence[Turn]) -> list[Sentence]:
         author = " ".join(turn.author.split())
         for place, (piece, is_code) in enumerate(_pieces(text)):
             words = (word for word in terms.words(piece) if word not in stopwords.ALL)
-            stems = frozenset(min(terms.stems(word), key=len) for word in words)
+            stems = frozenset(terms.stem(word) for word in words)
             folded = (
                 "" if is_code else terms.fold(re.sub(r"`[^`]*`", "code", piece)).replace("’", "'")
             )
