@@ -62,14 +62,15 @@ def consider(
 
 
 def settle(desk: Desk, job: Job) -> None:
-    message: Message | None = codec.load(Message, job.payload["event"])
-    assert message is not None
+    message = codec.load(Message, job.payload["event"])
     channel = desk.known_channel(message.place.channel)
-    if message.streaming:
-        message = desk.platform.message(message.place, message.id)
-    if channel is None or message is None:
+    if channel is None:
         return
-    message = codec.redacted(message)
+    if message.streaming:
+        fetched = desk.platform.message(message.place, message.id)
+        if fetched is None:
+            return
+        message = codec.redacted(fetched)
     with desk.ctx.read() as connection:
         row = threads.seen(connection, channel.id, message.id)
         follows = existing(desk.ctx, connection, channel.id, message.id) is not None

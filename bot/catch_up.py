@@ -60,13 +60,14 @@ def catch_up(desk: Desk, job: Job) -> None:
         rows = {
             row.external_id: row for row in threads.messages_since(connection, channel.id, start)
         }
-        active = {t.id: t for t in threads.active_since(connection, channel.id, start)}
-    real = {t.id: t.external_id for t in active.values() if t.kind == "thread"}
+        active = threads.active_since(connection, channel.id, start)
+    real = {t.id: t.external_id for t in active if t.kind == "thread"}
 
     found = {message.id: message for message in desk.platform.history(place, after=start - _TICK)}
     for name in {*desk.platform.threads(place, since=start), *real.values()}:
         found |= {m.id: m for m in desk.platform.history(replace(place, thread=name))}
     recent = sorted((m for m in found.values() if m.sent_at >= start), key=lambda m: m.sent_at)
+    news = [codec.redacted(m) for m in recent if _is_news(m, rows.get(m.id))]
     # A message can be missing from a page for other reasons, so each is asked about by itself.
     deleted = tuple(
         name
@@ -76,9 +77,8 @@ def catch_up(desk: Desk, job: Job) -> None:
     )
 
     with desk.ctx.write() as connection:
-        for message in map(codec.redacted, recent):
-            if _is_news(message, rows.get(message.id)):
-                intake.queue(desk, _as_heard_late(message))
+        for message in news:
+            intake.queue(desk, _as_heard_late(message))
         if deleted:
             intake.queue(desk, MessagesDeleted(place=place, ids=deleted))
         if recent:

@@ -63,7 +63,7 @@ class Upkeep:
             if self._stop.is_set() or ctx.settings().embedding_model != model:
                 raise _StoppedError
 
-        if model == "local":
+        if model == "local" and not ctx.engine.roster[model].ready:
             # Loaded now, so that the first search does not wait for it.
             with suppress(EmbeddingError):
                 ctx.engine.roster.embed(model, ["relembra"])

@@ -69,11 +69,11 @@ def _ask_tokens(
         if not tokens:
             return {}
         try:
-            _with(config, tokens)
+            candidate = _with(config, tokens)
         except ValueError as error:
             output.say(f"That can't be right: {error}.")
             continue
-        findings = list(check(_with(config, tokens)))
+        findings = list(check(candidate))
         output.say("\n".join(map(doctor.describe, findings)))
         if all(finding.level != "failure" for finding in findings):
             return tokens
