@@ -49,13 +49,20 @@ class Engine:
         self._indexes: dict[int, Index] = {}
 
     def index_text(self, connection: Connection, workspace_id: int, text: Text) -> None:
-        """Make a memory findable within the write that stores it; no model is needed for that."""
-        if text.version > 1:
-            index.drop(connection, workspace_id, text.id)
-        heading = " ".join([_own_title(text), *text.tags])
-        counts = terms.count_terms(heading, f"{text.author}\n{text.content}")
-        index.add_terms(connection, workspace_id, text.id, terms.ANALYSER, counts)
-        vectors = _vectors([text], NATIVE.embed)
+        self.index_texts(connection, workspace_id, [text])
+
+    def index_texts(self, connection: Connection, workspace_id: int, texts: Sequence[Text]) -> None:
+        """Make memories findable within the write that stores them; no model is needed for that."""
+        if not texts:
+            return
+        counts = {}
+        for text in texts:
+            if text.version > 1:
+                index.drop(connection, workspace_id, text.id)
+            heading = " ".join([_own_title(text), *text.tags])
+            counts[text.id] = terms.count_terms(heading, f"{text.author}\n{text.content}")
+        index.add_terms(connection, workspace_id, terms.ANALYSER, counts)
+        vectors = _vectors(texts, NATIVE.embed)
         index.add_vectors(connection, workspace_id, NATIVE.exact_name, vectors)
 
     def embed(

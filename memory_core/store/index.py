@@ -1,6 +1,6 @@
 """The term counts and vectors from which each process derives its search index."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -91,10 +91,11 @@ def drop(connection: Connection, workspace_id: int, memory_id: int) -> None:
 
 
 def add_terms(
-    connection: Connection, workspace_id: int, memory_id: int, analyser: int, counts: bytes
+    connection: Connection, workspace_id: int, analyser: int, counts: Mapping[int, bytes]
 ) -> None:
-    this = {"workspace_id": workspace_id, "memory_id": memory_id}
-    connection.execute(insert(terms), this | {"analyser": analyser, "counts": counts})
+    shared = {"workspace_id": workspace_id, "analyser": analyser}
+    rows = [shared | {"memory_id": n, "counts": packed} for n, packed in counts.items()]
+    connection.execute(insert(terms), rows)
 
 
 def add_vectors(
