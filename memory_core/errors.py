@@ -3,7 +3,9 @@
 RelembraError
 ├── InvalidInputError
 │   ├── LimitError
-│   └── SettingError
+│   ├── SettingError
+│   ├── PairError
+│   └── ReplacedError
 ├── MemoryNotFoundError
 ├── VersionNotFoundError
 ├── NotAllowedError
@@ -21,7 +23,7 @@ RelembraError
 from typing import Literal
 
 Problem = Literal["empty", "malformed", "range", "limit", "setting"]
-Deed = Literal["forget", "purge", "write_there", "configure", "review", "teach", "move"]
+Deed = Literal["forget", "purge", "write_there", "configure", "review", "teach", "move", "replace"]
 
 
 class RelembraError(Exception):
@@ -61,6 +63,41 @@ class SettingError(InvalidInputError):
         super().__init__(name, "setting", message)
 
 
+class PairError(InvalidInputError):
+    """One memory can't take the other's place."""
+
+    def __init__(
+        self,
+        reason: Literal["itself", "channel", "proposal", "differ"],
+        memory_id: int,
+        other_id: int | None = None,
+    ) -> None:
+        self.reason, self.memory_id, self.other_id = reason, memory_id, other_id
+        both = f"Memories {memory_id} and {other_id}"
+        message = {
+            "itself": f"Memory {memory_id} can't take its own place. Name two memories.",
+            "channel": f"{both} are in different channels, so neither can take the other's place.",
+            "proposal": f"Memory {memory_id} is only a proposal. Confirm or reject it first.",
+            "differ": f"{both} may state different facts, so they were not merged. "
+            "If one of them no longer holds, replace it with the other.",
+        }[reason]
+        super().__init__("id", "range", message)
+
+
+class ReplacedError(InvalidInputError):
+    """The memory is out of force: it gave way to `successor` or, with None, is outdated."""
+
+    def __init__(self, memory_id: int, successor: int | None) -> None:
+        self.memory_id, self.successor = memory_id, successor
+        message = (
+            f"Memory {memory_id} is marked as outdated. Restore it first."
+            if successor is None
+            else f"Memory {memory_id} was replaced by memory {successor}. "
+            f"Use that one, or restore memory {memory_id} first."
+        )
+        super().__init__("id", "range", message)
+
+
 class MemoryNotFoundError(RelembraError, LookupError):
     """No such memory, or none that the viewer may see: the two are never told apart."""
 
@@ -90,6 +127,8 @@ class NotAllowedError(RelembraError):
                 "configure": "Only an admin can read or change the settings.",
                 "review": "Only a member can confirm or reject a memory.",
                 "move": "That memory is in another channel than the one that you named.",
+                "replace": "That takes a member of the team. An agent may replace, merge or "
+                "restore only what no person wrote, confirmed or marked as outdated.",
                 "teach": "A guest can't teach the team's memory which files and fixes to suggest.",
             }[deed]
         )

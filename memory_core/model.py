@@ -69,6 +69,8 @@ class Draft:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Memory:
+    """`replaced_by` is its successor or, if it is outdated and has none, its own id."""
+
     id: int
     key: str | None
     title: str
@@ -93,7 +95,10 @@ class Memory:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Version:
-    """A memory as it once stood. All but the last in a history are `replaced`."""
+    """A memory as it once stood. All in a history are `replaced` but the one in force.
+
+    One that belongs to a memory that was replaced has that `memory_id`, and `version` 0.
+    """
 
     version: int
     title: str
@@ -103,6 +108,7 @@ class Version:
     author: str
     created_at: datetime
     replaced: bool
+    memory_id: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from memory_core import drafts, forgetting, reading, review, saving, tuning, vectors
+from memory_core import drafts, forgetting, lineage, reading, review, saving, tuning, vectors
 from memory_core.brain import Brain
 from memory_core.context import Context
 from memory_core.drafts import Change
@@ -154,7 +154,7 @@ class Workspace:
 
     def history(self, memory_id: int) -> builtins.list[Version]:
         """Return every version, oldest first; the last is the memory as it stands."""
-        return reading.history(self._ctx, _id(memory_id))
+        return lineage.history(self._ctx, _id(memory_id))
 
     def revert(self, memory_id: int, version: int) -> Memory:
         number = drafts.whole("version", version)

@@ -1,0 +1,119 @@
+"""A newer memory takes an older one's place, or a member says that one no longer holds.
+
+Either way it leaves search, listings and injected context, and still opens by id. Besides
+`MemoryNotFoundError`, a front end has these refusals to word:
+
+- `NotAllowedError("replace")`: a guest asked, or an agent would overrule a person.
+- `PairError`, by its `reason`: `itself`, `channel`, `proposal`, and for a merge `differ`.
+- `ReplacedError`: `memory_id` has given way to `successor` or, if that is None, is outdated.
+  Editing or confirming a memory that has a successor raises it too.
+"""
+
+from memory_core import access, lineage, reading, saving
+from memory_core.context import Context
+from memory_core.errors import NotAllowedError, PairError, ReplacedError
+from memory_core.lineage import is_outdated
+from memory_core.model import Filters
+from memory_core.statements.changes import likelihood
+from memory_core.store.database import Connection
+from memory_core.store.memories import Stored
+
+__all__ = ["changed_by", "is_outdated", "may_overrule", "outdate", "pair", "reinstate", "replace"]
+
+_SUGGESTED = 3
+_CANDIDATES = 30
+_QUERY = 600
+
+
+def changed_by(ctx: Context, stored: Stored) -> list[Stored]:
+    """The older memories that this one looks like a change to, likeliest first.
+
+    It decides nothing. It searches, so it is not for use within a write.
+    """
+    new = stored.memory
+    if new.proposed or new.replaced_by is not None:
+        return []
+    here = Filters(channel_ids=frozenset([stored.channel_id]))
+    query = new.content.strip()[:_QUERY]
+    matches = reading.search(ctx, query, here, limit=_CANDIDATES, threshold=0).matches
+    judged = [
+        (chance, old)
+        for old in reading.load(ctx, [match.entry.id for match in matches])
+        if (old.memory.created_at, old.memory.id) < (new.updated_at, new.id)
+        if old.memory.id != new.id and not old.memory.proposed
+        if (chance := likelihood(old.memory.content, new.content))
+    ]
+    judged.sort(key=lambda one: (one[0], one[1].memory.updated_at), reverse=True)
+    return [old for _, old in judged[:_SUGGESTED]]
+
+
+def replace(ctx: Context, old_id: int, new_id: int) -> Stored:
+    """Let one memory give way to another, and return that one. A member's word confirms it."""
+    with ctx.write() as connection:
+        old, new = pair(ctx, connection, old_id, new_id)
+        if old.memory.replaced_by == new_id:
+            return new
+        saving.touch(ctx, connection, old_id, replaced_by=new_id)
+        ctx.log(connection, "replace", old)
+        return saving.vouch(ctx, connection, new)
+
+
+def outdate(ctx: Context, memory_id: int) -> Stored:
+    """Take a member's word that a memory no longer holds. One that has a successor keeps it."""
+    with ctx.write() as connection:
+        stored = ctx.find(connection, memory_id)
+        if not access.is_member(ctx.viewer):
+            raise NotAllowedError("replace")
+        if stored.memory.proposed:
+            raise PairError("proposal", memory_id)
+        if stored.memory.replaced_by is not None:
+            return stored
+        saving.touch(ctx, connection, memory_id, replaced_by=memory_id)
+        ctx.log(connection, "outdate", stored)
+        return ctx.find(connection, memory_id)
+
+
+def reinstate(ctx: Context, memory_id: int) -> Stored:
+    """Put a replaced or outdated memory back in force. Its successor stays in force too."""
+    with ctx.write() as connection:
+        stored = ctx.find(connection, memory_id)
+        if stored.memory.replaced_by is None:
+            return stored
+        successor = ctx.find(connection, stored.memory.replaced_by)
+        if not all(may_overrule(ctx, connection, one) for one in (stored, successor)):
+            raise NotAllowedError("replace")
+        saving.touch(ctx, connection, memory_id, replaced_by=None)
+        ctx.log(connection, "reinstate", stored)
+        saving.embed_later(ctx, [memory_id])
+        return ctx.find(connection, memory_id)
+
+
+def pair(ctx: Context, connection: Connection, old_id: int, new_id: int) -> tuple[Stored, Stored]:
+    """Return two memories of which the viewer may let the first give way to the second.
+
+    Only a memory in force can be a successor, so no chain of them leads back to its start.
+    """
+    old, new = ctx.find(connection, old_id), ctx.find(connection, new_id)
+    if not may_overrule(ctx, connection, old):
+        raise NotAllowedError("replace")
+    if old_id == new_id:
+        raise PairError("itself", old_id)
+    if old.channel_id != new.channel_id:
+        raise PairError("channel", old_id, new_id)
+    for one in (old.memory, new.memory):
+        if one.proposed:
+            raise PairError("proposal", one.id)
+    if old.memory.replaced_by != new_id:
+        if new.memory.replaced_by is not None:
+            raise ReplacedError(new_id, lineage.successor(new.memory))
+        if (taken := lineage.successor(old.memory)) is not None:
+            raise ReplacedError(old_id, taken)
+    return old, new
+
+
+def may_overrule(ctx: Context, connection: Connection, stored: Stored) -> bool:
+    """Say whether the viewer may take this memory out of force, or otherwise change it outright."""
+    memory = stored.memory
+    anothers = memory.origin == "captured" and stored.actor_id != ctx.known_actor(connection)
+    overruling = memory.confirmed or anothers or is_outdated(memory)
+    return not access.must_propose(ctx.viewer, overruling=overruling)

@@ -1,0 +1,114 @@
+"""Whether a newer text looks like a change to what an older one says.
+
+Embeddings can't tell: "staging is on db-a" is as close to "production is on db-a" as it is to
+"staging is on db-b". A change keeps the subject, and swaps a value or turns the statement round.
+"""
+
+from collections.abc import Sequence
+
+from memory_core.statements import lexicon
+from memory_core.statements.parsing import Statement, Word, parse, sentences
+
+_SURE, _LIKELY, _POSSIBLE = 0.9, 0.7, 0.5
+_LONGEST = 4000
+_MAX_SENTENCES = 20
+# A memory is replaced whole, so at least this much of it must be changed or said again.
+_COVERED = 1 / 3
+
+
+def likelihood(old: str, new: str) -> float:
+    """From 0, for no sign of a change, to 1."""
+    if len(old) > _LONGEST:
+        return 0
+    before, after = _statements(old), _statements(new[:_LONGEST])
+    changed = [one for one in before if one not in after]
+    fresh = [one for one in after if one not in before]
+    chances = [max((_judge(one, other) for other in fresh), default=0) for one in changed]
+    untouched = chances.count(0)
+    if untouched == len(changed) or untouched > (1 - _COVERED) * len(sentences(old)):
+        return 0
+    return max(chances) * (1 - untouched / len(before) / 2)
+
+
+def _statements(text: str) -> list[Statement]:
+    said = (parse(one) for one in sentences(text)[:_MAX_SENTENCES] if not one.endswith("?"))
+    return [one for one in said if one.words]
+
+
+def _judge(old: Statement, new: Statement) -> float:
+    gone, added = _missing(old.words, new.words), _missing(new.words, old.words)
+    if len(gone) == len(old.words) or new.is_event or new.every & lexicon.ADDITIONS - old.every:
+        return 0
+    if old.is_event and not new.is_news:
+        return 0
+    if old.negated != new.negated:
+        return _reversed(old, new, gone, added)
+    if not added:
+        return 0
+    if not gone:
+        # It names the old value too, as in "moved from db-a to db-b".
+        told = new.every & (lexicon.MOVES | {"instead"})
+        return _SURE if told and not new.negated else 0
+    if old.negated:
+        return 0
+    if _missing(old.subject, new.words) and _missing(new.subject, old.words):
+        return _handed_over(old, new, gone, added)
+    if _missing(old.subject, new.words) or _missing(new.subject, old.words):
+        return _about_more_or_less(old, new, gone, added)
+    return _swapped(old, new, gone, added)
+
+
+def _reversed(old: Statement, new: Statement, gone: list[Word], added: list[Word]) -> float:
+    if not gone:
+        return _SURE if new.is_news or not added else 0
+    return _LIKELY if not added and len(gone) <= len(new.words) else 0
+
+
+def _handed_over(old: Statement, new: Statement, gone: list[Word], added: list[Word]) -> float:
+    """The subjects differ, which is a change only if they take turns at the same thing."""
+    if not old.rest or _missing([w for w in old.rest if w.text not in lexicon.ROLES], new.words):
+        return 0
+    if max(len(old.subject), len(new.subject)) > 2:
+        return 0
+    is_role = old.every & lexicon.ROLES and (new.is_news or not _missing(new.rest, old.words))
+    return _LIKELY if is_role else 0
+
+
+def _about_more_or_less(
+    old: Statement, new: Statement, gone: list[Word], added: list[Word]
+) -> float:
+    """One subject has a word that the other text lacks: "staging" and "the staging database"."""
+    if not new.is_news or len(old.words) - len(gone) < len(_missing(old.subject, new.words)):
+        return 0
+    if _missing(new.subject, old.words):
+        return 0
+    return _POSSIBLE if _kinds(_missing(old.rest, new.words)) & _kinds(added) else 0
+
+
+def _swapped(old: Statement, new: Statement, gone: list[Word], added: list[Word]) -> float:
+    plain_gone, plain_added = _plain(gone), _plain(added)
+    if _kinds(gone) & _kinds(added):
+        if not plain_gone and not plain_added:
+            return _SURE if new.is_news or _kinds(gone) == _kinds(added) else _POSSIBLE
+        if not plain_gone or not plain_added:
+            return _LIKELY
+        return _POSSIBLE if new.is_news and len(plain_gone) == 1 else 0
+    if _kinds(gone) and _kinds(added):
+        return 0
+    if new.is_news:
+        return _LIKELY if len(gone) <= 2 else 0
+    in_place = len(gone) == len(added) == 1 and gone[0].after == added[0].after
+    return _POSSIBLE if in_place and gone[0] in old.rest[:1] else 0
+
+
+def _missing(words: Sequence[Word], others: Sequence[Word]) -> list[Word]:
+    known = {stem for word in others for stem in word.stems}
+    return [word for word in words if known.isdisjoint(word.stems)]
+
+
+def _kinds(words: Sequence[Word]) -> set[str]:
+    return {"number" if word.kind == "unit" else word.kind for word in words if word.kind}
+
+
+def _plain(words: Sequence[Word]) -> list[Word]:
+    return [word for word in words if not word.kind]
