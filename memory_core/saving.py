@@ -1,19 +1,19 @@
 """Saving and correcting memories. Drafts and changes arrive here already checked."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Literal
 
-from memory_core import access, drafts, vectors
+from memory_core import access, adding, drafts, vectors
+from memory_core.adding import New
 from memory_core.context import Context
 from memory_core.drafts import Change
 from memory_core.errors import KeyTakenError, NotAllowedError, StaleEditError, VersionNotFoundError
 from memory_core.hebbian import fixes, mentions
 from memory_core.model import Draft, Memory, Origin
-from memory_core.store import directory, index, memories, threads
+from memory_core.store import directory, memories
 from memory_core.store.database import Connection, bump_revision
 from memory_core.store.memories import Stored
 
@@ -33,7 +33,7 @@ class Saved:
 def save_all(ctx: Context, checked: Sequence[Draft], *, origin: Origin = "saved") -> list[Saved]:
     """Store every draft or none, in order, and embed them once that has committed."""
     with ctx.write() as connection:
-        saved = [_save(ctx, connection, draft, origin) for draft in checked]
+        saved = _save(ctx, connection, _placed(ctx, connection, checked), origin)
         embed_later(ctx, [one.memory.id for one in saved])
     return saved
 
@@ -92,12 +92,13 @@ def correct(ctx: Context, connection: Connection, stored: Stored, change: Change
     if access.must_propose(ctx.viewer, overruling=memory.confirmed or is_anothers_message):
         wanted: dict[str, Any] = drafts.changeable(memory) | differences | {"source_agent": None}
         draft = Draft(**wanted, thread=memory.thread, permalink=memory.permalink)
-        proposal = _add(ctx, connection, draft, stored.channel_id, "saved", amends=memory.id)
-        return Saved(proposal, "proposed")
+        proposal = New(draft, stored.channel_id)
+        added = adding.add(ctx, connection, [proposal], "saved", amends=memory.id)
+        return Saved(added[0], "proposed")
     # No member vouches for these words, so they are not cited as the last writer's.
     if "content" in differences and not access.is_member(ctx.viewer):
         change = replace(
-            change, source_agent=change.source_agent or _author(ctx, stored.channel_id)
+            change, source_agent=change.source_agent or adding.author(ctx, stored.channel_id)
         )
     return Saved(vouch(ctx, connection, _overrule(ctx, connection, stored, change)), "updated")
 
@@ -117,12 +118,15 @@ def revise(ctx: Context, connection: Connection, stored: Stored, change: Change)
         connection,
         memory.id,
         **values,
-        digest=_digest(values.get("content", memory.content)),
+        digest=adding.digest(values.get("content", memory.content)),
         version=memory.version + 1,
         editor_id=ctx.actor(connection),
         updated_at=datetime.now(UTC),
     )
-    revised = _finish(ctx, connection, memory.id, "update")
+    revised = ctx.find_unchecked(connection, memory.id)
+    assert revised is not None
+    adding.make_findable(ctx, connection, [revised])
+    ctx.log(connection, "update", revised)
     if "content" in values and memory.origin == "captured":
         mentions.notice(ctx, connection, revised)
     return revised
@@ -160,82 +164,63 @@ def _overrule(ctx: Context, connection: Connection, stored: Stored, change: Chan
     return revised
 
 
-def _save(ctx: Context, connection: Connection, draft: Draft, origin: Origin) -> Saved:
-    channel_id = 0
-    if draft.channel:
-        channel_id = directory.ensure_channel(connection, ctx.workspace_id, draft.channel).id
-    scope = ctx.scope(connection)
-    if not scope.covers(channel_id):
-        raise NotAllowedError("write_there")
-    if draft.key:
-        if keyed := memories.by_key(connection, ctx.workspace_id, channel_id, draft.key):
-            return correct(ctx, connection, keyed, drafts.change_of(draft))
-    elif same := memories.by_digest(
-        connection, ctx.workspace_id, scope, channel_id, _digest(draft.content)
-    ):
-        return Saved(vouch(ctx, connection, same), "matched")
-    stored = _add(ctx, connection, draft, channel_id, origin)
-    return Saved(stored, "proposed" if stored.memory.proposed else "created")
-
-
-def _add(
-    ctx: Context,
-    connection: Connection,
-    draft: Draft,
-    channel_id: int,
-    origin: Origin,
-    *,
-    amends: int | None = None,
-) -> Stored:
-    proposed = access.must_propose(ctx.viewer, overruling=amends is not None)
-    created_at = draft.created_at or datetime.now(UTC)
-    thread_id = position = None
-    if draft.thread:
-        thread = threads.ensure(connection, ctx.workspace_id, channel_id, draft.thread, created_at)
-        thread_id, position = thread.id, memories.next_position(connection, thread.id)
-    actor_id, memory_id = ctx.actor(connection), memories.next_id(connection, ctx.workspace_id)
-    row = {
-        "workspace_id": ctx.workspace_id,
-        "id": memory_id,
-        "channel_id": channel_id,
-        "key": draft.key,
-        "live_key": None if proposed else draft.key,
-        "title": draft.title or drafts.title_from(draft.content),
-        "content": draft.content,
-        "digest": _digest(draft.content),
-        "category": draft.category or "fact",
-        "tags": draft.tags or (),
-        "source_agent": draft.source_agent or _author(ctx, channel_id),
-        "relevance_score": draft.relevance_score or 1.0,
-        "origin": origin,
-        "actor_id": actor_id,
-        "editor_id": actor_id,
-        "thread_id": thread_id,
-        "position": position,
-        "permalink": draft.permalink,
-        "confirmed": access.is_member(ctx.viewer) and origin != "captured",
-        "proposed": proposed,
-        "amends": amends,
-        "version": 1,
-        "revision": bump_revision(connection, ctx.workspace_id),
-        "created_at": created_at,
-        "updated_at": created_at,
+def _placed(ctx: Context, connection: Connection, checked: Sequence[Draft]) -> list[New]:
+    refs = dict.fromkeys(draft.channel for draft in checked)
+    channel_ids = {
+        ref: directory.ensure_channel(connection, ctx.workspace_id, ref).id if ref else 0
+        for ref in refs
     }
-    memories.add(connection, row)
-    stored = _finish(ctx, connection, memory_id, "propose" if proposed else "save")
-    if origin == "captured":
-        mentions.notice(ctx, connection, stored)
-    return stored
+    if not all(map(ctx.scope(connection).covers, channel_ids.values())):
+        raise NotAllowedError("write_there")
+    return [New(draft, channel_ids[draft.channel]) for draft in checked]
 
 
-def _finish(ctx: Context, connection: Connection, memory_id: int, action: str) -> Stored:
-    stored = ctx.find_unchecked(connection, memory_id)
-    assert stored is not None
-    m = stored.memory
-    text = index.Text(m.id, m.version, m.title, m.content, m.tags, m.source_agent)
-    ctx.engine.index_text(connection, ctx.workspace_id, text)
-    ctx.log(connection, action, stored)
-    return stored
+def _save(
+    ctx: Context, connection: Connection, batch: Sequence[New], origin: Origin
+) -> list[Saved]:
+    """Drafts that are surely new wait to be written together; one that may not be goes alone."""
+    digests = [adding.digest(draft.content) for draft, _ in batch]
+    keyless = [digest for digest, new in zip(digests, batch, strict=True) if not new.draft.key]
+    texts = memories.digests_in_use(connection, ctx.workspace_id, keyless)
+    keys = memories.keys_in_use(
+        connection,
+        ctx.workspace_id,
+        {channel_id for _, channel_id in batch},
+        [draft.key for draft, _ in batch if draft.key],
+    )
+    saved: list[Saved] = []
+    waiting: list[New] = []
+    for new, digest in zip(batch, digests, strict=True):
+        draft, channel_id = new
+        met = None
+        if (channel_id, draft.key) in keys if draft.key else digest in texts:
+            saved += _add(ctx, connection, waiting, origin)
+            waiting = []
+            met = _meet(ctx, connection, new, digest)
+        if met:
+            saved.append(met)
+        else:
+            waiting.append(new)
+        texts.add(digest)
+        if draft.key:
+            keys.add((channel_id, draft.key))
+    return saved + _add(ctx, connection, waiting, origin)
+
+
+def _meet(ctx: Context, connection: Connection, new: New, digest: str) -> Saved | None:
+    """Save a draft into the memory that has its key or, if it has none, its very text."""
+    draft, channel_id = new
+    if draft.key:
+        keyed = memories.by_key(connection, ctx.workspace_id, channel_id, draft.key)
+        return correct(ctx, connection, keyed, drafts.change_of(draft)) if keyed else None
+    scope = ctx.scope(connection)
+    same = memories.by_digest(connection, ctx.workspace_id, scope, channel_id, digest)
+    return Saved(vouch(ctx, connection, same), "matched") if same else None
+
+
+def _add(ctx: Context, connection: Connection, batch: Sequence[New], origin: Origin) -> list[Saved]:
+    added = adding.add(ctx, connection, batch, origin)
+    return [Saved(stored, "proposed" if stored.memory.proposed else "created") for stored in added]
 
 
 def _differences(memory: Memory, change: Change) -> dict[str, Any]:
@@ -248,13 +233,3 @@ def _differences(memory: Memory, change: Change) -> dict[str, Any]:
         for name, value in drafts.changeable(change).items()
         if value is not None and value != getattr(memory, name)
     }
-
-
-def _author(ctx: Context, channel_id: int) -> str:
-    if ctx.viewer is None:
-        return ctx.settings(channel_id).default_agent
-    return (ctx.viewer.name or ctx.viewer.identity.partition(":")[2] or ctx.viewer.identity)[:200]
-
-
-def _digest(content: str) -> str:
-    return hashlib.sha256(content.strip().encode()).hexdigest()

@@ -1,6 +1,6 @@
 """Memories and their versions."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
@@ -21,6 +21,7 @@ from sqlalchemy import (
 
 from memory_core.access import Scope
 from memory_core.model import Filters, Memory, Version
+from memory_core.store.batches import rows_among
 from memory_core.store.database import Connection
 from memory_core.store.tables import (
     actors,
@@ -33,7 +34,6 @@ from memory_core.store.tables import (
 )
 
 _LARGEST_ID = 2**63 - 1
-_BATCH = 500
 _VERSIONED = [column.name for column in versions.c if column.name != "memory_id"]
 _PLAIN_FIELDS = [f.name for f in fields(Memory) if f.name not in ("tags", "channel", "thread")]
 _SELECT = select(
@@ -92,12 +92,31 @@ def fetch_many(
 ) -> dict[int, Stored]:
     # Given the bare condition, SQLite walks the whole workspace by the index on `forgotten_at`.
     shown = case((in_force(workspace_id, scope), 1), else_=0) == 1
-    query, found = _SELECT.where(memories.c.workspace_id == workspace_id, shown), {}
-    for start in range(0, len(ids), _BATCH):
-        among = memories.c.id.in_(ids[start : start + _BATCH])
-        for row in connection.execute(query.where(among)):
-            found[row.id] = _stored(row)
-    return found
+    query = _SELECT.where(memories.c.workspace_id == workspace_id, shown)
+    return {row.id: _stored(row) for row in rows_among(connection, query, memories.c.id, ids)}
+
+
+def numbered(connection: Connection, workspace_id: int, ids: range) -> list[Stored]:
+    """A run of memories in order, whoever is viewing: for bookkeeping, not to show."""
+    among = memories.c.id.between(ids.start, ids.stop - 1)
+    query = _SELECT.where(memories.c.workspace_id == workspace_id, among)
+    return [_stored(row) for row in connection.execute(query.order_by(memories.c.id))]
+
+
+def keys_in_use(
+    connection: Connection, workspace_id: int, channel_ids: Collection[int], keys: Sequence[str]
+) -> set[tuple[int, str]]:
+    """Which of `keys` are in force in which of the channels."""
+    query = select(memories.c.channel_id, memories.c.live_key).where(
+        memories.c.workspace_id == workspace_id, memories.c.channel_id.in_(channel_ids)
+    )
+    return {(row[0], row[1]) for row in rows_among(connection, query, memories.c.live_key, keys)}
+
+
+def digests_in_use(connection: Connection, workspace_id: int, digests: Sequence[str]) -> set[str]:
+    """Those of `digests` that any memory has, in whatever channel or state."""
+    query = select(memories.c.digest).filter_by(workspace_id=workspace_id)
+    return {row.digest for row in rows_among(connection, query, memories.c.digest, digests)}
 
 
 def by_key(connection: Connection, workspace_id: int, channel_id: int, key: str) -> Stored | None:
@@ -198,19 +217,24 @@ def captured_before(
     return list(connection.scalars(query))
 
 
-def next_id(connection: Connection, workspace_id: int) -> int:
+def next_ids(connection: Connection, workspace_id: int, count: int) -> range:
     last = workspaces.c.last_memory_id
-    connection.execute(update(workspaces).filter_by(id=workspace_id).values({last: last + 1}))
-    return int(connection.execute(select(last).filter_by(id=workspace_id)).scalar_one())
+    connection.execute(update(workspaces).filter_by(id=workspace_id).values({last: last + count}))
+    end = int(connection.execute(select(last).filter_by(id=workspace_id)).scalar_one()) + 1
+    return range(end - count, end)
 
 
-def next_position(connection: Connection, thread_id: int) -> int:
-    last = connection.scalar(select(func.max(memories.c.position)).filter_by(thread_id=thread_id))
-    return 0 if last is None else int(last) + 1
+def last_positions(connection: Connection, thread_ids: Sequence[int]) -> dict[int, int]:
+    """By thread; one without memories is left out."""
+    # One seek for each thread, where GROUP BY would read all its messages.
+    last = select(func.max(memories.c.position)).where(memories.c.thread_id == threads.c.id)
+    query = select(threads.c.id, last.scalar_subquery())
+    rows = rows_among(connection, query, threads.c.id, thread_ids)
+    return {thread_id: position for thread_id, position in rows if position is not None}
 
 
-def add(connection: Connection, values: Mapping[str, object]) -> None:
-    connection.execute(insert(memories), values)
+def add(connection: Connection, rows: Sequence[Mapping[str, object]]) -> None:
+    connection.execute(insert(memories), rows)
 
 
 def change(connection: Connection, workspace_id: int, memory_id: int, **values: object) -> None:

@@ -1,5 +1,6 @@
 """Settings, the audit log, and the parts that are failing now."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -65,6 +66,24 @@ def log(
         "setting": setting,
     }
     connection.execute(insert(audit), row)
+
+
+def log_memories(
+    connection: Connection,
+    workspace_id: int,
+    actor_id: int,
+    action: str,
+    touched: Sequence[tuple[int, int]],
+) -> None:
+    """One line for each pair of a channel's id and a memory's."""
+    shared = {
+        "workspace_id": workspace_id,
+        "at": datetime.now(UTC),
+        "actor_id": actor_id,
+        "action": action,
+    }
+    rows = [shared | {"channel_id": channel_id, "memory_id": n} for channel_id, n in touched]
+    connection.execute(insert(audit), rows)
 
 
 def entries(connection: Connection, workspace_id: int) -> list[Entry]:

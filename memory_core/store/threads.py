@@ -1,12 +1,13 @@
 """Threads, runs, and the row without text that each message leaves."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, func, insert, select, update
 
+from memory_core.store.batches import rows_among
 from memory_core.store.database import Connection
 from memory_core.store.tables import messages, threads
 
@@ -92,6 +93,30 @@ def ensure(
     span = {"started_at": min(known.started_at, at), "last_at": max(known.last_at, at)}
     connection.execute(update(threads).filter_by(id=known.id).values(**span))
     return by_id(connection, known.id)
+
+
+def ensure_all(
+    connection: Connection,
+    workspace_id: int,
+    moments: Mapping[tuple[int, str], Collection[datetime]],
+) -> dict[tuple[int, str], int]:
+    """Stretch or add a thread for each channel and name, to span its moments; return their ids."""
+    known = _find_all(connection, workspace_id, moments)
+    new, stretched = [], []
+    for (channel_id, name), times in moments.items():
+        thread = known.get((channel_id, name))
+        if thread is None:
+            this = {"workspace_id": workspace_id, "channel_id": channel_id, "external_id": name}
+            new.append(this | {"kind": "thread", "started_at": min(times), "last_at": max(times)})
+        elif min(times) < thread.started_at or max(times) > thread.last_at:
+            start, end = min(thread.started_at, *times), max(thread.last_at, *times)
+            stretched.append({"thread": thread.id, "started_at": start, "last_at": end})
+    if stretched:
+        connection.execute(update(threads).filter_by(id=bindparam("thread")), stretched)
+    if new:
+        connection.execute(insert(threads), new)
+        known = _find_all(connection, workspace_id, moments)
+    return {place: known[place].id for place in moments}
 
 
 def run_before(connection: Connection, channel_id: int, at: datetime) -> Thread | None:
@@ -189,6 +214,15 @@ def first_person_after(connection: Connection, thread_id: int, after: datetime) 
     query = query.where(messages.c.sent_at > after).order_by(messages.c.sent_at).limit(1)
     row = connection.execute(query).first()
     return Seen(**row._mapping) if row else None
+
+
+def _find_all(
+    connection: Connection, workspace_id: int, places: Collection[tuple[int, str]]
+) -> dict[tuple[int, str], Thread]:
+    query = select(threads).filter_by(workspace_id=workspace_id)
+    query = query.where(threads.c.channel_id.in_({channel_id for channel_id, _ in places}))
+    rows = rows_among(connection, query, threads.c.external_id, [name for _, name in places])
+    return {(row.channel_id, row.external_id): Thread(**row._mapping) for row in rows}
 
 
 def _messages(connection: Connection, *conditions: ColumnElement[bool]) -> list[Seen]:
