@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     )
     from memory_core.hebbian.results import Fix, Pruned, Suggestion
     from memory_core.hub import Hub
-    from memory_core.model import Draft, Hit, Memory, Stats, Summary, Version, Viewer
+    from memory_core.model import Draft, Duplicate, Hit, Memory, Stats, Summary, Version, Viewer
     from memory_core.workspace import Workspace
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "ConfigError",
     "DatabaseError",
     "Draft",
+    "Duplicate",
     "EmbeddingError",
     "Fix",
     "Hit",

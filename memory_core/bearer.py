@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
-from memory_core import drafts, reading, saving
+from memory_core import drafts, reading, replacing, saving
 from memory_core.context import Context
 from memory_core.drafts import Change
 from memory_core.errors import InvalidInputError, NotAllowedError, TokenScopeError
@@ -76,10 +76,10 @@ class Bearer:
         """The session that a read may teach in: none, if it can't be told who may hear of it."""
         return None if self.scope == "read" or (self.has_grants and channel is None) else session
 
-    def save(self, draft: Draft) -> Saved:
+    def save(self, draft: Draft, *, replaces: int | None = None) -> Saved:
         self.writing()
         placed = replace(self._signed(draft), channel=self.destination(draft.channel))
-        return self.ctx.db.retrying(saving.save_all, self.ctx, [drafts.checked(placed)])[0]
+        return self.ctx.db.retrying(replacing.save_over, self.ctx, drafts.checked(placed), replaces)
 
     def update(
         self, memory_id: int, change: Change, *, channel: str | None, if_version: int | None = None

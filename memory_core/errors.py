@@ -78,8 +78,8 @@ class PairError(InvalidInputError):
             "itself": f"Memory {memory_id} can't take its own place. Name two memories.",
             "channel": f"{both} are in different channels, so neither can take the other's place.",
             "proposal": f"Memory {memory_id} is only a proposal. Confirm or reject it first.",
-            "differ": f"{both} may state different facts, so they were not merged. "
-            "If one of them no longer holds, replace it with the other.",
+            "differ": f"{both} differ in a number, name, negation or key, so they were not "
+            "merged. If one of them no longer holds, replace it with the other.",
         }[reason]
         super().__init__("id", "range", message)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
-from memory_core import access, saving
+from memory_core import access, saving, succession
 from memory_core.context import Context
 from memory_core.errors import MemoryNotFoundError, NotAllowedError
 from memory_core.hebbian import activity, journal
@@ -12,6 +12,7 @@ from memory_core.store import (
     directory,
     events,
     jobs,
+    links,
     memories,
     provenance,
     threads,
@@ -32,6 +33,8 @@ def forget(ctx: Context, memory_id: int) -> Stored:
         stored = _own(ctx, connection, memory_id, forgotten=False)
         saving.touch(ctx, connection, memory_id, forgotten_at=datetime.now(UTC), live_key=None)
         ctx.log(connection, "forget", stored)
+        earlier = links.predecessors(connection, ctx.workspace_id)
+        succession.step_aside(ctx, connection, stored, earlier)
         # That it was opened needs no rebuild: a hidden memory is left out wherever a graph is read.
         logged = events.of_memory(connection, ctx.workspace_id, memory_id)
         journal.reconsider(ctx, connection, [event for event in logged if event.context])
@@ -51,6 +54,7 @@ def restore(ctx: Context, memory_id: int) -> Stored:
         key = None if stored.memory.proposed else stored.memory.key
         if key:
             saving.claim_key(ctx, connection, stored.channel_id, key)
+        succession.step_back(ctx, connection, stored)
         saving.touch(ctx, connection, memory_id, forgotten_at=None, live_key=key)
         ctx.log(connection, "restore", stored)
         journal.reconsider(
@@ -76,10 +80,16 @@ def erase(
     Nobody objected to the message of an `expired` capture, so a summary may still draw on it.
     """
     tokens = []
+    earlier = None
     for memory_id in ids:
         stored = ctx.find_unchecked(connection, memory_id)
         if stored is None:
             continue
+        # A proposal replaces nothing, and a forgotten memory has stepped aside already.
+        if not (stored.memory.proposed or stored.forgotten_at):
+            if earlier is None:
+                earlier = links.predecessors(connection, ctx.workspace_id)
+            succession.step_aside(ctx, connection, stored, earlier)
         erase(ctx, connection, memories.amendments(connection, ctx.workspace_id, memory_id))
         messages = provenance.sources_of(connection, ctx.workspace_id, memory_id)
         if not (stored.memory.proposed or expired):
@@ -118,7 +128,9 @@ def expire(ctx: Context, now: datetime) -> None:
             if days := ctx.settings(channel.id).capture_retention_days:
                 cutoff = now - timedelta(days=days)
                 old = memories.captured_before(connection, ctx.workspace_id, channel.id, cutoff)
-                erase(ctx, connection, old, expired=True)
+                # A member who marks a capture as outdated has reviewed it, as by confirming it.
+                kept = links.outdated(connection, ctx.workspace_id) if old else set()
+                erase(ctx, connection, [one for one in old if one not in kept], expired=True)
         erase(ctx, connection, due)
         transcripts.erase_before(connection, ctx.workspace_id, now - TRANSCRIPT_PERIOD)
         # A receipt outlives the age at which its event would be refused anyway.

@@ -18,6 +18,12 @@ def successor(memory: Memory) -> int | None:
     return None if is_outdated(memory) else memory.replaced_by
 
 
+def by_key(ctx: Context, connection: Connection, channel_id: int, key: str) -> Stored | None:
+    """The memory with this key or, if that was replaced, the last of its successors."""
+    stored = memories.by_key(connection, ctx.workspace_id, channel_id, key)
+    return newest(ctx, connection, stored) if stored else None
+
+
 def newest(ctx: Context, connection: Connection, stored: Stored) -> Stored:
     """Follow a memory's successors to the last, which is in force or outdated."""
     while (following := successor(stored.memory)) is not None:
@@ -40,23 +46,19 @@ def history(ctx: Context, memory_id: int) -> list[Version]:
     this memory's, so `revert` does not take it. The last is `replaced` too, unless it is in force.
     """
     with ctx.read() as connection:
-        memory = ctx.find(connection, memory_id).memory
+        ctx.find(connection, memory_id)
         earlier = links.predecessors(connection, ctx.workspace_id)
         line = [memory_id]
         for one in line:
             line += reversed(earlier.get(one, ()))
         inherited = [
-            replace(version, memory_id=one, version=0, replaced=True)
+            replace(version, version=0, replaced=True)
             for one in line[:0:-1]
             if _is_kept(ctx, connection, one)
             for version in memories.history(connection, ctx.workspace_id, one)
         ]
         own = memories.history(connection, ctx.workspace_id, memory_id)
-    gave_way = memory.replaced_by is not None
-    return inherited + [
-        replace(version, memory_id=memory_id, replaced=version.replaced or gave_way)
-        for version in own
-    ]
+    return [*inherited, *own]
 
 
 def _is_kept(ctx: Context, connection: Connection, memory_id: int) -> bool:

@@ -108,7 +108,7 @@ class Version:
     author: str
     created_at: datetime
     replaced: bool
-    memory_id: int = 0
+    memory_id: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +118,15 @@ class Hit:
     memory: Memory
     score: float
     why: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Duplicate:
+    """A proposal to merge `drop` into `keep`. `similarity` is the cosine between them."""
+
+    keep: Memory
+    drop: Memory
+    similarity: float
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

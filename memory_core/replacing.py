@@ -9,16 +9,34 @@ Either way it leaves search, listings and injected context, and still opens by i
   Editing or confirming a memory that has a successor raises it too.
 """
 
+from contextlib import suppress
+
 from memory_core import access, lineage, reading, saving
 from memory_core.context import Context
-from memory_core.errors import NotAllowedError, PairError, ReplacedError
+from memory_core.errors import (
+    DatabaseError,
+    InvalidInputError,
+    NotAllowedError,
+    PairError,
+    ReplacedError,
+)
 from memory_core.lineage import is_outdated
-from memory_core.model import Filters
+from memory_core.model import Draft, Filters
+from memory_core.saving import Saved
 from memory_core.statements.changes import likelihood
 from memory_core.store.database import Connection
 from memory_core.store.memories import Stored
 
-__all__ = ["changed_by", "is_outdated", "may_overrule", "outdate", "pair", "reinstate", "replace"]
+__all__ = [
+    "changed_by",
+    "is_outdated",
+    "outdate",
+    "pair",
+    "reinstate",
+    "replace",
+    "save_over",
+    "to_ask",
+]
 
 _SUGGESTED = 3
 _CANDIDATES = 30
@@ -45,6 +63,28 @@ def changed_by(ctx: Context, stored: Stored) -> list[Stored]:
     ]
     judged.sort(key=lambda one: (one[0], one[1].memory.updated_at), reverse=True)
     return [old for _, old in judged[:_SUGGESTED]]
+
+
+def to_ask(ctx: Context, saved: Saved) -> list[Stored]:
+    """What to ask about after a save. That has committed, so no failure here may hide it."""
+    if saved.outcome == "created":
+        with suppress(DatabaseError):
+            return changed_by(ctx, saved.stored)
+    return []
+
+
+def save_over(ctx: Context, checked: Draft, old_id: int | None) -> Saved:
+    """Save a draft and, if `old_id` is given, let it replace that memory: both, or neither."""
+    with ctx.write() as connection:
+        home = checked.channel if old_id is None else ctx.find(connection, old_id).memory.channel
+        if home != checked.channel:
+            where = f"is in {home}" if home else "has no channel"
+            message = f"Memory {old_id} {where}, and the same must go for what replaces it."
+            raise InvalidInputError("channel", "range", f"{message} Nothing was saved.")
+        saved = saving.save_all(ctx, [checked])[0]
+        if old_id is None or old_id in (saved.memory.id, saved.memory.amends):
+            return saved
+        return Saved(replace(ctx, old_id, saved.memory.id), saved.outcome)
 
 
 def replace(ctx: Context, old_id: int, new_id: int) -> Stored:
@@ -80,7 +120,7 @@ def reinstate(ctx: Context, memory_id: int) -> Stored:
         if stored.memory.replaced_by is None:
             return stored
         successor = ctx.find(connection, stored.memory.replaced_by)
-        if not all(may_overrule(ctx, connection, one) for one in (stored, successor)):
+        if not all(saving.may_overrule(ctx, connection, one) for one in (stored, successor)):
             raise NotAllowedError("replace")
         saving.touch(ctx, connection, memory_id, replaced_by=None)
         ctx.log(connection, "reinstate", stored)
@@ -94,7 +134,7 @@ def pair(ctx: Context, connection: Connection, old_id: int, new_id: int) -> tupl
     Only a memory in force can be a successor, so no chain of them leads back to its start.
     """
     old, new = ctx.find(connection, old_id), ctx.find(connection, new_id)
-    if not may_overrule(ctx, connection, old):
+    if not saving.may_overrule(ctx, connection, old):
         raise NotAllowedError("replace")
     if old_id == new_id:
         raise PairError("itself", old_id)
@@ -109,11 +149,3 @@ def pair(ctx: Context, connection: Connection, old_id: int, new_id: int) -> tupl
         if (taken := lineage.successor(old.memory)) is not None:
             raise ReplacedError(old_id, taken)
     return old, new
-
-
-def may_overrule(ctx: Context, connection: Connection, stored: Stored) -> bool:
-    """Say whether the viewer may take this memory out of force, or otherwise change it outright."""
-    memory = stored.memory
-    anothers = memory.origin == "captured" and stored.actor_id != ctx.known_actor(connection)
-    overruling = memory.confirmed or anothers or is_outdated(memory)
-    return not access.must_propose(ctx.viewer, overruling=overruling)

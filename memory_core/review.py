@@ -3,10 +3,10 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from memory_core import access, drafts, forgetting, saving
+from memory_core import access, drafts, forgetting, lineage, saving
 from memory_core.access import Scope
 from memory_core.context import Context
-from memory_core.errors import MemoryNotFoundError, NotAllowedError
+from memory_core.errors import MemoryNotFoundError, NotAllowedError, ReplacedError
 from memory_core.store import memories
 from memory_core.store.database import Connection
 from memory_core.store.memories import Stored
@@ -34,16 +34,21 @@ def confirm(ctx: Context, memory_id: int) -> Stored:
         stored = inspect(ctx, memory_id)
         memory = stored.memory
         if not memory.proposed:
+            if memory.replaced_by is not None:
+                raise ReplacedError(memory_id, lineage.successor(memory))
             return saving.vouch(ctx, connection, stored)
         target = ctx.find(connection, memory.amends) if memory.amends else None
         if target is None and memory.key:
-            target = memories.by_key(connection, ctx.workspace_id, stored.channel_id, memory.key)
+            target = lineage.by_key(ctx, connection, stored.channel_id, memory.key)
         if target is None:
             standing = {"proposed": False, "confirmed": True, "live_key": memory.key}
             saving.touch(ctx, connection, memory_id, **standing)
             ctx.log(connection, "confirm", stored)
             return ctx.find(connection, memory_id)
         change = replace(drafts.change_of(memory), source_agent=None)
+        if not memory.amends:
+            # Its key led here, perhaps by way of a replaced memory that still holds it.
+            change = replace(change, key=None)
         corrected = saving.update(ctx, target.memory.id, change).stored
         forgetting.erase(ctx, connection, [memory_id])
         return corrected

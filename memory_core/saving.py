@@ -6,11 +6,17 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Literal
 
-from memory_core import access, adding, drafts, vectors
+from memory_core import access, adding, drafts, lineage, vectors
 from memory_core.adding import New
 from memory_core.context import Context
 from memory_core.drafts import Change
-from memory_core.errors import KeyTakenError, NotAllowedError, StaleEditError, VersionNotFoundError
+from memory_core.errors import (
+    KeyTakenError,
+    NotAllowedError,
+    ReplacedError,
+    StaleEditError,
+    VersionNotFoundError,
+)
 from memory_core.hebbian import fixes, mentions
 from memory_core.model import Draft, Memory, Origin
 from memory_core.store import directory, memories
@@ -59,9 +65,13 @@ def update(ctx: Context, memory_id: int, change: Change, *, seen: int | None = N
     """`seen` is the version that the editor read, so that an edit made meanwhile is not lost."""
     with ctx.write() as connection:
         stored = ctx.find(connection, memory_id)
+        if (successor := lineage.successor(stored.memory)) is not None:
+            raise ReplacedError(memory_id, successor)
         if seen is not None and seen != stored.memory.version:
             raise StaleEditError(memory_id, seen=seen, current=stored.memory.version)
         saved = correct(ctx, connection, stored, change)
+        if saved.memory.content != stored.memory.content:
+            saved = _revived(ctx, connection, saved)
         embed_later(ctx, [saved.memory.id])
     return saved
 
@@ -87,9 +97,7 @@ def correct(ctx: Context, connection: Connection, stored: Stored, change: Change
         return Saved(vouch(ctx, connection, stored), "matched")
     if memory.proposed:
         return Saved(_overrule(ctx, connection, stored, change), "proposed")
-    actor_id = ctx.actor(connection)
-    is_anothers_message = memory.origin == "captured" and stored.actor_id != actor_id
-    if access.must_propose(ctx.viewer, overruling=memory.confirmed or is_anothers_message):
+    if not may_overrule(ctx, connection, stored):
         wanted: dict[str, Any] = drafts.changeable(memory) | differences | {"source_agent": None}
         draft = Draft(**wanted, thread=memory.thread, permalink=memory.permalink)
         proposal = New(draft, stored.channel_id)
@@ -101,6 +109,14 @@ def correct(ctx: Context, connection: Connection, stored: Stored, change: Change
             change, source_agent=change.source_agent or adding.author(ctx, stored.channel_id)
         )
     return Saved(vouch(ctx, connection, _overrule(ctx, connection, stored, change)), "updated")
+
+
+def may_overrule(ctx: Context, connection: Connection, stored: Stored) -> bool:
+    """Say whether the viewer may change this memory outright, or take it out of force."""
+    memory = stored.memory
+    anothers = memory.origin == "captured" and stored.actor_id != ctx.known_actor(connection)
+    overruling = memory.confirmed or anothers or lineage.is_outdated(memory)
+    return not access.must_propose(ctx.viewer, overruling=overruling)
 
 
 def revise(ctx: Context, connection: Connection, stored: Stored, change: Change) -> Stored:
@@ -164,6 +180,15 @@ def _overrule(ctx: Context, connection: Connection, stored: Stored, change: Chan
     return revised
 
 
+def _revived(ctx: Context, connection: Connection, saved: Saved) -> Saved:
+    """What a member writes into an outdated memory holds, so that puts it back in force."""
+    if not (lineage.is_outdated(saved.memory) and access.is_member(ctx.viewer)):
+        return saved
+    touch(ctx, connection, saved.memory.id, replaced_by=None)
+    ctx.log(connection, "reinstate", saved.stored)
+    return Saved(ctx.find(connection, saved.memory.id), "updated")
+
+
 def _placed(ctx: Context, connection: Connection, checked: Sequence[Draft]) -> list[New]:
     refs = dict.fromkeys(draft.channel for draft in checked)
     channel_ids = {
@@ -211,8 +236,11 @@ def _meet(ctx: Context, connection: Connection, new: New, digest: str) -> Saved 
     """Save a draft into the memory that has its key or, if it has none, its very text."""
     draft, channel_id = new
     if draft.key:
-        keyed = memories.by_key(connection, ctx.workspace_id, channel_id, draft.key)
-        return correct(ctx, connection, keyed, drafts.change_of(draft)) if keyed else None
+        if (keyed := lineage.by_key(ctx, connection, channel_id, draft.key)) is None:
+            return None
+        # A replaced memory keeps its key, which leads on to whatever stands in its place.
+        change = replace(drafts.change_of(draft), key=None)
+        return _revived(ctx, connection, correct(ctx, connection, keyed, change))
     scope = ctx.scope(connection)
     same = memories.by_digest(connection, ctx.workspace_id, scope, channel_id, digest)
     return Saved(vouch(ctx, connection, same), "matched") if same else None

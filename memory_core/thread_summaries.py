@@ -20,12 +20,16 @@ _NOTHING_QUOTED = Summary(title="…", content="…", category="context", tags=(
 
 
 def of_thread(ctx: Context, connection: Connection, thread_id: int) -> Stored | None:
-    """The thread's summary or, if it has none, the one that this viewer proposed."""
+    """The thread's summary or, if it has none, the one that this viewer proposed.
+
+    One that is out of force is no longer refreshed, and summing up again makes a new one.
+    """
     own = ctx.known_actor(connection)
     found = [
         stored
         for stored in memories.of_thread(connection, thread_id, "summary")
-        if not stored.forgotten_at and (not stored.memory.proposed or stored.actor_id == own)
+        if not stored.forgotten_at and stored.memory.replaced_by is None
+        if not stored.memory.proposed or stored.actor_id == own
     ]
     return min(found, key=lambda stored: stored.memory.proposed, default=None)
 

@@ -5,13 +5,24 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from memory_core import drafts, forgetting, lineage, reading, review, saving, tuning, vectors
+from memory_core import (
+    drafts,
+    duplicates,
+    forgetting,
+    lineage,
+    reading,
+    replacing,
+    review,
+    saving,
+    tuning,
+    vectors,
+)
 from memory_core.brain import Brain
 from memory_core.context import Context
 from memory_core.drafts import Change
 from memory_core.errors import InvalidInputError, SummaryError
 from memory_core.hebbian import inputs, openings, semantics
-from memory_core.model import Draft, Filters, Hit, Memory, Stats, Summary, Turn, Version
+from memory_core.model import Draft, Duplicate, Filters, Hit, Memory, Stats, Summary, Turn, Version
 from memory_core.redaction import redact
 from memory_core.settings import Value
 from memory_core.store import directory
@@ -153,7 +164,7 @@ class Workspace:
         ).memory
 
     def history(self, memory_id: int) -> builtins.list[Version]:
-        """Return every version, oldest first; the last is the memory as it stands."""
+        """Return the versions of the memories that it replaced, then its own; oldest first."""
         return lineage.history(self._ctx, _id(memory_id))
 
     def revert(self, memory_id: int, version: int) -> Memory:
@@ -166,7 +177,38 @@ class Workspace:
         self._ctx.db.retrying(verb, self._ctx, _id(memory_id))
 
     def restore(self, memory_id: int) -> Memory:
-        return self._ctx.db.retrying(forgetting.restore, self._ctx, _id(memory_id)).memory
+        """Undo a `forget`; of a memory that is not forgotten, a `replace`, `merge` or `outdate`."""
+        with self._ctx.read() as connection:
+            stored = self._ctx.find(connection, _id(memory_id), forgotten=True)
+        gave_way = stored.memory.replaced_by is not None and not stored.forgotten_at
+        verb = replacing.reinstate if gave_way else forgetting.restore
+        return self._ctx.db.retrying(verb, self._ctx, memory_id).memory
+
+    def changed_by(self, memory_id: int) -> builtins.list[Memory]:
+        """Return up to three older memories that this one may replace. It changes nothing."""
+        stored = reading.peek(self._ctx, _id(memory_id))
+        return [old.memory for old in replacing.changed_by(self._ctx, stored)]
+
+    def replace(self, memory_id: int, by: int) -> Memory:
+        """Take a memory out of search and into its successor's history. Returns the successor."""
+        return self._ctx.db.retrying(replacing.replace, self._ctx, _id(memory_id), _id(by)).memory
+
+    def outdate(self, memory_id: int) -> Memory:
+        """Take a memory out of search, naming no successor. It still opens by id."""
+        return self._ctx.db.retrying(replacing.outdate, self._ctx, _id(memory_id)).memory
+
+    def duplicates(
+        self, *, limit: int = 100, channel: str | None = None
+    ) -> builtins.list[Duplicate]:
+        """Propose merges of memories that say the same. It changes nothing."""
+        channel_ids = self._filters(None, None, (), channel, None).channel_ids
+        return duplicates.propose(
+            self._ctx, channel_ids, limit=drafts.whole("limit", limit, least=1)
+        )
+
+    def merge(self, memory_id: int, into: int) -> Memory:
+        """Replace a memory by its duplicate, which gets its tags and accesses. Returns that one."""
+        return self._ctx.db.retrying(duplicates.merge, self._ctx, _id(memory_id), _id(into)).memory
 
     def confirm(self, memory_id: int) -> Memory:
         """Approve a proposal or a raw capture, and return the memory that now stands."""

@@ -4,6 +4,7 @@ Embeddings can't tell: "staging is on db-a" is as close to "production is on db-
 "staging is on db-b". A change keeps the subject, and swaps a value or turns the statement round.
 """
 
+import re
 from collections.abc import Sequence
 
 from memory_core.statements import lexicon
@@ -14,6 +15,7 @@ _LONGEST = 4000
 _MAX_SENTENCES = 20
 # A memory is replaced whole, so at least this much of it must be changed or said again.
 _COVERED = 1 / 3
+_PARTICIPLE = re.compile(r"\w{3,}(?:ed|ing|able|ful|[ai]d[ao]s?|ndo|vel)")
 
 
 def likelihood(old: str, new: str) -> float:
@@ -86,19 +88,36 @@ def _about_more_or_less(
 
 
 def _swapped(old: Statement, new: Statement, gone: list[Word], added: list[Word]) -> float:
-    plain_gone, plain_added = _plain(gone), _plain(added)
-    if _kinds(gone) & _kinds(added):
-        if not plain_gone and not plain_added:
-            return _SURE if new.is_news or _kinds(gone) == _kinds(added) else _POSSIBLE
-        if not plain_gone or not plain_added:
-            return _LIKELY
-        return _POSSIBLE if new.is_news and len(plain_gone) == 1 else 0
+    """The subject is the same, and each text says something that the other does not."""
+    kinds = _kinds(gone) & _kinds(added)
+    told = new.every & (lexicon.MOVES | {"instead"})
+    if old.every & new.every & lexicon.COLLECTING and kinds <= {"name"} and not told:
+        return 0
+    if kinds:
+        return _revalued(new, gone, added)
     if _kinds(gone) and _kinds(added):
+        return 0
+    if told:
+        return _LIKELY if len(gone) <= 2 else 0
+    # Being one thing does not stop it from being another, as using one thing mostly does.
+    if gone[0].after != added[0].after or _PARTICIPLE.fullmatch(added[0].text):
         return 0
     if new.is_news:
         return _LIKELY if len(gone) <= 2 else 0
-    in_place = len(gone) == len(added) == 1 and gone[0].after == added[0].after
-    return _POSSIBLE if in_place and gone[0] in old.rest[:1] else 0
+    objects = [word for word in old.rest if word.text not in lexicon.VERBS]
+    return _POSSIBLE if len(gone) == len(added) == 1 and gone == objects[:1] else 0
+
+
+def _revalued(new: Statement, gone: list[Word], added: list[Word]) -> float:
+    plain_gone, plain_added = _plain(gone), _plain(added)
+    if not plain_gone and not plain_added:
+        return _SURE if new.is_news or _kinds(gone) == _kinds(added) else _POSSIBLE
+    if plain_gone and plain_added:
+        return _POSSIBLE if new.is_news and len(plain_gone) == 1 else 0
+    # Another verb with another unit measures something else: "is at 9" and "lasts 15 minutes".
+    has_verb = any(word.text in lexicon.VERBS for word in plain_gone + plain_added)
+    has_unit = any(word.kind == "unit" for word in gone + added)
+    return 0 if has_verb and has_unit and not new.is_news else _LIKELY
 
 
 def _missing(words: Sequence[Word], others: Sequence[Word]) -> list[Word]:

@@ -11,7 +11,7 @@ def _numbered(*lists: str) -> dict[str, str]:
     return {word: str(n) for text in lists for n, word in enumerate(text.split(), 2)}
 
 
-# "One" and "um" are left out, since they are mostly a pronoun and an article.
+# "Um" is left out, since it is mostly an article.
 NUMBERS = _numbered(
     "two three four five six seven eight nine ten eleven twelve",
     "dois tres quatro cinco seis sete oito nove dez onze doze",
@@ -19,7 +19,7 @@ NUMBERS = _numbered(
     "twice",
 ) | {
     word: word
-    for word in """zero once half thirteen fourteen fifteen sixteen seventeen eighteen nineteen
+    for word in """zero one once half thirteen fourteen fifteen sixteen seventeen eighteen nineteen
     twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion meia
     treze catorze quatorze quinze dezesseis dezessete dezoito dezenove vinte trinta quarenta
     cinquenta sessenta setenta oitenta noventa cem cento duzentos trezentos quinhentos mil milhao
@@ -88,6 +88,13 @@ VERBS = _words(
     fecha vence vencem recebe recebem faz fazemos"""
 )
 
+# These take many objects at once, so a new one does not end the old.
+COLLECTING = _words(
+    """supports support accepts accept allows has have needs need requires require sends suporta
+    suportam aceita aceitam aceitamos permite tem temos precisa exige envia owns leads maintains
+    manages handles cuida lidera mantem gerencia"""
+)
+
 # A duty that one person holds at a time.
 ROLES = _words(
     """owns owner leads lead maintains maintainer manages manager responsible charge call on-call
@@ -127,3 +134,17 @@ FILLERS = (stopwords.ALL - PIVOTS) | _words(
     """every fyi note reminder update heads team's please ok okay hey guys folks today since
     todo toda todos todas pelo pessoal galera aviso lembrete obs atualizacao hoje desde feira"""
 )
+
+# Two texts say the same only if they have the same of these. Each stands for its group.
+TURNS = {
+    word: group.split()[0]
+    for group in """before antes, after depois apos, only so apenas somente, without sem,
+    more most mais, less fewer menos, until ate, over above acima, under below abaixo, off, down,
+    from, or ou, if unless caso, except exceto, was were foi foram era eram estava estavam,
+    may can might could pode podem, today hoje, yesterday ontem, tomorrow amanha""".split(",")
+    for word in group.split()
+} | dict.fromkeys(ENDS, "stopped")
+
+# What these mean depends on who speaks, and on which day.
+SELF = _words("i me my mine eu meu minha meus minhas mim comigo estou sou vou")
+TIMES = _words("today tonight yesterday tomorrow hoje ontem amanha")

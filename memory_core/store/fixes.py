@@ -135,11 +135,12 @@ def _known(
 
 
 def _standing(workspace_id: int, scope: Scope) -> ColumnElement[bool]:
-    """A summary's fix is hidden while that summary is forgotten, or only a proposal."""
+    """A summary's fix is hidden while that summary is forgotten, out of force or a proposal."""
     return and_(
         fixes.c.workspace_id == workspace_id,
         _seen(fixes.c.channel_id, scope),
         memories.c.forgotten_at.is_(None),
+        memories.c.replaced_by.is_(None),
         memories.c.proposed.is_not(True),
     )
 

@@ -280,7 +280,8 @@ def history(connection: Connection, workspace_id: int, memory_id: int) -> list[V
                 tags=tuple(row.tags),
                 author=row.source_agent if row.version == 1 else row.name,
                 created_at=row.updated_at,
-                replaced=table is versions,
+                replaced=table is versions or row.replaced_by is not None,
+                memory_id=memory_id,
             )
             for row in connection.execute(query.order_by(table.c.version))
         ]
