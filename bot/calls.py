@@ -7,7 +7,7 @@ from bot import channels
 from bot.desk import Desk
 from bot.events import Author, Message, Place, Request
 from bot.locales import Voice
-from bot.replies import Target
+from bot.replies import NewMemory, Target
 from memory_core import access
 from memory_core.access import Channel
 from memory_core.context import Context
@@ -52,6 +52,9 @@ class Call:
         """What a person searches for and opens here is one work session, until they pause."""
         return f"chat:{self.desk.platform.name}"
 
+    def announcing(self, memory_id: int) -> NewMemory:
+        return NewMemory(memory_id, self.author, self.say.language)
+
     def visible_channels(self) -> dict[int, Channel]:
         with self.ctx.read() as connection:
             scope = self.ctx.scope(connection)
@@ -87,8 +90,17 @@ def for_request(desk: Desk, request: Request) -> Call:
 
 
 def for_message(desk: Desk, message: Message) -> Call:
-    cause = f"{message.place.channel}:{message.id}"
-    return replace(_call(desk, message.author, Target(message.place), cause, None), message=message)
+    call = _call(desk, message.author, Target(message.place), cause_of(message), None)
+    return replace(call, message=message)
+
+
+def for_reply(desk: Desk, author: Author, target: Target, language: Language) -> Call:
+    """For adding to a reply that is already queued."""
+    return _call(desk, author, target, "", language)
+
+
+def cause_of(message: Message) -> str:
+    return f"{message.place.channel}:{message.id}"
 
 
 def _call(

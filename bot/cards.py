@@ -79,6 +79,16 @@ def open_button(stored: Stored, say: Voice, *, numbered: bool = False) -> Button
     return Button(label, f"open:{stored.memory.id}")
 
 
+def outdated_button(stored: Stored, say: Voice) -> tuple[Button, ...]:
+    """None for a proposal, which holds for nobody yet."""
+    button = Button(say("button.outdated"), f"outdated:{stored.memory.id}")
+    return () if stored.memory.proposed else (button,)
+
+
+def result_buttons(stored: Stored, say: Voice) -> tuple[Button, ...]:
+    return (open_button(stored, say), *outdated_button(stored, say))
+
+
 def edit_button(memory_id: int, say: Voice) -> Button:
     return Button(say("button.edit"), f"form:edit:{memory_id}")
 

@@ -101,7 +101,8 @@ class Desk:
         max_attempts: int = jobs.MAX_ATTEMPTS,
         slow: bool = False,
         again: bool = False,
-    ) -> None:
+    ) -> bool:
+        """False if a job with this cause is already known."""
         job = jobs.NewJob(
             cause=self.cause(kind, cause),
             kind=kind,
@@ -115,8 +116,8 @@ class Desk:
             max_attempts=max_attempts,
         )
         with self.ctx.write() as connection:
-            jobs.enqueue(connection, self.ctx.workspace_id, job, again=again)
             self.ctx.db.after_commit(self.wake)
+            return jobs.enqueue(connection, self.ctx.workspace_id, job, again=again)
 
     def enqueue_request(
         self,

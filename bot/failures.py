@@ -50,6 +50,12 @@ def _refusal(error: Exception, say: Voice) -> str:
             return say("error.limit", field=_field(error, say), size=size, limit=limit, unit=unit)
         case errors.SettingError():
             return _bad_setting(error, say)
+        case errors.ReplacedError():
+            key = "outdated.is_replaced" if error.successor else "outdated.is_outdated"
+            told = say(key, id=error.memory_id, new=error.successor)
+            return f"{told} {say('outdated.see', id=error.successor or error.memory_id)}"
+        case errors.PairError():
+            return say(f"pair.{error.reason}", id=error.memory_id)
         case errors.InvalidInputError():
             key = "error.empty" if error.problem == "empty" else "error.invalid"
             return say(key, field=_field(error, say))

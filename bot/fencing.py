@@ -28,6 +28,11 @@ def memory(ctx: Context, stored: Stored, text: str) -> str:
     return cited(stored.memory, source(ctx, stored), text)
 
 
+def numbered(ctx: Context, number: int, stored: Stored, text: str) -> str:
+    """For a model that is to cite it by its place in a list, and must not see another number."""
+    return _entry(f"[{number}]", stored.memory, source(ctx, stored), text)
+
+
 def source(ctx: Context, stored: Stored) -> str:
     """Who said it, when and where, and how far it can be trusted."""
     one = stored.memory
@@ -41,10 +46,7 @@ def source(ctx: Context, stored: Stored) -> str:
 
 
 def cited(one: Memory, facts: str, text: str) -> str:
-    """A citation, and beneath it `text`, quoted so that it can't pass for another one."""
-    titled = not " ".join(text.split()).startswith(one.title.removesuffix("…"))
-    heading = " ".join([f"[#{one.id}]", *[one.title] * titled, f"({facts})"])
-    return "\n".join([_line(heading), *_quoted(text)])
+    return _entry(f"[#{one.id}]", one, facts, text)
 
 
 def passage(one: Memory, query: str, length: int) -> str:
@@ -64,6 +66,13 @@ def fix(found: Fix) -> str:
 
 def suggestion(found: Suggestion) -> str:
     return _line(f"[{found.kind}] {found.name} ({found.confidence:.0%}; {shorten(found.why, 150)})")
+
+
+def _entry(label: str, one: Memory, facts: str, text: str) -> str:
+    """A citation, and beneath it `text`, quoted so that it can't pass for another one."""
+    titled = not " ".join(text.split()).startswith(one.title.removesuffix("…"))
+    heading = " ".join([label, *[one.title] * titled, f"({facts})"])
+    return "\n".join([_line(heading), *_quoted(text)])
 
 
 def _standing(ctx: Context, stored: Stored) -> list[str]:

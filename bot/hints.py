@@ -7,7 +7,7 @@ from bot import calls, codec, outbox
 from bot.commands import fix
 from bot.desk import Desk
 from bot.events import Message
-from bot.mentions import parse
+from bot.mentions import QUESTION, parse
 from bot.replies import Reply
 from memory_core.hebbian import fixes
 from memory_core.hebbian.inputs import MAX_ERROR
@@ -34,10 +34,8 @@ def consider(
         return
     if message.to_bot is not None:
         in_thread = message.place.thread is not None
-        if (
-            parse(message.to_bot, desk.ctx.config.command_prefix, in_thread=in_thread)[0]
-            != "search"
-        ):
+        name, _ = parse(message.to_bot, desk.ctx.config.command_prefix, in_thread=in_thread)
+        if name not in ("search", QUESTION):
             return
     if fixes.matching(desk.ctx, connection, message.text[:MAX_ERROR]):
         desk.enqueue(

@@ -1,5 +1,6 @@
 """Replies are committed with the change that they report, and sent afterwards."""
 
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from bot import codec
@@ -18,9 +19,12 @@ def post(
     edits: str | None = None,
     unasked: bool = False,
     offer_id: int | None = None,
-) -> None:
-    """Queue a reply. `edits` is the cause of an earlier one that this one overwrites.
+    holds: Collection[str] = (),
+) -> bool:
+    """Queue a reply; False if its cause already has one.
 
+    `edits` is the cause of an earlier one that this one overwrites. `holds` names what it draws on
+    besides the memories that it cites.
     What nobody asked for is sent at most once: silence is better than saying it twice.
     """
     payload = {
@@ -31,29 +35,35 @@ def post(
     }
     audience = target.user if target.responder else target.place.thread
     with desk.ctx.write() as connection:
-        desk.enqueue(
+        return desk.enqueue(
             "reply",
             cause,
             payload,
             channel_id=desk.channel(connection, target.place.channel).id,
             lane=f"replies:{target.place.channel}:{audience}",
-            holds=[jobs.memory_token(memory_id) for memory_id in reply.cites],
+            holds=[*holds, *map(jobs.memory_token, reply.cites)],
             max_attempts=1 if unasked else jobs.MAX_ATTEMPTS,
         )
 
 
-def deliver(desk: Desk, job: Job) -> str | None:
+def posted_as(desk: Desk, cause: str) -> str | None:
+    """The id of the message that a cause's reply was posted as, once it has been."""
+    with desk.ctx.read() as connection:
+        return jobs.result_of(connection, desk.ctx.workspace_id, desk.cause("reply", cause))
+
+
+def deliver(desk: Desk, job: Job, finish: Callable[[Desk, Reply, Target], Reply]) -> str | None:
+    """`finish` adds what could not be found out within the write that queued the reply."""
     reply, target = (
         codec.load(Reply, job.payload["reply"]),
         codec.load(Target, job.payload["target"]),
     )
     if edits := job.payload["edits"]:
-        with desk.ctx.read() as connection:
-            posted = jobs.result_of(connection, job.workspace_id, desk.cause("reply", edits))
+        posted = posted_as(desk, edits)
         if not (posted or target.responder):
             return None
         target = replace(target, replace=True, message_id=posted)
-    message_id = desk.platform.send(reply, target)
+    message_id = desk.platform.send(finish(desk, reply, target), target)
     if offer_id := job.payload["offer_id"]:
         with desk.ctx.write() as connection:
             offers.change(connection, offer_id, message_id=message_id)

@@ -7,7 +7,8 @@ all of it may hold users' words: a renderer escapes it, and lets none of it noti
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.events import Place
+from bot.events import Author, Place
+from memory_core.model import Language
 
 _FORM = "form:"
 
@@ -43,6 +44,15 @@ class Card:
 
 
 @dataclass(frozen=True, slots=True)
+class NewMemory:
+    """A memory just saved or confirmed, by whom, and in which language they are told."""
+
+    memory_id: int
+    author: Author
+    language: Language
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
     """Shown in this order: text, cards, note (small print), buttons."""
 
@@ -56,6 +66,8 @@ class Reply:
     cites: tuple[int, ...] = ()
     # It takes the place of the private message whose button was pressed.
     in_place: bool = False
+    # Before the reply is sent, the bot looks for older memories that this one may replace.
+    announces: NewMemory | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from bot import calls, codec, failures, mentions, outbox
+from bot import answers, calls, codec, failures, mentions, outbox
 from bot.calls import Call
 from bot.commands import actions, catalogue, save
 from bot.desk import Desk
@@ -57,7 +57,9 @@ def on_mention(desk: Desk, job: Job) -> None:
     call = calls.for_message(desk, message)
     prefix, in_thread = desk.ctx.config.command_prefix, message.place.thread is not None
     name, text = mentions.parse(message.to_bot or "", prefix, in_thread=in_thread)
-    if reply := catalogue.run(call, name, text):
+    if name == mentions.QUESTION:
+        answers.ask(call, text)
+    elif reply := catalogue.run(call, name, text):
         outbox.post(desk, call.cause, reply, call.target)
 
 

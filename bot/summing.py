@@ -189,6 +189,8 @@ def _fetch_for(desk: Desk, job: Job) -> tuple[Stored, Talk] | None:
         stored = desk.ctx.find_unchecked(connection, memory_id)
         if stored is None or stored.forgotten_at or stored.thread_id is None:
             return None
+        if stored.memory.replaced_by is not None:
+            return None
         thread = threads.by_id(connection, stored.thread_id)
     return stored, fetch(desk, thread)
 

@@ -1,8 +1,10 @@
 """Which function does each kind of job, and which one is told when that job is given up."""
 
 from collections.abc import Callable
+from functools import partial
 
 from bot import (
+    answers,
     capture,
     catch_up,
     channels,
@@ -15,6 +17,7 @@ from bot import (
     requests,
     summing,
 )
+from bot.commands import outdated
 from bot.desk import Desk
 from memory_core.store.jobs import Job
 
@@ -41,6 +44,8 @@ HANDLERS: dict[str, Callable[[Desk, Job], str | None]] = {
     "event": _on_event,
     "request": requests.on_request,
     "mention": requests.on_mention,
+    "compose": answers.compose,
+    "quote": answers.quote,
     "capture": capture.settle,
     "hint": hints.give,
     "pause": offers.on_pause,
@@ -50,13 +55,15 @@ HANDLERS: dict[str, Callable[[Desk, Job], str | None]] = {
     "improve": summing.improve,
     "survey": catch_up.survey,
     "catch_up": catch_up.catch_up,
-    "reply": outbox.deliver,
+    "reply": partial(outbox.deliver, finish=outdated.with_question),
 }
 
 # A job with one of these is over once it has been called. Any other is parked, to be tried again.
 LAST_WORDS: dict[str, Callable[[Desk, Job, Exception], None]] = {
     "request": requests.on_failure,
     "mention": requests.on_failure,
+    "compose": answers.give_up,
+    "quote": requests.on_failure,
     "answer": requests.on_failure,
     "reply": outbox.undelivered,
 }

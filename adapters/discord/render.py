@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import discord
@@ -17,6 +17,7 @@ FORM_LIMIT = 4000
 _CONTENT = 1900
 _DESCRIPTION = 3000
 _ALL_EMBEDS, _EMBEDS = 5900, 10
+_ROWS, _ROW = 5, 5
 _MARKUP = re.compile(r"[\\*_~|<\[]|^(?:[>#-]|\d+(?=\.))", re.MULTILINE)
 _STYLES = {
     "plain": discord.ButtonStyle.secondary,
@@ -94,23 +95,42 @@ def _embeds(card: Card, most_parts: int, cut_mark: str) -> Iterator[discord.Embe
 def _view(reply: Reply) -> discord.ui.View | None:
     """Buttons can't stand beside their embed, so those that read alike say which one they mean."""
     labels = Counter(button.label for card in reply.cards for button in card.buttons)
-    buttons: list[tuple[str, Button]] = [
-        (b.label if labels[b.label] == 1 else f"{b.label} · {card.title.split(' · ')[0]}", b)
+    groups = [
+        [
+            b if labels[b.label] == 1 else replace(b, label=f"{b.label} · {_name(card)}")
+            for b in card.buttons
+        ]
         for card in reply.cards
-        for b in card.buttons
     ]
-    buttons += [(button.label, button) for button in reply.buttons]
-    if not buttons:
+    if not (rows := _rows([*groups, list(reply.buttons)])):
         return None
     view = discord.ui.View(timeout=None)
-    for label, button in buttons:
-        style = _STYLES[button.style]
-        view.add_item(
-            discord.ui.Button(label=shorten(label, 80), custom_id=button.action, style=style)
-        )
+    for row, buttons in enumerate(rows):
+        for button in buttons:
+            label, style = shorten(button.label, 80), _STYLES[button.style]
+            view.add_item(
+                discord.ui.Button(label=label, custom_id=button.action, style=style, row=row)
+            )
     # A stopped view is not tracked: presses are routed by their ids, which outlive a restart.
     view.stop()
     return view
+
+
+def _name(card: Card) -> str:
+    return card.title.split(" · ")[0]
+
+
+def _rows(groups: list[list[Button]]) -> list[list[Button]]:
+    """A card's buttons stay in one row, unless there are then too many rows."""
+    rows: list[list[Button]] = []
+    for group in filter(None, groups):
+        if not rows or len(rows[-1]) + len(group) > _ROW:
+            rows.append([])
+        rows[-1] += group
+    if len(rows) <= _ROWS and all(len(row) <= _ROW for row in rows):
+        return rows
+    buttons = [button for group in groups for button in group]
+    return [buttons[start : start + _ROW] for start in range(0, len(buttons), _ROW)]
 
 
 def _length(text: str) -> int:

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from bot import offers
 from bot.calls import Call
-from bot.commands import fix, forget, get, history, review, save, search, update
+from bot.commands import fix, forget, get, history, outdated, review, save, search, update
 from bot.failures import UsageError
 from bot.replies import Form, Reply
 
@@ -25,12 +25,18 @@ _READS: dict[str, Callable[..., Reply | None]] = {
     "review": review.show,
     "ask-purge": forget.ask_purge,
     "cancel": forget.cancel,
+    "outdated": outdated.offer,
+    "keep": outdated.keep,
 }
 _WRITES: dict[str, Callable[..., Reply | None]] = {
     "offer": offers.answer,
     "latest": save.save_latest,
     "refresh": update.refresh,
     "revert": history.revert,
+    "undo-edit": history.undo_edit,
+    "replace": outdated.replace_older,
+    "retire": outdated.retire,
+    "reinstate": outdated.reinstate,
     "forget": forget.forget,
     "restore": forget.restore,
     "purge": forget.purge,

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from bot import cards
 from bot.calls import Call
-from bot.commands import arguments, search
+from bot.commands import arguments, outdated, search
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Button, Card, Reply
-from memory_core import forgetting, reading
+from memory_core import forgetting, lineage, reading
 from memory_core.hebbian import openings
 from memory_core.model import Filters
 from memory_core.search.excerpts import shorten
@@ -53,6 +53,10 @@ def show(call: Call, memory_id: int) -> Reply:
     facts.append(say("card.opened", count=memory.access_count))
     card = cards.describe(call, stored, call.visible_channels(), *facts)
     shown = [replace(card, body=memory.content, buttons=_buttons(call, stored))]
+    standing = Reply() if memory.replaced_by is None else outdated.what_stands(call, stored)
+    # Its successor has a button already, and no two may be alike.
+    taken = {button.action for button in standing.buttons}
+    related = [one for one in related if cards.open_button(one, say).action not in taken]
     if related:
         shown.append(
             Card(
@@ -61,7 +65,8 @@ def show(call: Call, memory_id: int) -> Reply:
                 buttons=tuple(cards.open_button(one, say, numbered=True) for one in related),
             )
         )
-    return Reply(
+    return replace(
+        standing,
         cards=tuple(shown),
         cut_mark=say("get.cut", id=memory_id),
         cites=(memory_id, *(one.memory.id for one in related)),
@@ -75,11 +80,13 @@ def _line(call: Call, stored: Stored) -> str:
 
 def _buttons(call: Call, stored: Stored) -> tuple[Button, ...]:
     say, memory = call.say, stored.memory
-    buttons = [cards.edit_button(memory.id, say)]
-    if memory.version > 1:
+    buttons = [] if lineage.successor(memory) else [cards.edit_button(memory.id, say)]
+    if memory.version > 1 or lineage.replaced(call.ctx, memory.id):
         buttons.append(Button(say("button.history"), f"history:{memory.id}"))
-    if call.is_member and not memory.confirmed:
-        buttons.append(Button(say("button.confirm"), f"confirm:{memory.id}", "primary"))
+    if memory.replaced_by is None:
+        if call.is_member and not memory.confirmed:
+            buttons.append(Button(say("button.confirm"), f"confirm:{memory.id}", "primary"))
+        buttons += cards.outdated_button(stored, say)
     with call.ctx.read() as connection:
         if forgetting.may_forget(call.ctx, connection, stored):
             buttons.append(Button(say("button.forget"), f"forget:{memory.id}", "danger"))

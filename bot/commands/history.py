@@ -1,11 +1,15 @@
 """`/memory-history`."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from bot import cards
 from bot.calls import Call
-from bot.commands import arguments, save
+from bot.commands import arguments, outdated, save
 from bot.commands.spec import Param, Spec
 from bot.replies import Button, Card, Reply
-from memory_core import reading, saving
+from memory_core import lineage, reading, saving
+from memory_core.model import Memory, Version
 from memory_core.search.excerpts import excerpt
 from memory_core.summaries import corrections
 
@@ -13,32 +17,20 @@ _PAGE = 5
 
 
 def show(call: Call, memory_id: int, page: int = 1) -> Reply:
-    say, versions = call.say, reading.history(call.ctx, memory_id)
-    earlier = dict(zip((v.version for v in versions[1:]), versions, strict=False))
+    say, stored = call.say, reading.peek(call.ctx, memory_id)
+    versions = lineage.history(call.ctx, memory_id)
     pages = -(-len(versions) // _PAGE)
     page = max(1, min(page, pages))
-    shown = []
-    for version in versions[::-1][(page - 1) * _PAGE : page * _PAGE]:
-        before = earlier[version.version].content if version.version in earlier else ""
-        new_lines = " ".join(corrections.added(before, version.content)) if before else ""
-        revert = Button(say("button.revert"), f"revert:{memory_id}:{version.version}")
-        shown.append(
-            Card(
-                title=say(
-                    "history.replaced" if version.replaced else "history.current",
-                    version=version.version,
-                ),
-                excerpt=excerpt(version.content, new_lines[:500]),
-                footer=f"{version.author} · {cards.age(version.created_at, say)}",
-                buttons=(revert,) if version.replaced else (),
-            )
-        )
+    places = range(len(versions))[::-1][(page - 1) * _PAGE : page * _PAGE]
+    text = say("history.heading", id=memory_id, count=len(versions))
+    if stored.memory.replaced_by is not None:
+        text = f"{text} {outdated.what_stands(call, stored).text}"
     older = Button(say("button.older"), f"history:{memory_id}:{page + 1}")
     return Reply(
-        say("history.heading", id=memory_id, count=len(versions)),
-        cards=tuple(shown),
+        text,
+        cards=tuple(_card(call, stored.memory, versions, place) for place in places),
         buttons=(older,) if page < pages else (),
-        cites=(memory_id,),
+        cites=tuple({memory_id, *(versions[place].memory_id for place in places)}),
         in_place=page > 1,
     )
 
@@ -48,6 +40,40 @@ def revert(call: Call, memory_id: int, version: int) -> Reply:
     if saved.outcome == "proposed":
         return save.report(call, saved)
     return Reply(call.say("history.reverted", id=memory_id, version=version))
+
+
+def undo_edit(call: Call, memory_id: int, version: int) -> Reply:
+    """Only while `version` is the latest, or it would undo what others have written since."""
+    with call.ctx.write():
+        if reading.peek(call.ctx, memory_id).memory.version == version:
+            return revert(call, memory_id, version - 1)
+    shown = show(call, memory_id)
+    return replace(shown, text=f"{call.say('outdated.edited', id=memory_id)} {shown.text}")
+
+
+def _card(call: Call, memory: Memory, versions: Sequence[Version], place: int) -> Card:
+    say, version = call.say, versions[place]
+    before = versions[place - 1].content if place else ""
+    new_lines = " ".join(corrections.added(before, version.content)) if before else ""
+    buttons: tuple[Button, ...] = ()
+    if version.memory_id != memory.id:
+        title = say("history.inherited", id=version.memory_id)
+        if versions[place + 1].memory_id != version.memory_id:
+            label = say("button.open_id", id=version.memory_id)
+            buttons = (Button(label, f"open:{version.memory_id}"),)
+    elif version.version == memory.version and lineage.is_outdated(memory):
+        title = say("history.outdated", version=version.version)
+    else:
+        key = "history.replaced" if version.replaced else "history.current"
+        title = say(key, version=version.version)
+        if version.version != memory.version and lineage.successor(memory) is None:
+            buttons = (Button(say("button.revert"), f"revert:{memory.id}:{version.version}"),)
+    return Card(
+        title=title,
+        excerpt=excerpt(version.content, new_lines[:500]),
+        footer=f"{version.author} · {cards.age(version.created_at, say)}",
+        buttons=buttons,
+    )
 
 
 SPEC = Spec(

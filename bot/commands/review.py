@@ -38,7 +38,11 @@ def confirm(call: Call, memory_id: int, version: int = 1) -> Reply:
         return show(call, memory_id)
     stored = review.confirm(call.ctx, memory_id)
     seen_by = cards.who_sees(call.visible_channels().get(stored.channel_id), call.say)
-    return Reply(f"{call.say('proposal.confirmed', id=stored.memory.id)} {seen_by}")
+    is_new = memory.proposed and stored.memory.id == memory_id
+    return Reply(
+        f"{call.say('proposal.confirmed', id=stored.memory.id)} {seen_by}",
+        announces=call.announcing(memory_id) if is_new else None,
+    )
 
 
 def reject(call: Call, memory_id: int) -> Reply:

@@ -114,6 +114,7 @@ def report(call: Call, saved: Saved) -> Reply:
         cards=(Card(excerpt=excerpt(saved.memory.content)),) if call.message else (),
         cites=(saved.memory.id,),
         note=say("save.degraded") if failing or resting else "",
+        announces=call.announcing(saved.memory.id) if saved.outcome == "created" else None,
     )
 
 
@@ -137,7 +138,8 @@ def _save_text(call: Call, draft: Draft) -> Reply:
 def _save_lone(call: Call, channel: Channel, message: Message, notes: str) -> Reply:
     with call.ctx.write() as connection:
         captured = capture.existing(call.ctx, connection, channel.id, message.id)
-        if captured and not captured.forgotten_at and not notes:
+        stands = captured and not captured.forgotten_at and captured.memory.replaced_by is None
+        if captured and stands and not notes:
             return report(call, Saved(saving.vouch(call.ctx, connection, captured), "matched"))
         draft = Draft(
             f"{message.text}\n\n{notes}".strip(),

@@ -84,7 +84,7 @@ def _page(call: Call, text: str, page: int | None) -> Reply:
             replace(
                 cards.describe(call, stored, channels),
                 excerpt=cards.passage(stored, wanted.words),
-                buttons=(cards.open_button(stored, say),),
+                buttons=cards.result_buttons(stored, say),
             )
             for stored in shown
         ),

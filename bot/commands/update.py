@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from bot import cards, summing
 from bot.calls import Call
-from bot.commands import arguments, filters, save
+from bot.commands import arguments, filters, outdated, save
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Button, Card, Field, Form, Reply
-from memory_core import drafts, reading, saving, thread_summaries
+from memory_core import drafts, lineage, reading, saving, thread_summaries
 from memory_core.drafts import Change
 from memory_core.store import threads
 
@@ -31,6 +31,8 @@ def run(call: Call, text: str) -> Reply:
 def refresh(call: Call, memory_id: int) -> Reply:
     """Sum the thread up again, and show what that changed."""
     say, before = call.say, reading.peek(call.ctx, memory_id)
+    if before.memory.replaced_by is not None:
+        return outdated.what_stands(call, before)
     if before.memory.origin != "summary" or before.thread_id is None:
         edit = cards.edit_button(memory_id, say)
         return Reply(say("update.no_summary", id=memory_id), buttons=(edit,))
@@ -87,12 +89,21 @@ def submit_edit(call: Call, values: dict[str, str], memory_id: int, version: int
 
 
 def _correct(call: Call, memory_id: int, change: Change, *, seen: int | None = None) -> Reply:
+    was_outdated = lineage.is_outdated(reading.peek(call.ctx, memory_id).memory)
     saved = saving.update(call.ctx, memory_id, drafts.checked_change(change), seen=seen)
     if saved.outcome == "matched":
         return Reply(call.say("update.same", id=memory_id))
     reply = save.report(call, saved)
+    if saved.outcome != "updated":
+        return reply
     history = Button(call.say("button.history"), f"history:{memory_id}")
-    return replace(reply, buttons=(history,)) if saved.outcome == "updated" else reply
+    if was_outdated:
+        # No Undo, which would put the outdated text back in force.
+        key = "outdated.is_outdated" if saved.memory.replaced_by else "outdated.reinstated"
+        text = f"{reply.text} {call.say(key, id=memory_id)}"
+        return replace(reply, text=text, buttons=(history,))
+    undo = Button(call.say("button.undo"), f"undo-edit:{memory_id}:{saved.memory.version}")
+    return replace(reply, buttons=(undo, history))
 
 
 def _summary_here(call: Call, text: str) -> int:

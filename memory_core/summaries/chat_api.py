@@ -52,14 +52,15 @@ class ChatApi:
     def _client(self) -> "OpenAI":
         return openai_client.connect(self._url, self._key, timeout=self._timeout)
 
-    def complete(self, instructions: str, prompt: str) -> str:
+    def complete(self, instructions: str, prompt: str, *, prose: bool = False) -> str:
         from openai import OpenAIError
 
         shape = {"name": "summary", "strict": True, "schema": prompts.schema(bounded=self._local)}
         options: dict[str, Any] = {
-            "max_tokens" if self._local else "max_completion_tokens": self.answer_tokens,
-            "response_format": {"type": "json_schema", "json_schema": shape},
+            "max_tokens" if self._local else "max_completion_tokens": self.answer_tokens
         }
+        if not prose:
+            options["response_format"] = {"type": "json_schema", "json_schema": shape}
         try:
             choice = self._client.chat.completions.create(
                 model=self._model,
@@ -73,7 +74,7 @@ class ChatApi:
             answer, finish = str(choice.message.content), choice.finish_reason
         except (OpenAIError, ValueError, TypeError, AttributeError, LookupError) as error:
             if any(getattr(error, field, None) in _TOO_LONG for field in ("code", "type")):
-                raise TooLongError("the thread does not fit its context") from None
+                raise TooLongError("the text does not fit its context") from None
             raise ProviderError(openai_client.explain(error)) from None
         if finish == "length":
             raise ProviderError("its answer was cut off")

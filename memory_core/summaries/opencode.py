@@ -1,4 +1,4 @@
-"""OpenCode as a summariser. It is an agent with a shell, so every tool is denied."""
+"""OpenCode as a writer. It is an agent with a shell, so every tool is denied."""
 
 import json
 import os
@@ -33,7 +33,7 @@ class OpenCode:
         self.name = f"OpenCode ({model})"[:200]
         self._model, self._config = model, config
 
-    def complete(self, instructions: str, prompt: str) -> str:
+    def complete(self, instructions: str, prompt: str, *, prose: bool = False) -> str:
         options = ["--pure", "--format", "json", "--agent", _AGENT, "--title", "summary"]
         with (
             TemporaryDirectory() as folder,

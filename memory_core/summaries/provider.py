@@ -1,10 +1,10 @@
-"""What a language model must do to write summaries, and how it fails."""
+"""What a language model must do to write summaries and answers, and how it fails."""
 
 from typing import Protocol
 
 
 class ProviderError(Exception):
-    """Why one provider gave no summary. The text holds no key and nothing from the thread."""
+    """Why one provider gave nothing usable. The text holds no key and nothing from the prompt."""
 
 
 class TooLongError(ProviderError):
@@ -16,8 +16,8 @@ class Provider(Protocol):
     context_tokens: int
     answer_tokens: int
 
-    def complete(self, instructions: str, prompt: str) -> str:
-        """Return the model's answer, or raise `ProviderError`."""
+    def complete(self, instructions: str, prompt: str, *, prose: bool = False) -> str:
+        """Return the model's reply, or raise `ProviderError`. Unless `prose`, it is a summary."""
 
     def check(self) -> None:
         """Raise `ProviderError` if the provider can't be used. Asks for no completion."""

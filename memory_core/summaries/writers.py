@@ -1,7 +1,8 @@
 """The configured language models, tried in order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from memory_core.config import Config
 from memory_core.errors import SummaryError
@@ -13,6 +14,8 @@ from memory_core.summaries.opencode import OpenCode
 from memory_core.summaries.prompts import Brief
 from memory_core.summaries.provider import Provider, ProviderError, TooLongError
 from memory_core.summaries.sentences import language_of
+
+T = TypeVar("T")
 
 _DEFAULT_WORDS = 200
 # Code and Portuguese take more tokens than English prose, which has four characters to one.
@@ -42,6 +45,26 @@ class Writers:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(provider.name for provider in self._providers)
+
+    @property
+    def room(self) -> int:
+        """The characters of instructions and prompt that every provider can take at once."""
+        free = (one.context_tokens - one.answer_tokens for one in self._providers)
+        return min(free, default=0) * _CHARACTERS_A_TOKEN
+
+    def answer(
+        self, instructions: str, prompt: str, parse: Callable[[str], T]
+    ) -> tuple[T, str, tuple[str, ...]]:
+        """Return the first reply that `parse` accepts, who wrote it, and why others did not."""
+        failures: list[str] = []
+        for provider in self._providers:
+            try:
+                reply = parse(provider.complete(instructions, prompt, prose=True))
+            except ProviderError as error:
+                failures.append(f"{provider.name}: {error}")
+            else:
+                return reply, provider.name, tuple(failures)
+        raise SummaryError("; ".join(failures) or "No language model is configured.")
 
     def write(
         self,

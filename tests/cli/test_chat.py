@@ -29,6 +29,8 @@ def test_the_demo_plays_the_story_on_a_scratch_database(
     results, hint = search.split("size 10 overflow 20")
     assert ("#5 · " in results, "services/checkout/payment.py" in hint) == (True, True)
     assert (nothing in outsider, "#6 · " in insider) == (True, True)
+    answer = insider.split("@relembra")[1]
+    assert ("[1] #8" in answer, "db-c" in answer, "db-a" in answer) == (True, True, False)
     assert not Path(os.environ["XDG_DATA_HOME"]).exists()
 
 

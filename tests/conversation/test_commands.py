@@ -15,7 +15,7 @@ def test_a_memory_is_saved_found_opened_corrected_and_reverted(chat):
     assert found.splitlines()[1:] == [
         "#1 · Staging runs on db-c",
         "you · just now · #general",
-        "[Open]",
+        "[Open] [Outdated]",
     ]
     assert "version 3 · opened once" in chat.says(":press Open")
     history = chat.says("/memory-history 1")
@@ -127,9 +127,7 @@ def test_a_mention_is_a_command_only_if_its_arguments_parse(chat):
 
     assert "opened once" in chat.says("@relembra ver 1")
     assert "Updated memory 2" in chat.says("@Relembra atualiza 2 fila dois é rápida")
-    assert "“forget about the fila, what else?”" in chat.says(
-        "@relembra forget about the fila, what else?"
-    )
+    assert "Quoted from memory" in chat.says("@relembra forget about fila 3 lenta, what else?")
     assert "/memory-search" in chat.says("@relembra")
     assert len(chat.contents()) == 4
     assert all(target.responder is None for _, target in chat.screen.sent)

@@ -1,4 +1,7 @@
-"""A stand-in for OpenAI's API. `mode` is ok, 429, 401, hang, malformed, wrong or cut."""
+"""A stand-in for OpenAI's API. `mode` is ok, 429, 401, hang, malformed, wrong or cut.
+
+Asked for prose, it replies with `prose`, having first called `meanwhile`.
+"""
 
 import asyncio
 import json
@@ -19,6 +22,7 @@ SUMMARY = {
 class OpenAIServer(Loopback):
     def __init__(self):
         self.mode, self.requests, self.context_characters = "ok", [], None
+        self.prose, self.meanwhile = "", lambda: None
 
     def routes(self):
         return [web.route("*", "/v1/{path:.*}", self._answer)]
@@ -42,6 +46,8 @@ class OpenAIServer(Loopback):
             return web.json_response({"error": {"message": "No."}}, status=int(self.mode))
         if path == "models":
             return web.json_response({"object": "list", "data": []})
+        if path == "chat/completions" and "response_format" not in body:
+            await asyncio.to_thread(self.meanwhile)
         return self._embed(body) if path == "embeddings" else self._complete(body)
 
     def _embed(self, body):
@@ -61,6 +67,7 @@ class OpenAIServer(Loopback):
         ):
             return web.json_response({"error": {"type": "exceed_context_size_error"}}, status=400)
         text = '{"title": 7}' if self.mode == "wrong" else json.dumps(SUMMARY)
+        text = text if "response_format" in body else self.prose
         choice = {
             "index": 0,
             "finish_reason": "length" if self.mode == "cut" else "stop",

@@ -1,0 +1,112 @@
+"""How an answer reads: its words, how sure it is, and its numbered sources."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot import cards
+from bot.calls import Call
+from bot.replies import Card, Link, Reply
+from memory_core import drafts
+from memory_core.answering import sources
+from memory_core.answering.defusing import defused
+from memory_core.answering.sources import Source
+from memory_core.answering.topics import Topic
+from memory_core.answering.written import Answer
+from memory_core.search.excerpts import excerpt, shorten
+
+_QUOTES = 3
+# Beneath a model's answer a quote is only there to check it by, and all must fit in one message.
+_QUOTE, _EVIDENCE = 360, 220
+_TITLE, _ASKED = 80, 120
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    topic: Topic
+    sources: list[Source]
+    # Says so if the search was less than it should be.
+    note: str
+
+
+def nothing(call: Call, found: Findings) -> Reply:
+    text = call.say("answer.nothing", query=_inert(shorten(found.topic.question, 100)))
+    return Reply(text, note=_joined(found.note, call.say("search.public")))
+
+
+def quoted(call: Call, found: Findings, *, note: str = "") -> tuple[Reply, list[Source]]:
+    """Return the reply and the sources in it. Given a sure one, the merely close are left out.
+
+    The first is always kept, since it may answer in other words than the question's.
+    """
+    first, *rest = found.sources
+    sure = [source for source in found.sources if sources.is_sure(found.topic, [source])]
+    shown = [first, *(source for source in rest if source in sure or not sure)][:_QUOTES]
+    text = call.say("answer.quoted" if sure else "answer.unsure", count=len(shown))
+    reply = Reply(
+        text,
+        cards=_cards(call, found.topic, shown, _QUOTE),
+        note=_joined(note or call.say("answer.no_model"), found.note),
+        cites=_ids(shown),
+    )
+    return reply, shown
+
+
+def by_model(
+    call: Call, found: Findings, answer: Answer, writer: str
+) -> tuple[Reply, list[Source]]:
+    say, shown = call.say, [found.sources[place] for place in answer.cited]
+    text, note = answer.text, say("answer.by_model", writer=writer)
+    if not shown:
+        shown = found.sources[:_QUOTES]
+        text = say("answer.unsure", count=len(shown))
+        note = say("answer.model_found_none", writer=writer)
+    elif not sources.is_sure(found.topic, shown):
+        text = f"{say('answer.hedge')}\n{text}"
+    # Its words may draw on any source that it read, cited or not.
+    cites = _ids([*shown, *found.sources])
+    listed = _cards(call, found.topic, shown, _EVIDENCE if answer.cited else _QUOTE)
+    return Reply(text, listed, note=_joined(note, found.note), cites=cites), shown
+
+
+def _cards(call: Call, topic: Topic, shown: Sequence[Source], length: int) -> tuple[Card, ...]:
+    say, channels = call.say, call.visible_channels()
+    made, explained = [], {source.stored.memory.id for source in shown}
+    for number, source in enumerate(shown, 1):
+        memory = source.stored.memory
+        # A summary's outcome has several parts: the cause, the decision, the fix.
+        room = length * 5 // 3 if memory.origin == "summary" else length
+        lines = [_inert(sources.quote(call.ctx, source, topic, room))]
+        if (asked := source.asked) and asked.memory.id not in explained:
+            explained.add(asked.memory.id)
+            question = _inert(excerpt(asked.memory.content, topic.question, length=_ASKED))
+            lines.append(say("answer.in_reply", id=asked.memory.id, question=question))
+        card = cards.describe(call, source.stored, channels)
+        # A title that is only the start of the text would be read twice, or in the answer's place.
+        titled = memory.title != drafts.title_from(memory.content)
+        origin = say("answer.source", number=number)
+        made.append(
+            replace(
+                card,
+                title=f"[{number}] #{memory.id}"
+                + f" · {_inert(shorten(memory.title, _TITLE))}" * titled,
+                excerpt="\n".join(lines),
+                links=tuple(
+                    Link(origin, link.url) if link.url == memory.permalink else link
+                    for link in card.links
+                ),
+                buttons=cards.result_buttons(source.stored, say),
+            )
+        )
+    return tuple(made)
+
+
+def _inert(text: str) -> str:
+    return defused(text).strip()
+
+
+def _ids(used: Sequence[Source]) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(one.memory.id for source in used for one in source.drawn_on))
+
+
+def _joined(*notes: str) -> str:
+    return " ".join(filter(None, notes))

@@ -1,0 +1,146 @@
+"""Facts that change: whether a new memory replaces an older one, and the Outdated button.
+
+Each button carries what its reader saw. If that has changed since, it only says what stands.
+"""
+
+import logging
+from dataclasses import replace
+
+from bot import calls, cards
+from bot.calls import Call
+from bot.desk import Desk
+from bot.replies import Button, Card, Reply, Target
+from memory_core import lineage, reading, replacing
+from memory_core.errors import MemoryNotFoundError, RelembraError
+from memory_core.store.memories import Stored
+
+log = logging.getLogger(__name__)
+
+
+def with_question(desk: Desk, reply: Reply, target: Target) -> Reply:
+    """Add to a save's reply the older memories that it may replace, as its readers may see them.
+
+    Done as the reply goes out, since the search can't be part of the save's transaction.
+    """
+    if (new := reply.announces) is None:
+        return reply
+    try:
+        call = calls.for_reply(desk, new.author, target, new.language)
+        stored = reading.peek(call.ctx, new.memory_id)
+        older = replacing.changed_by(call.ctx, stored)
+        return _asking(call, reply, stored, older) if older else reply
+    except MemoryNotFoundError:
+        return reply
+    except Exception as error:
+        # The save stands, and its reply must not wait for a question that can't be put.
+        reason = str(error) if isinstance(error, RelembraError) else type(error).__name__
+        log.warning("Memory %s was not compared with older ones: %s", new.memory_id, reason)
+        return reply
+
+
+def replace_older(call: Call, old_id: int, new_id: int, version: int) -> Reply:
+    with call.ctx.write():
+        old, new = reading.peek(call.ctx, old_id), reading.peek(call.ctx, new_id)
+        for stored in (old, new):
+            if stored.memory.replaced_by is not None:
+                return what_stands(call, stored)
+        if old.memory.version != version:
+            return _asking(call, Reply(call.say("outdated.edited", id=old_id)), new, [old])
+        replacing.replace(call.ctx, old_id, new_id)
+    undo = Button(call.say("button.undo"), f"reinstate:{old_id}:{new_id}")
+    return Reply(call.say("outdated.replaced", id=old_id, new=new_id), buttons=(undo,))
+
+
+def keep(call: Call, new_id: int, *old_ids: int) -> Reply:
+    """Nothing was decided by asking, so there is nothing to write."""
+    for memory_id in (*old_ids, new_id):
+        if (stored := reading.peek(call.ctx, memory_id)).memory.replaced_by is not None:
+            return what_stands(call, stored)
+    return Reply(call.say("outdated.kept", count=len(old_ids), new=new_id))
+
+
+def offer(call: Call, memory_id: int) -> Reply:
+    say, stored = call.say, reading.peek(call.ctx, memory_id)
+    if stored.memory.replaced_by is not None:
+        return what_stands(call, stored)
+    buttons = [Button(say("button.correct"), f"form:edit:{memory_id}", "primary")]
+    if call.is_member:
+        action = f"retire:{memory_id}:{stored.memory.version}"
+        buttons.append(Button(say("button.retire"), action, "danger"))
+    return Reply(
+        say("outdated.what" if call.is_member else "outdated.guest", id=memory_id),
+        cards=(_card(call, stored, ""),),
+        buttons=tuple(buttons),
+        cites=(memory_id,),
+    )
+
+
+def retire(call: Call, memory_id: int, version: int) -> Reply:
+    with call.ctx.write():
+        stored = reading.peek(call.ctx, memory_id)
+        if stored.memory.replaced_by is not None:
+            return what_stands(call, stored)
+        if stored.memory.version != version:
+            again = offer(call, memory_id)
+            return replace(again, text=f"{call.say('outdated.edited', id=memory_id)} {again.text}")
+        replacing.outdate(call.ctx, memory_id)
+    undo = Button(call.say("button.undo"), f"reinstate:{memory_id}:{memory_id}")
+    return Reply(call.say("outdated.retired", id=memory_id), buttons=(undo,), in_place=True)
+
+
+def reinstate(call: Call, memory_id: int, replaced_by: int) -> Reply:
+    with call.ctx.write():
+        stored = reading.peek(call.ctx, memory_id)
+        if stored.memory.replaced_by != replaced_by:
+            return what_stands(call, stored)
+        replacing.reinstate(call.ctx, memory_id)
+    return Reply(call.say("outdated.reinstated", id=memory_id))
+
+
+def what_stands(call: Call, stored: Stored) -> Reply:
+    """Say whether a memory holds and, if not, lead to the one that does."""
+    say, memory = call.say, stored.memory
+    if memory.replaced_by is None:
+        return Reply(say("outdated.stands", id=memory.id))
+    back = Button(say("button.reinstate"), f"reinstate:{memory.id}:{memory.replaced_by}")
+    buttons = (back,) if call.is_member else ()
+    if lineage.is_outdated(memory):
+        return Reply(say("outdated.is_outdated", id=memory.id), buttons=buttons)
+    with call.ctx.read() as connection:
+        newest = lineage.newest(call.ctx, connection, stored)
+    lines = [say("outdated.is_replaced", id=memory.id, new=memory.replaced_by)]
+    if newest.memory.id != memory.replaced_by:
+        lines.append(say("outdated.newest", id=newest.memory.id))
+    if lineage.is_outdated(newest.memory):
+        lines.append(say("outdated.is_outdated", id=newest.memory.id))
+    return Reply(" ".join(lines), buttons=(cards.open_button(newest, say, numbered=True), *buttons))
+
+
+def _asking(call: Call, reply: Reply, new: Stored, older: list[Stored]) -> Reply:
+    say, new_id, ids = call.say, new.memory.id, [old.memory.id for old in older]
+    shown = (
+        replace(
+            _card(call, old, new.memory.content[:500]),
+            buttons=(
+                Button(
+                    say("button.replace"),
+                    f"replace:{old.memory.id}:{new_id}:{old.memory.version}",
+                    "primary",
+                ),
+            ),
+        )
+        for old in older
+    )
+    both = Button(say("button.keep", count=len(ids)), ":".join(map(str, ["keep", new_id, *ids])))
+    return replace(
+        reply,
+        text=f"{reply.text}\n{say('outdated.ask', count=len(ids), id=ids[0], new=new_id)}",
+        cards=(*(replace(c, title=say("outdated.new", id=new_id)) for c in reply.cards), *shown),
+        buttons=(both, *reply.buttons),
+        cites=(*reply.cites, *ids),
+    )
+
+
+def _card(call: Call, stored: Stored, about: str) -> Card:
+    card = cards.describe(call, stored, call.visible_channels())
+    return replace(card, excerpt=cards.passage(stored, about))

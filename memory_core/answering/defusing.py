@@ -1,0 +1,63 @@
+"""Makes a memory's or a model's words plain text, in which `backticks` mark code.
+
+A chat makes no link, mention or citation out of code, so whatever could pass for one becomes code.
+"""
+
+import re
+from collections.abc import Callable
+
+URL = re.compile(
+    r"(?:(?<![a-z0-9+.-])[a-z][a-z0-9+.-]{1,20}://|https?://|\bwww\.|\bmailto:|\bdiscord\.gg/)"
+    r"[^\s<>`|]*[^\s<>`|.,;:!?)\]\"'”*…]",
+    re.IGNORECASE,
+)
+MENTION = re.compile(r"<[@!#][^<>\s]{1,100}>|(?<!\w)@(?:everyone|here|channel)\b")
+CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
+
+_LINKS = (
+    re.compile(r"!?\[(?P<label>[^\[\]\n]{0,300})\]\(<?(?P<url>[a-z]{2,20}:[^\s()<>]{1,2000})>?\)"),
+    re.compile(r"<(?P<url>[a-z]{2,20}://[^\s<>|]{1,2000})(?:\|(?P<label>[^<>\n]{0,300}))?>"),
+)
+_MARKUP = re.compile(r"^ {0,3}(?:#{1,6} |-# |>+ ?)|^\*\*(?!\w)|(?<!\S)\*\*$|`", re.MULTILINE)
+# In pairs only, so that `2**10`, `src/**/*.py` and `__init__` are left whole.
+_EMPHASIS = re.compile(r"(?<![\w*/~])(\*{1,3}|~~?|_)([^\W_][^\n]{0,300}?)(?<=\S)\1(?![\w*/~])")
+_SUBSCRIPT = r"(?<![\w.])[\w.]{1,100}(?:\[\d+\])+"
+_LIVE = re.compile(rf"{URL.pattern}|{MENTION.pattern}|{_SUBSCRIPT}", re.IGNORECASE)
+_NUMBERED = re.compile(r"\[(\d[\d,; -]{0,20})\]")
+_LANGUAGE = re.compile(r"^[a-z+#]{1,12}\n")
+
+
+def defused(text: str) -> str:
+    """What is left holds no `[1]` either, so only an answer's own citations look like that."""
+    return outside_code(without_markup(text), _inert)
+
+
+def without_markup(text: str) -> str:
+    """A link is spelled out, since its label could hide where it leads."""
+    parts = CODE.split(text)
+    return "".join(_code(part) if n % 2 else _prose(part) for n, part in enumerate(parts))
+
+
+def outside_code(text: str, change: Callable[[str], str]) -> str:
+    return "".join(part if n % 2 else change(part) for n, part in enumerate(CODE.split(text)))
+
+
+def _prose(text: str) -> str:
+    for link in _LINKS:
+        text = link.sub(lambda m: f"{m['label']} ({m['url']})" if m["label"] else m["url"], text)
+    return re.sub(r"(?<=\S) {2,}", " ", _MARKUP.sub("", _EMPHASIS.sub(r"\2", text)))
+
+
+def _code(marked: str) -> str:
+    code = marked.strip("`").replace("`", "'")
+    code = (_LANGUAGE.sub("", code) if marked.startswith("```") else code).strip("\n")
+    if not code.strip():
+        return ""
+    return f"```\n{code}\n```" if "\n" in code else f"`{code}`"
+
+
+def _inert(prose: str) -> str:
+    marked = _LIVE.sub(lambda match: f"`{match[0]}`", prose).replace("``", "")
+    # Two stretches of code that touched would be read otherwise by each chat.
+    marked = re.sub(r"^`", " `", re.sub(r"`$", "` ", marked))
+    return outside_code(marked, lambda part: _NUMBERED.sub(r"(\1)", part))
