@@ -114,6 +114,10 @@ CONCEDES = any_of(
 REFUSES = any_of(
     r"^(?:nao|n|nope|no|nah|discordo|negativo)(?=\W*$|[,.!]), nao (?:concordo|acho|da), disagree"
 )
+PLEASANTRIES = any_of(
+    r"""obrigad[oa]s?, agradeco, valeu, vlw, desculp\w+, foi mal, perdao, espero, parabens
+    thanks?, sorry, apolog\w+, excuse, appreciate, hope, hopefully, congrat\w+"""
+)
 # All that a message of mere assent, thanks or greeting is made of.
 ASSENT = frozenset(
     """fechou fechado combinado beleza blz ok okay pode bora vamos vamo isso sim concordo aprovado

@@ -9,10 +9,11 @@ from memory_core.errors import InvalidInputError
 from memory_core.model import Language, Summary, Turn
 from memory_core.search import stopwords, terms
 from memory_core.search.excerpts import plain, shorten
-from memory_core.summaries import cues, salience
+from memory_core.summaries import cleaning, cues, salience
 from memory_core.summaries.draft import Draft
 from memory_core.summaries.layout import Layout, cut
-from memory_core.summaries.outcome import Outcome, substance, trace
+from memory_core.summaries.outcome import Outcome, trace
+from memory_core.summaries.quotations import without_quotations
 from memory_core.summaries.sentences import Sentence, language_of, split
 
 WRITER = "extractive"
@@ -46,17 +47,18 @@ def extract(
     language: Language = "pt-BR",
 ) -> Extract:
     """Write in the thread's language; `language` only breaks a tie."""
-    sentences = split(turns)
+    sentences = split(without_quotations(turns)) or split(turns)
     if not sentences:
         raise InvalidInputError("messages", "empty", "There is no text to sum up.")
     budget = max_words or _DEFAULT_WORDS
-    layout = Layout(budget, language_of(turns, language), count_code=max_words is not None)
-    quotable = salience.worth_quoting(sentences) or [s for s in sentences if substance(s)]
+    quotable = cleaning.worth_quoting(sentences) or [s for s in sentences if s.substance]
     ranked = salience.rank(quotable, title or "", notes)
     topics = _topics(turns, ranked)
     outcome = trace(sentences, crowded=bool(topics))
     opening = topics or _opening(quotable or sentences)
 
+    settled = bool(outcome.decided or outcome.fixed)
+    layout = Layout(budget, language_of(turns, language), strict=bool(max_words), settled=settled)
     draft = Draft(layout, sentences, outcome, opening)
     draft.place_outcome("topics" if topics else "problem")
     draft.fill(salience.mentioning(ranked, notes), _NOTED_SENTENCES)
@@ -83,7 +85,7 @@ def _opening(quotable: Sequence[Sentence]) -> list[Sentence]:
     """The sentences that state the problem, the best one first."""
     first = [sentence for sentence in quotable if sentence.turn == quotable[0].turn][:6]
     telling = [s for s in first if s.asks or cues.TROUBLES.search(s.folded)]
-    lead = next((s for s in first[:3] if s in telling and len(substance(s)) > 2), first[0])
+    lead = next((s for s in first[:3] if s in telling and len(s.substance) > 2), first[0])
     return [lead, *(s for s in first if s is not lead and (s in telling or s.order < lead.order))][
         :3
     ]
@@ -95,13 +97,13 @@ def _topics(turns: Sequence[Turn], ranked: Sequence[Sentence]) -> list[Sentence]
     if len(spoken) < _CROWD or spoken[turns[0].author] > len(turns) / 5:
         return []
     first = {s.author: s.turn for s in sorted(ranked, key=lambda one: -one.order)}
-    asked = (s for s in ranked if s.turn == first[s.author] and len(substance(s)) > 3)
+    asked = (s for s in ranked if s.turn == first[s.author] and len(s.substance) > 3)
     questions = {s.author: s for s in asked if s.asks or cues.TROUBLES.search(s.folded)}
     return list(questions.values())[:4] if len(questions) > 2 else []
 
 
 def _title(opening: Sequence[Sentence], outcome: Outcome) -> str:
-    undone = [*outcome.dropped, *outcome.overtaken]
+    undone = {*outcome.dropped, *outcome.overtaken}
     standing = [s for s in [*opening, *outcome.decided] if s not in undone and not s.is_code]
     text = plain((standing or opening)[0].text)
     text = (_GREETING.sub("", text) or text).rstrip(".:") or "…"

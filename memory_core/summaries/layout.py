@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import Literal
 
 from memory_core.model import Language
@@ -36,6 +37,13 @@ _HEADINGS: dict[Section, dict[Language, str]] = {
     "path": {"en": "How it got there", "pt-BR": "Como chegamos lá"},
     "earlier": {"en": "Earlier (may no longer hold)", "pt-BR": "Antes (pode não valer mais)"},
 }
+# Under a limit of words, every heading is one word, and the lesser sections are merged.
+_MERGED: dict[Section, Section] = {"end": "talk", "path": "talk"}
+_SHORT_HEADINGS: dict[Section, dict[Language, str]] = {
+    "after": {"en": "Afterwards", "pt-BR": "Depois"},
+    "open": {"en": "Open", "pt-BR": "Pendências"},
+    "earlier": {"en": "Earlier", "pt-BR": "Antes"},
+}
 _OUTCOME: tuple[Section, ...] = ("decision", "fix", "cause")
 _REVISED: dict[Language, str] = {"en": "(revised later)", "pt-BR": "(revisto depois)"}
 _WHOLE = re.compile(r"(?:`[^`]*`|\S)+")
@@ -44,13 +52,20 @@ _LONGEST_CODE = 2000
 
 
 class Layout:
-    """Headings and authors' names count against the budget too."""
+    """Headings and authors' names count against the budget too.
 
-    def __init__(self, budget: int, language: Language, *, count_code: bool) -> None:
-        self.room = budget
-        self._language, self._count_code = language, count_code
+    A `strict` budget is one that the caller set, and it goes on sentences first. They get their
+    authors' names only if room is left for all; so too their headings, unless the thread is
+    `settled` and its outcome must be told from the talk.
+    """
+
+    def __init__(self, budget: int, language: Language, *, strict: bool, settled: bool) -> None:
+        self.room, self.strict = budget, strict
+        self._language, self._headed = language, settled or not strict
+        self._headings = _HEADINGS | _SHORT_HEADINGS if strict else _HEADINGS
         self._sections: dict[Section, list[Sentence]] = {}
         self._placed: dict[int, Sentence] = {}
+        self._named: set[tuple[Section, int]] = set()
 
     @property
     def placed(self) -> list[Sentence]:
@@ -62,12 +77,10 @@ class Layout:
         """Place a sentence if it fits; with `cut_to`, shorten it to at most so many words."""
         if sentence.order in self._placed:
             return False
+        section = _MERGED.get(section, section) if self.strict else section
+        bullet = sentence.bullet if self.strict else ""
         mark = f" {_REVISED[self._language]}" if revised else ""
-        overhead = len(mark.split())
-        if section not in self._sections:
-            overhead += len(_HEADINGS[section][self._language].split())
-        if not any(one.turn == sentence.turn for one in self._sections.get(section, ())):
-            overhead += 1 + len(sentence.author.split())
+        overhead = self._labels(section, sentence) + len(f"{bullet} {mark}".split())
         text: str | None = sentence.text
         if sentence.is_code:
             text = text if len(sentence.text) <= _LONGEST_CODE else None
@@ -77,20 +90,41 @@ class Layout:
             text = None
         if not text:
             return False
-        free = sentence.is_code and not self._count_code
+        free = sentence.is_code and not self.strict
         cost = overhead + (min(len(text.split()), 15) if free else len(text.split()))
         if cost > self.room:
             return False
         self.room -= cost
+        self._named.add((section, sentence.turn))
         self._placed[sentence.order] = replace(sentence, text=text)
-        self._sections.setdefault(section, []).append(replace(sentence, text=text + mark))
+        shown = replace(sentence, text=text + mark, bullet=bullet)
+        self._sections.setdefault(section, []).append(shown)
         return True
 
     def markdown(self) -> str:
+        full = self._in_sections(named=True)
+        if not self.strict:
+            return full
+        if self._headed:
+            bare = self._in_sections(named=False)
+        else:
+            bare = "\n".join(_lines(chain(*self._sections.values()), named=False))
+        return full if len(full.split()) - len(bare.split()) <= self.room else bare
+
+    def _labels(self, section: Section, sentence: Sentence) -> int:
+        """The words of the heading and the name that placing this sentence would add."""
+        words = 0
+        if self._headed and section not in self._sections:
+            words += len(self._headings[section][self._language].split())
+        if not self.strict and (section, sentence.turn) not in self._named:
+            words += 1 + len(sentence.author.split())
+        return words
+
+    def _in_sections(self, *, named: bool) -> str:
         return "\n\n".join(
-            "\n".join([f"**{heading[self._language]}**", *_bullets(self._sections[section])])
-            for section, heading in _HEADINGS.items()
-            if section in self._sections
+            "\n".join([f"**{heading[self._language]}**", *_lines(sentences, named=named)])
+            for section, heading in self._headings.items()
+            if (sentences := self._sections.get(section))
         )
 
 
@@ -118,15 +152,18 @@ def cut(text: str, words: int) -> str:
     return " ".join(kept) + "…" if kept else ""
 
 
-def _bullets(sentences: Iterable[Sentence]) -> list[str]:
+def _lines(sentences: Iterable[Sentence], *, named: bool) -> list[str]:
+    """A line for each message, and one for each block of code or item of a list."""
     lines: list[str] = []
     last: Sentence | None = None
     for sentence in sorted(sentences, key=lambda one: one.order):
         if last is None or last.turn != sentence.turn:
-            lines.append(f"- {sentence.author}:" if sentence.author else "-")
-        if sentence.is_code or lines[-1].endswith("```"):
+            lines.append("" if not named else f"- {sentence.author}:" if sentence.author else "-")
+        if sentence.bullet:
+            lines.append(f"{'  ' if named else ''}{sentence.bullet} {sentence.text}")
+        elif sentence.is_code or lines[-1].endswith("```"):
             lines.append(sentence.text)
         else:
-            lines[-1] += f" {sentence.text}"
+            lines[-1] += f" {sentence.text}" if lines[-1] else sentence.text
         last = sentence
-    return lines
+    return [line for line in lines if line]

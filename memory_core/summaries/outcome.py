@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from memory_core.search import stopwords, terms
+from memory_core.search import terms
 from memory_core.summaries import cues
 from memory_core.summaries.sentences import Sentence
 
 # How many messages back a bare "fechou" or "that worked" can reach.
 _REACH = 4
 _SHORT = 3
+# A decision that people go on adding to is remembered by its latest sentences.
+_MOST_PARTS = 20
 
 
 @dataclass(slots=True)
@@ -25,17 +27,19 @@ class Outcome:
 
     # Where someone last said that the trouble goes on: nothing tried before that was the fix.
     persisted_at: int = -1
+    dropped_subjects: set[str] = field(default_factory=set)
+
+    def discard(self, sentences: Sequence[Sentence]) -> None:
+        self.dropped += sentences
+        self.dropped_subjects.update(*(sentence.subject for sentence in sentences))
 
     def drop(self) -> None:
-        self.dropped += self.decided
+        self.discard(self.decided)
         self.decided, self.objection = [], None
 
 
-def substance(sentence: Sentence) -> set[str]:
-    """Its words, less those of assent and courtesy."""
-    idle = (stopwords.ALL, cues.ASSENT, cues.COURTESY)
-    said = (word for word in terms.words(sentence.text) if not cues.INTERJECTION.fullmatch(word))
-    return {word for word in said if not any(word in words for words in idle)}
+def substance(sentence: Sentence) -> frozenset[str]:
+    return sentence.substance
 
 
 def suggests(sentence: Sentence) -> bool:
@@ -48,14 +52,14 @@ def trace(sentences: Sequence[Sentence], *, crowded: bool = False) -> Outcome:
     for sentence in sentences:
         if sentence.is_code or cues.HEDGES.search(sentence.folded):
             continue
-        if crowded and len(substance(sentence)) <= (_SHORT if _reports_fix(sentence) else 0):
+        if crowded and len(sentence.substance) <= (_SHORT if _reports_fix(sentence) else 0):
             continue
         if _reverses(sentence, outcome):
             _reverse(outcome, sentence, sentences)
         elif grounds := _decision(sentence, sentences, outcome):
             _decide(outcome, grounds, sentences)
         elif cues.PERSISTS.search(sentence.folded) and not sentence.asks:
-            outcome.dropped += outcome.fixed
+            outcome.discard(outcome.fixed)
             outcome.fixed, outcome.persisted_at = [], sentence.order
         elif _reports_fix(sentence):
             tried = _what_was_tried(sentence, sentences, after=outcome.persisted_at)
@@ -66,7 +70,8 @@ def trace(sentences: Sequence[Sentence], *, crowded: bool = False) -> Outcome:
             outcome.drop()
         elif _objects(sentence, outcome):
             outcome.objection = sentence
-    outcome.dropped = [one for one in outcome.dropped if one not in outcome.decided]
+    standing = set(outcome.decided)
+    outcome.dropped = [one for one in outcome.dropped if one not in standing]
     return outcome
 
 
@@ -80,19 +85,18 @@ def _reverse(outcome: Outcome, sentence: Sentence, sentences: Sequence[Sentence]
     """A reversal names what takes the old decision's place, or follows the message that does."""
     objection, undone_at = outcome.objection, max((s.turn for s in outcome.decided), default=-1)
     outcome.drop()
-    old = frozenset().union(*map(_subject, outcome.dropped))
-    if not _subject(sentence):
-        outcome.dropped.append(sentence)
+    if not sentence.subject:
+        outcome.discard([sentence])
         rest = sentences[sentence.order + 1 : sentence.order + 2]
         outcome.decided = [
-            s for s in rest if s.turn == sentence.turn and substance(s) and not s.asks
+            s for s in rest if s.turn == sentence.turn and s.substance and not s.asks
         ]
         return
     outcome.decided = [sentence]
-    said = (s for s in _before(sentence, sentences) if s.turn != sentence.turn and substance(s))
+    said = (s for s in _before(sentence, sentences) if s.turn != sentence.turn and s.substance)
     last = next(said, None)
     if (
-        _subject(sentence) <= old
+        sentence.subject <= outcome.dropped_subjects
         and last
         and objection
         and last.turn > max(objection.turn, undone_at)
@@ -103,7 +107,7 @@ def _reverse(outcome: Outcome, sentence: Sentence, sentences: Sequence[Sentence]
 def _objects(sentence: Sentence, outcome: Outcome) -> bool:
     if not outcome.decided or outcome.decided[-1].turn == sentence.turn:
         return False
-    about_it = any(_subject(decision) & sentence.stems for decision in outcome.decided)
+    about_it = any(decision.subject & sentence.stems for decision in outcome.decided)
     at_once = sentence.turn - outcome.decided[-1].turn <= 2
     return bool(
         ((about_it or at_once) and cues.NEGATES.search(sentence.folded))
@@ -119,7 +123,7 @@ def _concedes(sentence: Sentence, outcome: Outcome) -> bool:
     assert outcome.objection is not None
     at_once = sentence.turn - outcome.objection.turn == 1
     theirs = [one for one in outcome.decided if one.author == sentence.author]
-    about_it = any(_subject(one) & outcome.objection.stems for one in theirs)
+    about_it = any(one.subject & outcome.objection.stems for one in theirs)
     return at_once and about_it and bool(cues.CONCEDES.search(sentence.folded))
 
 
@@ -130,15 +134,15 @@ def _decision(
     if sentence.asks:
         return []
     declared = cues.DECIDES.search(sentence.folded)
-    if substance(sentence):
+    if sentence.substance:
         short = cues.SETTLES.search(sentence.folded) and not cues.NEGATES.search(sentence.folded)
         return [sentence] if declared or (short and sentence.turn) else []
     following = sentences[sentence.order + 1 : sentence.order + 2]
     if declared and following and following[0].turn == sentence.turn and not following[0].asks:
-        return list(following) if substance(following[0]) else []
+        return list(following) if following[0].substance else []
     if not declared and not cues.ASSENT.intersection(terms.words(sentence.text)):
         return []
-    said = [earlier for earlier in _before(sentence, sentences) if substance(earlier)]
+    said = [earlier for earlier in _before(sentence, sentences) if earlier.substance]
     last = next((earlier for earlier in said if earlier.author != sentence.author), None)
     if last is None or last in outcome.decided or (last is outcome.objection and not declared):
         return []
@@ -152,13 +156,14 @@ def _decide(outcome: Outcome, grounds: list[Sentence], sentences: Sequence[Sente
     standing = outcome.decided
     if standing and not _goes_with(grounds[0], standing[-1]):
         since = sentences[standing[-1].order + 1 : grounds[0].order + 1]
-        subject = frozenset().union(*map(_subject, standing))
+        subject = frozenset().union(*(one.subject for one in standing))
         if outcome.objection or any(subject & sentence.stems for sentence in since):
             outcome.drop()
         outcome.overtaken += outcome.decided
         outcome.decided = []
     outcome.decided += [sentence for sentence in grounds if sentence not in outcome.decided]
     outcome.objection = None
+    del outcome.decided[:-_MOST_PARTS]
 
 
 def _goes_with(new: Sentence, last: Sentence) -> bool:
@@ -169,23 +174,17 @@ def _goes_with(new: Sentence, last: Sentence) -> bool:
         or (
             not cues.DECIDES.search(new.folded)
             and cues.REVERSES.search(last.folded)
-            and len(substance(new)) > 1
+            and len(new.substance) > 1
             and new.turn == last.turn + 1
         )
         or (new.turn == last.turn + 1 and new.author == last.author and _only_undoes(last))
-        or (cues.ADDS.search(new.folded) and not _subject(new) & _subject(last))
-        or (_subject(new) and _subject(new) <= last.stems and not cues.NEGATES.search(last.folded))
+        or (cues.ADDS.search(new.folded) and not new.subject & last.subject)
+        or (new.subject and new.subject <= last.stems and not cues.NEGATES.search(last.folded))
     )
 
 
 def _only_undoes(sentence: Sentence) -> bool:
     return bool(cues.REVERSES.search(sentence.folded) and not cues.DECIDES.search(sentence.folded))
-
-
-def _subject(sentence: Sentence) -> frozenset[str]:
-    """The stems of a decision, without the words that make it one."""
-    rest = terms.words(cues.DECIDES.sub(" ", cues.REVERSES.sub(" ", sentence.folded)))
-    return sentence.stems & {terms.stem(w) for w in rest if w not in cues.ASSENT}
 
 
 def _reports_fix(sentence: Sentence) -> bool:
@@ -200,13 +199,13 @@ def _what_was_tried(
     report: Sentence, sentences: Sequence[Sentence], *, after: int
 ) -> list[Sentence]:
     """A bare "that worked" means the last advice given, by someone else if there is any."""
-    if len(substance(report)) > _SHORT:
+    if len(report.substance) > _SHORT:
         return []
     said = [
         earlier
         for earlier in _before(report, sentences)
         if earlier.order > after and earlier.turn and not earlier.asks
-        if len(substance(earlier)) >= _SHORT
+        if len(earlier.substance) >= _SHORT
     ]
     advice = [one for one in said if one.author != report.author or one.turn == report.turn] or said
     pointed = [one for one in advice if "`" in one.text or suggests(one)]

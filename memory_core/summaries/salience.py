@@ -1,46 +1,27 @@
 """Which sentences carry a conversation, by its structure and its own vocabulary."""
 
 import math
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from memory_core.search import terms
-from memory_core.summaries import cues
-from memory_core.summaries.outcome import substance
-from memory_core.summaries.sentences import Sentence
+from memory_core.summaries import cleaning, cues
+from memory_core.summaries.outcome import suggests
+from memory_core.summaries.sentences import Sentence, by_message
 
-_TECHNICAL = re.compile(
-    r"`|(?<!\w)/[\w.-]+/|\b\w+\.(?:py|js|ts|ya?ml|toml|conf|json|sql)\b|\bsudo "
-)
-_LINK = re.compile(r"https?://\S+")
 _FULL_LENGTH = 25
-
-
-def worth_quoting(sentences: Sequence[Sentence]) -> list[Sentence]:
-    """Leave out courtesies, fragments, signatures and repeats."""
-    kept, said = [], set()
-    for sentence in sentences:
-        text = _LINK.sub("", sentence.text) or " "
-        prose = sum(char.isalpha() or char == " " for char in text) > 0.7 * len(text)
-        whole = prose and len(text.split()) >= 4 and len(substance(sentence)) >= 2
-        if (whole or _TECHNICAL.search(text)) and sentence.stems not in said:
-            kept.append(sentence)
-            said.add(sentence.stems)
-    return kept
+# A signal is strong, fair or slight. Finer weights would only fit the threads they were tried on.
+_STRONG, _FAIR, _SLIGHT = 1.0, 0.5, 0.25
+_NOTED = 3.0
 
 
 def rank(sentences: Sequence[Sentence], title: str, notes: str) -> list[Sentence]:
     """Best first. Whatever the notes mention comes before all else."""
     spread = Counter(stem for sentence in sentences for stem in sentence.stems)
     weight = {stem: 1 + math.log(len(sentences) / count) for stem, count in spread.items()}
-    norms = [math.sqrt(sum(weight[stem] ** 2 for stem in s.stems)) or 1 for s in sentences]
-    centre: dict[str, float] = dict.fromkeys(spread, 0)
-    for sentence, norm in zip(sentences, norms, strict=True):
-        for stem in sentence.stems:
-            centre[stem] += weight[stem] / norm
+    norms = [math.sqrt(math.fsum(weight[stem] ** 2 for stem in s.stems)) or 1 for s in sentences]
 
-    def closeness(to: dict[str, float]) -> list[float]:
+    def closeness(to: Mapping[str, float]) -> list[float]:
         raw = [
             math.fsum(weight[stem] * to.get(stem, 0) for stem in sentence.stems) / norm
             for sentence, norm in zip(sentences, norms, strict=True)
@@ -48,10 +29,15 @@ def rank(sentences: Sequence[Sentence], title: str, notes: str) -> list[Sentence
         low, high = min(raw, default=0), max(raw, default=0)
         return [(value - low) / ((high - low) or 1) for value in raw]
 
-    central, titled, noted = (closeness(to) for to in (centre, _stems(title), _stems(notes)))
+    echoed, titled, noted = map(closeness, (_echoes(sentences), _stems(title), _stems(notes)))
+    places = (place for message in by_message(sentences) for place in range(len(message)))
     scores = [
-        central[n] + 0.3 * titled[n] + 2 * noted[n] + _structure(sentence)
-        for n, sentence in enumerate(sentences)
+        _STRONG * echoed[n]
+        + _FAIR * titled[n]
+        + _NOTED * noted[n]
+        + _position(sentence, place)
+        + _wording(sentence)
+        for n, (sentence, place) in enumerate(zip(sentences, places, strict=True))
     ]
     return [sentences[n] for n in sorted(range(len(sentences)), key=lambda n: -round(scores[n], 9))]
 
@@ -65,13 +51,25 @@ def _stems(text: str) -> dict[str, float]:
     return {terms.stem(word): 1 for word in terms.keywords(text)}
 
 
-def _structure(sentence: Sentence) -> float:
-    opening = 0.5 / (1 + sentence.place / 5) if sentence.turn == 0 else 0
+def _echoes(sentences: Sequence[Sentence]) -> dict[str, float]:
+    """A word matters as far as other messages take it up. Repeating it in one adds nothing."""
+    heard = Counter(stem for stem, _ in {(stem, s.turn) for s in sentences for stem in s.stems})
+    return {stem: math.log(messages) for stem, messages in heard.items()}
+
+
+def _position(sentence: Sentence, place: int) -> float:
+    """People make their point first. `place` counts only what is worth quoting in the message."""
+    opening = _FAIR / (1 + place / 5) if sentence.turn == 0 else 0
+    return opening + _STRONG / (1 + place / 2)
+
+
+def _wording(sentence: Sentence) -> float:
     return (
-        opening
-        + 0.5 / (1 + sentence.place / 2)
-        + 0.5 * min(sentence.words, _FULL_LENGTH) / _FULL_LENGTH
-        + 0.6 * bool(cues.CAUSES.search(sentence.folded))
-        + 0.2 * bool(cues.PROPOSES.search(sentence.folded))
-        + 0.4 * bool(_TECHNICAL.search(sentence.text))
+        _FAIR * min(sentence.words, _FULL_LENGTH) / _FULL_LENGTH
+        + _FAIR * bool(cues.CAUSES.search(sentence.folded))
+        + _SLIGHT * suggests(sentence)
+        + _SLIGHT * sentence.asks
+        + _SLIGHT * cleaning.is_technical(sentence)
+        + _SLIGHT * any(map(str.isdigit, cleaning.without_links(sentence)))
+        - _SLIGHT * bool(cues.PLEASANTRIES.search(sentence.folded))
     )

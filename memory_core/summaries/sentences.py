@@ -1,18 +1,30 @@
 """Cuts a conversation into sentences, keeping code, commands, paths and links in one piece."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 
 from memory_core.model import Language, Turn
 from memory_core.search import stopwords, terms
+from memory_core.summaries import cues
 
 FENCE = re.compile(r"```.*?```", re.DOTALL)
 
 _INLINE = re.compile(r"`[^`\n]{1,500}`|\[[^\]\n]{1,200}\]\([^)\s]{1,2000}\)|\"[^\"\n]{1,120}\"")
+_ABBREVIATIONS = (
+    "vs ex eg ie etc cf approx aprox incl pág Mr Mrs Ms Dr Dra Sr Sra Prof Profa St".split()
+)
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
 _BOUNDARY = re.compile(
-    r"""(?<=[^\s.][.!?])(?<!\b[a-zA-Z0-9]\.)(?<!\bvs\.)(?<!\bex\.)(?<!\bMr\.)(?<!\bDr\.)
-        (?<!\betc\.)\s+(?![-&|/])""",
+    rf"""(?<=[^\s.][.!?])(?<!\b[a-zA-Z]\.)(?<!^\d\.)(?<![:.]\s\d\.)
+        {_NOT_ABBREVIATED}\s+(?![\s&|/]|--?[^\sA-Z-]|-[A-Z]\b|[:;]-?[()])
+        (?!(?<=\b[A-Z][a-z][a-z]\.\s)\d)  # "Feb. 7"
+    # After a bracket, a quote, dots or a smile, only a capital shows that a sentence begins.
+    | (?:(?<=[.!?][)"”])|(?<=\.\.)|(?<=[:;]\))|(?<=[:;]-\)))\s+(?=[A-ZÀ-Ý])
+    # A rule drawn across the text stands alone.
+    | (?<=\S)\s+(?=[-_=]{{5}}) | (?<=[-_=]{{5}})\s+""",
     re.VERBOSE,
 )
 _BULLET = re.compile(r"^\s*(?:[-*•]|#{1,6})\s+")
@@ -20,9 +32,10 @@ _COMMAND = re.compile(
     r"^\s*(?:\$ |(?:sudo|git|npm|pip|docker|kubectl|curl|apt|apt-get|ssh|psql|helm|yarn) [a-z-])"
 )
 _ADDRESSEE = re.compile(r"^@?([^\s:,]{1,40})[:,]\s+")
+_IDLE = stopwords.ALL | cues.ASSENT | cues.COURTESY
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sentence:
     """`turn` counts messages, `place` the sentences within one, and `order` all of them."""
 
@@ -35,14 +48,28 @@ class Sentence:
     folded: str
     stems: frozenset[str]
     is_code: bool
+    # The dash or star before it, if it begins an item of a list.
+    bullet: str = ""
 
-    @property
+    @cached_property
     def words(self) -> int:
         return len(self.text.split())
 
+    @cached_property
+    def substance(self) -> frozenset[str]:
+        """Its words, less those of assent and courtesy."""
+        said = frozenset(terms.words(self.text)) - _IDLE
+        return frozenset(word for word in said if not cues.INTERJECTION.fullmatch(word))
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """The stems of a decision, without the words that make it one."""
+        rest = terms.words(cues.DECIDES.sub(" ", cues.REVERSES.sub(" ", self.folded)))
+        return self.stems & {terms.stem(word) for word in rest if word not in cues.ASSENT}
+
     @property
     def asks(self) -> bool:
-        return not self.is_code and self.text.rstrip("!)\"' ").endswith("?")
+        return not self.is_code and self.text.rstrip("!()\"' :;-").endswith("?")
 
 
 def split(turns: Sequence[Turn]) -> list[Sentence]:
@@ -54,13 +81,22 @@ def split(turns: Sequence[Turn]) -> list[Sentence]:
             text = text[called.end() :]
         author = " ".join(turn.author.split())
         for place, (piece, is_code) in enumerate(_pieces(text)):
+            bullet = "" if is_code or not (mark := _BULLET.match(piece)) else mark[0]
+            piece = piece.removeprefix(bullet)
             words = (word for word in terms.words(piece) if word not in stopwords.ALL)
             stems = frozenset(terms.stem(word) for word in words)
             folded = (
                 "" if is_code else terms.fold(re.sub(r"`[^`]*`", "code", piece)).replace("’", "'")
             )
-            found.append(Sentence(len(found), number, place, author, piece, folded, stems, is_code))
+            bullet = bullet.strip("# \t")
+            found.append(
+                Sentence(len(found), number, place, author, piece, folded, stems, is_code, bullet)
+            )
     return found
+
+
+def by_message(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    return (list(message) for _, message in groupby(sentences, key=lambda one: one.turn))
 
 
 def language_of(turns: Sequence[Turn], default: Language) -> Language:
@@ -70,6 +106,16 @@ def language_of(turns: Sequence[Turn], default: Language) -> Language:
             english += word in stopwords.ENGLISH
             portuguese += word in stopwords.PORTUGUESE
     return default if english == portuguese else "en" if english > portuguese else "pt-BR"
+
+
+def shielded(line: str) -> str:
+    """The line with nothing to cut at inside its inline code, links and short quotations."""
+    return _INLINE.sub(lambda match: re.sub(r"[\s>]", "x", match[0]), line)
+
+
+def sentence_ends(line: str) -> list[int]:
+    cuts = [] if _COMMAND.match(line) else [cut.end() for cut in _BOUNDARY.finditer(shielded(line))]
+    return [*cuts, len(line)]
 
 
 def _pieces(text: str) -> Iterator[tuple[str, bool]]:
@@ -91,10 +137,10 @@ def _own_lines(block: str) -> str:
 
 def _prose(text: str) -> Iterator[tuple[str, bool]]:
     for line in text.replace("```", "").splitlines():
-        line = _BULLET.sub("", line).strip()
-        if not line or line.startswith(">"):
+        line = line.strip()
+        item = _BULLET.sub("", line)
+        if not item or item.startswith(">"):
             continue
-        shielded = _INLINE.sub(lambda match: "x" * len(match.group()), line)
-        cuts = [] if _COMMAND.match(line) else [cut.end() for cut in _BOUNDARY.finditer(shielded)]
-        for start, end in zip([0, *cuts], [*cuts, len(line)], strict=True):
+        ends = [len(line) - len(item) + end for end in sentence_ends(item)]
+        for start, end in zip([0, *ends], ends, strict=False):
             yield line[start:end].strip(), False
