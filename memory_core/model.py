@@ -143,12 +143,18 @@ class Filters:
         self, category: str, agent: str, tags: Sequence[str], channel_id: int, created_at: datetime
     ) -> bool:
         return (
-            (self.category is None or self.category.casefold() == category.casefold())
-            and (self.agent is None or self.agent.casefold() == agent.casefold())
-            and {tag.casefold() for tag in self.tags} <= {tag.casefold() for tag in tags}
+            self.admit_topic(category, tags)
+            and self.admit_agent(agent)
             and (self.channel_ids is None or channel_id in self.channel_ids)
             and (self.since is None or created_at >= self.since)
         )
+
+    def admit_topic(self, category: str, tags: Sequence[str]) -> bool:
+        tagged = {tag.casefold() for tag in self.tags} <= {tag.casefold() for tag in tags}
+        return tagged and (self.category is None or self.category.casefold() == category.casefold())
+
+    def admit_agent(self, agent: str) -> bool:
+        return self.agent is None or self.agent.casefold() == agent.casefold()
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,8 @@ class Runtime:
         """A server does not wait for the local model's download: it searches by words meanwhile."""
         self.config = config
         self.db = Database(config.database)
-        self.engine = Engine(self.db, Roster(config, wait_for_download=wait_for_download))
+        roster = Roster(config, wait_for_download=wait_for_download)
+        self.engine = Engine(self.db, roster, self.db.sidecar("index", config.data_dir))
         self.writers = Writers(config)
         self._ids: dict[str, int] = {}
 

@@ -8,21 +8,40 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Pieces = NDArray[np.int32]
 
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """The cosines at which one embedder's closeness reads 0 and 1, and how far to trust it."""
+    """The cosines at which one embedder's closeness reads 0 and 1, and what that is worth."""
 
     unrelated: float
     same: float
-    # What closeness of meaning can add to a score; shared words give the rest.
+    # The weight of closeness in a rank.
     trust: float = 1.0
-    # The power to which the share of matched words is raised: lower, and a few count for more.
-    strictness: float = 1.0
+    # In a score's log-odds: where they start, and what a closeness of 1 adds.
+    bias: float = -7.0
+    gain: float = 16.0
+    # Added for a memory in the other language, whose cosine runs lower and which shares few words.
+    crossing: float = 3.0
+    # Taken off for each unit of the logarithm of its length: a long text matches by chance.
+    chance: float = 0.5
 
     def closeness(self, cosines: Floats) -> Floats:
         return (cosines - self.unrelated) / np.float32(self.same - self.unrelated)
+
+
+class Lexicon(Protocol):
+    """A model's word pieces, each with a meaning of its own."""
+
+    most_pieces: int
+
+    def pieces(self, text: str) -> Pieces:
+        """The first `most_pieces` of a text."""
+
+    def rarity(self, pieces: Pieces) -> Floats: ...
+
+    def cosines(self, pieces: Pieces, others: Pieces) -> Floats: ...
 
 
 class Embedder(Protocol):
@@ -35,6 +54,9 @@ class Embedder(Protocol):
 
     @property
     def ready(self) -> bool: ...
+
+    @property
+    def lexicon(self) -> Lexicon | None: ...
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Return one row of unit length for each text. Raises `EmbeddingError`."""

@@ -8,10 +8,11 @@ from pathlib import Path
 from threading import Lock
 
 import numpy as np
+import simsimd
 
 from memory_core import locations
 from memory_core.embeddings.bert import Weights, build_encoder, widen
-from memory_core.embeddings.embedder import Calibration, Floats, unit_rows
+from memory_core.embeddings.embedder import Calibration, Floats, Lexicon, Pieces, unit_rows
 from memory_core.errors import EmbeddingError
 
 REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
@@ -35,7 +36,7 @@ def is_downloaded() -> bool:
 
 class LocalEmbedder:
     exact_name = f"{REPOSITORY}@{REVISION[:8]}"
-    calibration = Calibration(unrelated=0.54, same=0.9, strictness=1.3)
+    calibration = Calibration(unrelated=0.54, same=0.9)
 
     def __init__(self) -> None:
         self._model: _Model | None = None
@@ -44,22 +45,31 @@ class LocalEmbedder:
     def ready(self) -> bool:
         return self._model is not None
 
+    @property
+    def lexicon(self) -> Lexicon:
+        return self._prepared()
+
     def prepare(self) -> None:
+        self._prepared()
+
+    def _prepared(self) -> "_Model":
         with _loading:
             if self._model is None:
                 self._model = _loaded.get(folder()) or _loaded.setdefault(folder(), _load())
+            return self._model
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        self.prepare()
-        assert self._model is not None
+        model = self._prepared()
         # One text a call: int8 scales are chosen per call, so a batch would alter each vector.
-        return unit_rows(np.stack([self._model.encode(text) for text in texts]))
+        return unit_rows(np.stack([model.encode(text) for text in texts]))
 
     def close(self) -> None:
         self._model = None
 
 
 class _Model:
+    most_pieces = 2048
+
     def __init__(self, home: Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
@@ -81,6 +91,19 @@ class _Model:
         )
         # A prompt is put to the files and then to the memories.
         self.encode = lru_cache(maxsize=4)(self._encode)
+
+    def pieces(self, text: str) -> Pieces:
+        ids = self._tokenizer.encode(text[: 8 * self.most_pieces].lower()).ids
+        return np.array(ids, dtype=np.int32)[1:-1][: self.most_pieces]
+
+    def rarity(self, pieces: Pieces) -> Floats:
+        """The pieces are numbered from the commonest."""
+        return np.log(pieces + 2, dtype=np.float32) ** 2
+
+    def cosines(self, pieces: Pieces, others: Pieces) -> Floats:
+        these, those = self._words.take(pieces, axis=0), self._words.take(others, axis=0)
+        distances = simsimd.cdist(these, those, metric="cosine", dtype="bf16", out_dtype="float32")
+        return 1 - np.asarray(distances, dtype=np.float32)
 
     def _encode(self, text: str) -> Floats:
         ids = list(self._tokenizer.encode(text[:_MAX_CHARACTERS]).ids)

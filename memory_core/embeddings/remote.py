@@ -26,6 +26,8 @@ _CALIBRATIONS = {
 
 
 class RemoteEmbedder:
+    lexicon = None
+
     def __init__(self, config: Config, model: str) -> None:
         self._config, self._model = config, model
         self._client: OpenAI | None = None

@@ -46,7 +46,7 @@ def opened(ctx: Context, stored: Stored, session: str, channel_id: int = 0) -> N
         ctx.find(connection, memory_id)
         actor_id = ctx.actor(connection)
         if search and lesson:
-            lessons.add(connection, ctx.workspace_id, actor_id, search.question, lesson)
+            lessons.add(connection, ctx.workspace_id, actor_id, lesson)
             ctx.db.after_commit(lambda: search.opened.append(memory_id))
         public = journal.audience_of(connection, stored.channel_id) == 0
         place = (
@@ -96,7 +96,7 @@ def _lesson(ctx: Context, search: Search, memory_id: int) -> Lesson:
     # What was passed over for an earlier opening is not passed over again.
     passed = [] if search.opened else [n for n in search.shown[:read] if n != memory_id]
     counts = terms.count_terms("", search.question)
-    lesson = Lesson(memory_id, search.channel_id, counts, passed[:_MAX_PASSED])
+    lesson = Lesson(memory_id, search.channel_id, search.question, counts, passed[:_MAX_PASSED])
     model = ctx.settings().embedding_model
     with suppress(EmbeddingError):
         vectors, scales = quantise(ctx.engine.roster.embed(model, [search.question]))

@@ -10,7 +10,7 @@ from memory_core.context import Context
 from memory_core.embeddings.embedder import quantise
 from memory_core.errors import EmbeddingError
 from memory_core.search.engine import Progress
-from memory_core.search.segment import Matrix
+from memory_core.search.matrix import Matrix
 from memory_core.store import graphs, wiring
 from memory_core.store.database import Connection
 from memory_core.store.graphs import Graph
@@ -80,7 +80,7 @@ def _matrix(
         rows = [one for one in wiring.every(connection, Meaning, graph.id) if one.model == model]
         ids = [row.id for row in rows]
         vectors = (Vector(row.id, 0, row.scale, row.vector) for row in rows)
-        held = (stamp, ids, Matrix(np.array(ids, dtype=np.int64), vectors))
+        held = (stamp, ids, Matrix.of(ids, vectors))
         ctx.engine.file_vectors[graph.id] = held
     return held[1], held[2]
 

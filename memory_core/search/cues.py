@@ -1,6 +1,6 @@
 """What use has taught the search: the questions that led to each memory, and what was ignored."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from memory_core.access import Scope
 from memory_core.embeddings.embedder import Floats
 from memory_core.hebbian import plasticity
-from memory_core.search import terms
-from memory_core.search.segment import Mask, Matrix, Postings, Rows, Segment, Terms
+from memory_core.search.matrix import Matrix
+from memory_core.search.postings import Postings, Terms
+from memory_core.search.ragged import Mask, Rows
 from memory_core.store.index import Vector
 from memory_core.store.lessons import Lesson
 
@@ -27,12 +28,12 @@ class Cues:
         self.stamp = (len(lessons), max((lesson.id for lesson in lessons), default=0))
         self.memory_ids = np.array([lesson.memory_id for lesson in lessons], dtype=np.int64)
         self.channels = np.array([lesson.channel_id for lesson in lessons], dtype=np.int64)
-        self.terms = Terms([lesson.counts for lesson in lessons])
+        self.terms = Terms.of([lesson.counts for lesson in lessons])
         self.passed_ids = np.array([n for one in lessons for n in one.passed], dtype=np.int64)
         self.passed_in = np.repeat(np.arange(len(lessons)), [len(one.passed) for one in lessons])
         self.matrices = {
-            model: Matrix(
-                np.arange(len(lessons)),
+            model: Matrix.of(
+                range(len(lessons)),
                 (
                     Vector(place, 0, lesson.scale, lesson.vector)
                     for place, lesson in enumerate(lessons)
@@ -46,39 +47,40 @@ class Cues:
 class Taught:
     """The lessons that one viewer may see, by the rows of the index."""
 
-    def __init__(
-        self, cues: Cues, scope: Scope, segments: Sequence[Segment], visible: Sequence[Mask]
-    ) -> None:
-        self._cues, self._size = cues, sum(map(len, visible))
-        self._rows = _rows_of(cues.memory_ids, segments, visible)
-        self._passed = _rows_of(cues.passed_ids, segments, visible)
+    def __init__(self, cues: Cues, scope: Scope, ids: NDArray[np.int64], visible: Mask) -> None:
+        self._cues, self._size = cues, len(visible)
+        self._rows = _rows_of(cues.memory_ids, ids, visible)
+        self._passed = _rows_of(cues.passed_ids, ids, visible)
         self._seen: Mask = self._rows >= 0
         if not scope.everything:
             self._seen &= np.isin(cues.channels, scope.places)
+        self._any = bool(self._seen.any())
 
-    def cosines(self, model: str, query: Floats) -> Floats:
-        """Each memory's best cue against `query`; NaN where it has none."""
-        best = np.full(self._size, np.nan, dtype=np.float32)
-        if matrix := self._cues.matrices.get(model):
-            np.fmax.at(best, self._rows[self._seen], matrix.cosines(query)[self._seen])
-        return best
+    def closest(self, model: str, query: Floats) -> tuple[Rows, Floats, Rows] | None:
+        """The rows that have cues; and for each, its best cue's cosine with `query`, and number."""
+        if not (self._any and (matrix := self._cues.matrices.get(model))):
+            return None
+        cosines = matrix.cosines(query)
+        cues = np.flatnonzero(self._seen & ~np.isnan(cosines))
+        cues = cues[np.argsort(-cosines[cues], kind="stable")]
+        rows, first = np.unique(self._rows[cues], return_index=True)
+        return rows, cosines[cues[first]], cues[first]
 
-    def joined(self, own: Postings, word: str) -> Postings:
+    def question(self, number: int) -> str:
+        return self._cues.lessons[number].question
+
+    def joined(self, own: Postings, words: Sequence[Collection[int]]) -> Postings:
         """A memory holds the words of its cues, once each."""
-        if not self._seen.any():
+        if not self._any:
             return own
-        cued = self._rows[self._cues.terms.postings(terms.codes(word), self._seen).rows]
-        new = np.setdiff1d(cued, own.rows)
-        return Postings(
-            np.concatenate([own.rows, new]),
-            np.concatenate([own.counts + np.isin(own.rows, cued), np.ones(len(new), np.float32)]),
-            np.concatenate([own.in_heading, np.zeros(len(new), np.bool_)]),
-        )
+        numbers, cues, marks = self._cues.terms.find(words)
+        seen = self._seen[cues]
+        return own.plus_one(Postings.of(numbers[seen], self._rows[cues[seen]], marks[seen]))
 
     def standing(self) -> Floats:
         """What each memory keeps of its rank, by how often it was passed over since last opened."""
         standing = np.ones(self._size, dtype=np.float32)
-        if len(self._passed):
+        if self._any and len(self._passed):
             opened = np.full(self._size, -1)
             np.maximum.at(opened, self._rows[self._seen], np.flatnonzero(self._seen))
             lesson = self._cues.passed_in
@@ -89,13 +91,11 @@ class Taught:
         return standing
 
 
-def _rows_of(ids: NDArray[np.int64], segments: Sequence[Segment], visible: Sequence[Mask]) -> Rows:
-    """Each memory's visible row, or -1."""
-    rows, offset = np.full(len(ids), -1, dtype=np.intp), 0
-    for segment, mask in zip(segments, visible, strict=True):
-        if len(mask):
-            at = segment.ids.searchsorted(ids).clip(max=len(mask) - 1)
-            found = (segment.ids[at] == ids) & mask[at]
-            rows[found] = at[found] + offset
-        offset += len(mask)
-    return rows
+def _rows_of(wanted: NDArray[np.int64], ids: NDArray[np.int64], visible: Mask) -> Rows:
+    """Each wanted memory's visible row, or -1."""
+    if not len(wanted) or not visible.any():
+        return np.full(len(wanted), -1)
+    rows = np.flatnonzero(visible)
+    order = np.argsort(ids[rows], kind="stable")
+    found = rows[order[ids[rows].searchsorted(wanted, sorter=order).clip(max=len(rows) - 1)]]
+    return np.where(ids[found] == wanted, found, -1)

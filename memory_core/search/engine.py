@@ -1,33 +1,27 @@
 """Keeps each memory's terms and vectors, and answers searches from the in-process indexes."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from datetime import datetime
+from functools import partial
+from pathlib import Path
 
 from memory_core.access import Scope
-from memory_core.embeddings.embedder import Floats, quantise
 from memory_core.embeddings.roster import NATIVE, Roster
 from memory_core.errors import EmbeddingError
 from memory_core.model import Filters
-from memory_core.search import query, ranking, terms
+from memory_core.search import query, ranking, terms, windows
 from memory_core.search.index import Index
-from memory_core.search.ranking import Match, Probe
-from memory_core.search.segment import Matrix
+from memory_core.search.matrix import Matrix
+from memory_core.search.meaning import Probe
+from memory_core.search.ranking import Match
+from memory_core.search.snapshot import Snapshot
 from memory_core.search.trail import Trail
-from memory_core.settings import Settings
 from memory_core.store import index
 from memory_core.store.database import Connection, Database
 from memory_core.store.index import Text, Vector
 
-_WINDOW_WORDS, _STRIDE_WORDS = 80, 60
-# Some 3,800 words. A longer text gets this many windows, spread evenly; BM25 reads all of it.
-_MAX_WINDOWS = 64
-_BATCH = 32
-_NOBODY = Settings().default_agent
-# Text without spaces is cut too, or its end would be out of every model's sight.
-_WORD = re.compile(r"\S{1,40}")
+_BATCH = 64
 
 Progress = Callable[[int, int], object]
 
@@ -41,8 +35,8 @@ class Ranking:
 
 
 class Engine:
-    def __init__(self, db: Database, roster: Roster) -> None:
-        self._db, self.roster = db, roster
+    def __init__(self, db: Database, roster: Roster, snapshots: Path) -> None:
+        self._db, self.roster, self._snapshots = db, roster, snapshots
         self.trail = Trail()
         # By graph: the model and version that were loaded, the files' ids, and their vectors.
         self.file_vectors: dict[int, tuple[tuple[str, int], list[int], Matrix]] = {}
@@ -59,10 +53,10 @@ class Engine:
         for text in texts:
             if text.version > 1:
                 index.drop(connection, workspace_id, text.id)
-            heading = " ".join([_own_title(text), *text.tags])
+            heading = " ".join([windows.own_title(text.title, text.content), *text.tags])
             counts[text.id] = terms.count_terms(heading, f"{text.author}\n{text.content}")
         index.add_terms(connection, workspace_id, terms.ANALYSER, counts)
-        vectors = _vectors(texts, NATIVE.embed)
+        vectors = windows.vectors(texts, NATIVE.embed)
         index.add_vectors(connection, workspace_id, NATIVE.exact_name, vectors)
 
     def embed(
@@ -85,7 +79,7 @@ class Engine:
                 ids = index.lacking(connection, workspace_id, name, among[start : start + _BATCH])
                 texts = index.texts(connection, workspace_id, ids) if ids else []
             if texts:
-                made = _vectors(texts, lambda parts: self.roster.embed(model, parts, insist=insist))
+                made = windows.vectors(texts, partial(self.roster.embed, model, insist=insist))
                 done += self._db.retrying(self._attach, workspace_id, name, texts, made)
             if progress:
                 progress(min(start + _BATCH, len(among)), len(among))
@@ -102,54 +96,27 @@ class Engine:
         threshold: float,
         limit: int,
     ) -> Ranking:
-        probes, problem = {}, None
+        probes, problem = [], None
         for wanted in dict.fromkeys((model, "native")):
             try:
-                vector = self.roster.embed(wanted, [text])[0]
+                probes.append(Probe(self.roster[wanted], self.roster.embed(wanted, [text])[0]))
             except EmbeddingError as error:
                 problem = error
-            else:
-                embedder = self.roster[wanted]
-                probes[embedder.exact_name] = Probe(vector, embedder.calibration)
-        known = self._indexes.setdefault(workspace_id, Index(self._db, workspace_id))
-        parts, cues = known.current(probes)
+        if workspace_id not in self._indexes:
+            made = Index(self._db, workspace_id, Snapshot(self._snapshots, workspace_id))
+            self._indexes.setdefault(workspace_id, made)
+        view = self._indexes[workspace_id].view(scope, probes[0].model)
+        asked = query.parse(text, datetime.now().astimezone().date())
         matches = ranking.rank(
-            parts,
-            query.parse(text),
-            probes,
-            cues,
-            scope=scope,
-            filters=filters,
-            threshold=threshold,
-            limit=limit,
+            view, asked, probes, filters=filters, threshold=threshold, limit=limit
         )
         return Ranking(matches, problem)
+
+    def sweep(self, workspace_id: int) -> None:
+        """Delete this machine's snapshot of a workspace, if it holds text that has been erased."""
+        with self._db.read() as connection:
+            Snapshot(self._snapshots, workspace_id).sweep(connection)
 
     def _attach(self, workspace_id: int, name: str, texts: list[Text], made: list[Vector]) -> int:
         with self._db.write(workspace_id) as connection:
             return index.attach_vectors(connection, workspace_id, name, texts, made)
-
-
-def _own_title(text: Text) -> str:
-    """A title that was taken from the text's own first words says nothing more."""
-    start = " ".join(terms.words(text.content[:1000]))
-    return "" if start.startswith(" ".join(terms.words(text.title))) else text.title
-
-
-def _windows(text: Text) -> list[str]:
-    words = _WORD.findall(text.content)
-    last = max(len(words) - _WINDOW_WORDS, 0)
-    count = min(-(-last // _STRIDE_WORDS) + 1, _MAX_WINDOWS)
-    lead = f"{text.author}: " if text.author != _NOBODY else ""
-    lead += f"{title}\n" if (title := _own_title(text)) else ""
-    starts = np.linspace(0, last, count).astype(int).tolist()
-    return [lead + " ".join(words[start : start + _WINDOW_WORDS]) for start in starts]
-
-
-def _vectors(texts: Sequence[Text], embed: Callable[[list[str]], Floats]) -> list[Vector]:
-    parts = [(text.id, *numbered) for text in texts for numbered in enumerate(_windows(text))]
-    values, scales = quantise(embed([window for _, _, window in parts]))
-    return [
-        Vector(memory_id, part, float(scale), row.tobytes())
-        for (memory_id, part, _), row, scale in zip(parts, values, scales, strict=True)
-    ]

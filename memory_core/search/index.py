@@ -1,65 +1,122 @@
 """One workspace's index in this process: a large base, and a small tail of what changed since."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import replace
 from threading import Lock
 
 import numpy as np
 
+from memory_core.access import Scope
+from memory_core.embeddings.embedder import Embedder
+from memory_core.embeddings.roster import NATIVE
+from memory_core.search import loading
 from memory_core.search.cues import Cues
-from memory_core.search.segment import Mask, Matrix, Segment
+from memory_core.search.ragged import Mask
+from memory_core.search.segment import Segment
+from memory_core.search.snapshot import Snapshot
+from memory_core.search.view import Table, View
 from memory_core.store import index, lessons
 from memory_core.store.database import Connection, Database
 
-# The tail is read anew after each change; past this many rows, everything is.
-_MAX_TAIL = 300
-
-
-@dataclass(frozen=True, slots=True)
-class Part:
-    """A segment, and which of its rows still stand."""
-
-    segment: Segment
-    standing: Mask
+# Past this many rows added to the base or gone from it, the base is made anew.
+MAX_TAIL = 1000
+# A smaller index loads from the database in a moment.
+SNAPSHOT_FROM = 2000
+_VIEWS = 16
 
 
 class Index:
-    def __init__(self, db: Database, workspace_id: int) -> None:
-        self._db, self._workspace_id = db, workspace_id
+    def __init__(self, db: Database, workspace_id: int, snapshot: Snapshot) -> None:
+        self._db, self._workspace_id, self._snapshot = db, workspace_id, snapshot
         self._lock = Lock()
-        self._parts: tuple[Part, ...] = ()
-        self._base_revision = self._revision = 0
+        self._models: list[Embedder] = [NATIVE]
+        self._table: Table | None = None
+        self._revision = 0
         self._cues = Cues([])
+        self._views: OrderedDict[Scope, View] = OrderedDict()
 
-    def current(self, models: Collection[str]) -> tuple[tuple[Part, ...], Cues]:
-        """Return the index as of the latest commit, with these models' vectors loaded."""
-        with self._lock, self._db.read() as connection:
-            revision = index.revision(connection, self._workspace_id)
-            if revision != self._revision or not self._parts:
-                self._refresh(connection, revision)
-            for part, after in zip(self._parts, (0, self._base_revision), strict=False):
-                for model in set(models) - part.segment.matrices.keys():
-                    vectors = index.vectors_of(connection, self._workspace_id, model, after)
-                    part.segment.matrices[model] = Matrix(part.segment.ids, vectors)
-            if lessons.stamp(connection, self._workspace_id) != self._cues.stamp:
-                self._cues = Cues(
-                    lessons.refreshed(connection, self._workspace_id, self._cues.lessons)
-                )
-            return self._parts, self._cues
+    def view(self, scope: Scope, model: Embedder) -> View:
+        """What `scope` may see as of the latest commit, with this model's layer."""
+        # What a write has not committed might never come to be.
+        assert not self._db.writing
+        with self._lock:
+            if model not in self._models:
+                self._models = [NATIVE, model]
+            with self._db.read() as connection:
+                revision, cue_stamp = index.progress(connection, self._workspace_id)
+                table, published = self._current(connection, revision)
+                if cue_stamp != self._cues.stamp:
+                    known = lessons.refreshed(connection, self._workspace_id, self._cues.lessons)
+                    self._cues = Cues(known)
+                    self._views.clear()
+            if table is not self._table:
+                self._table, self._revision = table, revision
+                self._views.clear()
+            if published:
+                # A purge may have come while the file was being written.
+                with self._db.read() as connection:
+                    self._snapshot.sweep(connection)
+            if scope not in self._views:
+                self._views[scope] = View(table, self._cues, scope)
+            self._views.move_to_end(scope)
+            if len(self._views) > _VIEWS:
+                self._views.popitem(last=False)
+            return self._views[scope]
 
-    def _refresh(self, connection: Connection, revision: int) -> None:
+    def _current(self, connection: Connection, revision: int) -> tuple[Table, bool]:
+        """The table at `revision`, and whether a snapshot of it was written."""
+        table, since = self._table, self._revision
         # A revision that went back means that the database was restored from a backup.
-        if self._parts and revision > self._revision:
-            changed = index.changed_ids(connection, self._workspace_id, self._base_revision)
-            if len(changed) <= _MAX_TAIL:
-                base = self._parts[0].segment
-                tail = self._load(connection, self._base_revision)
-                self._parts = (Part(base, ~np.isin(base.ids, changed)), tail)
-                self._revision = revision
-                return
-        self._parts = (self._load(connection, 0),)
-        self._base_revision = self._revision = revision
+        if table is None or revision < since:
+            table = None
+            if opened := self._snapshot.open(connection):
+                base, since = opened
+                table = Table([base], [_all_of(base)])
+        if table and since == revision and not any(map(self._lacking, table.segments)):
+            return table, False
 
-    def _load(self, connection: Connection, after: int) -> Part:
-        segment = Segment(index.entries(connection, self._workspace_id, after))
-        return Part(segment, np.ones(len(segment.ids), dtype=np.bool_))
+        if table is None:
+            base = self._load(connection, index.changed_ids(connection, self._workspace_id, 0))
+            segments, standing, is_new = [base], [_all_of(base)], True
+        else:
+            is_new = bool(self._lacking(table.segments[0]))
+            segments = [self._completed(connection, segment) for segment in table.segments]
+            segments, standing = self._updated(connection, segments, table.standing, since)
+            drift = sum(map(len, segments[1:])) + int((~standing[0]).sum())
+            if is_new := is_new or drift > MAX_TAIL:
+                base = Segment.join(segments, standing)
+                segments, standing = [base], [_all_of(base)]
+        if published := is_new and len(segments[0]) >= SNAPSHOT_FROM:
+            self._snapshot.publish(segments[0], index.stamp(connection, self._workspace_id))
+        return Table(segments, standing), published
+
+    def _updated(
+        self, connection: Connection, segments: list[Segment], standing: Sequence[Mask], since: int
+    ) -> tuple[list[Segment], list[Mask]]:
+        changed = index.changed_ids(connection, self._workspace_id, since)
+        kept = [
+            stood & ~np.isin(segment.facts["id"], changed)
+            for segment, stood in zip(segments, standing, strict=True)
+        ]
+        fresh = self._load(connection, changed)
+        tail = Segment.join([*segments[1:], fresh], [*kept[1:], _all_of(fresh)])
+        return [segments[0], tail], [kept[0], _all_of(tail)]
+
+    def _load(self, connection: Connection, ids: Sequence[int]) -> Segment:
+        return loading.load(connection, self._workspace_id, ids, self._models)
+
+    def _lacking(self, segment: Segment) -> list[Embedder]:
+        return [model for model in self._models if model.exact_name not in segment.layers]
+
+    def _completed(self, connection: Connection, segment: Segment) -> Segment:
+        for model in self._lacking(segment):
+            # The model that it takes over from is let go.
+            native = {NATIVE.exact_name: segment.layers[NATIVE.exact_name]}
+            segment = replace(segment, layers=native)
+            segment = loading.with_layer(connection, self._workspace_id, segment, model)
+        return segment
+
+
+def _all_of(segment: Segment) -> Mask:
+    return np.ones(len(segment), dtype=np.bool_)

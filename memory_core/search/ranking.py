@@ -1,174 +1,158 @@
-"""Orders memories by meaning and by shared words, and scores how close each one is.
+"""Orders memories in two steps: all of them cheaply, then the best with their conversations."""
 
-The rank uses BM25, whose statistics come from the rows that the viewer may see and no others.
-The score uses only the query and the one memory.
-"""
-
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from memory_core.access import Scope
-from memory_core.embeddings.embedder import Calibration, Floats
-from memory_core.model import Filters
-from memory_core.search import terms
-from memory_core.search.cues import Cues, Taught
-from memory_core.search.index import Part
+from memory_core.embeddings.embedder import Floats
+from memory_core.model import Filters, Origin
+from memory_core.search import scoring
+from memory_core.search.evidence import Detail, Evidence
+from memory_core.search.meaning import Probe
 from memory_core.search.query import Query
-from memory_core.search.segment import Mask, Postings
-from memory_core.store.index import Entry
+from memory_core.search.ragged import Mask, Rows
+from memory_core.search.segment import ORIGINS
+from memory_core.search.view import View
 
-_K1, _B = 1.2, 0.75
-# Weights in the rank, beside 1 for closeness of meaning.
-_COVERAGE = 2.0
-_HEADING = 0.15
-_NAMES = 0.1
-_CONFIRMED = 1.08
+# The second step takes this many of the first step's best, and the neighbours of the very best.
+_POOL, _SEEDS = 40, 10
+# A message is read with those so many places from it, whose words count for this much.
+_STEPS = np.array([-1, 1, -2, 2])
+_LENT = np.array([0.9, 0.7, 0.7, 0.6], dtype=np.float32)
+
+# Weights beside 1 for closeness of meaning. The first step adds only the first to it.
+_OWN_COVERAGE = 1.5
+_COVERAGE, _OVERLAP, _HEADING = 1.0, 1.0, 0.3
+# The best match in the same thread, less so much for each message between them.
+_THREAD, _FADE = 0.5, 0.005
+# What a reply gets of the lead that the question before it has.
+_REPLY = 0.25
+_OPENING, _ASKING, _LENGTH = 0.2, -0.1, -0.1
+_SHORT, _LONG = 40, 400
+# Keeps ranks above zero, where the factors below work the right way round.
+_LIFT = 0.75
+_AUTHOR, _DATE = 0.4, 0.4
 # What a memory keeps of its rank and score if it lacks the system that the query names.
 _OTHER_SYSTEM = 0.35
-# The score of a memory that holds every word of the query, by those words alone.
-_ALL_WORDS = 0.75
-# Two questions resemble each other more than a question resembles its answer.
-_CUE_MARGIN = 0.14
+# What a reply keeps of the score of the question before it.
+_ANSWERING = 0.85
+# More than any rank.
+_EXACT = 100
 
 
-@dataclass(frozen=True, slots=True)
-class Probe:
-    """The query as one model sees it."""
-
-    vector: Floats
-    calibration: Calibration
-
-    def closeness(self, cosines: Floats) -> Floats:
-        return self.calibration.closeness(cosines) * np.float32(self.calibration.trust)
+class Entry(NamedTuple):
+    id: int
+    thread_id: int | None
+    origin: Origin
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """It is `exact` if it holds an identifier that the query names."""
+
     entry: Entry
     score: float
     why: str
-
-
-@dataclass(frozen=True, slots=True)
-class _Evidence:
-    """By row. All but `words` and `has_system` run from 0 to 1."""
-
-    coverage: Floats
-    heading: Floats
-    share: Floats
-    names: Floats
-    has_system: Mask
-    words: Mapping[str, Postings]
+    exact: bool = False
 
 
 def rank(
-    parts: Sequence[Part],
+    view: View,
     query: Query,
-    probes: Mapping[str, Probe],
-    cues: Cues,
+    probes: Sequence[Probe],
     *,
-    scope: Scope,
     filters: Filters,
     threshold: float,
     limit: int,
 ) -> list[Match]:
-    """`probes` go by exact model name, best first; a memory is judged by the first it has."""
-    visible = [part.standing & part.segment.visible(scope) for part in parts]
-    if not any(mask.any() for mask in visible):
+    admitted = view.admitted(filters)
+    if not admitted.any():
         return []
-    segments = [part.segment for part in parts]
-    taught = Taught(cues, scope, segments, visible)
-    evidence = _weigh_words(parts, visible, query, taught)
-    own, strictness = np.concatenate([_meaning(part, probes) for part in parts], axis=1)
-    meaning = own
-    for model, probe in probes.items():
-        meaning = np.fmax(
-            meaning, probe.closeness(taught.cosines(model, probe.vector)) - _CUE_MARGIN
-        )
+    evidence = Evidence(view, query, probes)
+    fit = evidence.meaning.weighed + _OWN_COVERAGE * evidence.wording.coverage()
+    factors = _factors(view, evidence)
+    first = (fit + _LIFT / 2) * factors
+    if query.identifiers:
+        first += _EXACT * evidence.exact
+    leaders = _best(first, admitted, view, max(limit, _POOL))
 
-    penalty = np.where(evidence.has_system, 1, _OTHER_SYSTEM)
-    by_words = _ALL_WORDS * evidence.share**strictness
-    scores = (1 - (1 - np.clip(meaning, 0, 1)) * (1 - by_words)) * penalty
-    # Kept above zero, since the factors below would otherwise work the wrong way round.
-    ranks = np.maximum(meaning + 0.5, 0.01) + _COVERAGE * evidence.coverage
-    ranks += _HEADING * evidence.heading + _NAMES * evidence.names
-    ranks *= penalty * np.concatenate([segment.relevance for segment in segments])
-    ranks *= np.where(np.concatenate([s.confirmed for s in segments]), _CONFIRMED, 1)
-    ranks *= taught.standing()
+    near = view.conversation.around(leaders[:_SEEDS], _STEPS).ravel()
+    pool = np.union1d(leaders, near[(near >= 0) & admitted[near]])
+    around = view.conversation.around(pool, _STEPS)
+    detail = evidence.detail(np.union1d(pool, around[around >= 0]))
+    ranks = _in_context(view, detail, fit, pool, around, leaders[:_POOL]) * factors[pool]
 
-    admitted = [s.admitted(filters, mask) for s, mask in zip(segments, visible, strict=True)]
-    rows = np.flatnonzero(np.concatenate(admitted) & (scores >= threshold))
-    if len(rows) > limit:
-        rows = rows[ranks[rows] >= np.partition(ranks[rows], -limit)[-limit]]
-    ids = np.concatenate([segment.ids for segment in segments])
-    best = rows[np.lexsort((-ids[rows], -ranks[rows]))][:limit]
+    every = _scores(detail, probes) * np.where(evidence.on_system[detail.rows], 1, _OTHER_SYSTEM)
+    slots, before = detail.rows.searchsorted(pool), around[:, 0]
+    answers = (before >= 0) & view.facts["asks"][before]
+    lent = _ANSWERING * every[detail.rows.searchsorted(before)] * answers
+    scores = np.maximum(every[slots], lent).astype(np.float64).round(4)
 
-    base, tail = segments[0].entries, segments[-1].entries
-    shared = {word: np.isin(best, found.rows) for word, found in evidence.words.items()}
-    return [
-        Match(
-            base[row] if row < len(base) else tail[row - len(base)],
-            round(float(scores[row]), 4),
-            _why([word for word, has in shared.items() if has[place]], float(meaning[row]))
-            + "; opened after a similar search" * bool(meaning[row] > own[row]),
-        )
-        for place, row in enumerate(best.tolist())
+    ids, exact = view.facts["id"][pool], evidence.exact[pool]
+    order = np.lexsort((-ids, -ranks.round(5), -exact))
+    order = order[scores[order] >= threshold][:limit]
+    reasons = evidence.reasons(detail, slots[order], replying=lent[order] > every[slots[order]])
+    facts = (view.facts[name][pool[order]].tolist() for name in ("id", "thread", "origin"))
+    entries = [
+        Entry(memory_id, thread or None, ORIGINS[origin])
+        for memory_id, thread, origin in zip(*facts, strict=True)
     ]
+    found = zip(entries, scores[order].tolist(), reasons, (exact[order] > 0).tolist(), strict=True)
+    return [Match(*one) for one in found]
 
 
-def _meaning(part: Part, probes: Mapping[str, Probe]) -> Floats:
-    """Two rows: each memory's closeness, and the strictness of the model that judged it."""
-    meaning = np.full(len(part.standing), np.nan, dtype=np.float32)
-    strictness = np.ones_like(meaning)
-    for model, probe in probes.items():
-        if (unjudged := np.isnan(meaning)).any():
-            cosines = part.segment.matrices[model].cosines(probe.vector)
-            closeness = probe.closeness(cosines)
-            meaning[unjudged] = closeness[unjudged]
-            strictness[unjudged] = probe.calibration.strictness
-    return np.stack([np.nan_to_num(meaning), strictness])
+def _factors(view: View, evidence: Evidence) -> Floats:
+    factors = view.weights
+    for weight, fit in ((_AUTHOR, evidence.author), (_DATE, evidence.date)):
+        if fit is not None:
+            factors = factors * (1 + weight * fit)
+    if evidence.query.systems:
+        factors = np.where(evidence.on_system, factors, _OTHER_SYSTEM * factors)
+    return factors
 
 
-def _weigh_words(
-    parts: Sequence[Part], visible: Sequence[Mask], query: Query, taught: Taught
-) -> _Evidence:
-    seen = np.concatenate(visible)
-    lengths = np.concatenate([part.segment.terms.lengths for part in parts])
-    damping = _K1 * (1 - _B + _B * lengths / max(float(lengths[seen].mean(dtype=np.float64)), 1))
-    coverage, heading, share, names = np.zeros((4, len(seen)), dtype=np.float32)
-    has_system = np.full(len(seen), not query.systems)
-    words, total, documents = {}, 0.0, int(seen.sum())
-    for word in query.words:
-        found = words[word] = taught.joined(_postings(parts, visible, word), word)
-        idf = math.log(1 + (documents - len(found.rows) + 0.5) / (len(found.rows) + 0.5))
-        total += idf
-        coverage[found.rows] += idf * found.counts / (found.counts + damping[found.rows])
-        heading[found.rows] += idf * found.in_heading
-        share[found.rows] += 1 / len(query.words)
-        if word in query.names:
-            names[found.rows] += 1 / len(query.names)
-        if word in query.systems:
-            has_system[found.rows] = True
-    total = total or 1
-    return _Evidence(coverage / total, heading / total, share, names, has_system, words)
+def _best(ranks: Floats, among: Mask, view: View, count: int) -> Rows:
+    """The best rows in order; of two that tie, the newer."""
+    ranks = ranks * among
+    cutoff = np.partition(ranks, -count)[-count] if count < len(ranks) else 0
+    rows = np.flatnonzero(ranks >= cutoff if cutoff else among)
+    return rows[np.lexsort((-view.facts["id"][rows], -ranks[rows]))[:count]]
 
 
-def _postings(parts: Sequence[Part], visible: Sequence[Mask], word: str) -> Postings:
-    codes = terms.codes(word)
-    found = [
-        part.segment.terms.postings(codes, mask) for part, mask in zip(parts, visible, strict=True)
-    ]
-    offsets = (0, len(visible[0]))
-    return Postings(
-        np.concatenate([one.rows + offset for one, offset in zip(found, offsets, strict=False)]),
-        np.concatenate([one.counts for one in found]),
-        np.concatenate([one.in_heading for one in found]),
+def _in_context(
+    view: View, detail: Detail, fit: Floats, pool: Rows, around: Rows, leaders: Rows
+) -> Floats:
+    """A memory outside any thread is ranked as if it opened a thread of its own."""
+    slots, others = detail.rows.searchsorted(pool), detail.rows.searchsorted(around)
+    lent = _LENT * (around >= 0)
+
+    def with_neighbours(by_row: Floats) -> Floats:
+        best: Floats = np.maximum(by_row[:, slots], (by_row[:, others] * lent).max(axis=2))
+        return best
+
+    own, before = fit[pool], around[:, 0]
+    thread = fit[leaders] - _FADE * view.conversation.distances(pool, leaders)
+    question = np.maximum(fit[before] - own, 0) * ((before >= 0) & view.facts["asks"][before])
+    ranks = (
+        detail.weighed[slots]
+        + _COVERAGE * detail.word_parts @ with_neighbours(detail.held.weights)
+        + _OVERLAP * detail.piece_parts @ with_neighbours(detail.pieces)
+        + _HEADING * detail.word_parts @ detail.held.in_heading[:, slots]
+        + _THREAD * np.maximum(thread.max(axis=1), own)
+        + _REPLY * question
+        + _OPENING / (1 + view.conversation.depths(pool) / 4)
+        + _ASKING * view.facts["ends_asking"][pool]
+        + _LENGTH * np.log(view.table.lengths[pool].clip(_SHORT, _LONG) / _SHORT)
     )
+    lifted: Floats = np.maximum(ranks + _LIFT, 0.01)
+    return lifted
 
 
-def _why(words: Sequence[str], meaning: float) -> str:
-    similarity = f"similarity {min(max(meaning, 0), 1):.2f}"
-    return f"words: {', '.join(words[:8])}; {similarity}" if words else similarity
+def _scores(detail: Detail, probes: Sequence[Probe]) -> Floats:
+    scores = scoring.score(detail.signs, probes[0].model.calibration)
+    if detail.stood_in.any():
+        stand_in = scoring.score(detail.signs, probes[-1].model.calibration)
+        return np.where(detail.stood_in, stand_in, scores)
+    return scores

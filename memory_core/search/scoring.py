@@ -1,4 +1,49 @@
-"""How close one memory is to a query, on a scale that means the same for every query."""
+"""How close one memory is to a query, on a scale that means the same for every query.
+
+Each sign adds to the odds that the memory is on the query's subject. None is a statistic of the
+other memories, so a score does not move as they come and go.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from memory_core.embeddings.embedder import Calibration, Floats
+from memory_core.search.ragged import Mask
 
 # From here up, a hit is likely to answer the question, and not merely to share its subject.
 SURE = 0.6
+
+# In log-odds. The rest is in each model's calibration.
+_WORDS, _PIECES = 4.5, 2.5
+_MISSING_NAMES = -3.5
+_AUTHOR, _DATE = 1.0, 2.0
+# The least for a memory that holds every word of the query, or an identifier in it.
+_ALL_WORDS, _IDENTIFIER = 3.0, 1.0
+# Even odds are a score of 0.4, and the scale is flat enough to use all of a threshold's range.
+_EVEN, _FLATNESS = 0.4, 5.0
+
+
+@dataclass(frozen=True, slots=True)
+class Signs:
+    """By row. All but `closeness` and `lengths` run from 0 to 1."""
+
+    closeness: Floats
+    words: Floats
+    pieces: Floats
+    missing_names: Floats
+    author: Floats
+    date: Floats
+    lengths: Floats
+    other_language: Mask
+    exact: Mask
+
+
+def score(signs: Signs, model: Calibration) -> Floats:
+    odds = model.bias + model.gain * signs.closeness + model.crossing * signs.other_language
+    odds += _WORDS * signs.words + _PIECES * signs.pieces + _MISSING_NAMES * signs.missing_names
+    odds += _AUTHOR * signs.author + _DATE * signs.date - model.chance * np.log1p(signs.lengths)
+    odds = np.maximum(odds, np.where(signs.words > 0.999, _ALL_WORDS, -np.inf))
+    odds = np.maximum(odds, np.where(signs.exact, _IDENTIFIER, -np.inf))
+    scores: Floats = 1 / (1 + (1 / _EVEN - 1) * np.exp(-odds / _FLATNESS))
+    return scores

@@ -22,3 +22,13 @@ PORTUGUESE = frozenset(
 )
 
 ALL = ENGLISH | PORTUGUESE
+
+_LEANING = dict.fromkeys(ENGLISH - PORTUGUESE, 1) | dict.fromkeys(
+    PORTUGUESE - ENGLISH | {"é", "não", "são", "está", "às", "já", "você"}, -1
+)
+
+
+def language(text: str) -> int:
+    """1 for English and -1 for Portuguese, by the small words at its start; 0 if they don't say."""
+    leaning = sum(_LEANING.get(word, 0) for word in text[:300].lower().split())
+    return (leaning > 0) - (leaning < 0)

@@ -4,7 +4,7 @@ import re
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from zlib import crc32
 
@@ -24,7 +24,7 @@ _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|[^\W{_UNSPACED}]+(?:[-.][^\W{_UNSPACED}]+)*")
 _PART = re.compile(r"[-._]+|(?<=[a-z]{2})(?=[A-Z][a-z])")
 # The Portuguese stemmer knows these endings only with their accents.
-_ENDINGS = ((re.compile(r"c(?:ao|oes)$"), "ção"), (re.compile(r"oes$"), "ao"))
+_ENDINGS = ((re.compile(r"c(?:ao|oes)\b"), "ção"), (re.compile(r"oes\b"), "ao"))
 
 # A stemmer keeps state between calls, so each thread has its own.
 _local = threading.local()
@@ -62,13 +62,20 @@ def stems(word: str) -> tuple[str, str]:
     """A folded word's Portuguese and English stems."""
     if not word.isalpha():
         return word, word
+    portuguese, english = _stem_all([word])
+    return portuguese, english
+
+
+def _stem_all(plain: Sequence[str]) -> list[str]:
+    """Every word's Portuguese stem, and then every word's English one."""
     if not hasattr(_local, "stemmers"):
-        _local.stemmers = (Stemmer.Stemmer("portuguese"), Stemmer.Stemmer("english"))
+        _local.stemmers = (Stemmer.Stemmer("portuguese", 0), Stemmer.Stemmer("english", 0))
     portuguese, english = _local.stemmers
-    accented = word
+    accented = " ".join(plain)
     for ending, restored in _ENDINGS:
         accented = ending.sub(restored, accented)
-    return fold(portuguese.stemWord(accented)), english.stemWord(word)
+    stemmed = fold(" ".join(portuguese.stemWords(accented.split(" "))))
+    return [*stemmed.split(" "), *english.stemWords(plain)]
 
 
 def stem(word: str) -> str:
@@ -76,8 +83,14 @@ def stem(word: str) -> str:
     return min(stems(word), key=len)
 
 
+@lru_cache(maxsize=20_000)
 def codes(word: str) -> frozenset[int]:
     return frozenset(crc32(one.encode()) for one in stems(word))
+
+
+def codes_of_many(plain: Sequence[str]) -> frozenset[int]:
+    """For words of letters alone, which are not worth remembering."""
+    return frozenset(map(crc32, map(str.encode, set(_stem_all(plain)))))
 
 
 def count_terms(heading: str, body: str) -> bytes:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -65,6 +66,12 @@ class Database:
     def close(self) -> None:
         self._reader.dispose()
         self._writer.dispose()
+
+    def sidecar(self, purpose: str, data_dir: Path) -> Path:
+        """A folder for files derived from this database: beside its own, if it is a file."""
+        if self.is_sqlite:
+            return Path(f"{self._url.database}-{purpose}")
+        return data_dir / purpose / sha256(self.label.encode()).hexdigest()[:16]
 
     @property
     def writing(self) -> bool:

@@ -5,12 +5,35 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Table, and_, delete, exists, func, insert, select, update
+from sqlalchemy import (
+    BindParameter,
+    ColumnElement,
+    Table,
+    and_,
+    bindparam,
+    case,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from memory_core.access import Scope
+from memory_core.model import Origin
 from memory_core.store.database import Connection, bump_revision
 from memory_core.store.memories import in_force
-from memory_core.store.tables import memories, terms, tombstones, vectors, workspaces
+from memory_core.store.tables import (
+    audit,
+    lessons,
+    memories,
+    terms,
+    tombstones,
+    vectors,
+    versions,
+    workspaces,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +55,9 @@ class Vector(NamedTuple):
     vector: bytes
 
 
-class Entry(NamedTuple):
+class Row(NamedTuple):
+    """What an index reads of a memory."""
+
     id: int
     channel_id: int
     proposed: bool
@@ -44,16 +69,74 @@ class Entry(NamedTuple):
     tags: list[str]
     created_at: datetime
     thread_id: int | None
-    origin: str
+    origin: Origin
+    title: str
+    content: str
     counts: bytes
 
 
+class Stamp(NamedTuple):
+    """A point in one database's history. The audit line tells it from another history's."""
+
+    revision: int
+    last_memory_id: int
+    audit_id: int
+    audited_at: str
+
+
 _TEXT = [memories.c[name] for name in ("id", "version", "title", "content", "tags", "source_agent")]
+_HERE: BindParameter[int] = bindparam("workspace_id")
+_IDS: BindParameter[int] = bindparam("ids", expanding=True)
+# Every search runs this one, so it is built once.
+_PROGRESS = select(
+    workspaces.c.revision,
+    select(func.count()).where(lessons.c.workspace_id == _HERE).scalar_subquery(),
+    select(func.max(lessons.c.id)).where(lessons.c.workspace_id == _HERE).scalar_subquery(),
+).where(workspaces.c.id == _HERE)
 
 
 def revision(connection: Connection, workspace_id: int) -> int:
-    query = select(workspaces.c.revision).filter_by(id=workspace_id)
-    return int(connection.execute(query).scalar_one())
+    return progress(connection, workspace_id)[0]
+
+
+def progress(connection: Connection, workspace_id: int) -> tuple[int, tuple[int, int]]:
+    """The revision; and the lessons' count and last id, one of which moves with any change."""
+    found, count, last = connection.execute(_PROGRESS, {"workspace_id": workspace_id}).one()
+    return found, (count, last or 0)
+
+
+def stamp(connection: Connection, workspace_id: int) -> Stamp:
+    state = select(workspaces.c.revision, workspaces.c.last_memory_id).filter_by(id=workspace_id)
+    latest = select(audit.c.id, audit.c.at).filter_by(workspace_id=workspace_id)
+    line = connection.execute(latest.order_by(audit.c.id.desc()).limit(1)).first()
+    now = connection.execute(state).one()
+    return Stamp(*now, line.id, line.at.isoformat()) if line else Stamp(*now, 0, "")
+
+
+def descends_from(connection: Connection, workspace_id: int, past: Stamp) -> bool:
+    """False for another database, and for this one if it was restored to before `past`."""
+    line = select(audit.c.at).filter_by(workspace_id=workspace_id, id=past.audit_id)
+    at = connection.scalar(line)
+    if not at or at.isoformat() != past.audited_at:
+        return False
+    # Embedding leaves no audit line, so a backup may hold the same line and an older revision.
+    rewritten = select(audit.c.id).join(memories, _of_memory(audit))
+    rewritten = rewritten.where(audit.c.workspace_id == workspace_id, audit.c.id > past.audit_id)
+    rewritten = rewritten.where(memories.c.revision + 0 <= past.revision).limit(1)
+    return revision(connection, workspace_id) >= past.revision and not connection.scalar(rewritten)
+
+
+def erased_since(connection: Connection, workspace_id: int, past: Stamp) -> bool:
+    """Whether a memory that stood then was purged, or has changed and lost its history."""
+    purged = select(tombstones.c.memory_id).filter_by(workspace_id=workspace_id)
+    purged = purged.where(tombstones.c.revision > past.revision)
+    rewritten = select(memories.c.id).where(
+        _since(workspace_id, past.revision),
+        memories.c.version > 1,
+        ~exists().where(_of_memory(versions), versions.c.version == 1),
+    )
+    ids = [*connection.scalars(purged), *connection.scalars(rewritten)]
+    return any(memory_id <= past.last_memory_id for memory_id in ids)
 
 
 def changed_ids(connection: Connection, workspace_id: int, after: int) -> list[int]:
@@ -64,25 +147,24 @@ def changed_ids(connection: Connection, workspace_id: int, after: int) -> list[i
     return [*connection.scalars(written), *connection.scalars(purged)]
 
 
-def entries(connection: Connection, workspace_id: int, after: int) -> list[Entry]:
+def rows(connection: Connection, workspace_id: int, ids: Collection[int]) -> list[Row]:
+    """Those of these memories that stand, by id."""
+    stands = and_(memories.c.forgotten_at.is_(None), memories.c.replaced_by.is_(None))
     query = (
-        select(*(memories.c[name] for name in Entry._fields[:-1]), terms.c.counts)
+        select(*(memories.c[name] for name in Row._fields[:-1]), terms.c.counts)
         .join(terms, _of_memory(terms))
-        .where(_since(workspace_id, after), memories.c.forgotten_at.is_(None))
-        .where(memories.c.replaced_by.is_(None))
+        .where(memories.c.workspace_id == workspace_id, memories.c.id.in_(_IDS), _unindexed(stands))
     )
-    return sorted(Entry._make(row) for row in connection.execute(query))
+    return sorted(map(Row._make, connection.execute(query, {"ids": list(ids)})))
 
 
 def vectors_of(
-    connection: Connection, workspace_id: int, model: str, after: int
+    connection: Connection, workspace_id: int, model: str, ids: Collection[int]
 ) -> Iterator[Vector]:
-    query = (
-        select(*(vectors.c[name] for name in Vector._fields))
-        .join(memories, _of_memory(vectors))
-        .where(_since(workspace_id, after), vectors.c.model == model)
-    )
-    return (Vector(*row) for row in connection.execute(query))
+    query = select(*(vectors.c[name] for name in Vector._fields))
+    query = query.filter_by(workspace_id=workspace_id, model=model)
+    found = connection.execute(query.where(vectors.c.memory_id.in_(_IDS)), {"ids": list(ids)})
+    return map(Vector._make, found)
 
 
 def drop(connection: Connection, workspace_id: int, memory_id: int) -> None:
@@ -110,7 +192,8 @@ def lacking(
     connection: Connection, workspace_id: int, model: str, among: Collection[int] | None = None
 ) -> list[int]:
     """The memories that have no vectors of `model`, newest first."""
-    query = select(memories.c.id).filter_by(workspace_id=workspace_id, forgotten_at=None)
+    query = select(memories.c.id).filter_by(workspace_id=workspace_id)
+    query = query.where(_unindexed(memories.c.forgotten_at.is_(None)))
     if among is not None:
         query = query.where(memories.c.id.in_(among))
     return sorted(connection.scalars(query.where(_lacks(model))), reverse=True)
@@ -134,11 +217,11 @@ def attach_vectors(
     made: Iterable[Vector],
 ) -> int:
     """Store vectors made outside the transaction, for the memories that still read the same."""
-    versions = {text.id: text.version for text in embedded}
+    read = {text.id: text.version for text in embedded}
     waiting = select(memories.c.id, memories.c.version).where(
-        memories.c.workspace_id == workspace_id, memories.c.id.in_(versions), _lacks(model)
+        memories.c.workspace_id == workspace_id, memories.c.id.in_(read), _lacks(model)
     )
-    fresh = {row.id for row in connection.execute(waiting) if versions[row.id] == row.version}
+    fresh = {row.id for row in connection.execute(waiting) if read[row.id] == row.version}
     if fresh:
         add_vectors(connection, workspace_id, model, (v for v in made if v.memory_id in fresh))
         connection.execute(
@@ -159,3 +242,8 @@ def _of_memory(table: Table) -> ColumnElement[bool]:
 
 def _lacks(model: str) -> ColumnElement[bool]:
     return ~exists().where(_of_memory(vectors), vectors.c.model == model, vectors.c.part == 0)
+
+
+def _unindexed(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Given the bare condition, SQLite walks the whole workspace by the index on `forgotten_at`."""
+    return case((condition, 1), else_=0) == 1

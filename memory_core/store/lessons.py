@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import delete, insert, select
 
 from memory_core.store.database import Connection
 from memory_core.store.tables import lessons
@@ -18,6 +18,7 @@ class Lesson(NamedTuple):
 
     memory_id: int
     channel_id: int
+    question: str
     counts: bytes
     passed: list[int]
     model: str = ""
@@ -26,25 +27,16 @@ class Lesson(NamedTuple):
     id: int = 0
 
 
-def add(
-    connection: Connection, workspace_id: int, actor_id: int, question: str, lesson: Lesson
-) -> None:
+def add(connection: Connection, workspace_id: int, actor_id: int, lesson: Lesson) -> None:
     """A memory keeps the newest lessons of each channel."""
     row = {name: value for name, value in lesson._asdict().items() if name != "id"}
-    row |= {"workspace_id": workspace_id, "actor_id": actor_id, "question": question}
+    row |= {"workspace_id": workspace_id, "actor_id": actor_id}
     connection.execute(insert(lessons), row | {"at": datetime.now(UTC)})
     same = select(lessons.c.id).filter_by(
         workspace_id=workspace_id, memory_id=lesson.memory_id, channel_id=lesson.channel_id
     )
     if old := sorted(connection.scalars(same))[:-_KEPT]:
         connection.execute(delete(lessons).where(lessons.c.id.in_(old)))
-
-
-def stamp(connection: Connection, workspace_id: int) -> tuple[int, int]:
-    """The count and the last id, one of which moves with any change."""
-    query = select(func.count(), func.max(lessons.c.id)).filter_by(workspace_id=workspace_id)
-    count, last = connection.execute(query).one()
-    return count, last or 0
 
 
 def refreshed(connection: Connection, workspace_id: int, known: Sequence[Lesson]) -> list[Lesson]:

@@ -100,4 +100,4 @@ def test_cues_follow_a_change_of_model_and_cross_languages(sqlite_url, local_mod
         (hit,) = ws.search("como renovo o certificado vencido?", threshold=0.7)
         assert hit.memory.id == wanted.id
         with ws._ctx.read() as connection:
-            assert lessons.stamp(connection, ws._ctx.workspace_id)[0] == 1
+            assert len(lessons.refreshed(connection, ws._ctx.workspace_id, [])) == 1

@@ -1,0 +1,94 @@
+"""The index as one table of rows, and as one viewer sees that table."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from memory_core.access import Scope
+from memory_core.embeddings.embedder import Floats
+from memory_core.model import Filters
+from memory_core.search import terms
+from memory_core.search.conversation import Conversation, spoken_order
+from memory_core.search.cues import Cues, Taught
+from memory_core.search.postings import Postings
+from memory_core.search.ragged import Mask, Ragged, Rows, edges_of
+from memory_core.search.segment import FACTS, Facts, Segment
+from memory_core.settings import Settings
+
+_CONFIRMED = 1.08
+_NOBODY = Settings().default_agent
+
+
+class Table:
+    """Segments end to end, and which of their rows still stand."""
+
+    def __init__(self, segments: Sequence[Segment], standing: Sequence[Mask]) -> None:
+        self.segments, self.standing = segments, standing
+        self.firsts: list[int] = edges_of([len(segment) for segment in segments]).tolist()
+        self.facts: Facts = {
+            name: np.concatenate([segment.facts[name] for segment in segments]) for name in FACTS
+        }
+        self.lengths = np.concatenate([segment.terms.lengths for segment in segments])
+
+    @cached_property
+    def order(self) -> Rows:
+        return spoken_order(self.facts)
+
+    @cached_property
+    def authors(self) -> dict[str, set[str]]:
+        """The authors' names, by the words that people call them: the whole, or the first."""
+        called: dict[str, set[str]] = {}
+        for name in {name for one in self.segments for name in one.authors.texts} - {_NOBODY}:
+            if first := next(terms.words(name), None):
+                called.setdefault(first, set()).add(name)
+        return called
+
+    def written_by(self, names: Collection[str]) -> Mask:
+        return np.concatenate([one.authors.where(names.__contains__) for one in self.segments])
+
+    def pieces(self, model: str, rows: Rows) -> Ragged:
+        """`rows` are in order."""
+        parts = np.split(rows, rows.searchsorted(self.firsts[1:-1]))
+        taken = [
+            segment.layers[model].pieces.take(part - first)
+            for segment, part, first in zip(self.segments, parts, self.firsts, strict=False)
+        ]
+        if len(taken) == 1:
+            return taken[0]
+        return Ragged.join(taken, [np.ones(len(part), dtype=np.bool_) for part in parts])
+
+
+class View:
+    """Whatever is counted or ordered here comes from visible rows alone."""
+
+    def __init__(self, table: Table, cues: Cues, scope: Scope) -> None:
+        self.table, self.facts = table, table.facts
+        visible = np.concatenate(table.standing)
+        visible &= np.isin(self.facts["proposer"], (0, scope.proposer or 0))
+        if not scope.everything:
+            visible &= np.isin(self.facts["channel"], scope.places)
+        self.visible: Mask = visible
+        self.size, self.count = len(visible), int(visible.sum())
+        self.mean_length = max(table.lengths[visible].sum(dtype=np.float64) / (self.count or 1), 1)
+        self.taught = Taught(cues, scope, self.facts["id"], visible)
+        self.conversation = Conversation(table.order, self.facts["thread"], visible)
+        confirmed = np.where(self.facts["confirmed"], np.float32(_CONFIRMED), np.float32(1))
+        # What multiplies each row's rank, whatever the query.
+        self.weights: Floats = self.facts["relevance"] * confirmed * self.taught.standing()
+
+    def admitted(self, filters: Filters) -> Mask:
+        if filters == Filters():
+            return self.visible
+        admitted: Mask = np.concatenate([one.admitted(filters) for one in self.table.segments])
+        return self.visible & admitted
+
+    def postings(self, words: Sequence[Collection[int]]) -> Postings:
+        """The visible rows that hold each of these words, given as their codes."""
+        found = []
+        for segment, first in zip(self.table.segments, self.table.firsts, strict=False):
+            numbers, rows, marks = segment.terms.find(words)
+            seen = self.visible[rows := rows + first]
+            found.append((numbers[seen], rows[seen], marks[seen]))
+        own = Postings.of(*(np.concatenate(column) for column in zip(*found, strict=True)))
+        return self.taught.joined(own, words)
