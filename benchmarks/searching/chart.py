@@ -34,8 +34,8 @@ def draw(results: Results, file: Path) -> None:
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(9, 1 + 0.19 * bars + 0.08 * len(results)), layout="constrained")
         left, right = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
-        _panel(left, "Quality: nDCG@10, higher is better", quality, "{:.0f}")
-        _panel(right, "Median search in ms, lower is better", times, "{:.1f}")
+        _panel(left, "Quality: nDCG@10, in percent", quality, "{:.0f}")
+        _panel(right, "Median search, in ms", times, "{:.1f}")
         left.set_yticks(range(len(results)), [name.replace(", ", ",\n") for name in results])
         left.set_ylim(len(results) - 0.5, -0.5)
         handles = left.get_legend_handles_labels()
