@@ -23,7 +23,7 @@ from memory_core.errors import (
 from memory_core.lineage import is_outdated
 from memory_core.model import Draft, Filters
 from memory_core.saving import Saved
-from memory_core.statements.changes import likelihood
+from memory_core.statements.changes import likelihoods
 from memory_core.store.database import Connection
 from memory_core.store.memories import Stored
 
@@ -54,13 +54,14 @@ def changed_by(ctx: Context, stored: Stored) -> list[Stored]:
     here = Filters(channel_ids=frozenset([stored.channel_id]))
     query = new.content.strip()[:_QUERY]
     matches = reading.search(ctx, query, here, limit=_CANDIDATES, threshold=0).matches
-    judged = [
-        (chance, old)
+    older = [
+        old
         for old in reading.load(ctx, [match.entry.id for match in matches])
         if (old.memory.created_at, old.memory.id) < (new.updated_at, new.id)
         if old.memory.id != new.id and not old.memory.proposed
-        if (chance := likelihood(old.memory.content, new.content))
     ]
+    chances = likelihoods([old.memory.content for old in older], new.content)
+    judged = [(chance, old) for chance, old in zip(chances, older, strict=True) if chance]
     judged.sort(key=lambda one: (one[0], one[1].memory.updated_at), reverse=True)
     return [old for _, old in judged[:_SUGGESTED]]
 

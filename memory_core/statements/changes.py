@@ -5,41 +5,47 @@ Embeddings can't tell: "staging is on db-a" is as close to "production is on db-
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from memory_core.statements import lexicon
 from memory_core.statements.parsing import Statement, Word, parse, sentences
 
 _SURE, _LIKELY, _POSSIBLE = 0.9, 0.7, 0.5
 _LONGEST = 4000
-_MAX_SENTENCES = 20
 # A memory is replaced whole, so at least this much of it must be changed or said again.
-_COVERED = 1 / 3
+_COVERED = 0.4
 _PARTICIPLE = re.compile(r"\w{3,}(?:ed|ing|able|ful|[ai]d[ao]s?|ndo|vel)")
 
 
-def likelihood(old: str, new: str) -> float:
-    """From 0, for no sign of a change, to 1."""
-    if len(old) > _LONGEST:
-        return 0
-    before, after = _statements(old), _statements(new[:_LONGEST])
-    changed = [one for one in before if one not in after]
-    fresh = [one for one in after if one not in before]
-    chances = [max((_judge(one, other) for other in fresh), default=0) for one in changed]
-    untouched = chances.count(0)
-    if untouched == len(changed) or untouched > (1 - _COVERED) * len(sentences(old)):
-        return 0
-    return max(chances) * (1 - untouched / len(before) / 2)
+def likelihoods(older: Iterable[str], new: str) -> list[float]:
+    """For each older text: from 0, for no sign of a change, to 1."""
+    after = _statements(new[:_LONGEST])
+    return [_likelihood(old, after) if len(old) <= _LONGEST else 0 for old in older]
+
+
+def _likelihood(old: str, after: list[Statement]) -> float:
+    before = _statements(old)
+    fresh = [one for one in after if one.is_claim and one not in before]
+    best, covered = 0.0, 0
+    for one in before:
+        if one in after:
+            covered += len(one.words)
+        elif one.is_claim and (chance := max((_judge(one, new) for new in fresh), default=0)):
+            best, covered = max(best, chance), covered + len(one.words)
+    share = covered / max(sum(len(one.words) for one in before), 1)
+    return best * (1 + share) / 2 if share >= _COVERED else 0
 
 
 def _statements(text: str) -> list[Statement]:
-    said = (parse(one) for one in sentences(text)[:_MAX_SENTENCES] if not one.endswith("?"))
-    return [one for one in said if one.words]
+    return [parse(one) for one in sentences(text)]
 
 
 def _judge(old: Statement, new: Statement) -> float:
     gone, added = _missing(old.words, new.words), _missing(new.words, old.words)
-    if len(gone) == len(old.words) or new.is_event or new.every & lexicon.ADDITIONS - old.every:
+    shared = len(old.words) - len(gone)
+    if not shared or len(gone) > shared + 1 or len(added) > 2 * shared + 2:
+        return 0
+    if new.is_event or new.every & lexicon.ADDITIONS - old.every:
         return 0
     if old.is_event and not new.is_news:
         return 0

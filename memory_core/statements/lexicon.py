@@ -123,6 +123,11 @@ ENDS = _words(
 )
 NEGATIONS = _words("not never cannot neither nor none nobody nao nunca jamais nem nenhum nenhuma")
 ADDITIONS = _words("also too additionally another tambem tb outro outra")
+# A sentence that opens with one of these is about something that was said elsewhere.
+VAGUE = _words(
+    """it that they you he she there what how thanks thank wow oh yeah yes sorry hi hello glad hope
+    isso ele ela eles elas voce vc valeu obrigado obrigada oi ola sim"""
+)
 PAST = _words("was were had did foi foram era eram estava estavam teve tinha houve yesterday ontem")
 
 # The index can drop "before" and "only", but a statement turns on them.

@@ -20,7 +20,7 @@ _PHRASES = [
         (r"no longer|deix(?:ou|amos|aram|a) de|shut down|got rid of", "stopped"),
         (r"any ?more|from now on|going forward|these days|de agora em diante", "now"),
         (r"daqui (?:pra|para) frente|na verdade|a partir de (?:hoje|agora)", "now"),
-        (r"(?:a partir d[aeo]|starting|as of) (?:next |this |proxim[ao] )?\w+(?=,)", "now"),
+        (r"^(?:a partir d[aeo]|starting|as of) (?:next |this |proxim[ao] )?\w+", "now"),
         (r"rather than|(?:em vez|ao inves|no lugar) d[aeo]s?", "instead"),
         (r"pass(?:ou|amos|aram|a|am) (?:a|para|pra|pro|de)|foi (?:para|pra|pro)", "mudou"),
     )
@@ -38,6 +38,8 @@ _SHAPING = (
     | lexicon.ADDITIONS
     | lexicon.PAST
 )
+_NEWS = lexicon.MOVES | lexicon.NEWS | lexicon.ENDS
+_PRESENT = lexicon.LINKS | lexicon.MODALS | lexicon.VERBS
 _PREDICATES = _SHAPING - lexicon.NEWS - lexicon.ADDITIONS
 
 
@@ -57,6 +59,8 @@ class Statement:
     rest: tuple[Word, ...]
     every: frozenset[str]
     negated: bool
+    # It states something that can be looked up: no question, greeting or remark on "it".
+    is_claim: bool
     # It says itself that something has changed.
     is_news: bool
     # It tells what happened once, which stays true whatever happens next.
@@ -93,35 +97,41 @@ def kind_of(token: str, *, opens: bool) -> str:
 
 
 def parse(sentence: str) -> Statement:
-    text = " ".join(tokens(sentence.replace(", ", " _ "))).replace(" _ ", ", ")
+    text = " ".join(tokens(sentence))
     for phrase, gloss in _PHRASES:
         text = phrase.sub(gloss, text)
-    found = _TOKEN.findall(_NO_MORE.sub(r"\1agora", text))
+    found = _NO_MORE.sub(r"\1agora", text).split()
     folded = [token.casefold() for token in found]
     every = frozenset(folded)
     placed = [(at, word) for at in range(len(found)) if (word := _word(found, at))]
     first = placed[0][0] if placed else 0
-    verbs = (
-        at
-        for at, word in enumerate(folded)
-        if word in _PREDICATES
-        or (at > first and word in lexicon.VERBS)
-        or word in ("we", "gente")
-        or (at <= first and word.endswith(("amos", "emos", "imos")))
-        if word != "do" or folded[at + 1 : at + 2] == ["not"]
-    )
-    split = next(verbs, first + 1)
-    is_news = bool(every & (lexicon.MOVES | lexicon.NEWS | lexicon.ENDS))
-    present = every & (lexicon.LINKS | lexicon.MODALS | lexicon.VERBS)
+    verb = _verb_at(folded, first)
+    split = first + 1 if verb is None else verb
+    is_news = bool(every & _NEWS)
+    has_body = verb is not None or is_news or any(word.kind for _, word in placed)
+    is_vague = sentence.endswith("?") or not lexicon.VAGUE.isdisjoint(folded[: max(split, 1)])
+    is_past = every & lexicon.PAST or (not every & _PRESENT and any(map(_EVENT.fullmatch, folded)))
     return Statement(
         subject=tuple(word for at, word in placed if at < split),
         rest=tuple(word for at, word in placed if at >= split),
         every=every,
         negated=bool(every & (lexicon.NEGATIONS | lexicon.ENDS) or _ENGLISH_NO.search(text)),
+        is_claim=len(placed) > 1 and has_body and not is_vague,
         is_news=is_news,
-        is_event=not is_news
-        and bool(every & lexicon.PAST or (not present and any(map(_EVENT.fullmatch, folded)))),
+        is_event=bool(is_past) and not is_news,
     )
+
+
+def _verb_at(folded: list[str], first: int) -> int | None:
+    """Where the subject ends. `first` is the place of the first word that counts."""
+    for at, word in enumerate(folded):
+        # In Portuguese, "do" is "of the".
+        if word == "do" and folded[at + 1 : at + 2] != ["not"]:
+            continue
+        is_we = word in ("we", "gente") or (at <= first and word.endswith(("amos", "emos", "imos")))
+        if is_we or word in _PREDICATES or (at > first and word in lexicon.VERBS):
+            return at
+    return None
 
 
 def _word(found: list[str], at: int) -> Word | None:
@@ -131,7 +141,7 @@ def _word(found: list[str], at: int) -> Word | None:
     quiet = word in _SHAPING or word in lexicon.FILLERS
     if quiet and not letter and kind not in ("month", "unit"):
         return None
-    before = (one.casefold() for one in reversed(found[:at]))
+    before = (found[place].casefold() for place in reversed(range(at)))
     after = next((one for one in before if one not in ("the", "a", "an", "o", "os", "as")), "")
     stems = [lexicon.NUMBERS[word]] if word in lexicon.NUMBERS else terms.stems(word)
     if kind == "day":

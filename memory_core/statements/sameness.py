@@ -41,6 +41,8 @@ def repeats(one: str, other: str) -> bool:
     a, b = _details(one), _details(other)
     if not _agree(a, b) or _exchanged(a.words, b.words):
         return False
+    if min(len(a.words), len(b.words)) < 2:
+        return tokens(one.casefold()) == tokens(other.casefold())
     return any(_within(few, many) for few, many in ((a, b), (b, a)))
 
 

@@ -114,7 +114,7 @@ DEVELOPMENT = _pairs("""
 - O almoço é às 12h | O almoço de sexta é no restaurante japonês
 """)
 
-# Written once the rules were done, and never used to change them.
+# Written after the rules, which are not fitted to these.
 HELD_OUT = _pairs("""
 + The CI cache lives in s3://acme-ci | The CI cache lives in s3://acme-build-cache
 + Sprint planning is on Monday mornings | Heads up: sprint planning is on Tuesday now

@@ -5,10 +5,14 @@ from datetime import UTC, datetime
 import pytest
 
 from memory_core import Draft, MemoryNotFoundError
-from memory_core.statements.changes import likelihood
+from memory_core.statements.changes import likelihoods
 from tests.replacing.pairs import DEVELOPMENT, HELD_OUT
 
 BOARD = "slack:CBOARD"
+
+
+def likelihood(old, new):
+    return likelihoods([old], new)[0]
 
 
 def figures(judged):
@@ -67,6 +71,21 @@ def test_only_older_memories_in_force_in_the_same_channel_are_named(ws, views):
     assert ws.changed_by(imported.id) == []
     with pytest.raises(MemoryNotFoundError):
         views("ana", "admin").changed_by(1)
+
+
+def test_small_talk_changes_nothing():
+    talk = [
+        "Good night",
+        "good luck",
+        "not sure, sorry",
+        "sure",
+        "Wow, that is great! It has been a long week.",
+        "It is a great idea, and it really changed my week.",
+        "Valeu, isso ajuda muito",
+        "Isso não ajuda",
+    ]
+
+    assert {chance for text in talk for chance in likelihoods(talk, text)} == {0}
 
 
 def test_a_long_memory_is_not_offered_up_for_one_changed_sentence():
