@@ -37,12 +37,15 @@ def save(
     agent: o.Agent = None,
     relevance: o.Relevance = None,
     channel: o.ChannelRef = None,
+    replaces: Annotated[
+        int | None, typer.Option(metavar="ID", help="The older memory whose place it takes.")
+    ] = None,
     workspace: o.WorkspaceName = "default",
     json: o.AsJson = False,
     config: o.ConfigFile = None,
 ) -> None:
-    """Save a memory."""
-    from memory_core import drafts, saving
+    """Save a memory, and name the older ones that it seems to change."""
+    from memory_core import drafts, replacing
 
     draft = Draft(
         _read(text),
@@ -56,9 +59,20 @@ def save(
     )
     checked = drafts.checked(draft)
     with _handing_back(checked.content), o.opened(workspace) as ctx:
-        saved = ctx.db.retrying(saving.save_all, ctx, [checked])[0]
-        done = _SAVED[saved.outcome].format(saved.memory.id)
-        _report(saved.memory, f"{done} {o.readers(channel)}", json=json)
+        saved = ctx.db.retrying(replacing.save_over, ctx, checked, replaces)
+        memory = saved.memory
+        older = [one.memory for one in replacing.to_ask(ctx, saved)] if replaces is None else []
+        if json:
+            asked = {"outcome": saved.outcome, "may_replace": [one.id for one in older]}
+            output.as_json(asdict(memory) | asked)
+        else:
+            output.say(f"{_SAVED[saved.outcome].format(memory.id)} {o.readers(channel)}")
+            if replaces not in (None, memory.id):
+                output.say(f"It replaces memory {replaces}, which stays in its history.")
+            for one in older:
+                output.say(f"It looks like a change to {output.heading(one)}")
+                cure = o.command(f"replace {one.id} {memory.id}", workspace)
+                output.say(f"    Both stand. If that one no longer holds, run {cure}.")
         _warn_of_vectors(ctx)
 
 
@@ -114,7 +128,13 @@ def get(
     """Show a memory whole."""
     with _workspace(workspace) as ws:
         memory = ws.get(memory_id)
-    lines = (output.heading(memory), output.facts(memory), memory.permalink, f"\n{memory.content}")
+    lines = (
+        output.heading(memory),
+        output.facts(memory),
+        memory.permalink,
+        _out_of_force(memory, workspace),
+        f"\n{memory.content}",
+    )
     _report(memory, "\n".join(filter(None, lines)), json=json)
 
 
@@ -189,10 +209,17 @@ def forget(
     config: o.ConfigFile = None,
 ) -> None:
     """Forget a memory, which `restore` undoes for 30 days."""
-    with _workspace(workspace) as ws:
-        ws.forget(memory_id, purge=purge)
-    undo = f"Forgot memory {memory_id}. For 30 days, `relembra restore {memory_id}` brings it back."
+    from memory_core import Workspace, lineage, reading
+
+    with o.opened(workspace) as ctx:
+        replaced = lineage.replaced(ctx, memory_id)
+        Workspace(ctx).forget(memory_id, purge=purge)
+        back = reading.load(ctx, replaced)
+    restoring = o.command(f"restore {memory_id}", workspace)
+    undo = f"Forgot memory {memory_id}. For 30 days, {restoring} brings it back."
     output.say(f"Erased memory {memory_id} for good." if purge else undo)
+    for stored in back:
+        output.say(f"Memory {stored.memory.id}, which it had replaced, stands again.")
 
 
 @app.command(rich_help_panel="Memories")
@@ -202,9 +229,11 @@ def restore(
     json: o.AsJson = False,
     config: o.ConfigFile = None,
 ) -> None:
-    """Bring back a forgotten memory."""
+    """Bring back a forgotten, replaced, merged or outdated memory."""
     with _workspace(workspace) as ws:
-        _report(ws.restore(memory_id), f"Memory {memory_id} is back.", json=json)
+        memory = ws.restore(memory_id)
+    still = _out_of_force(memory, workspace)
+    _report(memory, f"Memory {memory_id} is back. {still}".strip(), json=json)
 
 
 @app.command(rich_help_panel="Memories")
@@ -214,17 +243,20 @@ def history(
     json: o.AsJson = False,
     config: o.ConfigFile = None,
 ) -> None:
-    """Show a memory's versions, oldest first."""
-    with _workspace(workspace) as ws:
-        versions = ws.history(memory_id)
+    """Show a memory's versions after those of the memories that it replaced, oldest first."""
+    from memory_core import lineage, reading
+
+    with o.opened(workspace) as ctx:
+        memory, versions = reading.peek(ctx, memory_id).memory, lineage.history(ctx, memory_id)
     if json:
         output.as_json(versions)
         return
     for one in versions:
         state = "replaced" if one.replaced else "current"
-        output.say(
-            f"Version {one.version} ({state}) · {one.author} · {output.when(one.created_at)}"
-        )
+        if one.version == memory.version and memory.replaced_by:
+            state = output.fate(memory)
+        name = f"Version {one.version}" if one.version else f"Memory {one.memory_id}"
+        output.say(f"{name} ({state}) · {one.author} · {output.when(one.created_at)}")
         output.say("".join(f"    {line}\n" for line in one.content.splitlines()))
 
 
@@ -275,6 +307,13 @@ def _report(memory: Memory, text: str, *, json: bool) -> None:
         output.as_json(memory)
     else:
         output.say(text)
+
+
+def _out_of_force(memory: Memory, workspace: str) -> str:
+    if memory.replaced_by is None:
+        return ""
+    restoring = o.command(f"restore {memory.id}", workspace)
+    return f"It is {output.fate(memory)}, so search leaves it out. {restoring} undoes that."
 
 
 def _warn_of_vectors(ctx: "Context") -> None:

@@ -1,6 +1,7 @@
 """Options that many commands share, and the workspace that they open."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -57,6 +58,12 @@ def readers(channel: str | None) -> str:
     if channel:
         return f"Those who can read {channel} can see it."
     return f"{'Whoever uses this database' if has_team() else 'Everyone on the team'} can see it."
+
+
+def command(words: str, workspace: str) -> str:
+    """A command to copy. Ids count per workspace, so in another it would hit the wrong memory."""
+    there = "" if workspace == "default" else f" --workspace {shlex.quote(workspace)}"
+    return f"`relembra {words}{there}`"
 
 
 def warn_if_local() -> None:

@@ -55,6 +55,11 @@ def heading(memory: Memory) -> str:
     return f"#{memory.id}  {memory.title}"
 
 
+def fate(memory: Memory) -> str:
+    """What became of a memory that is out of force."""
+    return "outdated" if memory.replaced_by == memory.id else f"replaced by #{memory.replaced_by}"
+
+
 def facts(memory: Memory) -> str:
     standing = "raw capture" if memory.origin == "captured" else "unconfirmed"
     parts = (
@@ -65,5 +70,6 @@ def facts(memory: Memory) -> str:
         memory.key and f"key {memory.key}",
         memory.tags and f"tags {', '.join(memory.tags)}",
         "proposal" if memory.proposed else not memory.confirmed and standing,
+        memory.replaced_by and fate(memory),
     )
     return " · ".join(str(part) for part in parts if part)

@@ -8,7 +8,7 @@ from functools import singledispatch
 
 from adapters.mcp import tools
 from bot import briefing, fencing
-from memory_core import drafts, reading
+from memory_core import drafts, lineage, reading, replacing, saving
 from memory_core.bearer import PUBLIC, Bearer
 from memory_core.drafts import Change
 from memory_core.errors import InvalidInputError, NotAllowedError, RateLimitError, TokenScopeError
@@ -19,12 +19,14 @@ from memory_core.model import Draft
 from memory_core.redaction import MASK
 from memory_core.saving import Saved
 from memory_core.store import directory
+from memory_core.store.memories import Stored
 
 _PASSAGE = 360
 _PAGE = 8000
 _FIXES = 3
 _ABSOLUTE = re.compile(r"\s*(?:[A-Za-z]:|~)?[/\\]")
 _NOTHING_CLOSE = "No memory is close to that. Try other words."
+_PROPOSE = "Propose the change with memory_update, or tell the user."
 
 
 def answer(call: tools.Call, caller: Bearer) -> str:
@@ -65,7 +67,21 @@ def _search(call: tools.Search, caller: Bearer) -> str:
 
 @_verb.register
 def _save(call: tools.Save, caller: Bearer) -> str:
-    return _written(caller, caller.save(Draft(**dict(call))))
+    # Ids start at 1, and some models send 0 for a number that they don't mean.
+    old_id = drafts.whole("replaces", call.replaces) if call.replaces else None
+    try:
+        saved = caller.save(Draft(**call.model_dump(exclude={"replaces"})), replaces=old_id)
+    except NotAllowedError as error:
+        if error.deed != "replace":
+            raise
+        message = f"Nothing was saved, since only a member can replace memory {old_id}."
+        raise TokenScopeError(f"{message} {_PROPOSE}") from None
+    said = _written(caller, saved)
+    if old_id is None:
+        return "\n".join([said, *_asking(caller, replacing.to_ask(caller.ctx, saved))])
+    if old_id in (saved.memory.id, saved.memory.amends):
+        return said
+    return f"{said} It replaces memory {old_id}, which stays in its history."
 
 
 @_verb.register
@@ -79,10 +95,10 @@ def _get(call: tools.Get, caller: Bearer) -> str:
     facts = [f"version {memory.version}"]
     facts += [f"key {memory.key}"] if memory.key else []
     facts += [f"tags {', '.join(memory.tags)}"] if memory.tags else []
-    facts += [f"replaced by #{memory.replaced_by}"] if memory.replaced_by else []
     page = fencing.memory(caller.ctx, stored, memory.content[call.offset : end])
     rest = f"\n{size - end} characters follow: ask again with offset={end}." if size > end else ""
-    return fencing.fenced([page, f"({'; '.join(facts)})"]) + rest
+    fenced = fencing.fenced([page, f"({'; '.join(facts)})"])
+    return "\n".join(filter(None, [_out_of_force(caller, stored), fenced])) + rest
 
 
 @_verb.register
@@ -228,7 +244,35 @@ def _written(caller: Bearer, saved: Saved) -> str:
         "proposed": f"Memory {memory.amends} is unchanged: your change is proposal {memory.id}. "
         "Only you and its reviewers can see that until a member confirms it.",
     }[saved.outcome]
-    return said + " Secrets in it are masked." * (MASK in memory.content)
+    masked = "Secrets in it are masked." * (MASK in memory.content)
+    return " ".join(filter(None, [said, masked, _out_of_force(caller, saved.stored)]))
+
+
+def _asking(caller: Bearer, older: list[Stored]) -> list[str]:
+    """Show the older memories that a new one seems to change, and how to settle each."""
+    if not older:
+        return []
+    ctx = caller.ctx
+    entries = (fencing.memory(ctx, one, fencing.passage(one.memory, "", _PASSAGE)) for one in older)
+    lines = ["It looks like a change to what follows, which still stands.", fencing.fenced(entries)]
+    with ctx.read() as connection:
+        for one in older:
+            cure = f"only a member can replace it. {_PROPOSE}"
+            if saving.may_overrule(ctx, connection, one):
+                cure = f"call memory_save again, with the same text and replaces={one.memory.id}."
+            lines.append(f"If #{one.memory.id} no longer holds, {cure}")
+    return lines
+
+
+def _out_of_force(caller: Bearer, stored: Stored) -> str:
+    memory = stored.memory
+    if memory.replaced_by is None:
+        return ""
+    with caller.ctx.read() as connection:
+        newest = lineage.newest(caller.ctx, connection, stored).memory
+    if lineage.is_outdated(newest):
+        return f"Memory {memory.id} no longer holds: it is outdated, and search leaves it out."
+    return f"Memory {memory.id} no longer holds: it was replaced by #{newest.id}."
 
 
 def _audience(caller: Bearer, channel: str | None) -> str:

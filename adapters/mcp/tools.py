@@ -104,6 +104,7 @@ class Save(Call):
     key: str | None = Field(default=None, description="Saving under it again updates the memory.")
     category: _Category = None
     tags: _Names | None = None
+    replaces: _Id | None = Field(default=None, description="Id of a memory that it makes untrue.")
     channel: _Channel = None
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from starlette.applications import Starlette
 
 from adapters.web import problems
-from adapters.web.api import brain, hooks, memories, systems, threads, workspace
+from adapters.web.api import brain, hooks, memories, replacing, systems, threads, workspace
 from adapters.web.guard import Guard
 from adapters.web.tasks import Tasks
 from bot.gate import Gate, Platforms
@@ -44,7 +44,7 @@ def create_app(
     app.add_middleware(Guard, gate=Gate(runtime, platforms))
     for kind in problems.HANDLED:
         app.add_exception_handler(kind, problems.respond)
-    for part in (memories, workspace, brain, systems, threads, hooks):
+    for part in (memories, replacing, workspace, brain, systems, threads, hooks):
         app.include_router(part.router, prefix="/api/v1", responses=problems.DOCUMENTED)
     if mcp:
         app.router.routes += mcp.routes

@@ -23,6 +23,8 @@ class Problem(BaseModel):
 
 _KINDS: dict[type[errors.RelembraError], tuple[int, str]] = {
     errors.LimitError: (422, "limit"),
+    errors.ReplacedError: (409, "replaced"),
+    errors.PairError: (409, "bad_pair"),
     errors.InvalidInputError: (422, "invalid"),
     errors.BadTokenError: (401, "bad_token"),
     errors.TokenScopeError: (403, "not_allowed"),
@@ -42,7 +44,7 @@ DOCUMENTED: dict[int | str, dict[str, object]] = {
         401: "The token is missing, unknown or ended.",
         403: "The token may not do this.",
         404: "There is no such thing, or none that the token may see.",
-        409: "Another edit or another memory's key is in the way.",
+        409: "Another edit, another memory's key or a memory's standing is in the way.",
         413: "The body is over 4 MB.",
         422: "A value can't be used.",
         429: "The token is past its rate limit. `Retry-After` says for how long.",

@@ -1,7 +1,13 @@
 import json
+import os
+import re
+import subprocess
 from datetime import datetime
 
-from tests.support.process import relembra
+import pytest
+
+from memory_core import Draft, Hub
+from tests.support.process import PROGRAM, relembra
 
 
 def data(*arguments, **options):
@@ -84,3 +90,63 @@ def test_a_dead_database_hands_the_text_back(closed_port):
     assert done.returncode == 1
     assert "Words that exist nowhere else" in done.stderr
     assert "Check that it is running" in done.stderr
+
+
+def test_a_save_that_looks_like_a_change_says_how_to_replace_and_does_not():
+    there = ("--workspace", "ops")
+    assert data("save", "staging is on db-a", *there)["outcome"] == "created"
+
+    said = relembra("save", "staging moved to db-b", *there).stdout
+    assert "a change to #1  staging is on db-a" in said
+    assert "`relembra replace 1 2 --workspace ops`" in said
+    assert data("save", "staging is on db-c", *there)["may_replace"] == [2, 1]
+    assert data("replace", 1, 2, *there)["id"] == 2
+    again = data("save", "staging is on db-c", "--replaces", 2, *there)
+    assert (again["id"], again["outcome"]) == (3, "matched")
+
+    assert [hit["id"] for hit in data("search", "staging is on db-a", *there)] == [3]
+    assert "It is replaced by #2, so search leaves it out" in relembra("get", 1, *there).stdout
+    headings = re.findall(r"^\w.*?\)", relembra("history", 3, *there).stdout, re.M)
+    assert headings == ["Memory 1 (replaced)", "Memory 2 (replaced)", "Version 1 (current)"]
+    assert "Memory 2, which it had replaced, stands" in relembra("forget", 3, *there).stdout
+    assert relembra("outdate", 2, *there).stdout.startswith("Memory 2 is outdated.")
+    assert data("restore", 2, *there)["replaced_by"] is None
+
+
+@pytest.fixture
+def repeating(sqlite_url, monkeypatch):
+    """Memories 2 and 4 repeat 1 and 3; 5 and 6 only look alike."""
+    monkeypatch.setenv("RELEMBRA_DATABASE_URL", sqlite_url)
+    texts = ["Deploys go out on Tuesdays", "deploys go out on tuesdays."]
+    texts += ["O almoço é às 12h", "o almoco é as 12h"]
+    texts += ["checkout p95 was 180 ms on build 41", "checkout p95 was 810 ms on build 42"]
+    with Hub.open() as hub:
+        ws = hub.workspace()
+        ws.save_many(map(Draft, texts))
+        yield lambda: sorted(memory.id for memory in ws.list())
+
+
+def test_dedupe_lists_and_applies_only_what_it_is_told_to(repeating):
+    listed = relembra("dedupe", "--limit", 1, typed="y\n")
+    assert "`relembra dedupe --merge 2:1`" in listed.stdout
+    assert "There are more" in listed.stderr
+    assert [(one["drop"]["id"], one["keep"]["id"]) for one in data("dedupe")] == [(2, 1), (4, 3)]
+    assert relembra("dedupe", "--merge", "2").returncode == 2
+    refused = relembra("dedupe", "--merge", "2:1", "--merge", "6:5")
+    assert (refused.returncode, "differ in a number" in refused.stderr) == (1, True)
+    assert repeating() == [1, 2, 3, 4, 5, 6]
+
+    assert relembra("dedupe", "--merge", "1:2").stdout.startswith("Merged memory 1 into memory 2.")
+    assert [kept["id"] for kept in data("dedupe", "--all")] == [3]
+    assert repeating() == [2, 3, 5, 6]
+    assert relembra("dedupe").stdout == "No memories repeat each other.\n"
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
+def test_dedupe_asks_about_each_on_a_terminal(repeating):
+    keyboard, terminal = os.openpty()
+    with os.fdopen(keyboard, "wb", 0) as person, os.fdopen(terminal, "wb", 0) as screen:
+        person.write(b"\ny\n")
+        subprocess.run([PROGRAM, "dedupe"], stdin=screen, stdout=screen, check=True, timeout=120)
+
+    assert repeating() == [1, 2, 3, 5, 6]

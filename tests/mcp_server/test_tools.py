@@ -36,6 +36,28 @@ async def test_a_save_says_whether_it_created_matched_or_updated(team):
     assert team.ws.get(3).source_agent == "kiro"
 
 
+async def test_a_save_that_looks_like_a_change_says_how_to_replace(team):
+    team.ws.save("Deploys go out on Tuesdays")
+
+    async with team.agent() as agent:
+        await agent.calls("memory_save", content="Staging is on db-a", replaces=0)
+        asked = await agent.calls("memory_save", content="Staging is on db-b")
+        assert "> Staging is on db-a\n</team-memory>" in asked
+        assert asked.endswith("with the same text and replaces=2.")
+        assert "db-a" in await agent.calls("memory_search", query="staging")
+
+        said = await agent.calls("memory_save", content="Staging is on db-b", replaces="#2")
+        assert "It replaces memory 2" in said
+        assert "db-a" not in await agent.calls("memory_context", query="Staging is on db-a")
+        assert "it was replaced by #3" in await agent.calls("memory_get", id=2)
+
+        fridays = {"content": "Deploys go out on Fridays"}
+        assert "Nothing was saved" in await agent.is_refused("memory_save", **fridays, replaces=1)
+        assert "only a member can replace it" in await agent.calls("memory_save", **fridays)
+        team.ws.outdate(1)
+        assert "it is outdated" in await agent.calls("memory_get", id=1)
+
+
 async def test_an_agent_can_only_propose_a_change_to_a_persons_memory(team):
     team.ws.save("Deploys go out on Tuesdays")
 

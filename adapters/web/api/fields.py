@@ -30,6 +30,7 @@ def _described(pattern: str) -> object:
 
 
 Id = Annotated[int, Path(ge=0, le=2**53)]
+MemoryId = Annotated[int, Field(strict=True, ge=0, le=2**53)]
 Text = Annotated[str, _described(r"\S")]
 Moment = Annotated[AwareDatetime, BeforeValidator(_iso)]
 Limit = Annotated[int, Field(ge=1, le=200)]

@@ -6,8 +6,20 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from adapters.web.api.fields import Body, Channel, Id, Limit, Moment, Ref, Session, Share, Text
+from adapters.web.api.fields import (
+    Body,
+    Channel,
+    Id,
+    Limit,
+    MemoryId,
+    Moment,
+    Ref,
+    Session,
+    Share,
+    Text,
+)
 from adapters.web.guard import Caller
+from memory_core import replacing
 from memory_core.bearer import Bearer
 from memory_core.drafts import Change
 from memory_core.model import Draft, Memory, Version
@@ -33,6 +45,7 @@ class NewMemory(_Fields):
     thread: Text | None = None
     permalink: str | None = Field(default=None, description="An http or https link to its source.")
     created_at: Moment | None = None
+    replaces: MemoryId | None = Field(default=None, description="The memory whose place it takes.")
 
 
 class Correction(_Fields):
@@ -73,17 +86,25 @@ class Written(Memory):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Added(Written):
+    """`may_replace` holds older memories that this one seems to change. They still stand."""
+
+    may_replace: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Found(Memory):
     score: float
     why: str
 
 
-@router.post("/memories", status_code=201, responses={200: {"model": Written}})
-def save_memory(body: NewMemory, caller: Caller, response: Response) -> Written:
+@router.post("/memories", status_code=201, responses={200: {"model": Added}})
+def save_memory(body: NewMemory, caller: Caller, response: Response) -> Added:
     """200 if it updated the memory with that key, or matched one with the same text."""
-    saved = caller.save(Draft(**dict(body)))
+    saved = caller.save(Draft(**body.model_dump(exclude={"replaces"})), replaces=body.replaces)
     response.status_code = 200 if saved.outcome in ("updated", "matched") else 201
-    return _written(caller, saved)
+    older = replacing.to_ask(caller.ctx, saved) if body.replaces is None else []
+    return Added(**asdict(_written(caller, saved)), may_replace=[one.memory.id for one in older])
 
 
 @router.get("/memories")
@@ -121,12 +142,13 @@ def forget_memory(id: Id, caller: Caller, purge: bool = False) -> None:
 
 @router.post("/memories/{id}/restore")
 def restore_memory(id: Id, caller: Caller) -> Memory:
+    """Undoes a forget; of a memory that is not forgotten, a replace, merge or outdate."""
     return caller.writing().restore(id)
 
 
 @router.get("/memories/{id}/history")
 def memory_history(id: Id, caller: Caller) -> list[Version]:
-    """Oldest first."""
+    """Oldest first, after the versions of the memories that it replaced."""
     return caller.workspace.history(id)
 
 
