@@ -60,6 +60,8 @@ class Upkeep:
             state = (index.revision(connection, ctx.workspace_id), model)
         if self._embedded.get(ctx.workspace_id) == state:
             return
+        # A purge on another machine can't reach this one's files.
+        ctx.engine.sweep(ctx.workspace_id)
 
         def check(_done: int, _total: int) -> None:
             if self._stop.is_set() or ctx.settings().embedding_model != model:

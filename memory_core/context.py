@@ -40,6 +40,11 @@ class Context:
     def write(self) -> AbstractContextManager[Connection]:
         return self.db.write(self.workspace_id)
 
+    def scrub(self) -> None:
+        """Remove what erased text leaves behind in this machine's files."""
+        self.engine.sweep(self.workspace_id)
+        self.db.scrub()
+
     def workspace_name(self) -> str:
         return _workspace_name(self.db, self.workspace_id)
 

@@ -108,7 +108,7 @@ def erase(
         ctx.log(connection, "purge", stored)
     if tokens:
         jobs.cancel_holding(connection, ctx.workspace_id, tokens, spare=ctx.job_id)
-        ctx.db.after_commit(ctx.db.scrub)
+        ctx.db.after_commit(ctx.scrub)
 
 
 def erase_history(ctx: Context, connection: Connection, memory_id: int) -> None:
@@ -117,7 +117,7 @@ def erase_history(ctx: Context, connection: Connection, memory_id: int) -> None:
     erase(ctx, connection, memories.amendments(connection, ctx.workspace_id, memory_id))
     tokens = [jobs.memory_token(memory_id)]
     jobs.cancel_holding(connection, ctx.workspace_id, tokens, spare=ctx.job_id)
-    ctx.db.after_commit(ctx.db.scrub)
+    ctx.db.after_commit(ctx.scrub)
 
 
 def expire(ctx: Context, now: datetime) -> None:
@@ -136,7 +136,7 @@ def expire(ctx: Context, now: datetime) -> None:
         # A receipt outlives the age at which its event would be refused anyway.
         attempts.erase_before(connection, ctx.workspace_id, now - activity.MAX_AGE - timedelta(1))
         jobs.prune(connection, ctx.workspace_id, now - JOB_PERIOD)
-        ctx.db.after_commit(ctx.db.scrub)
+        ctx.db.after_commit(ctx.scrub)
 
 
 def require_own(ctx: Context, memory_id: int) -> Stored:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memory_core import access, drafts, review, vectors
+from memory_core.access import Scope
 from memory_core.context import Context
 from memory_core.hebbian import openings, reports
-from memory_core.model import Filters, Hit, Memory, Stats, Version
+from memory_core.model import Filters, Hit, Memory, Stats
 from memory_core.redaction import redact
 from memory_core.search.engine import Ranking
 from memory_core.search.ranking import Match
@@ -20,11 +21,9 @@ def search(
 ) -> Ranking:
     text = redact(drafts.line("query", query, drafts.MAX_QUERY))
     settings = ctx.settings()
-    with ctx.read() as connection:
-        scope = ctx.scope(connection)
     return ctx.engine.search(
         ctx.workspace_id,
-        scope,
+        _scope(ctx),
         text,
         model=settings.embedding_model,
         filters=filters,
@@ -35,12 +34,23 @@ def search(
 
 def search_words(ctx: Context, text: str, filters: Filters, *, limit: int) -> list[Stored]:
     """The memories nearest in wording, however far. No model is asked."""
-    with ctx.read() as connection:
-        scope = ctx.scope(connection)
     found = ctx.engine.search(
-        ctx.workspace_id, scope, text, model="native", filters=filters, threshold=0, limit=limit
+        ctx.workspace_id,
+        _scope(ctx),
+        text,
+        model="native",
+        filters=filters,
+        threshold=0,
+        limit=limit,
     )
     return load(ctx, [match.entry.id for match in found.matches])
+
+
+def _scope(ctx: Context) -> Scope:
+    if ctx.viewer is None:
+        return access.EVERYTHING
+    with ctx.read() as connection:
+        return ctx.scope(connection)
 
 
 def load(ctx: Context, ids: list[int]) -> list[Stored]:
@@ -89,12 +99,6 @@ def related(ctx: Context, memory: Memory, *, limit: int) -> list[Stored]:
     matches = search(ctx, about, Filters(), limit=limit + 1).matches
     ids = [*openings.companions(ctx, memory.id, limit), *(match.entry.id for match in matches)]
     return load(ctx, [one for one in dict.fromkeys(ids) if one != memory.id])[:limit]
-
-
-def history(ctx: Context, memory_id: int) -> list[Version]:
-    with ctx.read() as connection:
-        ctx.find(connection, memory_id)
-        return memories.history(connection, ctx.workspace_id, memory_id)
 
 
 def stats(ctx: Context) -> Stats:

@@ -12,7 +12,7 @@ from bot.commands import filters
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Button, Reply
-from memory_core import reading, vectors
+from memory_core import reading
 from memory_core.embeddings.roster import StillDownloadingError
 from memory_core.hebbian import openings
 from memory_core.model import Filters
@@ -48,8 +48,7 @@ def health_note(call: Call, results: Ranking) -> str:
         return call.say("search.downloading")
     if results.problem:
         return call.say("search.degraded")
-    waiting = vectors.backlog(call.ctx)
-    return call.say("search.catching_up", count=waiting) if waiting else ""
+    return call.say("search.catching_up", count=results.waiting) if results.waiting else ""
 
 
 def _page(call: Call, text: str, page: int | None) -> Reply:
@@ -97,7 +96,8 @@ def _page(call: Call, text: str, page: int | None) -> Reply:
 def _by_thread(call: Call, matches: list[Match]) -> list[int]:
     """At most two hits of a thread; its summary, if that matched at all, takes the better place.
 
-    A run is not held to that, since its messages may have nothing to do with each other.
+    A run is not held to that, since its messages may have nothing to do with each other. Nor does
+    a summary that lacks the query's identifier go before a hit that holds it.
     """
     with call.ctx.read() as connection:
         real = threads.real_among(connection, {match.entry.thread_id or 0 for match in matches})
@@ -107,8 +107,10 @@ def _by_thread(call: Call, matches: list[Match]) -> list[int]:
     summaries = {e.thread_id: e for e in entries if e.origin == "summary" and e.thread_id}
     ids: dict[int, None] = {}
     taken: Counter[int] = Counter()
+    exact = {match.entry.id for match in matches if match.exact}
     for entry in entries:
-        for one in (summaries.get(entry.thread_id or 0, entry), entry):
+        summary = summaries.get(entry.thread_id or 0, entry)
+        for one in (entry,) if entry.id in exact and summary.id not in exact else (summary, entry):
             if one.id not in ids and (not one.thread_id or taken[one.thread_id] < _PER_THREAD):
                 ids[one.id] = None
                 taken[one.thread_id or 0] += 1

@@ -32,6 +32,8 @@ class Ranking:
 
     matches: list[Match]
     problem: EmbeddingError | None
+    # How many of the viewer's memories that model has yet to read.
+    waiting: int
 
 
 class Engine:
@@ -41,9 +43,6 @@ class Engine:
         # By graph: the model and version that were loaded, the files' ids, and their vectors.
         self.file_vectors: dict[int, tuple[tuple[str, int], list[int], Matrix]] = {}
         self._indexes: dict[int, Index] = {}
-
-    def index_text(self, connection: Connection, workspace_id: int, text: Text) -> None:
-        self.index_texts(connection, workspace_id, [text])
 
     def index_texts(self, connection: Connection, workspace_id: int, texts: Sequence[Text]) -> None:
         """Make memories findable within the write that stores them; no model is needed for that."""
@@ -110,7 +109,7 @@ class Engine:
         matches = ranking.rank(
             view, asked, probes, filters=filters, threshold=threshold, limit=limit
         )
-        return Ranking(matches, problem)
+        return Ranking(matches, problem, view.unread(probes[0].model.exact_name))
 
     def sweep(self, workspace_id: int) -> None:
         """Delete this machine's snapshot of a workspace, if it holds text that has been erased."""

@@ -19,7 +19,7 @@ from memory_core.search.wording import Held, Wording
 _TELLING_LENGTH = 8
 # Beside 1 for a piece of the row's own text: one of its cue, and a word where there is no lexicon.
 _CUE_PIECES, _WORD_AS_PIECE = 0.8, 0.7
-_ROWS_AT_ONCE = 200
+_ROWS_AT_ONCE = 300
 _WORDS_SHOWN = 8
 
 
@@ -74,7 +74,7 @@ class Evidence:
         parts, pieces, alike = self.wording.parts, _WORD_AS_PIECE * held.present, words
         if lexicon := self._model.lexicon:
             overlap = Overlap(lexicon, query.text, ignoring=self._authors.words)
-            batches = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+            batches = (rows[at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE))
             texts = [view.table.pieces(self._model.exact_name, batch) for batch in batches]
             parts, pieces = overlap.parts, np.hstack([overlap.matches(one) for one in texts])
             # The lexicon reads only the start of a long text; past that, the words must do.

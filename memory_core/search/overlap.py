@@ -11,7 +11,7 @@ import numpy as np
 
 from memory_core.embeddings.embedder import Floats, Lexicon
 from memory_core.search import stopwords, terms
-from memory_core.search.ragged import Ragged, Rows, edges_of, ranges
+from memory_core.search.ragged import Ragged, Rows, distinct, edges_of, ranges
 
 # The cosines at which two pieces count as unrelated, and as the same.
 _UNRELATED, _SAME = 0.2, 0.7
@@ -38,8 +38,10 @@ class Overlap:
         found = np.zeros((len(self._asked), len(sizes)), dtype=np.float32)
         if not (len(self._asked) and len(texts.values)):
             return found
-        distinct, where = np.unique(texts.values, return_inverse=True)
-        alike = self._lexicon.cosines(self._asked, distinct)
+        pieces = distinct(texts.values).astype(np.int32)
+        places = np.empty(pieces[-1] + 1, dtype=np.int16 if len(pieces) < 2**15 else np.int32)
+        places[pieces] = np.arange(len(pieces))
+        alike, where = self._lexicon.cosines(self._asked, pieces), places[texts.values]
 
         counts = -(-sizes // _BLOCK)
         owners = np.arange(len(sizes)).repeat(counts)

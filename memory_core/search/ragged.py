@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,6 +49,14 @@ def ranges(starts: Rows, sizes: Rows) -> Rows:
     ends = sizes.cumsum()
     shifts: Rows = (starts - ends + sizes).repeat(sizes)
     return np.arange(len(shifts)) + shifts
+
+
+def distinct(values: NDArray[Any]) -> Rows:
+    """In order. For a few thousand, `np.unique` takes several times as long."""
+    ordered: Rows = np.sort(values)
+    is_first = np.ones(len(ordered), dtype=np.bool_)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_first]
 
 
 def renumbered(kept: Sequence[Mask]) -> list[NDArray[np.int32]]:

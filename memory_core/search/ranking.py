@@ -12,7 +12,7 @@ from memory_core.search import scoring
 from memory_core.search.evidence import Detail, Evidence
 from memory_core.search.meaning import Probe
 from memory_core.search.query import Query
-from memory_core.search.ragged import Mask, Rows
+from memory_core.search.ragged import Mask, Rows, distinct
 from memory_core.search.segment import ORIGINS
 from memory_core.search.view import View
 
@@ -73,15 +73,15 @@ def rank(
     evidence = Evidence(view, query, probes)
     fit = evidence.meaning.weighed + _OWN_COVERAGE * evidence.wording.coverage()
     factors = _factors(view, evidence)
-    first = (fit + _LIFT / 2) * factors
+    first = (fit + np.float32(_LIFT / 2)) * factors
     if query.identifiers:
         first += _EXACT * evidence.exact
     leaders = _best(first, admitted, view, max(limit, _POOL))
 
     near = view.conversation.around(leaders[:_SEEDS], _STEPS).ravel()
-    pool = np.union1d(leaders, near[(near >= 0) & admitted[near]])
+    pool = distinct(np.concatenate([leaders, near[(near >= 0) & admitted[near]]]))
     around = view.conversation.around(pool, _STEPS)
-    detail = evidence.detail(np.union1d(pool, around[around >= 0]))
+    detail = evidence.detail(distinct(np.concatenate([pool, around[around >= 0]])))
     ranks = _in_context(view, detail, fit, pool, around, leaders[:_POOL]) * factors[pool]
 
     every = _scores(detail, probes) * np.where(evidence.on_system[detail.rows], 1, _OTHER_SYSTEM)

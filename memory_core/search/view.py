@@ -49,13 +49,13 @@ class Table:
 
     def pieces(self, model: str, rows: Rows) -> Ragged:
         """`rows` are in order."""
+        if len(self.segments) == 1:
+            return self.segments[0].layers[model].pieces.take(rows)
         parts = np.split(rows, rows.searchsorted(self.firsts[1:-1]))
         taken = [
             segment.layers[model].pieces.take(part - first)
             for segment, part, first in zip(self.segments, parts, self.firsts, strict=False)
         ]
-        if len(taken) == 1:
-            return taken[0]
         return Ragged.join(taken, [np.ones(len(part), dtype=np.bool_) for part in parts])
 
 
@@ -71,11 +71,21 @@ class View:
         self.visible: Mask = visible
         self.size, self.count = len(visible), int(visible.sum())
         self.mean_length = max(table.lengths[visible].sum(dtype=np.float64) / (self.count or 1), 1)
+        self._unread: dict[str, int] = {}
         self.taught = Taught(cues, scope, self.facts["id"], visible)
         self.conversation = Conversation(table.order, self.facts["thread"], visible)
         confirmed = np.where(self.facts["confirmed"], np.float32(_CONFIRMED), np.float32(1))
         # What multiplies each row's rank, whatever the query.
         self.weights: Floats = self.facts["relevance"] * confirmed * self.taught.standing()
+
+    def unread(self, model: str) -> int:
+        """How many visible rows have no vector of `model`."""
+        if model not in self._unread:
+            unread = self.visible.copy()
+            for segment, first in zip(self.table.segments, self.table.firsts, strict=False):
+                unread[segment.layers[model].matrix.owners + first] = False
+            self._unread[model] = int(unread.sum())
+        return self._unread[model]
 
     def admitted(self, filters: Filters) -> Mask:
         if filters == Filters():

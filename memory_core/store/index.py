@@ -11,7 +11,6 @@ from sqlalchemy import (
     Table,
     and_,
     bindparam,
-    case,
     delete,
     exists,
     func,
@@ -22,8 +21,9 @@ from sqlalchemy import (
 
 from memory_core.access import Scope
 from memory_core.model import Origin
+from memory_core.store.batches import rows_among
 from memory_core.store.database import Connection, bump_revision
-from memory_core.store.memories import in_force
+from memory_core.store.memories import in_force, unindexed
 from memory_core.store.tables import (
     audit,
     lessons,
@@ -86,7 +86,6 @@ class Stamp(NamedTuple):
 
 _TEXT = [memories.c[name] for name in ("id", "version", "title", "content", "tags", "source_agent")]
 _HERE: BindParameter[int] = bindparam("workspace_id")
-_IDS: BindParameter[int] = bindparam("ids", expanding=True)
 # Every search runs this one, so it is built once.
 _PROGRESS = select(
     workspaces.c.revision,
@@ -147,24 +146,23 @@ def changed_ids(connection: Connection, workspace_id: int, after: int) -> list[i
     return [*connection.scalars(written), *connection.scalars(purged)]
 
 
-def rows(connection: Connection, workspace_id: int, ids: Collection[int]) -> list[Row]:
+def rows(connection: Connection, workspace_id: int, ids: Sequence[int]) -> list[Row]:
     """Those of these memories that stand, by id."""
     stands = and_(memories.c.forgotten_at.is_(None), memories.c.replaced_by.is_(None))
     query = (
         select(*(memories.c[name] for name in Row._fields[:-1]), terms.c.counts)
         .join(terms, _of_memory(terms))
-        .where(memories.c.workspace_id == workspace_id, memories.c.id.in_(_IDS), _unindexed(stands))
+        .where(memories.c.workspace_id == workspace_id, unindexed(stands))
     )
-    return sorted(map(Row._make, connection.execute(query, {"ids": list(ids)})))
+    return sorted(map(Row._make, rows_among(connection, query, memories.c.id, ids)))
 
 
 def vectors_of(
-    connection: Connection, workspace_id: int, model: str, ids: Collection[int]
+    connection: Connection, workspace_id: int, model: str, ids: Sequence[int]
 ) -> Iterator[Vector]:
     query = select(*(vectors.c[name] for name in Vector._fields))
     query = query.filter_by(workspace_id=workspace_id, model=model)
-    found = connection.execute(query.where(vectors.c.memory_id.in_(_IDS)), {"ids": list(ids)})
-    return map(Vector._make, found)
+    return map(Vector._make, rows_among(connection, query, vectors.c.memory_id, ids))
 
 
 def drop(connection: Connection, workspace_id: int, memory_id: int) -> None:
@@ -193,7 +191,7 @@ def lacking(
 ) -> list[int]:
     """The memories that have no vectors of `model`, newest first."""
     query = select(memories.c.id).filter_by(workspace_id=workspace_id)
-    query = query.where(_unindexed(memories.c.forgotten_at.is_(None)))
+    query = query.where(unindexed(memories.c.forgotten_at.is_(None)))
     if among is not None:
         query = query.where(memories.c.id.in_(among))
     return sorted(connection.scalars(query.where(_lacks(model))), reverse=True)
@@ -242,8 +240,3 @@ def _of_memory(table: Table) -> ColumnElement[bool]:
 
 def _lacks(model: str) -> ColumnElement[bool]:
     return ~exists().where(_of_memory(vectors), vectors.c.model == model, vectors.c.part == 0)
-
-
-def _unindexed(condition: ColumnElement[bool]) -> ColumnElement[bool]:
-    """Given the bare condition, SQLite walks the whole workspace by the index on `forgotten_at`."""
-    return case((condition, 1), else_=0) == 1

@@ -1,13 +1,15 @@
 """Memories and their versions."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
     Row,
+    Select,
     and_,
     case,
     delete,
@@ -21,7 +23,7 @@ from sqlalchemy import (
 
 from memory_core.access import Scope
 from memory_core.model import Filters, Memory, Version
-from memory_core.store.batches import rows_among
+from memory_core.store.batches import BATCH, rows_among, rows_of
 from memory_core.store.database import Connection
 from memory_core.store.tables import (
     actors,
@@ -35,7 +37,6 @@ from memory_core.store.tables import (
 
 _LARGEST_ID = 2**63 - 1
 _VERSIONED = [column.name for column in versions.c if column.name != "memory_id"]
-_PLAIN_FIELDS = [f.name for f in fields(Memory) if f.name not in ("tags", "channel", "thread")]
 _SELECT = select(
     memories,
     channels.c.platform,
@@ -46,6 +47,7 @@ _SELECT = select(
         threads, threads.c.id == memories.c.thread_id
     )
 )
+_SELECTED = _SELECT.selected_columns.keys()
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,10 +92,20 @@ def fetch(connection: Connection, workspace_id: int, scope: Scope, memory_id: in
 def fetch_many(
     connection: Connection, workspace_id: int, scope: Scope, ids: list[int]
 ) -> dict[int, Stored]:
-    # Given the bare condition, SQLite walks the whole workspace by the index on `forgotten_at`.
-    shown = case((in_force(workspace_id, scope), 1), else_=0) == 1
-    query = _SELECT.where(memories.c.workspace_id == workspace_id, shown)
-    return {row.id: _stored(row) for row in rows_among(connection, query, memories.c.id, ids)}
+    found = (_stored(row) for row in rows_of(connection, _shown(workspace_id, scope), ids))
+    return {stored.memory.id: stored for stored in found}
+
+
+@lru_cache(maxsize=200)
+def _shown(workspace_id: int, scope: Scope) -> Select[*tuple[Any, ...]]:
+    """Every search ends in this, and building it takes longer than running it."""
+    shown = unindexed(in_force(workspace_id, scope))
+    return _SELECT.where(memories.c.workspace_id == workspace_id, shown, memories.c.id.in_(BATCH))
+
+
+def unindexed(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Given the bare condition, SQLite walks the whole workspace by the index on `forgotten_at`."""
+    return case((condition, 1), else_=0) == 1
 
 
 def numbered(connection: Connection, workspace_id: int, ids: range) -> list[Stored]:
@@ -310,11 +322,8 @@ def _first(connection: Connection, *conditions: ColumnElement[bool]) -> Stored |
 
 
 def _stored(row: Row[*tuple[Any, ...]]) -> Stored:
-    values = row._mapping
-    memory = Memory(
-        **{name: values[name] for name in _PLAIN_FIELDS},
-        tags=tuple(row.tags),
-        channel=f"{row.platform}:{row.channel}" if row.channel_id else None,
-        thread=row.thread,
-    )
-    return Stored(memory, row.channel_id, row.thread_id, row.actor_id, row.forgotten_at)
+    values = dict(zip(_SELECTED, row, strict=True))
+    values["tags"] = tuple(values["tags"])
+    values["channel"] = values["channel"] and f"{values['platform']}:{values['channel']}"
+    memory = Memory(**{name: values[name] for name in Memory.__slots__})
+    return Stored(memory, *(values[name] for name in Stored.__slots__[1:]))

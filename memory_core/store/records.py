@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
 from memory_core.store.database import Connection
 from memory_core.store.tables import audit, failures, settings
+
+_SETTINGS = select(settings).filter_by(workspace_id=bindparam("id"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +28,7 @@ class Entry:
 def chosen_settings(connection: Connection, workspace_id: int) -> dict[int, dict[str, Any]]:
     """What admins have set, by channel; channel 0 holds the workspace's own."""
     chosen: dict[int, dict[str, Any]] = {}
-    for row in connection.execute(select(settings).filter_by(workspace_id=workspace_id)):
+    for row in connection.execute(_SETTINGS, {"id": workspace_id}):
         value = tuple(row.value) if isinstance(row.value, list) else row.value
         chosen.setdefault(row.channel_id, {})[row.name] = value
     return chosen
