@@ -9,8 +9,8 @@ from memory_core.access import Scope
 from memory_core.embeddings.embedder import Floats
 from memory_core.hebbian import plasticity
 from memory_core.search.matrix import Matrix
-from memory_core.search.postings import Postings, Terms
-from memory_core.search.ragged import Mask, Rows
+from memory_core.search.postings import Postings, Terms, merged
+from memory_core.search.ragged import Mask, Rows, distinct
 from memory_core.store.index import Vector
 from memory_core.store.lessons import Lesson
 
@@ -69,13 +69,16 @@ class Taught:
     def question(self, number: int) -> str:
         return self._cues.lessons[number].question
 
-    def joined(self, own: Postings, words: Sequence[Collection[int]]) -> Postings:
+    def joined(self, own: list[Postings], words: Sequence[Collection[int]]) -> list[Postings]:
         """A memory holds the words of its cues, once each."""
         if not self._any:
             return own
-        numbers, cues, marks = self._cues.terms.find(words)
-        seen = self._seen[cues]
-        return own.plus_one(Postings.of(numbers[seen], self._rows[cues[seen]], marks[seen]))
+        joined = []
+        for held, cues in zip(own, self._cues.terms.find(words), strict=True):
+            rows = distinct(self._rows[cues.among(self._seen).rows]).astype(np.int32)
+            once = Postings(rows, np.full(len(rows), 2, dtype=np.uint16))
+            joined.append(merged(held, once, self._size, np.add) if len(rows) else held)
+        return joined
 
     def standing(self) -> Floats:
         """What each memory keeps of its rank, by how often it was passed over since last opened."""

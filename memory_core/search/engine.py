@@ -7,13 +7,16 @@ from functools import partial
 from pathlib import Path
 
 from memory_core.access import Scope
+from memory_core.embeddings.embedder import Embedder
 from memory_core.embeddings.roster import NATIVE, Roster
 from memory_core.errors import EmbeddingError
 from memory_core.model import Filters
 from memory_core.search import query, ranking, terms, windows
+from memory_core.search.evidence import Evidence
 from memory_core.search.index import Index
 from memory_core.search.matrix import Matrix
 from memory_core.search.meaning import Probe
+from memory_core.search.query import Query
 from memory_core.search.ranking import Match
 from memory_core.search.snapshot import Snapshot
 from memory_core.search.trail import Trail
@@ -95,26 +98,30 @@ class Engine:
         threshold: float,
         limit: int,
     ) -> Ranking:
-        probes, problem = [], None
-        for wanted in dict.fromkeys((model, "native")):
-            try:
-                probes.append(Probe(self.roster[wanted], self.roster.embed(wanted, [text])[0]))
-            except EmbeddingError as error:
-                problem = error
-        if workspace_id not in self._indexes:
-            made = Index(self._db, workspace_id, Snapshot(self._snapshots, workspace_id))
-            self._indexes.setdefault(workspace_id, made)
-        view = self._indexes[workspace_id].view(scope, probes[0].model)
+        # The index would take in what a write has not committed, and may never commit.
+        assert not self._db.writing
         asked = query.parse(text, datetime.now().astimezone().date())
-        matches = ranking.rank(
-            view, asked, probes, filters=filters, threshold=threshold, limit=limit
-        )
-        return Ranking(matches, problem, view.unread(probes[0].model.exact_name))
+        chosen, problem = self.roster[model], None
+        # Before the model, which leaves nothing of this in the processor's caches.
+        evidence = self._evidence(workspace_id, scope, asked, chosen) if chosen.ready else None
+        try:
+            probe = Probe(chosen, self.roster.embed(model, [text])[0])
+        except EmbeddingError as error:
+            probe, problem, evidence = Probe(NATIVE, NATIVE.embed([text])[0]), error, None
+        evidence = evidence or self._evidence(workspace_id, scope, asked, probe.model)
+        matches = ranking.rank(evidence, probe, filters=filters, threshold=threshold, limit=limit)
+        return Ranking(matches, problem, evidence.view.unread(probe.model.exact_name))
 
     def sweep(self, workspace_id: int) -> None:
         """Delete this machine's snapshot of a workspace, if it holds text that has been erased."""
         with self._db.read() as connection:
             Snapshot(self._snapshots, workspace_id).sweep(connection)
+
+    def _evidence(self, workspace_id: int, scope: Scope, asked: Query, model: Embedder) -> Evidence:
+        if workspace_id not in self._indexes:
+            made = Index(self._db, workspace_id, Snapshot(self._snapshots, workspace_id))
+            self._indexes.setdefault(workspace_id, made)
+        return Evidence(self._indexes[workspace_id].view(scope, model), asked, model)
 
     def _attach(self, workspace_id: int, name: str, texts: list[Text], made: list[Vector]) -> int:
         with self._db.write(workspace_id) as connection:

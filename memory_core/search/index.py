@@ -38,8 +38,6 @@ class Index:
 
     def view(self, scope: Scope, model: Embedder) -> View:
         """What `scope` may see as of the latest commit, with this model's layer."""
-        # What a write has not committed might never come to be.
-        assert not self._db.writing
         with self._lock:
             if model not in self._models:
                 self._models = [NATIVE, model]

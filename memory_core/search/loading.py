@@ -48,7 +48,7 @@ def with_layer(
     for batch in _batches(segment.facts["id"].tolist()):
         rows = index.rows(connection, workspace_id, batch) if model.lexicon else []
         parts.append(_layer(connection, workspace_id, batch, rows, model))
-    layer = Layer.join(parts, [np.ones(part.matrix.size, dtype=np.bool_) for part in parts])
+    layer = Layer.join(parts, [np.ones(len(part.matrix), dtype=np.bool_) for part in parts])
     return replace(segment, layers={**segment.layers, model.exact_name: layer})
 
 

@@ -1,13 +1,12 @@
 """Each row's closeness in meaning to a query, by the best model that has read it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from memory_core.embeddings.embedder import Embedder, Floats
-from memory_core.search.ragged import Mask
+from memory_core.embeddings.roster import NATIVE
+from memory_core.search.ragged import Mask, Rows
 from memory_core.search.view import View
 
 # Two questions resemble each other more than a question resembles its answer.
@@ -24,41 +23,62 @@ class Probe:
     vector: Floats
 
 
-@dataclass(frozen=True, slots=True)
 class Meaning:
-    closeness: Floats
-    # The closeness times the trust in the model that judged it.
-    weighed: Floats
-    # The rows that the stand-in judged, since they have no vector of the chosen model yet.
-    stood_in: Mask
-    # The number of the cue that is closer than the row's own text, or -1.
-    cues: NDArray[np.int32]
+    """In a large index it starts as an estimate, and `sharpen` makes chosen rows exact."""
 
+    def __init__(self, view: View, query: str, probe: Probe) -> None:
+        self._probe, self._firsts, name = probe, view.table.firsts, probe.model.exact_name
+        self._matrices = [segment.layers[name].matrix for segment in view.table.segments]
+        self.is_rough = any(matrix.sketch for matrix in self._matrices)
+        parts = [_weighed(matrix.cosines(probe.vector), probe.model) for matrix in self._matrices]
+        # The rows that have no vector of this model yet, and were judged by their native ones.
+        self.stood_in: Mask = np.concatenate([np.isnan(part) for part in parts])
+        for segment, part, first in zip(view.table.segments, parts, self._firsts, strict=False):
+            if (blank := self.stood_in[first : first + len(part)]).any():
+                native = segment.layers[NATIVE.exact_name].matrix.cosines(NATIVE.embed([query])[0])
+                part[blank] = np.nan_to_num(_weighed(native[blank], NATIVE))
+        # Each row's closeness, times the trust in the model that judged it.
+        self.weighed: Floats = parts[0] if len(parts) == 1 else np.concatenate(parts)
 
-def measure(view: View, probes: Sequence[Probe]) -> Meaning:
-    """The first probe is the chosen model's, and the last its stand-in's."""
-    chosen, stand_in = probes[0], probes[-1]
-    segments = view.table.segments
-    closeness = np.concatenate([_closeness(chosen, n, view) for n in range(len(segments))])
-    stood_in = np.isnan(closeness)
-    cues = np.full(view.size, -1, dtype=np.int32)
-    if taught := view.taught.closest(chosen.model.exact_name, chosen.vector):
-        rows, cosines, numbers = taught
-        by_cue = chosen.model.calibration.closeness(cosines) - _CUE_MARGIN
-        closer = by_cue > closeness[rows]
-        closeness[rows[closer]], cues[rows[closer]] = by_cue[closer], numbers[closer]
-    weighed = closeness * np.float32(chosen.model.calibration.trust)
-    if stood_in.any():
-        firsts = view.table.firsts
-        for number in range(len(segments)):
-            if len(rows := np.flatnonzero(stood_in[firsts[number] : firsts[number + 1]])):
-                closeness[rows + firsts[number]] = np.nan_to_num(
-                    _closeness(stand_in, number, view)[rows]
+        self._cued = self._cues = np.empty(0, dtype=np.intp)
+        if taught := view.taught.closest(name, probe.vector):
+            self._cued, cosines, self._cues = taught
+            margin = np.float32(_CUE_MARGIN * probe.model.calibration.trust)
+            self._by_cue = _weighed(cosines, probe.model) - margin
+            self._heed_cues()
+            self.stood_in[self._cued[self.weighed[self._cued] == self._by_cue]] = False
+
+    def sharpen(self, rows: Rows) -> None:
+        for matrix, first in zip(self._matrices, self._firsts, strict=False):
+            if matrix.sketch:
+                here = rows[(rows >= first) & (rows < first + len(matrix))]
+                exact = _weighed(
+                    matrix.exact_cosines(self._probe.vector, here - first), self._probe.model
                 )
-        weighed[stood_in] = closeness[stood_in] * stand_in.model.calibration.trust
-    return Meaning(closeness, weighed, stood_in, cues)
+                self.weighed[here] = np.where(np.isnan(exact), self.weighed[here], exact)
+                self._heed_cues()
+
+    def closeness(self, rows: Rows) -> Floats:
+        trusts = (model.calibration.trust for model in (NATIVE, self._probe.model))
+        return (self.weighed[rows] / np.where(self.stood_in[rows], *trusts)).astype(np.float32)
+
+    def cues(self, rows: Rows) -> tuple[Mask, Rows]:
+        """Which of these rows a cue brought closer than their own text is, and those cues."""
+        if not len(self._cued):
+            return np.zeros(len(rows), dtype=np.bool_), self._cues
+        at = self._cued.searchsorted(rows).clip(max=len(self._cued) - 1)
+        cued = (self._cued[at] == rows) & (self.weighed[rows] == self._by_cue[at])
+        return cued, self._cues[at[cued]]
+
+    def _heed_cues(self) -> None:
+        if len(self._cued):
+            self.weighed[self._cued] = np.maximum(self.weighed[self._cued], self._by_cue)
 
 
-def _closeness(probe: Probe, segment: int, view: View) -> Floats:
-    matrix = view.table.segments[segment].layers[probe.model.exact_name].matrix
-    return np.maximum(probe.model.calibration.closeness(matrix.cosines(probe.vector)), _FARTHEST)
+def _weighed(cosines: Floats, model: Embedder) -> Floats:
+    """In place, since each pass over a large index shows in the time of a search."""
+    scale = model.calibration
+    cosines -= scale.unrelated
+    cosines *= scale.trust / (scale.same - scale.unrelated)
+    cosines[cosines < _FARTHEST * scale.trust] = _FARTHEST * scale.trust
+    return cosines

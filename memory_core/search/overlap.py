@@ -22,7 +22,7 @@ _MAX_ASKED = 48
 
 class Overlap:
     def __init__(self, lexicon: Lexicon, query: str, *, ignoring: Collection[str]) -> None:
-        self._lexicon = lexicon
+        self.lexicon = lexicon
         words = {word: terms.fold(word) for word in re.findall(r"\w+", query)}
         kept = [
             w for w, plain in words.items() if plain not in stopwords.ALL and plain not in ignoring
@@ -41,7 +41,7 @@ class Overlap:
         pieces = distinct(texts.values).astype(np.int32)
         places = np.empty(pieces[-1] + 1, dtype=np.int16 if len(pieces) < 2**15 else np.int32)
         places[pieces] = np.arange(len(pieces))
-        alike, where = self._lexicon.cosines(self._asked, pieces), places[texts.values]
+        alike, where = self.lexicon.cosines(self._asked, pieces), places[texts.values]
 
         counts = -(-sizes // _BLOCK)
         owners = np.arange(len(sizes)).repeat(counts)

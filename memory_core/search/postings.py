@@ -1,63 +1,61 @@
 """Which rows hold which terms."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memory_core.embeddings.embedder import Floats
-from memory_core.search.ragged import Mask, Rows, ranges, renumbered
+from memory_core.search.ragged import Mask, renumbered
 from memory_core.search.terms import COUNT
 
-_MARK_BITS, _ROW_BITS = 17, 31
+Marks = NDArray[np.uint16]
+
+# BM25 has long stopped telling counts apart by then.
+_MOST = 10_000
 
 
-@dataclass(frozen=True, slots=True)
-class Postings:
-    """One entry for each word of a query and each row that holds it, ordered by both."""
+class Postings(NamedTuple):
+    """The rows that hold a word, each once. A mark is twice the count, plus one in a heading."""
 
-    words: Rows
-    rows: Rows
-    counts: Floats
-    in_heading: Mask
+    rows: NDArray[np.int32]
+    marks: Marks
 
-    @classmethod
-    def of(cls, words: Rows, rows: Rows, marks: NDArray[np.integer]) -> Self:
-        """A mark is twice the count, plus one if in the heading. Of two, the larger stands."""
-        packed = np.sort((words << _ROW_BITS | rows) << _MARK_BITS | marks)
-        keys = packed >> _MARK_BITS
-        is_last = np.ones(len(keys), dtype=np.bool_)
-        is_last[:-1] = keys[1:] != keys[:-1]
-        packed, keys = packed[is_last], keys[is_last]
-        counts = (packed >> 1 & 0xFFFF).astype(np.float32)
-        return cls(keys >> _ROW_BITS, keys & (1 << _ROW_BITS) - 1, counts, (packed & 1) == 1)
+    def among(self, kept: Mask) -> "Postings":
+        seen = kept.take(self.rows)
+        return self if seen.all() else Postings(self.rows[seen], self.marks[seen])
 
-    @property
-    def marks(self) -> Rows:
-        return self.counts.astype(np.intp) << 1 | self.in_heading
 
-    def plus_one(self, other: Self) -> Self:
-        """Count each word once more in the rows where `other` has it."""
-        both = np.isin(self.words << _ROW_BITS | self.rows, other.words << _ROW_BITS | other.rows)
-        return self.of(
-            np.concatenate([self.words, other.words]),
-            np.concatenate([self.rows, other.rows]),
-            np.concatenate(
-                [self.marks + 2 * (both & (self.counts < 0xFFFF)), np.full(len(other.rows), 2)]
-            ),
-        )
+NONE = Postings(np.empty(0, np.int32), np.empty(0, np.uint16))
+
+
+def chained(parts: Iterable[Postings]) -> Postings:
+    """For parts that share no row."""
+    held = [part for part in parts if len(part.rows)] or [NONE]
+    return held[0] if len(held) == 1 else Postings(*map(np.concatenate, zip(*held, strict=True)))
+
+
+def merged(one: Postings, other: Postings, size: int, how: np.ufunc = np.maximum) -> Postings:
+    """`how` gives the mark of a row that is in both."""
+    if np.array_equal(one.rows, other.rows):
+        return Postings(one.rows, how(one.marks, other.marks))
+    marks = np.zeros(size, dtype=np.uint16)
+    marks[one.rows] = one.marks
+    before = marks.take(other.rows)
+    marks[other.rows] = how(before, other.marks)
+    rows = np.concatenate([one.rows, other.rows[before == 0]])
+    return Postings(rows, marks.take(rows))
 
 
 @dataclass(frozen=True, slots=True)
 class Terms:
-    """Several texts' term counts, ordered by term."""
+    """Several texts' term counts, ordered by term and then by row."""
 
     codes: NDArray[np.uint32]
     owners: NDArray[np.int32]
-    counts: NDArray[np.uint16]
-    in_heading: Mask
+    marks: Marks
     # By row, in words.
     lengths: Floats
 
@@ -67,15 +65,10 @@ class Terms:
         sizes = [len(counts) // COUNT.itemsize for counts in packed]
         owners = np.repeat(np.arange(len(packed), dtype=np.int32), sizes)
         is_term = records["count"] > 0
-        at = np.flatnonzero(is_term)[np.argsort(records["term"][is_term])]
+        at = np.flatnonzero(is_term)[np.argsort(records["term"][is_term], kind="stable")]
+        marks = np.minimum(records["count"][at], _MOST) * 2 + records["in_heading"][at]
         lengths = records["term"][~is_term].astype(np.float32)
-        return cls(
-            records["term"][at],
-            owners[at],
-            records["count"][at],
-            records["in_heading"][at],
-            lengths,
-        )
+        return cls(records["term"][at], owners[at], marks, lengths)
 
     @classmethod
     def join(cls, parts: Sequence[Self], kept: Sequence[Mask]) -> Self:
@@ -87,17 +80,23 @@ class Terms:
         return cls(
             codes[at],
             np.concatenate(owners)[at],
-            np.concatenate([part.counts for part in parts])[at],
-            np.concatenate([part.in_heading for part in parts])[at],
+            np.concatenate([part.marks for part in parts])[at],
             np.concatenate([part.lengths for part in parts])[np.concatenate(kept)],
         )
 
-    def find(self, words: Sequence[Collection[int]]) -> tuple[Rows, Rows, Rows]:
-        """Look up words, each given as its codes. Return the arguments of `Postings.of`."""
+    def find(self, words: Sequence[Collection[int]]) -> list[Postings]:
+        """Look up words, each given as its codes. A row that has several counts once."""
         wanted = np.array([code for codes in words for code in codes], dtype=np.uint32)
-        starts = self.codes.searchsorted(wanted)
-        sizes = self.codes.searchsorted(wanted, "right") - starts
-        at = ranges(starts, sizes)
-        numbers = np.arange(len(words)).repeat([len(codes) for codes in words]).repeat(sizes)
-        marks = self.counts[at].astype(np.intp) << 1 | self.in_heading[at]
-        return numbers, self.owners[at].astype(np.intp), marks
+        numbers = [number for number, codes in enumerate(words) for _ in codes]
+        starts, ends = (
+            self.codes.searchsorted(wanted, side).tolist() for side in ("left", "right")
+        )
+        found = [NONE] * len(words)
+        for number, start, end in zip(numbers, starts, ends, strict=True):
+            if start < end:
+                held = Postings(self.owners[start:end], self.marks[start:end])
+                earlier = found[number]
+                found[number] = (
+                    held if earlier is NONE else merged(earlier, held, len(self.lengths))
+                )
+        return found

@@ -1,23 +1,24 @@
 """Orders memories in two steps: all of them cheaply, then the best with their conversations."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from memory_core.embeddings.embedder import Floats
+from memory_core.embeddings.roster import NATIVE
 from memory_core.model import Filters, Origin
 from memory_core.search import scoring
 from memory_core.search.evidence import Detail, Evidence
-from memory_core.search.meaning import Probe
-from memory_core.search.query import Query
+from memory_core.search.meaning import Meaning, Probe
 from memory_core.search.ragged import Mask, Rows, distinct
 from memory_core.search.segment import ORIGINS
 from memory_core.search.view import View
 
 # The second step takes this many of the first step's best, and the neighbours of the very best.
 _POOL, _SEEDS = 40, 10
+# Where meaning is first estimated, so many rows more are measured exactly.
+_SHORTLIST = 500
 # A message is read with those so many places from it, whose words count for this much.
 _STEPS = np.array([-1, 1, -2, 2])
 _LENT = np.array([0.9, 0.7, 0.7, 0.6], dtype=np.float32)
@@ -59,33 +60,25 @@ class Match:
 
 
 def rank(
-    view: View,
-    query: Query,
-    probes: Sequence[Probe],
-    *,
-    filters: Filters,
-    threshold: float,
-    limit: int,
+    evidence: Evidence, probe: Probe, *, filters: Filters, threshold: float, limit: int
 ) -> list[Match]:
+    view = evidence.view
     admitted = view.admitted(filters)
     if not admitted.any():
         return []
-    evidence = Evidence(view, query, probes)
-    fit = evidence.meaning.weighed + _OWN_COVERAGE * evidence.wording.coverage()
-    factors = _factors(view, evidence)
-    first = (fit + np.float32(_LIFT / 2)) * factors
-    if query.identifiers:
-        first += _EXACT * evidence.exact
-    leaders = _best(first, admitted, view, max(limit, _POOL))
-
+    meaning = Meaning(view, evidence.query.text, probe)
+    factors = _factors(evidence)
+    leaders = _leaders(evidence, meaning, factors, admitted, max(limit, _POOL))
     near = view.conversation.around(leaders[:_SEEDS], _STEPS).ravel()
     pool = distinct(np.concatenate([leaders, near[(near >= 0) & admitted[near]]]))
     around = view.conversation.around(pool, _STEPS)
-    detail = evidence.detail(distinct(np.concatenate([pool, around[around >= 0]])))
-    ranks = _in_context(view, detail, fit, pool, around, leaders[:_POOL]) * factors[pool]
+    rows, before = distinct(np.concatenate([pool, around[around >= 0]])), around[:, 0]
+    meaning.sharpen(rows)
+    detail = evidence.detail(rows, meaning)
+    ranks = _in_context(view, detail, pool, around, leaders[:_POOL]) * factors[pool]
 
-    every = _scores(detail, probes) * np.where(evidence.on_system[detail.rows], 1, _OTHER_SYSTEM)
-    slots, before = detail.rows.searchsorted(pool), around[:, 0]
+    every = _scores(detail, probe) * np.where(evidence.on_system[detail.rows], 1, _OTHER_SYSTEM)
+    slots = detail.rows.searchsorted(pool)
     answers = (before >= 0) & view.facts["asks"][before]
     lent = _ANSWERING * every[detail.rows.searchsorted(before)] * answers
     scores = np.maximum(every[slots], lent).astype(np.float64).round(4)
@@ -103,8 +96,8 @@ def rank(
     return [Match(*one) for one in found]
 
 
-def _factors(view: View, evidence: Evidence) -> Floats:
-    factors = view.weights
+def _factors(evidence: Evidence) -> Floats:
+    factors = evidence.view.weights
     for weight, fit in ((_AUTHOR, evidence.author), (_DATE, evidence.date)):
         if fit is not None:
             factors = factors * (1 + weight * fit)
@@ -113,32 +106,55 @@ def _factors(view: View, evidence: Evidence) -> Floats:
     return factors
 
 
-def _best(ranks: Floats, among: Mask, view: View, count: int) -> Rows:
-    """The best rows in order; of two that tie, the newer."""
-    ranks = ranks * among
-    cutoff = np.partition(ranks, -count)[-count] if count < len(ranks) else 0
-    rows = np.flatnonzero(ranks >= cutoff if cutoff else among)
-    return rows[np.lexsort((-view.facts["id"][rows], -ranks[rows]))[:count]]
+def _leaders(
+    evidence: Evidence, meaning: Meaning, factors: Floats, admitted: Mask, count: int
+) -> Rows:
+    """The first step's best rows in order; of two that tie, the newer."""
+
+    def ranks(rows: Rows | slice) -> Floats:
+        found = evidence.wording.coverage[rows] * np.float32(_OWN_COVERAGE)
+        found += meaning.weighed[rows]
+        found += np.float32(_LIFT / 2)
+        found *= factors[rows]
+        if evidence.query.identifiers:
+            found += _EXACT * evidence.exact[rows]
+        return found
+
+    rows = _at_least(count + _SHORTLIST * meaning.is_rough, ranks(slice(None)), admitted)
+    meaning.sharpen(rows)
+    if meaning.is_rough:
+        rows = rows[_at_least(count, ranks(rows), admitted[rows])]
+    return rows[np.lexsort((-evidence.view.facts["id"][rows], -ranks(rows)))[:count]]
 
 
-def _in_context(
-    view: View, detail: Detail, fit: Floats, pool: Rows, around: Rows, leaders: Rows
-) -> Floats:
+def _at_least(count: int, ranks: Floats, among: Mask) -> Rows:
+    """The `count` best rows, and seldom many more: all that reach so many groups' best."""
+    ranks = ranks if among.all() else ranks * among
+    groups = min(8 * count, len(ranks))
+    tops = ranks[: len(ranks) // groups * groups].reshape(-1, groups).max(axis=0)
+    cutoff = np.partition(tops, -count)[-count] if count <= groups else 0
+    return np.flatnonzero(ranks >= cutoff if cutoff else among)
+
+
+def _in_context(view: View, detail: Detail, pool: Rows, around: Rows, leaders: Rows) -> Floats:
     """A memory outside any thread is ranked as if it opened a thread of its own."""
     slots, others = detail.rows.searchsorted(pool), detail.rows.searchsorted(around)
-    lent = _LENT * (around >= 0)
+    lent, before = _LENT * (around >= 0), around[:, 0]
 
     def with_neighbours(by_row: Floats) -> Floats:
-        best: Floats = np.maximum(by_row[:, slots], (by_row[:, others] * lent).max(axis=2))
+        near = by_row.take(others.T, axis=1) * lent.T
+        best: Floats = np.maximum(by_row.take(slots, axis=1), near.max(axis=1))
         return best
 
-    own, before = fit[pool], around[:, 0]
-    thread = fit[leaders] - _FADE * view.conversation.distances(pool, leaders)
-    question = np.maximum(fit[before] - own, 0) * ((before >= 0) & view.facts["asks"][before])
+    words, pieces = with_neighbours(detail.held.weights), with_neighbours(detail.pieces)
+    fit = detail.weighed + _OWN_COVERAGE * detail.word_parts @ detail.held.weights
+    own, distances = fit[slots], view.conversation.distances(pool, leaders)
+    thread = fit[detail.rows.searchsorted(leaders)] - _FADE * distances
+    question = np.maximum(fit[others[:, 0]] - own, 0) * ((before >= 0) & view.facts["asks"][before])
     ranks = (
         detail.weighed[slots]
-        + _COVERAGE * detail.word_parts @ with_neighbours(detail.held.weights)
-        + _OVERLAP * detail.piece_parts @ with_neighbours(detail.pieces)
+        + _COVERAGE * detail.word_parts @ words
+        + _OVERLAP * detail.piece_parts @ pieces
         + _HEADING * detail.word_parts @ detail.held.in_heading[:, slots]
         + _THREAD * np.maximum(thread.max(axis=1), own)
         + _REPLY * question
@@ -150,9 +166,9 @@ def _in_context(
     return lifted
 
 
-def _scores(detail: Detail, probes: Sequence[Probe]) -> Floats:
-    scores = scoring.score(detail.signs, probes[0].model.calibration)
+def _scores(detail: Detail, probe: Probe) -> Floats:
+    scores = scoring.score(detail.signs, probe.model.calibration)
     if detail.stood_in.any():
-        stand_in = scoring.score(detail.signs, probes[-1].model.calibration)
+        stand_in = scoring.score(detail.signs, NATIVE.calibration)
         return np.where(detail.stood_in, stand_in, scores)
     return scores

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import compress
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from memory_core.model import Filters, Origin
 from memory_core.search.matrix import Matrix
 from memory_core.search.postings import Terms
-from memory_core.search.ragged import Mask, Ragged
+from memory_core.search.ragged import Mask, Ragged, renumbered
 
 # What is known of each row. A time is in microseconds since 1970, and 0 stands for no channel,
 # thread or proposer.
@@ -59,10 +60,9 @@ class Labels:
         every = cls.of(text for part in parts for text in part.texts)
         firsts = np.cumsum([0, *(len(part.texts) for part in parts)])
         codes = [part.codes + first for part, first in zip(parts, firsts, strict=False)]
-        used, rows = np.unique(
-            every.codes[np.concatenate(codes)][np.concatenate(kept)], return_inverse=True
-        )
-        return cls([every.texts[code] for code in used.tolist()], rows.astype(np.int32))
+        rows = every.codes[np.concatenate(codes)][np.concatenate(kept)]
+        used = np.bincount(rows, minlength=len(every.texts)) > 0
+        return cls(list(compress(every.texts, used)), renumbered([used])[0][rows])
 
     def where(self, test: Callable[[str], bool]) -> Mask:
         passed: Mask = np.array([test(text) for text in self.texts], dtype=np.bool_)[self.codes]

@@ -24,6 +24,7 @@ from memory_core.search.matrix import Matrix
 from memory_core.search.postings import Terms
 from memory_core.search.ragged import Ragged
 from memory_core.search.segment import Labels, Layer, Segment
+from memory_core.search.sketch import Sketch
 from memory_core.store import index
 from memory_core.store.database import Connection
 
@@ -32,7 +33,7 @@ log = logging.getLogger(__name__)
 # Raised by any change to what a segment holds, or to how it is derived.
 _FORMAT = f"relembra-index-1.{terms.ANALYSER}"
 _ALIGNMENT = 64
-_SHAPES = {kind.__name__: kind for kind in (Segment, Terms, Labels, Layer, Matrix, Ragged)}
+_SHAPES = {kind.__name__: kind for kind in (Segment, Terms, Labels, Layer, Matrix, Sketch, Ragged)}
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memory_core.access import Scope
 from memory_core.embeddings.embedder import Floats
@@ -11,9 +12,9 @@ from memory_core.model import Filters
 from memory_core.search import terms
 from memory_core.search.conversation import Conversation, spoken_order
 from memory_core.search.cues import Cues, Taught
-from memory_core.search.postings import Postings
+from memory_core.search.postings import Postings, chained
 from memory_core.search.ragged import Mask, Ragged, Rows, edges_of
-from memory_core.search.segment import FACTS, Facts, Segment
+from memory_core.search.segment import FACTS, Facts, Labels, Segment
 from memory_core.settings import Settings
 
 _CONFIRMED = 1.08
@@ -30,6 +31,8 @@ class Table:
             name: np.concatenate([segment.facts[name] for segment in segments]) for name in FACTS
         }
         self.lengths = np.concatenate([segment.terms.lengths for segment in segments])
+        every = [np.ones(len(segment), dtype=np.bool_) for segment in segments]
+        self._authors = Labels.join([segment.authors for segment in segments], every)
 
     @cached_property
     def order(self) -> Rows:
@@ -39,13 +42,14 @@ class Table:
     def authors(self) -> dict[str, set[str]]:
         """The authors' names, by the words that people call them: the whole, or the first."""
         called: dict[str, set[str]] = {}
-        for name in {name for one in self.segments for name in one.authors.texts} - {_NOBODY}:
+        for name in set(self._authors.texts) - {_NOBODY}:
             if first := next(terms.words(name), None):
                 called.setdefault(first, set()).add(name)
         return called
 
-    def written_by(self, names: Collection[str]) -> Mask:
-        return np.concatenate([one.authors.where(names.__contains__) for one in self.segments])
+    def written_by(self, names: Collection[str], rows: NDArray[np.int32]) -> Mask:
+        theirs: Mask = np.array([name in names for name in self._authors.texts], dtype=np.bool_)
+        return theirs.take(self._authors.codes.take(rows))
 
     def pieces(self, model: str, rows: Rows) -> Ragged:
         """`rows` are in order."""
@@ -81,10 +85,8 @@ class View:
     def unread(self, model: str) -> int:
         """How many visible rows have no vector of `model`."""
         if model not in self._unread:
-            unread = self.visible.copy()
-            for segment, first in zip(self.table.segments, self.table.firsts, strict=False):
-                unread[segment.layers[model].matrix.owners + first] = False
-            self._unread[model] = int(unread.sum())
+            blank = np.concatenate([one.layers[model].matrix.blank for one in self.table.segments])
+            self._unread[model] = int((blank & self.visible).sum())
         return self._unread[model]
 
     def admitted(self, filters: Filters) -> Mask:
@@ -93,12 +95,13 @@ class View:
         admitted: Mask = np.concatenate([one.admitted(filters) for one in self.table.segments])
         return self.visible & admitted
 
-    def postings(self, words: Sequence[Collection[int]]) -> Postings:
+    def postings(self, words: Sequence[Collection[int]]) -> list[Postings]:
         """The visible rows that hold each of these words, given as their codes."""
-        found = []
-        for segment, first in zip(self.table.segments, self.table.firsts, strict=False):
-            numbers, rows, marks = segment.terms.find(words)
-            seen = self.visible[rows := rows + first]
-            found.append((numbers[seen], rows[seen], marks[seen]))
-        own = Postings.of(*(np.concatenate(column) for column in zip(*found, strict=True)))
+        base, *others = (segment.terms.find(words) for segment in self.table.segments)
+        for first, found in zip(self.table.firsts[1:], others, strict=False):
+            base = [
+                chained([earlier, Postings(later.rows + first, later.marks)])
+                for earlier, later in zip(base, found, strict=True)
+            ]
+        own = base if self.count == self.size else [one.among(self.visible) for one in base]
         return self.taught.joined(own, words)

@@ -7,6 +7,7 @@ import numpy as np
 
 from memory_core.embeddings.embedder import Floats, Lexicon
 from memory_core.search import terms, typos
+from memory_core.search.postings import Postings, chained
 from memory_core.search.query import Query
 from memory_core.search.ragged import Mask, Rows
 from memory_core.search.view import View
@@ -18,6 +19,14 @@ _MAX_GUESSES = 4
 
 
 @dataclass(frozen=True, slots=True)
+class Words:
+    """Who holds each word of a query, and the codes that the mistyped ones may stand for."""
+
+    found: dict[str, Postings]
+    guessed: dict[str, frozenset[int]]
+
+
+@dataclass(frozen=True, slots=True)
 class Held:
     """By word and row: BM25's term weight, whether the row holds it, and whether its heading."""
 
@@ -26,57 +35,52 @@ class Held:
     in_heading: Mask
 
 
-class Wording:
-    def __init__(
-        self, view: View, query: Query, lexicon: Lexicon | None, *, ignoring: Collection[str]
-    ) -> None:
-        """The words in `ignoring` are looked up, but add nothing to the coverage."""
-        self._view, words = view, query.words
-        codes = [terms.codes(word) for word in words]
-        self._found = view.postings(codes)
-        self._trust = np.ones(len(words), dtype=np.float32)
-        unknown = np.flatnonzero(self._frequencies(len(words)) == 0).tolist()
-        doubted = [n for n in unknown if _may_be_a_typo(words[n], query, lexicon)][:_MAX_GUESSES]
-        if doubted:
-            for number in doubted:
-                codes[number] = typos.meant(words[number])
-            self._found = view.postings(codes)
-            self._trust[doubted] = _GUESSED
-        self.guessed = self._trust < 1
+def look_up(view: View, query: Query, lexicon: Lexicon | None) -> Words:
+    """A word that no visible row holds is tried with each slip of one letter."""
+    codes = [terms.codes(word) for word in query.words]
+    found = dict(zip(query.words, view.postings(codes), strict=True))
+    unknown = (word for word in query.words if not len(found[word].rows))
+    doubted = [word for word in unknown if _may_be_a_typo(word, query, lexicon)]
+    guessed = {word: typos.meant(word) for word in doubted[:_MAX_GUESSES]}
+    if guessed:
+        found |= zip(guessed, view.postings(list(guessed.values())), strict=True)
+    return Words(found, guessed)
 
-        found, frequencies = self._found, self._frequencies(len(words))
+
+class Wording:
+    def __init__(self, view: View, words: Words, *, ignoring: Collection[str]) -> None:
+        """The words in `ignoring` add nothing to the coverage."""
+        self._size = view.size
+        frequencies = np.array([len(found.rows) for found in words.found.values()], dtype=np.intp)
         idf = np.log1p((view.count - frequencies + 0.5) / (frequencies + 0.5))
-        idf *= [word not in ignoring for word in words]
+        idf *= [word not in ignoring for word in words.found]
         # Each word's part of the query. Words that no memory holds have theirs too, so coverage
         # fades by itself when the query is in another language.
         self.parts: Floats = (idf / (idf.sum() or 1)).astype(np.float32)
-        damping = view.table.lengths[found.rows] * np.float32(_K1 * _B / view.mean_length)
-        damping += found.counts + np.float32(_K1 * (1 - _B))
-        self._weights = self._trust[found.words] * found.counts / damping
+        trust = [_GUESSED if word in words.guessed else 1 for word in words.found]
+        self._trust = np.array(trust, dtype=np.float32)
 
-    def coverage(self) -> Floats:
-        """Each row's BM25, from 0 to 1."""
-        coverage = np.zeros(self._view.size, dtype=np.float32)
-        np.add.at(coverage, self._found.rows, self.parts[self._found.words] * self._weights)
-        return coverage
-
-    def holders(self, number: int) -> Rows:
-        start, end = self._found.words.searchsorted([number, number + 1])
-        return self._found.rows[start:end]
+        rows, self._marks = chained(words.found.values())
+        self._rows, self._ends = rows.astype(np.intp), frequencies.cumsum()
+        counts = (self._marks >> 1).astype(np.float32)
+        damping = view.table.lengths.take(self._rows) * np.float32(_K1 * _B / view.mean_length)
+        self._weights = counts / (counts + damping + np.float32(_K1 * (1 - _B)))
+        # Each row's BM25, from 0 to 1.
+        self.coverage = np.zeros(view.size, dtype=np.float32)
+        worth = (self.parts * self._trust).repeat(frequencies)
+        np.add.at(self.coverage, self._rows, worth * self._weights)
 
     def held_by(self, rows: Rows) -> Held:
-        found, slots = self._found, np.full(self._view.size, -1, dtype=np.int32)
-        slots[rows] = np.arange(len(rows))
-        at = np.flatnonzero(slots[found.rows] >= 0)
-        cells = found.words[at], slots[found.rows[at]]
+        """`rows` are in order."""
+        wanted = np.zeros(self._size, dtype=np.bool_)
+        wanted[rows] = True
+        at = wanted.take(self._rows).nonzero()[0]
+        cells = self._ends.searchsorted(at, "right"), rows.searchsorted(self._rows[at])
         weights, present = np.zeros((2, len(self.parts), len(rows)), dtype=np.float32)
         in_heading = np.zeros(weights.shape, dtype=np.bool_)
-        weights[cells], in_heading[cells] = self._weights[at], found.in_heading[at]
-        present[cells] = self._trust[cells[0]]
+        present[cells] = trust = self._trust[cells[0]]
+        weights[cells], in_heading[cells] = trust * self._weights[at], self._marks[at] & 1
         return Held(weights, present, in_heading)
-
-    def _frequencies(self, words: int) -> Rows:
-        return np.diff(self._found.words.searchsorted(np.arange(words + 1)))
 
 
 def _may_be_a_typo(word: str, query: Query, lexicon: Lexicon | None) -> bool:

@@ -3,14 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import BindParameter, ColumnElement, Row, Select, bindparam
+from sqlalchemy import ColumnElement, Row, Select
 
 from memory_core.store.database import Connection
 
-_SIZE = 500
-
-# Stands for the values in a query for `rows_of`.
-BATCH: BindParameter[Any] = bindparam("batch", expanding=True)
+BATCH = 500
 
 
 def rows_among(
@@ -20,11 +17,5 @@ def rows_among(
     values: Sequence[object],
 ) -> Iterator[Row[*tuple[Any, ...]]]:
     """The rows of `query` whose `column` holds one of `values`."""
-    return rows_of(connection, query.where(column.in_(BATCH)), values)
-
-
-def rows_of(
-    connection: Connection, query: Select[*tuple[Any, ...]], values: Sequence[object]
-) -> Iterator[Row[*tuple[Any, ...]]]:
-    for start in range(0, len(values), _SIZE):
-        yield from connection.execute(query, {"batch": values[start : start + _SIZE]}).all()
+    for start in range(0, len(values), BATCH):
+        yield from connection.execute(query.where(column.in_(values[start : start + BATCH]))).all()

@@ -6,11 +6,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import (
-    BindParameter,
     ColumnElement,
     Table,
     and_,
-    bindparam,
     delete,
     exists,
     func,
@@ -24,6 +22,7 @@ from memory_core.model import Origin
 from memory_core.store.batches import rows_among
 from memory_core.store.database import Connection, bump_revision
 from memory_core.store.memories import in_force, unindexed
+from memory_core.store.prepared import NUMBERS, Prepared
 from memory_core.store.tables import (
     audit,
     lessons,
@@ -85,13 +84,13 @@ class Stamp(NamedTuple):
 
 
 _TEXT = [memories.c[name] for name in ("id", "version", "title", "content", "tags", "source_agent")]
-_HERE: BindParameter[int] = bindparam("workspace_id")
-# Every search runs this one, so it is built once.
-_PROGRESS = select(
-    workspaces.c.revision,
-    select(func.count()).where(lessons.c.workspace_id == _HERE).scalar_subquery(),
-    select(func.max(lessons.c.id)).where(lessons.c.workspace_id == _HERE).scalar_subquery(),
-).where(workspaces.c.id == _HERE)
+_PROGRESS = Prepared(
+    select(
+        workspaces.c.revision,
+        select(func.count()).where(lessons.c.workspace_id == NUMBERS).scalar_subquery(),
+        select(func.max(lessons.c.id)).where(lessons.c.workspace_id == NUMBERS).scalar_subquery(),
+    ).where(workspaces.c.id == NUMBERS)
+)
 
 
 def revision(connection: Connection, workspace_id: int) -> int:
@@ -100,7 +99,7 @@ def revision(connection: Connection, workspace_id: int) -> int:
 
 def progress(connection: Connection, workspace_id: int) -> tuple[int, tuple[int, int]]:
     """The revision; and the lessons' count and last id, one of which moves with any change."""
-    found, count, last = connection.execute(_PROGRESS, {"workspace_id": workspace_id}).one()
+    ((found, count, last),) = _PROGRESS.rows(connection, [workspace_id])
     return found, (count, last or 0)
 
 

@@ -8,8 +8,6 @@ from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
-    Row,
-    Select,
     and_,
     case,
     delete,
@@ -23,8 +21,9 @@ from sqlalchemy import (
 
 from memory_core.access import Scope
 from memory_core.model import Filters, Memory, Version
-from memory_core.store.batches import BATCH, rows_among, rows_of
+from memory_core.store.batches import BATCH, rows_among
 from memory_core.store.database import Connection
+from memory_core.store.prepared import NUMBERS, Prepared
 from memory_core.store.tables import (
     actors,
     channels,
@@ -92,15 +91,16 @@ def fetch(connection: Connection, workspace_id: int, scope: Scope, memory_id: in
 def fetch_many(
     connection: Connection, workspace_id: int, scope: Scope, ids: list[int]
 ) -> dict[int, Stored]:
-    found = (_stored(row) for row in rows_of(connection, _shown(workspace_id, scope), ids))
+    shown = _shown(workspace_id, scope)
+    batches = (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
+    found = (_stored(row) for batch in batches for row in shown.rows(connection, batch))
     return {stored.memory.id: stored for stored in found}
 
 
 @lru_cache(maxsize=200)
-def _shown(workspace_id: int, scope: Scope) -> Select[*tuple[Any, ...]]:
-    """Every search ends in this, and building it takes longer than running it."""
-    shown = unindexed(in_force(workspace_id, scope))
-    return _SELECT.where(memories.c.workspace_id == workspace_id, shown, memories.c.id.in_(BATCH))
+def _shown(workspace_id: int, scope: Scope) -> Prepared:
+    among = and_(memories.c.workspace_id == workspace_id, memories.c.id.op("IN")(NUMBERS))
+    return Prepared(_SELECT.where(among, unindexed(in_force(workspace_id, scope))))
 
 
 def unindexed(condition: ColumnElement[bool]) -> ColumnElement[bool]:
@@ -321,7 +321,7 @@ def _first(connection: Connection, *conditions: ColumnElement[bool]) -> Stored |
     return _stored(row) if row else None
 
 
-def _stored(row: Row[*tuple[Any, ...]]) -> Stored:
+def _stored(row: Sequence[Any]) -> Stored:
     values = dict(zip(_SELECTED, row, strict=True))
     values["tags"] = tuple(values["tags"])
     values["channel"] = values["channel"] and f"{values['platform']}:{values['channel']}"

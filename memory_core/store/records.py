@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy import delete, insert, select
 
 from memory_core.store.database import Connection
+from memory_core.store.prepared import NUMBERS, Prepared
 from memory_core.store.tables import audit, failures, settings
 
-_SETTINGS = select(settings).filter_by(workspace_id=bindparam("id"))
+_SETTINGS = Prepared(
+    select(settings.c.channel_id, settings.c.name, settings.c.value).filter_by(workspace_id=NUMBERS)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +31,8 @@ class Entry:
 def chosen_settings(connection: Connection, workspace_id: int) -> dict[int, dict[str, Any]]:
     """What admins have set, by channel; channel 0 holds the workspace's own."""
     chosen: dict[int, dict[str, Any]] = {}
-    for row in connection.execute(_SETTINGS, {"id": workspace_id}):
-        value = tuple(row.value) if isinstance(row.value, list) else row.value
-        chosen.setdefault(row.channel_id, {})[row.name] = value
+    for channel_id, name, value in _SETTINGS.rows(connection, [workspace_id]):
+        chosen.setdefault(channel_id, {})[name] = tuple(value) if isinstance(value, list) else value
     return chosen
 
 

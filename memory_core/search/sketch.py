@@ -1,0 +1,49 @@
+"""One bit for each number of a vector: an eighth of the bytes to scan, for a rough cosine."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import simsimd
+from numpy.typing import NDArray
+
+from memory_core.embeddings.embedder import Floats
+
+_SAMPLE = 2000
+_BATCH = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Sketch:
+    """A model's vectors all lean one way, so the bits tell how each differs from their centre."""
+
+    centre: Floats
+    signs: NDArray[np.uint8]
+    # Each vector's product with the centre; NaN for a blank one.
+    leanings: Floats
+
+    @classmethod
+    def of(cls, values: NDArray[np.int8], scales: Floats) -> Self:
+        filled = np.flatnonzero(~np.isnan(scales))
+        sample = filled[:: len(filled) // _SAMPLE + 1]
+        centre = (values[sample] * scales[sample, None]).mean(axis=0)
+        signs, leanings = [], []
+        for start in range(0, len(values), _BATCH):
+            vectors = values[start : start + _BATCH] * scales[start : start + _BATCH, None]
+            signs.append(np.packbits(vectors > centre, axis=1))
+            leanings.append(vectors @ centre)
+        return cls(centre, np.concatenate(signs), np.concatenate(leanings))
+
+    def cosines(self, query: Floats) -> Floats:
+        """The share of bits that differ is the angle between two vectors, as a share of 180°."""
+        apart, shared = query - self.centre, float(self.centre @ self.centre)
+        slope = np.pi * float(np.linalg.norm(apart)) * max(1 - shared, 0) ** 0.5
+        bits = np.packbits(apart > 0)[None]
+        differing = simsimd.cdist(
+            bits, self.signs, metric="hamming", dtype="bin8", out_dtype="float32"
+        )
+        cosines: Floats = np.asarray(differing).ravel()
+        cosines *= -slope / len(query)
+        cosines += self.leanings
+        cosines += slope / 2 + float(query @ self.centre) - shared
+        return cosines
