@@ -19,9 +19,12 @@ def step_aside(
     heirs = _fetch(ctx, connection, earlier.pop(leaving.memory.id, ()))
     if not heirs:
         return
+    # A purge's lines may follow another memory's `forget`, and must not be read as that one's.
+    now = ctx.find_unchecked(connection, leaving.memory.id)
+    action = links.UNCOVER if now and now.forgotten_at else "release"
     for heir in heirs:
         _point(ctx, connection, heir, _place_of(leaving, heir))
-        ctx.log(connection, links.UNCOVER, heir)
+        ctx.log(connection, action, heir)
     if (following := lineage.successor(leaving.memory)) is not None:
         earlier.setdefault(following, []).extend(heir.memory.id for heir in heirs)
     saving.embed_later(ctx, [heir.memory.id for heir in heirs])
@@ -53,6 +56,7 @@ def _heirs(ctx: Context, connection: Connection, forgotten: Stored) -> list[Stor
     return [
         heir
         for heir in _fetch(ctx, connection, uncovered)
+        if heir.channel_id == forgotten.channel_id
         if heir.memory.replaced_by == _place_of(forgotten, heir)
         if forgotten.memory.confirmed or not heir.memory.confirmed
         if heir.memory.version == 1 or heir.memory.updated_at <= forgotten.forgotten_at

@@ -230,10 +230,14 @@ def restore(
     config: o.ConfigFile = None,
 ) -> None:
     """Bring back a forgotten, replaced, merged or outdated memory."""
-    with _workspace(workspace) as ws:
-        memory = ws.restore(memory_id)
-    still = _out_of_force(memory, workspace)
-    _report(memory, f"Memory {memory_id} is back. {still}".strip(), json=json)
+    from memory_core import Workspace, lineage
+
+    with o.opened(workspace) as ctx:
+        memory = Workspace(ctx).restore(memory_id)
+        replaced = lineage.replaced(ctx, memory_id)
+    lines = [f"Memory {memory_id} is back. {_out_of_force(memory, workspace)}".strip()]
+    lines += [f"It replaces memory {one}, which stays in its history." for one in replaced]
+    _report(memory, "\n".join(lines), json=json)
 
 
 @app.command(rich_help_panel="Memories")

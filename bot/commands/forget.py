@@ -4,25 +4,32 @@ from bot.calls import Call
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.replies import Button, Reply
-from memory_core import forgetting
+from memory_core import forgetting, lineage, reading
 
 
 def forget(call: Call, memory_id: int) -> Reply:
+    replaced = lineage.replaced(call.ctx, memory_id)
     forgetting.forget(call.ctx, memory_id)
-    return _undoable(call, "forget.done", memory_id)
+    back = [stored.memory.id for stored in reading.load(call.ctx, replaced)]
+    return _undoable(call, "forget.done", memory_id, *_naming(call, "forget.uncovered", back))
 
 
-def _undoable(call: Call, key: str, memory_id: int) -> Reply:
+def _naming(call: Call, key: str, ids: list[int]) -> list[str]:
+    return [call.say(key, count=len(ids), ids=", ".join(map(str, ids)))] if ids else []
+
+
+def _undoable(call: Call, key: str, memory_id: int, *more: str) -> Reply:
     buttons = (
         Button(call.say("button.undo"), f"restore:{memory_id}"),
         Button(call.say("button.purge"), f"ask-purge:{memory_id}", "danger"),
     )
-    return Reply(call.say(key, id=memory_id), buttons=buttons)
+    return Reply(" ".join([call.say(key, id=memory_id), *more]), buttons=buttons)
 
 
 def restore(call: Call, memory_id: int) -> Reply:
     forgetting.restore(call.ctx, memory_id)
-    return Reply(call.say("forget.undone", id=memory_id))
+    covered = _naming(call, "forget.covered", lineage.replaced(call.ctx, memory_id))
+    return Reply(" ".join([call.say("forget.undone", id=memory_id), *covered]))
 
 
 def ask_purge(call: Call, memory_id: int) -> Reply:

@@ -109,6 +109,8 @@ def test_a_save_that_looks_like_a_change_says_how_to_replace_and_does_not():
     headings = re.findall(r"^\w.*?\)", relembra("history", 3, *there).stdout, re.M)
     assert headings == ["Memory 1 (replaced)", "Memory 2 (replaced)", "Version 1 (current)"]
     assert "Memory 2, which it had replaced, stands" in relembra("forget", 3, *there).stdout
+    assert "It replaces memory 2" in relembra("restore", 3, *there).stdout
+    relembra("forget", 3, *there)
     assert relembra("outdate", 2, *there).stdout.startswith("Memory 2 is outdated.")
     assert data("restore", 2, *there)["replaced_by"] is None
 

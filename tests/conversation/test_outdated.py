@@ -167,3 +167,10 @@ def test_an_agent_editing_a_replaced_capture_brings_nothing_back(chat):
 
     assert chat.contents() == ["Staging is on db-b for this quarter"]
     assert "Everything is working" in chat.says("/memory-stats")
+
+
+def test_forgetting_a_successor_and_undoing_that_say_what_becomes_of_the_older(chat):
+    chat.says(A, B, ":press Replace")
+
+    assert "Memory 1, which it had replaced, stands again." in chat.says("/memory-forget 2")
+    assert chat.says(":press Undo") == "Memory 2 is back. It replaces memory 1 again."

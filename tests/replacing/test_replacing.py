@@ -262,6 +262,19 @@ def test_restoring_a_successor_does_not_hide_what_a_person_has_since_touched(ws,
     assert standing(ws) == [1, 2, 3]
 
 
+@pytest.mark.parametrize("channel", [None, "slack:CBOARD"])
+def test_a_restored_memory_does_not_hide_what_anothers_purge_uncovered(ws, channel):
+    ws.save_many([Draft(A, channel=channel), Draft(B, channel=channel), Draft("Lunch is at noon")])
+    ws.replace(1, by=2)
+    ws.forget(3)
+    ws.forget(2, purge=True)
+
+    ws.restore(3)
+
+    assert standing(ws) == [1, 3]
+    assert [version.content for version in ws.history(3)] == ["Lunch is at noon"]
+
+
 def test_a_purge_leaves_no_trace_and_hides_nothing(ws):
     chain(ws)
 
