@@ -102,18 +102,17 @@ def _say_the_same(one: Memory, other: Memory) -> bool:
 
 
 def _cosine(ctx: Context, model: str, one: Memory, other: Memory) -> float:
-    """Stored vectors hold the author and title too, so where those differ the texts are embedded.
+    """Stored vectors hold the title too, so short texts that those part are embedded alone.
 
     With the model out of reach, the native embedder judges both.
     """
-    if tokens(one.content.casefold()) == tokens(other.content.casefold()):
+    if sameness.bare(one.content) == sameness.bare(other.content):
         return 1.0
     name = ctx.engine.roster[model].exact_name
     a, b = (_stored_vector(ctx, name, memory) for memory in (one, other))
-    if a is not None and b is not None:
-        titled = any(map(_has_own_title, (one, other))) and one.title != other.title
-        if a @ b >= NEAR or not (titled or one.source_agent != other.source_agent):
-            return float(a @ b)
+    is_long = max(len(one.content), len(other.content)) > _EMBEDDED
+    if a is not None and b is not None and (is_long or a @ b >= NEAR):
+        return float(a @ b)
     texts = [memory.content[:_EMBEDDED] for memory in (one, other)]
     made = ctx.engine.roster.embed("native", texts)
     with suppress(EmbeddingError):

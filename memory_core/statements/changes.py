@@ -12,6 +12,8 @@ from memory_core.statements.parsing import Statement, Word, parse, sentences
 
 _SURE, _LIKELY, _POSSIBLE = 0.9, 0.7, 0.5
 _LONGEST = 4000
+# Each is set against each, and a table or a log may have hundreds.
+_MOST_SENTENCES = 40
 # A memory is replaced whole, so at least this much of it must be changed or said again.
 _COVERED = 0.4
 _PARTICIPLE = re.compile(r"\w{3,}(?:ed|ing|able|ful|[ai]d[ao]s?|ndo|vel)")
@@ -25,7 +27,9 @@ def likelihoods(older: Iterable[str], new: str) -> list[float]:
 
 def _likelihood(old: str, after: list[Statement]) -> float:
     before = _statements(old)
-    fresh = [one for one in after if one.is_claim and one not in before]
+    if len(before) > _MOST_SENTENCES:
+        return 0
+    fresh = [one for one in after if one.is_claim and one not in before][:_MOST_SENTENCES]
     best, covered = 0.0, 0
     for one in before:
         if one in after:

@@ -140,13 +140,22 @@ FILLERS = (stopwords.ALL - PIVOTS) | _words(
     todo toda todos todas pelo pessoal galera aviso lembrete obs atualizacao hoje desde feira"""
 )
 
+# A text says neither more nor less for these.
+PADDING = _words(
+    """the a an and o os as e eh always really actually basically currently just simply please fyi
+    btw note reminder remember sempre realmente basicamente atualmente entao tipo gente pessoal
+    galera obs lembrete lembrando"""
+)
+
 # Two texts say the same only if they have the same of these. Each stands for its group.
 TURNS = {
     word: group.split()[0]
     for group in """before antes, after depois apos, only so apenas somente, without sem,
     more most mais, less fewer menos, until ate, over above acima, under below abaixo, off, down,
-    from, or ou, if unless caso, except exceto, was were foi foram era eram estava estavam,
-    may can might could pode podem, today hoje, yesterday ontem, tomorrow amanha""".split(",")
+    from, or ou, if unless caso, except exceto, was were used foi foram era eram estava estavam,
+    will sera serao, may can might could pode podem, maybe perhaps probably talvez provavelmente,
+    almost nearly quase, hardly barely rarely seldom raramente, sometimes vezes,
+    today hoje, yesterday ontem, tomorrow amanha""".split(",")
     for word in group.split()
 } | dict.fromkeys(ENDS, "stopped")
 

@@ -32,14 +32,14 @@ class Sketches:
         self._exclusive = array("b")
 
     def add(self, text: str, *, group: int, exclusive: bool) -> int:
-        """Return how many words count. Texts pair only within a group, two `exclusive` never."""
+        """Return how much it says. Texts pair only within a group, two `exclusive` never."""
         roots = {root(token) for token in tokens(text[:_READ])} - {""} or {text[:_READ].strip()}
         numbers = sorted(word for word in roots if not word.isalpha())
         self._starts.append(len(self._words))
         self._words.extend(map(_code, roots))
         self._groups.append(group << 32 | crc32(" ".join(numbers).encode()))
         self._exclusive.append(exclusive)
-        return len(roots)
+        return len(roots) + len(text[_READ:].split())
 
     def alike(self) -> dict[int, set[int]]:
         """Map the place of each text that has any to those of its likely repeats."""

@@ -12,6 +12,10 @@ from memory_core.statements.parsing import kind_of, sentences, tokens
 _SIGNS = re.compile(r"(?<![\w-])--?(?=\w)|\?(?!\?)")
 _PUNCTUATION = re.compile(r"[^\w\s`]")
 _GENDERED = re.compile(r"[ao]?s?$")
+_ASIDE = re.compile(
+    r"^(?:so|well|ok|okay|bom|olha), |, (?:ok|okay|viu|t[aá]|beleza)[?.!]*$",
+    re.IGNORECASE,
+)
 _QUIET = lexicon.FILLERS | lexicon.LINKS | lexicon.MODALS | lexicon.NEGATIONS
 
 
@@ -29,7 +33,7 @@ class _Details:
 
 def agree(one: str, other: str) -> bool:
     """Say whether their numbers, names, identifiers and negations are all the same."""
-    return _agree(_details(one), _details(other))
+    return _agree(*_both(one, other))
 
 
 def repeats(one: str, other: str) -> bool:
@@ -38,12 +42,17 @@ def repeats(one: str, other: str) -> bool:
     A word in the place of another may be a synonym, but as well an opposite or a name in lower
     case. So it parts them.
     """
-    a, b = _details(one), _details(other)
+    a, b = _both(one, other)
     if not _agree(a, b) or _exchanged(a.words, b.words):
         return False
     if min(len(a.words), len(b.words)) < 2:
         return tokens(one.casefold()) == tokens(other.casefold())
     return any(_within(few, many) for few, many in ((a, b), (b, a)))
+
+
+def bare(text: str) -> list[str]:
+    """Its words, without case, accents, punctuation and padding."""
+    return [word for word in tokens(_ASIDE.sub("", text).casefold()) if word not in lexicon.PADDING]
 
 
 @lru_cache(maxsize=100_000)
@@ -88,17 +97,24 @@ def _exchanged(a: list[str], b: list[str]) -> bool:
     return len(moved) == 2 and moved[1] - moved[0] > 1
 
 
-def _details(text: str) -> _Details:
+def _both(one: str, other: str) -> tuple[_Details, _Details]:
+    one, other = (_ASIDE.sub("", text) for text in (one, other))
+    if one.casefold() == other.casefold():
+        other = one
+    # "No" negates in English, and means "in the" in Portuguese. Either text may show which it is.
+    words = tokens(f"{one}\n{other}".casefold())
+    english = sum((word in stopwords.ENGLISH) - (word in stopwords.PORTUGUESE) for word in words)
+    return _details(one, english=english >= 0), _details(other, english=english >= 0)
+
+
+def _details(text: str, *, english: bool) -> _Details:
     found = _Details([], _signs(text), [], [], [])
     said = [tokens(sentence) for sentence in sentences(text)]
-    folded = [token.casefold() for sentence in said for token in sentence]
-    # "No" negates in English, and means "in the" in Portuguese.
-    english = sum((word in stopwords.ENGLISH) - (word in stopwords.PORTUGUESE) for word in folded)
     negated = False
     for sentence in said:
         for at, token in enumerate(sentence):
             word, kind = token.casefold(), kind_of(token, opens=at == 0)
-            if word in lexicon.NEGATIONS or (word == "no" and english >= 0):
+            if word in lexicon.NEGATIONS or (word == "no" and english):
                 found.turns.append("not")
                 negated = True
             elif word in lexicon.TURNS:

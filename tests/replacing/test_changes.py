@@ -88,6 +88,13 @@ def test_small_talk_changes_nothing():
     assert {chance for text in talk for chance in likelihoods(talk, text)} == {0}
 
 
+def test_a_table_of_many_lines_is_not_compared_line_by_line():
+    def table(lines, value):
+        return "".join(f"job-{n} takes {value}\n" for n in range(lines))
+
+    assert [bool(likelihoods([table(n, 5)], table(n, 6))[0]) for n in (40, 41)] == [True, False]
+
+
 def test_a_long_memory_is_not_offered_up_for_one_changed_sentence():
     runbook = "Staging is on db-a. Ask Ana for access. Backups run nightly. Logs are in Loki."
 

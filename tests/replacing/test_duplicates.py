@@ -23,6 +23,14 @@ SAME = [
     ("O deploy sai na terça-feira", "O deploy sai toda terça"),
     ("O backup do banco roda no servidor de Recife", "Backup do banco roda no servidor de Recife."),
 ]
+PADDED = [
+    (ONE, "btw, deploys always go out on Tuesdays"),
+    ("Ana owns billing", "So, Ana really owns billing, ok?"),
+    ("Use a VPN to reach staging", "USE A VPN TO REACH STAGING"),
+    ("O staging roda no db-a", "Staging roda no db-a"),
+    ("O deploy sai na terça", "Gente, o deploy sai na terça, viu"),
+    ("O almoço é às 12h", "O almoco e as 12h"),
+]
 DIFFERENT = [
     ("checkout p95 was 180 ms on build 41", "checkout p95 was 810 ms on build 42"),
     ("build 41 took 42 seconds", "build 42 took 41 seconds"),
@@ -51,6 +59,12 @@ DIFFERENT = [
     ("Run the migrations before the deploy", "Run the migrations after the deploy"),
     ("Push with --force", "Push with force"),
     ("The migration is safe", "Is the migration safe?"),
+    ("The migration is finished", "The migration is almost finished"),
+    ("The migration is done", "The migration will be done"),
+    ("The team uses Redis", "The team used Redis"),
+    ("A migração está pronta", "A migração está quase pronta"),
+    ("The migration is safe", "The migration is safe, right?"),
+    ("Wiki: backup daily", "Wiki: no backup daily"),
     ("Nightly tests ✅", "Nightly tests ❌"),
 ]
 
@@ -95,6 +109,19 @@ def test_the_same_words_by_two_authors_are_proposed_and_nothing_changes(team):
     assert [(one.drop.id, one.keep.id) for one in found] == [(2, 1), (4, 3), (6, 5)]
     assert all(0.92 <= one.similarity <= 1 for one in found)
     assert team.list() == before
+
+
+def test_letter_case_and_padding_part_no_repeats(team):
+    team.save_many(Draft(text) for pair in PADDED for text in pair)
+
+    assert sorted(map(sorted, proposed(team))) == [[n, n + 1] for n in range(1, 13, 2)]
+
+
+def test_of_two_long_texts_the_one_that_goes_on_is_kept(ws):
+    text = "The team keeps the handbook in the shared drive. " * 50
+    ws.save_many([Draft(text), Draft(f"{text}Visitors sign the guest book.")])
+
+    assert proposed(ws) == [(1, 2)]
 
 
 def test_a_text_that_says_much_more_is_not_close_enough(ws):
