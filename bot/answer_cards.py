@@ -36,11 +36,13 @@ def nothing(call: Call, found: Findings) -> Reply:
 def quoted(call: Call, found: Findings, *, note: str = "") -> tuple[Reply, list[Source]]:
     """Return the reply and the sources in it. Given a sure one, the merely close are left out.
 
-    The first is always kept, since it may answer in other words than the question's.
+    The first is always kept, since it may answer in other words than the question's. So is one
+    that seems to change a sure one.
     """
     first, *rest = found.sources
     sure = [source for source in found.sources if sources.is_sure(found.topic, [source])]
-    shown = [first, *(source for source in rest if source in sure or not sure)][:_QUOTES]
+    wanted = {one.stored.memory.id for one in sure} | {one.changed_by for one in (first, *sure)}
+    shown = [first, *(one for one in rest if one.stored.memory.id in wanted or not sure)][:_QUOTES]
     text = call.say("answer.quoted" if sure else "answer.unsure", count=len(shown))
     reply = Reply(
         text,
@@ -80,6 +82,8 @@ def _cards(call: Call, topic: Topic, shown: Sequence[Source], length: int) -> tu
             explained.add(asked.memory.id)
             question = _inert(excerpt(asked.memory.content, topic.question, length=_ASKED))
             lines.append(say("answer.in_reply", id=asked.memory.id, question=question))
+        if source.changed_by:
+            lines.append(say("answer.changed_by", id=source.changed_by))
         card = cards.describe(call, source.stored, channels)
         # A title that is only the start of the text would be read twice, or in the answer's place.
         titled = memory.title != drafts.title_from(memory.content)

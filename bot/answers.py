@@ -75,7 +75,7 @@ def compose(desk: Desk, job: Job) -> None:
     found = replace(found, sources=found.sources[: len(passages)])
     try:
         answer, writer, failures = call.ctx.writers.answer(
-            instructions, prompt, partial(written.parse, passages=passages)
+            instructions, prompt, partial(written.parse, passages=passages, asked=prompt)
         )
     except SummaryError as error:
         answer, writer, failures = None, "", (str(error),)
@@ -117,11 +117,14 @@ def _prompt(call: Call, found: Findings, room: int) -> tuple[str, list[str]]:
     question = found.topic.question[: min(_QUESTION, room // 4)]
     entries: list[str] = []
     passages: list[str] = []
+    confirmed = {one.stored.memory.id for one in found.sources if one.stored.memory.confirmed}
     for number, source in enumerate(found.sources, 1):
         text = sources.quote(call.ctx, source, found.topic, min(_PASSAGE, room // 3))
         if source.asked:
             asked = excerpt(source.asked.memory.content, question, length=_ASKED)
             text = f"(in reply to: {asked})\n{text}"
+        if source.changed_by in confirmed:
+            text = f"(a newer source seems to change this)\n{text}"
         text = defusing.defused(text)
         entry = fencing.numbered(call.ctx, number, source.stored, text)
         if entries and len(written.prompt(fencing.fenced([*entries, entry]), question)) > room:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 
 from memory_core import reading
 from memory_core.answering import passages
@@ -13,21 +14,34 @@ from memory_core.context import Context
 from memory_core.errors import EmbeddingError
 from memory_core.search.ranking import Match
 from memory_core.search.scoring import SURE
+from memory_core.statements.changes import likelihoods
 from memory_core.store import memories, threads
 from memory_core.store.memories import Stored
 
 # A reply that only asks something back is passed over, but not for ever.
 _LOOK_AHEAD = 3
+# Longer texts are not compared for changes: every sentence would be set against every other.
+_NOTE = 1000
+# A score is set against the mean of so many other hits, each taken to be at even odds or better.
+_RIVALS, _EVEN = 5, 0.4
+# To answer in other words, a source needs a score and a lead that together pass `SURE` by this
+# much, and by so much more if it lacks all of the question's words.
+_MARGIN, _FOR_MISSING = 0.1, 0.3
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """`asked` is the hit that this memory replies to, and whose `score` it then bears."""
+    """`asked` is the hit that this memory replies to, and whose `score` it then bears.
+
+    `lead` is how far that stands above the other hits'. `changed_by` is a newer source's id.
+    """
 
     stored: Stored
     pieces: Sequence[Piece]
     score: float
     asked: Stored | None = None
+    lead: float = 0
+    changed_by: int | None = None
 
     @property
     def drawn_on(self) -> list[Stored]:
@@ -35,7 +49,7 @@ class Source:
 
 
 def gather(ctx: Context, topic: Topic, matches: Sequence[Match], *, limit: int) -> list[Source]:
-    """In rank order, a hit that only asks giving way to what was replied."""
+    """In rank order, a hit that only asks giving way to its reply, and a fact to its change."""
     scores = {match.entry.id: match.score for match in matches}
     found: dict[int, Source] = {}
     unanswered: list[Source] = []
@@ -51,7 +65,8 @@ def gather(ctx: Context, topic: Topic, matches: Sequence[Match], *, limit: int) 
             found[source.stored.memory.id] = replace(
                 known, score=max(known.score, source.score), asked=known.asked or source.asked
             )
-    return (list(found.values()) or unanswered)[:limit]
+    best = (list(found.values()) or unanswered)[:limit]
+    return _changes_first([replace(source, lead=_lead(source, scores)) for source in best])
 
 
 def quote(ctx: Context, source: Source, topic: Topic, length: int) -> str:
@@ -60,16 +75,48 @@ def quote(ctx: Context, source: Source, topic: Topic, length: int) -> str:
 
 
 def is_sure(topic: Topic, cited: Sequence[Source]) -> bool:
-    """Say whether these, taken together, are close to the question and speak of its subject."""
+    """Say whether these, taken together, answer in the question's words or stand out without."""
     telling = [source for source in cited if not _only_asks(source)]
     text = "\n".join(part for source in telling for part in _wording(source, topic))
-    return any(source.score >= SURE for source in telling) and topic.is_treated_in(text)
+    if not topic.names <= topic.found_in(text):
+        return False
+    if not (missing := topic.missing_from(text)) and any(one.score >= SURE for one in telling):
+        return True
+    if topic.is_mistaken_in("\n".join(one.stored.memory.content for one in telling)):
+        return False
+    return any(one.score + one.lead >= SURE + _MARGIN + _FOR_MISSING * missing for one in telling)
 
 
 def still_stand(ctx: Context, used: Sequence[Source]) -> bool:
     """Say whether the viewer would be given the same text now."""
     then = {one.memory.id: one.memory.version for source in used for one in source.drawn_on}
     return then == {one.memory.id: one.memory.version for one in reading.load(ctx, list(then))}
+
+
+def _lead(source: Source, scores: dict[int, float]) -> float:
+    own = {stored.memory.id for stored in source.drawn_on}
+    others = [score for memory_id, score in scores.items() if memory_id not in own]
+    return source.score - sum(sorted([*others, *[_EVEN] * _RIVALS])[-_RIVALS:]) / _RIVALS
+
+
+def _changes_first(ranked: list[Source]) -> list[Source]:
+    """Mark each source that a newer one seems to change. Only a member's word passes a member's."""
+    order = list(ranked)
+    by_age = sorted(
+        (one for one in ranked if len(one.stored.memory.content) <= _NOTE),
+        key=lambda one: (one.stored.memory.updated_at, one.stored.memory.id),
+    )
+    changes: dict[int, int] = {}
+    for at, new in enumerate(by_age):
+        memory, older = new.stored.memory, by_age[:at]
+        chances = likelihoods([old.stored.memory.content for old in older], memory.content)
+        for old in compress(older, chances):
+            changes[old.stored.memory.id] = memory.id
+            may_pass = memory.confirmed or not old.stored.memory.confirmed
+            if may_pass and order.index(old) < order.index(new):
+                order.remove(new)
+                order.insert(order.index(old), new)
+    return [replace(one, changed_by=changes.get(one.stored.memory.id)) for one in order]
 
 
 def _wording(source: Source, topic: Topic) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory_core.answering import defusing
+from memory_core.answering.topics import topic_of
 from memory_core.model import Language
 from memory_core.redaction import redact
 from memory_core.summaries.provider import ProviderError
@@ -22,7 +23,8 @@ _CITATION = re.compile(
 _FIRST_MARK, _INVENTED = 0xE001, "\ue000"
 _MARK = "[\ue000-\ue0ff]"
 _SENTENCE = re.compile(
-    rf"(?:{defusing.CODE.pattern}|[^\n])*?(?:[.!?](?: ?{_MARK})*(?: +|$)|\n|$)", re.DOTALL
+    rf"(?:{defusing.CODE.pattern}|[^\n])*?(?:(?<!\b\w\.\w)[.!?](?: ?{_MARK})*(?: +|$)|\n|$)",
+    re.DOTALL,
 )
 
 
@@ -57,8 +59,11 @@ def prompt(fenced: str, question: str) -> str:
     return f"{fenced}\nQuestion: {quoted}"
 
 
-def parse(reply: str, passages: Sequence[str]) -> Answer:
-    """Raise `ProviderError` unless it is an answer that cites one of `passages`, or a refusal."""
+def parse(reply: str, passages: Sequence[str], asked: str = "") -> Answer:
+    """Raise `ProviderError` unless it is an answer that cites one of `passages`, or a refusal.
+
+    `asked` is the rest of what the model read, such as the question, authors and dates.
+    """
     text = re.sub(_MARK, "", _THINKING.sub("", reply)).strip()
     if _NO_ANSWER in text:
         return Answer("", ())
@@ -66,7 +71,7 @@ def parse(reply: str, passages: Sequence[str]) -> Answer:
         raise ProviderError("its reply was not a short answer")
     given = "\n".join(passages)
     text = defusing.outside_code(redact(text), lambda part: _marked(part, given, len(passages)))
-    text = _grounded(defusing.without_markup(text), given)
+    text = _grounded(defusing.without_markup(text), given, asked)
     marks = list(dict.fromkeys(re.findall(_MARK, text)))
     if not marks or not re.search(r"\w", text):
         raise ProviderError("its answer cited none of the sources")
@@ -88,8 +93,12 @@ def _marked(prose: str, given: str, count: int) -> str:
     return _CITATION.sub(mark, prose)
 
 
-def _grounded(text: str, given: str) -> str:
-    """Drop each sentence that rests on invented sources alone, and every invented address."""
+def _grounded(text: str, given: str, asked: str) -> str:
+    """Drop every invented address, and each sentence that rests on invented sources alone.
+
+    One that cites nothing is mostly a "Yes." or a caveat, or shares the next one's citation. It
+    stays unless it brings a name, a number or an identifier that the model was not given.
+    """
     known = set(defusing.URL.findall(given))
     text = defusing.URL.sub(lambda match: match[0] if match[0] in known else "…", text)
     text = defusing.outside_code(text, lambda part: defusing.MENTION.sub("", part))
@@ -97,9 +106,15 @@ def _grounded(text: str, given: str) -> str:
     for match in _SENTENCE.finditer(text):
         if len(kept) + len(match[0]) > _LONGEST:
             return f"{kept.rstrip()} …"
-        if set(re.findall(_MARK, match[0])) != {_INVENTED}:
+        marks = set(re.findall(_MARK, match[0]))
+        if marks - {_INVENTED} if marks else _adds_nothing(match[0], f"{given}\n{asked}"):
             kept += match[0].replace(_INVENTED, "")
     return kept
+
+
+def _adds_nothing(sentence: str, read: str) -> bool:
+    said = topic_of(sentence)
+    return not said.names or said.names <= said.found_in(read)
 
 
 def _tidy(text: str) -> str:

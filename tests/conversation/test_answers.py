@@ -4,6 +4,7 @@ import pytest
 
 from memory_core import Draft
 from memory_core.store import threads
+from tests.conversation.questions import NOTES
 from tests.support.chat import Chat
 from tests.support.story import THREAD
 from tests.support.traces import traces
@@ -59,6 +60,7 @@ def test_it_says_plainly_when_nothing_is_close_in_the_channels_language(chat):
     [
         "which port does the billing service listen on?",
         "does the auth service listen on port 9090?",
+        "does the auth-b service listen on a port?",
         "o auth service do Billing fica em qual port?",
     ],
 )
@@ -73,10 +75,52 @@ def test_it_hedges_when_the_passages_lack_what_is_asked_about(chat, question):
 
 
 def test_it_hedges_when_no_source_scores_as_sure(chat, monkeypatch):
-    monkeypatch.setattr("memory_core.answering.sources.SURE", 1.01)
+    monkeypatch.setattr("memory_core.answering.sources.SURE", 2)
     chat.ws.save("Staging runs on db-c")
 
     assert UNSURE in chat.says("@relembra where does staging run?")
+
+
+@pytest.mark.parametrize(("model", "paraphrases"), [("local", 12), ("native", 32)])
+def test_the_hedge_tells_answered_questions_from_the_rest(sqlite_url, request, model, paraphrases):
+    if model == "local":
+        request.getfixturevalue("local_model")
+    doubted = [0, 0, 0]
+    with Chat(sqlite_url, embedding_model=model) as chat:
+        for notes in NOTES.values():
+            saved = chat.ws.save_many(Draft(note) for note, *_ in notes)
+            for _, *questions in notes:
+                for kind, question in enumerate(questions):
+                    said = chat.says(f"@relembra {question}")
+                    doubted[kind] += not said.startswith("This is what")
+            for memory in saved:
+                chat.ws.forget(memory.id)
+
+    print(f"Doubted, of 40 in the note's words, 40 in others and 40 unanswered: {doubted}")
+    assert doubted[0] <= 2
+    assert doubted[1] <= paraphrases
+    assert doubted[2] >= 32
+
+
+def test_a_newer_fact_comes_before_the_one_that_it_seems_to_change(chat):
+    chat.says("/memory-save staging is on db-a", "/memory-save staging moved to db-b")
+
+    chat.says("@relembra is staging on db-a?")
+
+    assert [card.excerpt for card in sources(chat)] == [
+        "staging moved to db-b",
+        "staging is on db-a\n↳ #2 is newer, and seems to change this.",
+    ]
+
+
+def test_an_agents_change_is_shown_after_a_members_word(chat):
+    chat.says(
+        "/memory-save staging is on db-a", ":as kiro agent", "staging is now on db-b, I believe"
+    )
+
+    said = chat.says(":as you", "@relembra is staging on db-a?")
+
+    assert said.index("db-a") < said.index("#2 is newer") < said.index("db-b")
 
 
 def test_the_sentences_that_answer_are_quoted_and_not_the_start(chat):

@@ -112,6 +112,14 @@ def test_it_hedges_when_the_model_or_the_passages_give_cause(chat, openai):
     assert ("may not answer" in said, "found no answer in it" in said) == (True, True)
 
 
+def test_an_uncited_sentence_may_name_what_the_model_read_and_nothing_else(chat, openai):
+    chat.ws.save("Staging runs on db-d", source_agent="ana")
+    openai.prose = "It is on db-d [1]. That is from Ana. Bruno agrees with Carla."
+
+    assert chat.says(QUESTION).startswith("It is on db-d [1]. That is from Ana.\n")
+    assert "change this)\n> Staging runs on db-c" in prompts(openai)[0]
+
+
 def test_no_model_is_asked_when_nothing_is_close(chat, openai):
     assert "I found nothing" in chat.says("@relembra who painted Guernica?")
     assert openai.requests == []
@@ -199,7 +207,10 @@ def test_the_greeting_says_that_questions_go_to_the_outside_model(chat):
         ("At https://wiki.example/db?secret=1 [1].", "At … [1].", (0,)),
         ("Run `curl www.evil.example` [1]", "Run `curl …` [1]", (0,)),
         ("Hi <@U1> <!channel> <@&3> @everyone there [1]", "Hi there [1]", (0,)),
-        ("Run [1]:\n```sh\nmake. a\nb[3]\n```", "Run [1]:\n```\nmake. a\nb[3]\n```", (0,)),
+        ("Run [1]:\n```sh\nmake. a\nb[1]\n```", "Run [1]:\n```\nmake. a\nb[1]\n```", (0,)),
+        ("Yes. See it [1]. It is unconfirmed.", "Yes. See it [1]. It is unconfirmed.", (0,)),
+        ("See it [1]. It is on db-z. The port is 5432. Ask Bruno.", "See it [1].", (0,)),
+        ("Use a list, e.g. argv [1]", "Use a list, e.g. argv [1]", (0,)),
         ("Use PGPASSWORD=exemplo123 [1]", "Use PGPASSWORD=[redacted] [1]", (0,)),
     ],
 )
