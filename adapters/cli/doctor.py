@@ -45,7 +45,7 @@ def _own_side(workspace: str | None) -> Iterator[Finding]:
                 yield from _backlog(name, ctx)
     except (ConfigError, DatabaseError) as error:
         yield Finding("failure", "Database", str(error))
-    yield from _summaries(config)
+    yield from _language_models(config)
     yield from _platforms(config)
 
 
@@ -84,15 +84,15 @@ def _backlog(name: str, ctx: Context) -> Iterator[Finding]:
         yield Finding("warning", subject, f"{part} last failed: {error}")
 
 
-def _summaries(config: Config) -> Iterator[Finding]:
+def _language_models(config: Config) -> Iterator[Finding]:
     with closing(Writers(config)) as writers:
         for name, problem in writers.check():
             cure = "Check its key, address and model in the config." if problem else ""
-            yield Finding(
-                "failure" if problem else "ok", f"Summaries by {name}", problem or "ready", cure
-            )
+            subject = f"Summaries and answers by {name}"
+            yield Finding("failure" if problem else "ok", subject, problem or "ready", cure)
         if not writers.names:
-            yield Finding("ok", "Summaries", "extractive, since no language model is configured")
+            detail = "quoted, since no language model is configured"
+            yield Finding("ok", "Summaries and answers", detail)
 
 
 def _platforms(config: Config) -> Iterator[Finding]:

@@ -38,10 +38,6 @@ class Outcome:
         self.decided, self.objection = [], None
 
 
-def substance(sentence: Sentence) -> frozenset[str]:
-    return sentence.substance
-
-
 def suggests(sentence: Sentence) -> bool:
     return bool(cues.PROPOSES.search(sentence.folded) or cues.ADVISES.search(sentence.folded))
 

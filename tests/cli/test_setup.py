@@ -62,6 +62,7 @@ def test_doctor_names_each_fault_and_its_cure(platforms, closed_port):
         "connections:write",
         "Message Content Intent",
         "relembra embed",
+        "Summaries and answers",
     ):
         assert words in done.stdout
     dead = {

@@ -11,7 +11,6 @@ from memory_core.hebbian.solutions.masking import MARK, Message, marked_in
 from memory_core.model import Turn
 from memory_core.search import terms
 from memory_core.summaries import cues
-from memory_core.summaries.outcome import substance
 from memory_core.summaries.sentences import Sentence, split
 
 _LONGEST_SENTENCE = 2000
@@ -142,7 +141,7 @@ def _takes_back(clause: str) -> bool:
 
 def _content(sentence: Sentence) -> frozenset[str]:
     said = re.sub(r"@\S+", "", terms.fold(sentence.text[:_LONGEST_SENTENCE]))
-    words = substance(replace(sentence, text=phrases.WORKS.sub(" ", said)))
+    words = replace(sentence, text=phrases.WORKS.sub(" ", said)).substance
     return frozenset(terms.stem(word) for word in words - phrases.IDLE)
 
 
