@@ -7,6 +7,7 @@ from memory_core.context import Context
 from memory_core.errors import DatabaseError, EmbeddingError
 from memory_core.hebbian import openings
 from memory_core.search.engine import Progress
+from memory_core.search.index import SNAPSHOT_FROM
 from memory_core.store import index
 
 PART = "embeddings"
@@ -16,6 +17,13 @@ def embed_saved(ctx: Context, ids: Sequence[int]) -> None:
     """The text is committed, so the save stands whatever happens here; `catch_up` does the rest."""
     with suppress(EmbeddingError, DatabaseError):
         catch_up(ctx, among=ids)
+
+
+def warm(ctx: Context, changed: int) -> None:
+    """After a large change, spare the next search, in whatever process, the wait for its index."""
+    if changed >= SNAPSHOT_FROM:
+        with suppress(DatabaseError):
+            ctx.engine.warm(ctx.workspace_id, ctx.settings().embedding_model)
 
 
 def catch_up(
@@ -37,6 +45,7 @@ def catch_up(
         raise
     if done or among is None:
         ctx.report(PART, None)
+    warm(ctx, done)
     return done
 
 

@@ -72,13 +72,15 @@ class Workspace:
         """Save drafts in order. If one of them is not valid, none is saved."""
         checked = [drafts.checked(draft) for draft in batch]
         saving.require_writable(self._ctx, checked)
-        return [
+        stored = [
             saved.memory
             for start in range(0, len(checked), _BATCH)
             for saved in self._ctx.db.retrying(
                 saving.save_all, self._ctx, checked[start : start + _BATCH]
             )
         ]
+        vectors.warm(self._ctx, len(stored))
+        return stored
 
     def search(
         self,

@@ -13,7 +13,7 @@ from memory_core.answering.topics import Topic
 from memory_core.context import Context
 from memory_core.errors import EmbeddingError
 from memory_core.search.ranking import Match
-from memory_core.search.scoring import SURE
+from memory_core.search.scoring import EVEN, SURE
 from memory_core.statements.changes import likelihoods
 from memory_core.store import memories, threads
 from memory_core.store.memories import Stored
@@ -23,7 +23,7 @@ _LOOK_AHEAD = 3
 # Longer texts are not compared for changes: every sentence would be set against every other.
 _NOTE = 1000
 # A score is set against the mean of so many other hits, each taken to be at even odds or better.
-_RIVALS, _EVEN = 5, 0.4
+_RIVALS = 5
 # To answer in other words, a source needs a score and a lead that together pass `SURE` by this
 # much, and by so much more if it lacks all of the question's words.
 _MARGIN, _FOR_MISSING = 0.1, 0.3
@@ -96,7 +96,7 @@ def still_stand(ctx: Context, used: Sequence[Source]) -> bool:
 def _lead(source: Source, scores: dict[int, float]) -> float:
     own = {stored.memory.id for stored in source.drawn_on}
     others = [score for memory_id, score in scores.items() if memory_id not in own]
-    return source.score - sum(sorted([*others, *[_EVEN] * _RIVALS])[-_RIVALS:]) / _RIVALS
+    return source.score - sum(sorted([*others, *[EVEN] * _RIVALS])[-_RIVALS:]) / _RIVALS
 
 
 def _changes_first(ranked: list[Source]) -> list[Source]:

@@ -59,6 +59,11 @@ _DAYS_AGO = {
     "hoje": 0,
 }
 
+_GOINGS_ON = frozenset(
+    """happened happen said say discussed discuss talked talk posted post saved went
+    aconteceu rolou houve disse falou falamos falaram conversamos discutimos postou salvo""".split()
+)
+
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _ORDINAL = r"(?:st|nd|rd|th|o)?"
 _UNIT, _COUNT = f"(?P<unit>{'|'.join(_UNITS)})", rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})"
@@ -101,7 +106,7 @@ class Period:
 @dataclass(frozen=True, slots=True)
 class Dates:
     periods: tuple[Period, ...] = ()
-    # The words that named them.
+    # The words that named them, or that only ask what went on then.
     words: frozenset[str] = frozenset()
 
 
@@ -121,7 +126,7 @@ def parse(text: str, today: date) -> Dates:
 
     for form in _FORMS:
         rest = form.sub(take, rest)
-    return Dates(tuple(dict.fromkeys(periods)), frozenset(words))
+    return Dates(tuple(dict.fromkeys(periods)), frozenset(words and words | _GOINGS_ON))
 
 
 def _periods(said: dict[str, str | None], today: date) -> Iterator[Period]:

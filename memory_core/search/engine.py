@@ -6,8 +6,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from memory_core.access import Scope
-from memory_core.embeddings.embedder import Embedder
+from memory_core.access import EVERYTHING, Scope
 from memory_core.embeddings.roster import NATIVE, Roster
 from memory_core.errors import EmbeddingError
 from memory_core.model import Filters
@@ -16,7 +15,6 @@ from memory_core.search.evidence import Evidence
 from memory_core.search.index import Index
 from memory_core.search.matrix import Matrix
 from memory_core.search.meaning import Probe
-from memory_core.search.query import Query
 from memory_core.search.ranking import Match
 from memory_core.search.snapshot import Snapshot
 from memory_core.search.trail import Trail
@@ -102,26 +100,32 @@ class Engine:
         assert not self._db.writing
         asked = query.parse(text, datetime.now().astimezone().date())
         chosen, problem = self.roster[model], None
+        view = partial(self._index(workspace_id).view, scope)
         # Before the model, which leaves nothing of this in the processor's caches.
-        evidence = self._evidence(workspace_id, scope, asked, chosen) if chosen.ready else None
+        evidence = Evidence(view(chosen), asked, chosen) if chosen.ready else None
         try:
             probe = Probe(chosen, self.roster.embed(model, [text])[0])
         except EmbeddingError as error:
             probe, problem, evidence = Probe(NATIVE, NATIVE.embed([text])[0]), error, None
-        evidence = evidence or self._evidence(workspace_id, scope, asked, probe.model)
+        evidence = evidence or Evidence(view(probe.model), asked, probe.model)
         matches = ranking.rank(evidence, probe, filters=filters, threshold=threshold, limit=limit)
         return Ranking(matches, problem, evidence.view.unread(probe.model.exact_name))
+
+    def warm(self, workspace_id: int, model: str) -> None:
+        """Bring the index up to date, and with it the snapshot that other processes start from."""
+        chosen = self.roster[model]
+        self._index(workspace_id).view(EVERYTHING, chosen if chosen.ready else NATIVE)
 
     def sweep(self, workspace_id: int) -> None:
         """Delete this machine's snapshot of a workspace, if it holds text that has been erased."""
         with self._db.read() as connection:
             Snapshot(self._snapshots, workspace_id).sweep(connection)
 
-    def _evidence(self, workspace_id: int, scope: Scope, asked: Query, model: Embedder) -> Evidence:
+    def _index(self, workspace_id: int) -> Index:
         if workspace_id not in self._indexes:
             made = Index(self._db, workspace_id, Snapshot(self._snapshots, workspace_id))
             self._indexes.setdefault(workspace_id, made)
-        return Evidence(self._indexes[workspace_id].view(scope, model), asked, model)
+        return self._indexes[workspace_id]
 
     def _attach(self, workspace_id: int, name: str, texts: list[Text], made: list[Vector]) -> int:
         with self._db.write(workspace_id) as connection:

@@ -16,8 +16,8 @@ from memory_core.search.wording import Held, Wording, look_up
 
 # In a score, a word counts by its length up to this: the longer ones are the rarer.
 _TELLING_LENGTH = 8
-# Beside 1 for a piece of the row's own text: one of its cue, and a word where there is no lexicon.
-_CUE_PIECES, _WORD_AS_PIECE = 0.8, 0.7
+# What a word is worth beside a piece, where there is no lexicon.
+_WORD_AS_PIECE = 0.7
 _ROWS_AT_ONCE = 300
 _WORDS_SHOWN = 8
 
@@ -52,7 +52,7 @@ class Evidence:
         self.exact = np.zeros(view.size, dtype=np.float32)
         for found in view.postings([[identifiers.code(name)] for name in query.identifiers]):
             self.exact[found.rows] += 1
-        self.on_system = np.full(view.size, not query.systems)
+        self.on_system = self.exact > 0 if query.systems else np.ones(view.size, dtype=np.bool_)
         for system in query.systems:
             self.on_system[words.found[system].rows] = True
 
@@ -62,12 +62,13 @@ class Evidence:
         nothing = np.zeros(len(rows), dtype=np.float32)
         author, date = (nothing if fit is None else fit[rows] for fit in (self.author, self.date))
         # A row from the days in question needs no words for them.
-        dating = np.array([word in query.dates.words for word in query.words])
-        present = np.maximum(held.present, dating[:, None] * date)
+        dating = np.array([word in query.dates.words for word in query.words], dtype=np.bool_)
+        needed = ~(dating[:, None] & (date > 0))
         telling = np.array([min(len(word), _TELLING_LENGTH) for word in query.words], np.float32)
-        words = telling @ present / (telling.sum() or 1)
+        words = telling @ (held.present * needed) / np.maximum(telling @ needed, 1)
+        complete = np.array(((held.present > 0) | ~needed).all(axis=0) & bool(query.words))
 
-        # A row that a cue brought close is judged by that question too.
+        # A row that a cue brought close is scored by that question too.
         cued, cues = meaning.cues(rows)
         questions = [view.taught.question(cue) for cue in cues.tolist()]
         languages = view.facts["language"][rows]
@@ -81,10 +82,10 @@ class Evidence:
             # The lexicon reads only the start of a long text; past that, the words must do.
             cut = np.concatenate([one.sizes for one in texts]) >= overlap.lexicon.most_pieces
             pieces = np.maximum(pieces, words * cut)
+            alike = parts @ pieces
             if questions:
                 by_cue = overlap.matches(Ragged.of(list(map(overlap.lexicon.pieces, questions))))
-                pieces[:, cued] = np.maximum(pieces[:, cued], _CUE_PIECES * by_cue)
-            alike = parts @ pieces
+                alike[cued] = np.maximum(alike[cued], parts @ by_cue)
 
         names = [number for number, word in enumerate(query.words) if word in query.names]
         named = (held.present[names] == 1).sum(axis=0) + self.exact[rows]
@@ -92,6 +93,7 @@ class Evidence:
         signs = Signs(
             closeness=meaning.closeness(rows),
             words=words,
+            complete=complete,
             pieces=alike,
             missing_names=(wanted - named) / (wanted or 1),
             author=author,

@@ -76,4 +76,4 @@ def _codes(run: str) -> tuple[int, ...]:
 
 def _names(run: str) -> list[str]:
     found = [name for kind in (*_KINDS, _VERSION) for name in kind.findall(run)]
-    return [name.casefold() for name in found]
+    return [name.casefold().strip("_") for name in found]

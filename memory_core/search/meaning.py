@@ -10,7 +10,7 @@ from memory_core.search.ragged import Mask, Rows
 from memory_core.search.view import View
 
 # Two questions resemble each other more than a question resembles its answer.
-_CUE_MARGIN = 0.14
+_CUE_MARGIN = 0.4
 # A cosine may be any way below "unrelated", and must not outweigh the words by that.
 _FARTHEST = -0.25
 
@@ -43,8 +43,8 @@ class Meaning:
         self._cued = self._cues = np.empty(0, dtype=np.intp)
         if taught := view.taught.closest(name, probe.vector):
             self._cued, cosines, self._cues = taught
-            margin = np.float32(_CUE_MARGIN * probe.model.calibration.trust)
-            self._by_cue = _weighed(cosines, probe.model) - margin
+            scale = probe.model.calibration
+            self._by_cue = (scale.closeness(cosines) - _CUE_MARGIN) * scale.trust
             self._heed_cues()
             self.stood_in[self._cued[self.weighed[self._cued] == self._by_cue]] = False
 

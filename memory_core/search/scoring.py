@@ -17,11 +17,11 @@ SURE = 0.6
 # In log-odds. The rest is in each model's calibration.
 _WORDS, _PIECES = 4.5, 2.5
 _MISSING_NAMES = -3.5
-_AUTHOR, _DATE = 1.0, 2.0
-# The least for a memory that holds every word of the query, or an identifier in it.
-_ALL_WORDS, _IDENTIFIER = 3.0, 1.0
+_AUTHOR, _DATE = 1.0, 1.0
+# The least for a memory that holds every word as typed; and for one that is complete or exact.
+_ALL_WORDS, _SHOWN = 3.0, 1.0
 # Even odds are a score of 0.4, and the scale is flat enough to use all of a threshold's range.
-_EVEN, _FLATNESS = 0.4, 5.0
+EVEN, _FLATNESS = 0.4, 5.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,8 @@ class Signs:
 
     closeness: Floats
     words: Floats
+    # No word is missing, though some may be guessed from a typo.
+    complete: Mask
     pieces: Floats
     missing_names: Floats
     author: Floats
@@ -44,6 +46,6 @@ def score(signs: Signs, model: Calibration) -> Floats:
     odds += _WORDS * signs.words + _PIECES * signs.pieces + _MISSING_NAMES * signs.missing_names
     odds += _AUTHOR * signs.author + _DATE * signs.date - model.chance * np.log1p(signs.lengths)
     odds = np.maximum(odds, np.where(signs.words > 0.999, _ALL_WORDS, -np.inf))
-    odds = np.maximum(odds, np.where(signs.exact, _IDENTIFIER, -np.inf))
-    scores: Floats = 1 / (1 + (1 / _EVEN - 1) * np.exp(-odds / _FLATNESS))
+    odds = np.maximum(odds, np.where(signs.exact | signs.complete, _SHOWN, -np.inf))
+    scores: Floats = 1 / (1 + (1 / EVEN - 1) * np.exp(-odds / _FLATNESS))
     return scores

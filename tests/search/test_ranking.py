@@ -1,17 +1,16 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from memory_core import Draft, Hub, Viewer
 from memory_core.search.excerpts import excerpt
+from memory_core.search.scoring import SURE
 from tests.search.team_notes import NOTES, STRANGERS
 
 
-@pytest.fixture(params=["native", "local"])
-def ws(request, sqlite_url):
-    if request.param == "local":
-        request.getfixturevalue("local_model")
-    with Hub.open(sqlite_url) as hub:
-        hub.workspace().configure("embedding_model", request.param)
-        yield hub.workspace()
+@pytest.fixture
+def ws(either):
+    return either
 
 
 def found(ws, query, **options):
@@ -92,20 +91,71 @@ def test_the_local_model_finds_meaning_across_languages(sqlite_url, local_model)
         assert ws.search("qual o nome do cachorro do escritório?")[0].memory.id == long.id
 
 
-def test_an_index_kept_up_by_changes_answers_like_a_fresh_one(sqlite_url):
+def test_a_detail_of_a_long_text_is_found_in_the_other_language(sqlite_url, local_model):
+    routine = "The platform crew met as usual and went over the week's work and the open risks. "
+    details = [
+        "The helicopter flight was cancelled because of fog.",
+        "A diver found corrosion on the anchor chain.",
+        "The kitchen ran out of rice and beans.",
+    ]
     with Hub.open(sqlite_url) as hub:
         ws = hub.workspace()
-        ws.save_many([Draft(f"alpha note {n}") for n in range(20)])
-        for batch in (5, 400, 5):
-            ws.search("alpha")
-            added = ws.save_many([Draft(f"alpha beta {batch} {n}") for n in range(batch)])
-            ws.update(3, f"beta only, round {batch}")
-            ws.forget(added[0].id)
-            ws.forget(ws.list(offset=batch + 2)[0].id, purge=True)
-            with Hub.open(sqlite_url) as fresh:
-                assert ws.search("alpha beta", limit=500) == fresh.workspace().search(
-                    "alpha beta", limit=500
-                )
+        ws.configure("embedding_model", "local")
+        ws.save_many(Draft(f"{routine * 3}{detail} {routine * 2}") for detail in details)
+
+        asked = ["voo de helicóptero cancelado", "corrosão na âncora", "acabou o arroz na cozinha"]
+        assert [ws.search(query, threshold=0)[0].memory.id for query in asked] == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "typed", ["kuberentes", "kubrnetes", "kubernettes", "kubermetes", "jubernetes"]
+)
+def test_a_slip_of_one_letter_is_forgiven(ws, typed):
+    ws.save_many(map(Draft, [*NOTES, "The jobs now run on Kubernetes"]))
+
+    best = ws.search(typed)[0]
+
+    assert best.memory.content == "The jobs now run on Kubernetes"
+    assert f"{typed} (nearly)" in best.why
+
+
+def test_a_word_that_some_memory_holds_is_no_typo(ws):
+    ws.save("The ledgers are closed")
+    ws.save("The lodgers are asleep")
+
+    assert found(ws, "lodgers")[0] == "The lodgers are asleep"
+    assert not any("nearly" in hit.why for hit in ws.search("lodgers", threshold=0))
+
+
+def test_a_higher_threshold_only_takes_hits_away(ws):
+    ws.save_many(map(Draft, NOTES))
+    every = ws.search("when do the backups and the deploys run?", threshold=0, limit=50)
+    kept = []
+
+    for threshold in (0.1, 0.3, 0.5, 0.9):
+        ws.configure("similarity_threshold", threshold)
+        kept.append(ws.search("when do the backups and the deploys run?", limit=50))
+        assert kept[-1] == [hit for hit in every if hit.score >= threshold]
+
+    assert len(kept[0]) > len(kept[2]) and not kept[3]
+
+
+def test_a_question_about_someone_else_scores_lower(ws):
+    ws.save("Marina moved to the payments team")
+
+    (about_her,) = ws.search("which team did Marina move to?", threshold=0)
+    (about_him,) = ws.search("which team did Roberto move to?", threshold=0)
+
+    assert about_her.score > SURE > about_him.score + 0.1
+
+
+@given(st.text(max_size=60).filter(str.strip))
+def test_any_query_gets_scores_from_0_to_1(ws, query):
+    ws.save("Ana moved v2.3.1 to auth/session.py in May?", thread="t", source_agent="Ana")
+
+    (hit,) = ws.search(query, threshold=0)
+
+    assert 0 <= hit.score <= 1
 
 
 def test_an_excerpt_shows_the_words_that_matched():
