@@ -16,6 +16,10 @@ SURE = 0.6
 
 # In log-odds. The rest is in each model's calibration.
 _WORDS, _PIECES = 4.5, 2.5
+# Whatever the model says, half of the words are even odds in a text of some fifteen.
+_WORDS_ALONE, _BY_CHANCE = 6.0, 1.1
+# A text of fewer words gains nothing by that: the shortest are a little like every query.
+_SHORTEST = 10
 _MISSING_NAMES = -3.5
 _AUTHOR, _DATE = 1.0, 1.0
 # The least for a memory that holds every word as typed; and for one that is complete or exact.
@@ -42,9 +46,12 @@ class Signs:
 
 
 def score(signs: Signs, model: Calibration) -> Floats:
+    length = np.log1p(np.maximum(signs.lengths, _SHORTEST))
     odds = model.bias + model.gain * signs.closeness + model.crossing * signs.other_language
-    odds += _WORDS * signs.words + _PIECES * signs.pieces + _MISSING_NAMES * signs.missing_names
-    odds += _AUTHOR * signs.author + _DATE * signs.date - model.chance * np.log1p(signs.lengths)
+    odds += _WORDS * signs.words + _PIECES * signs.pieces - model.chance * length
+    odds += _AUTHOR * signs.author + _DATE * signs.date
+    odds = np.maximum(odds, _WORDS_ALONE * signs.words - _BY_CHANCE * length)
+    odds += _MISSING_NAMES * signs.missing_names
     odds = np.maximum(odds, np.where(signs.words > 0.999, _ALL_WORDS, -np.inf))
     odds = np.maximum(odds, np.where(signs.exact | signs.complete, _SHOWN, -np.inf))
     scores: Floats = 1 / (1 + (1 / EVEN - 1) * np.exp(-odds / _FLATNESS))

@@ -19,7 +19,8 @@ class Sketch:
 
     centre: Floats
     signs: NDArray[np.uint8]
-    # Each vector's product with the centre; NaN for a blank one.
+    # Each vector's distance from the centre, and its product with it; NaN for a blank one.
+    spreads: Floats
     leanings: Floats
 
     @classmethod
@@ -27,23 +28,25 @@ class Sketch:
         filled = np.flatnonzero(~np.isnan(scales))
         sample = filled[:: len(filled) // _SAMPLE + 1]
         centre = (values[sample] * scales[sample, None]).mean(axis=0)
-        signs, leanings = [], []
+        signs, spreads, leanings = [], [], []
         for start in range(0, len(values), _BATCH):
             vectors = values[start : start + _BATCH] * scales[start : start + _BATCH, None]
             signs.append(np.packbits(vectors > centre, axis=1))
+            spreads.append(np.linalg.norm(vectors - centre, axis=1))
             leanings.append(vectors @ centre)
-        return cls(centre, np.concatenate(signs), np.concatenate(leanings))
+        return cls(centre, *map(np.concatenate, (signs, spreads, leanings)))
 
     def cosines(self, query: Floats) -> Floats:
         """The share of bits that differ is the angle between two vectors, as a share of 180°."""
-        apart, shared = query - self.centre, float(self.centre @ self.centre)
-        slope = np.pi * float(np.linalg.norm(apart)) * max(1 - shared, 0) ** 0.5
+        apart = query - self.centre
         bits = np.packbits(apart > 0)[None]
         differing = simsimd.cdist(
             bits, self.signs, metric="hamming", dtype="bin8", out_dtype="float32"
         )
         cosines: Floats = np.asarray(differing).ravel()
-        cosines *= -slope / len(query)
+        cosines -= len(query) / 2
+        cosines *= -np.pi * float(np.linalg.norm(apart)) / len(query)
+        cosines *= self.spreads
         cosines += self.leanings
-        cosines += slope / 2 + float(query @ self.centre) - shared
+        cosines += float(apart @ self.centre)
         return cosines

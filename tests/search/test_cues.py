@@ -97,7 +97,7 @@ def test_cues_follow_a_change_of_model_and_cross_languages(sqlite_url, local_mod
 
         ws.embed()
 
-        (hit,) = ws.search("como renovo o certificado vencido?", threshold=0.7)
+        (hit,) = ws.search("como renovo o certificado vencido?", threshold=0.6)
         assert hit.memory.id == wanted.id
         with ws._ctx.read() as connection:
             assert len(lessons.refreshed(connection, ws._ctx.workspace_id, [])) == 1

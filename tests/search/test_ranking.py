@@ -119,6 +119,12 @@ def test_a_slip_of_one_letter_is_forgiven(ws, typed):
     assert f"{typed} (nearly)" in best.why
 
 
+def test_one_of_two_keywords_finds_a_short_note(ws):
+    ws.save_many(map(Draft, NOTES))
+
+    assert found(ws, "billing changes") == ["Use feature flags for anything that touches billing"]
+
+
 def test_a_word_that_some_memory_holds_is_no_typo(ws):
     ws.save("The ledgers are closed")
     ws.save("The lodgers are asleep")
