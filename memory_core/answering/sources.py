@@ -26,7 +26,7 @@ _NOTE = 1000
 _RIVALS = 5
 # To answer in other words, a source needs a score and a lead that together pass `SURE` by this
 # much, and by so much more if it lacks all of the question's words.
-_MARGIN, _FOR_MISSING = 0.1, 0.3
+_MARGIN, _FOR_MISSING = 0.05, 0.3
 
 
 @dataclass(frozen=True, slots=True)

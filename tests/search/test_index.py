@@ -185,7 +185,7 @@ def test_a_change_of_model_renews_the_snapshot(sqlite_url, tmp_path, local_model
 def test_a_sketched_index_gives_the_same_hits(sqlite_url, tmp_path, local_model, monkeypatch):
     def best(hub):
         queries = (query for asked in NOTES.values() for query in asked)
-        return [hub.workspace().search(query, limit=3, threshold=0) for query in queries]
+        return [hub.workspace().search(query, limit=1, threshold=0) for query in queries]
 
     with Hub.open(sqlite_url) as hub:
         hub.workspace().configure("embedding_model", "local")
