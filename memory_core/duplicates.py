@@ -47,7 +47,7 @@ def merge(ctx: Context, drop_id: int, keep_id: int) -> Stored:
         saving.revise(ctx, connection, kept, change)
         # Moved, not copied, so that undoing a merge and making it again counts none twice.
         total = keep.access_count + drop.access_count
-        memories.change(connection, ctx.workspace_id, keep_id, access_count=total)
+        saving.touch(ctx, connection, keep_id, access_count=total)
         memories.change(connection, ctx.workspace_id, drop_id, access_count=0)
         duplicates.copy_cues(connection, ctx.workspace_id, drop_id, keep_id)
         ctx.log(connection, "merge", kept)

@@ -43,7 +43,7 @@ class Index:
                 self._models = [NATIVE, model]
             with self._db.read() as connection:
                 revision, cue_stamp = index.progress(connection, self._workspace_id)
-                table, published = self._current(connection, revision)
+                table, may_hold_erased = self._current(connection, revision)
                 if cue_stamp != self._cues.stamp:
                     known = lessons.refreshed(connection, self._workspace_id, self._cues.lessons)
                     self._cues = Cues(known)
@@ -51,8 +51,7 @@ class Index:
             if table is not self._table:
                 self._table, self._revision = table, revision
                 self._views.clear()
-            if published:
-                # A purge may have come while the file was being written.
+            if may_hold_erased:
                 with self._db.read() as connection:
                     self._snapshot.sweep(connection)
             if scope not in self._views:
@@ -63,7 +62,10 @@ class Index:
             return self._views[scope]
 
     def _current(self, connection: Connection, revision: int) -> tuple[Table, bool]:
-        """The table at `revision`, and whether a snapshot of it was written."""
+        """The table at `revision`, and whether the snapshot may hold erased text.
+
+        A purge deletes only its own machine's file, and not one that is written after it.
+        """
         table, since = self._table, self._revision
         # A revision that went back means that the database was restored from a backup.
         if table is None or revision < since:
@@ -77,22 +79,28 @@ class Index:
         if table is None:
             base = self._load(connection, index.changed_ids(connection, self._workspace_id, 0))
             segments, standing, is_new = [base], [_all_of(base)], True
+            touched = False
         else:
             is_new = bool(self._lacking(table.segments[0]))
             segments = [self._completed(connection, segment) for segment in table.segments]
-            segments, standing = self._updated(connection, segments, table.standing, since)
+            changed = index.changed_ids(connection, self._workspace_id, since)
+            touched = min(changed, default=np.inf) <= segments[0].facts["id"].max(initial=0)
+            segments, standing = self._updated(connection, segments, table.standing, changed)
             drift = sum(map(len, segments[1:])) + int((~standing[0]).sum())
             if is_new := is_new or drift > MAX_TAIL:
                 base = Segment.join(segments, standing)
                 segments, standing = [base], [_all_of(base)]
         if published := is_new and len(segments[0]) >= SNAPSHOT_FROM:
             self._snapshot.publish(segments[0], index.stamp(connection, self._workspace_id))
-        return Table(segments, standing), published
+        return Table(segments, standing), published or touched
 
     def _updated(
-        self, connection: Connection, segments: list[Segment], standing: Sequence[Mask], since: int
+        self,
+        connection: Connection,
+        segments: list[Segment],
+        standing: Sequence[Mask],
+        changed: Sequence[int],
     ) -> tuple[list[Segment], list[Mask]]:
-        changed = index.changed_ids(connection, self._workspace_id, since)
         kept = [
             stood & ~np.isin(segment.facts["id"], changed)
             for segment, stood in zip(segments, standing, strict=True)

@@ -118,6 +118,7 @@ def descends_from(connection: Connection, workspace_id: int, past: Stamp) -> boo
     if not at or at.isoformat() != past.audited_at:
         return False
     # Embedding leaves no audit line, so a backup may hold the same line and an older revision.
+    # In one history, every memory that has a later line has a later revision too.
     rewritten = select(audit.c.id).join(memories, _of_memory(audit))
     rewritten = rewritten.where(audit.c.workspace_id == workspace_id, audit.c.id > past.audit_id)
     rewritten = rewritten.where(memories.c.revision + 0 <= past.revision).limit(1)

@@ -7,9 +7,10 @@ import pytest
 
 from memory_core import Draft, Hub, Viewer, forgetting, vectors
 from memory_core.embeddings.embedder import quantise, unit_rows
+from memory_core.errors import DatabaseError
 from memory_core.search import index, loading, matrix
 from memory_core.search.matrix import Matrix
-from memory_core.store.index import Vector
+from memory_core.store.index import Vector, progress
 from tests.search.team_notes import NOTES
 
 WORDS = "alpha beta gamma delta deploy cache queue PROJ-12 staging backup relatório".split()
@@ -155,6 +156,44 @@ def test_a_purge_deletes_the_snapshot_that_holds_its_words(hub, tmp_path):
     assert snapshots(tmp_path) == []
     ws.save_many(chatter(30, seed=1))
     assert b"xyzzy" not in file.read_bytes() and b"Plugh" not in file.read_bytes()
+
+
+@pytest.mark.parametrize("running", [False, True])
+def test_a_search_deletes_the_snapshot_of_what_another_machine_purged(
+    database_url, tmp_path, running
+):
+    with Hub.open(database_url) as here, Hub.open(database_url) as there:
+        there._runtime.engine._snapshots = tmp_path / "elsewhere"
+        here.workspace().save_many([Draft("A secret", tags=["xyzzy"]), *chatter(30)])
+        there.workspace().forget(1)
+        here.workspace().search("alpha")
+        there.workspace().forget(1, purge=True)
+        assert b"xyzzy" in snapshots(tmp_path)[0].read_bytes()
+
+        with Hub.open(database_url) as cold:
+            assert (here if running else cold).workspace().search("secret") == []
+
+        assert snapshots(tmp_path) == []
+
+
+def test_a_merge_leaves_the_snapshot_in_use(ws, tmp_path):
+    ws.save_many([Draft("Staging runs on db-c"), Draft("Staging runs on db-c."), *chatter(30)])
+
+    ws.merge(1, 2)
+    ws._ctx.scrub()
+
+    assert snapshots(tmp_path)
+
+
+def test_a_dropped_connection_fails_one_read_and_no_more(mysql_url, mysql_server):
+    with Hub.open(mysql_url) as hub, mysql_server.connect() as server:
+        ws = hub.workspace()
+        ws.save("Staging runs on db-c")
+        with pytest.raises(DatabaseError), ws._ctx.read() as connection:
+            server.exec_driver_sql(f"KILL {connection.connection.thread_id()}")
+            progress(connection, ws._ctx.workspace_id)
+
+        assert len(ws.search("staging")) == 1
 
 
 def test_erasing_a_memorys_history_deletes_the_snapshot_too(ws, tmp_path):
