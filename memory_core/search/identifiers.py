@@ -17,7 +17,7 @@ _KINDS = tuple(
         # ERR_CONN_RESET, pool_size
         r"\b_*[^\W_]+_+[^\W_]\w*",
         # PROJ-1234, CVE-2021-44228
-        r"\b[A-Za-z][A-Za-z0-9]+(?:-\d+)+\b(?!\.\d)",
+        r"\b[A-Za-z][A-Za-z0-9]+(?:-\d+)+(?![^\W_]|\.\d)",
         # TS2345, 0x80070005, #1234
         r"\b(?:[A-Za-z]{1,5}\d{3,}|0x[\dA-Fa-f]{2,})\b|#\d{2,}\b",
         # A commit, 4f2a9c1
@@ -32,6 +32,9 @@ _VERSION = re.compile(
     re.IGNORECASE,
 )
 _FILE = re.compile(r"[\w-]{2,}\.[A-Za-z][A-Za-z\d]{0,9}$|^\.[a-z]{3}")
+_LINES = re.compile(r"#L\d+(?:-L?\d+)?$")
+_COMMIT = re.compile(r"[\da-f]{40}")
+_SHORT_COMMITS = range(7, 13)
 
 
 def asked(query: str) -> list[str]:
@@ -44,7 +47,10 @@ def code(identifier: str) -> int:
 
 
 def count(text: str) -> bytes:
-    """Term records for a text's identifiers. A path also stands under each of its endings."""
+    """Term records for a text's identifiers.
+
+    A path also stands under each of its endings, and a commit under its short forms.
+    """
     codes = {one for run in _runs(text) for one in _codes(run)}
     return np.array([(one, 1, False) for one in codes], dtype=COUNT).tobytes() if codes else b""
 
@@ -52,8 +58,15 @@ def count(text: str) -> bytes:
 def _runs(text: str) -> Iterator[str]:
     for word in text.split():
         if not word.rstrip(".,!?:").isalpha() or not word[1:].islower():
-            for run in _RUN.findall(word):
-                yield run.replace("\\", "/").rstrip("./-")
+            yield from map(_bare, _RUN.findall(word))
+
+
+def _bare(run: str) -> str:
+    """Without the punctuation after it, the underscores of italics, or a link's line numbers."""
+    run = run.replace("\\", "/").rstrip("./-")
+    if run.endswith("_"):
+        run = run.strip("_").rstrip("./-")
+    return _LINES.sub("", run) if "#" in run else run
 
 
 def _whole(run: str) -> list[str]:
@@ -71,7 +84,9 @@ def _codes(run: str) -> tuple[int, ...]:
     paths += [path.lstrip(".") for path in paths if path.startswith(".")]
     dotted = paths[-1].split(".") if paths else []
     paths += [".".join(dotted[start:]) for start in range(1, len(dotted) - 1)]
-    return tuple(code(name) for name in (*paths, *_names(run)))
+    names = _names(run)
+    short = [name[:size] for name in names if _COMMIT.fullmatch(name) for size in _SHORT_COMMITS]
+    return tuple(code(name) for name in (*paths, *names, *short))
 
 
 def _names(run: str) -> list[str]:

@@ -14,6 +14,11 @@ CASES = [
     ("2.3.1", "release/v2.3.1", ["v2.3", "12.3.1"]),
     ("refreshUserToken", "api.refreshUserToken()", ["refresh user token", "refreshUserTokens"]),
     ("4f2a9c1", "4f2a9c1,", ["4f2a9c2"]),
+    ("4f2a9c1", "https://git.example/commit/4f2a9c1" + "d8e" * 11, ["4f2a9c1d8", "4f2a9c"]),
+    ("auth/session.py", "https://git.example/auth/session.py#L42-L50", ["auth session.py"]),
+    ("auth/session.py#L420", "_auth/session.py_", ["web/session.py#L420"]),
+    ("PROJ-1234", "feature/PROJ-1234_login", ["PROJ-12345_login", "proj 1234"]),
+    ("_v2.3.1_", "_v2.3.1_.", ["v2.3.10"]),
     ("#1234", "(#1234)", ["#12345", "1234 ms"]),
 ]
 
