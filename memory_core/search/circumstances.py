@@ -39,7 +39,7 @@ def authorship(view: View, query: Query, words: Words) -> tuple[Floats | None, f
 
 def timeliness(view: View, query: Query) -> Floats | None:
     """From 0 to 1 for each row."""
-    if not query.dates.periods:
+    if not (query.dates.periods and view.count):
         return None
     created, fit = view.facts["created"], np.zeros(view.size, dtype=np.float32)
     first, last = created.min(), created.max()
@@ -53,5 +53,6 @@ def timeliness(view: View, query: Query) -> Floats | None:
 
 @lru_cache(maxsize=2000)
 def _midnight(day: date) -> int:
-    """In this machine's zone."""
-    return microseconds(datetime.combine(max(day, date(1971, 1, 1)), time()).astimezone())
+    """In this machine's zone, which some systems know only from 1970 on."""
+    known = max(day, date(1971, 1, 1))
+    return microseconds(datetime.combine(known, time()).astimezone() - (known - day))

@@ -69,23 +69,30 @@ _ORDINAL = r"(?:st|nd|rd|th|o)?"
 _UNIT, _COUNT = f"(?P<unit>{'|'.join(_UNITS)})", rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})"
 _WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})(?:[- ]feira)?"
 _LEAD = r"(?P<lead>in|on|during|of|from|last|this|early|mid|late|em|de|durante|no dia|dia)[ -]"
-# Tried in this order; the text that one takes is hidden from the rest.
+# A person, the verb, and two idioms. The month is "março" or "marco".
+_LOOKALIKES = re.compile(
+    r"\bMarco\b(?! de \d)|\b(?:[Tt]his|(?<!\b[Oo]n )\d\d?) may(?= [a-z])"
+    r"|(?<!dia )\b24/7\b(?!/)|\b[Hh]oje em dia\b"
+)
+# Tried in this order; the text that one takes becomes "_", which hides it from the rest.
 _FORMS = tuple(
-    re.compile(rf"(?<![\w./-])(?:{form})(?![\w/]|[.-]\d|'s)")
+    re.compile(rf"(?<![\w./-])(?P<since>since |desde (?:[oa] )?)?(?:{form})(?![\w/]|[.-]\d)")
     for form in (
-        rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?",
+        rf"{_YEAR}[-/](?P<month>\d\d)(?:[-/](?P<day>\d\d)(?:t\d\d:[\d:.]+z?)?)?",
         rf"(?P<either>\d\d?)[/.-](?P<other>\d\d?)[/.-]{_YEAR}",
         rf"{_LEAD}(?P<either>\d\d?)/(?P<other>\d\d?)(?:/(?P<year>\d\d))?",
         rf"(?:{_LEAD})?(?:(?P<day>\d\d?){_ORDINAL} (?P<of>of |de )?)?(?P<name>{'|'.join(_MONTHS)})"
-        rf"(?: (?P<day_after>\d\d?){_ORDINAL})?(?:(?:,| of| de)?[ /]{_YEAR})?",
+        rf"(?:(?:(?<=\b\w{{3}})\.|(?<=sept)\.)? (?P<day_after>\d\d?){_ORDINAL})?"
+        rf"(?:(?:,| of| de)?[ /]{_YEAR})?(?!['\u2019]s)",
         rf"(?:in|during|em|durante) {_YEAR}",
         f"(?P<ago>{'|'.join(_DAYS_AGO)})",
         rf"(?:last|past|ultim[oa]s) {_COUNT} {_UNIT}(?P<until_now>)",
-        rf"(?:past|ultim[oa]) {_UNIT}(?P<until_now>)",
+        # "The last week of May" and "o último dia do mês" are not counted from today.
+        rf"(?:past|ultim[oa](?! dia d[eoa]\b)) {_UNIT}(?! _)(?P<until_now>)",
         rf"{_COUNT} {_UNIT} (?:ago|atras)",
         rf"(?:ha|faz) {_COUNT} {_UNIT}",
         rf"(?P<this>this|n?es[st][ae]) {_UNIT}",
-        rf"last {_UNIT}",
+        rf"last {_UNIT}(?! _| of\b)",
         rf"{_UNIT} (?:passad[oa]|(?P<twice>retrasad[oa]))",
         rf"(?:last|ultim[oa]) {_WEEKDAY}",
         rf"{_WEEKDAY} passad[oa]",
@@ -111,8 +118,7 @@ class Dates:
 
 
 def parse(text: str, today: date) -> Dates:
-    # The month is "março" or "marco"; "Marco" is a person.
-    rest = terms.fold(re.sub(r"\bMarco\b(?! de \d)", "_", text))
+    rest = terms.fold(_LOOKALIKES.sub("~", text))
     if _HINTS.isdisjoint(re.findall(r"\w+", rest)) and not re.search(r"\d", rest):
         return Dates()
     periods: list[Period] = []
@@ -120,6 +126,8 @@ def parse(text: str, today: date) -> Dates:
 
     def take(match: re.Match[str]) -> str:
         found = list(_periods(match.groupdict(), today))
+        if match["since"] and (begun := [period for period in found if period.start <= today]):
+            found = [Period(max(period.start for period in begun), today + _DAY)]
         periods.extend(found)
         words.update(terms.words(match.group()) if found else ())
         return "_" if found else match.group()
@@ -162,7 +170,8 @@ def _on_the_calendar(said: dict[str, str | None], today: date) -> Iterator[Perio
     name, year = said.get("name"), int(said.get("year") or 0)
     day = int(said.get("day") or said.get("day_after") or 0)
     readings = {(_MONTHS[name] if name else int(said.get("month") or 0), day)}
-    if name and not (day or year or (said.get("lead") and name in _FULL_MONTHS)):
+    led = said.get("lead") or said.get("since")
+    if name and not (day or year or (led and name in _FULL_MONTHS)):
         return
     if name in _WORDY and said.get("of") != "de " and not year:
         return

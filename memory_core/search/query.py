@@ -18,7 +18,8 @@ _SAYING = (
     r"|disse|diz|acha|escreveu|sugeriu|(?:fal|coment|post|mencion|pergunt|mand|avis)ou)"
 )
 _SPEAKER = re.compile(
-    rf"(?:@|\b(?:by|according to|segundo(?: [oa])?|did|does|has) )([\w.-]*\w)|([\w.-]+) {_SAYING}\b"
+    r"(?:@|\b(?:by|according to|segundo(?: [oa])?|did|does|has) )([\w.-]*\w)"
+    rf"|(?<![\w.-])([\w.-]+) {_SAYING}\b"
 )
 
 

@@ -19,6 +19,8 @@ from memory_core.settings import Settings
 
 _CONFIRMED = 1.08
 _NOBODY = Settings().default_agent
+# "Deploy Bot" is named after its subject, and a query about deploys does not ask for its messages.
+_NO_SURNAMES = frozenset(["bot", "agent", "app", "assistant", "team"])
 
 
 class Table:
@@ -40,10 +42,11 @@ class Table:
 
     @cached_property
     def authors(self) -> dict[str, set[str]]:
-        """The authors' names, by the words that people call them: the whole, or the first."""
+        """The authors' names, by the first word of each, which is what people call them."""
         called: dict[str, set[str]] = {}
         for name in set(self._authors.texts) - {_NOBODY}:
-            if first := next(terms.words(name), None):
+            first = next(terms.words(name), None)
+            if first and _NO_SURNAMES.isdisjoint(name.casefold().split()[1:]):
                 called.setdefault(first, set()).add(name)
         return called
 

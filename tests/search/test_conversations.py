@@ -1,6 +1,9 @@
+from datetime import date
+
 import pytest
 
 from memory_core import Draft, Hub, Viewer
+from memory_core.search.query import parse
 
 QUESTION = "Which port does the billing gateway listen on?"
 ASKED = "billing gateway port"
@@ -113,3 +116,16 @@ def test_what_is_said_of_a_person_beats_their_own_talk_of_other_things(either):
     either.save("The vacation policy is in the wiki", source_agent="Bruno")
 
     assert ids(either, "when is Marina on vacation?")[0] == wanted.id
+
+
+def test_the_longest_word_is_read_once_for_a_speaker():
+    """Tried from each of its letters, this word would take hours."""
+    assert parse("x" * 1_000_000 + " and ana said", date.min).speakers == {"ana"}
+
+
+def test_a_bots_subject_is_not_taken_for_its_name(either):
+    wanted = either.save("Deploy to staging is done with make ship", source_agent="Ana")
+    either.save("Staging is healthy", source_agent="Deploy Bot")
+
+    assert ids(either, "how does deploy to staging work?")[0] == wanted.id
+    assert not any("author" in hit.why for hit in either.search("Deploy to staging"))

@@ -20,7 +20,7 @@ def days(text):
     [
         (["yesterday", "o que rolou ontem?", "ONTEM", "1 day ago"], "260609-260609"),
         (["anteontem", "the day before yesterday", "há 2 dias", "two days ago"], "260608-260608"),
-        (["today's deploys, today", "hoje"], "260610-260610"),
+        (["today's deploys", "hoje"], "260610-260610"),
         (["last week", "na semana passada", "a week ago", "faz uma semana"], "260601-260607"),
         (["semana retrasada", "2 weeks ago", "duas semanas atrás"], "260525-260531"),
         (["this week", "nesta semana", "essa semana"], "260608-260614"),
@@ -33,7 +33,14 @@ def days(text):
         (["last Wednesday"], "260603-260603"),
         (["May 25", "25th of May", "25 de maio", "dia 25/05", "on 5/25"], "260525-260525"),
         (["May 25, 2023", "25 May 2023", "2023-05-25", "25/05/2023", "25.5.2023"], "230525-230525"),
-        (["1º de out de 2025", "Oct 1st, 2025"], "251001-251001"),
+        (["1º de out de 2025", "Oct 1st, 2025", "Oct. 1, 2025"], "251001-251001"),
+        (["2023/05/25", "2023-05-25T10:00:00Z", "on 25 may 2023 at noon"], "230525-230525"),
+        (["yesterday's incident", "yesterday\u2019s incident"], "260609-260609"),
+        (["last week's outage", "deploys da semana passada"], "260601-260607"),
+        (["since yesterday", "desde ontem"], "260609-260610"),
+        (["since last week", "desde a semana passada"], "260601-260610"),
+        (["since May", "desde maio", "since May 1st"], "260501-260610"),
+        (["the last week of May", "última semana de maio", "this May we moved"], "260501-260531"),
     ],
 )
 def test_a_date_is_read_as_people_write_it(spellings, expected):
@@ -56,6 +63,14 @@ def test_an_ambiguous_date_stands_for_both_days():
         "set 5 workers",
         "port 2024 in v2.3.1",
         "31/02/2025",
+        "this may break",
+        "python 3 may fail",
+        "who is on 24/7 support?",
+        "como é o deploy hoje em dia?",
+        "the last day of the sprint",
+        "último dia do mês",
+        "a note from April's team",
+        "a note from April\u2019s team",
     ],
 )
 def test_other_words_are_no_date(text):
@@ -67,6 +82,7 @@ def test_the_memory_from_the_time_named_comes_first(either):
     times = {
         "ontem": noon - timedelta(1),
         "semana retrasada": noon - timedelta(14),
+        "in May 1965": noon.replace(1965, 5, 20),
         "in May 2021": noon.replace(2021, 5, 20),
         "em 3 de setembro de 2021": noon.replace(2021, 9, 3),
     }
@@ -94,3 +110,9 @@ def test_a_date_alone_brings_that_days_memories(either, query):
     either.save("The cache was emptied", created_at=noon - timedelta(3))
 
     assert [hit.memory.id for hit in either.search(query)] == [wanted.id]
+
+
+def test_a_date_finds_nothing_in_a_store_that_holds_nothing(either):
+    assert either.search("o que aconteceu ontem?") == []
+    either.forget(either.save("The queue was drained").id)
+    assert either.search("what happened today?") == []
