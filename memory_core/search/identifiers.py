@@ -1,5 +1,6 @@
 """Finds what must match letter for letter: error codes, tickets, paths, versions and hashes."""
 
+import errno
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -20,6 +21,8 @@ _KINDS = tuple(
         r"\b[A-Za-z][A-Za-z0-9]+(?:-\d+)+(?![^\W_]|\.\d)",
         # TS2345, 0x80070005, #1234
         r"\b(?:[A-Za-z]{1,5}\d{3,}|0x[\dA-Fa-f]{2,})\b|#\d{2,}\b",
+        # ECONNRESET
+        rf"\b(?:{'|'.join(errno.errorcode.values())}|ENOTFOUND)\b",
         # A commit, 4f2a9c1
         r"\b(?=[\da-f]*\d)(?=[\da-f]*[a-f])[\da-f]{7,}\b",
         # getToken, NullPointerException, KeyError

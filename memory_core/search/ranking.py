@@ -97,7 +97,7 @@ def rank(
 
 
 def _factors(evidence: Evidence) -> Floats:
-    factors = evidence.view.weights
+    factors = evidence.view.weights(evidence.query.language)
     for weight, fit in ((_AUTHOR, evidence.author), (_DATE, evidence.date)):
         if fit is not None:
             factors = factors * (1 + weight * fit)

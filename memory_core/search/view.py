@@ -18,6 +18,8 @@ from memory_core.search.segment import FACTS, Facts, Labels, Segment
 from memory_core.settings import Settings
 
 _CONFIRMED = 1.08
+# Makes up for the words that a memory in the other language can't share with the query.
+_FOREIGN = 1.2
 _NOBODY = Settings().default_agent
 # "Deploy Bot" is named after its subject, and a query about deploys does not ask for its messages.
 _NO_SURNAMES = frozenset(["bot", "agent", "app", "assistant", "team"])
@@ -82,8 +84,9 @@ class View:
         self.taught = Taught(cues, scope, self.facts["id"], visible)
         self.conversation = Conversation(table.order, self.facts["thread"], visible)
         confirmed = np.where(self.facts["confirmed"], np.float32(_CONFIRMED), np.float32(1))
-        # What multiplies each row's rank, whatever the query.
-        self.weights: Floats = self.facts["relevance"] * confirmed * self.taught.standing()
+        self._weights: dict[int, Floats] = {
+            0: self.facts["relevance"] * confirmed * self.taught.standing()
+        }
 
     def unread(self, model: str) -> int:
         """How many visible rows have no vector of `model`."""
@@ -91,6 +94,15 @@ class View:
             blank = np.concatenate([one.layers[model].matrix.blank for one in self.table.segments])
             self._unread[model] = int((blank & self.visible).sum())
         return self._unread[model]
+
+    def weights(self, language: int) -> Floats:
+        """What multiplies each row's rank, for any query in this language."""
+        if language not in self._weights:
+            foreign = self.facts["language"] == -language
+            self._weights[language] = np.where(
+                foreign, _FOREIGN * self._weights[0], self._weights[0]
+            )
+        return self._weights[language]
 
     def admitted(self, filters: Filters) -> Mask:
         if filters == Filters():

@@ -19,6 +19,7 @@ CASES = [
     ("auth/session.py#L420", "_auth/session.py_", ["web/session.py#L420"]),
     ("PROJ-1234", "feature/PROJ-1234_login", ["PROJ-12345_login", "proj 1234"]),
     ("_v2.3.1_", "_v2.3.1_.", ["v2.3.10"]),
+    ("ECONNRESET", "(read ECONNRESET)", ["ECONNREFUSED", "a conn reset"]),
     ("#1234", "(#1234)", ["#12345", "1234 ms"]),
 ]
 

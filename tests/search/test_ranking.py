@@ -91,6 +91,17 @@ def test_the_local_model_finds_meaning_across_languages(sqlite_url, local_model)
         assert ws.search("qual o nome do cachorro do escritório?")[0].memory.id == long.id
 
 
+def test_the_answer_in_the_other_language_beats_a_near_miss_in_ones_own(sqlite_url, local_model):
+    with Hub.open(sqlite_url) as hub:
+        ws = hub.workspace()
+        ws.configure("embedding_model", "local")
+        ws.save("The contract is with the lawyers, and they are slow")
+        ws.save("The office is closed when the cleaning is done")
+        wanted = ws.save("O contrato de aluguel do escritório termina em dezembro")
+
+        assert ws.search("when does the office rental contract end?")[0].memory.id == wanted.id
+
+
 def test_a_detail_of_a_long_text_is_found_in_the_other_language(sqlite_url, local_model):
     routine = "The platform crew met as usual and went over the week's work and the open risks. "
     details = [
