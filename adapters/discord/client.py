@@ -39,17 +39,14 @@ class Client(discord.Client):
         self._prefix, self._listener, self._on_state = config.command_prefix, listener, on_state
         self.directory = Directory(self)
         self._interactions = Interactions(config, self.directory, listener)
+        # No pool is shut down, since events are still handed over while the client closes. Their
+        # threads end when it is collected.
         self._intake, self._in_order = ThreadPoolExecutor(1), asyncio.Lock()
 
     async def setup_hook(self) -> None:
         assert self.application_id is not None
         declared: Any = commands.declarations(self._prefix)
         await self.http.bulk_upsert_global_commands(self.application_id, declared)
-
-    async def close(self) -> None:
-        await super().close()
-        self._interactions.close()
-        self._intake.shutdown(wait=False)
 
     async def on_error(self, event_method: str, /, *args: object, **kwargs: object) -> None:
         error = sys.exception()

@@ -46,10 +46,6 @@ class Interactions:
         # Apart, so that searches waiting on a model can't make a form miss its deadline.
         self._work, self._urgent = ThreadPoolExecutor(16), ThreadPoolExecutor(8)
 
-    def close(self) -> None:
-        for pool in (self._work, self._urgent):
-            pool.shutdown(wait=False)
-
     async def take(self, interaction: discord.Interaction) -> None:
         data: Json = dict(interaction.data or {})
         room = interaction.channel

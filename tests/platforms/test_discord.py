@@ -1,5 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
+from adapters.discord.client import Client
+from bot.events import AccessChanged
+from memory_core.config import Config
 from tests.support.discord_server import FORUM, VIEW
 from tests.support.loopback import eventually
 from tests.support.team import Team
@@ -68,3 +73,13 @@ def test_a_server_that_the_config_leaves_out_is_not_served(discord, tmp_path, sq
     with Team(discord, tmp_path, sqlite_url, RELEMBRA_CONFIG=str(tmp_path / "config.toml")) as team:
         assert "not set up for this server" in team.asks(team.ana, "save", "Anything").text
         eventually(lambda: team.server.health().json()["status"] == "ok")
+
+
+async def test_an_event_under_way_as_the_client_closes_is_still_handed_over():
+    heard = []
+    client = Client(Config(), SimpleNamespace(handle=heard.append), lambda _state: None)
+
+    await client.close()
+    await client.on_guild_channel_update(None, SimpleNamespace(guild=SimpleNamespace(id=7)))
+
+    assert heard == [AccessChanged(server="7")]
