@@ -15,7 +15,7 @@ from memory_core.model import Duplicate, Memory
 from memory_core.statements import lexicon, sameness
 from memory_core.statements.overlap import Sketches
 from memory_core.statements.parsing import tokens
-from memory_core.store import duplicates, memories
+from memory_core.store import duplicates, index, memories
 from memory_core.store.duplicates import Brief
 from memory_core.store.memories import Stored
 
@@ -122,10 +122,10 @@ def _cosine(ctx: Context, model: str, one: Memory, other: Memory) -> float:
 
 def _stored_vector(ctx: Context, model: str, memory: Memory) -> Floats | None:
     with ctx.read() as connection:
-        parts = duplicates.windows(connection, ctx.workspace_id, memory.id, model)
+        parts = list(index.vectors_of(connection, ctx.workspace_id, model, [memory.id]))
     if not parts:
         return None
-    rows = np.array([scale * np.frombuffer(part, np.int8) for scale, part in parts], np.float32)
+    rows = np.array([one.scale * np.frombuffer(one.vector, np.int8) for one in parts], np.float32)
     vector: Floats = unit_rows(rows.sum(axis=0, keepdims=True))[0]
     return vector
 

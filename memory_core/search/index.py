@@ -12,7 +12,7 @@ from memory_core.embeddings.embedder import Embedder
 from memory_core.embeddings.roster import NATIVE
 from memory_core.search import loading
 from memory_core.search.cues import Cues
-from memory_core.search.ragged import Mask
+from memory_core.search.ragged import Mask, all_of
 from memory_core.search.segment import Segment
 from memory_core.search.snapshot import Snapshot
 from memory_core.search.view import Table, View
@@ -72,13 +72,13 @@ class Index:
             table = None
             if opened := self._snapshot.open(connection):
                 base, since = opened
-                table = Table([base], [_all_of(base)])
+                table = Table([base], [all_of(base)])
         if table and since == revision and not any(map(self._lacking, table.segments)):
             return table, False
 
         if table is None:
             base = self._load(connection, index.changed_ids(connection, self._workspace_id, 0))
-            segments, standing, is_new = [base], [_all_of(base)], True
+            segments, standing, is_new = [base], [all_of(base)], True
             touched = False
         else:
             is_new = bool(self._lacking(table.segments[0]))
@@ -89,7 +89,7 @@ class Index:
             drift = sum(map(len, segments[1:])) + int((~standing[0]).sum())
             if is_new := is_new or drift > MAX_TAIL:
                 base = Segment.join(segments, standing)
-                segments, standing = [base], [_all_of(base)]
+                segments, standing = [base], [all_of(base)]
         if published := is_new and len(segments[0]) >= SNAPSHOT_FROM:
             self._snapshot.publish(segments[0], index.stamp(connection, self._workspace_id))
         return Table(segments, standing), published or touched
@@ -106,8 +106,8 @@ class Index:
             for segment, stood in zip(segments, standing, strict=True)
         ]
         fresh = self._load(connection, changed)
-        tail = Segment.join([*segments[1:], fresh], [*kept[1:], _all_of(fresh)])
-        return [segments[0], tail], [kept[0], _all_of(tail)]
+        tail = Segment.join([*segments[1:], fresh], [*kept[1:], all_of(fresh)])
+        return [segments[0], tail], [kept[0], all_of(tail)]
 
     def _load(self, connection: Connection, ids: Sequence[int]) -> Segment:
         return loading.load(connection, self._workspace_id, ids, self._models)
@@ -122,7 +122,3 @@ class Index:
             segment = replace(segment, layers=native)
             segment = loading.with_layer(connection, self._workspace_id, segment, model)
         return segment
-
-
-def _all_of(segment: Segment) -> Mask:
-    return np.ones(len(segment), dtype=np.bool_)

@@ -10,7 +10,7 @@ from memory_core.embeddings.embedder import Embedder
 from memory_core.search import identifiers, stopwords, windows
 from memory_core.search.matrix import Matrix
 from memory_core.search.postings import Terms
-from memory_core.search.ragged import Ragged
+from memory_core.search.ragged import Ragged, all_of
 from memory_core.search.segment import FACTS, ORIGINS, Labels, Layer, Segment, microseconds
 from memory_core.store import index
 from memory_core.store.database import Connection
@@ -48,7 +48,7 @@ def with_layer(
     for batch in _batches(segment.facts["id"].tolist()):
         rows = index.rows(connection, workspace_id, batch) if model.lexicon else []
         parts.append(_layer(connection, workspace_id, batch, rows, model))
-    layer = Layer.join(parts, [np.ones(len(part.matrix), dtype=np.bool_) for part in parts])
+    layer = Layer.join(parts, [all_of(part.matrix) for part in parts])
     return replace(segment, layers={**segment.layers, model.exact_name: layer})
 
 
@@ -60,7 +60,7 @@ def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
 def _whole(parts: Sequence[Segment]) -> Segment:
     if len(parts) == 1:
         return parts[0]
-    return Segment.join(parts, [np.ones(len(part), dtype=np.bool_) for part in parts])
+    return Segment.join(parts, [all_of(part) for part in parts])
 
 
 def _segment(rows: Sequence[Row], layers: Mapping[str, Layer]) -> Segment:

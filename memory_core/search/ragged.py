@@ -1,6 +1,6 @@
 """Rows of unequal length, end to end in one array."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -38,6 +38,10 @@ class Ragged:
         starts = self.edges[rows]
         sizes = self.edges[rows + 1] - starts
         return type(self)(self.values[ranges(starts, sizes)], edges_of(sizes))
+
+
+def all_of(table: Sized) -> Mask:
+    return np.ones(len(table), dtype=np.bool_)
 
 
 def edges_of(sizes: ArrayLike) -> Rows:

@@ -56,7 +56,7 @@ class Match:
     entry: Entry
     score: float
     why: str
-    exact: bool = False
+    exact: bool
 
 
 def rank(

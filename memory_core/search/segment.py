@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from memory_core.model import Filters, Origin
 from memory_core.search.matrix import Matrix
 from memory_core.search.postings import Terms
-from memory_core.search.ragged import Mask, Ragged, renumbered
+from memory_core.search.ragged import Mask, Ragged, all_of, renumbered
 
 # What is known of each row. A time is in microseconds since 1970, and 0 stands for no channel,
 # thread or proposer.
@@ -114,7 +114,7 @@ class Segment:
         return len(self.facts["id"])
 
     def admitted(self, filters: Filters) -> Mask:
-        admitted = np.ones(len(self), dtype=np.bool_)
+        admitted = all_of(self)
         if filters.category is not None or filters.tags:
             admitted &= self.topics.where(lambda topic: filters.admit_topic(*json.loads(topic)))
         if filters.agent is not None:

@@ -13,7 +13,7 @@ from memory_core.search import terms
 from memory_core.search.conversation import Conversation, spoken_order
 from memory_core.search.cues import Cues, Taught
 from memory_core.search.postings import Postings, chained
-from memory_core.search.ragged import Mask, Ragged, Rows, edges_of
+from memory_core.search.ragged import Mask, Ragged, Rows, all_of, edges_of
 from memory_core.search.segment import FACTS, Facts, Labels, Segment
 from memory_core.settings import Settings
 
@@ -35,7 +35,7 @@ class Table:
             name: np.concatenate([segment.facts[name] for segment in segments]) for name in FACTS
         }
         self.lengths = np.concatenate([segment.terms.lengths for segment in segments])
-        every = [np.ones(len(segment), dtype=np.bool_) for segment in segments]
+        every = [all_of(segment) for segment in segments]
         self._authors = Labels.join([segment.authors for segment in segments], every)
 
     @cached_property
@@ -65,7 +65,7 @@ class Table:
             segment.layers[model].pieces.take(part - first)
             for segment, part, first in zip(self.segments, parts, self.firsts, strict=False)
         ]
-        return Ragged.join(taken, [np.ones(len(part), dtype=np.bool_) for part in parts])
+        return Ragged.join(taken, [all_of(part) for part in parts])
 
 
 class View:

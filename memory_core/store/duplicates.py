@@ -8,7 +8,7 @@ from sqlalchemy import insert, select
 from memory_core.access import Scope
 from memory_core.store.database import Connection
 from memory_core.store.memories import in_force
-from memory_core.store.tables import lessons, memories, vectors
+from memory_core.store.tables import lessons, memories
 
 _PAGE = 2000
 
@@ -34,16 +34,6 @@ def standing(
     query = query.order_by(memories.c.id).execution_options(yield_per=_PAGE)
     with connection.execute(query) as rows:
         yield from map(Brief._make, rows)
-
-
-def windows(
-    connection: Connection, workspace_id: int, memory_id: int, model: str
-) -> list[tuple[float, bytes]]:
-    """The scale and the vector of each of a memory's own windows."""
-    query = select(vectors.c.scale, vectors.c.vector).filter_by(
-        workspace_id=workspace_id, memory_id=memory_id, model=model
-    )
-    return [(row.scale, row.vector) for row in connection.execute(query.where(vectors.c.part >= 0))]
 
 
 def copy_cues(connection: Connection, workspace_id: int, source: int, target: int) -> None:

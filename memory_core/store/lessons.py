@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, insert, select
 
+from memory_core.store.batches import rows_among
 from memory_core.store.database import Connection
 from memory_core.store.tables import lessons
 
-_BATCH = 500
 _KEPT = 20
 
 
@@ -46,9 +46,8 @@ def refreshed(connection: Connection, workspace_id: int, known: Sequence[Lesson]
     found = {lesson.id: lesson for lesson in known}
     missing = [number for number in ids if number not in found]
     query = select(*(lessons.c[name] for name in Lesson._fields))
-    for start in range(0, len(missing), _BATCH):
-        rows = connection.execute(query.where(lessons.c.id.in_(missing[start : start + _BATCH])))
-        found |= {row.id: Lesson._make(row) for row in rows}
+    rows = rows_among(connection, query, lessons.c.id, missing)
+    found |= {row.id: Lesson._make(row) for row in rows}
     return [found[number] for number in ids]
 
 
