@@ -12,7 +12,7 @@ from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Language, Viewer
 from memory_core.settings import lists
-from memory_core.store import directory, jobs
+from memory_core.store import directory, jobs, restrictions
 from memory_core.store.database import Connection
 from memory_core.store.threads import Thread
 
@@ -46,6 +46,13 @@ class Desk:
 
     def is_listed(self, author: Author, ids: tuple[str, ...]) -> bool:
         return any(lists(ids, self.ref(one)) for one in (author.id, author.alias) if one)
+
+    def restriction(self, author: Author) -> restrictions.Kind | None:
+        """Why none of this author's words may be kept or quoted, if so."""
+        with self.ctx.read() as connection:
+            in_force = restrictions.in_force(connection, self.ctx.workspace_id)
+        kinds = (in_force.get(self.ref(one), ()) for one in (author.id, author.alias) if one)
+        return min((kind for some in kinds for kind in some), default=None)
 
     def voice(self, language: Language) -> Voice:
         return Voice(language, self.ctx.config.command_prefix)

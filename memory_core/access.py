@@ -22,6 +22,8 @@ class Channel:
     name: str
     public: bool
     state: ChannelState
+    # An admin has let every member see its memories, whatever the platform says.
+    opened: bool = False
 
     @property
     def external_id(self) -> str:
@@ -30,7 +32,7 @@ class Channel:
     @property
     def audience(self) -> int:
         """0 if every member may read it, as they may what has no channel; else its own id."""
-        return 0 if self.public and self.state != "lost" else self.id
+        return 0 if self.opened or (self.public and self.state != "lost") else self.id
 
 
 @dataclass(frozen=True, slots=True)

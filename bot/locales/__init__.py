@@ -1,4 +1,4 @@
-"""The bot's words, one file a language. A text with `one` and `other` forms takes a `count`."""
+"""The bot's words, one folder a language. A text with `one` and `other` forms takes a `count`."""
 
 import tomllib
 from collections.abc import Iterator
@@ -42,8 +42,11 @@ def language_of_locale(locale: str) -> Language | None:
 
 @cache
 def texts(language: Language) -> dict[str, str]:
-    source = files(__name__).joinpath(f"{language}.toml").read_text(encoding="utf-8")
-    return dict(_flatten(tomllib.loads(source), ""))
+    found: dict[str, str] = {}
+    for file in files(__name__).joinpath(language).iterdir():
+        if file.name.endswith(".toml"):
+            found.update(_flatten(tomllib.loads(file.read_text(encoding="utf-8")), ""))
+    return found
 
 
 def _flatten(table: dict[str, Any], path: str) -> Iterator[tuple[str, str]]:

@@ -159,4 +159,4 @@ def _identity(identity: str) -> dict[str, str]:
 
 def _channel(row: Row[*tuple[Any, ...]]) -> Channel:
     ref = f"{row.platform}:{row.external_id}"
-    return Channel(row.id, ref, row.server, row.name, row.public, row.state)
+    return Channel(row.id, ref, row.server, row.name, row.public, row.state, row.opened)

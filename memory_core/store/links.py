@@ -13,15 +13,14 @@ UNCOVER = "uncover"
 
 
 def predecessors(connection: Connection, workspace_id: int) -> dict[int, list[int]]:
-    """By successor, the memories that it replaced, forgotten ones too, oldest first.
-
-    No index serves this, so ask once for a whole batch.
-    """
+    """By successor, the memories that it replaced, forgotten ones too, oldest first."""
     query = select(memories.c.id, memories.c.replaced_by).where(
-        memories.c.workspace_id == workspace_id, memories.c.replaced_by != memories.c.id
+        memories.c.workspace_id == workspace_id,
+        memories.c.replaced_by > 0,
+        memories.c.replaced_by != memories.c.id,
     )
     found: dict[int, list[int]] = defaultdict(list)
-    for memory_id, successor in connection.execute(query.order_by(memories.c.id)):
+    for memory_id, successor in sorted(map(tuple, connection.execute(query))):
         found[successor].append(memory_id)
     return dict(found)
 

@@ -14,6 +14,7 @@ from sqlalchemy import (
     String,
     Table,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.schema import SchemaItem
 
@@ -112,6 +113,7 @@ channels = _owned(
     Column("listening_since", Moment),
     Column("caught_up_to", Moment),
     _required("greeted", Boolean, default=False),
+    _required("opened", Boolean, server_default=false()),
 )
 
 actors = _owned("actors", *_external(), _required("kind", String(10)))
@@ -197,6 +199,7 @@ memories = _table(
     Index("ix_memories_thread", "thread_id", "position"),
     Index("ix_memories_forgotten", "workspace_id", "forgotten_at"),
     Index("ix_memories_amends", "workspace_id", "amends"),
+    Index("ix_memories_replaced", "workspace_id", "replaced_by"),
 )
 
 versions = _of_memory("versions", _key("version", Integer), *_versioned())
@@ -511,4 +514,38 @@ attempts = _table(
     _required("at", Moment),
     _required("error", LongText),
     _required("files", Json),
+)
+
+# Each row of a file that was imported, so that it comes in once. It outlives its memory, or the
+# next import would bring back what was purged. Both hashes are SHA-256: of what names the row in
+# its file, and of what it said.
+arrivals = _table(
+    "arrivals",
+    _key("workspace_id", Id, ForeignKey("workspaces.id")),
+    _key("identity", String(64)),
+    _required("digest", String(64)),
+    _required("memory_id", Id),
+)
+
+# Whose words a shared copy may hold, and the memory and channel that it was copied from.
+copies = _of_memory(
+    "copies",
+    _key("actor_id", Id, ForeignKey("actors.id")),
+    _required("original_id", Id),
+    _required("channel_id", Id),
+)
+
+restrictions = _table(
+    "restrictions",
+    _key("actor_id", Id, ForeignKey("actors.id")),
+    _key("kind", String(10)),
+    _required("at", Moment),
+)
+
+# The failing parts that the admins have been told of, and have yet to hear that they recovered.
+alerts = _table(
+    "alerts",
+    _key("workspace_id", Id, ForeignKey("workspaces.id")),
+    _key("part", String(50)),
+    _required("at", Moment),
 )

@@ -1,0 +1,1 @@
+"""A workspace out to files, and files into a workspace."""
