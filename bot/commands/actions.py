@@ -11,24 +11,40 @@ from typing import TypeVar
 
 from bot import offers
 from bot.calls import Call
-from bot.commands import fix, forget, get, history, outdated, review, save, search, update
+from bot.commands import (
+    fix,
+    forget,
+    get,
+    history,
+    outdated,
+    privacy,
+    review,
+    save,
+    search,
+    share,
+    update,
+)
+from bot.commands.admin import backfill, blocking, erasing, opening
+from bot.commands.spec import Buttons
 from bot.failures import UsageError
 from bot.replies import Form, Reply
 
 T = TypeVar("T")
 
 _ACTION = re.compile(r"([a-z:-]*[a-z])((?::[0-9]{1,18})*)")
-_READS: dict[str, Callable[..., Reply | None]] = {
+_GOVERNING = (review, share, privacy, backfill, opening, erasing, blocking)
+_READS: Buttons = {
+    **{name: press for part in _GOVERNING for name, press in part.READS.items()},
     "open": get.show,
     "page": search.turn_page,
     "history": history.show,
-    "review": review.show,
     "ask-purge": forget.ask_purge,
     "cancel": forget.cancel,
     "outdated": outdated.offer,
     "keep": outdated.keep,
 }
-_WRITES: dict[str, Callable[..., Reply | None]] = {
+_WRITES: Buttons = {
+    **{name: press for part in _GOVERNING for name, press in part.WRITES.items()},
     "offer": offers.answer,
     "latest": save.save_latest,
     "refresh": update.refresh,
@@ -40,9 +56,7 @@ _WRITES: dict[str, Callable[..., Reply | None]] = {
     "forget": forget.forget,
     "restore": forget.restore,
     "purge": forget.purge,
-    "confirm": review.confirm,
     "verdict": fix.take_verdict,
-    "reject": review.reject,
 }
 _FORMS: dict[str, Callable[..., Form]] = {
     "form:edit": update.edit_form,

@@ -4,6 +4,7 @@ from difflib import get_close_matches
 
 from bot.calls import Call
 from bot.commands import (
+    admin,
     config,
     connect,
     files,
@@ -11,8 +12,11 @@ from bot.commands import (
     forget,
     get,
     history,
+    privacy,
+    review,
     save,
     search,
+    share,
     stats,
     update,
 )
@@ -71,8 +75,12 @@ COMMANDS: tuple[Spec, ...] = (
     forget.SPEC,
     fix.SPEC,
     files.SPEC,
+    share.SPEC,
+    review.SPEC,
+    privacy.SPEC,
     connect.SPEC,
     config.SPEC,
+    admin.SPEC,
     stats.SPEC,
     Spec(
         "help",

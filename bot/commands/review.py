@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bot import cards
 from bot.calls import Call
+from bot.commands.spec import Buttons, Spec
 from bot.replies import Button, Reply
 from memory_core import reading, review
 
@@ -48,3 +49,8 @@ def confirm(call: Call, memory_id: int, version: int = 1) -> Reply:
 def reject(call: Call, memory_id: int) -> Reply:
     review.reject(call.ctx, memory_id)
     return Reply(call.say("proposal.rejected", id=memory_id), in_place=True)
+
+
+READS: Buttons = {"review": show}
+WRITES: Buttons = {"confirm": confirm, "reject": reject}
+SPEC = Spec("review", lambda call, text: Reply())  # PLACEHOLDER

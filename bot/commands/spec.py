@@ -32,3 +32,16 @@ class Spec:
     # For a mention: drops the words that only make it a sentence, and tells it from a question.
     tidy: Callable[[str], str] = str.strip
     parses: Callable[[str], bool] = bool
+
+
+@dataclass(frozen=True, slots=True)
+class Verb:
+    """One thing that `/memory-admin` does. Its texts are `admin.<name>.summary` and `.usage`."""
+
+    name: str
+    run: Callable[[Call, str], Reply]
+    aliases: tuple[str, ...] = ()
+
+
+# By the name in its action, what a button does with the numbers that follow the name.
+Buttons = dict[str, Callable[..., Reply | None]]
