@@ -14,13 +14,16 @@ from memory_core.context import Context
 from memory_core.drafts import Change
 from memory_core.model import Draft, Filters, Viewer
 from memory_core.settings import Settings
-from memory_core.store import jobs, memories, provenance, threads
+from memory_core.store import jobs, memories, provenance, restrictions, threads
 from memory_core.store.database import Connection
 from memory_core.store.jobs import Job
 from memory_core.store.memories import Stored
 from memory_core.store.threads import Seen
 
-Outcome = Literal["captured", "off", "ignored", "short", "status", "routine", "echo", "streaming"]
+Outcome = (
+    Literal["captured", "off", "ignored", "short", "status", "routine", "echo", "streaming"]
+    | restrictions.Kind
+)
 
 # Streaming agents edit about once a second.
 SETTLE = timedelta(seconds=5)
@@ -47,6 +50,8 @@ def consider(
         return
     if not follows and (refusal := _refusal(desk, message, row, settings)):
         threads.amend(connection, row.channel_id, message.id, outcome=refusal)
+        return
+    if _held_back(desk, connection, message, row.channel_id, follows=follows):
         return
     wait = SETTLE_WHILE_STREAMING if message.streaming else SETTLE
     desk.enqueue(
@@ -79,7 +84,9 @@ def settle(desk: Desk, job: Job) -> None:
     verdict = None if follows else _verdict(desk, channel, message, row)
     opening = None if follows or verdict else _opening(desk, channel, message)
     with desk.ctx.write() as connection:
-        if opening:
+        if _held_back(desk, connection, message, channel.id, follows=follows):
+            return
+        if opening and not desk.restriction(opening.author):
             _keep(desk, connection, channel, opening, is_task=True)
         is_task = message.post_title is not None
         outcome = verdict or _keep(desk, connection, channel, message, is_task=is_task)
@@ -113,6 +120,20 @@ def _refusal(desk: Desk, message: Message, row: Seen, settings: Settings) -> Out
     plugin = message.author.kind == "plugin"
     wanted = settings.auto_capture_plugins if plugin else settings.auto_capture_comments
     return None if wanted or not row.from_agent else "off"
+
+
+def _held_back(
+    desk: Desk, connection: Connection, message: Message, channel_id: int, *, follows: bool
+) -> bool:
+    """Say whether the author's words may not be kept, and note why.
+
+    An edit that is not followed leaves a capture as it was. It is noted only during a pause, so
+    that resuming fetches it.
+    """
+    kind = desk.restriction(message.author)
+    if kind and (kind == "paused" or not follows):
+        threads.amend(connection, channel_id, message.id, outcome=kind)
+    return kind is not None
 
 
 def _verdict(desk: Desk, channel: Channel, message: Message, row: Seen) -> Outcome | None:

@@ -1,6 +1,7 @@
 """The kinds of argument that several commands take."""
 
 import re
+from dataclasses import dataclass
 
 from bot import cards
 from bot.calls import Call
@@ -11,6 +12,7 @@ from memory_core.access import Channel
 from memory_core.model import Filters
 from memory_core.search.excerpts import shorten
 from memory_core.search.terms import fold
+from memory_core.store import people
 
 CHANNEL = r"<#[^>|\s]+(?:\|[^>]*)?>|#[^\s#]+"
 
@@ -23,7 +25,19 @@ _COURTESY = re.compile(
     r"|,\s*(?:ok|t[aá]|blz|beleza)(?=\?))+[.!?\s]*$",
     re.IGNORECASE,
 )
+_IDENTITY = re.compile(r"(slack|discord|terminal|token):(\S{1,150})", re.IGNORECASE)
+_PERSONAL_TOKEN = re.compile(r"^token:(?=(?:slack|discord|terminal):)")
+_BARE_IDS = {"slack": r"[UWB](?=[A-Z]*[0-9])[A-Z0-9]{2,20}", "discord": r"[0-9]{5,20}"}
 _SUGGESTIONS = 25
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """A person or a bot, who may have left or never have been heard. `name` is fit to be shown."""
+
+    # Like `slack:U123`.
+    identity: str
+    name: str
 
 
 def split_id(text: str) -> tuple[int, str] | None:
@@ -74,6 +88,47 @@ def channels_named(call: Call, typed: str) -> list[Channel]:
     if not found:
         raise UsageError("error.no_channel", channel=as_prose(typed)[:100])
     return found
+
+
+def person(call: Call, typed: str) -> Person:
+    """Read someone who was picked, or typed as `@name`, a bare id or `slack:U123`.
+
+    An id stands for itself, whether or not it is known. A name is looked up only among those who
+    have spoken or written where the asker can read.
+    """
+    typed = typed.strip()
+    with call.ctx.read() as connection:
+        known = people.known_to(connection, call.ctx.workspace_id, call.ctx.scope(connection))
+    names = {actor.identity: actor.name for actor in known}
+    plain = typed.strip('"“”').removeprefix("@").strip('"“”')
+    if (picked := _PICKED.fullmatch(typed)) and picked[1] == "@":
+        identity = call.desk.ref(picked[2][:150])
+        return Person(identity, (picked[3] or "")[:200] or names.get(identity, identity))
+    if named := _IDENTITY.fullmatch(plain):
+        identity = f"{named[1].lower()}:{named[2]}"
+    elif re.fullmatch(_BARE_IDS.get(call.desk.platform.name, "(?!)"), plain):
+        identity = call.desk.ref(plain)
+    else:
+        identity = _only_one(call, plain, names)
+    return Person(identity, names.get(identity, identity))
+
+
+def _only_one(call: Call, typed: str, names: dict[str, str]) -> str:
+    found = [
+        identity
+        for identity, name in names.items()
+        if fold(name) == fold(typed) or identity == call.desk.ref(typed)
+        if not identity.startswith("relembra:")
+    ]
+    # A personal token goes by its owner's name, and is theirs.
+    found = sorted({_PERSONAL_TOKEN.sub("", identity) for identity in found})
+    shown = as_prose(typed)[:100]
+    if not found:
+        key = "person.unknown" if typed else "person.which"
+        raise UsageError(key, name=shown, example=call.desk.ref("ID"))
+    if len(found) > 1:
+        raise UsageError("person.ambiguous", name=shown, ids=", ".join(found[:10]))
+    return found[0]
 
 
 def suggest_memories(call: Call, typed: str) -> Suggestions:
