@@ -21,6 +21,15 @@ class New(NamedTuple):
     channel_id: int
 
 
+class Past(NamedTuple):
+    """What an import knows of a draft. `confirmed` can withhold a member's word, not give it."""
+
+    actor_id: int | None = None
+    confirmed: bool = True
+    access_count: int = 0
+    updated_at: datetime | None = None
+
+
 def add(
     ctx: Context,
     connection: Connection,
@@ -28,6 +37,7 @@ def add(
     origin: Origin,
     *,
     amends: int | None = None,
+    pasts: Sequence[Past] = (),
 ) -> list[Stored]:
     """Store, index and log the batch, numbered in its order."""
     if not batch:
@@ -41,12 +51,10 @@ def add(
         ctx.actor(connection),
         memories.next_ids(connection, ctx.workspace_id, len(batch)),
     )
+    vouched = access.is_member(ctx.viewer) and origin != "captured"
     shared = {
         "workspace_id": ctx.workspace_id,
         "origin": origin,
-        "actor_id": actor_id,
-        "editor_id": actor_id,
-        "confirmed": access.is_member(ctx.viewer) and origin != "captured",
         "proposed": proposed,
         "amends": amends,
         "version": 1,
@@ -57,6 +65,10 @@ def add(
             **shared,
             "id": memory_id,
             "channel_id": channel_id,
+            "actor_id": past.actor_id or actor_id,
+            "editor_id": past.actor_id or actor_id,
+            "confirmed": vouched and past.confirmed,
+            "access_count": past.access_count,
             "key": draft.key,
             "live_key": None if proposed else draft.key,
             "title": draft.title or drafts.title_from(draft.content),
@@ -70,10 +82,10 @@ def add(
             "position": position,
             "permalink": draft.permalink,
             "created_at": at,
-            "updated_at": at,
+            "updated_at": max(at, past.updated_at or at),
         }
-        for memory_id, (draft, channel_id), at, (thread_id, position) in zip(
-            ids, batch, times, places, strict=True
+        for memory_id, (draft, channel_id), at, (thread_id, position), past in zip(
+            ids, batch, times, places, pasts or [Past()] * len(batch), strict=True
         )
     ]
     memories.add(connection, rows)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -28,6 +28,8 @@ class Options:
     public: bool = False
     # How to read a date like 01/02/2024, where nothing else in the file settles it.
     dates: Literal["day-first", "month-first"] | None = None
+    # The one workspace or user whose rows are wanted, from a file that holds several.
+    only: str | None = None
 
 
 @dataclass(slots=True)
@@ -76,3 +78,8 @@ class Format:
     name: str
     recognises: Callable[[Path], bool]
     load: Callable[[Run], None]
+    _: KW_ONLY
+    # An agent's token may import it, since `load` holds a bound viewer to an agent's rights.
+    for_agents: bool = False
+    # It fits so much that it counts only where no other does.
+    last_resort: bool = False

@@ -1,0 +1,44 @@
+"""Tells a file's format by what it holds."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from memory_core.errors import InvalidInputError
+from memory_core.transfer.formats import BrokenFileError, Format
+
+
+def named(name: str, formats: Sequence[Format]) -> Format:
+    for one in formats:
+        if one.name.casefold() == name.strip().casefold():
+            return one
+    message = f"There is no format {name!r:.40}. The formats are {_names(formats)}."
+    raise InvalidInputError("format", "range", message)
+
+
+def recognised(path: Path, formats: Sequence[Format]) -> Format:
+    fitting: list[Format] = []
+    faults: list[BrokenFileError] = []
+    for one in formats:
+        try:
+            if one.recognises(path):
+                fitting.append(one)
+        except BrokenFileError as error:
+            faults.append(error)
+    fitting = [one for one in fitting if not one.last_resort] or fitting
+    if len(fitting) > 1:
+        cause = f"it fits several formats: {_names(fitting)}. Choose one with --format"
+        raise BrokenFileError(path.name, cause)
+    if not fitting:
+        raise BrokenFileError(path.name, _unknown(path, formats)) if not faults else faults[0]
+    return fitting[0]
+
+
+def _unknown(path: Path, formats: Sequence[Format]) -> str:
+    if path.is_dir() and not any(path.iterdir()):
+        return "the folder is empty"
+    what = "nothing in this folder is" if path.is_dir() else "it is not"
+    return f"{what} in a format that can be imported ({_names(formats)})"
+
+
+def _names(formats: Sequence[Format]) -> str:
+    return ", ".join(one.name for one in formats)

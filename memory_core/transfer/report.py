@@ -1,0 +1,57 @@
+"""What an import did, or would do."""
+
+import json
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import Self
+
+from memory_core.transfer.formats import Tally
+
+OUTCOMES = ("added", "updated", "unchanged", "skipped")
+
+
+class Report:
+    """Its skipped rows wait in a nameless file, which closing it removes."""
+
+    def __init__(self, *, dry_run: bool) -> None:
+        self.format, self.dry_run = "", dry_run
+        self._spool = TemporaryFile("w+", encoding="ascii")  # noqa: SIM115
+        self.tally = Tally(on_skip=self._keep)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._spool.close()
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {outcome: self.tally.counts[outcome] for outcome in OUTCOMES}
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.tally.warnings
+
+    def skipped(self) -> Iterator[tuple[str, str]]:
+        """Each skipped row's place and reason."""
+        self._spool.seek(0)
+        for line in self._spool:
+            row = json.loads(line)
+            yield row["place"], row["reason"]
+
+    def as_json(self) -> Iterator[str]:
+        """One JSON object, a piece at a time."""
+        head = {"format": self.format, "dry_run": self.dry_run, **self.counts}
+        yield json.dumps(head | {"warnings": self.warnings})[:-1] + ', "skipped_rows": ['
+        self._spool.seek(0)
+        comma = ""
+        while lines := self._spool.readlines(2**16):
+            yield comma + ",".join(f"\n{line.rstrip()}" for line in lines)
+            comma = ","
+        yield "]}\n"
+
+    def _keep(self, place: str, reason: str) -> None:
+        print(json.dumps({"place": place, "reason": reason}), file=self._spool)
