@@ -1,34 +1,85 @@
 """Reads JSON a value at a time, so that a file of any size fits in memory."""
 
-import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, TextIO
 
 import ijson
 
 from memory_core.transfer.formats import BrokenFileError
 
+NOT_UTF8 = "it is not UTF-8 text. Save it again as UTF-8"
+# A value's prefix grows with its depth, so a small file of brackets could fill the memory.
+MAX_DEPTH = 100
+
+Event = tuple[str, Any]
+
+_STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+_CHUNK = 2**16
+
 
 def items(path: Path, prefix: str, *, place: str | None = None) -> Iterator[Any]:
     """The values under an ijson prefix: `item` for a list's, `messages.item` for one inside."""
-    with _opened(path, place or path.name) as file:
-        yield from ijson.items(file, prefix, use_float=True)
+    yield from ijson.items(ijson.parse(events(path, place=place)), prefix)
 
 
 def keys(path: Path, prefix: str = "") -> Iterator[str]:
     """The keys of the objects under `prefix`, in the file's order, without building a value."""
-    with _opened(path, path.name) as file:
-        for at, event, value in ijson.parse(file):
-            if event == "map_key" and at == prefix:
-                yield value
+    for at, event, value in ijson.parse(events(path)):
+        if event == "map_key" and at == prefix:
+            yield value
+
+
+def events(path: Path, *, place: str | None = None, several: bool = False) -> Iterator[Event]:
+    """ijson's basic events. With `several`, one value may follow another, as in JSON Lines."""
+    place, depth = place or path.name, 0
+    with text(path, place) as file:
+        try:
+            for event in ijson.basic_parse(_Bytes(file), use_float=True, multiple_values=several):
+                depth += _STEPS.get(event[0], 0)
+                if depth > MAX_DEPTH:
+                    raise BrokenFileError(place, f"its JSON is nested over {MAX_DEPTH} deep")
+                yield event
+        except ijson.JSONError as error:
+            raise _located(error, file, place, several) from None
 
 
 @contextmanager
-def _opened(path: Path, place: str) -> Iterator[BinaryIO]:
+def text(path: Path, place: str) -> Iterator[TextIO]:
+    """The file as text whose lines end in `\\n`."""
     try:
-        with path.open("rb") as file:
-            yield codecs.EncodedFile(file, "utf-8", "utf-8-sig")
-    except (ijson.JSONError, UnicodeError, OSError) as error:
-        raise BrokenFileError(place, f"not readable as JSON ({error})") from None
+        with path.open(encoding="utf-8-sig") as file:
+            yield file
+    except UnicodeError:
+        raise BrokenFileError(place, NOT_UTF8) from None
+    except OSError as error:
+        raise BrokenFileError(place, f"it can't be read: {error.strerror}") from None
+
+
+class _Bytes:
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+
+    def read(self, size: int) -> bytes:
+        return self._file.read(size).encode()
+
+
+def _located(error: Exception, file: TextIO, place: str, several: bool) -> BrokenFileError:
+    """The parser tells no position, so it is fed again, a line at a time."""
+    said = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
+    # Its later lines quote the file, secrets and all.
+    cause = str(said).partition("\n")[0].rpartition("error: ")[2].rstrip(".")
+    found, line = ijson.sendable_list(), 1
+    parser = ijson.basic_parse_coro(found, use_float=True, multiple_values=several)
+    file.seek(0)
+    try:
+        while piece := file.readline(_CHUNK):
+            parser.send(piece.encode())
+            found.clear()
+            line += piece.endswith("\n")
+        parser.close()
+    except ijson.JSONError:
+        if piece:
+            return BrokenFileError(f"{place}, line {line}", f"not readable as JSON ({cause})")
+    return BrokenFileError(place, "not readable as JSON (it is empty or cut short)")

@@ -1,0 +1,1 @@
+"""Readers of notes and of other programs' memories. Each hands its rows to `intake`."""

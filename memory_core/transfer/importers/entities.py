@@ -1,0 +1,50 @@
+"""The knowledge graph of MCP's reference memory server: a memory for each entity and relation."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from memory_core.model import Draft
+from memory_core.transfer.formats import Format, Run
+from memory_core.transfer.importers import intake, records, values
+from memory_core.transfer.importers.records import Record
+from memory_core.transfer.importers.rows import Row
+
+
+def recognises(path: Path) -> bool:
+    return any("entity_type" in row or "relation_type" in row for row in records.glance(path))
+
+
+def load(run: Run) -> None:
+    with intake.opened(run, "mcp") as taking:
+        for record in records.read(run.path):
+            taking.take(record.place, partial(_row, record))
+
+
+def _row(record: Record) -> Row:
+    """Told by its fields, since what `read_graph` returns has no `type`."""
+    if "relation_type" in record.fields:
+        return _relation(record.fields)
+    if "entity_type" in record.fields or "observations" in record.fields:
+        return _entity(record.fields)
+    raise values.RowError(record.fault or "it is neither an entity nor a relation")
+
+
+def _entity(fields: dict[str, Any]) -> Row:
+    name = values.required("name", fields.get("name"))
+    kind = values.text("entityType", fields.get("entity_type"))
+    listed = fields.get("observations")
+    observed = values.names("observations", listed if isinstance(listed, list) else [listed])
+    points = "\n".join("- " + one.replace("\n", "\n  ") for one in observed)
+    content = f"{name} ({kind})\n\n{points}" if kind else f"{name}\n\n{points}"
+    draft = Draft(content.strip(), title=name, tags=[kind] if kind else [])
+    return Row(draft, name=(name,))
+
+
+def _relation(fields: dict[str, Any]) -> Row:
+    source, target = (values.required(end, fields.get(end)) for end in ("from", "to"))
+    verb = values.required("relationType", fields["relation_type"]).replace("_", " ")
+    return Row(Draft(f"{source} {verb} {target}", tags=["relation"]))
+
+
+FORMAT = Format("mcp", recognises, load, for_agents=True)

@@ -1,0 +1,61 @@
+"""Parts a note's front matter, in YAML or TOML, from its text."""
+
+import re
+import tomllib
+from typing import Any, NamedTuple
+
+import yaml
+
+from memory_core.transfer.importers import values
+
+SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
+
+_BLOCK = re.compile(
+    r"\s*(?P<fence>---|\+\+\+)[^\S\n]*\n(?P<fields>.*?)^(?:(?P=fence)|\.\.\.)[^\S\n]*$",
+    re.DOTALL | re.MULTILINE,
+)
+_OPENING = re.compile(r"\s*(?:---|\+\+\+)[^\S\n]*\n\s*[\w -]{1,40}[:=]")
+_ON_PRIVACY = re.compile(r"^[^\S\n]*(?:channel|private|public)[^\S\n]*[:=]", re.I | re.MULTILINE)
+_LONGEST = 100_000
+
+
+class Note(NamedTuple):
+    fields: dict[str, Any]
+    text: str
+    # What is wrong with front matter that was therefore left in the text.
+    fault: str = ""
+
+
+class _AsWritten(yaml.BaseLoader):
+    """Leaves values as text, since YAML would read `1.10` as 1.1 and `no` as false."""
+
+
+_AsWritten.add_implicit_resolver("!null", re.compile(r"(?:~|null|Null|NULL)$"), list("~nN"))
+_AsWritten.add_constructor("!null", lambda _loader, _node: None)
+
+
+def split(written: str) -> Note:
+    block = _BLOCK.match(written[:_LONGEST])
+    if block is None:
+        return _as_text(written, written[:_LONGEST], "is never closed")
+    try:
+        toml = block["fence"] == "+++"
+        fields = tomllib.loads(block["fields"]) if toml else yaml.load(block["fields"], _AsWritten)
+    except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        above = written.count("\n", 0, block.start("fields"))
+        where = f" at line {above + mark.line + 1}" if mark else ""
+        return _as_text(written, block["fields"], f"can't be read{where}")
+    if not isinstance(fields, dict) and block["fields"].strip():
+        return _as_text(written, block["fields"], "is not a list of `name: value` lines")
+    named = {values.field_name(str(name)): value for name, value in (fields or {}).items()}
+    return Note(named, written[block.end() :])
+
+
+def _as_text(written: str, head: str, fault: str) -> Note:
+    """A note may also just begin with a rule."""
+    if not _OPENING.match(written):
+        return Note({}, written)
+    if _ON_PRIVACY.search(head):
+        raise values.RowError(f"its front matter {fault}, and may say that it is private")
+    return Note({}, written, fault)

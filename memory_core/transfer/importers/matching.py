@@ -1,0 +1,134 @@
+"""Decides what each row of a batch comes to. It only reads, so a dry run decides alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from memory_core import adding, drafts
+from memory_core.context import Context
+from memory_core.model import Draft
+from memory_core.store import arrivals, memories
+from memory_core.store.database import Connection
+from memory_core.store.memories import Stored
+from memory_core.store.scratch import Seen
+from memory_core.transfer.formats import Outcome
+from memory_core.transfer.importers.placing import Places
+from memory_core.transfer.importers.rows import Entry
+
+_GONE = "it has changed, but its memory was forgotten, replaced or marked as outdated here"
+_KEY_TAKEN = "Rows whose key belongs to another row or a replaced memory came in without it."
+_KEY_MET = "Memories that had a row's key were updated by it. Their history keeps the old text."
+
+
+@dataclass(frozen=True, slots=True)
+class Fate:
+    """With no `outcome` the row is skipped, and `note` is why. Otherwise `note` is a warning."""
+
+    entry: Entry
+    outcome: Outcome | None
+    memory_id: int = 0
+    # The memory to be updated.
+    stored: Stored | None = None
+    note: str = ""
+    # It arrived just so before, so there is nothing to write down.
+    known: bool = False
+
+
+class Matcher:
+    """No two rows share a memory, or a key. `seen` holds what earlier batches took."""
+
+    def __init__(
+        self,
+        ctx: Context,
+        connection: Connection,
+        batch: Sequence[Entry],
+        places: Places,
+        seen: Seen,
+        *,
+        up_to: int,
+    ) -> None:
+        self._ctx, self._connection, self._seen = ctx, connection, seen
+        self.taken: set[str | int] = set()
+        here, written = ctx.workspace_id, [entry.draft for entry in batch]
+        self._scope = ctx.scope(connection)
+        names = [name for entry in batch for name in (entry.identity, entry.wording)]
+        self._arrived = arrivals.find(connection, here, names)
+        refs = {draft.channel for draft in written}
+        self._channels = {ref: places.find(connection, ref) for ref in refs}
+        channel_ids = [number for number in self._channels.values() if number is not None]
+        keys = [draft.key for draft in written if draft.key]
+        self._keys = memories.keys_in_use(connection, here, channel_ids, keys)
+        digests = list({adding.digest(draft.content) for draft in written})
+        self._twins = arrivals.twins(connection, here, self._scope, digests, up_to=up_to)
+
+    def fate_of(self, entry: Entry) -> Fate:
+        fate = self._met_before(entry) or self._met_here(entry) or self._new(entry)
+        if fate.memory_id:
+            self.taken.add(fate.memory_id)
+        if fate.outcome and fate.entry.draft.key:
+            self.taken.add(_key_of(entry.draft))
+        return fate
+
+    def _met_before(self, entry: Entry) -> Fate | None:
+        if arrival := self._arrived.get(entry.identity):
+            if arrival.digest == entry.digest:
+                return Fate(entry, "unchanged", arrival.memory_id, known=True)
+            if self._is_free(arrival.memory_id):
+                here = self._ctx.workspace_id
+                stored = memories.fetch(self._connection, here, self._scope, arrival.memory_id)
+                if stored is None or stored.forgotten_at or stored.memory.replaced_by:
+                    return Fate(entry, None, note=_GONE)
+                return self._over(entry, stored)
+        elif (moved := self._arrived.get(entry.wording)) and self._is_free(moved.memory_id):
+            return Fate(entry, "unchanged", moved.memory_id)
+        return None
+
+    def _met_here(self, entry: Entry) -> Fate | None:
+        """As in any save, a key or else the very text finds the memory that has it."""
+        draft = entry.draft
+        if (channel_id := self._channels[draft.channel]) is None:
+            return None
+        if draft.key and (holder := self._holder(draft)):
+            if self._is_free(holder.memory.id) and not holder.memory.replaced_by:
+                return self._over(entry, holder, note=_KEY_MET)
+        elif not draft.key:
+            for twin in self._twins.get((channel_id, adding.digest(draft.content)), ()):
+                if draft.source_agent in (None, twin.source_agent) and self._is_free(twin.id):
+                    return Fate(entry, "unchanged", twin.id)
+        return None
+
+    def _new(self, entry: Entry) -> Fate:
+        if entry.draft.key and not self._may_take_key(entry.draft):
+            return Fate(_keyless(entry), "added", note=_KEY_TAKEN)
+        return Fate(entry, "added")
+
+    def _over(self, entry: Entry, stored: Stored, *, note: str = "") -> Fate:
+        memory = stored.memory
+        if entry.draft.key not in (None, memory.key) and not self._may_take_key(entry.draft):
+            entry = _keyless(entry)
+        wanted = drafts.changeable(entry.draft)
+        if wanted["content"].strip() == memory.content.strip():
+            del wanted["content"]
+        if all(value in (None, getattr(memory, name)) for name, value in wanted.items()):
+            return Fate(entry, "unchanged", memory.id)
+        return Fate(entry, "updated", memory.id, stored, note)
+
+    def _holder(self, draft: Draft) -> Stored | None:
+        channel_id = self._channels[draft.channel]
+        if channel_id is None or not draft.key or (channel_id, draft.key) not in self._keys:
+            return None
+        return memories.by_key(self._connection, self._ctx.workspace_id, channel_id, draft.key)
+
+    def _may_take_key(self, draft: Draft) -> bool:
+        in_use = (self._channels[draft.channel], draft.key) in self._keys
+        return not in_use and self._is_free(_key_of(draft))
+
+    def _is_free(self, what: str | int) -> bool:
+        return what not in self.taken and what not in self._seen
+
+
+def _key_of(draft: Draft) -> str:
+    return f"key {draft.channel} {draft.key}"
+
+
+def _keyless(entry: Entry) -> Entry:
+    return replace(entry, draft=replace(entry.draft, key=None))

@@ -1,0 +1,88 @@
+"""Decides which channel a row goes to, so that nothing private lands where all can read it."""
+
+from dataclasses import dataclass
+
+from memory_core import access, drafts
+from memory_core.errors import NotAllowedError
+from memory_core.redaction import redact
+from memory_core.store import directory
+from memory_core.store.database import Connection
+from memory_core.transfer.formats import Run
+from memory_core.transfer.importers.values import RowError
+
+
+@dataclass(frozen=True, slots=True)
+class Whence:
+    """What a file says of a row's channel. Only `public=False` calls the row private."""
+
+    ref: str | None = None
+    public: bool | None = None
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class _Place:
+    public: bool
+    writable: bool
+    name: str = ""
+
+
+class Places:
+    """An import may add a channel, but never changes who can read one."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._ctx = run, run.ctx
+        self._known: dict[str | None, _Place] = {}
+        if run.options.channel and not self._place(run.options.channel, Whence()).writable:
+            raise NotAllowedError("write_there")
+
+    def choose(self, whence: Whence) -> str | None:
+        ref = drafts.channel(whence.ref) if whence.ref else self._run.options.channel
+        place = self._place(ref, whence)
+        if not place.writable:
+            raise RowError("its channel is not one that this token can write to")
+        if whence.public is False and place.public:
+            if whence.ref:
+                raise RowError(f"it is marked private, and {ref} is public here")
+            raise RowError("it is marked private. Name a private channel for it with --channel")
+        return ref
+
+    def find(self, connection: Connection, ref: str | None) -> int | None:
+        if ref is None:
+            return 0
+        known = directory.find_channel(connection, self._ctx.workspace_id, ref)
+        return known.id if known else None
+
+    def ensure(self, connection: Connection, ref: str | None) -> int:
+        if (found := self.find(connection, ref)) is not None:
+            return found
+        assert ref is not None
+        added = directory.ensure_channel(connection, self._ctx.workspace_id, ref)
+        place = self._known[ref]
+        directory.update_channel(connection, added.id, public=place.public, name=place.name)
+        return added.id
+
+    def _place(self, ref: str | None, whence: Whence) -> _Place:
+        if ref not in self._known:
+            with self._ctx.read() as connection:
+                scope = self._ctx.scope(connection)
+                known = ref and directory.find_channel(connection, self._ctx.workspace_id, ref)
+            if ref is None:
+                self._known[ref] = _Place(public=True, writable=scope.covers(0))
+            elif known:
+                self._known[ref] = _Place(known.public, scope.covers(known.id))
+            else:
+                self._known[ref] = self._new(ref, whence)
+        return self._known[ref]
+
+    def _new(self, ref: str, whence: Whence) -> _Place:
+        viewer = self._ctx.viewer
+        said = self._run.options.public if whence.public is None else whence.public
+        public = said and access.is_admin(viewer)
+        writable = viewer is None or public or ref in viewer.channels
+        if writable and not public:
+            self._run.tally.warn(
+                f"{ref} is a new channel here, and private: only those who can read it on its "
+                "platform will see its memories."
+            )
+        return _Place(public, writable, redact(" ".join(whence.name.split()))[:100])

@@ -1,0 +1,38 @@
+"""A row as its reader gives it, and as it is known again on a later import."""
+
+import hashlib
+import json
+from dataclasses import KW_ONLY, dataclass, field
+from datetime import datetime
+
+from memory_core.adding import Past
+from memory_core.model import Draft
+from memory_core.transfer.importers.placing import Whence
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    draft: Draft
+    _: KW_ONLY
+    # What stays the same at its source when its text changes. Without one, it is known by its text.
+    name: tuple[str, ...] = ()
+    whence: Whence = field(default_factory=Whence)
+    past: Past = field(default_factory=Past)
+    # Its date if it states none, such as its file's. A change of this is no change of the row.
+    found_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """A checked row. `identity` follows it through edits, and `wording` through a move."""
+
+    place: str
+    draft: Draft
+    past: Past
+    identity: str
+    wording: str
+    digest: str
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
