@@ -8,6 +8,7 @@ from bot.calls import Call
 from bot.locales import Voice
 from bot.replies import Button, Card, Link
 from memory_core.access import Channel
+from memory_core.model import is_imported_message
 from memory_core.search.excerpts import excerpt, shorten
 from memory_core.store.memories import Stored
 from memory_core.summaries import corrections
@@ -52,6 +53,8 @@ def describe(call: Call, stored: Stored, channels: Mapping[int, Channel], *more:
         facts.append(say("card.proposed"))
     elif memory.origin == "summary":
         facts.append(say("card.summary" if memory.confirmed else "card.unconfirmed_summary"))
+    elif is_imported_message(memory):
+        facts.append(say("card.confirmed_imported" if memory.confirmed else "card.imported"))
     elif memory.origin == "captured":
         reaction = capture.reaction_to(call.ctx, stored)
         facts.append(say("card.confirmed" if memory.confirmed else "card.raw"))

@@ -44,6 +44,7 @@ def survey(desk: Desk, job: Job) -> None:
                 max_attempts=5,
                 again=True,
             )
+    channels.schedule_checks(desk)
 
 
 def catch_up(desk: Desk, job: Job) -> None:

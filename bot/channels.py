@@ -1,7 +1,7 @@
 """Keeps each channel's name and privacy as its platform tells them."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from bot import outbox
 from bot.desk import Desk
@@ -10,6 +10,12 @@ from bot.platform import Access, ChannelInfo
 from bot.replies import Reply, Target
 from memory_core.access import Channel, ChannelState
 from memory_core.store import directory, memories
+from memory_core.store.jobs import Job
+
+# An export can bring hundreds of channels, so these are asked about hourly, not for each command.
+_FROM_EXPORT = ("imported", "unheard")
+# Slack allows some 50 such requests a minute, and commands need their share.
+_BETWEEN_CHECKS, _ALL_CHECKS = timedelta(seconds=3), timedelta(minutes=55)
 
 
 def sync(desk: Desk, *, also: str | None = None) -> list[Channel]:
@@ -19,7 +25,8 @@ def sync(desk: Desk, *, also: str | None = None) -> list[Channel]:
     with desk.ctx.read() as connection:
         in_use = memories.channels_in_use(connection, desk.ctx.workspace_id)
     # Each of the rest costs a request, so only those whose privacy can change and guards something.
-    rest = {name for name, one in known.items() if one.id in in_use and one.state != "fixed"}
+    changing = (one for one in known.values() if one.state not in ("fixed", *_FROM_EXPORT))
+    rest = {one.external_id for one in changing if one.id in in_use}
     for name in (rest | ({also} if also else set())) - told.keys():
         told[name] = desk.platform.channel(desk.server, name)
     for name in [*known, *([also] if also else [])]:
@@ -32,7 +39,11 @@ def record(desk: Desk, channel_id: str, info: ChannelInfo | None, known: Channel
     if known and known == _as_told(desk, known, info):
         return known
     with desk.ctx.write() as connection:
-        channel = _as_told(desk, desk.channel(connection, channel_id), info)
+        before = desk.channel(connection, channel_id)
+        channel = _as_told(desk, before, info)
+        if before.state == "imported" and channel.state == "live":
+            # Or those who have left since the export would be back once it is archived.
+            directory.clear_readers(connection, channel.id)
         directory.update_channel(
             connection,
             channel.id,
@@ -42,6 +53,38 @@ def record(desk: Desk, channel_id: str, info: ChannelInfo | None, known: Channel
             state=channel.state,
         )
     return channel
+
+
+def to_ask_about(channels: list[Channel]) -> frozenset[str]:
+    """Those for which the platform, not an export, says who may read."""
+    return frozenset(one.external_id for one in channels if one.state not in _FROM_EXPORT)
+
+
+def schedule_checks(desk: Desk) -> None:
+    """Have each imported public channel that the bot is not in asked about, lest it go private."""
+    due = [one for one in _known(desk) if one.public and one.state in _FROM_EXPORT]
+    for turn, channel in enumerate(due):
+        desk.enqueue(
+            "check_channel",
+            f"{desk.server}:{channel.external_id}",
+            {"channel": channel.external_id},
+            channel_id=channel.id,
+            delay=turn * min(_BETWEEN_CHECKS, _ALL_CHECKS / len(due)),
+            max_attempts=5,
+            again=True,
+        )
+
+
+def check(desk: Desk, job: Job) -> None:
+    """One that the platform has never known, such as a deleted one, stays as it was imported."""
+    channel_id = job.payload["channel"]
+    info = desk.platform.channel(desk.server, channel_id)
+    with desk.ctx.write() as connection:
+        known = desk.known_channel(channel_id)
+        if known and known.state in _FROM_EXPORT:
+            record(desk, channel_id, info, known)
+            if info and info.public and not info.listening:
+                directory.update_channel(connection, known.id, state="unheard")
 
 
 def note_readable(desk: Desk, user: str, access: Access, channels: list[Channel]) -> None:
@@ -68,7 +111,7 @@ def on_access_changed(desk: Desk, event: AccessChanged) -> None:
         sync(desk)
     elif known:
         channels = _known(desk)
-        among = frozenset(channel.external_id for channel in channels)
+        among = to_ask_about(channels)
         access = desk.platform.access(event.user, Place(desk.server, ""), among=among)
         note_readable(desk, event.user, access, channels)
 
@@ -112,7 +155,7 @@ def _known(desk: Desk) -> list[Channel]:
 
 def _as_told(desk: Desk, channel: Channel, info: ChannelInfo | None) -> Channel:
     if info is None:
-        return replace(channel, state="lost") if channel.state == "live" else channel
+        return replace(channel, state="lost") if channel.state in ("live", "unheard") else channel
     state: ChannelState = "fixed" if info.direct else "closed" if info.archived else "live"
     return replace(
         channel, server=desk.server, name=info.name[:200], public=info.public, state=state

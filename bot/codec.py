@@ -44,17 +44,17 @@ def redacted(event: E) -> E:
     if isinstance(event, Message):
         return replace(
             event,
-            text=_clean(event.text),
-            to_bot=event.to_bot and _clean(event.to_bot),
-            post_title=event.post_title and _clean(event.post_title),
-            author=replace(event.author, name=_clean(event.author.name)[:200]),
+            text=clean(event.text),
+            to_bot=event.to_bot and clean(event.to_bot),
+            post_title=event.post_title and clean(event.post_title),
+            author=replace(event.author, name=clean(event.author.name)[:200]),
         )
     if isinstance(event, Command):
-        return replace(event, text=_clean(event.text))
+        return replace(event, text=clean(event.text))
     if isinstance(event, FormSubmitted):
-        return replace(event, values={name: _clean(text) for name, text in event.values.items()})
+        return replace(event, values={name: clean(text) for name, text in event.values.items()})
     return event
 
 
-def _clean(text: str) -> str:
+def clean(text: str) -> str:
     return redact(_SURROGATE.sub("\ufffd", text))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from bot import capture
 from memory_core.context import Context
 from memory_core.hebbian.results import Fix, Suggestion
-from memory_core.model import Memory
+from memory_core.model import Memory, is_imported_message
 from memory_core.search.excerpts import excerpt, shorten
 from memory_core.store import directory
 from memory_core.store.memories import Stored
@@ -78,6 +78,8 @@ def _entry(label: str, one: Memory, facts: str, text: str) -> str:
 def _standing(ctx: Context, stored: Stored) -> list[str]:
     one = stored.memory
     trust = "a proposal" if one.proposed else "confirmed" if one.confirmed else "unconfirmed"
+    if is_imported_message(one):
+        return [f"{trust} imported message"]
     if one.origin != "captured":
         return [trust]
     reaction = capture.reaction_to(ctx, stored)

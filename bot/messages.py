@@ -1,21 +1,18 @@
 """What happens to a message: it leaves a row, then answers, asks, is captured or just counts."""
 
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 
-from bot import capture, channels, codec, hints, noise, offers, runs, summing
-from bot.calls import is_agent
+from bot import capture, channels, codec, hints, noting, offers, summing
 from bot.desk import Desk
 from bot.events import Message, MessagesDeleted, Place, ThreadDeleted
 from bot.platform import PlatformError
-from memory_core import forgetting, saving, thread_summaries
+from memory_core import forgetting, thread_summaries
 from memory_core.access import Channel
-from memory_core.hebbian import mentions
 from memory_core.settings import Settings
 from memory_core.store import directory, jobs, memories, provenance, threads, transcripts
 from memory_core.store.database import Connection
-from memory_core.store.threads import Seen, Thread
+from memory_core.store.threads import Seen
 
 # Two bots that answer each other would otherwise never stop.
 MAX_AGENT_REPLIES = 5
@@ -34,8 +31,10 @@ def on_message(desk: Desk, message: Message) -> None:
             if message.edited_at is None:
                 _answer_mention(desk, connection, message, known, settings)
             return
-        thread = _thread(desk, connection, channel, message, known)
-        row = _note(desk, connection, message, thread, settings, known)
+        thread = noting.thread_for(desk, connection, channel, message, known)
+        row = noting.note(desk, connection, message, thread, settings, known)
+        if not known:
+            _note_presence(connection, channel, message, row)
         is_new = not known and message.edited_at is None
         if is_new and offers.take_answer(desk, connection, message, row, thread):
             return
@@ -97,66 +96,14 @@ def _is_older(message: Message, known: Seen) -> bool:
     return known.edited_at is not None and (message.edited_at or message.sent_at) < known.edited_at
 
 
-def _thread(
-    desk: Desk, connection: Connection, channel: Channel, message: Message, known: Seen | None
-) -> Thread:
-    workspace_id, name = desk.ctx.workspace_id, message.place.thread
-    if name is None:
-        if known and known.thread_id:
-            return threads.by_id(connection, known.thread_id)
-        opened = threads.find(connection, workspace_id, channel.id, message.id)
-        return opened or runs.run_for(connection, workspace_id, channel.id, message)
-    thread = threads.ensure(connection, workspace_id, channel.id, name, message.sent_at)
-    root = threads.seen(connection, channel.id, name)
-    if root and root.thread_id != thread.id and not root.gone:
-        # It looked like unthreaded talk until this first reply.
-        threads.amend(connection, channel.id, name, thread_id=thread.id)
-        if own := capture.existing(desk.ctx, connection, channel.id, name):
-            saving.touch(desk.ctx, connection, own.memory.id, thread_id=thread.id, position=0)
-            mentions.notice(
-                desk.ctx,
-                connection,
-                replace(own, thread_id=thread.id, memory=replace(own.memory, thread=name)),
-            )
-    return thread
-
-
-def _note(
-    desk: Desk,
-    connection: Connection,
-    message: Message,
-    thread: Thread,
-    settings: Settings,
-    known: Seen | None,
-) -> Seen:
-    from_agent = is_agent(desk, message.author, settings)
-    row = Seen(
-        channel_id=thread.channel_id,
-        external_id=message.id,
-        thread_id=thread.id,
-        actor_id=desk.actor(connection, message.author),
-        sent_at=message.sent_at,
-        edited_at=message.edited_at,
-        length=len(message.text),
-        from_agent=from_agent,
-        asks=noise.asks(message.text),
-        to_bot=known.to_bot if known else message.to_bot is not None,
-        permalink=message.permalink,
-        shape=noise.shape(message.text) if from_agent else None,
-    )
-    if known:
-        changing = ("edited_at", "length", "asks", "shape")
-        values = {name: getattr(row, name) for name in changing}
-        threads.amend(connection, row.channel_id, message.id, **values)
-        return replace(row, outcome=known.outcome)
-    threads.note(connection, row)
+def _note_presence(connection: Connection, channel: Channel, message: Message, row: Seen) -> None:
+    """Its author can read the channel, and the bot was listening."""
     assert row.actor_id is not None
-    if not from_agent and not desk.channel_of(thread).public:
+    if not row.from_agent and not channel.public:
         directory.list_reader(connection, row.actor_id, add=[row.channel_id])
     since = directory.cursor_of(connection, row.channel_id).listening_since
     if message.edited_at is None and (since is None or message.sent_at < since):
         directory.update_channel(connection, row.channel_id, listening_since=message.sent_at)
-    return row
 
 
 def _answer_mention(

@@ -123,7 +123,7 @@ def answer(call: Call, offer_id: int, accepted: int) -> Reply | None:
     desk = call.desk
     with call.ctx.read() as connection:
         offer = offers.by_id(connection, call.ctx.workspace_id, offer_id)
-        if offer is None or not call.ctx.scope(connection).covers(offer.channel_id):
+        if offer is None or not call.ctx.scope(connection).admits(offer.channel_id):
             return Reply(call.say("offer.gone"))
         thread = threads.by_id(connection, offer.thread_id)
     if offer.state != "pending":
@@ -180,7 +180,8 @@ def _close(
     return True
 
 
-def _deserves_offer(connection: Connection, thread: Thread, settings: Settings) -> bool:
+def deserves_summary(connection: Connection, thread: Thread, settings: Settings) -> bool:
+    """It is long, and has had neither an offer nor a summary."""
     if not settings.proactive_enabled or offers.of_thread(connection, thread.id):
         return False
     size = threads.size_of(connection, thread.id)
@@ -189,10 +190,15 @@ def _deserves_offer(connection: Connection, thread: Thread, settings: Settings) 
         return False
     if any(not s.memory.proposed for s in memories.of_thread(connection, thread.id, "summary")):
         return False
-    if thread.kind == "thread":
-        return True
+    return thread.kind == "thread" or size.agent_spoke
+
+
+def _deserves_offer(connection: Connection, thread: Thread, settings: Settings) -> bool:
     yesterday = datetime.now(UTC) - DAY
-    return size.agent_spoke and not offers.latest_for_runs(connection, thread.channel_id, yesterday)
+    return deserves_summary(connection, thread, settings) and (
+        thread.kind == "thread"
+        or not offers.latest_for_runs(connection, thread.channel_id, yesterday)
+    )
 
 
 def _agent_awaits_answer(said: list[Seen]) -> bool:

@@ -6,7 +6,7 @@ expects calls from several threads at once.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, Protocol
 
 from bot.events import Click, Command, Event, Message, Place
@@ -19,10 +19,13 @@ class PlatformError(RelembraError):
     """The platform failed or refused. Its text holds no message text and no token.
 
     `permanent` means that asking again will not help: no permission, an expired responder.
+    `retry_after` is how long a rate limit said to wait.
     """
 
-    def __init__(self, message: str, *, permanent: bool = False) -> None:
-        self.permanent = permanent
+    def __init__(
+        self, message: str, *, permanent: bool = False, retry_after: timedelta | None = None
+    ) -> None:
+        self.permanent, self.retry_after = permanent, retry_after
         super().__init__(message)
 
 
@@ -61,6 +64,18 @@ class Readers:
     channels: frozenset[str] = frozenset()
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Page:
+    """A stretch of a place's past. It may be empty before the last, and may repeat a message."""
+
+    # Oldest first, and later than the page before, without the bot's own.
+    messages: Sequence[Message] = ()
+    # The threads to read next, each of which has pages of its own.
+    threads: Sequence[str] = ()
+    # Leads to the next page, even after a restart. None on the last.
+    cursor: str | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     """One line of `relembra doctor`."""
@@ -78,6 +93,8 @@ class Platform(Protocol):
     name: str
     # The most characters that a field of a form can hold.
     form_limit: int
+    # The pause between pages of the past that leaves room in the rate limit for other work.
+    page_pause: timedelta
 
     @property
     def ready(self) -> bool:
@@ -103,12 +120,24 @@ class Platform(Protocol):
         """Describe everyone who could read a post in `place`."""
 
     def history(
-        self, place: Place, *, after: datetime | None = None, limit: int | None = None
+        self,
+        place: Place,
+        *,
+        after: datetime | None = None,
+        before: datetime | None = None,
+        limit: int | None = None,
     ) -> Sequence[Message]:
         """Fetch messages, oldest first, through every page, leaving out the bot's own.
 
         For a thread: all of it, with its opening message. For a channel: its unthreaded messages
         and threads' opening messages (whose `place.thread` may be set). `limit` keeps the latest.
+        """
+
+    def past(self, place: Place, *, since: datetime, until: datetime, cursor: str | None) -> Page:
+        """Fetch one page of what a channel or thread said from `since`, and before `until`.
+
+        A channel's pages name the threads that were opened in that time. A thread's first page
+        starts with its opening message.
         """
 
     def threads(self, place: Place, *, since: datetime) -> Sequence[str]:

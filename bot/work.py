@@ -5,6 +5,7 @@ from functools import partial
 
 from bot import (
     answers,
+    backfill,
     capture,
     catch_up,
     channels,
@@ -55,6 +56,8 @@ HANDLERS: dict[str, Callable[[Desk, Job], str | None]] = {
     "improve": summing.improve,
     "survey": catch_up.survey,
     "catch_up": catch_up.catch_up,
+    "check_channel": channels.check,
+    "backfill": backfill.step,
     "reply": partial(outbox.deliver, finish=outdated.with_question),
 }
 
@@ -65,5 +68,6 @@ LAST_WORDS: dict[str, Callable[[Desk, Job, Exception], None]] = {
     "compose": answers.give_up,
     "quote": requests.on_failure,
     "answer": requests.on_failure,
+    "backfill": backfill.give_up,
     "reply": outbox.undelivered,
 }

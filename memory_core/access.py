@@ -8,8 +8,9 @@ from memory_core.model import Viewer
 
 # live: the platform says who reads it. fixed: its readers are listed with us (a direct
 # message). closed: archived or deleted, so its last known readers stand. lost: the bot can no
-# longer look, and doubt means no.
-ChannelState = Literal["live", "fixed", "closed", "lost"]
+# longer look, and doubt means no. imported: known from an export alone, whose listed readers stand.
+# unheard: imported and public, and the platform has vouched for it, but the bot is not in it.
+ChannelState = Literal["live", "fixed", "closed", "lost", "imported", "unheard"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +31,14 @@ class Channel:
         return self.ref.partition(":")[2]
 
     @property
+    def is_private(self) -> bool:
+        """Only some people can read its talk, even if it was opened."""
+        return not self.public or self.state == "lost"
+
+    @property
     def audience(self) -> int:
-        """0 if every member may read it, as they may what has no channel; else its own id."""
-        return 0 if self.opened or (self.public and self.state != "lost") else self.id
+        """0 if every member may see its memories, as they may those of no channel; else its id."""
+        return self.id if self.is_private and not self.opened else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +55,8 @@ class Scope:
     unfiled: bool = False
     proposer: int | None = None
     reviewing: bool = False
+    # Those of `channel_ids` that are in scope only because they were opened.
+    from_outside: frozenset[int] = frozenset()
 
     @property
     def places(self) -> list[int]:
@@ -59,6 +67,10 @@ class Scope:
         if self.everything:
             return True
         return channel_id in self.channel_ids if channel_id else self.unfiled
+
+    def admits(self, channel_id: int) -> bool:
+        """Whether the viewer may also write there, and know of its talk, offers and settings."""
+        return self.covers(channel_id) and channel_id not in self.from_outside
 
 
 EVERYTHING = Scope(everything=True)
@@ -77,17 +89,20 @@ def scope_of(
     insider = viewer.role != "guest"
     others = viewer.audience
 
-    def readable(channel: Channel) -> bool:
-        public = channel.audience == 0
-        listed = channel.state in ("fixed", "closed") and channel.id in listed_in
+    def readable(channel: Channel, *, public: bool) -> bool:
+        listed = channel.state in ("fixed", "closed", "imported") and channel.id in listed_in
         by_viewer = (public and insider) or listed or channel.ref in viewer.channels
         by_others = (
             others is None or (public and others.members_only) or channel.ref in others.channels
         )
         return by_viewer and by_others
 
+    shown = [channel for channel in channels if readable(channel, public=channel.audience == 0)]
     return Scope(
-        channel_ids=frozenset(channel.id for channel in channels if readable(channel)),
+        channel_ids=frozenset(channel.id for channel in shown),
+        from_outside=frozenset(
+            one.id for one in shown if one.opened and not readable(one, public=not one.is_private)
+        ),
         unfiled=insider and (others is None or others.members_only),
         proposer=actor_id if others is None else None,
     )

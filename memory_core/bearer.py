@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
-from memory_core import drafts, reading, replacing, saving
+from memory_core import drafts, identities, reading, replacing, saving
 from memory_core.context import Context
 from memory_core.drafts import Change
 from memory_core.errors import InvalidInputError, NotAllowedError, TokenScopeError
@@ -46,7 +46,7 @@ class Bearer:
         has_grants: bool = False,
     ) -> Self:
         role: Role = "admin" if scope == "admin" else "agent"
-        viewer = Viewer(f"token:{identity}"[:200], role, channels, name=name)
+        viewer = Viewer(identities.of_token(identity), role, channels, name=name)
         readable = frozenset(channels)
         return cls(ctx.seen_by(viewer), name, scope, readable, spend, has_grants or bool(readable))
 

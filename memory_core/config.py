@@ -66,6 +66,7 @@ class Config(BaseModel):
 
     public_url: _Address | None = None
     write_burst: int = Field(default=500, ge=1)
+    import_max_bytes: int = Field(default=1_000_000_000, ge=1)
 
     slack_bot_token: _Token | None = None
     slack_app_token: _Token | None = None

@@ -15,6 +15,8 @@ EmbeddingModel = Literal[
 ]
 
 CATEGORIES = ("fact", "decision", "preference", "context", "code_pattern", "task_log")
+# The category of what a chat's export brings.
+MESSAGE = "message"
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +93,10 @@ class Memory:
     replaced_by: int | None
     proposed: bool
     amends: int | None
+
+
+def is_imported_message(memory: Memory) -> bool:
+    return memory.origin == "imported" and memory.category == MESSAGE
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

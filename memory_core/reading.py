@@ -120,7 +120,7 @@ def stats(ctx: Context) -> Stats:
         categories=dict(categories.most_common()),
         agents=dict(agents.most_common()),
         proposals=len(review.waiting(ctx)),
-        open_offers=sum(scope.covers(offer.channel_id) for offer in pending),
+        open_offers=sum(scope.admits(offer.channel_id) for offer in pending),
         embedding_model=ctx.settings().embedding_model,
         awaiting_vectors=vectors.backlog(ctx),
         retrying_jobs=retrying,

@@ -1,15 +1,31 @@
 """A member's word on a proposal or a raw capture."""
 
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import Literal
 
 from memory_core import access, drafts, forgetting, lineage, saving
 from memory_core.access import Scope
 from memory_core.context import Context
 from memory_core.errors import MemoryNotFoundError, NotAllowedError, ReplacedError
-from memory_core.store import memories
+from memory_core.model import Memory
+from memory_core.store import memories, proposals
 from memory_core.store.database import Connection
 from memory_core.store.memories import Stored
+
+State = Literal["waiting", "confirmed", "rejected", "withdrawn"]
+
+_STATES: dict[str, State] = {"reject": "rejected", "forget": "withdrawn", "restore": "waiting"}
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """One of the viewer's own. It has no title once it is gone, as a confirmed correction is."""
+
+    id: int
+    title: str
+    state: State
 
 
 def waiting(ctx: Context) -> list[int]:
@@ -17,13 +33,47 @@ def waiting(ctx: Context) -> list[int]:
     if not access.is_member(ctx.viewer):
         return []
     with ctx.read() as connection:
-        return memories.proposals(connection, ctx.workspace_id, _scope(ctx, connection))
+        scope = _scope(ctx, connection)
+        barred = _barred(ctx, connection, scope)
+        return [
+            n for n in memories.proposals(connection, ctx.workspace_id, scope) if n not in barred
+        ]
+
+
+def own(ctx: Context, *, limit: int) -> list[Proposal]:
+    """What the viewer has proposed lately, where they can still read, newest first."""
+    found = []
+    with ctx.read() as connection:
+        scope, actor_id = ctx.scope(connection), ctx.known_actor(connection)
+        made = proposals.made_by(connection, ctx.workspace_id, scope, actor_id or 0, limit=limit)
+        for memory_id, deeds in made.items():
+            stored = memories.fetch(connection, ctx.workspace_id, scope, memory_id)
+            last = next((_STATES[deed] for deed in reversed(deeds) if deed in _STATES), "waiting")
+            state: State = "confirmed" if "confirm" in deeds else last
+            if stored is None and state == "waiting":
+                state = "withdrawn"
+            # Once it is forgotten, a confirmed one is hidden from its proposer as from anyone.
+            shown = stored and (stored.memory.proposed or not stored.forgotten_at)
+            found.append(
+                Proposal(memory_id, stored.memory.title if stored and shown else "", state)
+            )
+    return found
+
+
+def would_change(ctx: Context, proposal: Stored) -> Memory | None:
+    """The memory whose text would give way to the proposal's, if there is one."""
+    with ctx.read() as connection, suppress(MemoryNotFoundError):
+        target = _target(ctx, connection, proposal)
+        return target.memory if target else None
+    return None
 
 
 def inspect(ctx: Context, memory_id: int) -> Stored:
     with ctx.read() as connection:
-        stored = memories.fetch(connection, ctx.workspace_id, _scope(ctx, connection), memory_id)
-    if stored is None or stored.forgotten_at:
+        scope = _scope(ctx, connection)
+        stored = memories.fetch(connection, ctx.workspace_id, scope, memory_id)
+        barred = _barred(ctx, connection, scope)
+    if stored is None or stored.forgotten_at or memory_id in barred:
         raise MemoryNotFoundError(memory_id)
     return stored
 
@@ -37,9 +87,7 @@ def confirm(ctx: Context, memory_id: int) -> Stored:
             if memory.replaced_by is not None:
                 raise ReplacedError(memory_id, lineage.successor(memory))
             return saving.vouch(ctx, connection, stored)
-        target = ctx.find(connection, memory.amends) if memory.amends else None
-        if target is None and memory.key:
-            target = lineage.by_key(ctx, connection, stored.channel_id, memory.key)
+        target = _target(ctx, connection, stored)
         if target is None:
             standing = {"proposed": False, "confirmed": True, "live_key": memory.key}
             saving.touch(ctx, connection, memory_id, **standing)
@@ -50,6 +98,10 @@ def confirm(ctx: Context, memory_id: int) -> Stored:
             # Its key led here, perhaps by way of a replaced memory that still holds it.
             change = replace(change, key=None)
         corrected = saving.update(ctx, target.memory.id, change).stored
+        if corrected.memory.version != target.memory.version:
+            # The words stay their proposer's, for when that person's words are to be erased.
+            saving.touch(ctx, connection, corrected.memory.id, editor_id=stored.actor_id)
+        ctx.log(connection, "confirm", stored)
         forgetting.erase(ctx, connection, [memory_id])
         return corrected
 
@@ -62,6 +114,20 @@ def reject(ctx: Context, memory_id: int) -> None:
             raise MemoryNotFoundError(memory_id)
         saving.touch(ctx, connection, memory_id, forgotten_at=datetime.now(UTC))
         ctx.log(connection, "reject", stored)
+
+
+def _target(ctx: Context, connection: Connection, proposal: Stored) -> Stored | None:
+    memory = proposal.memory
+    if memory.amends:
+        return ctx.find(connection, memory.amends)
+    return lineage.by_key(ctx, connection, proposal.channel_id, memory.key) if memory.key else None
+
+
+def _barred(ctx: Context, connection: Connection, scope: Scope) -> set[int]:
+    """What is to become a memory of an opened channel is for its own people to decide."""
+    if not scope.from_outside:
+        return set()
+    return proposals.of_new_memories(connection, ctx.workspace_id, scope)
 
 
 def _scope(ctx: Context, connection: Connection) -> Scope:

@@ -16,7 +16,7 @@ def values(ctx: Context, channel: str | None = None) -> dict[str, Value]:
         known = channel and directory.find_channel(
             connection, ctx.workspace_id, drafts.channel(channel)
         )
-        visible = known and ctx.scope(connection).covers(known.id)
+        visible = known and ctx.scope(connection).admits(known.id)
         return asdict(ctx.settings(known.id if known and visible else 0))
 
 
@@ -52,7 +52,7 @@ def _log(ctx: Context, connection: Connection, name: str, channel: str | None) -
     if channel is not None:
         ref = drafts.channel(channel)
         channel_id = directory.ensure_channel(connection, ctx.workspace_id, ref).id
-        if not ctx.scope(connection).covers(channel_id):
+        if not ctx.scope(connection).admits(channel_id):
             raise InvalidInputError("channel", "range", f"You can read no channel named {ref}.")
     actor_id = ctx.actor(connection)
     records.log(

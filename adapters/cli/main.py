@@ -10,7 +10,9 @@ import typer
 from adapters.cli import (
     admin,
     brain,
+    channels,
     daemon,
+    erasing,
     graphs,
     hooking,
     importing,
@@ -46,6 +48,8 @@ for group in (
     hooking,
     daemon,
     admin,
+    channels,
+    erasing,
 ):
     app.add_typer(group.app)
 

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from adapters.printing import printable
-from memory_core.model import Memory
+from memory_core.model import Memory, is_imported_message
 
 
 def say(text: str) -> None:
@@ -63,7 +63,7 @@ def fate(memory: Memory) -> str:
 def facts(memory: Memory) -> str:
     standing = "raw capture" if memory.origin == "captured" else "unconfirmed"
     parts = (
-        memory.category,
+        "imported message" if is_imported_message(memory) else memory.category,
         memory.source_agent,
         when(memory.updated_at),
         memory.channel,

@@ -8,6 +8,7 @@ from dataclasses import replace
 import aiohttp
 import discord
 
+from adapters.discord import content
 from adapters.discord.directory import Room, place_of
 from bot.events import Author, Message
 
@@ -17,8 +18,6 @@ _SPOKEN = (
     discord.MessageType.chat_input_command,
     discord.MessageType.context_menu_command,
 )
-_MENTION = re.compile(r"<(@[!&]?|#)(\d{1,20})>")
-_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
 _THINKING = 1 << 7
 _MAX_FILE_BYTES = 200_000
 _MAX_FILES = 3
@@ -36,7 +35,7 @@ async def read(client: discord.Client, raw: discord.Message, room: Room) -> Mess
     # A bot's answers to interactions come through a webhook too, under its application's id.
     is_plugin = raw.webhook_id is not None and raw.application_id is None
     is_agent = author.bot or raw.webhook_id is not None
-    words = "\n".join(dict.fromkeys(filter(None, _words(raw))))
+    words = content.joined(_words(raw))
     files = [await _file(one) for one in raw.attachments[:_MAX_FILES]] if is_agent else []
 
     # Typing the bot's name often picks the role of the same name.
@@ -56,7 +55,7 @@ async def read(client: discord.Client, raw: discord.Message, room: Room) -> Mess
         text="\n\n".join(filter(None, [decode(words, room.guild, raw.mentions), *files])),
         sent_at=raw.created_at,
         edited_at=raw.edited_at,
-        permalink=f"https://discord.com/channels/{room.guild.id}/{room.id}/{raw.id}",
+        permalink=content.permalink(room.guild.id, room.id, raw.id),
         to_bot=addressed and decode(addressed, room.guild, raw.mentions, keep_ids=True).strip(),
         reply_to=str(raw.reference.message_id) if is_reply and raw.reference else None,
         streaming=bool(raw.flags.value & _THINKING),
@@ -74,15 +73,12 @@ def decode(
     """With `keep_ids`, people and channels stay as `<@id|name>` and `<#id|name>`."""
     names = {person.id: person.display_name for person in people}
 
-    def name(match: re.Match[str]) -> str:
-        sign, key = match[1][0], int(match[2])
+    def name_of(key: int) -> str:
         found = guild.get_member(key) or guild.get_role(key)
         # A channel that not everyone sees keeps its name from those who don't; so it goes by id.
-        shown = names.get(key) or (found.name if found else _open_channel_name(guild, key))
-        picked = keep_ids and match[1] != "@&"
-        return f"<{sign}{key}|{shown.replace('>', '')}>" if picked else sign + (shown or str(key))
+        return names.get(key) or (found.name if found else _open_channel_name(guild, key))
 
-    return _EMOJI.sub(r"\1", _MENTION.sub(name, text))
+    return content.decode(text, name_of, keep_ids=keep_ids)
 
 
 def _open_channel_name(guild: discord.Guild, channel_id: int) -> str:
@@ -96,8 +92,8 @@ def _words(raw: discord.Message | discord.MessageSnapshot) -> Iterator[str | Non
     yield raw.content
     # The other types are link previews.
     for embed in (embed for embed in raw.embeds if embed.type == "rich"):
-        yield from (embed.title, embed.description)
-        yield from (f"{field.name}: {field.value}" for field in embed.fields)
+        fields = ((field.name, field.value) for field in embed.fields)
+        yield from content.embedded(embed.title, embed.description, fields)
     yield from _displayed(raw.components)
     for forwarded in getattr(raw, "message_snapshots", ()):
         yield from _words(forwarded)

@@ -5,19 +5,20 @@ import re
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 from threading import Event
 from typing import Any, TypeVar
 
 import discord
 from discord.http import Route, handle_message_parameters
 
-from adapters.discord import api, directory, messages, render
+from adapters.discord import api, directory, messages, past, render
 from adapters.discord.client import Client
 from adapters.discord.directory import Room
 from adapters.discord.interactions import Responder
 from bot.events import Message, Place
-from bot.platform import Access, ChannelInfo, Listener, PlatformError, Readers
+from bot.platform import Access, ChannelInfo, Listener, Page, PlatformError, Readers
 from bot.replies import Reply, Target
 from memory_core.config import Config
 
@@ -29,6 +30,8 @@ _LINK = re.compile(
 _PRIVATE_MESSAGES, _PUBLIC_MESSAGES = 4, 2
 _PATIENCE_SECONDS = 300
 _HOOK = "/webhooks/{webhook_id}/{webhook_token}"
+# Unknown Webhook, and Invalid Webhook Token.
+_EXPIRED = (10015, 50027)
 _EPHEMERAL = discord.MessageFlags(ephemeral=True)
 _NO_PINGS = discord.AllowedMentions.none()
 
@@ -36,6 +39,8 @@ _NO_PINGS = discord.AllowedMentions.none()
 class DiscordPlatform:
     name = "discord"
     form_limit = render.FORM_LIMIT
+    # The library keeps to each route's limit by itself; this stays far below the global one.
+    page_pause = timedelta(seconds=0.25)
 
     def __init__(self, config: Config) -> None:
         self._config = config
@@ -65,7 +70,7 @@ class DiscordPlatform:
             asyncio.run(stay_connected(self._config.discord_token.get_secret_value()))
 
     def send(self, reply: Reply, target: Target) -> str | None:
-        return self._on_loop((self._whisper if target.responder else self._post)(reply, target))
+        return self._on_loop((self._confide if target.responder else self._post)(reply, target))
 
     def channels(self, server: str) -> Sequence[ChannelInfo]:
         return self._on_loop(self._live.directory.channels(server))
@@ -84,9 +89,17 @@ class DiscordPlatform:
         )
 
     def history(
-        self, place: Place, *, after: datetime | None = None, limit: int | None = None
+        self,
+        place: Place,
+        *,
+        after: datetime | None = None,
+        before: datetime | None = None,
+        limit: int | None = None,
     ) -> Sequence[Message]:
-        return self._on_loop(self._history(place, after, limit))
+        return self._on_loop(self._history(place, after, before, limit))
+
+    def past(self, place: Place, *, since: datetime, until: datetime, cursor: str | None) -> Page:
+        return self._on_loop(self._past(place, since, until, cursor))
 
     def threads(self, place: Place, *, since: datetime) -> Sequence[str]:
         return self._on_loop(self._threads(place, since))
@@ -98,7 +111,10 @@ class DiscordPlatform:
         room = self._on_loop(self._room(place))
         if isinstance(room, discord.Thread):
             return not (room.archived or room.locked)
-        return room is not None and room.permissions_for(room.guild.me).send_messages
+        # A forum takes posts only in its threads.
+        if room is None or isinstance(room, discord.ForumChannel):
+            return False
+        return room.permissions_for(room.guild.me).send_messages
 
     def parse_link(self, server: str, text: str) -> tuple[Place, str | None] | None:
         if (link := _LINK.fullmatch(text)) is None:
@@ -133,16 +149,30 @@ class DiscordPlatform:
         return await self._room(place)
 
     async def _history(
-        self, place: Place, after: datetime | None, limit: int | None
+        self, place: Place, after: datetime | None, before: datetime | None, limit: int | None
     ) -> list[Message]:
         room, found = await self._readable(place), []
         if isinstance(room, discord.abc.Messageable):
-            async for raw in room.history(limit=limit, after=after, oldest_first=limit is None):
+            said = room.history(limit=limit, after=after, before=before, oldest_first=limit is None)
+            async for raw in said:
                 found.append(await messages.read(self._live, raw, room))
         # A thread made from a message leaves that message in the parent channel.
         if place.thread and all(message is None or message.id != place.thread for message in found):
             found.append(await self._message(place, int(place.thread)))
         return sorted(filter(None, found), key=lambda message: int(message.id))
+
+    async def _past(
+        self, place: Place, since: datetime, until: datetime, cursor: str | None
+    ) -> Page:
+        if (room := await self._readable(place)) is None:
+            return Page()
+        if place.thread is None:
+            return await past.of_channel(self._live, room, since, until, cursor)
+        page = await past.of_room(self._live, room, since, until, cursor)
+        if cursor or any(message.id == place.thread for message in page.messages):
+            return page
+        opening = await self._message(place, int(place.thread))
+        return replace(page, messages=[*filter(None, [opening]), *page.messages])
 
     async def _threads(self, place: Place, since: datetime) -> list[str]:
         room = await self._readable(place)
@@ -194,6 +224,18 @@ class DiscordPlatform:
             for page in render.pages(reply, most=_PUBLIC_MESSAGES)
         ]
         return str(posted[0].id)
+
+    async def _confide(self, reply: Reply, target: Target) -> None:
+        """Once the token has expired, a bare notice goes by direct message; nothing else does."""
+        try:
+            await self._whisper(reply, target)
+        except discord.HTTPException as error:
+            bare = not (reply.cards or reply.buttons or reply.cites)
+            if error.code not in _EXPIRED or not bare or target.user is None:
+                raise
+            direct = await self._live.create_dm(discord.Object(int(target.user)))
+            for page in render.pages(reply, most=1):
+                await direct.send(page.content, **_parts(page))
 
     async def _whisper(self, reply: Reply, target: Target) -> None:
         """By token alone: after a restart there is no `Interaction` to answer through."""

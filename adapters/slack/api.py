@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 from http.client import HTTPException
 from typing import Any
@@ -28,9 +29,12 @@ _PAGE = 200
 
 
 class SlackError(PlatformError):
-    def __init__(self, method: str, code: str, *, permanent: bool) -> None:
+    def __init__(
+        self, method: str, code: str, *, permanent: bool, retry_after: timedelta | None = None
+    ) -> None:
         self.code = code
-        super().__init__(f"Slack's {method} failed: {code}.", permanent=permanent)
+        message = f"Slack's {method} failed: {code}."
+        super().__init__(message, permanent=permanent, retry_after=retry_after)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +58,7 @@ class Api:
         patient = [RateLimitErrorRetryHandler(max_retry_count=3)]
         self.client = WebClient(token, base_url=url, timeout=15, retry_handlers=[*patient])
         self._hasty = WebClient(token, base_url=url, timeout=2, retry_handlers=[])
+        self._once = WebClient(token, base_url=url, timeout=15, retry_handlers=[])
 
     @cached_property
     def me(self) -> Identity:
@@ -83,8 +88,14 @@ class Api:
         while True:
             page = self.call(method, limit=_PAGE, cursor=cursor, **arguments)
             yield from page.get(field) or ()
-            if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+            if not (cursor := _next_cursor(page)):
                 return
+
+    def page(self, method: str, field: str, **arguments: object) -> tuple[list[Json], str | None]:
+        """One page and the next one's cursor. A rate limit is not waited out, but raised."""
+        page = self._ask(self._once, method, arguments | {"limit": _PAGE}).data
+        assert isinstance(page, dict)
+        return page.get(field) or [], _next_cursor(page)
 
     @staticmethod
     def _ask(client: WebClient, method: str, arguments: dict[str, object]) -> SlackResponse:
@@ -101,8 +112,18 @@ class Api:
                 method,
                 code,
                 permanent=status == 200 and code.isidentifier() and code not in _PASSING,
+                retry_after=_retry_after(response) if status == 429 else None,
             ) from None
         except (SlackClientError, OSError, HTTPException, json.JSONDecodeError) as error:
             raise SlackError(
                 method, f"no answer ({type(error).__name__})", permanent=False
             ) from None
+
+
+def _next_cursor(page: Json) -> str | None:
+    return (page.get("response_metadata") or {}).get("next_cursor") or None
+
+
+def _retry_after(response: SlackResponse) -> timedelta:
+    told = {name.lower(): str(value) for name, value in response.headers.items()}.get("retry-after")
+    return timedelta(seconds=int(told) if told and told.isdecimal() else 60)

@@ -31,7 +31,7 @@ class Directory:
     def user_name(self, user: str) -> str:
         """A name is not worth failing for: the id will do."""
         with suppress(PlatformError):
-            return self._names.get(user, lambda: _name(self._user(user, hasty=True)))
+            return self._names.get(user, lambda: name_of(self._user(user, hasty=True)))
         return user
 
     def channels(self) -> list[ChannelInfo]:
@@ -133,7 +133,7 @@ class Directory:
         return self._ours().get(channel) or self._others.get(channel, ask)
 
 
-def _name(person: Json) -> str:
+def name_of(person: Json) -> str:
     profile = person.get("profile") or {}
     names = (profile.get("display_name"), profile.get("real_name"), person.get("real_name"))
     return str(next(filter(None, names), None) or person.get("name") or person["id"])

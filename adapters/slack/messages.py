@@ -1,7 +1,9 @@
 """Turns Slack's messages, live or fetched, into the bot's."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from urllib.parse import urlsplit
@@ -28,54 +30,77 @@ def timestamp(at: datetime) -> str:
     return f"{int(at.replace(microsecond=0).timestamp())}.{at.microsecond:06}"
 
 
+def is_notice(raw: Json) -> bool:
+    """A join, a tombstone or the like."""
+    return raw.get("subtype") not in _SPOKEN
+
+
+def is_spoken(raw: Json) -> bool:
+    return bool(not is_notice(raw) and (raw.get("user") or raw.get("bot_id")) and raw.get("ts"))
+
+
+def author_of(raw: Json, user_name: Callable[[str], str]) -> Author:
+    user, bot = raw.get("user"), raw.get("bot_id")
+    if not bot:
+        return Author(raw["user"], user_name(raw["user"]))
+    name = (raw.get("bot_profile") or {}).get("name") or raw.get("username")
+    name = name or (user_name(user) if user else bot)
+    return Author(user or bot, name, "agent" if user else "plugin", alias=bot)
+
+
+def convert(raw: Json, place: Place, author: Author, text: str, url: str) -> Message:
+    """`place` names no thread; `url` is the team's."""
+    ts, thread, edited = raw["ts"], raw.get("thread_ts"), (raw.get("edited") or {}).get("ts")
+    link = f"{url}/archives/{place.channel}/p{ts.replace('.', '')}"
+    in_thread = "" if thread in (None, ts) else f"?thread_ts={thread}&cid={place.channel}"
+    return Message(
+        place=replace(place, thread=thread),
+        id=ts,
+        author=author,
+        text=text,
+        sent_at=moment(ts),
+        edited_at=moment(edited) if edited else None,
+        permalink=link + in_thread,
+        streaming=raw.get("streaming_state") == "in_progress",
+    )
+
+
+def is_text(file: Json) -> bool:
+    kind = str(file.get("mimetype"))
+    return kind.startswith("text/") and "html" not in kind
+
+
 class Reader:
     def __init__(self, api: Api, directory: Directory) -> None:
         self._api, self._directory = api, directory
 
     def message(self, channel: str, raw: Json, *, edited: str | None = None) -> Message | None:
         """None for our own posts, and for joins, tombstones and the like."""
-        me, user, bot = self._api.me, raw.get("user"), raw.get("bot_id")
-        if raw.get("subtype") not in _SPOKEN or not (user or bot) or not raw.get("ts"):
+        me, bot = self._api.me, raw.get("bot_id")
+        if not is_spoken(raw) or raw.get("user") == me.user or (bot and bot == me.bot):
             return None
-        if user == me.user or (bot and bot == me.bot):
-            return None
-        words, ts, thread = words_of(raw), raw["ts"], raw.get("thread_ts")
+        words = words_of(raw)
         mention = re.compile(rf"<@{re.escape(me.user)}(?:\|[^>]*)?>")
-        edited = edited or (raw.get("edited") or {}).get("ts")
-        link = f"{me.url}/archives/{channel}/p{ts.replace('.', '')}"
         files = map(self._file, (raw.get("files") or [])[:_MAX_FILES] if bot else ())
-        return Message(
-            place=Place(me.team, channel, thread),
-            id=ts,
-            author=self._author(raw),
-            text="\n\n".join(filter(None, [self.decode(words), *files])),
-            sent_at=moment(ts),
-            edited_at=moment(edited) if edited else None,
-            permalink=f"{link}?thread_ts={thread}&cid={channel}"
-            if thread not in (None, ts)
-            else link,
+        text = "\n\n".join(filter(None, [self.decode(words), *files]))
+        author = author_of(raw, self._directory.user_name)
+        message = convert(raw, Place(me.team, channel), author, text, me.url)
+        return replace(
+            message,
+            edited_at=moment(edited) if edited else message.edited_at,
             to_bot=self.decode(mention.sub("", words), keep_ids=True).strip()
             if mention.search(words)
             else None,
-            streaming=raw.get("streaming_state") == "in_progress",
         )
 
     def decode(self, text: str, *, keep_ids: bool = False) -> str:
         return mrkdwn.to_markdown(text, self._directory.user_name, keep_ids=keep_ids)
 
-    def _author(self, raw: Json) -> Author:
-        user, bot = raw.get("user"), raw.get("bot_id")
-        if not bot:
-            return Author(raw["user"], self._directory.user_name(raw["user"]))
-        name = (raw.get("bot_profile") or {}).get("name") or raw.get("username")
-        name = name or (self._directory.user_name(user) if user else bot)
-        return Author(user or bot, name, "agent" if user else "plugin", alias=bot)
-
     def _file(self, file: Json) -> str:
         """An agent's long answer often comes as a text file. Our token goes only to Slack."""
-        kind, url = str(file.get("mimetype")), str(file.get("url_private"))
-        if not kind.startswith("text/") or "html" in kind:
+        if not is_text(file):
             return ""
+        url = str(file.get("url_private"))
         where, api = urlsplit(url), urlsplit(self._api.client.base_url)
         slacks = where.scheme == "https" and (where.hostname or "").endswith(".slack.com")
         if (slacks or where[:2] == api[:2]) and (file.get("size") or 0) <= _MAX_FILE_BYTES:

@@ -32,13 +32,19 @@ def from_markdown(text: str) -> str:
     return outside_code(_FENCE_LANGUAGE.sub("```", escape(text)), convert)
 
 
-def to_markdown(text: str, name_of: Callable[[str], str], *, keep_ids: bool = False) -> str:
+def to_markdown(
+    text: str,
+    name_of: Callable[[str], str],
+    *,
+    keep_ids: bool = False,
+    channel_name: Callable[[str], str] = lambda _: "",
+) -> str:
     """With `keep_ids`, people and channels stay as `<@id|name>` and `<#id|name>`."""
 
     def decode(match: re.Match[str]) -> str:
         target, label = match[1], match[2] or ""
         if target[0] in "@#":
-            name = label or (name_of(target[1:]) if target[0] == "@" else "")
+            name = label or (name_of if target[0] == "@" else channel_name)(target[1:])
             return f"<{target}|{name}>" if keep_ids else target[0] + (name or target[1:])
         if target[0] == "!":
             return label or f"@{target[1:]}"

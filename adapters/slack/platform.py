@@ -10,14 +10,14 @@ from threading import Event
 from slack_sdk.http_retry import RateLimitErrorRetryHandler
 from slack_sdk.webhook import WebhookClient
 
-from adapters.slack import render
+from adapters.slack import past, render
 from adapters.slack.api import Api, Json, SlackError
 from adapters.slack.connection import Connection
 from adapters.slack.directory import Directory
 from adapters.slack.events import Responder, Translator
 from adapters.slack.messages import Reader, moment, timestamp
 from bot.events import Message, Place
-from bot.platform import Access, ChannelInfo, Listener, Readers
+from bot.platform import Access, ChannelInfo, Listener, Page, Readers
 from bot.replies import Reply, Target
 from memory_core.config import Config
 
@@ -28,12 +28,13 @@ _THREAD_AGE = timedelta(days=14)
 # A response URL takes five posts.
 _PRIVATE_MESSAGES, _PUBLIC_MESSAGES = 5, 2
 _NO_PREVIEWS = {"unfurl_links": False, "unfurl_media": False}
-_MISSING = ("thread_not_found", "message_not_found")
 
 
 class SlackPlatform:
     name = "slack"
     form_limit = render.FORM_LIMIT
+    # Slack allows an internal app some 50 requests a minute for each method.
+    page_pause = timedelta(seconds=2)
 
     def __init__(self, config: Config) -> None:
         self._config, self._api = config, Api(config)
@@ -84,16 +85,35 @@ class SlackPlatform:
         return self._directory.readers(place.channel)
 
     def history(
-        self, place: Place, *, after: datetime | None = None, limit: int | None = None
+        self,
+        place: Place,
+        *,
+        after: datetime | None = None,
+        before: datetime | None = None,
+        limit: int | None = None,
     ) -> Sequence[Message]:
         if place.thread:
             found = self._read(place.channel, self._replies(place.channel, place.thread))
-            return [message for message in found if not after or message.sent_at > after][
-                -(limit or 0) :
-            ]
-        raw = self._history(place.channel, oldest=after and timestamp(after))
+            found = [message for message in found if not after or message.sent_at > after]
+            return [one for one in found if not before or one.sent_at < before][-(limit or 0) :]
+        bounds = {"oldest": after and timestamp(after), "latest": before and timestamp(before)}
+        raw = self._history(place.channel, **bounds)
         unthreaded = (one for one in raw if one.get("thread_ts") in (None, one.get("ts")))
         return self._read(place.channel, islice(unthreaded, limit))
+
+    def past(self, place: Place, *, since: datetime, until: datetime, cursor: str | None) -> Page:
+        if place.thread:
+            raw, following = past.of_thread(self._api, place.channel, place.thread, cursor)
+            said = [one for one in self._read(place.channel, raw) if one.sent_at < until]
+            return Page(messages=said, cursor=following)
+        raw, following = past.of_channel(self._api, place.channel, since, until, cursor)
+        unthreaded = [one for one in raw if one.get("thread_ts") in (None, one["ts"])]
+        return Page(
+            messages=self._read(place.channel, unthreaded),
+            # A thread outlives its opening message, and may hang from one of ours.
+            threads=sorted({one["ts"] for one in unthreaded if one.get("thread_ts")}, key=moment),
+            cursor=following,
+        )
 
     def threads(self, place: Place, *, since: datetime) -> Sequence[str]:
         raw = self._history(place.channel, oldest=timestamp(since - _THREAD_AGE))
@@ -130,7 +150,7 @@ class SlackPlatform:
                 )
             )
         except SlackError as error:
-            if error.code in _MISSING:
+            if error.code in past.MISSING:
                 return []
             raise
 

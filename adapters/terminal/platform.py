@@ -1,12 +1,12 @@
 """The terminal as a chat platform. Its channels, readers and history live in our own database."""
 
 from collections.abc import Callable, Collection, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 from bot import transcript
 from bot.events import Message, Place
-from bot.platform import Access, ChannelInfo, Readers
+from bot.platform import Access, ChannelInfo, Page, Readers
 from bot.replies import Reply, Target
 from memory_core.access import Channel
 from memory_core.context import Context
@@ -19,6 +19,7 @@ SERVER = "local"
 class TerminalPlatform:
     name = "terminal"
     form_limit = 100_000
+    page_pause = timedelta()
     ready = True
 
     def __init__(self, ctx: Context, show: Callable[[Reply, Target], None]) -> None:
@@ -90,9 +91,24 @@ class TerminalPlatform:
         return Readers(members_only=not any(self.may_read(name, place.channel) for name in guests))
 
     def history(
-        self, place: Place, *, after: datetime | None = None, limit: int | None = None
+        self,
+        place: Place,
+        *,
+        after: datetime | None = None,
+        before: datetime | None = None,
+        limit: int | None = None,
     ) -> Sequence[Message]:
-        return transcript.read(self._ctx, self.name, place, after=after, limit=limit)
+        said = transcript.read(self._ctx, self.name, place, after=after, limit=limit)
+        return [message for message in said if not before or message.sent_at < before]
+
+    def past(self, place: Place, *, since: datetime, until: datetime, cursor: str | None) -> Page:
+        said = [one for one in self.history(place, before=until) if one.sent_at >= since]
+        if place.thread or (known := self._known(place.channel)) is None:
+            return Page(messages=said)
+        with self._ctx.read() as connection:
+            active = threads.active_since(connection, known.id, since)
+        opened = [t.external_id for t in active if t.kind == "thread" and t.started_at >= since]
+        return Page(messages=said, threads=opened)
 
     def threads(self, place: Place, *, since: datetime) -> Sequence[str]:
         return []

@@ -16,6 +16,8 @@ from memory_core.errors import RelembraError
 
 MAX_BODY = 4_000_000
 _OPEN = ("/healthz", "/openapi.json")
+# Its body goes to disk, so it has a limit of its own.
+_UPLOAD = "/api/v1/import"
 
 
 class Guard:
@@ -34,14 +36,14 @@ class Guard:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            _require_small(received)
+            _require_small(received, scope, bearer)
             return message
 
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         try:
             presented = secret.strip() if scheme.lower() == "bearer" else ""
             bearer = await run_in_threadpool(self._gate.admit, presented)
-            _require_small(int(headers.get("content-length", 0)))
+            _require_small(int(headers.get("content-length", 0)), scope, bearer)
         except (RelembraError, HTTPException) as error:
             await problems.respond(None, error)(scope, receive, send)
             return
@@ -49,8 +51,15 @@ class Guard:
         await self._app(scope, counting, send)
 
 
-def _require_small(size: int) -> None:
-    if size > MAX_BODY:
+def _require_small(size: int, scope: Scope, bearer: Bearer) -> None:
+    if scope["path"] == _UPLOAD:
+        if size > (limit := bearer.ctx.config.import_max_bytes):
+            raise HTTPException(
+                413,
+                f"Too long: the limit for an import is {limit:,} bytes. Send it as a ZIP, or ask "
+                "the operator to raise import_max_bytes or to run `relembra import`.",
+            )
+    elif size > MAX_BODY:
         raise HTTPException(413, f"Too long: the limit for a request body is {MAX_BODY:,} bytes.")
 
 

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from hashlib import sha256
 from threading import Lock
 from typing import Literal
@@ -17,7 +17,7 @@ from bot import codec, intake, transcript
 from bot.bot import Bot
 from bot.desk import Desk, Routes
 from bot.events import Author, Click, Message, Place
-from bot.platform import Access, ChannelInfo, Readers
+from bot.platform import Access, ChannelInfo, Page, Readers
 from bot.replies import Reply, Target
 from bot.worker import Worker
 from memory_core import drafts
@@ -63,6 +63,7 @@ class TaskPlatform:
 
     name = NAME
     form_limit = 0
+    page_pause = timedelta()
     ready = True
 
     def __init__(self, runtime: Runtime, show: Callable[[BotReply], None] = lambda _: None) -> None:
@@ -95,9 +96,19 @@ class TaskPlatform:
         return Readers(members_only=True)
 
     def history(
-        self, place: Place, *, after: datetime | None = None, limit: int | None = None
+        self,
+        place: Place,
+        *,
+        after: datetime | None = None,
+        before: datetime | None = None,
+        limit: int | None = None,
     ) -> Sequence[Message]:
-        return transcript.read(self._ctx(place.server), NAME, place, after=after, limit=limit)
+        said = transcript.read(self._ctx(place.server), NAME, place, after=after, limit=limit)
+        return [message for message in said if not before or message.sent_at < before]
+
+    def past(self, place: Place, *, since: datetime, until: datetime, cursor: str | None) -> Page:
+        """The other system can't be asked for what it never sent."""
+        return Page()
 
     def threads(self, place: Place, *, since: datetime) -> Sequence[str]:
         return []

@@ -9,7 +9,7 @@ from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Card, Reply
-from memory_core import tokens
+from memory_core import opening, tokens
 from memory_core.hosts import is_loopback
 from memory_core.search.terms import fold
 
@@ -33,7 +33,8 @@ def run(call: Call, text: str) -> Reply:
         channel.ref: channel.name
         for typed in re.findall(arguments.CHANNEL, text)
         for channel in arguments.channels_named(call, typed.rstrip(","))
-        if channel.audience and channel.name and channel.ref.startswith(call.desk.ref(""))
+        if channel.is_private and channel.name and channel.ref.startswith(call.desk.ref(""))
+        if opening.is_inside(ctx, channel.id)
     }
     secret, ended = ctx.db.retrying(_issue, call, owner, list(named))
     line = f"relembra install claude-code --url {quote(ctx.config.address)} --token {secret}"

@@ -55,7 +55,7 @@ def parse(call: Call, text: str) -> Search:
                 named = {channel.id for channel in arguments.channels_named(call, typed)}
                 filters = replace(filters, channel_ids=(filters.channel_ids or frozenset()) | named)
             case "since":
-                filters = replace(filters, since=_since(value, call.say.language))
+                filters = replace(filters, since=since(value, call.say.language))
             case _:
                 if not re.fullmatch(r"[1-9][0-9]{0,5}", value):
                     raise UsageError("search.bad_page")
@@ -69,7 +69,7 @@ def category(typed: str) -> str:
     return _CATEGORIES.get(fold(typed), typed)
 
 
-def _since(typed: str, language: Language) -> datetime:
+def since(typed: str, language: Language) -> datetime:
     now, text = datetime.now(UTC), fold(typed)
     if text in _DAYS_AGO:
         return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(_DAYS_AGO[text])

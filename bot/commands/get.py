@@ -10,7 +10,7 @@ from bot.failures import UsageError
 from bot.replies import Button, Card, Reply
 from memory_core import forgetting, lineage, reading
 from memory_core.hebbian import openings
-from memory_core.model import Filters
+from memory_core.model import Filters, is_imported_message
 from memory_core.search.excerpts import shorten
 from memory_core.store.memories import Stored
 
@@ -74,8 +74,10 @@ def show(call: Call, memory_id: int) -> Reply:
 
 
 def _line(call: Call, stored: Stored) -> str:
-    raw = stored.memory.origin == "captured" and not stored.memory.confirmed
-    return shorten(cards.heading(stored), 120) + (f" ({call.say('card.raw')})" if raw else "")
+    memory, heading = stored.memory, shorten(cards.heading(stored), 120)
+    if memory.confirmed or not (memory.origin == "captured" or is_imported_message(memory)):
+        return heading
+    return f"{heading} ({call.say('card.raw' if memory.origin == 'captured' else 'card.imported')})"
 
 
 def _buttons(call: Call, stored: Stored) -> tuple[Button, ...]:

@@ -1,28 +1,38 @@
-"""The Review, Confirm and Reject buttons."""
+"""`/memory-review`, and the Review, Confirm and Reject buttons."""
 
 from dataclasses import replace
 
 from bot import cards
 from bot.calls import Call
-from bot.commands.spec import Buttons, Spec
+from bot.commands import arguments, proposals
+from bot.commands.spec import Buttons, Param, Spec
+from bot.failures import UsageError
 from bot.replies import Button, Reply
-from memory_core import reading, review
+from memory_core import review
+
+
+def run(call: Call, text: str) -> Reply:
+    if page := proposals.page_in(text):
+        return proposals.listing(call, page)
+    if not arguments.is_id(text):
+        raise UsageError("review.usage")
+    return show(call, arguments.memory_id(text, "review"))
 
 
 def show(call: Call, memory_id: int) -> Reply:
+    if call.is_public:
+        raise UsageError("review.private_only")
     say, stored = call.say, review.inspect(call.ctx, memory_id)
     memory = stored.memory
     if not memory.proposed:
-        return Reply(
-            say("proposal.settled", id=memory_id), buttons=(cards.open_button(stored, say),)
-        )
+        key = "proposal.settled" if memory.confirmed else "review.not_a_proposal"
+        return Reply(say(key, id=memory_id), buttons=(cards.open_button(stored, say),))
     shown = [replace(cards.describe(call, stored, call.visible_channels()), body=memory.content)]
-    if memory.amends:
-        current = reading.peek(call.ctx, memory.amends).memory
+    if current := review.would_change(call.ctx, stored):
         shown += cards.changes(current.content, memory.content, say)
-    key = "proposal.review_correction" if memory.amends else "proposal.review_new"
+    key = "proposal.review_correction" if current else "proposal.review_new"
     return Reply(
-        say(key, amends=memory.amends),
+        say(key, amends=current and current.id),
         cards=tuple(shown),
         buttons=(
             Button(say("button.confirm"), f"confirm:{memory_id}:{memory.version}", "primary"),
@@ -51,6 +61,35 @@ def reject(call: Call, memory_id: int) -> Reply:
     return Reply(call.say("proposal.rejected", id=memory_id), in_place=True)
 
 
-READS: Buttons = {"review": show}
-WRITES: Buttons = {"confirm": confirm, "reject": reject}
-SPEC = Spec("review", lambda call, text: Reply())  # PLACEHOLDER
+def _turn_page(call: Call, page: int) -> Reply:
+    return replace(proposals.listing(call, page), in_place=True)
+
+
+def _confirm_listed(call: Call, memory_id: int, version: int, page: int) -> Reply:
+    """The list takes the place of the old one, unless there is a change to look at first."""
+    told = confirm(call, memory_id, version)
+    if told.cards:
+        return told
+    listed = proposals.listing(call, page, done=told.text)
+    return replace(listed, in_place=True, announces=told.announces)
+
+
+def _reject_listed(call: Call, memory_id: int, page: int) -> Reply:
+    return replace(proposals.listing(call, page, done=reject(call, memory_id).text), in_place=True)
+
+
+READS: Buttons = {"review": show, "proposals": _turn_page}
+WRITES: Buttons = {
+    "confirm": confirm,
+    "reject": reject,
+    "confirm-listed": _confirm_listed,
+    "reject-listed": _reject_listed,
+}
+SPEC = Spec(
+    "review",
+    run,
+    params=(Param("proposal"),),
+    aliases=("proposals", "propostas"),
+    # "review 42" in a mention is more likely to be about a pull request.
+    parses=lambda text: not text,
+)

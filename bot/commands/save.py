@@ -12,7 +12,7 @@ from bot.commands.spec import Param, Spec
 from bot.events import Message, Place
 from bot.failures import UsageError
 from bot.replies import Button, Card, Field, Form, Reply
-from memory_core import drafts, saving, thread_summaries, vectors
+from memory_core import drafts, opening, saving, thread_summaries, vectors
 from memory_core.access import Channel
 from memory_core.errors import NotAllowedError
 from memory_core.model import Draft
@@ -119,14 +119,14 @@ def report(call: Call, saved: Saved) -> Reply:
 
 
 def _require_access(call: Call) -> None:
-    if call.channel.id not in call.visible_channels():
+    if not opening.is_inside(call.ctx, call.channel.id):
         raise NotAllowedError("write_there")
 
 
 def _readable(call: Call, channel_id: str) -> Channel:
     """A link proves nothing: the asker, and whoever reads the answer, must have access there."""
     for channel in call.visible_channels().values():
-        if channel.ref == call.desk.ref(channel_id):
+        if channel.ref == call.desk.ref(channel_id) and opening.is_inside(call.ctx, channel.id):
             return channel
     raise UsageError("save.no_message")
 

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from bot import backfill
 from bot.calls import Call
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Button, Reply
-from memory_core import reading, review
+from memory_core import opening, reading, review
 from memory_core.model import Stats
 from memory_core.search.terms import fold
 from memory_core.store import threads
@@ -39,7 +40,8 @@ def run(call: Call, text: str) -> Reply:
             say("stats.suggestions", made=stats.suggestions_made, taken=stats.suggestions_taken)
         )
     lines += [say("stats.offers", count=stats.open_offers)] if stats.open_offers else []
-    lines += [say("stats.proposals", count=stats.proposals)] if stats.proposals else []
+    if stats.proposals:
+        lines.append(f"{say('stats.proposals', count=stats.proposals)} {say('review.pointer')}")
     buttons = tuple(
         Button(say("button.review_id", id=memory_id), f"review:{memory_id}")
         for memory_id in review.waiting(call.ctx)[:_TOP]
@@ -69,11 +71,14 @@ def _health(call: Call, stats: Stats) -> list[str]:
 def _here(call: Call) -> Reply:
     say, settings = call.say, call.ctx.settings(call.channel.id)
     info = call.desk.platform.channel(call.place.server, call.place.channel)
-    if call.channel.id not in call.visible_channels():
+    if not opening.is_inside(call.ctx, call.channel.id):
         raise UsageError("error.no_channel", channel=f"#{call.channel.name}")
     if info is None or not info.listening:
         return Reply(say("here.direct" if info and info.direct else "here.deaf"))
-    lines = [say("here.hears"), say("here.public" if info.public else "here.private")]
+    private = "here.opened" if call.channel.opened else "here.private"
+    lines = [say("here.hears"), say("here.public" if info.public else private)]
+    if standing := backfill.standing(call.desk, call.channel):
+        lines.append(backfill.describe(standing, call.channel, say))
     if settings.auto_capture_comments:
         lines.append(say("here.captures", length=settings.auto_capture_min_len))
     else:

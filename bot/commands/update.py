@@ -9,7 +9,7 @@ from bot.commands import arguments, filters, outdated, save
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Button, Card, Field, Form, Reply
-from memory_core import drafts, lineage, reading, saving, thread_summaries
+from memory_core import drafts, lineage, opening, reading, saving, thread_summaries
 from memory_core.drafts import Change
 from memory_core.store import threads
 
@@ -41,6 +41,8 @@ def refresh(call: Call, memory_id: int) -> Reply:
     channel = call.desk.channel_of(thread)
     if not channel.ref.startswith(call.desk.ref("")) or channel.server != call.desk.server:
         raise UsageError("update.elsewhere", id=memory_id)
+    if not opening.is_inside(call.ctx, channel.id):
+        raise UsageError("opening.talk_is_private", id=memory_id)
     after = summing.store(call.ctx, call.desk, summing.fetch(call.desk, thread)) or before
     if not after.memory.proposed:
         if call.is_member or after.memory.version != before.memory.version:
@@ -114,7 +116,7 @@ def _summary_here(call: Call, text: str) -> int:
     elif text.strip():
         raise UsageError("error.which_memory", command="update")
     channel = call.desk.known_channel(place.channel)
-    if channel and channel.id in call.visible_channels() and place.thread:
+    if channel and opening.is_inside(call.ctx, channel.id) and place.thread:
         with call.ctx.read() as connection:
             thread = threads.find(connection, call.ctx.workspace_id, channel.id, place.thread)
             if summary := thread and thread_summaries.of_thread(call.ctx, connection, thread.id):

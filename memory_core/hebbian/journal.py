@@ -41,7 +41,13 @@ def erase(ctx: Context, connection: Connection, doomed: Sequence[Event]) -> None
 
 def reconsider(ctx: Context, connection: Connection, changed: Collection[Event]) -> None:
     """Have the graphs that these events are in rebuilt, as soon as this write has committed."""
-    places = {(event.project, event.channel_id) for event in changed}
+    reconsider_places(ctx, connection, {(event.project, event.channel_id) for event in changed})
+
+
+def reconsider_places(
+    ctx: Context, connection: Connection, places: Collection[tuple[str, int]]
+) -> None:
+    """Likewise, given the project and channel of each event."""
     for graph in graphs.every(connection, ctx.workspace_id) if places else ():
         if any((graph.project, channel_id) in places for channel_id in graph.channels):
             _expire(ctx, connection, graph)

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from memory_core import access
 from memory_core.context import Context
 from memory_core.embeddings.embedder import quantise
+from memory_core.erasing import opting
 from memory_core.errors import EmbeddingError
 from memory_core.hebbian import journal, keys, plasticity, sight, work
 from memory_core.redaction import redact
@@ -38,6 +39,9 @@ def shown(
 
 def opened(ctx: Context, stored: Stored, session: str, channel_id: int = 0) -> None:
     """Before any write, since the question may be sent to a model."""
+    with ctx.read() as connection:
+        if opting.is_out(ctx, connection):
+            return
     memory_id = stored.memory.id
     search = ctx.engine.trail.leading_to(_whose(ctx, session), memory_id)
     lesson = search and _lesson(ctx, search, memory_id)

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from memory_core import access
 from memory_core.context import Context
+from memory_core.erasing import opting
 from memory_core.errors import NotAllowedError
 from memory_core.hebbian import fixes, journal, keys
 from memory_core.hebbian.signatures import signature
@@ -42,7 +43,7 @@ def event(
     channel_id = (
         directory.ensure_channel(connection, ctx.workspace_id, channel).id if channel else 0
     )
-    if not ctx.scope(connection).covers(channel_id):
+    if not ctx.scope(connection).admits(channel_id):
         raise NotAllowedError("write_there")
     return Event("fire", (), at, channel_id, ctx.actor(connection), project, session)
 
@@ -50,6 +51,7 @@ def event(
 def record(ctx: Context, kind: str, names: Mapping[Occasion, Sequence[str]], context: str) -> None:
     """One call may name the files of several projects."""
     with ctx.write() as connection:
+        context = "" if context and opting.is_out(ctx, connection) else context
         for occasion, used in names.items():
             items = [(kind, name) for name in used]
             fired = _event(ctx, connection, occasion)._replace(items=items, context=context)
@@ -83,6 +85,7 @@ def asked(
     Only the graphs of the question's own audience hear of it; only its project's gets its words.
     """
     with ctx.write() as connection:
+        query = "" if query and opting.is_out(ctx, connection) else query
         base = _event(ctx, connection, occasion)._replace(verb="ask")
         audience = journal.audience_of(connection, base.channel_id)
         by_graph: dict[tuple[int, str], list[tuple[str, str]]] = {}

@@ -49,15 +49,18 @@ class Engine:
         """Make memories findable within the write that stores them; no model is needed for that."""
         if not texts:
             return
-        counts = {}
         for text in texts:
             if text.version > 1:
                 index.drop(connection, workspace_id, text.id)
-            heading = " ".join([windows.own_title(text.title, text.content), *text.tags])
-            counts[text.id] = terms.count_terms(heading, f"{text.author}\n{text.content}")
-        index.add_terms(connection, workspace_id, terms.ANALYSER, counts)
+        index.add_terms(connection, workspace_id, terms.ANALYSER, _counts(texts))
         vectors = windows.vectors(texts, NATIVE.embed)
         index.add_vectors(connection, workspace_id, NATIVE.exact_name, vectors)
+
+    def recount(self, connection: Connection, workspace_id: int, texts: Sequence[Text]) -> None:
+        """For memories whose author has changed, on which their vectors do not depend."""
+        if texts:
+            index.drop_terms(connection, workspace_id, [text.id for text in texts])
+            index.add_terms(connection, workspace_id, terms.ANALYSER, _counts(texts))
 
     def embed(
         self,
@@ -130,3 +133,11 @@ class Engine:
     def _attach(self, workspace_id: int, name: str, texts: list[Text], made: list[Vector]) -> int:
         with self._db.write(workspace_id) as connection:
             return index.attach_vectors(connection, workspace_id, name, texts, made)
+
+
+def _counts(texts: Sequence[Text]) -> dict[int, bytes]:
+    counts = {}
+    for text in texts:
+        heading = " ".join([windows.own_title(text.title, text.content), *text.tags])
+        counts[text.id] = terms.count_terms(heading, f"{text.author}\n{text.content}")
+    return counts

@@ -76,14 +76,14 @@ class Index:
         if table and since == revision and not any(map(self._lacking, table.segments)):
             return table, False
 
-        if table is None:
+        changed = index.changed_ids(connection, self._workspace_id, since) if table else []
+        if table is None or index.EVERY in changed:
             base = self._load(connection, index.changed_ids(connection, self._workspace_id, 0))
             segments, standing, is_new = [base], [all_of(base)], True
-            touched = False
+            touched = table is not None
         else:
             is_new = bool(self._lacking(table.segments[0]))
             segments = [self._completed(connection, segment) for segment in table.segments]
-            changed = index.changed_ids(connection, self._workspace_id, since)
             touched = min(changed, default=np.inf) <= segments[0].facts["id"].max(initial=0)
             segments, standing = self._updated(connection, segments, table.standing, changed)
             drift = sum(map(len, segments[1:])) + int((~standing[0]).sum())

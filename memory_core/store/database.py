@@ -159,6 +159,12 @@ class Database:
             busy = cursor.fetchall()[0][0]
         return not busy
 
+    def compact(self) -> None:
+        """Rewrite SQLite's file. A row that moved between pages may have left a copy behind."""
+        if self.is_sqlite:
+            with self._translating(), self._writer.connect() as connection:
+                connection.connection.cursor().execute("VACUUM")
+
     def _migrate(self) -> None:
         with self._translating():
             with self._reader.connect() as connection:

@@ -34,6 +34,8 @@ from memory_core.store.tables import (
     workspaces,
 )
 
+EVERY = 0
+
 
 @dataclass(frozen=True, slots=True)
 class Text:
@@ -138,6 +140,14 @@ def erased_since(connection: Connection, workspace_id: int, past: Stamp) -> bool
     return any(memory_id <= past.last_memory_id for memory_id in ids)
 
 
+def void(connection: Connection, workspace_id: int) -> None:
+    """Have every index made anew, and every snapshot deleted: a tombstone for `EVERY` memory."""
+    this = {"workspace_id": workspace_id, "memory_id": EVERY}
+    now = bump_revision(connection, workspace_id)
+    connection.execute(delete(tombstones).filter_by(**this))
+    connection.execute(insert(tombstones).values(**this, revision=now))
+
+
 def changed_ids(connection: Connection, workspace_id: int, after: int) -> list[int]:
     """The memories that were written or purged since a revision."""
     written = select(memories.c.id).where(_since(workspace_id, after))
@@ -168,6 +178,11 @@ def vectors_of(
 def drop(connection: Connection, workspace_id: int, memory_id: int) -> None:
     for table in (terms, vectors):
         connection.execute(delete(table).filter_by(workspace_id=workspace_id, memory_id=memory_id))
+
+
+def drop_terms(connection: Connection, workspace_id: int, ids: Collection[int]) -> None:
+    these = delete(terms).filter_by(workspace_id=workspace_id).where(terms.c.memory_id.in_(ids))
+    connection.execute(these)
 
 
 def add_terms(

@@ -115,6 +115,12 @@ def numbered(connection: Connection, workspace_id: int, ids: range) -> list[Stor
     return [_stored(row) for row in connection.execute(query.order_by(memories.c.id))]
 
 
+def unchecked(connection: Connection, workspace_id: int, ids: Sequence[int]) -> dict[int, Stored]:
+    """Those that exist, in any state and whoever is viewing: for bookkeeping, not to show."""
+    query = _SELECT.where(memories.c.workspace_id == workspace_id)
+    return {row.id: _stored(row) for row in rows_among(connection, query, memories.c.id, ids)}
+
+
 def keys_in_use(
     connection: Connection, workspace_id: int, channel_ids: Collection[int], keys: Sequence[str]
 ) -> set[tuple[int, str]]:

@@ -11,6 +11,8 @@ from memory_core.store.tables import offers, threads
 
 OfferState = Literal["pending", "completed", "dismissed"]
 
+_NEVER = datetime(1970, 1, 2, tzinfo=UTC)
+
 
 @dataclass(frozen=True, slots=True)
 class Offer:
@@ -30,6 +32,15 @@ def add(connection: Connection, workspace_id: int, thread_id: int, follows: date
     this = {"workspace_id": workspace_id, "thread_id": thread_id, "follows": follows}
     row = this | {"state": "pending", "created_at": datetime.now(UTC)}
     return connection.execute(insert(offers), row).lastrowid
+
+
+def forgo(connection: Connection, workspace_id: int, thread_id: int) -> None:
+    """See that a thread which has had no offer never gets one, nor a summary unasked."""
+    if of_thread(connection, thread_id) is None:
+        began = connection.scalar(select(threads.c.started_at).filter_by(id=thread_id))
+        this = {"workspace_id": workspace_id, "thread_id": thread_id, "follows": began}
+        # Dated long ago, so that it is no channel's one offer of the day.
+        connection.execute(insert(offers), this | {"state": "dismissed", "created_at": _NEVER})
 
 
 def change(connection: Connection, offer_id: int, **values: object) -> None:

@@ -1,5 +1,7 @@
 """The schema as it stands. A change here needs a migration; a test compares the two."""
 
+import secrets
+import time
 from typing import Any
 
 from sqlalchemy import (
@@ -71,8 +73,20 @@ def _external() -> list[SchemaItem]:
         _required("server", String(100)),
         _required("external_id", String(200)),
         _required("name", String(200)),
+        # Nothing said there, or by them, up to this moment is kept again.
+        Column("erased_at", Moment),
         UniqueConstraint("workspace_id", "platform", "external_id"),
     ]
+
+
+def _uid() -> Column[Any]:
+    """Names a memory in any database. It begins with the time, so its index grows at one end."""
+    return _required(
+        "uid",
+        String(32),
+        default=lambda: f"{time.time_ns():016x}{secrets.token_hex(8)}",
+        server_default="",
+    )
 
 
 def _versioned() -> list[SchemaItem]:
@@ -193,6 +207,7 @@ memories = _table(
     _required("revision", Id),
     _required("created_at", Moment),
     Column("forgotten_at", Moment),
+    _uid(),
     UniqueConstraint("workspace_id", "channel_id", "live_key"),
     Index("ix_memories_revision", "workspace_id", "revision"),
     Index("ix_memories_digest", "workspace_id", "digest"),
@@ -200,6 +215,7 @@ memories = _table(
     Index("ix_memories_forgotten", "workspace_id", "forgotten_at"),
     Index("ix_memories_amends", "workspace_id", "amends"),
     Index("ix_memories_replaced", "workspace_id", "replaced_by"),
+    Index("ix_memories_uid", "workspace_id", "uid"),
 )
 
 versions = _of_memory("versions", _key("version", Integer), *_versioned())
@@ -240,7 +256,10 @@ tombstones = _table(
     _key("workspace_id", Id, ForeignKey("workspaces.id")),
     _key("memory_id", Id),
     _required("revision", Id),
+    # The purged memory's, so that an export made earlier does not bring it back.
+    _uid(),
     Index("ix_tombstones_revision", "workspace_id", "revision"),
+    Index("ix_tombstones_uid", "workspace_id", "uid"),
 )
 
 settings = _table(
@@ -525,6 +544,18 @@ arrivals = _table(
     _key("identity", String(64)),
     _required("digest", String(64)),
     _required("memory_id", Id),
+)
+
+# The ids set aside for the memories of one export, so that its import can resume.
+restores = _table(
+    "restores",
+    _key("workspace_id", Id, ForeignKey("workspaces.id")),
+    _key("digest", String(64)),
+    _required("first_id", Id),
+    # Added to each id in the file.
+    _required("shift", Id),
+    _required("holder", String(32)),
+    _required("done", Boolean),
 )
 
 # Whose words a shared copy may hold, and the memory and channel that it was copied from.

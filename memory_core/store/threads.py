@@ -99,6 +99,7 @@ def ensure_all(
     connection: Connection,
     workspace_id: int,
     moments: Mapping[tuple[int, str], Collection[datetime]],
+    kind: ThreadKind = "thread",
 ) -> dict[tuple[int, str], int]:
     """Stretch or add a thread for each channel and name, to span its moments; return their ids."""
     known = _find_all(connection, workspace_id, moments)
@@ -107,7 +108,7 @@ def ensure_all(
         thread = known.get((channel_id, name))
         if thread is None:
             this = {"workspace_id": workspace_id, "channel_id": channel_id, "external_id": name}
-            new.append(this | {"kind": "thread", "started_at": min(times), "last_at": max(times)})
+            new.append(this | {"kind": kind, "started_at": min(times), "last_at": max(times)})
         elif min(times) < thread.started_at or max(times) > thread.last_at:
             start, end = min(thread.started_at, *times), max(thread.last_at, *times)
             stretched.append({"thread": thread.id, "started_at": start, "last_at": end})

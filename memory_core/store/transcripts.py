@@ -4,10 +4,11 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, insert, select, update
 
 from memory_core.store.database import Connection
 from memory_core.store.tables import channels, transcripts
+from memory_core.store.wiring import batches
 
 Message = dict[str, Any]
 
@@ -43,9 +44,15 @@ def one(connection: Connection, channel_id: int, message_id: str) -> Message | N
     return found
 
 
+def amend(connection: Connection, channel_id: int, message_id: str, message: Message) -> None:
+    this = update(transcripts).filter_by(channel_id=channel_id, message_id=message_id)
+    connection.execute(this.values(message=message))
+
+
 def erase(connection: Connection, channel_id: int, message_ids: Collection[str]) -> None:
-    among = transcripts.c.message_id.in_(message_ids)
-    connection.execute(delete(transcripts).filter_by(channel_id=channel_id).where(among))
+    here = delete(transcripts).filter_by(channel_id=channel_id)
+    for some in batches(message_ids):
+        connection.execute(here.where(transcripts.c.message_id.in_(some)))
 
 
 def erase_before(connection: Connection, workspace_id: int, moment: datetime) -> int:

@@ -19,6 +19,11 @@ def without(text: str, quotes: Collection[str]) -> str:
     return _UNIT.sub(lambda unit: "" if any(one in unit[0] for one in banned) else unit[0], text)
 
 
+def less(text: str, lines: Collection[str]) -> str:
+    """Return `text` without these very lines."""
+    return _UNIT.sub(lambda unit: "" if unit[0].rstrip() in lines else unit[0], text).strip()
+
+
 def carry_over(generated: str, current: str, fresh: str) -> str:
     """Return `fresh` without the lines that people took out, and with those that they put in."""
     if current.strip() == generated.strip():

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memory_core.errors import InvalidInputError
+from memory_core.transfer import streams
 from memory_core.transfer.formats import BrokenFileError, Format
+
+_TEXT = ("", ".csv", ".json", ".jsonl", ".md", ".ndjson", ".tsv", ".txt")
 
 
 def named(name: str, formats: Sequence[Format]) -> Format:
@@ -29,14 +32,24 @@ def recognised(path: Path, formats: Sequence[Format]) -> Format:
         cause = f"it fits several formats: {_names(fitting)}. Choose one with --format"
         raise BrokenFileError(path.name, cause)
     if not fitting:
-        raise BrokenFileError(path.name, _unknown(path, formats)) if not faults else faults[0]
+        telling = (fault for fault in faults if _tells(fault, path))
+        raise next(telling, BrokenFileError(path.name, _unknown(path, formats)))
     return fitting[0]
+
+
+def _tells(fault: BrokenFileError, path: Path) -> bool:
+    """It is no news that a table is not JSON, or that a PDF is not UTF-8."""
+    if path.is_dir():
+        return True
+    if isinstance(fault, streams.NotJsonError):
+        return streams.is_json(path)
+    return fault.cause != streams.NOT_UTF8 or path.suffix.lower() in _TEXT
 
 
 def _unknown(path: Path, formats: Sequence[Format]) -> str:
     if path.is_dir() and not any(path.iterdir()):
         return "the folder is empty"
-    what = "nothing in this folder is" if path.is_dir() else "it is not"
+    what = "nothing in it is" if path.is_dir() else "it is not"
     return f"{what} in a format that can be imported ({_names(formats)})"
 
 

@@ -19,6 +19,19 @@ _STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _CHUNK = 2**16
 
 
+class NotJsonError(BrokenFileError):
+    pass
+
+
+def is_json(path: Path) -> bool:
+    """Whether its name or its first character says that it is meant to be."""
+    if not path.is_file():
+        return False
+    with text(path, path.name) as file:
+        named = path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+        return named or file.read(1000).lstrip().startswith(("{", "["))
+
+
 def items(path: Path, prefix: str, *, place: str | None = None) -> Iterator[Any]:
     """The values under an ijson prefix: `item` for a list's, `messages.item` for one inside."""
     yield from ijson.items(ijson.parse(events(path, place=place)), prefix)
@@ -81,5 +94,5 @@ def _located(error: Exception, file: TextIO, place: str, several: bool) -> Broke
         parser.close()
     except ijson.JSONError:
         if piece:
-            return BrokenFileError(f"{place}, line {line}", f"not readable as JSON ({cause})")
-    return BrokenFileError(place, "not readable as JSON (it is empty or cut short)")
+            return NotJsonError(f"{place}, line {line}", f"not readable as JSON ({cause})")
+    return NotJsonError(place, "not readable as JSON (it is empty or cut short)")

@@ -1,8 +1,10 @@
 """A stand-in for Discord's REST API and gateway, which refuses what Discord refuses."""
 
+import itertools
 import json
 import re
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -18,6 +20,7 @@ VIEW, HISTORY = 1 << 10, 1 << 16
 EVERYONE = 274878024704
 TEXT, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 11, 12, 15
 EPHEMERAL, HAS_THREAD, MESSAGE_CONTENT = 64, 32, 1 << 19
+DIRECT, ARCHIVED_PAGE, _EPOCH = 1, 2, 1420070400000
 
 
 class Refused(Exception):
@@ -68,7 +71,7 @@ class DiscordServer(Loopback):
         self.roles, self.locales, self.channels, self.messages = {ME: []}, {}, {}, {}
         self.thread_members, self.said, self.forms, self.choices = {}, [], [], []
         self.commands, self.calls, self.limited, self.sessions = [], [], set(), 0
-        self.intent_allowed = True
+        self.intent_allowed, self.tokens_expired, self._then = True, False, None
         self._socket, self._sequence, self._interactions, self._last_id = None, 0, {}, 0
 
     def routes(self):
@@ -87,11 +90,8 @@ class DiscordServer(Loopback):
             f"GET {channel}/messages/{{message_id}}": self._fetch,
             f"PATCH {channel}/messages/{{message_id}}": self._patch,
             f"GET {channel}/thread-members/{{user_id}}": self._thread_member,
-            f"GET {channel}/threads/archived/public": lambda channel_id, **_: {
-                "threads": [],
-                "members": [],
-                "has_more": False,
-            },
+            f"GET {channel}/threads/archived/public": self._archived,
+            "POST /users/@me/channels": self._direct,
             "GET /guilds/{guild_id}/members/{user_id}": lambda guild_id, user_id: self._member(
                 user_id
             ),
@@ -132,6 +132,19 @@ class DiscordServer(Loopback):
         self.messages[channel] = {}
         self._dispatch("CHANNEL_CREATE", self.channels[channel])
         return channel
+
+    @contextmanager
+    def back_at(self, moment):
+        """What is posted within the block is dated from `moment` on, a second apart."""
+        self._then = itertools.count(int(moment.timestamp()))
+        yield
+        self._then = None
+
+    def archive(self, thread):
+        moment = datetime.fromtimestamp(((int(self._id()) >> 22) + _EPOCH) / 1000, UTC)
+        archived = {"archived": True, "archive_timestamp": moment.isoformat()}
+        self.channels[thread]["thread_metadata"] |= archived
+        self._dispatch("THREAD_UPDATE", self.channels[thread])
 
     def make_private(self, channel, members):
         self.overwrite(channel, _only(members))
@@ -300,9 +313,9 @@ class DiscordServer(Loopback):
         return next(room[message] for room in self.messages.values() if message in room)
 
     def _id(self):
-        self._last_id = max(
-            self._last_id + (1 << 22), (int(time.time() * 1000) - 1420070400000) << 22
-        )
+        if self._then:
+            return str((next(self._then) * 1000 - _EPOCH) << 22)
+        self._last_id = max(self._last_id + (1 << 22), (int(time.time() * 1000) - _EPOCH) << 22)
         return str(self._last_id)
 
     def _member(self, user):
@@ -402,7 +415,7 @@ class DiscordServer(Loopback):
             }
             for role, bits in powers.items()
         ]
-        rooms = self.channels.values()
+        rooms = [r for r in self.channels.values() if r["type"] != DIRECT and not _is_archived(r)]
         return {
             "id": GUILD,
             "name": "Acme",
@@ -426,6 +439,8 @@ class DiscordServer(Loopback):
                     and request.headers.get("Authorization") != f"Bot {TOKEN}"
                 ):
                     raise Refused(401, 0)
+                if "webhook_token" in template and self.tokens_expired:
+                    raise Refused(401, 50027)
                 if self.calls[-1] in self.limited:
                     self.limited.remove(self.calls[-1])
                     raise Refused(429, 0)
@@ -522,6 +537,8 @@ class DiscordServer(Loopback):
             self.channels[room].get("parent_id"),
             asker if body.get("flags", 0) & EPHEMERAL else None,
         )
+        if self.channels[room]["type"] == DIRECT:
+            to = self.channels[room]["recipients"][0]["id"]
         self.said.append(Said(body, parent or room, parent and room, to, raw["id"]))
         return raw
 
@@ -542,6 +559,23 @@ class DiscordServer(Loopback):
         limit = min(int(query["limit"]), 100)
         return (said[:limit] if "after" in query else said[-limit:])[::-1]
 
+    def _archived(self, channel_id, query):
+        def when(room):
+            return datetime.fromisoformat(room["thread_metadata"]["archive_timestamp"])
+
+        before = datetime.fromisoformat(query.get("before", _now()))
+        rooms = [r for r in self.channels.values() if r.get("parent_id") == channel_id]
+        found = [r for r in rooms if _is_archived(r) and r["type"] == PUBLIC_THREAD]
+        found = sorted((room for room in found if when(room) < before), key=when, reverse=True)
+        page = found[: min(int(query["limit"]), ARCHIVED_PAGE)]
+        return {"threads": page, "members": [], "has_more": len(found) > len(page)}
+
+    def _direct(self, body):
+        room, user = self._id(), self.users[str(body["recipient_id"])]
+        self.channels[room] = {"id": room, "type": DIRECT, "recipients": [user]}
+        self.messages[room] = {}
+        return self.channels[room]
+
     def _fetch(self, channel_id, message_id):
         if message_id not in self.messages.get(channel_id, ()):
             raise Refused(404, 10008)
@@ -555,6 +589,10 @@ class DiscordServer(Loopback):
 
 def _now():
     return datetime.now(UTC).isoformat()
+
+
+def _is_archived(room):
+    return room.get("thread_metadata", {}).get("archived", False)
 
 
 def _only(members):

@@ -4,6 +4,7 @@ import html
 import itertools
 import json
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -76,7 +77,7 @@ class SlackServer(Loopback):
             "reactions:read",
         }
         self.said, self.forms, self.calls, self.acks = [], [], [], set()
-        self.limited, self.files = set(), {}
+        self.limited, self.files, self._then = set(), {}, None
         self._socket, self._numbers, self._hooks, self._triggers = None, itertools.count(1), {}, {}
         self._last_ts, self.response_urls_expired, self.expects_acks = 0, False, True
 
@@ -107,6 +108,13 @@ class SlackServer(Loopback):
         channel = f"C{name.upper()}"
         self.channels[channel] = Channel(name, private, {*members, *[ME] * with_bot})
         return channel
+
+    @contextmanager
+    def back_at(self, moment):
+        """What is posted within the block is dated from `moment` on, a second apart."""
+        self._then = itertools.count(int(moment.timestamp()))
+        yield
+        self._then = None
 
     def start_thread(self, channel, message):
         return message
@@ -282,6 +290,8 @@ class SlackServer(Loopback):
         )
 
     def _ts(self):
+        if self._then:
+            return f"{next(self._then)}.000100"
         self._last_ts = max(self._last_ts + 1, time.time_ns() // 1000)
         return f"{self._last_ts // 10**6}.{self._last_ts % 10**6:06}"
 

@@ -127,7 +127,7 @@ def open_offers(caller: Caller) -> list[OpenOffer]:
                 offer.created_at,
             )
             for offer in offers.pending(connection, ctx.workspace_id)
-            if scope.covers(offer.channel_id)
+            if scope.admits(offer.channel_id)
         ]
 
 

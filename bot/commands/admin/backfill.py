@@ -1,7 +1,71 @@
-"""PLACEHOLDER."""
+"""`/memory-admin backfill`."""
 
+import re
+from datetime import UTC, datetime
+
+from bot import backfill, cards
+from bot.calls import Call
+from bot.commands import filters
+from bot.commands.admin import places
 from bot.commands.spec import Buttons, Verb
+from bot.failures import UsageError
+from bot.replies import Button, Reply
+from memory_core.access import Channel
 
-VERBS: tuple[Verb, ...] = ()
+_SINCE = re.compile(r"^(?:since|from|desde)\b[\s:]*", re.IGNORECASE)
+
+
+def _run(call: Call, text: str) -> Reply:
+    say = call.say
+    channel, rest = places.split(call, text)
+    since = _since(call, rest) if rest else None
+    ours = channel.ref.startswith(call.desk.ref("")) and channel.server == call.desk.server
+    info = call.desk.platform.channel(call.desk.server, channel.external_id) if ours else None
+    if info is None or not info.listening:
+        raise UsageError("backfill.direct" if channel.state == "fixed" else "backfill.deaf")
+    stop = (Button(say("button.stop"), f"backfill-stop:{channel.id}"),)
+    if not backfill.start(call, channel, since):
+        now = backfill.standing(call.desk, channel)
+        assert now is not None
+        return Reply(backfill.describe(now, channel, say), buttons=stop)
+    key = "backfill.started_since" if since else "backfill.started"
+    text = say(key, channel=channel.name, date=since and since.date().isoformat())
+    return Reply(
+        f"{text} {say('backfill.how')}", note=" ".join(_notes(call, channel)), buttons=stop
+    )
+
+
+def _since(call: Call, typed: str) -> datetime:
+    try:
+        since = filters.since(_SINCE.sub("", typed), call.say.language)
+    except UsageError:
+        raise UsageError("backfill.bad_date", typed=cards.code(typed[:40])) from None
+    if since > datetime.now(UTC):
+        raise UsageError("backfill.future", date=since.date().isoformat())
+    return since
+
+
+def _notes(call: Call, channel: Channel) -> list[str]:
+    """What the settings will make of it."""
+    say, settings = call.say, call.ctx.settings(channel.id)
+    notes = [] if settings.auto_capture_comments else [say("here.no_captures")]
+    if days := settings.capture_retention_days:
+        notes.append(say("backfill.retention", count=days))
+    if not settings.proactive_enabled:
+        notes.append(say("backfill.no_summaries"))
+    elif models := call.ctx.writers.names:
+        notes.append(say("backfill.models", models=", ".join(models)))
+    return notes
+
+
+def _stop(call: Call, channel_id: int) -> Reply:
+    say, channel = call.say, places.by_id(call, channel_id)
+    if (now := backfill.stop(call.desk, channel)) is None:
+        return Reply(say("backfill.idle", channel=channel.name))
+    text = f"{say('backfill.stopped', channel=channel.name)} {backfill.counts(now, say)}"
+    return Reply(text, in_place=True)
+
+
+VERBS = (Verb("backfill", _run, aliases=("historico",)),)
 READS: Buttons = {}
-WRITES: Buttons = {}
+WRITES: Buttons = {"backfill-stop": _stop}

@@ -8,6 +8,7 @@ from typing import Any
 
 from memory_core.adding import Past
 from memory_core.model import Draft
+from memory_core.transfer import streams
 from memory_core.transfer.formats import BrokenFileError, Format, Run
 from memory_core.transfer.importers import front_matter, intake, records, sheets, values
 from memory_core.transfer.importers.dates import Dates
@@ -32,7 +33,7 @@ def recognises(path: Path) -> bool:
     file = _file_in(path)
     if file is None or file.suffix.lower() in front_matter.SUFFIXES:
         return False
-    if records.is_json(file):
+    if streams.is_json(file):
         # Another program's numbered channels could not be kept private.
         return any(_fits(row) and "channel_id" not in row for row in records.glance(file))
     if (sheet := sheets.find(file, _is_header)) is None and file.suffix.lower() in (".csv", ".tsv"):
@@ -82,7 +83,7 @@ def _row(record: Record, workspace: str, run: Run, dates: Dates) -> Row:
     return Row(
         draft,
         name=_name(fields, draft, workspace),
-        whence=Whence(values.channel(fields.get("channel"))),
+        whence=Whence(values.channel(fields.get("channel"), run.tally)),
         past=Past(access_count=accesses, updated_at=updated_at),
     )
 
@@ -114,7 +115,7 @@ def _require_one(run: Run, workspaces: Counter[str]) -> None:
 def _rows_of(run: Run) -> Callable[[], Iterator[Record]]:
     if (file := _file_in(run.path)) is None:
         raise BrokenFileError(run.path.name, "name the one JSON or CSV file that holds the rows")
-    if records.is_json(file):
+    if streams.is_json(file):
         return partial(records.read, file)
     if (sheet := sheets.find(file, _is_header)) is None:
         raise BrokenFileError(file.name, _NO_HEADER)

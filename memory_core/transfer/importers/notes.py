@@ -14,7 +14,7 @@ from memory_core.adding import Past
 from memory_core.model import Draft
 from memory_core.search.excerpts import plain, shorten
 from memory_core.transfer import archives, streams
-from memory_core.transfer.formats import BrokenFileError, Format, Run
+from memory_core.transfer.formats import BrokenFileError, Format, Run, Tally
 from memory_core.transfer.importers import front_matter, intake, values
 from memory_core.transfer.importers.dates import Dates
 from memory_core.transfer.importers.front_matter import SUFFIXES, Note
@@ -112,7 +112,7 @@ class _Reader:
         # An export names its files for their titles, which change.
         if {"id", "confirmed"} <= fields.keys() and draft.created_at:
             name = (values.identifier(fields["id"]), str(draft.created_at))
-        return Row(draft, name=name, whence=_whence(fields), past=past, found_at=modified)
+        return Row(draft, name=name, whence=_whence(fields, tally), past=past, found_at=modified)
 
     def _date(self, value: object, place: str) -> datetime | None:
         """A template's `{{date}}` is no reason to leave the note out."""
@@ -200,8 +200,8 @@ def _author(value: object) -> str | None:
     return re.sub(r"^\[\[(.*)\]\]$", r"\1", ", ".join(values.names("author", names))) or None
 
 
-def _whence(fields: dict[str, Any]) -> Whence:
-    ref = values.channel(fields.get("channel"))
+def _whence(fields: dict[str, Any], tally: Tally) -> Whence:
+    ref = values.channel(fields.get("channel"), tally)
     public = values.flag("public", fields.get("public")) if ref else None
     if private := values.flag("private", fields.get("private")):
         public = False

@@ -68,9 +68,9 @@ class Places:
                 scope = self._ctx.scope(connection)
                 known = ref and directory.find_channel(connection, self._ctx.workspace_id, ref)
             if ref is None:
-                self._known[ref] = _Place(public=True, writable=scope.covers(0))
+                self._known[ref] = _Place(public=True, writable=scope.admits(0))
             elif known:
-                self._known[ref] = _Place(known.public, scope.covers(known.id))
+                self._known[ref] = _Place(known.public, scope.admits(known.id))
             else:
                 self._known[ref] = self._new(ref, whence)
         return self._known[ref]

@@ -33,14 +33,6 @@ class _EndOfGlanceError(Exception):
 Wrapper = Callable[[dict[str, Any]], object]
 
 
-def is_json(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with streams.text(path, path.name) as file:
-        named = path.suffix.lower() in (".json", ".jsonl", ".ndjson")
-        return named or file.read(1000).lstrip().startswith(("{", "["))
-
-
 def read(path: Path, on_wrapper: Wrapper = bool) -> Iterator[Record]:
     """`on_wrapper` is given the other fields of each object that held rows."""
     rows = _Walk(streams.events(path, several=True), on_wrapper).rows()
@@ -56,7 +48,7 @@ def glance(path: Path) -> Iterator[dict[str, Any]]:
         yield from islice(streams.events(path, several=True), _GLANCE_EVENTS)
         raise _EndOfGlanceError
 
-    if is_json(path):
+    if streams.is_json(path):
         with suppress(_EndOfGlanceError):
             rows = islice(_Walk(few(), bool).rows(), _GLANCE_ROWS)
             yield from (row for row in rows if isinstance(row, dict))

@@ -19,6 +19,8 @@ MAX_CELL = 20_000_000
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE, _HEADER_LENGTH = 30, 10_000
 _NULLS = ("NULL", "\\N")
+_SQL = re.compile(r"-- (phpMyAdmin SQL|MySQL|MariaDB) dump|(INSERT INTO|CREATE TABLE) ", re.I)
+_DOUBLED_QUOTE = re.compile(r'""\w')
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 # As the csv module wants them, which knows no escape but "take the next character as it is".
 _MYSQL_ESCAPES = {"N": "NULL", "n": "\\\n", "t": "\\\t", "r": "", "0": ""}
@@ -40,6 +42,9 @@ def find(path: Path, is_header: Callable[[set[str]], bool]) -> Sheet | None:
     with streams.text(path, path.name) as file:
         lines = iter(partial(file.readline, _HEADER_LENGTH), "")
         for number, line in enumerate(islice(lines, _LINES_ABOVE), 1):
+            if _SQL.match(line):
+                cause = "it is an SQL dump. Export the table as CSV or JSON instead"
+                raise BrokenFileError(path.name, cause)
             for separator in _SEPARATORS:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
                 columns = [values.field_name(cell) for cell in _trimmed(cells)]
@@ -56,10 +61,8 @@ def settled(sheet: Sheet, tally: Tally) -> Sheet:
     ways = [sheet, replace(sheet, escaped=True)]
     if sheet.separator == "\t":
         ways += [replace(sheet, quoted=False), replace(sheet, quoted=False, escaped=True)]
-    if _is_mysqls(sheet):
-        ways.sort(key=lambda way: not way.escaped)
     misfits: dict[Sheet, int] = {}
-    for way in ways:
+    for way in dict.fromkeys([*_as_mysqls(sheet), *ways]):
         try:
             misfits[way] = sum(bool(record.fault) for record in read(way))
         except BrokenFileError:
@@ -117,16 +120,20 @@ class _Lines:
             yield line if self.ended else f"{line}\n"
 
 
-def _is_mysqls(sheet: Sheet) -> bool:
-    """Its tools escape every backslash, and write either `\\N` or tabs."""
+def _as_mysqls(sheet: Sheet) -> list[Sheet]:
+    """How to read it, if its backslashes are just those that one of MySQL's tools would write."""
     seen: set[str] = set()
-    known = {*_MYSQL_ESCAPES, "\\", '"', "\n", sheet.separator}
     with streams.text(sheet.path, sheet.path.name) as file:
         for line in file:
+            if _DOUBLED_QUOTE.search(line):
+                return []
             seen.update(_ESCAPE.findall(line))
-            if not seen <= known:
-                return False
-    return bool(seen - {"N"}) and ("N" in seen or sheet.separator == "\t")
+    tabs = sheet.separator == "\t"
+    outfile = ("N" in seen or (tabs and "\n" in seen)) and seen <= {*'N0"\\\n', sheet.separator}
+    batch = tabs and seen <= set("Nnt0\\")
+    if not (seen - {"N"} and (outfile or batch)):
+        return []
+    return [replace(sheet, escaped=True, quoted=not tabs)]
 
 
 def _is_header(cells: list[str], sheet: Sheet) -> bool:

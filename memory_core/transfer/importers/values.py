@@ -82,9 +82,13 @@ def flag(field: str, value: object) -> bool | None:
     return said in _YES if said else None
 
 
-def channel(value: object) -> str | None:
+def channel(value: object, tally: Tally) -> str | None:
     """Only a name like `slack:C123`: a note on a video has a `channel` too."""
-    return value.strip() if isinstance(value, str) and _CHANNEL.fullmatch(value.strip()) else None
+    if isinstance(value, str) and _CHANNEL.fullmatch(value.strip()):
+        return value.strip()
+    if value:
+        tally.warn("A channel that is not named like slack:C123 was taken for no channel.")
+    return None
 
 
 def names(field: str, value: object) -> list[str]:

@@ -1,5 +1,7 @@
 """Adds imports and what admins govern. Released databases were made by this; it never changes."""
 
+from typing import Any
+
 from alembic import op
 from sqlalchemy import (
     Boolean,
@@ -44,6 +46,17 @@ _NEW = (
         **TABLE_OPTIONS,
     ),
     Table(
+        "restores",
+        metadata,
+        _key("workspace_id", "workspaces.id"),
+        Column("digest", String(64), primary_key=True),
+        Column("first_id", Id, nullable=False),
+        Column("shift", Id, nullable=False),
+        Column("holder", String(32), nullable=False),
+        Column("done", Boolean, nullable=False),
+        **TABLE_OPTIONS,
+    ),
+    Table(
         "copies",
         metadata,
         Column("workspace_id", Id, primary_key=True, autoincrement=False),
@@ -81,8 +94,23 @@ def upgrade() -> None:
     # MySQL does not roll DDL back, so an interrupted run must be able to go on.
     for table in _NEW:
         table.create(op.get_bind(), checkfirst=True)
-    schema = inspect(op.get_bind())
-    if "opened" not in {column["name"] for column in schema.get_columns("channels")}:
-        op.add_column("channels", Column("opened", Boolean, nullable=False, server_default=false()))
-    if "ix_memories_replaced" not in {index["name"] for index in schema.get_indexes("memories")}:
-        op.create_index("ix_memories_replaced", "memories", ["workspace_id", "replaced_by"])
+    _add("channels", Column("opened", Boolean, nullable=False, server_default=false()))
+    for name in ("channels", "actors"):
+        _add(name, Column("erased_at", Moment))
+    _index("ix_memories_replaced", "memories", "replaced_by")
+    on_sqlite = op.get_bind().dialect.name == "sqlite"
+    fresh = "lower(hex(randomblob(16)))" if on_sqlite else "replace(uuid(), '-', '')"
+    for name in ("memories", "tombstones"):
+        _add(name, Column("uid", String(32), nullable=False, server_default=""))
+        op.execute(f"UPDATE {name} SET uid = {fresh} WHERE uid = ''")
+        _index(f"ix_{name}_uid", name, "uid")
+
+
+def _add(table: str, column: Column[Any]) -> None:
+    if column.name not in {one["name"] for one in inspect(op.get_bind()).get_columns(table)}:
+        op.add_column(table, column)
+
+
+def _index(name: str, table: str, column: str) -> None:
+    if name not in {one["name"] for one in inspect(op.get_bind()).get_indexes(table)}:
+        op.create_index(name, table, ["workspace_id", column])

@@ -1,0 +1,5 @@
+"""`relembra erase`."""
+
+import typer
+
+app = typer.Typer()

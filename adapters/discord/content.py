@@ -1,0 +1,34 @@
+"""A Discord message's words, whether they come from the live connection or from an export."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+_MENTION = re.compile(r"<(@[!&]?|#)(\d{1,20})>")
+_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
+
+
+def embedded(
+    title: str | None, description: str | None, fields: Iterable[tuple[str | None, str | None]]
+) -> Iterator[str | None]:
+    yield from (title, description)
+    yield from (f"{name}: {value}" for name, value in fields)
+
+
+def joined(parts: Iterable[str | None]) -> str:
+    return "\n".join(dict.fromkeys(filter(None, parts)))
+
+
+def decode(text: str, name_of: Callable[[int], str], *, keep_ids: bool = False) -> str:
+    """With `keep_ids`, people and channels stay as `<@id|name>` and `<#id|name>`."""
+
+    def name(match: re.Match[str]) -> str:
+        sign, key = match[1][0], int(match[2])
+        shown = name_of(key)
+        picked = keep_ids and match[1] != "@&"
+        return f"<{sign}{key}|{shown.replace('>', '')}>" if picked else sign + (shown or str(key))
+
+    return _EMOJI.sub(r"\1", _MENTION.sub(name, text))
+
+
+def permalink(server: str | int, room: str | int, message: str | int) -> str:
+    return f"https://discord.com/channels/{server}/{room}/{message}"

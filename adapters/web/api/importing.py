@@ -1,0 +1,91 @@
+"""A file or an archive, into the token's workspace."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
+
+from adapters.web import problems, uploads
+from adapters.web.api.fields import Body, Channel
+from adapters.web.guard import Caller
+from memory_core.transfer import importing, recognising
+from memory_core.transfer.formats import Options
+from memory_core.transfer.report import Report
+
+router = APIRouter(tags=["Workspace"])
+
+_FILE = {"type": "string", "format": "binary"}
+_BODY = {
+    "required": True,
+    "content": {
+        "application/octet-stream": {"schema": _FILE},
+        "multipart/form-data": {"schema": {"type": "object", "properties": {"file": _FILE}}},
+    },
+}
+
+
+class Asked(Body):
+    name: str | None = Field(None, description="The file's name, which a note's title may need.")
+    format: str | None = Field(None, description="By default, told by what the file holds.")
+    dry_run: bool = False
+    channel: Channel = None
+    public: bool = Field(False, description="New channels are public, unless the file says not.")
+    dates: Literal["day-first", "month-first"] | None = None
+    only: str | None = Field(None, description="Just one NEXUS workspace_id, or one user of mem0.")
+
+
+class SkippedRow(BaseModel):
+    place: str
+    reason: str
+
+
+class Imported(BaseModel):
+    format: str
+    dry_run: bool
+    added: int
+    updated: int
+    unchanged: int
+    skipped: int
+    warnings: list[str]
+    skipped_rows: list[SkippedRow]
+
+
+@router.post(
+    "/import",
+    response_model=Imported,
+    responses={
+        413: {
+            "model": problems.Problem,
+            "description": "The file is over the server's `import_max_bytes`.",
+        }
+    },
+    openapi_extra={"requestBody": _BODY},
+)
+async def import_file(
+    request: Request, caller: Caller, asked: Annotated[Asked, Query()]
+) -> StreamingResponse:
+    """Send a folder as a ZIP. Chat exports and whole workspaces take an admin token."""
+    formats = request.app.state.formats
+    wanted = Options(channel=asked.channel, public=asked.public, dates=asked.dates, only=asked.only)
+    options = await run_in_threadpool(importing.allowed, caller, wanted)
+    if asked.format:
+        recognising.named(asked.format, formats)
+    async with uploads.received(request, asked.name) as path:
+        report = await run_in_threadpool(
+            importing.import_path,
+            caller.ctx,
+            path,
+            formats,
+            options=options,
+            format_name=asked.format,
+            dry_run=asked.dry_run,
+        )
+    return StreamingResponse(_pieces(report), media_type="application/json")
+
+
+def _pieces(report: Report) -> Iterator[str]:
+    with report:
+        yield from report.as_json()

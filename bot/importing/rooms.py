@@ -1,0 +1,128 @@
+"""Decides who may read an imported channel. The platform's own word outranks any export's."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+
+from bot.importing.exported import Room
+from memory_core.access import Channel
+from memory_core.redaction import redact
+from memory_core.store import chats, directory
+from memory_core.store.database import Connection
+from memory_core.transfer.formats import Run
+
+_NAMES_SHOWN = 5
+_NOTES = {
+    "untold": "The export does not say who may read {names}. Only the operator can find those "
+    "messages until the bot sees that channel on its server. If every member may read them, "
+    "import again with --public.",
+    "no_readers": "The export lists no readers for {names}. Only the operator can find those "
+    "messages until the bot sees that channel on its server.",
+    "kept_private": "The workspace knows {names} as private, and an export can't change that. "
+    "An admin who can read a channel may open it with the bot's `admin open`.",
+    "made_private": "The workspace knew {names} as public, but the export says private, which "
+    "holds until the platform says otherwise.",
+    "still_public": "Every member can read {names}, since an earlier import was told --public.",
+}
+
+
+class Rooms:
+    def __init__(self, run: Run) -> None:
+        self._run, self._ctx = run, run.ctx
+        self._noted: dict[str, list[str]] = defaultdict(list)
+
+    def find(self, connection: Connection, room: Room) -> Channel | None:
+        return directory.find_channel(connection, self._ctx.workspace_id, room.ref)
+
+    def may_write(self, connection: Connection, room: Room) -> bool:
+        """A token writes only where it can read, so it makes no private channel either."""
+        known = self.find(connection, room)
+        if self._ctx.viewer is None:
+            return True
+        if known is None:
+            return self._is_public(room, None)
+        # It may not make the channel private, so nor may it put private words there.
+        exposed = room.privacy == "private" and known.public
+        return self._ctx.scope(connection).covers(known.id) and not exposed
+
+    def survey(self, connection: Connection, room: Room) -> None:
+        """Note what the importer should be told, before anything is written."""
+        known = self.find(connection, room)
+        public, claimed = self._is_public(room, known), self._claims_public(room)
+        unconfirmed = known is None or known.state == "imported"
+        notes = {
+            "untold": room.privacy == "untold" and unconfirmed and not public,
+            "no_readers": room.privacy == "private" and unconfirmed and not room.readers,
+            "kept_private": claimed and not public,
+            "made_private": known and known.public and not public,
+            "still_public": unconfirmed and public and not claimed,
+        }
+        for note in (note for note, applies in notes.items() if applies):
+            self._noted[note].append(f"#{_name(room)}" if room.name else room.ref)
+        self._check_workspace(room)
+
+    def enter(self, connection: Connection, room: Room, last_sent: datetime | None) -> Channel:
+        """Return the channel, made or brought up to date. `last_sent` dates the export."""
+        known = self.find(connection, room)
+        if known and self._ctx.viewer:
+            return known
+        channel = known or directory.ensure_channel(
+            connection, self._ctx.workspace_id, room.ref, server=room.server
+        )
+        public = self._is_public(room, known)
+        values: dict[str, object] = {"public": public, "name": channel.name or _name(room)}
+        if known is None or (known.state == "unheard" and not public):
+            values["state"] = "imported"
+        directory.update_channel(connection, channel.id, **values)
+        if not public and values.get("state", channel.state) == "imported":
+            latest = chats.last_sent(connection, channel.id)
+            # An older export would let back in those who have left since.
+            if room.readers and (latest is None or (last_sent and last_sent >= latest)):
+                self._list_readers(connection, room, channel)
+        return channel
+
+    def warnings(self) -> Iterator[str]:
+        for note, names in self._noted.items():
+            more = len(names) - _NAMES_SHOWN
+            listed = ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+            yield _NOTES[note].format(names=listed)
+
+    def _claims_public(self, room: Room) -> bool:
+        return room.privacy == "public" or (room.privacy == "untold" and self._run.options.public)
+
+    def _is_public(self, room: Room, known: Channel | None) -> bool:
+        if known is None:
+            return self._claims_public(room)
+        if self._ctx.viewer:
+            return known.public
+        # Nothing but doubt has kept this one private.
+        doubted = room.privacy == "untold" and known.state == "imported"
+        return room.privacy != "private" and (
+            known.public or (doubted and self._claims_public(room))
+        )
+
+    def _list_readers(self, connection: Connection, room: Room, channel: Channel) -> None:
+        directory.clear_readers(connection, channel.id)
+        for reader in room.readers:
+            actor_id = directory.ensure_actor(
+                connection, self._ctx.workspace_id, room.named(reader), server=room.server
+            )
+            directory.list_reader(connection, actor_id, add=[channel.id])
+
+    def _check_workspace(self, room: Room) -> None:
+        here, server = self._ctx.workspace_name(), room.named(room.server)
+        served = self._ctx.config.workspace_for(room.platform, room.server)
+        if room.server and served != here:
+            cure = f'put "{server}" = "{here}" under [workspaces] in config.toml'
+            if served is None:
+                text = f"The config does not serve {server}. To find this in its chat, {cure}."
+            else:
+                text = (
+                    f"The bot serves {server} from workspace {served}, not {here}. To find this "
+                    f"in its chat, import with --workspace {served}, or {cure}."
+                )
+            self._run.tally.warn(text)
+
+
+def _name(room: Room) -> str:
+    return redact(" ".join(room.name.split()))[:200]

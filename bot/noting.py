@@ -1,0 +1,71 @@
+"""The row without text that a message leaves, in its thread or run."""
+
+from dataclasses import replace
+
+from bot import capture, noise, runs
+from bot.calls import is_agent
+from bot.desk import Desk
+from bot.events import Message
+from memory_core import saving
+from memory_core.access import Channel
+from memory_core.hebbian import mentions
+from memory_core.settings import Settings
+from memory_core.store import threads
+from memory_core.store.database import Connection
+from memory_core.store.threads import Seen, Thread
+
+
+def thread_for(
+    desk: Desk, connection: Connection, channel: Channel, message: Message, known: Seen | None
+) -> Thread:
+    workspace_id, name = desk.ctx.workspace_id, message.place.thread
+    if name is None:
+        if known and known.thread_id:
+            return threads.by_id(connection, known.thread_id)
+        opened = threads.find(connection, workspace_id, channel.id, message.id)
+        return opened or runs.run_for(connection, workspace_id, channel.id, message)
+    thread = threads.ensure(connection, workspace_id, channel.id, name, message.sent_at)
+    root = threads.seen(connection, channel.id, name)
+    if root and root.thread_id != thread.id and not root.gone:
+        # It looked like unthreaded talk until this first reply.
+        threads.amend(connection, channel.id, name, thread_id=thread.id)
+        if own := capture.existing(desk.ctx, connection, channel.id, name):
+            saving.touch(desk.ctx, connection, own.memory.id, thread_id=thread.id, position=0)
+            mentions.notice(
+                desk.ctx,
+                connection,
+                replace(own, thread_id=thread.id, memory=replace(own.memory, thread=name)),
+            )
+    return thread
+
+
+def note(
+    desk: Desk,
+    connection: Connection,
+    message: Message,
+    thread: Thread,
+    settings: Settings,
+    known: Seen | None,
+) -> Seen:
+    from_agent = is_agent(desk, message.author, settings)
+    row = Seen(
+        channel_id=thread.channel_id,
+        external_id=message.id,
+        thread_id=thread.id,
+        actor_id=desk.actor(connection, message.author),
+        sent_at=message.sent_at,
+        edited_at=message.edited_at,
+        length=len(message.text),
+        from_agent=from_agent,
+        asks=noise.asks(message.text),
+        to_bot=known.to_bot if known else message.to_bot is not None,
+        permalink=message.permalink,
+        shape=noise.shape(message.text) if from_agent else None,
+    )
+    if known:
+        changing = ("edited_at", "length", "asks", "shape")
+        values = {name: getattr(row, name) for name in changing}
+        threads.amend(connection, row.channel_id, message.id, **values)
+        return replace(row, outcome=known.outcome)
+    threads.note(connection, row)
+    return row

@@ -1,0 +1,92 @@
+"""Keeps what was said, and takes out who said it."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from memory_core.context import Context
+from memory_core.erasing import rewording
+from memory_core.erasing.names import Names
+from memory_core.hebbian import journal
+from memory_core.model import Turn
+from memory_core.store import (
+    directory,
+    editions,
+    index,
+    provenance,
+    purging,
+    traces,
+    transcripts,
+    unlinking,
+)
+from memory_core.store.database import Connection, bump_revision
+from memory_core.store.traces import Holding, Subject
+from memory_core.store.wiring import batches
+
+ANONYMOUS = "relembra:anonymous"
+
+
+def unlink(
+    ctx: Context, connection: Connection, subject: Subject, held: dict[int, Holding], names: Names
+) -> None:
+    """`held` is every memory that holds the subject's words, or did until they were removed."""
+    telling = [n for n, kind in held.items() if kind in ("summaries", "copies")]
+    _unquote_authors(ctx, connection, subject, telling, names)
+    rewording.reword(ctx, connection, telling, names.unnamed)
+    mentioning = [*traces.containing(connection, subject, "@")]
+    rewording.reword(ctx, connection, mentioning, names.unmentioned)
+    places = unlinking.reword_lessons_of(connection, ctx.workspace_id, telling, names.unnamed)
+    places |= unlinking.reword_learning(connection, subject, "@", names.unmentioned)
+    _uncite(ctx, connection, subject, held, names)
+    _drop_transcript(connection, subject, names)
+    purging.remove_reports(connection, subject)
+    heir = directory.ensure_actor(connection, ctx.workspace_id, ANONYMOUS, name=names.stand_in)
+    places |= unlinking.hand_over(connection, subject, heir, [*held])
+    journal.reconsider_places(ctx, connection, places)
+
+
+def _unquote_authors(
+    ctx: Context, connection: Connection, subject: Subject, ids: list[int], names: Names
+) -> None:
+    for memory_id in ids:
+        if made := provenance.generated(connection, ctx.workspace_id, memory_id):
+            drawn_on = provenance.sources_of(connection, ctx.workspace_id, memory_id)
+            quotes = {
+                message: Turn(names.stand_in, turn.text)
+                if not subject.identities or drawn_on.get(message) in subject.actor_ids
+                else turn
+                for message, turn in made.quotes.items()
+            }
+            after = replace(made, quotes=quotes)
+            provenance.set_generated(connection, ctx.workspace_id, memory_id, after)
+
+
+def _uncite(
+    ctx: Context, connection: Connection, subject: Subject, held: dict[int, Holding], names: Names
+) -> None:
+    """Their own memories lose author and link. Any other does where it cites them by name."""
+    relayed = unlinking.of_others_messages(connection, subject)
+    own = {n for n, kind in held.items() if kind == "memories" and n not in relayed}
+    own.update(unlinking.asked_for(connection, subject))
+    for some in batches(held.keys() - own):
+        for memory_id, history in editions.of(connection, ctx.workspace_id, some).items():
+            if any(edition.source_agent in names.known for edition in history):
+                own.add(memory_id)
+    revision = bump_revision(connection, ctx.workspace_id)
+    unlinking.uncite(connection, ctx.workspace_id, sorted(own), names.stand_in, revision)
+    for some in batches(sorted(own)):
+        texts = index.texts(connection, ctx.workspace_id, some)
+        ctx.engine.recount(connection, ctx.workspace_id, texts)
+    # A summary links to its thread, where their name stands beside the same words.
+    linked = own | {n for n, kind in held.items() if kind == "summaries"}
+    unlinking.drop_permalinks(connection, ctx.workspace_id, sorted(linked))
+
+
+def _drop_transcript(connection: Connection, subject: Subject, names: Names) -> None:
+    theirs: dict[int, list[str]] = defaultdict(list)
+    for line in traces.transcript(connection, subject):
+        if subject.includes(line.author):
+            theirs[line.channel_id].append(line.message_id)
+        else:
+            rewording.reword_line(connection, line, names.unmentioned)
+    for channel_id, ids in theirs.items():
+        transcripts.erase(connection, channel_id, ids)

@@ -1,0 +1,136 @@
+"""Erasing and anonymising. Each is one transaction: cut short, it has changed nothing."""
+
+import logging
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+
+from memory_core import access, identities, tokens
+from memory_core.access import EVERYTHING
+from memory_core.context import Context
+from memory_core.erasing import anonymising, inventory, queue, removing, subjects
+from memory_core.erasing.inventory import Counts
+from memory_core.erasing.names import Names
+from memory_core.errors import DatabaseError, NotAllowedError
+from memory_core.hebbian import rebuilding
+from memory_core.model import Language, Viewer
+from memory_core.store import (
+    directory,
+    erasures,
+    index,
+    memories,
+    purging,
+    records,
+    restrictions,
+    traces,
+    unlinking,
+)
+from memory_core.store.database import Connection
+from memory_core.store.memories import Stored
+from memory_core.store.traces import Subject
+
+log = logging.getLogger(__name__)
+
+_STAND_INS: dict[Language, str] = {"en": "anonymous", "pt-BR": "anônimo"}
+
+
+@dataclass(frozen=True, slots=True)
+class Erased:
+    """`counts` are of what the viewer could read. `redone` is everywhere, so not to be shown.
+
+    Those summaries were made anew from their quotes, and gain by a refresh from their threads.
+    """
+
+    counts: Counts
+    redone: tuple[Stored, ...] = ()
+
+
+def erase(ctx: Context, subject: Subject, *, anonymise: bool = False) -> Erased:
+    """Erase a subject's words, wherever they are, or keep them without their author.
+
+    Nothing that the subject has said so far is kept again. `subjects` decides who may ask.
+    """
+    with ctx.write() as connection:
+        counts = inventory.count(ctx, subject)
+        if not (anonymise or subject.identities or subject.channel_id):
+            purging.empty_workspace(connection, ctx.workspace_id)
+            _finish(ctx, connection, changed=True)
+            return Erased(counts)
+        subject = subjects.settled(ctx, connection, subject)
+        if anonymise:
+            _require_unblocked(ctx, connection)
+        # Before their name goes, which the log would put back.
+        action, where = "anonymise" if anonymise else "erase", subject.channel_id or 0
+        records.log(connection, ctx.workspace_id, ctx.actor(connection), action, channel_id=where)
+        unbound = ctx.seen_by(None)
+        changed = inventory.count(unbound, subject) != Counts()
+        redone = _take_out(unbound, connection, subject, anonymise=anonymise)
+        changed |= purging.forget_messages(connection, subject) > 0
+        _close(ctx, connection, subject)
+        _finish(ctx, connection, changed=changed or ctx.viewer is None)
+    return Erased(counts, redone)
+
+
+def _take_out(
+    ctx: Context, connection: Connection, subject: Subject, *, anonymise: bool
+) -> tuple[Stored, ...]:
+    settings = ctx.settings()
+    # Whoever asked, the changes are Relembra's own: a redone summary must not name them.
+    itself = ctx.seen_by(Viewer("relembra:bot", "agent", name=settings.proactive_persona_name))
+    names = Names.of(connection, subject, _STAND_INS[settings.language])
+    held = traces.holding(connection, subject, EVERYTHING)
+    told = [] if anonymise else traces.fix_texts(connection, subject)
+    queue.cancel(ctx, connection, subject, [*names.known, *told])
+    if not anonymise:
+        removing.remove(itself, connection, subject, held)
+    anonymising.unlink(itself, connection, subject, held, names)
+    redone = [n for n, kind in held.items() if kind == "summaries" and not anonymise]
+    return tuple(memories.unchecked(connection, ctx.workspace_id, redone).values())
+
+
+def _require_unblocked(ctx: Context, connection: Connection) -> None:
+    """What a blocked person did must stay theirs, so that an admin can revert it."""
+    if ctx.viewer and not access.is_admin(ctx.viewer):
+        in_force = restrictions.in_force(connection, ctx.workspace_id)
+        if "blocked" in in_force.get(ctx.viewer.identity, ()):
+            raise NotAllowedError("anonymise")
+
+
+def _close(ctx: Context, connection: Connection, subject: Subject) -> None:
+    """Remember the moment, and let go of a person's name and tokens, which are named after them."""
+    now = datetime.now(UTC)
+    if not subject.identities:
+        every = [one.id for one in directory.all_channels(connection, ctx.workspace_id)]
+        erasures.mark_channels(connection, [subject.channel_id] if subject.channel_id else every, now)
+        return
+    tokens.revoke(ctx, tokens.personal(ctx, subject.identities[0]))
+    tasks = identities.task_channel(identities.of_token(subject.identities[0]))
+    if own := directory.find_channel(connection, ctx.workspace_id, tasks):
+        directory.update_channel(connection, own.id, name="")
+    erasures.mark_people(connection, subject.actor_ids, now)
+    unlinking.unname(connection, subject.actor_ids)
+
+
+def _finish(ctx: Context, connection: Connection, *, changed: bool) -> None:
+    """The operator's erasure always counts as a change, so it completes one that was cut short."""
+    if changed:
+        index.void(connection, ctx.workspace_id)
+    ctx.db.after_commit(partial(_scrub, ctx, thoroughly=changed))
+
+
+def _scrub(ctx: Context, *, thoroughly: bool) -> None:
+    try:
+        ctx.engine.sweep(ctx.workspace_id)
+        rebuilding.settle(ctx)
+        if thoroughly:
+            ctx.db.compact()
+        if not ctx.db.scrub():
+            raise DatabaseError("Another program is in the middle of reading the database.")
+    except DatabaseError as error:
+        told = (
+            "The erasure is done, but the database's files may still hold traces of it. "
+            f"Run the same `relembra erase` again to clear them. {error}"
+        )
+        if ctx.viewer is None:
+            raise DatabaseError(told) from error
+        log.warning("%s", told)

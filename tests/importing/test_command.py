@@ -1,0 +1,39 @@
+import json
+import signal
+import subprocess
+
+from tests.support.loopback import eventually
+from tests.support.process import PROGRAM, relembra
+
+
+def test_an_import_ends_with_its_skipped_rows_and_counts(into):
+    path = into.write("a.csv", "title,content\nStaging,Staging runs on db-c\nEmpty,\n")
+
+    assert json.loads(relembra("import", path, "--dry-run", "--json").stdout) == {
+        "format": "nexus",
+        "dry_run": True,
+        "added": 1,
+        "updated": 0,
+        "unchanged": 0,
+        "skipped": 1,
+        "warnings": [],
+        "skipped_rows": [{"place": "a.csv, line 3", "reason": "it has no content"}],
+    }
+    assert relembra("import", path, "--workspace", "shop").stdout.splitlines() == [
+        "Skipped a.csv, line 3: it has no content",
+        "Imported as nexus: 1 added, 0 updated, 0 unchanged, 1 skipped.",
+    ]
+    assert "db-c" in relembra("search", "staging", "--workspace", "shop").stdout
+
+    missing = relembra("import", path.with_name("b.csv"))
+    assert (missing.returncode, "no such file" in missing.stderr) == (1, True)
+
+
+def test_a_stopped_import_says_how_to_resume_and_leaves_no_scratch(into, scratch):
+    rows = "".join(f"T{n},Fact {n}\n" for n in range(100_000))
+    path = into.pack("a.zip", {"a.csv": f"title,content\n{rows}"})
+    with subprocess.Popen([PROGRAM, "import", path], stderr=subprocess.PIPE, text=True) as running:
+        eventually(lambda: list(scratch.glob("relembra-import-*/a/a.csv")))
+        running.send_signal(signal.SIGTERM)
+        assert "it resumes" in running.communicate(timeout=60)[1]
+    assert running.returncode == 130
