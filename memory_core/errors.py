@@ -23,7 +23,9 @@ RelembraError
 from typing import Literal
 
 Problem = Literal["empty", "malformed", "range", "limit", "setting"]
-Deed = Literal["forget", "purge", "write_there", "configure", "review", "teach", "move", "replace"]
+Deed = Literal[
+    "forget", "purge", "write_there", "configure", "review", "teach", "move", "replace", "erase"
+]
 
 
 class RelembraError(Exception):
@@ -129,6 +131,8 @@ class NotAllowedError(RelembraError):
                 "move": "That memory is in another channel than the one that you named.",
                 "replace": "That takes a member of the team. An agent may replace, merge or "
                 "restore only what no person wrote, confirmed or marked as outdated.",
+                "erase": "Only an admin can erase another person's words, or a channel that they "
+                "can read. Only the operator can erase a workspace.",
                 "teach": "A guest can't teach the team's memory which files and fixes to suggest.",
             }[deed]
         )
