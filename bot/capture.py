@@ -48,7 +48,7 @@ def consider(
     opens_post = message.post_title is not None and settings.auto_capture_tasks
     if not (follows or row.from_agent or opens_post) or row.outcome == forgetting.EXPIRED:
         return
-    if not follows and (refusal := _refusal(desk, message, row, settings)):
+    if not follows and (refusal := refusal_of(desk, message, row, settings)):
         threads.amend(connection, row.channel_id, message.id, outcome=refusal)
         return
     if _held_back(desk, connection, message, row.channel_id, follows=follows):
@@ -81,25 +81,25 @@ def settle(desk: Desk, job: Job) -> None:
         follows = existing(desk.ctx, connection, channel.id, message.id) is not None
     if row is None or row.gone:
         return
-    verdict = None if follows else _verdict(desk, channel, message, row)
+    verdict = None if follows else verdict_on(desk, channel, message, row)
     opening = None if follows or verdict else _opening(desk, channel, message)
     with desk.ctx.write() as connection:
         if _held_back(desk, connection, message, channel.id, follows=follows):
             return
-        if opening and not desk.restriction(opening.author):
-            _keep(desk, connection, channel, opening, is_task=True)
+        if opening and not desk.withholds(opening):
+            keep(desk, connection, channel, opening, is_task=True)
         is_task = message.post_title is not None
-        outcome = verdict or _keep(desk, connection, channel, message, is_task=is_task)
+        outcome = verdict or keep(desk, connection, channel, message, is_task=is_task)
         threads.amend(connection, channel.id, message.id, outcome=outcome)
 
 
 def existing(
     ctx: Context, connection: Connection, channel_id: int, message_id: str
 ) -> Stored | None:
-    """The memory that a message was captured as, even if it has been forgotten."""
+    """The memory that a message was captured or imported as, even if it has been forgotten."""
     for memory_id in provenance.drawing_on(connection, channel_id, [message_id]):
         stored = ctx.find_unchecked(connection, memory_id)
-        if stored and stored.memory.origin == "captured":
+        if stored and stored.memory.origin in ("captured", "imported"):
             return stored
     return None
 
@@ -114,7 +114,7 @@ def reaction_to(ctx: Context, stored: Stored) -> Reaction:
     return Reaction(False, None)
 
 
-def _refusal(desk: Desk, message: Message, row: Seen, settings: Settings) -> Outcome | None:
+def refusal_of(desk: Desk, message: Message, row: Seen, settings: Settings) -> Outcome | None:
     if desk.is_listed(message.author, settings.ignored_agents):
         return "ignored"
     plugin = message.author.kind == "plugin"
@@ -130,13 +130,15 @@ def _held_back(
     An edit that is not followed leaves a capture as it was. It is noted only during a pause, so
     that resuming fetches it.
     """
+    if desk.erased(message):
+        return True
     kind = desk.restriction(message.author)
     if kind and (kind == "paused" or not follows):
         threads.amend(connection, channel_id, message.id, outcome=kind)
     return kind is not None
 
 
-def _verdict(desk: Desk, channel: Channel, message: Message, row: Seen) -> Outcome | None:
+def verdict_on(desk: Desk, channel: Channel, message: Message, row: Seen) -> Outcome | None:
     """Why the message is not worth keeping, if it isn't."""
     text = _text(message)
     if message.streaming:
@@ -161,31 +163,39 @@ def _verdict(desk: Desk, channel: Channel, message: Message, row: Seen) -> Outco
     return "echo" if noise.is_echo(text, remembered) else None
 
 
-def _opening(desk: Desk, channel: Channel, message: Message) -> Message | None:
-    """The thread's first message, if it has yet to be kept."""
-    settings, root = desk.ctx.settings(channel.id), message.place.thread
-    if root is None or root == message.id or not settings.auto_capture_tasks:
-        return None
+def wants_opening(desk: Desk, channel: Channel, message: Message) -> bool:
+    """Whether it is a reply in a thread whose first message has yet to be kept."""
+    root = message.place.thread
+    if root is None or root == message.id or not desk.ctx.settings(channel.id).auto_capture_tasks:
+        return False
     with desk.ctx.read() as connection:
         row = threads.seen(connection, channel.id, root)
-        if existing(desk.ctx, connection, channel.id, root) or (
-            row and (row.gone or row.from_agent or row.outcome == forgetting.EXPIRED)
-        ):
-            return None
+        if existing(desk.ctx, connection, channel.id, root):
+            return False
+    return not (row and (row.gone or row.from_agent or row.outcome == forgetting.EXPIRED))
+
+
+def fit_to_open(desk: Desk, channel: Channel, opening: Message) -> bool:
+    settings = desk.ctx.settings(channel.id)
+    ignored = desk.is_listed(opening.author, settings.ignored_agents)
+    short = len(_text(opening)) < settings.auto_capture_min_len
+    return opening.to_bot is None and not (ignored or short)
+
+
+def _opening(desk: Desk, channel: Channel, message: Message) -> Message | None:
+    root = message.place.thread
+    if root is None or not wants_opening(desk, channel, message):
+        return None
     try:
         fetched = desk.platform.message(message.place, root)
     except PlatformError as error:
         if not error.permanent:
             raise
         return None
-    if fetched is None or fetched.to_bot is not None:
-        return None
-    ignored = desk.is_listed(fetched.author, settings.ignored_agents)
-    short = len(_text(fetched)) < settings.auto_capture_min_len
-    return None if ignored or short else codec.redacted(fetched)
+    return codec.redacted(fetched) if fetched and fit_to_open(desk, channel, fetched) else None
 
 
-def _keep(
+def keep(
     desk: Desk, connection: Connection, channel: Channel, message: Message, *, is_task: bool
 ) -> Outcome | None:
     ctx, text = _as_author(desk, channel, message), _text(message)
@@ -193,7 +203,7 @@ def _keep(
     if (row and row.gone) or not text:
         return None
     if earlier := existing(ctx, connection, channel.id, message.id):
-        _follow_edit(ctx, connection, earlier, Change(content=text, title=message.post_title))
+        follow_edit(ctx, connection, earlier, Change(content=text, title=message.post_title))
         return "captured"
     key = f"task_{message.id}"[: drafts.MAX_KEY] if is_task else None
     if key and memories.by_key(connection, ctx.workspace_id, channel.id, key):
@@ -217,7 +227,7 @@ def _keep(
     return "captured"
 
 
-def _follow_edit(ctx: Context, connection: Connection, stored: Stored, edit: Change) -> None:
+def follow_edit(ctx: Context, connection: Connection, stored: Stored, edit: Change) -> None:
     """Once a member has confirmed or corrected a capture, an edit is only a proposal."""
     change, memory_id = drafts.checked_change(edit), stored.memory.id
     if not stored.memory.confirmed:

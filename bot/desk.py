@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from bot.events import Author, Place
+from bot.events import Author, Message, Place
 from bot.locales import Voice
 from bot.platform import Platform
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Language, Viewer
 from memory_core.settings import lists
-from memory_core.store import directory, jobs, restrictions
+from memory_core.store import directory, erasures, jobs, restrictions
 from memory_core.store.database import Connection
 from memory_core.store.threads import Thread
 
@@ -45,14 +45,26 @@ class Desk:
         return f"{self.platform.name}:{external_id}"
 
     def is_listed(self, author: Author, ids: tuple[str, ...]) -> bool:
-        return any(lists(ids, self.ref(one)) for one in (author.id, author.alias) if one)
+        return any(lists(ids, identity) for identity in self._identities(author))
 
     def restriction(self, author: Author) -> restrictions.Kind | None:
         """Why none of this author's words may be kept or quoted, if so."""
         with self.ctx.read() as connection:
             in_force = restrictions.in_force(connection, self.ctx.workspace_id)
-        kinds = (in_force.get(self.ref(one), ()) for one in (author.id, author.alias) if one)
+        kinds = (in_force.get(identity, ()) for identity in self._identities(author))
         return min((kind for some in kinds for kind in some), default=None)
+
+    def erased(self, message: Message) -> bool:
+        """Whether its author's words, or its channel's, have been erased since it was sent."""
+        with self.ctx.read() as connection:
+            horizons = erasures.horizons(connection, self.ctx.workspace_id)
+        channel = self.ref(message.place.channel)
+        identities = self._identities(message.author)
+        return any(horizons.covers(identity, channel, message.sent_at) for identity in identities)
+
+    def withholds(self, message: Message) -> bool:
+        """Whether its words may be neither kept nor quoted."""
+        return self.restriction(message.author) is not None or self.erased(message)
 
     def voice(self, language: Language) -> Voice:
         return Voice(language, self.ctx.config.command_prefix)
@@ -150,3 +162,6 @@ class Desk:
 
     def cause(self, kind: str, cause: str) -> str:
         return self.ref(f"{kind}:{cause}")
+
+    def _identities(self, author: Author) -> list[str]:
+        return [self.ref(one) for one in (author.id, author.alias) if one]
