@@ -42,8 +42,10 @@ def fetch(desk: Desk, thread: Thread) -> Talk:
     if thread.kind == "thread":
         fetched = desk.platform.history(place)
     else:
-        since = desk.platform.history(place, after=thread.started_at - _TICK)
-        fetched = [message for message in since if message.sent_at <= thread.last_at]
+        around = desk.platform.history(
+            place, after=thread.started_at - _TICK, before=thread.last_at + _TICK
+        )
+        fetched = [message for message in around if message.sent_at <= thread.last_at]
     ignored = desk.ctx.settings(channel.id).ignored_agents
     with desk.ctx.read() as connection:
         to_bot = {r.external_id for r in threads.messages_of(connection, thread.id) if r.to_bot}
