@@ -9,7 +9,7 @@ from bot.events import AccessChanged, ChannelDeleted, ChannelMoved, Joined, Plac
 from bot.platform import Access, ChannelInfo
 from bot.replies import Reply, Target
 from memory_core.access import Channel, ChannelState
-from memory_core.store import directory, memories
+from memory_core.store import directory, memories, records
 from memory_core.store.jobs import Job
 
 # An export can bring hundreds of channels, so these are asked about hourly, not for each command.
@@ -145,6 +145,9 @@ def on_moved(desk: Desk, event: ChannelMoved) -> None:
             )
         if old:
             directory.update_channel(connection, old.id, external_id=event.new_id)
+            if desk.ctx.settings().admin_channel == old.ref:
+                ref = desk.ref(event.new_id)
+                records.set_setting(connection, desk.ctx.workspace_id, 0, "admin_channel", ref)
 
 
 def _known(desk: Desk) -> list[Channel]:

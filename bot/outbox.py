@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from typing import Any
 
 from bot import codec
 from bot.desk import Desk
@@ -27,23 +28,28 @@ def post(
     besides the memories that it cites.
     What nobody asked for is sent at most once: silence is better than saying it twice.
     """
-    payload = {
-        "reply": codec.dump(reply),
-        "target": codec.dump(target),
-        "edits": edits,
-        "offer_id": offer_id,
-    }
     audience = target.user if target.responder else target.place.thread
     with desk.ctx.write() as connection:
         return desk.enqueue(
             "reply",
             cause,
-            payload,
+            payload(reply, target, edits=edits, offer_id=offer_id),
             channel_id=desk.channel(connection, target.place.channel).id,
             lane=f"replies:{target.place.channel}:{audience}",
             holds=[*holds, *map(jobs.memory_token, reply.cites)],
             max_attempts=1 if unasked else jobs.MAX_ATTEMPTS,
         )
+
+
+def payload(
+    reply: Reply, target: Target, *, edits: str | None = None, offer_id: int | None = None
+) -> dict[str, Any]:
+    return {
+        "reply": codec.dump(reply),
+        "target": codec.dump(target),
+        "edits": edits,
+        "offer_id": offer_id,
+    }
 
 
 def posted_as(desk: Desk, cause: str) -> str | None:

@@ -30,10 +30,16 @@ class Worker:
         self._stop = Event()
         self._threads: list[Thread] = []
 
-    def drain(self, *, skip_pauses: bool = False, slow: bool = True) -> None:
-        """Do in this thread every job that is due; with `skip_pauses`, wait for no quiet either."""
-        routes = [self._bot.routes.main, *([self._bot.routes.slow] if slow else [])]
-        while self._step(routes[:1]) or self._step(routes, skip_pauses=skip_pauses):
+    def drain(
+        self, *, skip_pauses: bool = False, slow: bool = True, also: Collection[str] = ()
+    ) -> None:
+        """Do in this thread every job that is due; with `skip_pauses`, wait for no quiet either.
+
+        `also` names routes besides the bot's own.
+        """
+        quick = [self._bot.routes.main, *also]
+        routes = [*quick, *([self._bot.routes.slow] if slow else [])]
+        while self._step(quick) or self._step(routes, skip_pauses=skip_pauses):
             pass
 
     def start(self, *, threads: int = _MAIN_THREADS) -> None:

@@ -9,13 +9,14 @@ from memory_core.errors import SettingError
 from memory_core.model import EmbeddingModel, Language
 
 Value = bool | int | float | str | tuple[str, ...] | None
-Kind = Literal["switch", "integer", "number", "text", "choice", "ids"]
+Kind = Literal["switch", "integer", "number", "text", "choice", "ids", "channel"]
 
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1", "sim", "ligado", "ativado"), True) | (
     dict.fromkeys(("off", "false", "no", "0", "não", "nao", "desligado", "desativado"), False)
 )
-_NOTHING = ("", "none", "nenhum", "ninguém", "ninguem")
+NOTHING = ("", "none", "nenhum", "ninguém", "ninguem")
 _ID = re.compile(r"\*|(slack|discord|terminal):[^\s,]{1,100}")
+_CHANNEL = re.compile(r"(slack|discord|terminal):[^\s,]{1,100}")
 _CHOICES: dict[str, str] = {
     **{choice.lower(): choice for choice in (*get_args(Language), *get_args(EmbeddingModel))},
     **dict.fromkeys(("pt", "pt_br", "português", "portugues", "portuguese"), "pt-BR"),
@@ -26,6 +27,11 @@ _CHOICES: dict[str, str] = {
 def canonical_choice(typed: object) -> object:
     """Return a language or model in its own spelling, however it was typed."""
     return _CHOICES.get(typed.strip().lower(), typed) if isinstance(typed, str) else typed
+
+
+def is_channel(text: str) -> bool:
+    """Say whether `text` is the id of a channel in a chat."""
+    return bool(_CHANNEL.fullmatch(text)) and text.isprintable()
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +50,15 @@ class Rule:
         if self.kind == "ids":
             return _ids(typed)
         text = "" if typed is None else str(typed).strip()
-        if self.optional and text.lower() in _NOTHING:
+        if self.optional and text.lower() in NOTHING:
             return None
         if self.kind == "switch" and text.lower() in _SWITCH:
             return _SWITCH[text.lower()]
         if self.kind == "choice" and canonical_choice(text) in self.choices:
             return str(canonical_choice(text))
         if self.kind == "text" and self.low <= len(text) <= self.high and text.isprintable():
+            return text
+        if self.kind == "channel" and is_channel(text):
             return text
         if self.kind in ("integer", "number"):
             number = int(text) if self.kind == "integer" else float(text.replace(",", "."))
@@ -67,6 +75,7 @@ class Rule:
             "text": f"one line of {self.low} to {self.high} characters",
             "choice": f"one of {', '.join(self.choices)}",
             "ids": "ids like slack:U123, discord:456 or terminal:ana, * for everyone, or none",
+            "channel": "a #channel, or its id like slack:C123, discord:456 or terminal:ops",
         }[self.kind]
         return f"{wording}, or none" if self.optional else wording
 
@@ -75,7 +84,7 @@ def _ids(typed: object) -> tuple[str, ...]:
     if isinstance(typed, list | tuple | set | frozenset):
         typed = " ".join(map(str, typed))
     text = "" if typed is None else str(typed).strip()
-    ids = [] if text.lower() in _NOTHING else re.findall(r"[^\s,;]+", text)
+    ids = [] if text.lower() in NOTHING else re.findall(r"[^\s,;]+", text)
     if len(ids) > 1000 or not all(_ID.fullmatch(one) and one.isprintable() for one in ids):
         raise ValueError(text)
     return tuple(dict.fromkeys(ids))
@@ -111,6 +120,7 @@ class Settings:
     similarity_threshold: float = _setting(0.4, "number", 0.1, 0.9, per_channel=False)
     admins: tuple[str, ...] = _setting((), "ids", per_channel=False)
     members: tuple[str, ...] = _setting((), "ids", per_channel=False)
+    admin_channel: str | None = _setting(None, "channel", optional=True, per_channel=False)
 
 
 RULES: dict[str, Rule] = {setting.name: setting.metadata["rule"] for setting in fields(Settings)}

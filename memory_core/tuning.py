@@ -1,13 +1,18 @@
 """Reading and changing a workspace's settings, which takes an admin."""
 
+import re
 from dataclasses import asdict
 
 from memory_core import access, drafts, settings
 from memory_core.context import Context
-from memory_core.errors import InvalidInputError, NotAllowedError
+from memory_core.errors import InvalidInputError, NotAllowedError, SettingError
+from memory_core.search.terms import fold
 from memory_core.settings import Value
 from memory_core.store import directory, records
 from memory_core.store.database import Connection
+
+# As Slack and Discord write a channel that was picked.
+_PICKED = re.compile(r"<#([^>|\s]+)(?:\|[^>]*)?>")
 
 
 def values(ctx: Context, channel: str | None = None) -> dict[str, Value]:
@@ -23,7 +28,8 @@ def values(ctx: Context, channel: str | None = None) -> dict[str, Value]:
 def change(ctx: Context, name: str, typed: object, channel: str | None = None) -> Value:
     require_admin(ctx)
     name = settings.known_name(name, in_channel=channel is not None)
-    value = settings.parse(name, typed)
+    is_channel = settings.RULES[name].kind == "channel"
+    value = _channel(ctx, name, typed) if is_channel else settings.parse(name, typed)
     with ctx.write() as connection:
         channel_id = _log(ctx, connection, name, channel)
         records.set_setting(connection, ctx.workspace_id, channel_id, name, value)
@@ -44,6 +50,34 @@ def reset(ctx: Context, name: str, channel: str | None = None) -> Value:
 def require_admin(ctx: Context) -> None:
     if not access.is_admin(ctx.viewer):
         raise NotAllowedError("configure")
+
+
+def _channel(ctx: Context, name: str, typed: object) -> Value:
+    """Find a channel by its name or id. Only the operator may name one that is not known yet."""
+    text = "" if typed is None else str(typed).strip()
+    if text.lower() in settings.NOTHING:
+        return None
+    with ctx.read() as connection:
+        scope = ctx.scope(connection)
+        known = directory.all_channels(connection, ctx.workspace_id)
+    bare = picked[1] if (picked := _PICKED.fullmatch(text)) else text.removeprefix("#")
+    found = [
+        one.ref
+        for one in known
+        if one.ref == text or one.external_id == bare or (bare and fold(one.name) == fold(bare))
+        if one.state == "live" and settings.is_channel(one.ref) and scope.admits(one.id)
+    ]
+    if len(found) == 1:
+        return found[0]
+    if not found and ctx.viewer is None and settings.is_channel(text):
+        return text
+    message = (
+        f"Several channels are called {text!r}. Name one of {', '.join(found)}."
+        if found
+        else f"{name} takes {settings.RULES[name].takes}. The bot is in no channel "
+        f"{text[:100]!r} that you can read: invite it there first."
+    )
+    raise SettingError(name, "value", message)
 
 
 def _log(ctx: Context, connection: Connection, name: str, channel: str | None) -> int:

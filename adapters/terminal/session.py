@@ -84,7 +84,8 @@ class Session:
 
     def settle(self, *, skip_pauses: bool = False, slow: bool = True) -> None:
         with self._working, suppress(DatabaseError):
-            self._worker.drain(skip_pauses=skip_pauses, slow=slow)
+            # What is for the admins goes to the platform at large, so any sitting may show it.
+            self._worker.drain(skip_pauses=skip_pauses, slow=slow, also=[self.platform.name])
 
     def feed(self, line: str) -> None:
         text = line.strip()

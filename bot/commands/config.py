@@ -6,11 +6,13 @@ from bot import failures
 from bot.calls import Call
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec, Suggestions
+from bot.events import Place
+from bot.failures import UsageError
 from bot.replies import Reply
 from memory_core import settings, tuning
 from memory_core.errors import SettingError
 from memory_core.search.terms import fold
-from memory_core.settings import RULES, spell
+from memory_core.settings import RULES, Value, spell
 
 _IN_CHANNEL = re.compile(rf"(?:^|\s)({arguments.CHANNEL})$")
 _RESET = ("reset", "default", "padrao")
@@ -19,12 +21,14 @@ _RESET = ("reset", "default", "padrao")
 def run(call: Call, text: str) -> Reply:
     tuning.require_admin(call.ctx)
     say, text, ref, where = call.say, text.strip(), None, ""
-    if named := _IN_CHANNEL.search(text):
+    named = _IN_CHANNEL.search(text)
+    if named and not _takes_a_channel(text[: named.start()]):
         channel = arguments.channels_named(call, named[1])[0]
         text, ref, where = text[: named.start()].strip(), channel.ref, channel.name
     scope = "channel" if ref else "workspace"
     if not text:
-        lines = [f"`{name}` {spell(value)}" for name, value in tuning.values(call.ctx, ref).items()]
+        values = tuning.values(call.ctx, ref)
+        lines = [f"`{name}` {_spell(call, name, value)}" for name, value in values.items()]
         heading = say(f"config.list_{scope}", channel=where)
         return Reply("\n".join([heading, *lines]), note=say("config.how"))
 
@@ -33,20 +37,56 @@ def run(call: Call, text: str) -> Reply:
         typed_name, typed = typed, "reset"
     name = settings.known_name(typed_name)
     if not typed:
-        value = spell(tuning.values(call.ctx, ref)[name])
+        value = _spell(call, name, tuning.values(call.ctx, ref)[name])
         current = say(f"config.is_{scope}", name=name, value=value, channel=where)
         takes = say("config.takes", takes=failures.takes(name, say))
         return Reply(f"{current} {say(f'setting.{name}')} {takes}")
     if fold(typed) in _RESET:
-        value = spell(tuning.reset(call.ctx, name, ref))
+        value = _spell(call, name, tuning.reset(call.ctx, name, ref))
     else:
-        value = spell(tuning.change(call.ctx, name, _value(call, name, typed), ref))
+        value = _spell(call, name, tuning.change(call.ctx, name, _value(call, name, typed), ref))
     done = say(f"config.set_{scope}", name=name, value=value, channel=where)
     return Reply(done, note=_consequence(call, name, value))
 
 
+def _takes_a_channel(typed_name: str) -> bool:
+    """Then the #channel that follows is its value, and not where it holds."""
+    rule = RULES.get(typed_name.strip(" =").lower().replace("-", "_"))
+    return rule is not None and rule.kind == "channel"
+
+
+def _spell(call: Call, name: str, value: Value) -> str:
+    if RULES[name].kind == "channel":
+        for channel in call.visible_channels().values():
+            if channel.ref == value and channel.name:
+                return f"#{channel.name}"
+    return spell(value)
+
+
+def _channel(call: Call, typed: str) -> str:
+    """One of this platform's that the bot can post in. Any other is for the core to judge."""
+    if typed.lower() in settings.NOTHING or settings.is_channel(typed):
+        return typed
+    desk, visible = call.desk, call.visible_channels().values()
+    wanted = fold(arguments.picked_ids(typed).strip().removeprefix("#"))
+    found = [
+        channel
+        for channel in visible
+        if channel.ref == desk.ref(channel.external_id) and channel.state == "live"
+        if wanted in (fold(channel.name), fold(channel.external_id))
+    ]
+    if len(found) > 1:
+        raise UsageError("config.several_channels", ids=", ".join(one.ref for one in found))
+    info = desk.platform.channel(desk.server, found[0].external_id) if found else None
+    if not (info and info.listening and desk.platform.can_prompt(Place(desk.server, info.id))):
+        raise UsageError("config.cannot_post", channel=arguments.as_prose(typed)[:100])
+    return found[0].ref
+
+
 def _value(call: Call, name: str, typed: str) -> str:
     """People are picked in the editor, or named by their id on this platform."""
+    if RULES[name].kind == "channel":
+        return _channel(call, typed.strip('"“”'))
     if RULES[name].kind != "ids":
         return arguments.as_prose(typed).strip('"“”')
     ids = re.findall(r"[^\s,;]+", arguments.picked_ids(typed))
@@ -56,6 +96,8 @@ def _value(call: Call, name: str, typed: str) -> str:
 
 
 def _consequence(call: Call, name: str, value: str) -> str:
+    if name == "admin_channel":
+        return call.say("config.no_alerts" if value == spell(None) else "config.alerts")
     if name != "embedding_model":
         return ""
     remote = value not in ("local", "native")
