@@ -24,7 +24,16 @@ from typing import Literal
 
 Problem = Literal["empty", "malformed", "range", "limit", "setting"]
 Deed = Literal[
-    "forget", "purge", "write_there", "configure", "review", "teach", "move", "replace", "erase"
+    "forget",
+    "purge",
+    "write_there",
+    "configure",
+    "review",
+    "teach",
+    "move",
+    "replace",
+    "erase",
+    "anonymise",
 ]
 
 
@@ -133,6 +142,7 @@ class NotAllowedError(RelembraError):
                 "restore only what no person wrote, confirmed or marked as outdated.",
                 "erase": "Only an admin can erase another person's words, or a channel that they "
                 "can read. Only the operator can erase a workspace.",
+                "anonymise": "While you are blocked you can erase your words, not anonymise them.",
                 "teach": "A guest can't teach the team's memory which files and fixes to suggest.",
             }[deed]
         )

@@ -1,6 +1,7 @@
 """Forgetting, which can be undone for 30 days, and purging, which can't."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 
 from memory_core import access, saving, succession
@@ -14,7 +15,8 @@ from memory_core.store import (
     jobs,
     links,
     memories,
-    provenance,
+    purging,
+    records,
     threads,
     transcripts,
 )
@@ -79,36 +81,18 @@ def erase(
 
     Nobody objected to the message of an `expired` capture, so a summary may still draw on it.
     """
-    tokens = []
-    earlier = None
-    for memory_id in ids:
-        stored = ctx.find_unchecked(connection, memory_id)
-        if stored is None:
-            continue
-        # A proposal replaces nothing, and a forgotten memory has stepped aside already.
-        if not (stored.memory.proposed or stored.forgotten_at):
-            if earlier is None:
-                earlier = links.predecessors(connection, ctx.workspace_id)
-            succession.step_aside(ctx, connection, stored, earlier)
-        erase(ctx, connection, memories.amendments(connection, ctx.workspace_id, memory_id))
-        messages = provenance.sources_of(connection, ctx.workspace_id, memory_id)
-        if not (stored.memory.proposed or expired):
-            transcripts.erase(connection, stored.channel_id, messages)
-        if expired:
-            for message in messages:
-                threads.amend(connection, stored.channel_id, message, outcome=EXPIRED)
-        elif stored.memory.origin == "captured":
-            # Otherwise the next edit, or a catch-up, would capture it again.
-            threads.mark_gone(connection, stored.channel_id, messages, datetime.now(UTC))
-            tokens += [jobs.message_token(stored.channel_id, message) for message in messages]
-        tokens.append(jobs.memory_token(memory_id))
-        journal.erase(ctx, connection, events.of_memory(connection, ctx.workspace_id, memory_id))
-        revision = bump_revision(connection, ctx.workspace_id)
-        memories.remove(connection, ctx.workspace_id, memory_id, revision)
-        ctx.log(connection, "purge", stored)
-    if tokens:
-        jobs.cancel_holding(connection, ctx.workspace_id, tokens, spare=ctx.job_id)
-        ctx.db.after_commit(ctx.scrub)
+    if not (doomed := _with_amendments(ctx, connection, list(ids))):
+        return
+    _step_aside(ctx, connection, doomed)
+    tokens = _let_go_of_messages(ctx, connection, doomed, expired=expired)
+    revision = bump_revision(connection, ctx.workspace_id)
+    places = purging.remove_memories(connection, ctx.workspace_id, [*doomed], revision)
+    journal.reconsider_places(ctx, connection, places)
+    logged = [(stored.channel_id, memory_id) for memory_id, stored in doomed.items()]
+    records.log_memories(connection, ctx.workspace_id, ctx.actor(connection), "purge", logged)
+    tokens += map(jobs.memory_token, doomed)
+    jobs.cancel_holding(connection, ctx.workspace_id, tokens, spare=ctx.job_id)
+    ctx.db.after_commit(ctx.scrub)
 
 
 def erase_history(ctx: Context, connection: Connection, memory_id: int) -> None:
@@ -154,3 +138,44 @@ def _own(ctx: Context, connection: Connection, memory_id: int, *, forgotten: boo
     if may_forget(ctx, connection, stored):
         return stored
     raise MemoryNotFoundError(memory_id) if stored.forgotten_at else NotAllowedError("forget")
+
+
+def _with_amendments(ctx: Context, connection: Connection, ids: list[int]) -> dict[int, Stored]:
+    """A proposal to change a memory is a copy of it."""
+    every = [*purging.amendments(connection, ctx.workspace_id, ids), *ids]
+    found = memories.unchecked(connection, ctx.workspace_id, every)
+    return {memory_id: found[memory_id] for memory_id in every if memory_id in found}
+
+
+def _step_aside(ctx: Context, connection: Connection, doomed: Mapping[int, Stored]) -> None:
+    # A proposal replaces nothing, and a forgotten memory has stepped aside already.
+    standing = [n for n, one in doomed.items() if not (one.memory.proposed or one.forgotten_at)]
+    earlier = links.predecessors(connection, ctx.workspace_id) if standing else {}
+    for memory_id in standing:
+        # Read anew, since one that left before it may have changed its place.
+        if memory_id in earlier and (stored := ctx.find_unchecked(connection, memory_id)):
+            succession.step_aside(ctx, connection, stored, earlier)
+
+
+def _let_go_of_messages(
+    ctx: Context, connection: Connection, doomed: Mapping[int, Stored], *, expired: bool
+) -> list[str]:
+    """Deal with the messages that these came from. Return the tokens of those that are gone."""
+    drawn_on: dict[int, list[str]] = defaultdict(list)
+    kept: dict[int, list[str]] = defaultdict(list)
+    for memory_id, message in purging.sources_of(connection, ctx.workspace_id, [*doomed]):
+        stored = doomed[memory_id]
+        if not stored.memory.proposed:
+            drawn_on[stored.channel_id].append(message)
+        if stored.memory.origin in ("captured", "imported"):
+            kept[stored.channel_id].append(message)
+    if expired:
+        for channel_id, messages in kept.items():
+            threads.amend_all(connection, channel_id, messages, outcome=EXPIRED)
+        return []
+    for channel_id, messages in drawn_on.items():
+        transcripts.erase(connection, channel_id, messages)
+    for channel_id, messages in kept.items():
+        # Otherwise the next edit, a catch-up or an import would keep it again.
+        threads.mark_gone(connection, channel_id, messages, datetime.now(UTC))
+    return [jobs.message_token(channel_id, one) for channel_id in kept for one in kept[channel_id]]

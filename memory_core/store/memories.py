@@ -29,7 +29,6 @@ from memory_core.store.tables import (
     channels,
     memories,
     threads,
-    tombstones,
     versions,
     workspaces,
 )
@@ -304,14 +303,6 @@ def history(connection: Connection, workspace_id: int, memory_id: int) -> list[V
             for row in connection.execute(query.order_by(table.c.version))
         ]
     return found
-
-
-def remove(connection: Connection, workspace_id: int, memory_id: int, revision: int) -> None:
-    """Delete a memory with all that hangs on it, and leave word for the search indexes."""
-    connection.execute(delete(memories).where(_one(workspace_id, memory_id)))
-    connection.execute(
-        insert(tombstones).values(workspace_id=workspace_id, memory_id=memory_id, revision=revision)
-    )
 
 
 def _one(workspace_id: int, memory_id: int) -> ColumnElement[bool]:

@@ -1,10 +1,9 @@
 """Deletes in bulk: many memories, or what else is kept of a person, a channel or a workspace."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Table, delete, insert, select, update
+from sqlalchemy import ColumnElement, Table, delete, insert, literal, select, update
 
 from memory_core.store import tables as t
 from memory_core.store.batches import rows_among
@@ -46,24 +45,6 @@ def sources_of(
     return ((row[0], row[1]) for row in rows_among(connection, query, t.sources.c.memory_id, ids))
 
 
-def amend_messages(
-    connection: Connection, channel_id: int, ids: Collection[str], **values: object
-) -> None:
-    here = update(t.messages).filter_by(channel_id=channel_id).values(**values)
-    for some in batches(ids):
-        connection.execute(here.where(t.messages.c.external_id.in_(some)))
-
-
-def mark_gone(connection: Connection, channel_id: int, ids: Collection[str], at: datetime) -> None:
-    """A message that has no row gets one."""
-    name = t.messages.c.external_id
-    known = rows_among(connection, select(name).filter_by(channel_id=channel_id), name, [*ids])
-    row = {"channel_id": channel_id, "sent_at": at, "gone": True}
-    if new := set(ids) - {one.external_id for one in known}:
-        connection.execute(insert(t.messages), [row | {"external_id": one} for one in new])
-    amend_messages(connection, channel_id, ids, **_GONE)
-
-
 def remove_memories(
     connection: Connection, workspace_id: int, ids: Sequence[int], revision: int
 ) -> set[tuple[str, int]]:
@@ -75,10 +56,13 @@ def remove_memories(
     for some in batches(ids):
         own = (t.events.c.workspace_id == workspace_id) & t.events.c.memory_id.in_(some)
         places |= _remove_events(connection, own)
-        doomed = delete(t.memories).filter_by(workspace_id=workspace_id)
-        connection.execute(doomed.where(t.memories.c.id.in_(some)))
-        stone = {"workspace_id": workspace_id, "revision": revision}
-        connection.execute(insert(t.tombstones), [stone | {"memory_id": n} for n in some])
+        doomed = (t.memories.c.workspace_id == workspace_id) & t.memories.c.id.in_(some)
+        stones = select(
+            t.memories.c.workspace_id, t.memories.c.id, t.memories.c.uid, literal(revision)
+        ).where(doomed)
+        names = ["workspace_id", "memory_id", "uid", "revision"]
+        connection.execute(insert(t.tombstones).from_select(names, stones))
+        connection.execute(delete(t.memories).where(doomed))
     return places
 
 

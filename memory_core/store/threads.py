@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, bindparam, func, insert, select, update
 from memory_core.store.batches import rows_among
 from memory_core.store.database import Connection
 from memory_core.store.tables import messages, threads
+from memory_core.store.wiring import batches
 
 ThreadKind = Literal["thread", "run"]
 
@@ -100,6 +101,8 @@ def ensure_all(
     workspace_id: int,
     moments: Mapping[tuple[int, str], Collection[datetime]],
     kind: ThreadKind = "thread",
+    *,
+    stretch: bool = True,
 ) -> dict[tuple[int, str], int]:
     """Stretch or add a thread for each channel and name, to span its moments; return their ids."""
     known = _find_all(connection, workspace_id, moments)
@@ -109,7 +112,7 @@ def ensure_all(
         if thread is None:
             this = {"workspace_id": workspace_id, "channel_id": channel_id, "external_id": name}
             new.append(this | {"kind": kind, "started_at": min(times), "last_at": max(times)})
-        elif min(times) < thread.started_at or max(times) > thread.last_at:
+        elif stretch and (min(times) < thread.started_at or max(times) > thread.last_at):
             start, end = min(thread.started_at, *times), max(thread.last_at, *times)
             stretched.append({"thread": thread.id, "started_at": start, "last_at": end})
     if stretched:
@@ -153,14 +156,22 @@ def amend(connection: Connection, channel_id: int, message_id: str, **values: ob
     connection.execute(this.values(**values))
 
 
+def amend_all(
+    connection: Connection, channel_id: int, ids: Collection[str], **values: object
+) -> None:
+    here = update(messages).filter_by(channel_id=channel_id).values(**values)
+    for some in batches(ids):
+        connection.execute(here.where(messages.c.external_id.in_(some)))
+
+
 def mark_gone(connection: Connection, channel_id: int, ids: Collection[str], at: datetime) -> None:
     """A deletion may arrive before its message does, so an unknown id leaves a row too."""
-    for message_id in ids:
-        if seen(connection, channel_id, message_id):
-            amend(connection, channel_id, message_id, gone=True, length=0, shape=None)
-        else:
-            gone = Seen(channel_id=channel_id, external_id=message_id, sent_at=at, gone=True)
-            note(connection, gone)
+    name = messages.c.external_id
+    known = rows_among(connection, select(name).filter_by(channel_id=channel_id), name, [*ids])
+    if new := set(ids) - {row.external_id for row in known}:
+        rows = [{"channel_id": channel_id, "external_id": one, "sent_at": at} for one in new]
+        connection.execute(insert(messages), rows)
+    amend_all(connection, channel_id, ids, gone=True, length=0, shape=None)
 
 
 def gone_since(connection: Connection, channel_id: int, since: datetime) -> set[str]:
