@@ -1,6 +1,6 @@
 """The HTTP side of `relembra serve`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Literal
 
@@ -9,12 +9,22 @@ from pydantic import BaseModel
 from starlette.applications import Starlette
 
 from adapters.web import problems
-from adapters.web.api import brain, hooks, memories, replacing, systems, threads, workspace
+from adapters.web.api import (
+    brain,
+    hooks,
+    importing,
+    memories,
+    replacing,
+    systems,
+    threads,
+    workspace,
+)
 from adapters.web.guard import Guard
 from adapters.web.tasks import Tasks
 from bot.gate import Gate, Platforms
 from memory_core.errors import DatabaseError
 from memory_core.runtime import Runtime
+from memory_core.transfer.formats import Format
 
 
 class Health(BaseModel):
@@ -29,8 +39,9 @@ def create_app(
     *,
     platforms: Platforms = lambda *_: None,
     mcp: Starlette | None = None,
+    formats: Sequence[Format] = (),
 ) -> FastAPI:
-    """`states` is a live view of each platform's connection."""
+    """`states` is a live view of each platform's connection. `formats` may be imported."""
     app = FastAPI(
         title="Relembra",
         version=version("relembra"),
@@ -41,10 +52,11 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.tasks = Tasks(runtime)
+    app.state.formats = formats
     app.add_middleware(Guard, gate=Gate(runtime, platforms))
     for kind in problems.HANDLED:
         app.add_exception_handler(kind, problems.respond)
-    for part in (memories, replacing, workspace, brain, systems, threads, hooks):
+    for part in (memories, replacing, workspace, brain, systems, threads, hooks, importing):
         app.include_router(part.router, prefix="/api/v1", responses=problems.DOCUMENTED)
     if mcp:
         app.router.routes += mcp.routes

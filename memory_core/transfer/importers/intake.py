@@ -81,7 +81,7 @@ class Intake:
         digest = fingerprint(drafts.changeable(draft), draft.created_at, draft.thread)
         where = (self._source, self._agent, draft.channel)
         identity = wording = fingerprint(*where, digest)
-        if self._seen.count(wording):
+        if self._seen.count(wording) and not row.exported:
             raise RowError("it repeats an earlier row")
         if row.name:
             # Rows that share a name are told apart by their order.
@@ -93,6 +93,7 @@ class Intake:
             identity=identity,
             wording=wording,
             digest=digest,
+            exported=row.exported,
         )
 
     def _settle(self, batch: Sequence[Entry]) -> tuple[list[Fate], set[str | int]]:

@@ -11,10 +11,12 @@ from memory_core.store.database import Connection
 from memory_core.store.memories import Stored
 from memory_core.store.scratch import Seen
 from memory_core.transfer.formats import Outcome
+from memory_core.transfer.importers import values
 from memory_core.transfer.importers.placing import Places
-from memory_core.transfer.importers.rows import Entry
+from memory_core.transfer.importers.rows import Entry, checksum
 
 _GONE = "it has changed, but its memory was forgotten, replaced or marked as outdated here"
+_STALE = "its memory was changed, forgotten or replaced here after this note was exported"
 _KEY_TAKEN = "Rows whose key belongs to another row or a replaced memory came in without it."
 _KEY_MET = "Memories that had a row's key were updated by it. Their history keeps the old text."
 
@@ -61,7 +63,8 @@ class Matcher:
         self._twins = arrivals.twins(connection, here, self._scope, digests, up_to=up_to)
 
     def fate_of(self, entry: Entry) -> Fate:
-        fate = self._met_before(entry) or self._met_here(entry) or self._new(entry)
+        fate = self._met_before(entry) or self._come_home(entry) or self._met_here(entry)
+        fate = fate or self._new(entry)
         if fate.memory_id:
             self.taken.add(fate.memory_id)
         if fate.outcome and fate.entry.draft.key:
@@ -81,6 +84,24 @@ class Matcher:
         elif (moved := self._arrived.get(entry.wording)) and self._is_free(moved.memory_id):
             return Fate(entry, "unchanged", moved.memory_id)
         return None
+
+    def _come_home(self, entry: Entry) -> Fate | None:
+        """An exported note finds its own memory, and never undoes what was done to that since."""
+        if (was := entry.exported) is None or not self._is_free(was.memory_id):
+            return None
+        here, draft = self._ctx.workspace_id, entry.draft
+        if (stored := memories.fetch(self._connection, here, self._scope, was.memory_id)) is None:
+            return None
+        memory = stored.memory
+        if (memory.channel, memory.created_at) != (draft.channel, draft.created_at):
+            return None
+        history = memories.history(self._connection, here, memory.id)
+        if (was.version, was.checksum) not in ((v.version, checksum(v.content)) for v in history):
+            return None
+        if memory.version != was.version or stored.forgotten_at or memory.replaced_by:
+            return Fate(entry, None, note=_STALE)
+        fate = self._over(entry, stored)
+        return replace(fate, known=fate.outcome == "unchanged")
 
     def _met_here(self, entry: Entry) -> Fate | None:
         """As in any save, a key or else the very text finds the memory that has it."""
@@ -105,10 +126,8 @@ class Matcher:
         memory = stored.memory
         if entry.draft.key not in (None, memory.key) and not self._may_take_key(entry.draft):
             entry = _keyless(entry)
-        wanted = drafts.changeable(entry.draft)
-        if wanted["content"].strip() == memory.content.strip():
-            del wanted["content"]
-        if all(value in (None, getattr(memory, name)) for name, value in wanted.items()):
+        wanted = drafts.changeable(entry.draft).items()
+        if all(one is None or _read(one) == _read(getattr(memory, name)) for name, one in wanted):
             return Fate(entry, "unchanged", memory.id)
         return Fate(entry, "updated", memory.id, stored, note)
 
@@ -124,6 +143,13 @@ class Matcher:
 
     def _is_free(self, what: str | int) -> bool:
         return what not in self.taken and what not in self._seen
+
+
+def _read(value: object) -> object:
+    """A field as it is once it has been through a file."""
+    if isinstance(value, tuple):
+        return tuple(map(_read, value))
+    return values.clean(value).strip() if isinstance(value, str) else value
 
 
 def _key_of(draft: Draft) -> str:

@@ -19,7 +19,7 @@ from memory_core.transfer.importers import front_matter, intake, values
 from memory_core.transfer.importers.dates import Dates
 from memory_core.transfer.importers.front_matter import SUFFIXES, Note
 from memory_core.transfer.importers.placing import Whence
-from memory_core.transfer.importers.rows import Row
+from memory_core.transfer.importers.rows import Exported, Row
 
 _AUTHOR = ("source_agent", "author", "authors", "autor")
 _CREATED = ("created_at", "created", "date", "date_created", "data")
@@ -29,7 +29,7 @@ _CATEGORY = ("category", "categories", "categoria")
 _RELEVANCE = ("relevance_score", "relevance")
 _KNOWN = {*_RELEVANCE, *_AUTHOR, *_CREATED, *_UPDATED, *_TITLE, *_TAGS, *_CATEGORY} | set(
     "id key access_count channel channel_name public private thread permalink "
-    "confirmed origin version".split()
+    "confirmed origin version checksum".split()
 )
 _HEADING = re.compile(r"#{1,6}[^\S\n]+(?P<marked>.+)|(?P<underlined>.+)\n={3,}[^\S\n]*$", re.M)
 _MARKDOWN = re.compile(r"\s*(?:---\s*\n[\w -]+:|#{1,6} )")
@@ -87,7 +87,11 @@ class _Reader:
         if not text.strip() and not title:
             raise values.RowError("it is empty")
         link = values.text("permalink", fields.get("permalink")) or ""
-        categories = values.names("category", values.first(fields, *_CATEGORY))
+        exported = _exported(fields)
+        category = values.first(fields, *_CATEGORY)
+        author = values.first(fields, *_AUTHOR)
+        # An export has one of each, whatever commas or brackets are in it.
+        categories = values.names("category", [category] if exported else category)
         tally = self._run.tally
         draft = Draft(
             re.sub(r"\A\s*\n", "", text).rstrip() or title or "",
@@ -95,7 +99,7 @@ class _Reader:
             key=values.text("key", fields.get("key")),
             category=next(iter(categories), None),
             tags=_tags(values.first(fields, *_TAGS)) + categories[1:],
-            source_agent=_author(values.first(fields, *_AUTHOR)),
+            source_agent=values.text("author", author) if exported else _author(author),
             relevance_score=values.relevance(values.first(fields, *_RELEVANCE), tally),
             thread=values.text("thread", fields.get("thread")),
             # A site's notes have a permalink like /about/.
@@ -110,9 +114,10 @@ class _Reader:
         modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
         name: tuple[str, ...] = (values.clean(f"{self._root}/{place}"),)
         # An export names its files for their titles, which change.
-        if {"id", "confirmed"} <= fields.keys() and draft.created_at:
-            name = (values.identifier(fields["id"]), str(draft.created_at))
-        return Row(draft, name=name, whence=_whence(fields, tally), past=past, found_at=modified)
+        if exported:
+            name = (str(exported.memory_id), str(draft.created_at))
+        whence = _whence(fields, tally)
+        return Row(draft, name=name, whence=whence, past=past, found_at=modified, exported=exported)
 
     def _date(self, value: object, place: str) -> datetime | None:
         """A template's `{{date}}` is no reason to leave the note out."""
@@ -198,6 +203,12 @@ def _author(value: object) -> str | None:
     people = value if isinstance(value, list) else [value]
     names = [one.get("name") if isinstance(one, dict) else one for one in people]
     return re.sub(r"^\[\[(.*)\]\]$", r"\1", ", ".join(values.names("author", names))) or None
+
+
+def _exported(fields: dict[str, Any]) -> Exported | None:
+    marks = " ".join(values.word(fields.get(name)) for name in ("id", "version", "checksum"))
+    found = re.fullmatch(r"(\d{1,18}) (\d{1,9}) (\w+)", marks)
+    return Exported(int(found[1]), int(found[2]), found[3]) if found else None
 
 
 def _whence(fields: dict[str, Any], tally: Tally) -> Whence:

@@ -70,7 +70,7 @@ class Places:
             if ref is None:
                 self._known[ref] = _Place(public=True, writable=scope.admits(0))
             elif known:
-                self._known[ref] = _Place(known.public, scope.admits(known.id))
+                self._known[ref] = _Place(not known.is_private, scope.admits(known.id))
             else:
                 self._known[ref] = self._new(ref, whence)
         return self._known[ref]

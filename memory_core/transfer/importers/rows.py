@@ -4,10 +4,19 @@ import hashlib
 import json
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
-from memory_core.adding import Past
+from memory_core.adding import Past, digest
 from memory_core.model import Draft
 from memory_core.transfer.importers.placing import Whence
+
+
+class Exported(NamedTuple):
+    """The memory that a note was written from, as it stood then, in this workspace or another."""
+
+    memory_id: int
+    version: int
+    checksum: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +29,7 @@ class Row:
     past: Past = field(default_factory=Past)
     # Its date if it states none, such as its file's. A change of this is no change of the row.
     found_at: datetime | None = None
+    exported: Exported | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,6 +42,11 @@ class Entry:
     identity: str
     wording: str
     digest: str
+    exported: Exported | None
+
+
+def checksum(content: str) -> str:
+    return digest(content)[:12]
 
 
 def fingerprint(*parts: object) -> str:
