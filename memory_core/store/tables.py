@@ -546,16 +546,16 @@ arrivals = _table(
     _required("memory_id", Id),
 )
 
-# The ids set aside for the memories of one export, so that its import can resume.
+# An export whose import has begun and not ended, and the ids set aside for its memories.
 restores = _table(
     "restores",
     _key("workspace_id", Id, ForeignKey("workspaces.id")),
     _key("digest", String(64)),
-    _required("first_id", Id),
+    Column("first_id", Id),
     # Added to each id in the file.
     _required("shift", Id),
+    _required("into_empty", Boolean),
     _required("holder", String(32)),
-    _required("done", Boolean),
 )
 
 # Whose words a shared copy may hold, and the memory and channel that it was copied from.
@@ -573,10 +573,14 @@ restrictions = _table(
     _required("at", Moment),
 )
 
-# The failing parts that the admins have been told of, and have yet to hear that they recovered.
+# Each part's latest spell of failures, and whether the admins were told of it.
 alerts = _table(
     "alerts",
     _key("workspace_id", Id, ForeignKey("workspaces.id")),
     _key("part", String(50)),
-    _required("at", Moment),
+    _required("cause", String(20)),
+    _required("since", Moment),
+    _required("failed_at", Moment),
+    Column("worked_at", Moment),
+    _required("told", Boolean),
 )
