@@ -43,6 +43,8 @@ def ask(call: Call, question: str) -> None:
     elif not call.ctx.writers.names:
         _quote(call, found)
         call.ctx.report(PART, None)
+    elif call.desk.restriction(call.author):
+        _quote(call, found)
     else:
         assert call.message is not None
         queue = partial(

@@ -35,6 +35,8 @@ class Talk:
     thread: Thread
     channel: Channel
     messages: tuple[Message, ...]
+    # The ids of those whose authors have opted out. What was quoted of them stands in no longer.
+    opted_out: frozenset[str] = frozenset()
 
 
 def fetch(desk: Desk, thread: Thread) -> Talk:
@@ -56,7 +58,8 @@ def fetch(desk: Desk, thread: Thread) -> Talk:
         if not desk.is_listed(message.author, ignored)
         if message.author.kind == "person" or not noise.is_status(message.text)
     )
-    return Talk(thread, channel, tuple(said))
+    with desk.ctx.read() as connection:
+        return _permitted(desk, connection, Talk(thread, channel, tuple(said)))
 
 
 def store(ctx: Context, desk: Desk, talk: Talk, *, notes: str = "") -> Stored | None:
@@ -66,7 +69,7 @@ def store(ctx: Context, desk: Desk, talk: Talk, *, notes: str = "") -> Stored | 
         before = provenance.generated(
             connection, ctx.workspace_id, earlier.memory.id if earlier else 0
         )
-        talk = _without_deleted(connection, talk)
+        talk = _permitted(desk, connection, talk)
         turns = _turns(talk, before)
         if not any(turn.text.strip("> \n`") for turn in turns.values()):
             return None
@@ -157,7 +160,7 @@ def improve(desk: Desk, job: Job) -> None:
     ctx, memory_id = desk.as_itself(talk.channel), stored.memory.id
     with ctx.read() as connection:
         before = provenance.generated(connection, ctx.workspace_id, memory_id)
-        talk = _without_deleted(connection, talk)
+        talk = _permitted(desk, connection, talk)
     if before is None or not ctx.writers.names:
         return
     language = ctx.settings(talk.channel.id).language
@@ -172,7 +175,10 @@ def improve(desk: Desk, job: Job) -> None:
     with ctx.write() as connection:
         ctx.report(PART, "; ".join(written.failures) or None)
         current = ctx.find_unchecked(connection, memory_id)
-        if current is None or _without_deleted(connection, talk) != talk:
+        if current is None or _permitted(desk, connection, talk) != talk:
+            return
+        # An erasure meanwhile may have taken out what only the quotes still held.
+        if provenance.generated(connection, ctx.workspace_id, memory_id) != before:
             return
         summary = _with_notes(written.summary, before.notes, desk.voice(language))
         authors = {message.id: desk.actor(connection, message.author) for message in talk.messages}
@@ -197,24 +203,31 @@ def _fetch_for(desk: Desk, job: Job) -> tuple[Stored, Talk] | None:
     return stored, fetch(desk, thread)
 
 
-def _without_deleted(connection: Connection, talk: Talk) -> Talk:
-    """A deletion may have been recorded since the platform was asked."""
+def _permitted(desk: Desk, connection: Connection, talk: Talk) -> Talk:
+    """Less what is deleted or withheld, which may change after the platform was asked."""
     since = min((message.sent_at for message in talk.messages), default=_EPOCH)
     gone = threads.gone_since(connection, talk.channel.id, since)
-    return replace(talk, messages=tuple(m for m in talk.messages if m.id not in gone))
+    standing = [message for message in talk.messages if message.id not in gone]
+    held = {message.id: message.author for message in standing if desk.withholds(message)}
+    out = {name for name, author in held.items() if desk.restriction(author) == "opted_out"}
+    left = tuple(message for message in standing if message.id not in held)
+    return replace(talk, messages=left, opted_out=talk.opted_out | out)
 
 
 def _turns(talk: Talk, before: Generated | None) -> dict[str, Turn]:
     """By message id. What was quoted stands in for messages too old to be fetched."""
     fetched = {message.id: Turn(message.author.name, message.text) for message in talk.messages}
     quotes = before.quotes if before else {}
-    return {name: turn for name, turn in quotes.items() if name not in fetched} | fetched
+    lost = quotes.keys() - fetched.keys() - talk.opted_out
+    return {name: turn for name, turn in quotes.items() if name in lost} | fetched
 
 
 def _lost_messages(ctx: Context, stored: Stored, talk: Talk) -> bool:
+    """Whether the summary knows more than the thread does now, and may be drawn on for that."""
     with ctx.read() as connection:
         drawn_on = provenance.sources_of(connection, ctx.workspace_id, stored.memory.id)
-    return bool(drawn_on.keys() - {message.id for message in talk.messages})
+    lost = drawn_on.keys() - {message.id for message in talk.messages}
+    return bool(lost) and lost.isdisjoint(talk.opted_out)
 
 
 def _keeping(

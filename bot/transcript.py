@@ -5,12 +5,19 @@ from datetime import datetime
 from bot import codec
 from bot.events import Message, Place
 from memory_core.context import Context
+from memory_core.erasing import opting
+from memory_core.model import Viewer
 from memory_core.store import directory, transcripts
 
 
 def keep(ctx: Context, channel_id: int, message: Message) -> None:
     text = codec.dump(codec.redacted(message))
     with ctx.write() as connection:
+        channel = directory.channel_by_id(connection, channel_id)
+        assert channel is not None
+        author = f"{channel.ref.partition(':')[0]}:{message.author.id}"
+        if opting.is_out(ctx.seen_by(Viewer(author)), connection):
+            return
         thread = message.place.thread
         transcripts.keep(connection, channel_id, message.id, thread, message.sent_at, text)
 

@@ -1,5 +1,138 @@
 """`relembra erase`."""
 
+import re
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from adapters.cli import channels, output
+from adapters.cli import options as o
+from memory_core.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from memory_core.context import Context
+    from memory_core.erasing.inventory import Counts
+    from memory_core.store.traces import Subject
+
 app = typer.Typer()
+
+_IDENTITY = re.compile(r"(slack|discord|terminal|token|rest):(\S.{0,149})", re.IGNORECASE)
+_KINDS = {
+    "memories": "Memories",
+    "summaries": "Summaries",
+    "corrections": "Others' memories that they corrected",
+    "copies": "Shared copies",
+    "messages": "Messages in transcripts",
+    "questions": "Searches and prompts",
+    "fixes": "Reported fixes",
+}
+
+
+@app.command(rich_help_panel="Memories")
+def erase(
+    person: Annotated[str | None, typer.Option(help="Like slack:U123, or their name.")] = None,
+    channel: Annotated[str | None, typer.Option(help="Like slack:C123, or its name.")] = None,
+    workspace: Annotated[
+        str | None, typer.Option(help="The workspace. Named alone, all of it is erased.")
+    ] = None,
+    anonymise: Annotated[
+        bool, typer.Option("--anonymise", "--anonymize", help="Keep the text, without its authors.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the counts.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    json: o.AsJson = False,
+    config: o.ConfigFile = None,
+) -> None:
+    """Erase a person's words, a channel's or a whole workspace's, for good."""
+    from bot import erasing
+    from memory_core.erasing import inventory
+
+    if person is not None and channel is not None:
+        raise typer.BadParameter("Give --person or --channel, not both.")
+    if person is None and channel is None and workspace is None:
+        raise typer.BadParameter(
+            "Say what to erase: --person, --channel or, for everything, --workspace default."
+        )
+    with o.opened("default" if workspace is None else workspace) as ctx:
+        subject, whose = _subject(ctx, person, channel)
+        if dry_run or not yes:
+            counts = inventory.count(ctx, subject)
+            told = f"Kept of {whose}:\n{_table(counts)}"
+        if not (dry_run or yes):
+            output.warn(told)
+            anonymise = _confirm(anonymise=anonymise)
+        if not dry_run:
+            counts = ctx.db.retrying(erasing.erase, ctx, subject, anonymise=anonymise)
+            told = f"{'Anonymised' if anonymise else 'Erased'} {whose}:\n{_table(counts)}"
+    if json:
+        output.as_json(counts)
+    else:
+        output.say(told)
+
+
+def _confirm(*, anonymise: bool) -> bool:
+    """Return whether to anonymise."""
+    if not sys.stdin.isatty():
+        instead = "" if anonymise else " With --anonymise, the text stays without its authors."
+        raise InvalidInputError(
+            "yes", "empty", f"Nothing was changed. Add --yes to go on.{instead}"
+        )
+    question = "Type `erase`, or `anonymise` to keep the text without its authors"
+    if anonymise:
+        question = "Type `anonymise` to go on"
+    answer = typer.prompt(f"This can't be undone. {question}", err=True).strip().lower()
+    if answer in ("anonymise", "anonymize"):
+        return True
+    if answer != "erase" or anonymise:
+        raise typer.Abort
+    return False
+
+
+def _subject(ctx: "Context", person: str | None, channel: str | None) -> tuple["Subject", str]:
+    from memory_core.erasing import subjects
+
+    if person is not None:
+        identity = _identity(ctx, person.strip())
+        return subjects.person(ctx, identity), identity
+    if channel is not None:
+        found = channels._named(ctx, channel)
+        return subjects.channel(ctx, found.id), found.ref
+    return subjects.workspace(ctx), f"the whole workspace {ctx.workspace_name()!r}"
+
+
+def _identity(ctx: "Context", typed: str) -> str:
+    from memory_core import access, identities
+    from memory_core.search.terms import fold
+    from memory_core.store import people
+
+    with ctx.read() as connection:
+        known = people.known_to(connection, ctx.workspace_id, access.EVERYTHING)
+    if named := _IDENTITY.fullmatch(typed):
+        # The id of someone unknown stands: what they said may yet be imported or backfilled.
+        identity = f"{named[1].lower()}:{named[2]}"
+        alike = [one.identity for one in known if one.identity.lower() == identity.lower()]
+        return alike[0] if len(alike) == 1 else identity
+    name = fold(typed.removeprefix("@"))
+    found = {
+        one.identity
+        for one in known
+        if name in (fold(one.name), fold(one.identity.partition(":")[2]))
+        if not one.identity.startswith("relembra:")
+    }
+    # A personal token goes by its owner's name, and is theirs.
+    found -= set(map(identities.of_token, found))
+    if len(found) == 1:
+        return found.pop()
+    cause = (
+        f"Several have that name. Give one of {', '.join(sorted(found))}."
+        if found
+        else f"There is nobody called {typed[:100]!r}. Give their id, like slack:U123."
+    )
+    raise InvalidInputError("person", "range", cause)
+
+
+def _table(counts: "Counts") -> str:
+    lines = [f"  {_KINDS[kind]}: {count:,}" for kind, count in asdict(counts).items() if count]
+    return "\n".join(lines) or "  Nothing."

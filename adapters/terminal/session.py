@@ -51,6 +51,7 @@ class Session:
         with self._ctx.db.write(None) as connection:
             jobs.adopt(connection, _LEFT_OVER, self.bot.routes.main)
             jobs.adopt(connection, _ROUTES, self.bot.routes.main, overdue=_ABANDONED)
+            jobs.reroute(connection, self.platform.name, self.bot.routes.main)
             jobs.revive(connection, [self.bot.routes.main])
         return self
 

@@ -62,6 +62,8 @@ def save_message(call: Call, place: Place, message_id: str | None, *, notes: str
         return _save_thread(call, channel, message.place.thread, notes=notes)
     if message is None or not message.text.strip():
         raise UsageError("save.no_message")
+    if message.author.id != call.author.id and call.desk.withholds(message):
+        raise UsageError("privacy.withheld")
     return _save_lone(call, channel, codec.redacted(message), notes)
 
 

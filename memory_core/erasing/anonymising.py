@@ -25,23 +25,28 @@ from memory_core.store.wiring import batches
 ANONYMOUS = "relembra:anonymous"
 
 
+def unname(
+    ctx: Context, connection: Connection, subject: Subject, held: dict[int, Holding], names: Names
+) -> None:
+    """Take the subject's name out of the summaries that drew on them, and out of their copies."""
+    telling = [n for n, kind in held.items() if kind in ("summaries", "copies")]
+    _unquote_authors(ctx, connection, subject, telling, names)
+    rewording.reword(ctx, connection, telling, names.unnamed)
+    places = unlinking.reword_lessons_of(connection, ctx.workspace_id, telling, names.unnamed)
+    journal.reconsider_places(ctx, connection, places)
+    # A summary links to its thread, where their name stands beside the same words.
+    unlinking.drop_permalinks(connection, ctx.workspace_id, telling)
+
+
 def unlink(
     ctx: Context, connection: Connection, subject: Subject, held: dict[int, Holding], names: Names
 ) -> None:
     """`held` is every memory that holds the subject's words, or did until they were removed."""
-    telling = [n for n, kind in held.items() if kind in ("summaries", "copies")]
-    _unquote_authors(ctx, connection, subject, telling, names)
-    rewording.reword(ctx, connection, telling, names.unnamed)
-    mentioning = [*traces.containing(connection, subject, "@")]
-    rewording.reword(ctx, connection, mentioning, names.unmentioned)
-    places = unlinking.reword_lessons_of(connection, ctx.workspace_id, telling, names.unnamed)
-    places |= unlinking.reword_learning(connection, subject, "@", names.unmentioned)
     _uncite(ctx, connection, subject, held, names)
-    _drop_transcript(connection, subject, names)
+    _drop_transcript(connection, subject)
     purging.remove_reports(connection, subject)
     heir = directory.ensure_actor(connection, ctx.workspace_id, ANONYMOUS, name=names.stand_in)
-    places |= unlinking.hand_over(connection, subject, heir, [*held])
-    journal.reconsider_places(ctx, connection, places)
+    journal.reconsider_places(ctx, connection, unlinking.hand_over(connection, subject, heir))
 
 
 def _unquote_authors(
@@ -63,30 +68,28 @@ def _unquote_authors(
 def _uncite(
     ctx: Context, connection: Connection, subject: Subject, held: dict[int, Holding], names: Names
 ) -> None:
-    """Their own memories lose author and link. Any other does where it cites them by name."""
-    relayed = unlinking.of_others_messages(connection, subject)
-    own = {n for n, kind in held.items() if kind == "memories" and n not in relayed}
+    """Their own memories lose author and link. Any other loses author where it cites them."""
+    own = {n for n, kind in held.items() if kind == "memories"}
+    own -= traces.relayed(connection, subject).keys()
+    unlinking.drop_permalinks(connection, ctx.workspace_id, sorted(own))
     own.update(unlinking.asked_for(connection, subject))
     for some in batches(held.keys() - own):
         for memory_id, history in editions.of(connection, ctx.workspace_id, some).items():
             if any(edition.source_agent in names.known for edition in history):
                 own.add(memory_id)
+    if not own:
+        return
     revision = bump_revision(connection, ctx.workspace_id)
     unlinking.uncite(connection, ctx.workspace_id, sorted(own), names.stand_in, revision)
     for some in batches(sorted(own)):
         texts = index.texts(connection, ctx.workspace_id, some)
         ctx.engine.recount(connection, ctx.workspace_id, texts)
-    # A summary links to its thread, where their name stands beside the same words.
-    linked = own | {n for n, kind in held.items() if kind == "summaries"}
-    unlinking.drop_permalinks(connection, ctx.workspace_id, sorted(linked))
 
 
-def _drop_transcript(connection: Connection, subject: Subject, names: Names) -> None:
+def _drop_transcript(connection: Connection, subject: Subject) -> None:
     theirs: dict[int, list[str]] = defaultdict(list)
     for line in traces.transcript(connection, subject):
         if subject.includes(line.author):
             theirs[line.channel_id].append(line.message_id)
-        else:
-            rewording.reword_line(connection, line, names.unmentioned)
     for channel_id, ids in theirs.items():
         transcripts.erase(connection, channel_id, ids)

@@ -1,44 +1,58 @@
 """Takes a person's corrections out of the history of someone else's memory."""
 
+import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from difflib import SequenceMatcher
-from typing import Any
+from typing import Any, Self
 
 from memory_core import drafts
+from memory_core.search.terms import fold
 from memory_core.store.editions import Edition
-from memory_core.summaries.borrowing import telling_words
+from memory_core.summaries.borrowing import Wording, telling_words
 
 _FIELDS = ("key", "title", "category", "source_agent", "relevance_score")
+_WORD = re.compile(r"\w+")
+_BLANKS = re.compile(r"…(?:[ -]…)+")
 
 
-@dataclass(slots=True)
 class _Contribution:
-    """The words and lines that an editor brought in."""
+    """The lines, fields and tags that some editors brought in, and the words new in them."""
 
-    words: set[str] = field(default_factory=set)
-    parts: set[object] = field(default_factory=set)
+    def __init__(self) -> None:
+        self.parts: set[object] = set()
+        self.words: set[str] = set()
+        self.wording = Wording(())
 
-    def add(self, edition: Edition, *, beyond: "_Contribution") -> None:
+    def add(self, edition: Edition, *, beyond: Self) -> None:
         values = [getattr(edition, name) for name in _FIELDS]
         parts = {*edition.content.splitlines(), *edition.tags, *values} - {"", None}
-        self.parts |= parts - beyond.parts
-        self.words |= {w for part in parts for w in telling_words(str(part))} - beyond.words
+        new = parts - beyond.parts - self.parts
+        self.parts |= new
+        self.words |= {word for part in new for word in telling_words(str(part))} - beyond.words
+        self.wording.add(map(str, new), beyond=beyond.wording)
 
     def is_in(self, part: object) -> bool:
-        return part in self.parts or not self.words.isdisjoint(telling_words(str(part or "")))
+        return part in self.parts or self.wording.is_in(str(part or ""))
+
+    def blanked(self, line: str) -> str:
+        """Another editor's line, less the words of these that it carries on."""
+        if not self.is_in(line):
+            return line
+        marked = _WORD.sub(lambda word: "…" if fold(word[0]) in self.words else word[0], line)
+        return _BLANKS.sub("…", marked)
 
 
 def without(history: Sequence[Edition], editors: Collection[int]) -> list[Edition]:
-    """The history as if `editors` had never touched it; empty if they began it.
+    """The history as if `editors` had never corrected it.
 
-    In later versions, a line or field with a word that they brought in goes back to what it was.
+    In later versions, a line or field of theirs goes back to what it was, and one that someone
+    else has reworded has blanks for their words.
     The memory's version never goes down, lest an edit of the erased one be taken for current.
     """
-    if history[0].editor_id in editors:
-        return []
-    theirs, others, kept = _Contribution(), _Contribution(), list[Edition]()
-    for edition in history:
+    theirs, others, kept = _Contribution(), _Contribution(), [history[0]]
+    others.add(history[0], beyond=theirs)
+    for edition in history[1:]:
         if edition.editor_id in editors:
             theirs.add(edition, beyond=others)
         else:
@@ -57,7 +71,7 @@ def _cleaned(edition: Edition, before: Edition, theirs: _Contribution) -> Editio
     if any(map(theirs.is_in, new)):
         lines = []
         for _, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-            own = [line for line in new[new_start:new_end] if not theirs.is_in(line)]
+            own = [theirs.blanked(one) for one in new[new_start:new_end] if one not in theirs.parts]
             lines += own if len(own) == new_end - new_start else [*old[start:end], *own]
         content = "\n".join(lines).strip() or before.content
     values: dict[str, Any] = {

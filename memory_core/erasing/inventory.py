@@ -1,7 +1,7 @@
 """Counts and lists what is kept of a subject, as far as the viewer can read it."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Literal
 
 from memory_core import access
@@ -28,6 +28,10 @@ class Counts:
     questions: int = 0
     fixes: int = 0
 
+    @property
+    def total(self) -> int:
+        return sum(astuple(self))
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -41,15 +45,14 @@ def count(ctx: Context, subject: Subject) -> Counts:
     return Counts(**Counter[str]([*held.values(), *(entry.kind for entry in loose)]))
 
 
-def page(ctx: Context, subject: Subject, *, offset: int, limit: int) -> tuple[list[Entry], int]:
-    """Some entries, and how many there are: memories, then the rest, each newest first."""
+def page(ctx: Context, subject: Subject, *, offset: int, limit: int) -> list[Entry]:
+    """Memories, then the rest, each newest first."""
     with ctx.read() as connection:
         held, loose = _find(ctx, connection, subject)
         ids = sorted(held, reverse=True)[offset : offset + limit]
         found = memories.unchecked(connection, ctx.workspace_id, ids)
     entries = [Entry(held[memory_id], found[memory_id]) for memory_id in ids]
-    entries += loose[max(offset - len(held), 0) :][: limit - len(entries)]
-    return entries, len(held) + len(loose)
+    return entries + loose[max(offset - len(held), 0) :][: limit - len(entries)]
 
 
 def _find(

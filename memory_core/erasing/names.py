@@ -1,4 +1,4 @@
-"""Takes people's names out of text, where it is plain that they are meant."""
+"""Takes people's names out of a summary, where it is plain that they are meant."""
 
 import re
 from collections.abc import Collection
@@ -13,7 +13,7 @@ from memory_core.store.traces import Subject
 
 _CODE = r"(?P<code>```.*?```|`[^`\n]*`)"
 # Not in an address, a path, a package or a call.
-_START, _END = r"(?<![\w@/.-])", r"(?![\w@/(]|[.-]\w)"
+_START, _END = r"(?<![\w@/.-])(?P<at>@)?", r"(?![\w@/(]|[.-]\w)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,6 @@ class Names:
 
     known: frozenset[str]
     stand_in: str
-    _mention: re.Pattern[str]
     _anywhere: re.Pattern[str]
     _attribution: re.Pattern[str]
 
@@ -32,39 +31,29 @@ class Names:
         known = {name for name, _, theirs in actors if theirs}
         known |= traces.former_names(connection, subject) if subject.identities else set()
         others = {name for name, _, theirs in actors if not theirs}
-        # A namesake may be the one who is meant.
-        sure = known - others
-        people = sure - {name for name, kind, _ in actors if kind != "person"}
+        # A namesake may be the one who is meant, and a bot's name is often a product's.
+        people = known - others - {name for name, kind, _ in actors if kind != "person"}
         firsts = _first_names(people) - _first_names(others)
         bare = {name for name in people | firsts if fold(name) not in stopwords.ALL}
         bare |= {name.capitalize() for name in bare}
-        longer = _any({name for name in others if name.partition(" ")[0] in sure})
-        mention = f"(?<![\\w/])(?P<at>@)(?!{longer}{_END}){_any(sure)}{_END}"
+        longer = any_of({name for name in others if name.partition(" ")[0] in bare})
         return cls(
             frozenset(known),
             stand_in,
-            re.compile(f"{_CODE}|{mention}", re.DOTALL),
-            re.compile(f"{_CODE}|{mention}|{_START}(?!{longer}{_END}){_any(bare)}{_END}", re.DOTALL),
-            re.compile(f"^- {_any(known)}:", re.MULTILINE),
+            re.compile(f"{_CODE}|{_START}(?!{longer}{_END}){any_of(bare)}{_END}", re.DOTALL),
+            re.compile(f"^- {any_of(known)}:", re.MULTILINE),
         )
 
-    def unmentioned(self, text: str) -> str:
-        """Without each `@name`."""
-        return self._mention.sub(self._replacement, text)
-
     def unnamed(self, text: str) -> str:
-        """For a summary that drew on them, which may name them anywhere."""
         text = self._attribution.sub(lambda _: f"- {self.stand_in}:", text)
-        return self._anywhere.sub(self._replacement, text)
+        return self._anywhere.sub(lambda m: m["code"] or f"{m['at'] or ''}{self.stand_in}", text)
 
-    def _replacement(self, match: re.Match[str]) -> str:
-        return match["code"] or f"{match['at'] or ''}{self.stand_in}"
+
+def any_of(texts: Collection[str]) -> str:
+    """A pattern for any one of these, which matches nothing if there is none."""
+    longest_first = sorted(filter(None, texts), key=len, reverse=True)
+    return f"(?:{'|'.join(map(re.escape, longest_first)) or '(?!)'})"
 
 
 def _first_names(names: Collection[str]) -> set[str]:
     return {first for name in names if len(first := name.partition(" ")[0]) > 2}
-
-
-def _any(names: Collection[str]) -> str:
-    longest_first = sorted(filter(None, names), key=len, reverse=True)
-    return f"(?:{'|'.join(map(re.escape, longest_first)) or '(?!)'})"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from memory_core.context import Context
+from memory_core.erasing.names import any_of
 from memory_core.store import purging
 from memory_core.store.database import Connection
 from memory_core.store.purging import Waiting
@@ -13,7 +14,7 @@ from memory_core.store.traces import Subject
 def cancel(ctx: Context, connection: Connection, subject: Subject, shown: Collection[str]) -> None:
     """`shown` is text, such as a name, that no waiting reply may go on to show."""
     ids = {identity.partition(":")[2] for identity in subject.identities}
-    telling = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, filter(None, shown))) or '(?!)'})(?!\w)")
+    telling = re.compile(rf"(?<!\w){any_of(shown)}(?!\w)")
 
     def is_theirs(job: Waiting) -> bool:
         if not subject.identities:

@@ -14,7 +14,9 @@ from memory_core.store.wiring import batches
 from memory_core.summaries.borrowing import own_wording
 
 
-def remove(ctx: Context, connection: Connection, subject: Subject, held: dict[int, Holding]) -> None:
+def remove(
+    ctx: Context, connection: Connection, subject: Subject, held: dict[int, Holding]
+) -> None:
     """`held` is every memory that holds the subject's words."""
     files = purging.files_named(connection, subject)
     # First, since it tells by the events who ran commands in a channel.
@@ -46,7 +48,7 @@ def _remove_person(
 def _unquote(ctx: Context, connection: Connection, subject: Subject, *, spared: set[int]) -> None:
     """Take out the lines in which others quote what the person said in the same channel."""
     quoting: dict[int, list[int]] = defaultdict(list)
-    for memory_id, channel_id in traces.containing(connection, subject, ">").items():
+    for memory_id, channel_id in traces.quoting(connection, subject).items():
         if memory_id not in spared:
             quoting[channel_id].append(memory_id)
     said: dict[int, list[str]] = defaultdict(list)
@@ -70,13 +72,10 @@ def _unquote(ctx: Context, connection: Connection, subject: Subject, *, spared: 
 def _undo_corrections(
     ctx: Context, connection: Connection, subject: Subject, ids: list[int]
 ) -> None:
-    # A proposal to change a memory is a copy of it.
-    doomed = purging.amendments(connection, ctx.workspace_id, ids)
     for some in batches(ids):
         for memory_id, history in editions.of(connection, ctx.workspace_id, some).items():
-            if left := corrections.without(history, subject.actor_ids):
-                rewording.rewrite(ctx, connection, memory_id, history, left)
-            else:
-                doomed.append(memory_id)
+            left = corrections.without(history, subject.actor_ids)
+            rewording.rewrite(ctx, connection, memory_id, history, left)
     rewording.announce(ctx, connection, ids)
-    forgetting.erase(ctx, connection, doomed)
+    # A proposal to change a memory is a copy of it.
+    forgetting.erase(ctx, connection, purging.amendments(connection, ctx.workspace_id, ids))

@@ -14,7 +14,7 @@ def person(ctx: Context, identity: str) -> Subject:
         raise NotAllowedError("erase")
     if identity.startswith("relembra:"):
         raise NotAllowedError("erase")
-    agent = identities.of_token(identity)
+    agent = identities.of_token(identities.holder(identity))
     with ctx.read() as connection:
         tasks = identities.task_channel(agent)
         names = (identity, agent, *traces.actors_under(connection, ctx.workspace_id, f"{tasks}/"))

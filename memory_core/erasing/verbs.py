@@ -52,16 +52,16 @@ def erase(ctx: Context, subject: Subject, *, anonymise: bool = False) -> Erased:
     """
     with ctx.write() as connection:
         counts = inventory.count(ctx, subject)
-        if not (anonymise or subject.identities or subject.channel_id):
-            purging.empty_workspace(connection, ctx.workspace_id)
+        if anonymise:
+            _require_unblocked(ctx, connection)
+        elif not (subject.identities or subject.channel_id):
+            _empty_workspace(ctx, connection)
+            _log(ctx, connection, subject, "erase")
             _finish(ctx, connection, changed=True)
             return Erased(counts)
         subject = subjects.settled(ctx, connection, subject)
-        if anonymise:
-            _require_unblocked(ctx, connection)
         # Before their name goes, which the log would put back.
-        action, where = "anonymise" if anonymise else "erase", subject.channel_id or 0
-        records.log(connection, ctx.workspace_id, ctx.actor(connection), action, channel_id=where)
+        _log(ctx, connection, subject, "anonymise" if anonymise else "erase")
         unbound = ctx.seen_by(None)
         changed = inventory.count(unbound, subject) != Counts()
         redone = _take_out(unbound, connection, subject, anonymise=anonymise)
@@ -69,6 +69,29 @@ def erase(ctx: Context, subject: Subject, *, anonymise: bool = False) -> Erased:
         _close(ctx, connection, subject)
         _finish(ctx, connection, changed=changed or ctx.viewer is None)
     return Erased(counts, redone)
+
+
+def _log(ctx: Context, connection: Connection, subject: Subject, action: str) -> None:
+    """The line names a person by their id, like `slack:U123`, where a setting's name would be."""
+    where, whose = (
+        subject.channel_id or 0,
+        subject.identities[0][:50] if subject.identities else None,
+    )
+    actor_id = ctx.actor(connection)
+    records.log(connection, ctx.workspace_id, actor_id, action, channel_id=where, setting=whose)
+
+
+def _empty_workspace(ctx: Context, connection: Connection) -> None:
+    """Whoever opted out or was erased stays so, since the bot may still be listening."""
+    in_force = restrictions.in_force(connection, ctx.workspace_id)
+    erased = erasures.horizons(connection, ctx.workspace_id).people
+    purging.empty_workspace(connection, ctx.workspace_id)
+    actor = partial(directory.ensure_actor, connection, ctx.workspace_id)
+    for identity, at in erased.items():
+        erasures.mark_people(connection, [actor(identity)], at)
+    for identity, kinds in in_force.items():
+        if "opted_out" in kinds:
+            restrictions.impose(connection, actor(identity), "opted_out")
 
 
 def _take_out(
@@ -81,7 +104,9 @@ def _take_out(
     held = traces.holding(connection, subject, EVERYTHING)
     told = [] if anonymise else traces.fix_texts(connection, subject)
     queue.cancel(ctx, connection, subject, [*names.known, *told])
-    if not anonymise:
+    if anonymise:
+        anonymising.unname(itself, connection, subject, held, names)
+    else:
         removing.remove(itself, connection, subject, held)
     anonymising.unlink(itself, connection, subject, held, names)
     redone = [n for n, kind in held.items() if kind == "summaries" and not anonymise]
@@ -99,16 +124,18 @@ def _require_unblocked(ctx: Context, connection: Connection) -> None:
 def _close(ctx: Context, connection: Connection, subject: Subject) -> None:
     """Remember the moment, and let go of a person's name and tokens, which are named after them."""
     now = datetime.now(UTC)
-    if not subject.identities:
-        every = [one.id for one in directory.all_channels(connection, ctx.workspace_id)]
-        erasures.mark_channels(connection, [subject.channel_id] if subject.channel_id else every, now)
-        return
-    tokens.revoke(ctx, tokens.personal(ctx, subject.identities[0]))
-    tasks = identities.task_channel(identities.of_token(subject.identities[0]))
-    if own := directory.find_channel(connection, ctx.workspace_id, tasks):
-        directory.update_channel(connection, own.id, name="")
-    erasures.mark_people(connection, subject.actor_ids, now)
-    unlinking.unname(connection, subject.actor_ids)
+    if subject.identities:
+        tokens.revoke(ctx, tokens.personal(ctx, subject.identities[0]))
+        tasks = identities.task_channel(subject.identities[1])
+        if own := directory.find_channel(connection, ctx.workspace_id, tasks):
+            directory.update_channel(connection, own.id, name="")
+        erasures.mark_people(connection, subject.actor_ids, now)
+    else:
+        every = directory.all_channels(connection, ctx.workspace_id)
+        ids = [one.id for one in every if subject.channel_id in (None, one.id)]
+        erasures.mark_channels(connection, ids, now)
+    if subject.channel_id is None:
+        unlinking.unname(connection, subject)
 
 
 def _finish(ctx: Context, connection: Connection, *, changed: bool) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, Table, and_, or_, select, true
+from sqlalchemy import ColumnElement, Select, Table, and_, func, or_, select, true
 
 from memory_core.access import Scope
 from memory_core.store.database import Connection
@@ -37,7 +37,7 @@ class Subject:
     """Whose words. With no `identities` it is everyone's, and with no channel, everywhere."""
 
     workspace_id: int
-    # A person's own comes first, then those that acted for them.
+    # A person's own comes first, then their token's, then those that it spoke for.
     identities: tuple[str, ...] = ()
     actor_ids: frozenset[int] = frozenset()
     channel_id: int | None = None
@@ -104,10 +104,13 @@ def holding(connection: Connection, subject: Subject, scope: Scope) -> dict[int,
         # What was brought in from elsewhere may cite them by their id.
         cited = memories.c.source_agent == subject.identities[0]
         written.update(connection.scalars(select(memories.c.id).where(here, cited)))
+        # Where they only pressed Save on another's message, the words are not theirs.
+        written -= {n for n, bare in relayed(connection, subject).items() if bare}
         edited = updated_by(connection, subject)
         for table, number in ((memories, memories.c.id), (versions, versions.c.memory_id)):
             query = select(number).filter_by(workspace_id=subject.workspace_id)
-            edited.update(connection.scalars(query.where(subject.by(table.c.editor_id))))
+            query = query.where(subject.by(table.c.editor_id), table.c.version > 1)
+            edited.update(connection.scalars(query))
     shared = set(connection.scalars(copied))
     found: dict[int, Holding] = {}
     every = select(memories.c.id, memories.c.origin).where(visible(subject.workspace_id, scope))
@@ -119,6 +122,30 @@ def holding(connection: Connection, subject: Subject, scope: Scope) -> dict[int,
             kind: Holding = "memories" if theirs else "corrections"
             found[memory_id] = "summaries" if origin == "summary" else kind
     return found
+
+
+def relayed(connection: Connection, subject: Subject) -> dict[int, bool]:
+    """What the subject saved of another person's message, and whether they added no note to it."""
+    first = and_(
+        versions.c.workspace_id == memories.c.workspace_id,
+        versions.c.memory_id == memories.c.id,
+        versions.c.version == 1,
+    )
+    message = and_(
+        messages.c.channel_id == sources.c.channel_id,
+        messages.c.external_id == sources.c.message_id,
+    )
+    saved = func.coalesce(versions.c.content, memories.c.content)
+    query = select(memories.c.id, saved, messages.c.length).select_from(memories).join(sources)
+    query = query.outerjoin(versions, first).outerjoin(messages, message)
+    query = query.where(
+        subject.rows(memories), memories.c.origin == "saved", ~subject.by(sources.c.actor_id)
+    )
+    # A note follows the message after an empty line.
+    return {
+        memory_id: "\n\n" not in text or len(text) == length
+        for memory_id, text, length in connection.execute(query)
+    }
 
 
 def updated_by(connection: Connection, subject: Subject) -> set[int]:
@@ -204,20 +231,20 @@ def former_names(connection: Connection, subject: Subject) -> set[str]:
     names = set(connection.scalars(kept.distinct()))
     drawn = select(sources.c.memory_id, sources.c.message_id).where(subject.rows(sources))
     theirs = {tuple(row) for row in connection.execute(drawn)}
-    quoting = select(summaries.c.memory_id, summaries.c.quotes).where(
+    quoted = select(summaries.c.memory_id, summaries.c.quotes).where(
         summaries.c.workspace_id == subject.workspace_id,
         summaries.c.memory_id.in_(drawn.with_only_columns(sources.c.memory_id)),
     )
-    for memory_id, quotes in connection.execute(quoting):
+    for memory_id, quotes in connection.execute(quoted):
         names.update(author for message, author, _ in quotes if (memory_id, message) in theirs)
     return names
 
 
-def containing(connection: Connection, subject: Subject, sign: str) -> dict[int, int]:
-    """The channel of each memory, by anyone, that has `sign` in some version's title or text."""
+def quoting(connection: Connection, subject: Subject) -> dict[int, int]:
+    """The channel of each memory, by anyone, that may have a line of quotation in some version."""
 
     def has(table: Table) -> ColumnElement[bool]:
-        return or_(table.c.content.contains(sign), table.c.title.contains(sign))
+        return table.c.content.contains(">")
 
     once = select(versions.c.memory_id).filter_by(workspace_id=subject.workspace_id)
     query = select(memories.c.id, memories.c.channel_id).where(
@@ -232,10 +259,10 @@ def texts_in(connection: Connection, subject: Subject) -> Iterator[str]:
     yield from connection.scalars(own).all()
     theirs = set(connection.scalars(select(sources.c.message_id).where(subject.rows(sources))))
     drawing = select(sources.c.memory_id).where(subject.rows(sources))
-    quoting = select(summaries.c.quotes).where(
+    quoted = select(summaries.c.quotes).where(
         summaries.c.workspace_id == subject.workspace_id, summaries.c.memory_id.in_(drawing)
     )
-    for quotes in connection.scalars(quoting).all():
+    for quotes in connection.scalars(quoted).all():
         yield from (text for message, _, text in quotes if message in theirs)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import Self
 
 from memory_core.search import stopwords
 from memory_core.search.terms import fold
@@ -24,6 +25,9 @@ class Wording:
     def __init__(self, texts: Iterable[str], *, shared: Iterable[str] = ()) -> None:
         self._marks = {mark for text in texts for mark in _marks(text)}
         self._marks.difference_update(*map(_marks, shared))
+
+    def add(self, texts: Iterable[str], *, beyond: Self) -> None:
+        self._marks |= {mark for text in texts for mark in _marks(text)} - beyond._marks
 
     def is_in(self, text: str) -> bool:
         return not self._marks.isdisjoint(_marks(text))

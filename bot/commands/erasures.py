@@ -1,0 +1,52 @@
+"""The question before an erasure and the word after it, whoever's words they are."""
+
+from dataclasses import asdict
+
+from bot import erasing
+from bot.calls import Call
+from bot.failures import UsageError
+from bot.locales import Voice
+from bot.replies import Button, Reply
+from memory_core.erasing import inventory
+from memory_core.erasing.inventory import Counts
+from memory_core.store.traces import Subject
+
+
+def require_private(call: Call, command: str) -> None:
+    if call.is_public:
+        raise UsageError("privacy.private_only", command=command)
+
+
+def ask(call: Call, subject: Subject, question: str, action: str, *, note: str) -> Reply:
+    """The buttons are `action` followed by 0, to erase, or by 1, to anonymise."""
+    say, counts = call.say, inventory.count(call.ctx, subject)
+    label = say("privacy.button.erase_any")
+    if counts.total:
+        label = say("privacy.button.erase", count=counts.total)
+    return Reply(
+        "\n".join([question, *(_lines(counts, say) or [say("privacy.none_found")])]),
+        note=f"{note} {say('privacy.or_anonymise')}",
+        buttons=(
+            Button(label, f"{action}:0", "danger"),
+            Button(say("privacy.button.anonymise"), f"{action}:1"),
+            Button(say("form.cancel"), "privacy-cancel"),
+        ),
+    )
+
+
+def carry_out(call: Call, subject: Subject, *, anonymise: bool) -> Reply:
+    counts = erasing.erase(call.ctx, subject, anonymise=anonymise, desk=call.desk)
+    told = call.say("privacy.anonymised" if anonymise else "privacy.erased")
+    return Reply(
+        "\n".join([told, *_lines(counts, call.say)]),
+        note=call.say("privacy.afterwards"),
+        in_place=True,
+    )
+
+
+def _lines(counts: Counts, say: Voice) -> list[str]:
+    return [
+        f"• {say(f'privacy.count.{kind}', count=count)}"
+        for kind, count in asdict(counts).items()
+        if count
+    ]
