@@ -76,13 +76,13 @@ def compose(desk: Desk, job: Job) -> None:
     prompt, passages = _prompt(call, found, call.ctx.writers.room - len(instructions))
     found = replace(found, sources=found.sources[: len(passages)])
     try:
-        answer, writer, failures = call.ctx.writers.answer(
+        answer, writer, failure = call.ctx.writers.answer(
             instructions, prompt, partial(written.parse, passages=passages, asked=prompt)
         )
     except SummaryError as error:
-        answer, writer, failures = None, "", (str(error),)
+        answer, writer, failure = None, "", error
     with desk.ctx.db.apart():
-        desk.ctx.report(PART, "; ".join(failures) or None)
+        desk.ctx.report(PART, str(failure) if failure else None, failure.cause if failure else None)
 
     # The model took its time: who reads the channel, and what is remembered, may have changed.
     call = calls.for_message(desk, codec.load(Message, job.payload["event"]))

@@ -173,7 +173,7 @@ def improve(desk: Desk, job: Job) -> None:
         language=language,
     )
     with ctx.write() as connection:
-        ctx.report(PART, "; ".join(written.failures) or None)
+        ctx.report(PART, "; ".join(written.failures) or None, written.cause)
         current = ctx.find_unchecked(connection, memory_id)
         if current is None or _permitted(desk, connection, talk) != talk:
             return

@@ -1,12 +1,13 @@
-"""What is done by the clock: missing vectors, expiry, pruning, and the hourly catch-up."""
+"""What is done by the clock: missing vectors, expiry, pruning, alerts, and the hourly catch-up."""
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from threading import Event, Thread
 
+from bot import alerts
 from bot.bot import Bot
 from memory_core import forgetting, vectors
 from memory_core.context import Context
@@ -26,14 +27,17 @@ class _StoppedError(Exception):
 
 
 class Upkeep:
-    def __init__(self, runtime: Runtime, bots: Sequence[Bot]) -> None:
-        self._runtime, self._bots = runtime, bots
+    def __init__(
+        self, runtime: Runtime, bots: Sequence[Bot], states: Mapping[str, str] | None = None
+    ) -> None:
+        """`states` is a live view of each platform's connection."""
+        self._runtime, self._bots, self._states = runtime, bots, states or {}
         self._stop = Event()
         self._embedded: dict[int, tuple[int, str]] = {}
         # Apart, since re-embedding a large workspace takes hours.
         self._threads = [
             Thread(target=loop, name="upkeep", daemon=True)
-            for loop in (self._embed, self._tidy, self._tend_graphs)
+            for loop in (self._embed, self._tidy, self._tend_graphs, self._alert)
         ]
 
     def start(self) -> None:
@@ -90,6 +94,12 @@ class Upkeep:
                 pruned_at = time.monotonic() if hourly else pruned_at
             if self._stop.wait(_TICK_SECONDS):
                 return
+
+    def _alert(self) -> None:
+        while not self._stop.wait(_TICK_SECONDS):
+            with suppress(DatabaseError):
+                for ctx in self._runtime.workspaces().values():
+                    alerts.watch(ctx, dict(self._states))
 
     def _tidy(self) -> None:
         expired_at, caught_up_at = -float("inf"), time.monotonic()

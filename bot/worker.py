@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 from threading import Event, Thread
 
-from bot import summing, work
+from bot import alerts, summing, work
 from bot.bot import Bot
 from bot.desk import Desk
 from bot.failures import REFUSALS
@@ -99,6 +99,7 @@ class Worker:
                 # A crash may have come after the send, and some replies must never go twice.
                 spent = job.max_attempts == 1 and job.attempts > 1
                 self._finish(job, None if spent else work.HANDLERS[job.kind](desk, job))
+                alerts.job_done(desk.ctx, job)
         except LeaseLostError:
             raise
         except Exception as error:
@@ -120,7 +121,9 @@ class Worker:
             log.warning("Job %s (%s) failed: %s", job.id, job.kind, reason, exc_info=trace)
         with self._db.write(job.workspace_id) as connection:
             if isinstance(error, SummaryError):
-                desk.ctx.report(summing.PART, reason)
+                desk.ctx.report(summing.PART, reason, error.cause)
+            elif not isinstance(error, REFUSALS):
+                alerts.job_failed(desk.ctx, job, error)
             if not hopeless and job.attempts < job.max_attempts:
                 wait = min(timedelta(seconds=2 ** (job.attempts - 1)), _LONGEST_WAIT)
                 jobs.postpone(connection, job, reason, wait)

@@ -8,7 +8,8 @@ from typing import Any
 from memory_core import access
 from memory_core.access import Scope
 from memory_core.config import Config
-from memory_core.errors import MemoryNotFoundError
+from memory_core.errors import Cause, MemoryNotFoundError
+from memory_core.health import Health
 from memory_core.model import Viewer
 from memory_core.search.engine import Engine
 from memory_core.settings import RULES, Settings
@@ -30,6 +31,10 @@ class Context:
     viewer: Viewer | None
     # The queued job that this work belongs to, which a purge must not cancel.
     job_id: int | None = None
+
+    @property
+    def health(self) -> Health:
+        return Health(self.db, self.workspace_id)
 
     def seen_by(self, viewer: Viewer | None) -> "Context":
         return replace(self, viewer=viewer)
@@ -102,13 +107,17 @@ class Context:
             memory_id=stored.memory.id,
         )
 
-    def report(self, part: str, error: str | None) -> None:
-        """Record that a part is failing or, with None, that it works."""
+    def report(self, part: str, error: str | None, cause: Cause | None = "other") -> None:
+        """Record that a part is failing or, with None, that it works. No `cause`, no alert."""
         with self.read() as connection:
             known = records.failing(connection, self.workspace_id).get(part)
         if known != (error and error[:500]):
             with self.write() as connection:
                 records.set_failure(connection, self.workspace_id, part, error)
+                if error is None:
+                    self.health.worked(part)
+        if error and cause:
+            self.health.failed(part, cause)
 
 
 @lru_cache(100)

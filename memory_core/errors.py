@@ -32,9 +32,16 @@ Deed = Literal[
     "teach",
     "move",
     "replace",
+    "share",
     "erase",
     "anonymise",
 ]
+# Why a model fails, a platform is down, or a job fails: each has a cure of its own.
+Cause = (
+    Literal["unreachable", "key", "unknown_model", "quota", "other"]
+    | Literal["disconnected", "locked_out"]
+    | Literal["platform", "forbidden", "database", "bug"]
+)
 
 
 class RelembraError(Exception):
@@ -143,6 +150,7 @@ class NotAllowedError(RelembraError):
                 "erase": "Only an admin can erase another person's words, or a channel that they "
                 "can read. Only the operator can erase a workspace.",
                 "anonymise": "While you are blocked you can erase your words, not anonymise them.",
+                "share": "Only a member of the team can share a memory.",
                 "teach": "A guest can't teach the team's memory which files and fixes to suggest.",
             }[deed]
         )
@@ -188,8 +196,16 @@ class DatabaseError(RelembraError):
 
 
 class EmbeddingError(RelembraError):
-    """An embedding model is out of reach."""
+    """An embedding model is out of reach. With no `cause`, it is only not ready yet."""
+
+    def __init__(self, message: str = "", cause: Cause | None = "other") -> None:
+        self.cause = cause
+        super().__init__(message)
 
 
 class SummaryError(RelembraError):
     """No configured language model wrote a usable summary."""
+
+    def __init__(self, message: str = "", cause: Cause = "other") -> None:
+        self.cause = cause
+        super().__init__(message)

@@ -41,7 +41,7 @@ def catch_up(
         if among is None:
             openings.embed_cues(ctx, model, insist=insist)
     except EmbeddingError as error:
-        ctx.report(PART, str(error))
+        ctx.report(PART, str(error), error.cause)
         raise
     if done or among is None:
         ctx.report(PART, None)

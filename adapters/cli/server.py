@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 import uvicorn
 
 from adapters.cli import connections
+from adapters.cli.formats import FORMATS
 from adapters.mcp import http as mcp
 from adapters.terminal.platform import TerminalPlatform
 from adapters.web.app import create_app
@@ -46,7 +47,11 @@ def serve(config: Config, host: str, port: int) -> bool:
             return next((one for one in known if one.name == name), None)
 
         app = create_app(
-            runtime, states, platforms=platform_named, mcp=mcp.create_app(config.public_url)
+            runtime,
+            states,
+            platforms=platform_named,
+            mcp=mcp.create_app(config.public_url),
+            formats=FORMATS,
         )
         # A request's line would show its query, which is the asker's own business.
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
@@ -64,7 +69,7 @@ def serve(config: Config, host: str, port: int) -> bool:
         ]
         bots.append(Bot(runtime, TaskPlatform(runtime)))
         parts: list[connections.Connection | Worker | Upkeep] = [*lines, *map(Worker, bots)]
-        for part in [*parts, Upkeep(runtime, bots)]:
+        for part in [*parts, Upkeep(runtime, bots, states)]:
             part.start()
             stack.callback(part.stop)
         if not platforms:

@@ -43,7 +43,8 @@ class RemoteEmbedder:
         if self._config.openai_api_key is None:
             raise EmbeddingError(
                 f"{self._model} needs an OpenAI key. Set openai_api_key in the config, or "
-                "embedding_model to local."
+                "embedding_model to local.",
+                "key",
             )
         if self._client is None:
             key = self._config.openai_api_key.get_secret_value()
@@ -58,8 +59,8 @@ class RemoteEmbedder:
             batches = [self._ask(texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)]
             return unit_rows(np.concatenate(batches))
         except (OpenAIError, ValueError, TypeError, AttributeError) as error:
-            cause = openai_client.explain(error)
-            raise EmbeddingError(f"OpenAI gave no {self._model} vectors: {cause}.") from None
+            why, cause = openai_client.explain(error)
+            raise EmbeddingError(f"OpenAI gave no {self._model} vectors: {why}.", cause) from None
 
     def close(self) -> None:
         if self._client:

@@ -11,7 +11,7 @@ from memory_core.embeddings.embedder import Embedder, Floats
 from memory_core.embeddings.local import LocalEmbedder, is_downloaded
 from memory_core.embeddings.native import NativeEmbedder
 from memory_core.embeddings.remote import RemoteEmbedder
-from memory_core.errors import EmbeddingError
+from memory_core.errors import Cause, EmbeddingError
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ REST_SECONDS = 20.0
 
 class StillDownloadingError(EmbeddingError):
     def __init__(self) -> None:
-        super().__init__("The local search model is still being downloaded.")
+        super().__init__("The local search model is still being downloaded.", None)
 
 
 class Roster:
@@ -31,7 +31,7 @@ class Roster:
         self._wait_for_download = wait_for_download
         self._lock = Lock()
         self._embedders: dict[str, Embedder] = {"native": NATIVE}
-        self._failed: dict[str, tuple[float, str]] = {}
+        self._failed: dict[str, tuple[float, str, Cause | None]] = {}
         self._download: Thread | None = None
 
     def __getitem__(self, model: str) -> Embedder:
@@ -44,12 +44,12 @@ class Roster:
 
     def embed(self, model: str, texts: Sequence[str], *, insist: bool = False) -> Floats:
         """With `insist`, try even if the last try has only just failed."""
-        failed_at, problem = self._failed.get(model, (-REST_SECONDS, ""))
+        failed_at, problem, cause = self._failed.get(model, (-REST_SECONDS, "", None))
         if problem and not insist and time.monotonic() - failed_at < REST_SECONDS:
-            raise EmbeddingError(problem)
+            raise EmbeddingError(problem, cause)
         if model == "local" and not (self._wait_for_download or is_downloaded()):
             self._download_aside()
-            raise EmbeddingError(problem) if problem else StillDownloadingError()
+            raise EmbeddingError(problem, cause) if problem else StillDownloadingError()
         return self._noting(model, lambda: self[model].embed(texts))
 
     def problem(self, model: str) -> str | None:
@@ -64,7 +64,7 @@ class Roster:
         try:
             result = work()
         except EmbeddingError as error:
-            self._failed[model] = (time.monotonic(), str(error))
+            self._failed[model] = (time.monotonic(), str(error), error.cause)
             raise
         self._failed.pop(model, None)
         return result

@@ -195,6 +195,18 @@ def troubled(connection: Connection, workspace_id: int, scope: Scope) -> tuple[i
     return counts["pending"], counts["parked"]
 
 
+def any_failing(connection: Connection, workspace_id: int, kind: str, since: datetime) -> bool:
+    """Say whether a job of this kind is being retried, or was given up after `since`."""
+    failed = exists().where(
+        jobs.c.state.in_(("pending", "parked")),
+        jobs.c.workspace_id == workspace_id,
+        jobs.c.kind == kind,
+        jobs.c.error.is_not(None),
+        jobs.c.due_at > since,
+    )
+    return bool(connection.scalar(select(failed)))
+
+
 def prune(connection: Connection, workspace_id: int, before: datetime) -> None:
     """Drop jobs so old that no platform will deliver their cause again."""
     connection.execute(

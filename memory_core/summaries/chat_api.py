@@ -75,7 +75,7 @@ class ChatApi:
         except (OpenAIError, ValueError, TypeError, AttributeError, LookupError) as error:
             if any(getattr(error, field, None) in _TOO_LONG for field in ("code", "type")):
                 raise TooLongError("the text does not fit its context") from None
-            raise ProviderError(openai_client.explain(error)) from None
+            raise ProviderError(*openai_client.explain(error)) from None
         if finish == "length":
             raise ProviderError("its answer was cut off")
         return answer
@@ -86,7 +86,7 @@ class ChatApi:
         try:
             self._client.with_options(timeout=min(self._timeout, 10)).models.list()
         except (OpenAIError, ValueError, TypeError, AttributeError) as error:
-            raise ProviderError(openai_client.explain(error)) from None
+            raise ProviderError(*openai_client.explain(error)) from None
 
     def close(self) -> None:
         if "_client" in vars(self):

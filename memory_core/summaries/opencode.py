@@ -43,7 +43,7 @@ class OpenCode:
                 output, _ = process.communicate(prompt, timeout=self._config.opencode_timeout)
             except subprocess.TimeoutExpired:
                 _stop(process)
-                raise ProviderError("it did not answer in time") from None
+                raise ProviderError("it did not answer in time", "unreachable") from None
         if process.returncode:
             raise ProviderError(f"it exited with status {process.returncode}")
         try:

@@ -2,9 +2,15 @@
 
 from typing import Protocol
 
+from memory_core.errors import Cause
+
 
 class ProviderError(Exception):
     """Why one provider gave nothing usable. The text holds no key and nothing from the prompt."""
+
+    def __init__(self, message: str, cause: Cause = "other") -> None:
+        self.cause = cause
+        super().__init__(message)
 
 
 class TooLongError(ProviderError):

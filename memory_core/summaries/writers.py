@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from memory_core.config import Config
-from memory_core.errors import SummaryError
+from memory_core.errors import Cause, SummaryError
 from memory_core.model import Language, Summary, Turn
 from memory_core.summaries import prompts
 from memory_core.summaries.chat_api import ChatApi
@@ -26,10 +26,12 @@ _JSON_AROUND_A_MESSAGE = 26
 
 @dataclass(frozen=True, slots=True)
 class Written:
-    """`failures` names the providers tried before the one that wrote it, each with its cause."""
+    """`failures` names the providers tried before the one that wrote it, each with its error."""
 
     summary: Summary
     failures: tuple[str, ...]
+    # That of the first failure, if there was one.
+    cause: Cause
 
 
 class Writers:
@@ -54,17 +56,17 @@ class Writers:
 
     def answer(
         self, instructions: str, prompt: str, parse: Callable[[str], T]
-    ) -> tuple[T, str, tuple[str, ...]]:
+    ) -> tuple[T, str, SummaryError | None]:
         """Return the first reply that `parse` accepts, who wrote it, and why others did not."""
-        failures: list[str] = []
+        failures: dict[str, Cause] = {}
         for provider in self._providers:
             try:
                 reply = parse(provider.complete(instructions, prompt, prose=True))
             except ProviderError as error:
-                failures.append(f"{provider.name}: {error}")
+                failures[f"{provider.name}: {error}"] = error.cause
             else:
-                return reply, provider.name, tuple(failures)
-        raise SummaryError("; ".join(failures) or "No language model is configured.")
+                return reply, provider.name, _error(failures) if failures else None
+        raise _error(failures or {"No language model is configured.": "other"})
 
     def write(
         self,
@@ -85,17 +87,17 @@ class Writers:
             notes=notes[:2000],
             corrections=corrections[:2000],
         )
-        failures: list[str] = []
+        failures: dict[str, Cause] = {}
         for provider in self._providers:
             try:
                 summary = _write(provider, brief, turns, earlier)
             except ProviderError as error:
-                failures.append(f"{provider.name}: {error}")
+                failures[f"{provider.name}: {error}"] = error.cause
                 continue
             if max_words:
                 summary = replace(summary, content=cut(summary.content, max_words) or "…")
-            return Written(summary, tuple(failures))
-        raise SummaryError("; ".join(failures) or "No language model is configured for summaries.")
+            return Written(summary, tuple(failures), _error(failures).cause)
+        raise _error(failures or {"No language model is configured for summaries.": "other"})
 
     def check(self) -> Iterator[tuple[str, str | None]]:
         """Yield each provider's name with its problem, if it has one."""
@@ -110,6 +112,11 @@ class Writers:
     def close(self) -> None:
         for provider in self._providers:
             provider.close()
+
+
+def _error(failures: dict[str, Cause]) -> SummaryError:
+    """Its cause is that of the provider that was preferred."""
+    return SummaryError("; ".join(failures), next(iter(failures.values()), "other"))
 
 
 def _write(provider: Provider, brief: Brief, turns: Sequence[Turn], earlier: str) -> Summary:
