@@ -4,14 +4,20 @@ from bot.calls import Call
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.replies import Button, Reply
-from memory_core import forgetting, lineage, reading
+from memory_core import forgetting, lineage, reading, sharing
 
 
 def forget(call: Call, memory_id: int) -> Reply:
     replaced = lineage.replaced(call.ctx, memory_id)
     forgetting.forget(call.ctx, memory_id)
     back = [stored.memory.id for stored in reading.load(call.ctx, replaced)]
-    return _undoable(call, "forget.done", memory_id, *_naming(call, "forget.uncovered", back))
+    more = [*_naming(call, "forget.uncovered", back), *_copy_stays(call, memory_id)]
+    return _undoable(call, "forget.done", memory_id, *more)
+
+
+def _copy_stays(call: Call, memory_id: int) -> list[str]:
+    copy_id = sharing.copy_of(call.ctx, memory_id)
+    return [call.say("share.copy_stays", copy=copy_id)] if copy_id else []
 
 
 def _naming(call: Call, key: str, ids: list[int]) -> list[str]:
@@ -42,8 +48,9 @@ def ask_purge(call: Call, memory_id: int) -> Reply:
 
 
 def purge(call: Call, memory_id: int) -> Reply:
+    more = _copy_stays(call, memory_id)
     forgetting.purge(call.ctx, memory_id)
-    return Reply(call.say("forget.purged", id=memory_id), in_place=True)
+    return Reply(" ".join([call.say("forget.purged", id=memory_id), *more]), in_place=True)
 
 
 def cancel(call: Call) -> Reply:
