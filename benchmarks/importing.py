@@ -54,10 +54,16 @@ def measure(path: Path, rows: int) -> Cost:
     return cost
 
 
-def cost_of(name: str, rows: int) -> Cost:
+def cost_of(name: str, rows: int, runs: int) -> Cost:
+    """The run with the least CPU time, since other work on the machine only ever adds to it."""
     fresh = multiprocessing.get_context("spawn")
-    with TemporaryDirectory() as folder, ProcessPoolExecutor(1, fresh) as process:
-        return process.submit(measure, WRITERS[name](Path(folder), rows), rows).result()
+    with (
+        TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as process,
+    ):
+        path = WRITERS[name](Path(folder), rows)
+        costs = [process.submit(measure, path, rows).result() for _ in range(runs)]
+    return min(costs, key=lambda cost: cost.cpu_seconds)
 
 
 def _peak() -> float:
@@ -67,7 +73,8 @@ def _peak() -> float:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=2_000, help="in the smaller file")
+    parser.add_argument("--rows", type=int, default=1_000, help="in the smaller file")
+    parser.add_argument("--runs", type=int, default=2, help="of each file")
     parser.add_argument("--only", nargs="+", choices=WRITERS, default=list(WRITERS))
     asked = parser.parse_args()
     os.environ["RELEMBRA_EMBEDDING_MODEL"] = "native"
@@ -76,7 +83,7 @@ def main() -> int:
     print("|---|---|---|---|---|---|---|---|---|")
     within = True
     for name in asked.only:
-        small, large = cost_of(name, asked.rows), cost_of(name, asked.rows * LARGER)
+        small, large = (cost_of(name, asked.rows * n, asked.runs) for n in (1, LARGER))
         cells = [
             f"{a:.{digits}f} → {b:.{digits}f} | {b / a:.{2 - digits}f}"
             for a, b, digits in (

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -10,6 +11,8 @@ from typing import Any
 
 from adapters.printing import printable
 from memory_core.model import Memory, is_imported_message
+
+_SECONDS_BETWEEN_LINES = 5
 
 
 def say(text: str) -> None:
@@ -29,18 +32,25 @@ def as_json(data: Any) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int | None], None]]:
-    """A bar on standard error, if that is a terminal. It takes a stage, a count and a total."""
+    """A bar on standard error or, in a log, a line now and then. Takes a stage, count and total."""
     from rich.console import Console
-    from rich.progress import Progress, TaskID
+    from rich.progress import MofNCompleteColumn, Progress, TaskID
 
-    console = Console(stderr=True)
+    console, told_at = Console(stderr=True), time.monotonic()
     stages: dict[str, TaskID] = {}
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
 
         def update(stage: str, done: int, total: int | None) -> None:
+            nonlocal told_at
+            if bar.disable and time.monotonic() - told_at >= _SECONDS_BETWEEN_LINES:
+                told_at = time.monotonic()
+                warn(f"{stage}: {done:,} of {total:,}" if total else f"{stage}: {done:,}")
             if stage not in stages:
-                for finished in stages.values():
-                    bar.update(finished, completed=1, total=1)
+                for finished in bar.tasks:
+                    bar.update(finished.id, total=finished.completed)
                 stages[stage] = bar.add_task(stage, total=total)
             bar.update(stages[stage], completed=done, total=total)
 

@@ -83,3 +83,5 @@ class Format:
     for_agents: bool = False
     # It fits so much that it counts only where no other does.
     last_resort: bool = False
+    # Its rows name a workspace or a user, among which `Options.only` chooses.
+    has_owners: bool = False

@@ -41,6 +41,9 @@ def import_path(
             with archives.unpacked(path.resolve(), report.tally) as source:
                 chosen = chosen or recognising.recognised(source, formats)
                 _require_rights(ctx, chosen)
+                if options.only is not None and not chosen.has_owners:
+                    cause = f"the {chosen.name} format has nothing for --only to choose among"
+                    raise BrokenFileError(path.name, cause)
                 report.format = chosen.name
                 first = report.tally if dry_run else Tally()
                 run = Run(ctx=ctx, path=source, options=options, tally=first, dry=True)

@@ -8,6 +8,8 @@ from memory_core.transfer import streams
 from memory_core.transfer.formats import BrokenFileError, Format
 
 _TEXT = ("", ".csv", ".json", ".jsonl", ".md", ".ndjson", ".tsv", ".txt")
+# Those of Microsoft Office and LibreOffice are ZIPs, and have been unpacked.
+_OFFICE_PARTS = ("[Content_Types].xml", "META-INF/manifest.xml")
 
 
 def named(name: str, formats: Sequence[Format]) -> Format:
@@ -49,6 +51,8 @@ def _tells(fault: BrokenFileError, path: Path) -> bool:
 def _unknown(path: Path, formats: Sequence[Format]) -> str:
     if path.is_dir() and not any(path.iterdir()):
         return "the folder is empty"
+    if any((path / part).exists() for part in _OFFICE_PARTS):
+        return "it is an office document. Save a spreadsheet as CSV, and a text as Markdown"
     what = "nothing in it is" if path.is_dir() else "it is not"
     return f"{what} in a format that can be imported ({_names(formats)})"
 

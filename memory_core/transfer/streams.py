@@ -12,6 +12,8 @@ from memory_core.transfer.formats import BrokenFileError
 NOT_UTF8 = "it is not UTF-8 text. Save it again as UTF-8"
 # A value's prefix grows with its depth, so a small file of brackets could fill the memory.
 MAX_DEPTH = 100
+# Characters in one value or line, which has to be held whole.
+MAX_VALUE = 20_000_000
 
 Event = tuple[str, Any]
 
@@ -48,8 +50,10 @@ def events(path: Path, *, place: str | None = None, several: bool = False) -> It
     """ijson's basic events. With `several`, one value may follow another, as in JSON Lines."""
     place, depth = place or path.name, 0
     with text(path, place) as file:
+        source = _Bytes(file, place)
         try:
-            for event in ijson.basic_parse(_Bytes(file), use_float=True, multiple_values=several):
+            for event in ijson.basic_parse(source, use_float=True, multiple_values=several):
+                source.pending = 0
                 depth += _STEPS.get(event[0], 0)
                 if depth > MAX_DEPTH:
                     raise BrokenFileError(place, f"its JSON is nested over {MAX_DEPTH} deep")
@@ -70,12 +74,27 @@ def text(path: Path, place: str) -> Iterator[TextIO]:
         raise BrokenFileError(place, f"it can't be read: {error.strerror}") from None
 
 
+def lines(file: TextIO, place: str) -> Iterator[str]:
+    while line := file.readline(MAX_VALUE + 1):
+        if len(line) > MAX_VALUE:
+            raise BrokenFileError(place, f"a line is over the limit of {MAX_VALUE:,} characters")
+        yield line
+
+
 class _Bytes:
-    def __init__(self, file: TextIO) -> None:
-        self._file = file
+    """`pending` is how many characters the parser has taken since it last gave a value."""
+
+    def __init__(self, file: TextIO, place: str) -> None:
+        self._file, self._place, self.pending = file, place, 0
 
     def read(self, size: int) -> bytes:
-        return self._file.read(size).encode()
+        if self.pending > MAX_VALUE:
+            cause = f"a value is over the limit of {MAX_VALUE:,} characters"
+            raise BrokenFileError(self._place, cause)
+        # The parser scans an unfinished value anew with each piece, so the pieces have to grow.
+        piece = self._file.read(size and max(size, self.pending // 8))
+        self.pending += len(piece)
+        return piece.encode()
 
 
 def _located(error: Exception, file: TextIO, place: str, several: bool) -> BrokenFileError:

@@ -110,6 +110,22 @@ def test_the_format_goes_by_content_and_can_be_chosen(into):
         into.run("a.txt", format_name="word")
 
 
+def test_a_spreadsheets_own_file_says_how_to_save_it(into):
+    with pytest.raises(BrokenFileError, match="Save a spreadsheet as CSV"):
+        into.run(into.pack("a.xlsx", {"[Content_Types].xml": "<a/>", "xl/workbook.xml": "<a/>"}))
+
+
+@pytest.mark.parametrize("form", ['[{{"title": "T", "content": "{}"}}]', "title,content\nT,{}\n"])
+def test_one_endless_value_is_refused_before_it_fills_the_memory(into, form):
+    with pytest.raises(BrokenFileError, match="limit of 20,000,000 characters"):
+        into.file("rows", form.format("a" * 25_000_000))
+
+
+def test_only_is_refused_where_it_would_hold_nothing_back(into):
+    with pytest.raises(BrokenFileError, match="nothing for --only"):
+        into.file("a.md", "---\nauthor: bia\n---\nText", only="ana")
+
+
 def test_a_fault_in_json_does_not_quote_the_file(into):
     with pytest.raises(BrokenFileError) as refusal:
         into.file("a.json", '[{"memory": "hunter22" x}]')

@@ -72,6 +72,8 @@ AS_SAVED = {
     "serial-dates": table(changed={"created_at": "45720.42708333", "workspace_id": "7.0"}),
     "tabs": table(delimiter="\t", changed={"tags": "infra, db"}),
     "titled": "Memories\n\n" + table([f"{n.replace('_', ' ').title()} " for n in COLUMNS]) + ",,\n",
+    "spaced": table(changed={"category": " Decision ", "access_count": "1 234"}).replace("\r", ""),
+    "full-width": table(changed={"relevance_score": "\uff11.\uff15", "access_count": "1.234E+03"}),
     "huge-vector": table(changed={"embedding_json": json.dumps([0.123456789] * 50_000)}),
     "into-outfile": mysql(",", '"', "\\N", "\\\n"),
     "into-outfile-tabs": mysql("\t", "", "\\N", "\\\n"),
@@ -180,6 +182,11 @@ def test_a_table_that_is_cut_short_changes_nothing(into, end):
     with pytest.raises(BrokenFileError, match="line 3"):
         into.once(into.write("a.csv", f"title,content\nA,Fine\n{end}"))
     assert into.texts() == []
+
+
+def test_a_row_of_totals_is_no_memory(into):
+    done = into.file("a.csv", "id,content,access_count\n1,Fine,2\nTotal,,2\n")
+    assert (into.texts(), done.skipped) == (["Fine"], {"a.csv, line 3": "it has no content"})
 
 
 def test_a_listed_memory_keeps_its_channel(into):

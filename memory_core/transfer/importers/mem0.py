@@ -160,5 +160,7 @@ def _own(metadata: dict[str, Any], name: str) -> list[str]:
         return []
 
 
-FORMAT = Format("mem0", _is_mem0s, _load_mem0, for_agents=True)
-OPENMEMORY = Format("openmemory", _is_openmemorys, _load_openmemory, for_agents=True)
+FORMAT = Format("mem0", _is_mem0s, _load_mem0, for_agents=True, has_owners=True)
+OPENMEMORY = Format(
+    "openmemory", _is_openmemorys, _load_openmemory, for_agents=True, has_owners=True
+)

@@ -136,4 +136,4 @@ def _is_header(names: set[str]) -> bool:
     return _fits(names) or ("content" in names and not names.isdisjoint({"id", *_DATES}))
 
 
-FORMAT = Format("nexus", recognises, load, for_agents=True, last_resort=True)
+FORMAT = Format("nexus", recognises, load, for_agents=True, last_resort=True, has_owners=True)

@@ -59,7 +59,11 @@ class Places:
         assert ref is not None
         added = directory.ensure_channel(connection, self._ctx.workspace_id, ref)
         place = self._known[ref]
-        directory.update_channel(connection, added.id, public=place.public, name=place.name)
+        # A live one that the bot is not in would count as lost, and its memories be hidden.
+        state = "imported" if place.public else added.state
+        directory.update_channel(
+            connection, added.id, public=place.public, name=place.name, state=state
+        )
         return added.id
 
     def _place(self, ref: str | None, whence: Whence) -> _Place:

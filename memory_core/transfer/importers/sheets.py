@@ -14,8 +14,6 @@ from memory_core.transfer.formats import BrokenFileError, Tally
 from memory_core.transfer.importers import values
 from memory_core.transfer.importers.records import Record
 
-MAX_CELL = 20_000_000
-
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE, _HEADER_LENGTH = 30, 10_000
 _NULLS = ("NULL", "\\N")
@@ -76,7 +74,7 @@ def settled(sheet: Sheet, tally: Tally) -> Sheet:
 
 
 def read(sheet: Sheet) -> Iterator[Record]:
-    csv.field_size_limit(MAX_CELL)
+    csv.field_size_limit(streams.MAX_VALUE)
     name, width, line = sheet.path.name, len(sheet.columns), sheet.start + 1
     with streams.text(sheet.path, name) as file:
         lines = _Lines(file, sheet)
@@ -96,7 +94,9 @@ def read(sheet: Sheet) -> Iterator[Record]:
                 if len(cells) < width and not lines.ended:
                     raise BrokenFileError(place, "the file is cut short in this row")
                 if len(cells) < width or filled > width:
-                    yield Record(place, {}, f"it has {len(cells)} cells, and the header {width}")
+                    yield Record(
+                        place, {}, f"the header has {width} cells, and it has {len(cells)}"
+                    )
                 else:
                     given = (None if cell.strip() in _NULLS else cell for cell in cells)
                     yield Record(place, dict(zip(sheet.columns, given, strict=False)))
@@ -109,8 +109,8 @@ class _Lines:
     """The lines below the header. `ended` says whether the last one read had its line end."""
 
     def __init__(self, file: TextIO, sheet: Sheet) -> None:
-        self._lines, self._escaped = islice(file, sheet.start, None), sheet.escaped
-        self.ended = True
+        self._lines = islice(streams.lines(file, sheet.path.name), sheet.start, None)
+        self._escaped, self.ended = sheet.escaped, True
 
     def __iter__(self) -> Iterator[str]:
         for line in self._lines:
@@ -124,7 +124,7 @@ def _as_mysqls(sheet: Sheet) -> list[Sheet]:
     """How to read it, if its backslashes are just those that one of MySQL's tools would write."""
     seen: set[str] = set()
     with streams.text(sheet.path, sheet.path.name) as file:
-        for line in file:
+        for line in streams.lines(file, sheet.path.name):
             if _DOUBLED_QUOTE.search(line):
                 return []
             seen.update(_ESCAPE.findall(line))
