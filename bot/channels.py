@@ -1,5 +1,6 @@
 """Keeps each channel's name and privacy as its platform tells them."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -21,7 +22,8 @@ _BETWEEN_CHECKS, _ALL_CHECKS = timedelta(seconds=3), timedelta(minutes=55)
 def sync(desk: Desk, *, also: str | None = None) -> list[Channel]:
     """Return this server's known channels, and one more, as they are now. Writes only changes."""
     told: dict[str, ChannelInfo | None] = {i.id: i for i in desk.platform.channels(desk.server)}
-    known = {channel.external_id: channel for channel in _known(desk)}
+    named = [*told, *([also] if also else [])]
+    known = {channel.external_id: channel for channel in _known(desk, named)}
     with desk.ctx.read() as connection:
         in_use = memories.channels_in_use(connection, desk.ctx.workspace_id)
     # Each of the rest costs a request, so only those whose privacy can change and guards something.
@@ -150,9 +152,11 @@ def on_moved(desk: Desk, event: ChannelMoved) -> None:
                 records.set_setting(connection, desk.ctx.workspace_id, 0, "admin_channel", ref)
 
 
-def _known(desk: Desk) -> list[Channel]:
+def _known(desk: Desk, named: Iterable[str] = ()) -> list[Channel]:
+    """Of an export's private channels, only the `named`."""
+    refs = [desk.ref(name) for name in named]
     with desk.ctx.read() as connection:
-        channels = directory.all_channels(connection, desk.ctx.workspace_id)
+        channels = directory.channels_at_hand(connection, desk.ctx.workspace_id, named=refs)
     return [c for c in channels if c.ref.startswith(desk.ref("")) and c.server in ("", desk.server)]
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from memory_core import access
-from memory_core.access import Scope
+from memory_core.access import Channel, Scope
 from memory_core.config import Config
 from memory_core.errors import Cause, MemoryNotFoundError
 from memory_core.health import Health
@@ -59,10 +59,15 @@ class Context:
         actor_id = self.known_actor(connection)
         return access.scope_of(
             self.viewer,
-            directory.all_channels(connection, self.workspace_id),
+            self._channels_at_hand(connection, actor_id),
             actor_id=actor_id,
             listed_in=directory.listed_in(connection, actor_id),
         )
+
+    def visible_channels(self, connection: Connection) -> list[Channel]:
+        scope = self.scope(connection)
+        known = self._channels_at_hand(connection, self.known_actor(connection))
+        return [channel for channel in known if scope.covers(channel.id)]
 
     def known_actor(self, connection: Connection) -> int | None:
         identity = self.viewer.identity if self.viewer else _OPERATOR
@@ -118,6 +123,13 @@ class Context:
                     self.health.worked(part)
         if error and cause:
             self.health.failed(part, cause)
+
+    def _channels_at_hand(self, connection: Connection, actor_id: int | None) -> list[Channel]:
+        if self.viewer is None:
+            return directory.all_channels(connection, self.workspace_id)
+        return directory.channels_at_hand(
+            connection, self.workspace_id, named=self.viewer.channels, reader=actor_id
+        )
 
 
 @lru_cache(100)

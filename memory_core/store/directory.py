@@ -5,15 +5,27 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Row, bindparam, delete, insert, select, update
+from sqlalchemy import Row, bindparam, delete, insert, or_, select, update
 
 from memory_core.access import Channel
 from memory_core.store.database import Connection
 from memory_core.store.tables import actors, channels, readers, workspaces
 
+_CHANNEL = select(
+    channels.c["id", "platform", "external_id", "server", "name", "public", "state", "opened"]
+)
 # Every read asks these, and building one takes longer than running it.
-_CHANNELS = select(channels).filter_by(workspace_id=bindparam("id")).order_by(channels.c.id)
-_LISTED_IN = select(readers.c.channel_id).filter_by(actor_id=bindparam("id"))
+_CHANNELS = _CHANNEL.filter_by(workspace_id=bindparam("id")).order_by(channels.c.id)
+_LISTED_IN = select(readers.c.channel_id).filter_by(actor_id=bindparam("reader"))
+_AT_HAND = _CHANNELS.where(
+    or_(
+        channels.c.state != "imported",
+        channels.c.public,
+        channels.c.opened,
+        channels.c.external_id.in_(bindparam("named", expanding=True)),
+        channels.c.id.in_(_LISTED_IN),
+    )
+)
 _ACTOR = select(actors.c.id).filter_by(
     **{name: bindparam(name) for name in ("workspace_id", "platform", "external_id")}
 )
@@ -53,9 +65,25 @@ def all_channels(connection: Connection, workspace_id: int) -> list[Channel]:
     return [_channel(row) for row in connection.execute(_CHANNELS, {"id": workspace_id})]
 
 
+def channels_at_hand(
+    connection: Connection,
+    workspace_id: int,
+    *,
+    named: Collection[str] = (),
+    reader: int | None = None,
+) -> list[Channel]:
+    """All but an export's private channels, of which there may be thousands.
+
+    One of those comes too if it is `named`, like `slack:C123`, or lists the actor `reader`.
+    """
+    ids = [ref.partition(":")[2] for ref in named]
+    rows = connection.execute(_AT_HAND, {"id": workspace_id, "named": ids, "reader": reader})
+    return [_channel(row) for row in rows]
+
+
 def find_channel(connection: Connection, workspace_id: int, ref: str) -> Channel | None:
     platform, _, external_id = ref.partition(":")
-    query = select(channels).filter_by(
+    query = _CHANNEL.filter_by(
         workspace_id=workspace_id, platform=platform, external_id=external_id
     )
     row = connection.execute(query).first()
@@ -63,7 +91,7 @@ def find_channel(connection: Connection, workspace_id: int, ref: str) -> Channel
 
 
 def channel_by_id(connection: Connection, channel_id: int) -> Channel | None:
-    row = connection.execute(select(channels).filter_by(id=channel_id)).first()
+    row = connection.execute(_CHANNEL.filter_by(id=channel_id)).first()
     return _channel(row) if row else None
 
 
@@ -125,7 +153,7 @@ def ensure_actor(
 def listed_in(connection: Connection, actor_id: int | None) -> frozenset[int]:
     if actor_id is None:
         return frozenset()
-    return frozenset(connection.scalars(_LISTED_IN, {"id": actor_id}))
+    return frozenset(connection.scalars(_LISTED_IN, {"reader": actor_id}))
 
 
 def reader_ids(connection: Connection, channel_id: int) -> frozenset[str]:
@@ -158,5 +186,5 @@ def _identity(identity: str) -> dict[str, str]:
 
 
 def _channel(row: Row[*tuple[Any, ...]]) -> Channel:
-    ref = f"{row.platform}:{row.external_id}"
-    return Channel(row.id, ref, row.server, row.name, row.public, row.state, row.opened)
+    channel_id, platform, external_id, *rest = row
+    return Channel(channel_id, f"{platform}:{external_id}", *rest)
