@@ -18,7 +18,7 @@ from memory_core.errors import (
     VersionNotFoundError,
 )
 from memory_core.hebbian import fixes, mentions
-from memory_core.model import Draft, Memory, Origin
+from memory_core.model import Draft, Memory, Origin, is_imported_message
 from memory_core.store import directory, memories
 from memory_core.store.database import Connection, bump_revision
 from memory_core.store.memories import Stored
@@ -114,7 +114,8 @@ def correct(ctx: Context, connection: Connection, stored: Stored, change: Change
 def may_overrule(ctx: Context, connection: Connection, stored: Stored) -> bool:
     """Say whether the viewer may change this memory outright, or take it out of force."""
     memory = stored.memory
-    anothers = memory.origin == "captured" and stored.actor_id != ctx.known_actor(connection)
+    verbatim = memory.origin == "captured" or is_imported_message(memory)
+    anothers = verbatim and stored.actor_id != ctx.known_actor(connection)
     overruling = memory.confirmed or anothers or lineage.is_outdated(memory)
     return not access.must_propose(ctx.viewer, overruling=overruling)
 
