@@ -122,7 +122,7 @@ def step(desk: Desk, job: Job) -> str | None:
         reply = Reply(describe(progress.standing, channel, desk.voice(progress.language)))
         outbox.post(desk, f"backfilled:{progress.id}", reply, progress.target)
         return json.dumps(astuple(progress.standing))
-    pause = desk.platform.page_pause if progress.step >= _UNPACED_STEPS else timedelta()
+    pause = _pause(desk, progress)
     try:
         progress = (_read if progress.more or progress.threads else _sum_up)(
             desk, channel, progress
@@ -140,6 +140,14 @@ def give_up(desk: Desk, job: Job, error: Exception) -> None:
     if progress.standing.is_under_way:
         failed = replace(progress.standing, stage=_cause(error))
         _queue(desk, replace(progress, standing=failed), timedelta())
+
+
+def _pause(desk: Desk, progress: _Progress) -> timedelta:
+    """Those under way take turns, so each waits for as many pages as there are of them."""
+    with desk.ctx.read() as connection:
+        sharing = backfills.under_way(connection, desk.ctx.workspace_id, desk.ref(_lane(desk)))
+    is_paced = sharing > 1 or progress.step >= _UNPACED_STEPS
+    return desk.platform.page_pause * sharing if is_paced else timedelta()
 
 
 def _read(desk: Desk, channel: Channel, progress: _Progress) -> _Progress:
@@ -188,7 +196,7 @@ def _queue(desk: Desk, progress: _Progress, delay: timedelta) -> None:
         f"{progress.channel_id}:{following.step % 2}",
         {"progress": codec.dump(following)},
         channel_id=progress.channel_id,
-        lane=f"backfill:{desk.server}",
+        lane=_lane(desk),
         holds=[_token(progress.channel_id)],
         delay=delay,
         max_attempts=_ATTEMPTS,
@@ -200,6 +208,10 @@ def _cause(error: Exception) -> Stage:
     if isinstance(error, PlatformError):
         return "refused" if error.permanent else "unanswered"
     return "database" if isinstance(error, DatabaseError) else "unexpected"
+
+
+def _lane(desk: Desk) -> str:
+    return f"backfill:{desk.server}"
 
 
 def _token(channel_id: int) -> str:

@@ -13,7 +13,6 @@ from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Audience, Language, Role, Viewer
 from memory_core.settings import Settings, lists
-from memory_core.store import directory
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,9 +56,7 @@ class Call:
 
     def visible_channels(self) -> dict[int, Channel]:
         with self.ctx.read() as connection:
-            scope = self.ctx.scope(connection)
-            known = directory.all_channels(connection, self.ctx.workspace_id)
-        return {channel.id: channel for channel in known if scope.covers(channel.id)}
+            return {channel.id: channel for channel in self.ctx.visible_channels(connection)}
 
 
 def is_agent(desk: Desk, author: Author, settings: Settings) -> bool:
@@ -115,7 +112,7 @@ def _call(
         role: Role = "agent"
         readable = frozenset([place.channel])
         if author.kind == "person":
-            among = frozenset(one.external_id for one in known)
+            among = channels.to_ask_about(known)
             told = desk.platform.access(author.id, place, among=among)
             channels.note_readable(desk, author.id, told, known)
             role, readable = _role(desk, author, told.role, settings), told.channels
@@ -130,7 +127,12 @@ def _call(
         members_only = readers.members_only or _made_member(desk, "*", settings)
         audience, language = Audience(members_only, shared), None
     viewer = Viewer(
-        desk.ref(author.id), role, [*map(desk.ref, readable)], name=author.name, audience=audience
+        desk.ref(author.id),
+        role,
+        [*map(desk.ref, readable)],
+        name=author.name,
+        audience=audience,
+        blocked=desk.restriction(author) == "blocked",
     )
     return Call(
         desk=desk,

@@ -32,7 +32,7 @@ def erase(ctx: Context, subject: Subject, *, anonymise: bool, desk: Desk | None 
 
 
 def _refresh(ctx: Context, channel: Channel, memory_id: int) -> NewJob:
-    """For whichever process serves that platform. Tasks sent by REST have no server of their own."""
+    """For whichever process serves that platform. To REST, the workspace is the server."""
     platform = channel.ref.partition(":")[0]
     return NewJob(
         cause=f"{platform}:refresh:{memory_id}",

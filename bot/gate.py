@@ -1,20 +1,18 @@
 """Turns the token that an agent presents into what it may see and do just now."""
 
-import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from threading import Lock
 
 from bot import calls
+from bot.allowances import Allowances
 from bot.desk import Desk, Routes
 from bot.platform import Platform, PlatformError
-from memory_core import tokens
+from memory_core import identities, tokens
 from memory_core.bearer import Bearer
 from memory_core.context import Context
 from memory_core.errors import BadTokenError, RateLimitError, TokenScopeError
 from memory_core.runtime import Runtime
-from memory_core.store import directory
+from memory_core.store import directory, restrictions
 from memory_core.store.tokens import Token
 
 # The platform of that name, if this process has it.
@@ -27,16 +25,10 @@ _REQUESTS_A_WRITE = 10
 _MEMBERSHIP_SECONDS = 5
 
 
-@dataclass(slots=True)
-class _Allowance:
-    left: float
-    at: float
-
-
 class Gate:
     def __init__(self, runtime: Runtime, platforms: Platforms) -> None:
-        self._runtime, self._platforms, self._lock = runtime, platforms, Lock()
-        self._allowances: dict[tuple[int, str], _Allowance] = {}
+        self._runtime, self._platforms = runtime, platforms
+        self._allowances = Allowances(_REFILL_SECONDS)
         self._member_until: dict[int, float] = {}
 
     def admit(self, secret: str) -> Bearer:
@@ -51,16 +43,20 @@ class Gate:
         ctx = self._runtime.context_by_id(token.workspace_id)
         with ctx.read() as connection:
             known = [directory.channel_by_id(connection, number) for number in token.grants]
+            restricted = restrictions.in_force(connection, ctx.workspace_id)
         granted = {channel.ref for channel in known if channel}
         personal = token.server is not None
+        holder = token.owner if personal else token.name
+        names = (identities.of_token(holder), *([holder] if personal else ()))
         return Bearer.of(
             ctx,
-            token.owner if personal else token.name,
+            holder,
             token.name,
             scope=token.scope,
             channels=self._within_owners(ctx, token, granted) if personal else granted,
             has_grants=bool(granted),
             spend=lambda: self._spend(token, "writes", burst),
+            blocked=any("blocked" in restricted.get(name, ()) for name in names),
         )
 
     def _within_owners(self, ctx: Context, token: Token, granted: set[str]) -> set[str]:
@@ -80,14 +76,8 @@ class Gate:
         return granted & readable
 
     def _spend(self, token: Token, what: str, burst: int) -> None:
-        now, rate = time.monotonic(), burst / _REFILL_SECONDS
-        with self._lock:
-            allowance = self._allowances.setdefault((token.id, what), _Allowance(burst, now))
-            allowance.left = min(allowance.left + max(now - allowance.at, 0) * rate, burst)
-            allowance.at = now
-            if allowance.left < 1:
-                raise RateLimitError(what, wait=math.ceil((1 - allowance.left) / rate))
-            allowance.left -= 1
+        if wait := self._allowances.spend((token.id, what), burst):
+            raise RateLimitError(what, wait=wait)
 
 
 def require_workspace(bearer: Bearer, meant: str) -> None:

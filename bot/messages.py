@@ -24,7 +24,7 @@ def on_message(desk: Desk, message: Message) -> None:
         channel = channel or desk.channel(connection, message.place.channel)
         settings = desk.ctx.settings(channel.id)
         known = threads.seen(connection, channel.id, message.id)
-        if known and known.gone:
+        if (known and known.gone) or desk.erased(message):
             return
         if known and known.thread_id and _is_older(message, known):
             # An unfurl can overtake its message, whose command has then yet to run.
@@ -36,7 +36,8 @@ def on_message(desk: Desk, message: Message) -> None:
         if not known:
             _note_presence(connection, channel, message, row)
         is_new = not known and message.edited_at is None
-        if is_new and offers.take_answer(desk, connection, message, row, thread):
+        may_answer = is_new and desk.restriction(message.author) != "blocked"
+        if may_answer and offers.take_answer(desk, connection, message, row, thread):
             return
         hints.consider(desk, connection, message, row, settings)
         if not row.to_bot:

@@ -109,7 +109,11 @@ def scope_of(
 
 
 def is_admin(viewer: Viewer | None) -> bool:
-    return viewer is None or viewer.role == "admin"
+    return viewer is None or (viewer.role == "admin" and not viewer.blocked)
+
+
+def is_blocked(viewer: Viewer | None) -> bool:
+    return viewer is not None and viewer.blocked
 
 
 def is_member(viewer: Viewer | None) -> bool:
@@ -119,7 +123,7 @@ def is_member(viewer: Viewer | None) -> bool:
 
 def teaches(viewer: Viewer | None) -> bool:
     """Say whether what the viewer does may shape what others are shown."""
-    return viewer is None or viewer.role != "guest"
+    return viewer is None or not (viewer.role == "guest" or viewer.blocked)
 
 
 def must_propose(viewer: Viewer | None, *, overruling: bool) -> bool:

@@ -44,7 +44,7 @@ def add(
         return []
     proposed = access.must_propose(ctx.viewer, overruling=amends is not None)
     times = [draft.created_at or datetime.now(UTC) for draft, _ in batch]
-    places = _places(ctx, connection, batch, times)
+    places = _places(ctx, connection, batch, times, origin)
     unsigned = {channel_id for draft, channel_id in batch if not draft.source_agent}
     authors = {channel_id: author(ctx, channel_id) for channel_id in unsigned}
     actor_id, ids = (
@@ -120,7 +120,11 @@ def digest(content: str) -> str:
 
 
 def _places(
-    ctx: Context, connection: Connection, batch: Sequence[New], times: Sequence[datetime]
+    ctx: Context,
+    connection: Connection,
+    batch: Sequence[New],
+    times: Sequence[datetime],
+    origin: Origin,
 ) -> list[tuple[int, int] | tuple[None, None]]:
     """Each draft's thread, and its position there after all that came before it."""
     moments: dict[tuple[int, str], list[datetime]] = {}
@@ -129,7 +133,9 @@ def _places(
             moments.setdefault((channel_id, draft.thread), []).append(at)
     if not moments:
         return [(None, None)] * len(batch)
-    thread_ids = threads.ensure_all(connection, ctx.workspace_id, moments)
+    # A summary is no part of the talk: a run that reached up to it would take in all said since.
+    is_talk = origin != "summary"
+    thread_ids = threads.ensure_all(connection, ctx.workspace_id, moments, stretch=is_talk)
     last = memories.last_positions(connection, list(thread_ids.values()))
     places: list[tuple[int, int] | tuple[None, None]] = []
     for draft, channel_id in batch:

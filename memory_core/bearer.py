@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
-from memory_core import drafts, identities, reading, replacing, saving
+from memory_core import access, drafts, identities, reading, replacing, saving
 from memory_core.context import Context
 from memory_core.drafts import Change
 from memory_core.errors import InvalidInputError, NotAllowedError, TokenScopeError
@@ -44,9 +44,10 @@ class Bearer:
         channels: Collection[str] = (),
         spend: Callable[[], object] = bool,
         has_grants: bool = False,
+        blocked: bool = False,
     ) -> Self:
         role: Role = "admin" if scope == "admin" else "agent"
-        viewer = Viewer(identities.of_token(identity), role, channels, name=name)
+        viewer = Viewer(identities.of_token(identity), role, channels, name=name, blocked=blocked)
         readable = frozenset(channels)
         return cls(ctx.seen_by(viewer), name, scope, readable, spend, has_grants or bool(readable))
 
@@ -57,6 +58,8 @@ class Bearer:
     def writing(self) -> Workspace:
         if self.scope == "read":
             raise TokenScopeError("This token can only read. Ask for one that can write.")
+        if access.is_blocked(self.ctx.viewer):
+            raise NotAllowedError("blocked")
         self.spend()
         return self.workspace
 
@@ -74,7 +77,8 @@ class Bearer:
 
     def teaching(self, session: str | None, channel: str | None = None) -> str | None:
         """The session that a read may teach in: none, if it can't be told who may hear of it."""
-        return None if self.scope == "read" or (self.has_grants and channel is None) else session
+        mute = self.scope == "read" or access.is_blocked(self.ctx.viewer)
+        return None if mute or (self.has_grants and channel is None) else session
 
     def save(self, draft: Draft, *, replaces: int | None = None) -> Saved:
         self.writing()

@@ -35,6 +35,9 @@ Deed = Literal[
     "share",
     "erase",
     "anonymise",
+    "block",
+    "block_self",
+    "blocked",
 ]
 # Why a model fails, a platform is down, or a job fails: each has a cure of its own.
 Cause = (
@@ -139,6 +142,10 @@ class NotAllowedError(RelembraError):
         self.deed = deed
         super().__init__(
             {
+                "block": "Only an admin can block, unblock or resume someone.",
+                "block_self": "An admin can't block themselves, so that one is always left.",
+                "blocked": "An admin has blocked you from changing or teaching the memory. "
+                "You can still read it.",
                 "forget": "Only a memory's author or an admin can forget or restore it.",
                 "purge": "A member confirmed that memory, so an agent can't erase it for good.",
                 "write_there": "You can only save to a channel that you can read.",

@@ -37,6 +37,8 @@ class Viewer:
     _: KW_ONLY
     name: str = ""
     audience: Audience | None = None
+    # An admin has stopped them from changing or teaching anything. They still read.
+    blocked: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.identity, str) or not self.identity.strip():

@@ -48,8 +48,8 @@ def own(ctx: Context, *, limit: int) -> list[Proposal]:
         made = proposals.made_by(connection, ctx.workspace_id, scope, actor_id or 0, limit=limit)
         for memory_id, deeds in made.items():
             stored = memories.fetch(connection, ctx.workspace_id, scope, memory_id)
-            last = next((_STATES[deed] for deed in reversed(deeds) if deed in _STATES), "waiting")
-            state: State = "confirmed" if "confirm" in deeds else last
+            states: list[State] = ["waiting", *(_STATES[deed] for deed in deeds if deed in _STATES)]
+            state: State = "confirmed" if "confirm" in deeds else states[-1]
             if stored is None and state == "waiting":
                 state = "withdrawn"
             # Once it is forgotten, a confirmed one is hidden from its proposer as from anyone.

@@ -15,6 +15,7 @@ _SWITCH = dict.fromkeys(("on", "true", "yes", "1", "sim", "ligado", "ativado"), 
     dict.fromkeys(("off", "false", "no", "0", "não", "nao", "desligado", "desativado"), False)
 )
 NOTHING = ("", "none", "nenhum", "ninguém", "ninguem")
+_OFF = ("off", "desligado", "desativado")
 _ID = re.compile(r"\*|(slack|discord|terminal):[^\s,]{1,100}")
 _CHANNEL = re.compile(r"(slack|discord|terminal):[^\s,]{1,100}")
 _CHOICES: dict[str, str] = {
@@ -51,6 +52,8 @@ class Rule:
             return _ids(typed)
         text = "" if typed is None else str(typed).strip()
         if self.optional and text.lower() in NOTHING:
+            return None
+        if self.optional and self.kind == "integer" and text.lower() in _OFF:
             return None
         if self.kind == "switch" and text.lower() in _SWITCH:
             return _SWITCH[text.lower()]
@@ -120,6 +123,8 @@ class Settings:
     similarity_threshold: float = _setting(0.4, "number", 0.1, 0.9, per_channel=False)
     admins: tuple[str, ...] = _setting((), "ids", per_channel=False)
     members: tuple[str, ...] = _setting((), "ids", per_channel=False)
+    rate_limit: int | None = _setting(300, "integer", 1, 100_000, optional=True, per_channel=False)
+    flood_limit: int | None = _setting(300, "integer", 1, 100_000, optional=True, per_channel=False)
     admin_channel: str | None = _setting(None, "channel", optional=True, per_channel=False)
 
 

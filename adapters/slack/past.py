@@ -20,8 +20,9 @@ def of_channel(
     The cursor holds the point that has been read up to, the bounds ahead of it with the nearest
     last, and Slack's own cursor if its last page was empty.
     """
-    start = [timestamp(since - _TICK), [timestamp(until)], None]
-    after, bounds, slacks = json.loads(cursor) if cursor else start
+    start = (timestamp(since - _TICK), [timestamp(until)], None)
+    position: tuple[str, list[str], str | None] = json.loads(cursor) if cursor else start
+    after, bounds, slacks = position
     window = {"oldest": after, "latest": bounds[-1], "cursor": slacks}
     raw, more = api.page("conversations.history", "messages", channel=channel, **window)
     if more and not raw:

@@ -37,6 +37,7 @@ def ask(call: Call, subject: Subject, question: str, action: str, *, note: str) 
 def carry_out(call: Call, subject: Subject, *, anonymise: bool) -> Reply:
     counts = erasing.erase(call.ctx, subject, anonymise=anonymise, desk=call.desk)
     told = call.say("privacy.anonymised" if anonymise else "privacy.erased")
+    told += f" {call.say('privacy.touched')}" if counts.total else ""
     return Reply(
         "\n".join([told, *_lines(counts, call.say)]),
         note=call.say("privacy.afterwards"),

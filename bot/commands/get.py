@@ -48,7 +48,8 @@ def show(call: Call, memory_id: int) -> Reply:
     related = reading.related(call.ctx, reading.peek(call.ctx, memory_id).memory, limit=_RELATED)
     stored = reading.open_memory(call.ctx, memory_id, call.session, call.channel.id)
     memory = stored.memory
-    facts = [memory.category, *([", ".join(memory.tags)] if memory.tags else [])]
+    facts = [] if is_imported_message(memory) else [memory.category]
+    facts += [", ".join(memory.tags)] if memory.tags else []
     facts += [say("card.version", version=memory.version)] if memory.version > 1 else []
     facts.append(say("card.opened", count=memory.access_count))
     card = cards.describe(call, stored, call.visible_channels(), *facts)

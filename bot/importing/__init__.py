@@ -94,7 +94,7 @@ def _in_order(spool: Spool[Said]) -> Iterator[Said]:
         message = said.message
         if opens and message.place.thread is None:
             message = replace(message, place=replace(message.place, thread=message.id))
-        yield Said(said.place, message, said.linked)
+        yield replace(said, message=message)
 
 
 def _batches(messages: Iterable[Weighed]) -> Iterator[list[Weighed]]:

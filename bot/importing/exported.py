@@ -69,4 +69,10 @@ def fault(error: ValidationError) -> str:
     field = ".".join(map(str, first["loc"]))
     if not field:
         return "it is not a JSON object"
-    return f"it has no {field}" if first["type"] == "missing" else f"{field}: {first['msg']}"
+    if first["type"] == "missing" or first["input"] is None:
+        return f"it has no {field}"
+    if first["type"] == "model_type":
+        return f"its {field} is not a JSON object"
+    if first["type"] == "string_pattern_mismatch":
+        return f"its {field} is not as the platform writes it"
+    return f"{field}: {first['msg']}"

@@ -23,6 +23,8 @@ _NOTES = {
     "made_private": "The workspace knew {names} as public, but the export says private, which "
     "holds until the platform says otherwise.",
     "still_public": "Every member can read {names}, since an earlier import was told --public.",
+    "opened": "Every member can read what is imported into {names}, since an admin opened it.",
+    "lasting": "capture_retention_days is set for {names}, but imported messages never expire.",
 }
 
 
@@ -43,7 +45,7 @@ class Rooms:
             return self._is_public(room, None)
         # It may not make the channel private, so nor may it put private words there.
         exposed = room.privacy == "private" and known.public
-        return self._ctx.scope(connection).covers(known.id) and not exposed
+        return self._ctx.scope(connection).admits(known.id) and not exposed
 
     def survey(self, connection: Connection, room: Room) -> None:
         """Note what the importer should be told, before anything is written."""
@@ -56,6 +58,8 @@ class Rooms:
             "kept_private": claimed and not public,
             "made_private": known and known.public and not public,
             "still_public": unconfirmed and public and not claimed,
+            "opened": known and known.opened,
+            "lasting": self._ctx.settings(known.id if known else 0).capture_retention_days,
         }
         for note in (note for note, applies in notes.items() if applies):
             self._noted[note].append(f"#{_name(room)}" if room.name else room.ref)

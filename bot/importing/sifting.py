@@ -1,5 +1,6 @@
 """Decides what becomes of each message of an export. It writes nothing, so a dry run agrees."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,10 +18,10 @@ from memory_core.store.chats import Conversation, Kept
 from memory_core.store.database import Connection
 from memory_core.store.threads import Seen
 
-Noise = Literal["to_bot", "ignored", "off", "short", "status", "routine"]
+Noise = Literal["to_bot", "ignored", "off", "short", "status", "routine", "echo"]
 # These leave no row and no name.
 Withheld = Literal["gone", "erased", "expired", "opted_out", "blocked", "paused"]
-Fate = Literal["added", "updated", "unchanged", "forgotten", "stale", "echo"] | Noise | Withheld
+Fate = Literal["added", "updated", "unchanged", "forgotten", "stale"] | Noise | Withheld
 
 REASONS: Mapping[Fate, str] = {
     "to_bot": "addressed to Relembra",
@@ -29,7 +30,7 @@ REASONS: Mapping[Fate, str] = {
     "short": "shorter than auto_capture_min_len",
     "status": "an agent's status line",
     "routine": "an agent's routine post",
-    "echo": "an agent's echo of what was remembered",
+    "echo": "an agent's echo of what was kept already",
     "gone": "deleted or purged since the export",
     "erased": "its author or channel was erased",
     "expired": "its capture has expired",
@@ -40,6 +41,8 @@ REASONS: Mapping[Fate, str] = {
     "stale": "edited since the export",
 }
 _WITHHELD = get_args(Withheld)
+# A search would find more to echo, but not in a dry run, which has stored nothing.
+_ECHOED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +80,7 @@ class Filter:
         # By author, shape and thread: when the latest such posts were made.
         self._posts: dict[tuple[str, int, str | None], list[datetime]] = {}
         self._swept_at = 1000
+        self._findings: deque[str] = deque(maxlen=_ECHOED)
 
     def weigh(self, said: Said) -> Weighed:
         message = said.message
@@ -84,6 +88,8 @@ class Filter:
         shape = noise.shape(message.text) if from_agent else None
         routine = shape is not None and self._repeats(message, shape)
         found = self._noise(message, from_agent) or ("routine" if routine else None)
+        if from_agent and not found and self._echoes(text_of(message)):
+            found = "echo"
         return Weighed(said, from_agent, shape, found)
 
     def _noise(self, message: Message, from_agent: bool) -> Noise | None:
@@ -112,6 +118,13 @@ class Filter:
             self._posts = {key: times for key, times in self._posts.items() if times[-1] >= since}
             self._swept_at = 2 * len(self._posts) + 1000
         return len(earlier) >= noise.ROUTINE_AFTER
+
+    def _echoes(self, text: str) -> bool:
+        """Held against the channel's latest agents' posts that were kept."""
+        if text in self._findings or noise.is_echo(text, self._findings):
+            return True
+        self._findings.append(text)
+        return False
 
     def _lists(self, ids: tuple[str, ...], message: Message) -> bool:
         return any(lists(ids, identity) for identity in _identities(self._room, message))

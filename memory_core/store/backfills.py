@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from memory_core.store.database import Connection
 from memory_core.store.tables import jobs, threads
@@ -23,6 +23,12 @@ def latest(
     if row is None:
         return None, None
     return row.payload if row.state == "pending" else None, row.result
+
+
+def under_way(connection: Connection, workspace_id: int, lane: str) -> int:
+    query = select(func.count()).select_from(jobs)
+    waiting = query.filter_by(workspace_id=workspace_id, lane=lane, state="pending")
+    return connection.execute(waiting).scalar_one()
 
 
 def threads_after(

@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
+from memory_core.errors import DatabaseError
+
 T = TypeVar("T")
 
 _TABLE = """
@@ -36,7 +38,10 @@ class Spool(Generic[T]):
         if rival and rival[0] >= edited:
             return item
         row = (name, sent, edited, thread, pickle.dumps(item))
-        self._db.execute("REPLACE INTO spool VALUES (?, ?, ?, ?, ?)", row)
+        try:
+            self._db.execute("REPLACE INTO spool VALUES (?, ?, ?, ?, ?)", row)
+        except sqlite3.Error as error:
+            raise DatabaseError(f"The temporary folder can't be written: {error}.") from error
         return self._loaded(rival[1]) if rival else None
 
     def in_order(self) -> Iterator[tuple[T, bool]]:

@@ -104,8 +104,10 @@ def holding(connection: Connection, subject: Subject, scope: Scope) -> dict[int,
         # What was brought in from elsewhere may cite them by their id.
         cited = memories.c.source_agent == subject.identities[0]
         written.update(connection.scalars(select(memories.c.id).where(here, cited)))
-        # Where they only pressed Save on another's message, the words are not theirs.
+        # Where they only saved another's message or shared a memory, the words are not theirs.
         written -= {n for n, bare in relayed(connection, subject).items() if bare}
+        every_copy = select(copies.c.memory_id).filter_by(workspace_id=subject.workspace_id)
+        written.difference_update(connection.scalars(every_copy))
         edited = updated_by(connection, subject)
         for table, number in ((memories, memories.c.id), (versions, versions.c.memory_id)):
             query = select(number).filter_by(workspace_id=subject.workspace_id)

@@ -68,7 +68,7 @@ def test_each_skipped_message_has_its_place_and_reason(lite, root):
         "a.json, message 3": "addressed to Relembra",
         "a.json, message 4": "auto_capture_comments or auto_capture_plugins is off for it",
         "a.json, message 5": "timestamp: Input should have timezone info",
-        "a.json, message 6": "author: Input should be a JSON object",
+        "a.json, message 6": "it has no author",
     }
 
 

@@ -90,8 +90,8 @@ def test_what_was_heard_live_comes_in_once_and_moves_no_cursor(live, root):
     changed = slack.post("UANA", "CGENERAL", "The password hint is on my desk")
     said = [entry(0, STAGING), *slack.channels["CGENERAL"].messages.values()]
     slack_export(root, {"general": said})
-    slack.channels["CGENERAL"].messages[changed] |= {"text": "Never mind what I said here"}
-    slack._change("CGENERAL", changed, {"edited": {"ts": f"{float(changed) + 5:.6f}"}}, said[-1])
+    edit = {"text": "Never mind what I said here", "edited": {"ts": f"{float(changed) + 5:.6f}"}}
+    slack._change("CGENERAL", changed, edit)
     before = cursor()
 
     done = imported(live.ctx, root)

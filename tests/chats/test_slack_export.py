@@ -122,7 +122,7 @@ def test_each_skipped_entry_has_its_place_and_reason(lite, root):
         9: "an agent's routine post",
         10: "longer than 1,000,000 bytes",
         11: "its blocks, attachments or f",
-        12: "thread_ts: String should mat",
+        12: "its thread_ts is not as the ",
         13: "it has no author",
     }
     assert done.counts == {"added": 3, "skipped": 11}

@@ -37,6 +37,8 @@ def _cancel(call: Call) -> Reply:
 def _close(call: Call, text: str) -> Reply:
     channel = _named(call, text)
     if not channel.is_private:
+        # Or it would still be open if it were made private again.
+        opening.set_opened(call.ctx, channel, opened=False)
         return Reply(call.say("opening.public", channel=channel.name))
     return _change(call, channel, opened=False)
 

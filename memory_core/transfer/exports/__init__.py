@@ -1,0 +1,1 @@
+"""Relembra's own JSON: its sections, and how one is written, read and brought in."""

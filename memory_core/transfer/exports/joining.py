@@ -1,0 +1,154 @@
+"""Joins an export's channels and people to the workspace's own, whose word outranks the file's."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from memory_core import access
+from memory_core.context import Context
+from memory_core.store import directory, erasures, loading, records, restrictions
+from memory_core.store.database import Connection
+from memory_core.store.staging import Fields
+from memory_core.transfer.exports import sections as s
+from memory_core.transfer.exports.reading import Export
+
+_ALWAYS = datetime.max.replace(tzinfo=UTC)
+_NAMES_SHOWN = 5
+
+_EXPOSED = "its channel is private in the file, and open to every member here"
+_CHANNEL_ERASED = "its channel was erased here"
+_AUTHOR_ERASED = "it holds the words of someone who was erased here, or has opted out"
+
+
+class Joining:
+    """`write` belongs in the transaction in which this was made."""
+
+    def __init__(
+        self, ctx: Context, connection: Connection, export: Export, *, into_empty: bool
+    ) -> None:
+        self._export, self._into_empty = export, into_empty
+        self._here = here = ctx.workspace_id
+        self._known = {one.ref: one for one in directory.all_channels(connection, here)}
+        # Of those that are here; once `write` has run, of all.
+        self.channel_ids: dict[str | None, int] = {ref: c.id for ref, c in self._known.items()}
+        self.channel_ids[None] = 0
+        self.actor_ids: dict[str | None, int | None] = {None: None}
+        self.horizons = erasures.horizons(connection, here)
+        self._chosen = records.chosen_settings(connection, here)
+        given = [(_channel(row), self._known.get(row["ref"])) for row in export.rows("channels")]
+        self._exposed = {new.ref for new, old in given if old and _is_more_public(old, new)}
+        self._kept_private = [new.ref for new, old in given if old and _is_more_public(new, old)]
+        self._erased_channels = self._untold("channels", self.horizons.channels.items())
+        self._erased_people = self._untold("actors", self.horizons.people.items())
+        out = {row["actor"] for row in export.rows("restrictions") if row["kind"] == "opted_out"}
+        for identity, kinds in restrictions.in_force(connection, here).items():
+            if "opted_out" in kinds and identity not in out:
+                self._erased_people[identity] = _ALWAYS
+
+    def bar(self, channel: str | None, people: Iterable[str | None], at: datetime) -> str | None:
+        """Why what these people said there, and then, may not come in."""
+        return _EXPOSED if channel in self._exposed else self.erasure(channel, people, at)
+
+    def erasure(
+        self, channel: str | None, people: Iterable[str | None], at: datetime
+    ) -> str | None:
+        if channel in self._erased_channels and at <= self._erased_channels[channel]:
+            return _CHANNEL_ERASED
+        marks = filter(None, map(self._erased_people.get, people))
+        return _AUTHOR_ERASED if any(at <= mark for mark in marks) else None
+
+    def columns(self, row: Fields) -> Fields:
+        """The row, with the ids of the channel and the people that it names."""
+        channels = {to: self.channel_ids[row[name]] for name, to in s.CHANNELS.items() if name in row}
+        actors = {to: self.actor_ids[row[name]] for name, to in s.ACTORS.items() if name in row}
+        return row | channels | actors
+
+    def warnings(self) -> Iterable[str]:
+        if self._kept_private:
+            yield (
+                f"The workspace knows {_listed(self._kept_private)} as private, and an export "
+                "can't change that."
+            )
+        left = [
+            row["name"]
+            for row in self._export.rows("settings")
+            if not self._takes_setting(row) and self._setting(row) != [row["value"]]
+        ]
+        if left:
+            yield (
+                f"The workspace keeps its own settings. The file's differ in {_listed(left)}; "
+                "`relembra settings` changes them."
+            )
+
+    def write(self, connection: Connection) -> None:
+        new = self._write_actors(connection)
+        for row in self._export.rows("channels"):
+            self._write_channel(connection, row)
+        readers = [row for row in self._export.rows("readers") if row["channel"] not in self._known]
+        settings = filter(self._takes_setting, self._export.rows("settings"))
+        held = [row for row in self._export.rows("restrictions") if self._holds(row, new)]
+        for table, rows in (("readers", readers), ("settings", settings), ("restrictions", held)):
+            loading.add(connection, self._here, table, [*map(self.columns, rows)])
+        self.horizons = erasures.horizons(connection, self._here)
+
+    def _untold(
+        self, section: str, marks: Iterable[tuple[str, datetime]]
+    ) -> dict[str | None, datetime]:
+        """An erasure that the file knows of has been made in it: what it holds is what stayed."""
+        told = {(row["ref"], row["erased_at"]) for row in self._export.rows(section)}
+        return {ref: at for ref, at in marks if (ref, at) not in told}
+
+    def _write_actors(self, connection: Connection) -> set[str]:
+        """Return those who are new here."""
+        new = set()
+        for row in self._export.rows("actors"):
+            ref = row["ref"]
+            actor_id = directory.find_actor(connection, self._here, ref)
+            if actor_id is None:
+                new.add(ref)
+            if actor_id is None or (self._into_empty and ref not in self._erased_people):
+                details = {name: row[name] for name in ("name", "kind", "server")}
+                actor_id = directory.ensure_actor(connection, self._here, ref, **details)
+            if row["erased_at"] and ref not in self.horizons.people:
+                erasures.mark_people(connection, [actor_id], row["erased_at"])
+            self.actor_ids[ref] = actor_id
+        return new
+
+    def _write_channel(self, connection: Connection, row: Fields) -> None:
+        ref = row.pop("ref")
+        if ref in self._known:
+            if row["erased_at"] and ref not in self.horizons.channels:
+                erasures.mark_channels(connection, [self._known[ref].id], row["erased_at"])
+        else:
+            self.channel_ids[ref] = directory.ensure_channel(connection, self._here, ref).id
+            directory.update_channel(connection, self.channel_ids[ref], **row)
+
+    def _holds(self, restriction: Fields, new: set[str]) -> bool:
+        """An admin here may have lifted a block since, and a person may have opted in again."""
+        if restriction["kind"] != "opted_out":
+            return self._into_empty or restriction["actor"] in new
+        mark = self._erased_people.get(restriction["actor"])
+        return mark is None or mark < restriction["at"]
+
+    def _takes_setting(self, row: Fields) -> bool:
+        """Another workspace's admins, or its retention, must not come to rule this one."""
+        of_new_channel = row["channel"] is not None and row["channel"] not in self._known
+        return of_new_channel or (self._into_empty and not self._setting(row))
+
+    def _setting(self, row: Fields) -> list[object]:
+        """Its value here, if it has been set."""
+        chosen = self._chosen.get(self.channel_ids.get(row["channel"], -1), {})
+        return [chosen[row["name"]]] if row["name"] in chosen else []
+
+
+def _channel(row: Fields) -> access.Channel:
+    return access.Channel(1, **{name: row[name] for name in access.Channel.__slots__[1:]})
+
+
+def _is_more_public(one: access.Channel, other: access.Channel) -> bool:
+    return bool(other.audience and not one.audience) or (other.is_private and not one.is_private)
+
+
+def _listed(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

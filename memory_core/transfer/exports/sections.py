@@ -1,0 +1,467 @@
+"""Version 1 of the format: a list of rows for each section. Checking a row masks its secrets.
+
+People and channels go by their public names. Memories go by their ids, and a fix or a graph by its
+place in its own list, from 1.
+"""
+
+from datetime import datetime
+from functools import lru_cache
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+
+from memory_core import drafts, settings
+from memory_core.access import ChannelState
+from memory_core.hebbian.keys import KINDS
+from memory_core.model import Origin
+from memory_core.redaction import redact
+from memory_core.store.events import Verb
+from memory_core.store.offers import OfferState
+from memory_core.store.restrictions import Kind
+from memory_core.store.threads import ThreadKind
+
+NAME, VERSION = "relembra", 1
+
+# The verbs whose items are a neuron's kind and name.
+FIRING = ("fire", "mention", "resolve", "ask", "take")
+
+_redact_short = lru_cache(5000)(redact)
+
+
+def _masked(limit: int) -> AfterValidator:
+    def mask(text: str, info: ValidationInfo) -> str:
+        masked = (_redact_short if len(text) < 200 else redact)(text)
+        if masked != text and info.context is not None:
+            info.context["masked"] = True
+        return masked[:limit]
+
+    return AfterValidator(mask)
+
+
+def _moment(value: datetime) -> datetime:
+    return drafts.moment("A time", value)
+
+
+def _event_items(verb: str, items: list[tuple[str, str]]) -> None:
+    if verb == "resolve" and not items:
+        raise ValueError("items must name the error that was resolved")
+    for kind, name in items if verb in FIRING else ():
+        if kind not in KINDS:
+            raise ValueError(f"each of items begins with one of {', '.join(KINDS)}")
+        if kind == "memory" and not (name.isascii() and name.isdigit() and len(name) < 16):
+            raise ValueError("a memory among items goes by its id")
+
+
+_MB = drafts.MAX_CONTENT_BYTES
+
+Time = Annotated[AwareDatetime, AfterValidator(_moment)]
+Number = Annotated[int, Field(ge=1, le=2**40)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+# Written in hexadecimal, since many JSON tools round numbers of 63 bits.
+Key = Annotated[str, Field(pattern=r"^[0-7][0-9a-f]{15}$")]
+Uid = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+ChannelRef = Annotated[str, Field(pattern=r"^[^:]{1,20}:.{1,200}$")]
+ActorRef = Annotated[str, Field(pattern=r"(?s)^(?:[^:]{1,20}:)?.{1,200}$")]
+Id50 = Annotated[str, Field(max_length=50)]
+Id100 = Annotated[str, Field(max_length=100)]
+Id200 = Annotated[str, Field(max_length=200)]
+Category = Annotated[str, Field(min_length=1, max_length=50), _masked(50)]
+Word = Annotated[str, Field(min_length=1, max_length=100), _masked(100)]
+Name = Annotated[str, Field(max_length=200), _masked(200)]
+Title = Annotated[str, Field(max_length=drafts.MAX_TITLE), _masked(drafts.MAX_TITLE)]
+Path = Annotated[str, Field(max_length=1000), _masked(1000)]
+Text = Annotated[str, Field(max_length=2 * _MB), _masked(2 * _MB)]
+Content = Annotated[Text, Field(min_length=1)]
+Permalink = Annotated[str, Field(max_length=500, pattern=r"^https?://[^\s<>|]+$"), _masked(500)]
+Tags = Annotated[list[Word], Field(max_length=drafts.MAX_TAGS)]
+
+
+class Row(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Header(Row):
+    format: Literal["relembra"]
+    version: Literal[1]
+    # False if it holds only what one viewer could see.
+    whole: bool
+    last_memory_id: Annotated[int, Field(ge=0, le=2**40)] = 0
+    # A checksum of the events and graphs. Without the right one, the graphs are made anew.
+    seal: Hash | None = None
+
+
+class Channel(Row):
+    ref: ChannelRef
+    server: Id100 = ""
+    name: Name = ""
+    public: bool
+    opened: bool = False
+    state: ChannelState = "imported"
+    listening_since: Time | None = None
+    caught_up_to: Time | None = None
+    greeted: bool = False
+    erased_at: Time | None = None
+
+
+class Actor(Row):
+    ref: ActorRef
+    server: Id100 = ""
+    name: Name
+    kind: Annotated[str, Field(max_length=10)] = "person"
+    erased_at: Time | None = None
+
+
+class Reader(Row):
+    channel: ChannelRef
+    actor: ActorRef
+
+
+class Restriction(Row):
+    actor: ActorRef
+    kind: Kind
+    at: Time
+
+
+class Setting(Row):
+    channel: ChannelRef | None
+    name: Id50
+    value: Any
+
+    @model_validator(mode="after")
+    def _in_range(self) -> Self:
+        self.name = settings.known_name(self.name, in_channel=self.channel is not None)
+        self.value = settings.parse(self.name, self.value)
+        return self
+
+
+class Thread(Row):
+    channel: ChannelRef | None
+    external_id: Id200
+    kind: ThreadKind
+    started_at: Time
+    last_at: Time
+
+
+class _Edition(Row):
+    version: Annotated[Count, Field(ge=1)]
+    key: Word | None = None
+    title: Title
+    content: Content
+    category: Category
+    tags: Tags
+    source_agent: Name
+    relevance_score: Annotated[float, Field(ge=0.1, le=5)]
+    origin: Origin
+    editor: ActorRef
+    thread: Id200 | None = None
+    position: Count | None = None
+    replaced_by: Number | None = None
+    updated_at: Time
+
+
+class _Named(Row):
+    id: Number
+    uid: Uid
+
+
+class _OfMemory(Row):
+    memory_id: Number
+
+
+class Memory(_Edition, _Named):
+    created_at: Time
+    # Required even where it is null: a memory that lost it would be everyone's to read.
+    channel: ChannelRef | None
+    actor: ActorRef
+    confirmed: bool
+    proposed: bool
+    amends: Number | None = None
+    access_count: Count = 0
+    permalink: Permalink | None = None
+    forgotten_at: Time | None = None
+
+
+class Version(_Edition, _OfMemory):
+    pass
+
+
+class Source(_OfMemory):
+    channel: ChannelRef
+    message_id: Id200
+    actor: ActorRef
+
+
+class Summary(_OfMemory):
+    writer: Name
+    title: Title
+    content: Text
+    category: Category
+    tags: Tags
+    notes: Text
+    # A message's id, its author and what was quoted of it.
+    quotes: list[tuple[Id200, Name, Text]]
+
+
+class Copy(_OfMemory):
+    actor: ActorRef
+    original_id: Annotated[int, Field(ge=0, le=2**40)]
+    channel: ChannelRef | None
+
+
+class Tombstone(_OfMemory):
+    uid: Uid
+
+
+class Arrival(_OfMemory):
+    identity: Hash
+    digest: Hash
+
+
+class _Place(Row):
+    server: Id100
+    channel: Id200
+    thread: Id200 | None = None
+
+
+class _Author(Row):
+    id: Id200
+    name: Name
+    kind: Literal["person", "agent", "plugin"] = "person"
+    alias: Id200 | None = None
+
+
+class _Said(Row):
+    place: _Place
+    id: Id200
+    author: _Author
+    text: Text
+    sent_at: Time
+    edited_at: Time | None = None
+    permalink: Path | None = None
+    to_bot: Text | None = None
+    reply_to: Id200 | None = None
+    streaming: bool = False
+    post_title: Text | None = None
+
+
+class Transcript(Row):
+    channel: ChannelRef
+    message_id: Id200
+    thread: Id200 | None = None
+    sent_at: Time
+    message: Annotated[_Said, AfterValidator(lambda said: said.model_dump(mode="json"))]
+
+
+class Message(Row):
+    channel: ChannelRef
+    external_id: Id200
+    thread: Id200 | None = None
+    actor: ActorRef | None = None
+    length: Count
+    sent_at: Time
+    edited_at: Time | None = None
+    gone: bool
+    from_agent: bool
+    asks: bool
+    to_bot: bool
+    permalink: Annotated[str, Field(max_length=500), _masked(500)] | None = None
+    shape: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    outcome: Annotated[str, Field(max_length=20)] | None = None
+
+
+class Offer(Row):
+    channel: ChannelRef | None
+    thread: Id200
+    state: OfferState
+    created_at: Time
+    follows: Time
+    message_id: Id200 | None = None
+    answered_by: ActorRef | None = None
+    answered_at: Time | None = None
+
+
+class _Deed(Row):
+    at: Time
+    channel: ChannelRef | None
+    actor: ActorRef
+    memory_id: Number | None = None
+
+
+class AuditLine(_Deed):
+    action: Annotated[str, Field(max_length=30)]
+    setting: Id50 | None = None
+
+
+class Lesson(_Deed):
+    memory_id: Number
+    question: Text
+    passed: list[Number]
+
+
+class Fix(_Deed):
+    project: Id200
+    error: Content
+    files: list[Path]
+    note: Text
+
+
+class Verdict(Row):
+    fix: Number
+    actor: ActorRef
+    channel: ChannelRef | None
+    helped: bool
+
+
+class Event(_Deed):
+    project: Id200
+    verb: Verb
+    session: Id200
+    context: Text
+    items: list[tuple[Path, Path]]
+
+    @model_validator(mode="after")
+    def _learnable(self) -> Self:
+        _event_items(self.verb, self.items)
+        return self
+
+
+class Graph(Row):
+    audience: ChannelRef | None
+    project: Id200
+    label: Name
+    channels: list[ChannelRef | None]
+    tick: Count
+    files: Count
+    words: float
+    suggested: Count
+    taken: Count
+    pruned_at: float
+
+
+class _OfGraph(Row):
+    graph: Number
+
+
+class Neuron(_OfGraph):
+    id: Key
+    kind: Literal["file", "tool", "error", "memory"]
+    name: Path
+    accesses: Count
+    myelin: float
+    fired_at: float
+    degree: Count
+    streak: Count
+    gone: bool
+    level: float
+    recent: float
+    sessions: Count
+    share: float
+    ticks: Annotated[str, Field(pattern=r"^[0-9 ]{0,200}$")]
+    words: float
+    contexts: Annotated[str, Field(max_length=400), _masked(400)]
+
+
+class Synapse(_OfGraph):
+    """Stands for both directions."""
+
+    source: Key
+    target: Key
+    weight: float
+    fired_at: float
+    firings: Count
+    level: float
+    recent: float
+
+
+class Trigger(_OfGraph):
+    id: Key
+    firings: float
+    level: float
+    targets: Count
+    paths: Count
+
+
+class Link(_OfGraph):
+    source: Key
+    target: Key
+    firings: float
+    level: float
+    in_path: bool
+
+
+class _Work(Row):
+    window: list[Key]
+    tools: list[Key]
+    offered: list[Key]
+    context: Text
+    told: list[Key]
+    purpose: Text
+    ticked: bool
+
+
+class Session(_OfGraph):
+    name: Id200
+    actor: ActorRef
+    # A thread's, which is everyone's.
+    shared: bool
+    intent: Name
+    started_at: float
+    last_at: float
+    events: Count
+    state: Annotated[_Work, AfterValidator(lambda work: work.model_dump())]
+
+
+WIRING: dict[str, type[Row]] = {
+    "neurons": Neuron,
+    "synapses": Synapse,
+    "triggers": Trigger,
+    "links": Link,
+    "sessions": Session,
+}
+# In the order in which they are written.
+SECTIONS: dict[str, type[Row]] = {
+    "channels": Channel,
+    "actors": Actor,
+    "readers": Reader,
+    "restrictions": Restriction,
+    "settings": Setting,
+    "threads": Thread,
+    "memories": Memory,
+    "versions": Version,
+    "sources": Source,
+    "summaries": Summary,
+    "copies": Copy,
+    "tombstones": Tombstone,
+    "arrivals": Arrival,
+    "transcripts": Transcript,
+    "messages": Message,
+    "offers": Offer,
+    "audit": AuditLine,
+    "lessons": Lesson,
+    "fixes": Fix,
+    "verdicts": Verdict,
+    "events": Event,
+    "graphs": Graph,
+    **WIRING,
+}
+LIMITED = ("channels", "actors", "threads", "memories", "versions", "sources")
+SEALED = ("events", "graphs", *WIRING)
+# What is written together with its memory.
+PARTS = ("versions", "sources", "summaries", "copies")
+
+# The fields that name another row, and the column that holds its number.
+CHANNELS = {"channel": "channel_id", "audience": "audience"}
+ACTORS = {"actor": "actor_id", "editor": "editor_id", "answered_by": "answered_by"}
+PLACES = {"graph": "graph_id", "fix": "fix_id"}
+# The fields of `WIRING`, and of a session's state, that hold a `Key`.
+KEYS, KEY_LISTS = ("id", "source", "target"), ("window", "tools", "offered", "told")
+
