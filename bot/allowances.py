@@ -5,6 +5,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Hashable
 from threading import Lock
+from typing import Self
 
 
 class Allowances:
@@ -14,6 +15,10 @@ class Allowances:
         self._seconds, self._lock = seconds, Lock()
         # How much each holder has spent, and when; the longest idle first.
         self._spent: OrderedDict[Hashable, tuple[float, float]] = OrderedDict()
+
+    @classmethod
+    def for_people(cls) -> Self:
+        return cls(5 * 60)
 
     def spend(self, holder: Hashable, burst: int) -> int:
         """Take one and return 0; or, if none is left, the seconds until there is one."""

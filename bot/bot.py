@@ -9,6 +9,7 @@ from threading import Condition
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from bot import calls, catch_up, codec, failures, intake, requests
+from bot.allowances import Allowances
 from bot.commands import actions, catalogue
 from bot.desk import Desk, Routes
 from bot.events import AccessChanged, AnyRequest, Click, Command, Connected, Event, Request
@@ -16,6 +17,7 @@ from bot.locales import Voice
 from bot.platform import Platform, PlatformError
 from bot.replies import Form, Reply, Target
 from memory_core import drafts
+from memory_core.context import Context
 from memory_core.errors import DatabaseError, RelembraError
 from memory_core.runtime import Runtime
 from memory_core.store.jobs import Job
@@ -37,7 +39,7 @@ class Bot:
         self.routes = Routes(route or platform.name)
         self.new_work = Condition()
         self.wakes = 0
-        self._workspace = workspace
+        self._workspace, self._allowances = workspace, Allowances.for_people()
         self._servers: set[str] = set()
         self._missed: set[str] = set()
 
@@ -86,16 +88,19 @@ class Bot:
         name = self._workspace or self.runtime.config.workspace_for(self.platform.name, server)
         if name is None:
             return None
-        return Desk(self.runtime.context(name), self.platform, server, self.routes, self.wake)
+        return self._desk(self.runtime.context(name), server)
 
     def desk_for(self, job: Job) -> Desk:
         ctx = replace(self.runtime.context_by_id(job.workspace_id), job_id=job.id)
-        return Desk(ctx, self.platform, job.payload["server"], self.routes, self.wake)
+        return self._desk(ctx, job.payload["server"])
 
     def wake(self) -> None:
         with self.new_work:
             self.wakes += 1
             self.new_work.notify_all()
+
+    def _desk(self, ctx: Context, server: str) -> Desk:
+        return Desk(ctx, self.platform, server, self.routes, self.wake, self._allowances)
 
     def _take_request(self, request: AnyRequest) -> None:
         desk, target = None, Target(request.place, request.responder, request.author.id)
@@ -103,6 +108,11 @@ class Bot:
             desk = self._served(request)
             if text := requests.typed(request):
                 drafts.content(text.encode(errors="replace").decode())
+            if wait := requests.must_wait(desk, request.author):
+                if request.responder is None:
+                    requests.say_slow_down(desk, request.author, request.place, wait)
+                    return
+                raise failures.UsageError("limit.wait", count=wait)
             event = codec.redacted(request)
             if requests.writes(event):
                 self.runtime.db.retrying(intake.queue, desk, event)

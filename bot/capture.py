@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
-from bot import codec, noise
+from bot import codec, floods, noise
 from bot.desk import Desk
 from bot.events import Message
 from bot.platform import PlatformError
@@ -79,7 +79,7 @@ def settle(desk: Desk, job: Job) -> None:
     with desk.ctx.read() as connection:
         row = threads.seen(connection, channel.id, message.id)
         follows = existing(desk.ctx, connection, channel.id, message.id) is not None
-    if row is None or row.gone:
+    if row is None or row.gone or floods.holds_back(desk, job, message, channel, row):
         return
     verdict = None if follows else verdict_on(desk, channel, message, row)
     opening = None if follows or verdict else _opening(desk, channel, message)
@@ -91,6 +91,8 @@ def settle(desk: Desk, job: Job) -> None:
         is_task = message.post_title is not None
         outcome = verdict or keep(desk, connection, channel, message, is_task=is_task)
         threads.amend(connection, channel.id, message.id, outcome=outcome)
+        if outcome == "captured" and not follows:
+            floods.watch(desk, connection, message, channel, row)
 
 
 def existing(
@@ -125,17 +127,15 @@ def refusal_of(desk: Desk, message: Message, row: Seen, settings: Settings) -> O
 def _held_back(
     desk: Desk, connection: Connection, message: Message, channel_id: int, *, follows: bool
 ) -> bool:
-    """Say whether the author's words may not be kept, and note why.
-
-    An edit that is not followed leaves a capture as it was. It is noted only during a pause, so
-    that resuming fetches it.
-    """
+    """Say whether the author's words may not be kept, and note why. A pause only delays them."""
     if desk.erased(message):
         return True
     kind = desk.restriction(message.author)
-    if kind and (kind == "paused" or not follows):
+    if kind in (None, "paused"):
+        return False
+    if not follows:
         threads.amend(connection, channel_id, message.id, outcome=kind)
-    return kind is not None
+    return True
 
 
 def verdict_on(desk: Desk, channel: Channel, message: Message, row: Seen) -> Outcome | None:

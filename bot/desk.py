@@ -1,10 +1,11 @@
 """The bot's place of work in one Slack team, Discord server or terminal."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
+from bot.allowances import Allowances
 from bot.events import Author, Message, Place
 from bot.locales import Voice
 from bot.platform import Platform
@@ -40,6 +41,8 @@ class Desk:
     server: str
     routes: Routes
     wake: Callable[[], None]
+    # What each person has asked of this bot lately.
+    allowances: Allowances = field(default_factory=Allowances.for_people)
 
     def ref(self, external_id: str) -> str:
         return f"{self.platform.name}:{external_id}"

@@ -8,7 +8,7 @@ from bot.calls import Call
 from bot.desk import Desk
 from bot.events import Message
 from bot.replies import Button, Reply, Target
-from memory_core import thread_summaries
+from memory_core import access, thread_summaries
 from memory_core.search.terms import fold
 from memory_core.settings import Settings
 from memory_core.store import memories, offers, threads
@@ -121,6 +121,7 @@ def on_answer(desk: Desk, job: Job) -> None:
 def answer(call: Call, offer_id: int, accepted: int) -> Reply | None:
     """Act on an answer, typed or pressed. What comes of it is posted where the offer was."""
     desk = call.desk
+    access.require_unblocked(call.ctx.viewer)
     with call.ctx.read() as connection:
         offer = offers.by_id(connection, call.ctx.workspace_id, offer_id)
         if offer is None or not call.ctx.scope(connection).admits(offer.channel_id):

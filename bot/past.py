@@ -14,8 +14,8 @@ from memory_core.store import directory, threads
 from memory_core.store import offers as stored_offers
 from memory_core.store.threads import Seen, Thread
 
-# A setting decided these, and it may have been changed since. Any other outcome stands.
-_BY_SETTING = ("off", "ignored", "short")
+# A setting or a pause decided these, and that may have changed since. Any other outcome stands.
+_BY_SETTING = ("off", "ignored", "short", "paused")
 # What was said this lately, since the bot has listened, may yet come as an event or by catch-up.
 _LIVE = timedelta(days=1)
 

@@ -1,5 +1,6 @@
 """Takes a command, click, form or mention to its handler, and the answer back to the asker."""
 
+import time
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ from bot import answers, calls, codec, failures, mentions, outbox
 from bot.calls import Call
 from bot.commands import actions, catalogue, save
 from bot.desk import Desk
-from bot.events import Click, Command, FormSubmitted, Message, Request, SaveRequested
+from bot.events import Author, Click, Command, FormSubmitted, Message, Place, Request, SaveRequested
 from bot.locales import Voice
 from bot.replies import Reply, Target
 from memory_core.errors import RelembraError
@@ -20,6 +21,24 @@ def writes(request: Request) -> bool:
     if isinstance(request, Command):
         return catalogue.writes(request.name)
     return actions.writes(request.action) if isinstance(request, Click) else True
+
+
+def must_wait(desk: Desk, author: Author) -> int:
+    """Count a request. Past the rate limit, return the seconds until the next one is taken."""
+    limit, holder = desk.ctx.settings().rate_limit, (desk.ctx.workspace_id, author.id)
+    wait = desk.allowances.spend(holder, limit) if limit else 0
+    # An admin must be able to clear up after a flood, or to raise the limit.
+    if wait and author.kind == "person" and calls.standing(desk, author.id, ())[0] == "admin":
+        return 0 if desk.restriction(author) != "blocked" else wait
+    return wait
+
+
+def say_slow_down(desk: Desk, author: Author, place: Place, wait: int) -> None:
+    """For all to read, so at most once in five minutes, or the bot would join in the flood."""
+    channel = desk.known_channel(place.channel)
+    say = desk.channel_voice(channel.id if channel else 0)
+    reply = Reply(f"{author.name}: {say('limit.wait', count=wait)}")
+    outbox.post(desk, f"slow:{author.id}:{time.time() // 300}", reply, Target(place), unasked=True)
 
 
 def respond(call: Call, request: Request) -> Reply | None:
@@ -54,6 +73,9 @@ def on_request(desk: Desk, job: Job) -> None:
 
 def on_mention(desk: Desk, job: Job) -> None:
     message = codec.load(Message, job.payload["event"])
+    if job.attempts == 1 and (wait := must_wait(desk, message.author)):
+        say_slow_down(desk, message.author, message.place, wait)
+        return
     call = calls.for_message(desk, message)
     prefix, in_thread = desk.ctx.config.command_prefix, message.place.thread is not None
     name, text = mentions.parse(message.to_bot or "", prefix, in_thread=in_thread)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from memory_core.errors import NotAllowedError
 from memory_core.model import Viewer
 
 # live: the platform says who reads it. fixed: its readers are listed with us (a direct
@@ -114,6 +115,11 @@ def is_admin(viewer: Viewer | None) -> bool:
 
 def is_blocked(viewer: Viewer | None) -> bool:
     return viewer is not None and viewer.blocked
+
+
+def require_unblocked(viewer: Viewer | None) -> None:
+    if is_blocked(viewer):
+        raise NotAllowedError("blocked")
 
 
 def is_member(viewer: Viewer | None) -> bool:

@@ -42,6 +42,7 @@ def add(
     """Store, index and log the batch, numbered in its order."""
     if not batch:
         return []
+    access.require_unblocked(ctx.viewer)
     proposed = access.must_propose(ctx.viewer, overruling=amends is not None)
     times = [draft.created_at or datetime.now(UTC) for draft, _ in batch]
     places = _places(ctx, connection, batch, times, origin)

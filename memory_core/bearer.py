@@ -58,8 +58,7 @@ class Bearer:
     def writing(self) -> Workspace:
         if self.scope == "read":
             raise TokenScopeError("This token can only read. Ask for one that can write.")
-        if access.is_blocked(self.ctx.viewer):
-            raise NotAllowedError("blocked")
+        access.require_unblocked(self.ctx.viewer)
         self.spend()
         return self.workspace
 

@@ -67,6 +67,7 @@ def restore(ctx: Context, memory_id: int) -> Stored:
 
 
 def purge(ctx: Context, memory_id: int) -> None:
+    access.require_unblocked(ctx.viewer)
     with ctx.write() as connection:
         stored = _own(ctx, connection, memory_id, forgotten=True)
         if stored.memory.confirmed and ctx.viewer and ctx.viewer.role == "agent":

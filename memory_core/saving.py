@@ -96,7 +96,7 @@ def correct(ctx: Context, connection: Connection, stored: Stored, change: Change
     if not differences:
         return Saved(vouch(ctx, connection, stored), "matched")
     if memory.proposed:
-        return Saved(_overrule(ctx, connection, stored, change), "proposed")
+        return Saved(overrule(ctx, connection, stored, change), "proposed")
     if not may_overrule(ctx, connection, stored):
         wanted: dict[str, Any] = drafts.changeable(memory) | differences | {"source_agent": None}
         draft = Draft(**wanted, thread=memory.thread, permalink=memory.permalink)
@@ -108,7 +108,7 @@ def correct(ctx: Context, connection: Connection, stored: Stored, change: Change
         change = replace(
             change, source_agent=change.source_agent or adding.author(ctx, stored.channel_id)
         )
-    return Saved(vouch(ctx, connection, _overrule(ctx, connection, stored, change)), "updated")
+    return Saved(vouch(ctx, connection, overrule(ctx, connection, stored, change)), "updated")
 
 
 def may_overrule(ctx: Context, connection: Connection, stored: Stored) -> bool:
@@ -160,6 +160,7 @@ def vouch(ctx: Context, connection: Connection, stored: Stored) -> Stored:
 
 def touch(ctx: Context, connection: Connection, memory_id: int, **values: object) -> None:
     """Change a row so that every process's index notices."""
+    access.require_unblocked(ctx.viewer)
     revision = bump_revision(connection, ctx.workspace_id)
     memories.change(connection, ctx.workspace_id, memory_id, **values, revision=revision)
 
@@ -173,7 +174,7 @@ def embed_later(ctx: Context, ids: Sequence[int]) -> None:
     ctx.db.after_commit(partial(vectors.embed_saved, ctx, ids))
 
 
-def _overrule(ctx: Context, connection: Connection, stored: Stored, change: Change) -> Stored:
+def overrule(ctx: Context, connection: Connection, stored: Stored, change: Change) -> Stored:
     """A corrected summary stands for its thread, so only the fixes that it tells of remain."""
     revised = revise(ctx, connection, stored, change)
     if stored.memory.origin == "summary" and revised.memory.content != stored.memory.content:

@@ -1,13 +1,12 @@
 """`relembra erase`."""
 
-import re
 import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adapters.cli import channels, output
+from adapters.cli import channels, output, people
 from adapters.cli import options as o
 from memory_core.errors import InvalidInputError
 
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_IDENTITY = re.compile(r"(slack|discord|terminal|token|rest):(\S.{0,149})", re.IGNORECASE)
 _KINDS = {
     "memories": "Memories",
     "summaries": "Summaries",
@@ -94,43 +92,12 @@ def _subject(ctx: "Context", person: str | None, channel: str | None) -> tuple["
     from memory_core.erasing import subjects
 
     if person is not None:
-        identity = _identity(ctx, person.strip())
+        identity = people.identity(ctx, person)
         return subjects.person(ctx, identity), identity
     if channel is not None:
         found = channels._named(ctx, channel)
         return subjects.channel(ctx, found.id), found.ref
     return subjects.workspace(ctx), f"the whole workspace {ctx.workspace_name()!r}"
-
-
-def _identity(ctx: "Context", typed: str) -> str:
-    from memory_core import access, identities
-    from memory_core.search.terms import fold
-    from memory_core.store import people
-
-    with ctx.read() as connection:
-        known = people.known_to(connection, ctx.workspace_id, access.EVERYTHING)
-    if named := _IDENTITY.fullmatch(typed):
-        # The id of someone unknown stands: what they said may yet be imported or backfilled.
-        identity = f"{named[1].lower()}:{named[2]}"
-        alike = [one.identity for one in known if one.identity.lower() == identity.lower()]
-        return alike[0] if len(alike) == 1 else identity
-    name = fold(typed.removeprefix("@"))
-    found = {
-        one.identity
-        for one in known
-        if name in (fold(one.name), fold(one.identity.partition(":")[2]))
-        if not one.identity.startswith("relembra:")
-    }
-    # A personal token goes by its owner's name, and is theirs.
-    found -= set(map(identities.of_token, found))
-    if len(found) == 1:
-        return found.pop()
-    cause = (
-        f"Several have that name. Give one of {', '.join(sorted(found))}."
-        if found
-        else f"There is nobody called {typed[:100]!r}. Give their id, like slack:U123."
-    )
-    raise InvalidInputError("person", "range", cause)
 
 
 def _table(counts: "Counts") -> str:

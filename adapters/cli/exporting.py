@@ -55,7 +55,9 @@ def export(
     if json:
         output.as_json({"path": str(file), "memories": count})
     else:
-        output.say(f"Exported {count:,} {'memory' if count == 1 else 'memories'} to {file}. {_PRIVATE}")
+        output.say(
+            f"Exported {count:,} {'memory' if count == 1 else 'memories'} to {file}. {_PRIVATE}"
+        )
 
 
 def _require_not_database(file: Path, database: str) -> None:

@@ -9,10 +9,12 @@ import typer
 
 from adapters.cli import (
     admin,
+    blocking,
     brain,
     channels,
     daemon,
     erasing,
+    exporting,
     graphs,
     hooking,
     importing,
@@ -41,6 +43,7 @@ for group in (
     memories,
     replacing,
     importing,
+    exporting,
     brain,
     graphs,
     tokens,
@@ -50,6 +53,7 @@ for group in (
     admin,
     channels,
     erasing,
+    blocking,
 ):
     app.add_typer(group.app)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from adapters.cli import output
-from memory_core.errors import ConfigError
+from memory_core.errors import ConfigError, InvalidInputError
 
 if TYPE_CHECKING:
     from memory_core.context import Context
@@ -72,12 +72,20 @@ def warn_if_local() -> None:
 
 
 @contextmanager
-def opened(workspace: str, *, quiet: bool = False) -> Iterator["Context"]:
-    """The configured database, as its operator. `quiet` is for what only a server's host runs."""
+def opened(workspace: str, *, quiet: bool = False, existing: bool = False) -> Iterator["Context"]:
+    """The configured database, as its operator. `quiet` is for what only a server's host runs.
+
+    With `existing`, a mistyped name is refused, where it would make an empty workspace.
+    """
     from memory_core.config import Config
     from memory_core.runtime import Runtime
 
     if not quiet:
         warn_if_local()
     with closing(Runtime(Config.load())) as runtime:
+        if existing and workspace.strip() not in (names := {"default", *runtime.workspaces()}):
+            message = (
+                f"There is no workspace {workspace!r:.100}. Give {' or '.join(sorted(names))}."
+            )
+            raise InvalidInputError("workspace", "range", message)
         yield runtime.context(workspace)

@@ -11,6 +11,7 @@ from starlette.applications import Starlette
 from adapters.web import problems
 from adapters.web.api import (
     brain,
+    exporting,
     hooks,
     importing,
     memories,
@@ -56,7 +57,8 @@ def create_app(
     app.add_middleware(Guard, gate=Gate(runtime, platforms))
     for kind in problems.HANDLED:
         app.add_exception_handler(kind, problems.respond)
-    for part in (memories, replacing, workspace, brain, systems, threads, hooks, importing):
+    parts = (memories, replacing, workspace, brain, systems, threads, hooks, importing, exporting)
+    for part in parts:
         app.include_router(part.router, prefix="/api/v1", responses=problems.DOCUMENTED)
     if mcp:
         app.router.routes += mcp.routes

@@ -35,7 +35,7 @@ _KINDS: dict[type[errors.RelembraError], tuple[int, str]] = {
     errors.KeyTakenError: (409, "key_taken"),
     errors.RateLimitError: (429, "rate_limit"),
 }
-_CODES = {404: "not_found", 413: "limit"}
+_CODES = {404: "not_found", 413: "limit", 507: "unavailable"}
 
 DOCUMENTED: dict[int | str, dict[str, object]] = {
     status: {"model": Problem, "description": description}

@@ -97,9 +97,7 @@ def person(call: Call, typed: str) -> Person:
     have spoken or written where the asker can read.
     """
     typed = typed.strip()
-    with call.ctx.read() as connection:
-        known = people.known_to(connection, call.ctx.workspace_id, call.ctx.scope(connection))
-    names = {actor.identity: actor.name for actor in known}
+    names = _names(call)
     plain = typed.strip('"“”').removeprefix("@").strip('"“”')
     if (picked := _PICKED.fullmatch(typed)) and picked[1] == "@":
         identity = call.desk.ref(picked[2][:150])
@@ -111,6 +109,16 @@ def person(call: Call, typed: str) -> Person:
     else:
         identity = _only_one(call, plain, names)
     return Person(identity, names.get(identity, identity))
+
+
+def identified(call: Call, identity: str) -> Person:
+    return Person(identity, _names(call).get(identity, identity))
+
+
+def _names(call: Call) -> dict[str, str]:
+    with call.ctx.read() as connection:
+        known = people.known_to(connection, call.ctx.workspace_id, call.ctx.scope(connection))
+    return {actor.identity: actor.name for actor in known}
 
 
 def _only_one(call: Call, typed: str, names: dict[str, str]) -> str:

@@ -9,7 +9,7 @@ from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Card, Reply
-from memory_core import opening, tokens
+from memory_core import access, opening, tokens
 from memory_core.hosts import is_loopback
 from memory_core.search.terms import fold
 
@@ -25,6 +25,7 @@ def run(call: Call, text: str) -> Reply:
         own = tokens.personal(ctx, owner)
         ctx.db.retrying(tokens.revoke, ctx, own)
         return Reply(say("connect.revoked", count=len(own)) if own else say("connect.none"))
+    access.require_unblocked(ctx.viewer)
     if not call.is_member:
         raise UsageError("connect.members_only")
     if re.sub(arguments.CHANNEL, "", text).strip(" ,"):

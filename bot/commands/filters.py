@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
+from bot import cards
 from bot.calls import Call
 from bot.commands import arguments
 from bot.failures import UsageError
@@ -28,6 +29,7 @@ _CATEGORIES = {
     "preferencia": "preference",
     "contexto": "context",
 }
+_SINCE = re.compile(r"^(?:since|from|desde)\b[\s:]*", re.IGNORECASE)
 _DAYS_AGO = {"today": 0, "hoje": 0, "yesterday": 1, "ontem": 1}
 _HOURS = {"h": 1, "d": 24, "w": 168, "s": 168, "m": 720, "y": 8760, "a": 8760}
 
@@ -83,3 +85,14 @@ def since(typed: str, language: Language) -> datetime:
     if len(readings) != 1:
         raise UsageError("search.bad_date", typed=typed[:40])
     return readings.pop()
+
+
+def past_date(typed: str, language: Language, unclear: str) -> datetime:
+    """An admin's date, perhaps after "since". `unclear` names the text for one that is none."""
+    try:
+        found = since(_SINCE.sub("", typed), language)
+    except UsageError:
+        raise UsageError(unclear, typed=cards.code(typed[:40])) from None
+    if found > datetime.now(UTC):
+        raise UsageError("backfill.future", date=found.date().isoformat())
+    return found

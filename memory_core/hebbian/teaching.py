@@ -38,6 +38,7 @@ def event(
     session: str = "",
 ) -> Event:
     """An empty firing by the viewer, if they may teach in that channel."""
+    access.require_unblocked(ctx.viewer)
     if not access.teaches(ctx.viewer):
         raise NotAllowedError("teach")
     channel_id = (

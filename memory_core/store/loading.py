@@ -72,7 +72,9 @@ def thread_ids(
     return _by_place(connection, query.filter_by(workspace_id=workspace_id), wanted)
 
 
-def gone(connection: Connection, wanted: Collection[tuple[int, str]]) -> dict[tuple[int, str], bool]:
+def gone(
+    connection: Connection, wanted: Collection[tuple[int, str]]
+) -> dict[tuple[int, str], bool]:
     """By channel and id, whether each of these messages that has been seen is gone."""
     query = select(t.messages.c.channel_id, t.messages.c.external_id, t.messages.c.gone)
     return _by_place(connection, query, wanted)

@@ -26,6 +26,13 @@ def in_force(connection: Connection, workspace_id: int) -> Mapping[str, set[Kind
     return found
 
 
+def by_admins(connection: Connection, workspace_id: int) -> list[tuple[int, str, Kind, datetime]]:
+    """The actor, identity, kind and start of each block and pause, latest first."""
+    query = _ALL.add_columns(actors.c.id, restrictions.c.at).order_by(restrictions.c.at.desc())
+    rows = connection.execute(query.where(restrictions.c.kind != "opted_out"), {"id": workspace_id})
+    return [(row.id, f"{row.platform}:{row.external_id}", row.kind, row.at) for row in rows]
+
+
 def impose(connection: Connection, actor_id: int, kind: Kind) -> None:
     lift(connection, actor_id, kind)
     row = {"actor_id": actor_id, "kind": kind, "at": datetime.now(UTC)}

@@ -28,7 +28,9 @@ class Stage:
         self._db.close()
 
     def add(self, section: str, number: int, parent: int | None, row: Fields) -> None:
-        self._write("INSERT INTO rows VALUES (?, ?, ?, ?)", section, number, parent, pickle.dumps(row))
+        self._write(
+            "INSERT INTO rows VALUES (?, ?, ?, ?)", section, number, parent, pickle.dumps(row)
+        )
 
     def rows(self, section: str) -> Iterator[tuple[int, Fields]]:
         """Each with its number, in that order."""

@@ -174,6 +174,7 @@ messages = _table(
     Index("ix_messages_thread", "thread_id", "sent_at"),
     Index("ix_messages_recent", "channel_id", "sent_at"),
     Index("ix_messages_shape", "actor_id", "shape"),
+    Index("ix_messages_author", "actor_id", "sent_at"),
 )
 
 # The redacted text of places that have no platform to fetch it from.

@@ -96,7 +96,7 @@ def holding(connection: Connection, subject: Subject, scope: Scope) -> dict[int,
     """The memories in `scope` that hold the subject's words, forgotten ones too."""
     here = memories.c.workspace_id == subject.workspace_id
     own = subject.rows(memories)
-    copied = select(copies.c.memory_id).where(subject.rows(copies), _in(copies, scope))
+    copied = select(copies.c.memory_id).where(subject.rows(copies), inside(copies, scope))
     drawn = set(connection.scalars(select(sources.c.memory_id).where(subject.rows(sources))))
     written = set(connection.scalars(select(memories.c.id).where(own)))
     edited: set[int] = set()
@@ -175,11 +175,13 @@ def forgotten_of_others(connection: Connection, subject: Subject) -> set[int]:
 def questions(connection: Connection, subject: Subject, scope: Scope) -> list[Said]:
     """Searches that led to a memory, and what work sessions were for. Each is given once."""
     searched = select(lessons.c.question, lessons.c.at).where(
-        subject.rows(lessons), _in(lessons, scope), lessons.c.memory_id.in_(_seen(subject, scope))
+        subject.rows(lessons),
+        inside(lessons, scope),
+        lessons.c.memory_id.in_(_seen(subject, scope)),
     )
     prompted = select(events.c.context, events.c.at).where(
         subject.rows(events),
-        _in(events, scope),
+        inside(events, scope),
         events.c.context != "",
         events.c.memory_id.is_(None),
     )
@@ -189,7 +191,7 @@ def questions(connection: Connection, subject: Subject, scope: Scope) -> list[Sa
 
 def reported_fixes(connection: Connection, subject: Subject, scope: Scope) -> list[Said]:
     query = select(fixes.c.signature, fixes.c.note, fixes.c.at).where(
-        subject.rows(fixes), _in(fixes, scope), fixes.c.memory_id.is_(None)
+        subject.rows(fixes), inside(fixes, scope), fixes.c.memory_id.is_(None)
     )
     rows = connection.execute(query)
     return [Said(f"{row.signature['headline']} {row.note}".strip(), row.at) for row in rows]
@@ -272,7 +274,7 @@ def _seen(subject: Subject, scope: Scope) -> Select[int]:
     return select(memories.c.id).where(visible(subject.workspace_id, scope))
 
 
-def _in(table: Table, scope: Scope) -> ColumnElement[bool]:
+def inside(table: Table, scope: Scope) -> ColumnElement[bool]:
     """An opened channel shows its memories to those outside it, not who did what there."""
-    inside = [channel_id for channel_id in scope.places if scope.admits(channel_id)]
-    return true() if scope.everything else table.c.channel_id.in_(inside)
+    admitted = [channel_id for channel_id in scope.places if scope.admits(channel_id)]
+    return true() if scope.everything else table.c.channel_id.in_(admitted)

@@ -1,4 +1,4 @@
-"""Imports what `relembra export` wrote. Nothing that is here is deleted, or shown to more people."""
+"""Imports what `relembra export` wrote. Nothing here is deleted, or shown to more people."""
 
 from contextlib import suppress
 from functools import partial

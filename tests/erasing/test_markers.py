@@ -1,6 +1,5 @@
 """Ana writes words that begin with `MARK` in every way there is, and then has them erased."""
 
-import io
 import re
 import time
 
@@ -11,10 +10,11 @@ from bot.replies import Card, Reply, Target
 from memory_core.erasing import subjects
 from memory_core.search import index
 from memory_core.store import records
-from memory_core.transfer import exporting
 from tests.support.api import Agent, Api
 from tests.support.chat_exports import entry, imported, slack_export, ts
 from tests.support.erasing import DECISION, FINDING
+from tests.support.exports import destination, exported
+from tests.support.importer import Importer
 from tests.support.traces import traces
 
 MARK = "zqxv"
@@ -121,12 +121,6 @@ def slack_history(root):
     return slack_export(root, {"general": said})
 
 
-def exported(team):
-    file = io.BytesIO()
-    exporting.write_json(team.ctx, file)
-    return file.getvalue()
-
-
 def in_snapshots(team):
     team.ctx.engine.warm(team.ctx.workspace_id, "native")
     return snapshots_hold(team)
@@ -147,7 +141,7 @@ def test_no_word_of_an_erased_person_is_left_and_none_comes_back(team, tmp_path)
     imported(team.ctx, history)
     is_queued(team)
     assert in_snapshots(team)
-    earlier = exported(team)
+    earlier = exported(team.ctx)
     assert MARK.encode() in earlier
     assert set(traces(team.ctx, MARK)) >= {
         *("memories", "versions", "summaries", "terms", "transcripts", "jobs", "lessons"),
@@ -160,7 +154,9 @@ def test_no_word_of_an_erased_person_is_left_and_none_comes_back(team, tmp_path)
     assert traces(team.ctx, MARK) == []
     assert traces(team.ctx, "Ana Lima") == []
     assert not snapshots_hold(team)
-    assert MARK.encode() not in exported(team)
+    fresh = exported(team.ctx)
+    assert MARK.encode() not in fresh and b"Ana Lima" not in fresh
+    assert OTHERS[0].encode() in fresh
     assert MARK not in team.pause()
     assert [text for text in OTHERS if text not in team.contents()] == []
     assert team.contents().count("Raises land in March") == 2
@@ -173,8 +169,17 @@ def test_no_word_of_an_erased_person_is_left_and_none_comes_back(team, tmp_path)
     for message in list(team.posted.values()):
         team.happens(message)
     team.says(":as you", "/memory-admin backfill")
+    assert "added" not in Importer(team.ctx, tmp_path).file("earlier.json", earlier).counts
+    assert b"Ana Lima" not in exported(team.ctx)
     assert traces(team.ctx, MARK) == []
     assert not in_snapshots(team)
     with team.ctx.read() as connection:
         lines = records.entries(connection, team.ctx.workspace_id)
     assert [one.setting for one in lines if one.action == "erase"] == ["terminal:ana", "slack:UANA"]
+
+    # The erasure moves with the workspace.
+    with destination(f"sqlite:///{tmp_path / 'moved.db'}", tmp_path) as moved:
+        moved.file("fresh.json", fresh)
+        assert exported(moved.ctx) == fresh
+        assert "added" not in moved.run("earlier.json").counts
+        assert traces(moved.ctx, MARK) == []

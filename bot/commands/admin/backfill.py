@@ -1,9 +1,6 @@
 """`/memory-admin backfill`."""
 
-import re
-from datetime import UTC, datetime
-
-from bot import backfill, cards
+from bot import backfill
 from bot.calls import Call
 from bot.commands import filters
 from bot.commands.admin import places
@@ -12,13 +9,11 @@ from bot.failures import UsageError
 from bot.replies import Button, Reply
 from memory_core.access import Channel
 
-_SINCE = re.compile(r"^(?:since|from|desde)\b[\s:]*", re.IGNORECASE)
-
 
 def _run(call: Call, text: str) -> Reply:
     say = call.say
     channel, rest = places.split(call, text)
-    since = _since(call, rest) if rest else None
+    since = filters.past_date(rest, say.language, "backfill.bad_date") if rest else None
     ours = channel.ref.startswith(call.desk.ref("")) and channel.server == call.desk.server
     info = call.desk.platform.channel(call.desk.server, channel.external_id) if ours else None
     if info is None or not info.listening:
@@ -33,16 +28,6 @@ def _run(call: Call, text: str) -> Reply:
     return Reply(
         f"{text} {say('backfill.how')}", note=" ".join(_notes(call, channel)), buttons=stop
     )
-
-
-def _since(call: Call, typed: str) -> datetime:
-    try:
-        since = filters.since(_SINCE.sub("", typed), call.say.language)
-    except UsageError:
-        raise UsageError("backfill.bad_date", typed=cards.code(typed[:40])) from None
-    if since > datetime.now(UTC):
-        raise UsageError("backfill.future", date=since.date().isoformat())
-    return since
 
 
 def _notes(call: Call, channel: Channel) -> list[str]:

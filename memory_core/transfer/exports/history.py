@@ -114,12 +114,13 @@ class History:
         for row in batch:
             fix = fixes.Recorded(*(row[name] for name in fixes.Recorded._fields[:-1]))
             of_fix = {"fix_id": fixes.add(connection, here, fix)}
-            verdicts = [
-                self._joining.columns(verdict) | of_fix
-                for verdict in self._export.stage.under("verdicts", row["row"])
-                if not self._joining.bar(verdict["channel"], [verdict["actor"]], row["at"])
-            ]
-            loading.add(connection, here, "verdicts", verdicts)
+            for section in ("verdicts", "hints"):
+                parts = [
+                    self._joining.columns(part) | of_fix
+                    for part in self._export.stage.under(section, row["row"])
+                    if not self._joining.bar(part["channel"], [part.get("actor")], row["at"])
+                ]
+                loading.add(connection, here, section, parts)
 
     def _new_events(self) -> Iterator[Fields]:
         for row in self._new("events", self._events()):

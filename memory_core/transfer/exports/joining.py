@@ -58,7 +58,9 @@ class Joining:
 
     def columns(self, row: Fields) -> Fields:
         """The row, with the ids of the channel and the people that it names."""
-        channels = {to: self.channel_ids[row[name]] for name, to in s.CHANNELS.items() if name in row}
+        channels = {
+            to: self.channel_ids[row[name]] for name, to in s.CHANNELS.items() if name in row
+        }
         actors = {to: self.actor_ids[row[name]] for name, to in s.ACTORS.items() if name in row}
         return row | channels | actors
 

@@ -114,7 +114,9 @@ class _Batch:
                 if table == "copies":
                     part["original_id"] = session.id_here(row["original_id"]) or 0
                 if table == "versions":
-                    after = row["replaced_by"] and (session.id_here(row["replaced_by"]) or memory["id"])
+                    after = row["replaced_by"] and (
+                        session.id_here(row["replaced_by"]) or memory["id"]
+                    )
                     part |= {"channel_id": memory["channel_id"], "replaced_by": after}
                 if row.get("version", first) >= first:
                     yield part

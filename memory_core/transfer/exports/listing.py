@@ -91,7 +91,9 @@ class LimitedListing(Listing):
             yield _SOMEONE
 
     def _stored(self, section: str) -> Iterator[Fields]:
-        for row in dumping.rows_in_scope(self._connection, self._workspace_id, section, self._scope):
+        for row in dumping.rows_in_scope(
+            self._connection, self._workspace_id, section, self._scope
+        ):
             if section == "channels":
                 row["public"] = row["public"] and row["state"] != "lost"
             yield row

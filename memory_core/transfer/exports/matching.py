@@ -20,7 +20,9 @@ PURGED = "it was purged or erased here"
 _DELETED = "it draws on a message that was deleted or erased here"
 _ORPHANED = "it proposes a change to a memory that did not come in"
 _KEY_TAKEN = "Memories whose key belongs to another memory here came in without it."
-_DIFFERS = "Some memories have been changed, replaced or forgotten here or there. They stay as here."
+_DIFFERS = (
+    "Some memories have been changed, replaced or forgotten here or there. They stay as here."
+)
 _LINGERS = "Some memories were purged where the file was made. An import deletes nothing here."
 
 
@@ -123,7 +125,12 @@ class Matcher:
 
     def _likeness(self, row: Fields) -> tuple[object, ...]:
         place = self._joining.channel_ids.get(row["channel"])
-        return place, adding.digest(row["content"]), row["proposed"], row["key"] or row["created_at"]
+        return (
+            place,
+            adding.digest(row["content"]),
+            row["proposed"],
+            row["key"] or row["created_at"],
+        )
 
     def _twins(
         self, connection: Connection, rows: Sequence[Fields]
@@ -154,7 +161,10 @@ class Matcher:
     def _bar(self, row: Fields) -> str | None:
         joining, began = self._joining, row["created_at"]
         editions = [row, *self._stage.under("versions", row["id"])]
-        drawn_on = [*self._stage.under("sources", row["id"]), *self._stage.under("copies", row["id"])]
+        drawn_on = [
+            *self._stage.under("sources", row["id"]),
+            *self._stage.under("copies", row["id"]),
+        ]
         reasons = [
             joining.bar(row["channel"], [row["actor"], row["source_agent"]], began),
             *(joining.erasure(None, [one["editor"]], one["updated_at"]) for one in editions),

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,7 +22,9 @@ from memory_core.transfer.streams import Event
 R = TypeVar("R", bound=s.Row)
 
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
-_PARENTS = {"memories": "id", "verdicts": "fix", **dict.fromkeys(s.PARTS, "memory_id")}
+_PARENTS = {"memories": "id", "verdicts": "fix", "hints": "fix"} | dict.fromkeys(
+    s.PARTS, "memory_id"
+)
 
 
 @dataclass(slots=True)
@@ -51,9 +53,8 @@ def recognises(path: Path) -> bool:
     if not streams.is_json(path):
         return False
     ours = {*s.Header.model_fields, *s.SECTIONS}
-    with closing(streams.events(path)) as events:
-        if [*islice(events, 1)] != [("start_map", None)]:
-            return False
+    if next(streams.events(path), None) != ("start_map", None):
+        return False
     names = takewhile(ours.__contains__, streams.keys(path))
     return "format" in names and _first(path, "format") == s.NAME
 

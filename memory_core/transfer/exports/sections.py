@@ -321,6 +321,12 @@ class Verdict(Row):
     helped: bool
 
 
+class Hint(Row):
+    fix: Number
+    channel: ChannelRef | None
+    at: Time
+
+
 class Event(_Deed):
     project: Id200
     verb: Verb
@@ -449,6 +455,7 @@ SECTIONS: dict[str, type[Row]] = {
     "lessons": Lesson,
     "fixes": Fix,
     "verdicts": Verdict,
+    "hints": Hint,
     "events": Event,
     "graphs": Graph,
     **WIRING,
@@ -464,4 +471,3 @@ ACTORS = {"actor": "actor_id", "editor": "editor_id", "answered_by": "answered_b
 PLACES = {"graph": "graph_id", "fix": "fix_id"}
 # The fields of `WIRING`, and of a session's state, that hold a `Key`.
 KEYS, KEY_LISTS = ("id", "source", "target"), ("window", "tools", "offered", "told")
-

@@ -1,4 +1,4 @@
-"""One import of an export: its hold on the workspace, its writes, and what the file's ids become."""
+"""One import of an export: its hold on the workspace, its writes, and what its ids become."""
 
 import secrets
 from collections.abc import Callable, Iterable, Sequence
@@ -18,6 +18,9 @@ T = TypeVar("T")
 
 class Session:
     """Once made, it has matched every memory and, unless dry, written channels and people."""
+
+    joining: Joining
+    restore: restores.Restore
 
     def __init__(self, run: Run, export: Export) -> None:
         self.run, self.ctx, self.here, self.export = run, run.ctx, run.ctx.workspace_id, export
@@ -49,7 +52,9 @@ class Session:
             return None
         if (fate := self.matcher.fate(memory_id)) is None:
             # Erasing a workspace leaves no tombstones, and no other memory can get this id.
-            return memory_id if self.restore.into_empty and memory_id <= self.export.last_id else None
+            return (
+                memory_id if self.restore.into_empty and memory_id <= self.export.last_id else None
+            )
         if fate.held:
             return fate.held.id
         return memory_id + self.restore.shift if fate.outcome else fate.purged
@@ -62,7 +67,9 @@ class Session:
     def stands(self, memory_id: int) -> bool:
         """Whether it is a memory here, and no tombstone."""
         fate = self.matcher.fate(memory_id)
-        return bool(fate and fate.outcome and self.export.stage.noted(("memory", memory_id)).version)
+        return bool(
+            fate and fate.outcome and self.export.stage.noted(("memory", memory_id)).version
+        )
 
     def _begin(self) -> None:
         with self.ctx.read() if self.run.dry else self.ctx.write() as connection:
@@ -86,7 +93,10 @@ class Session:
 
     def _write(self, work: Callable[[Connection], T]) -> tuple[T, int]:
         with self.ctx.write() as connection:
-            now = restores.last_purge(connection, self.here), erasures.horizons(connection, self.here)
+            now = (
+                restores.last_purge(connection, self.here),
+                erasures.horizons(connection, self.here),
+            )
             if now != (self._last_purge, self.joining.horizons):
                 raise DatabaseError("Something was purged or erased here during the import.")
             if restores.holder(connection, self.here, self.export.digest) != self._holder:

@@ -101,13 +101,14 @@ def upgrade() -> None:
     _add("channels", Column("opened", Boolean, nullable=False, server_default=false()))
     for name in ("channels", "actors"):
         _add(name, Column("erased_at", Moment))
-    _index("ix_memories_replaced", "memories", "replaced_by")
+    _index("ix_memories_replaced", "memories", "workspace_id", "replaced_by")
+    _index("ix_messages_author", "messages", "actor_id", "sent_at")
     on_sqlite = op.get_bind().dialect.name == "sqlite"
     fresh = "lower(hex(randomblob(16)))" if on_sqlite else "replace(uuid(), '-', '')"
     for name in ("memories", "tombstones"):
         _add(name, Column("uid", String(32), nullable=False, server_default=""))
         op.execute(f"UPDATE {name} SET uid = {fresh} WHERE uid = ''")
-        _index(f"ix_{name}_uid", name, "uid")
+        _index(f"ix_{name}_uid", name, "workspace_id", "uid")
 
 
 def _add(table: str, column: Column[Any]) -> None:
@@ -115,6 +116,6 @@ def _add(table: str, column: Column[Any]) -> None:
         op.add_column(table, column)
 
 
-def _index(name: str, table: str, column: str) -> None:
+def _index(name: str, table: str, *columns: str) -> None:
     if name not in {one["name"] for one in inspect(op.get_bind()).get_indexes(table)}:
-        op.create_index(name, table, ["workspace_id", column])
+        op.create_index(name, table, columns)

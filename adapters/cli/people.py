@@ -1,0 +1,43 @@
+"""Reads an argument that names a person, a bot or a token."""
+
+import re
+from typing import TYPE_CHECKING
+
+from memory_core.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from memory_core.context import Context
+
+_IDENTITY = re.compile(r"(slack|discord|terminal|token|rest):(\S.{0,149})", re.IGNORECASE)
+
+
+def identity(ctx: "Context", typed: str) -> str:
+    from memory_core import access, identities
+    from memory_core.search.terms import fold
+    from memory_core.store import people
+
+    typed = typed.strip()
+    with ctx.read() as connection:
+        known = people.known_to(connection, ctx.workspace_id, access.EVERYTHING)
+    if named := _IDENTITY.fullmatch(typed):
+        # The id of someone unknown stands: what they said may yet be imported or backfilled.
+        given = f"{named[1].lower()}:{named[2]}"
+        alike = [one.identity for one in known if one.identity.lower() == given.lower()]
+        return alike[0] if len(alike) == 1 else given
+    name = fold(typed.removeprefix("@"))
+    found = {
+        one.identity
+        for one in known
+        if name in (fold(one.name), fold(one.identity.partition(":")[2]))
+        if not one.identity.startswith("relembra:")
+    }
+    # A personal token goes by its owner's name, and is theirs.
+    found -= set(map(identities.of_token, found))
+    if len(found) == 1:
+        return found.pop()
+    cause = (
+        f"Several have that name. Give one of {', '.join(sorted(found))}."
+        if found
+        else f"There is nobody called {typed[:100]!r}. Give their id, like slack:U123."
+    )
+    raise InvalidInputError("person", "range", cause)
