@@ -121,8 +121,8 @@ def read(raw: object, where: str, place: Place, room: str, room_name: str) -> Sa
         reply_to=entry.reference.message_id if entry.reference and kind in _REPLY else None,
         post_title=room_name if entry.id == room == place.thread else None,
     )
-    previews = (one for one in entry.embeds or () if _is_preview(one, entry, user.is_bot))
-    return Said(where, message, tuple(one.title for one in previews if (one.title or "").strip()))
+    titles = (one.title or "" for one in entry.embeds or () if _is_preview(one, entry, user.is_bot))
+    return Said(where, message, tuple(filter(str.strip, titles)))
 
 
 def _words(entry: _Entry) -> Iterator[str | None]:

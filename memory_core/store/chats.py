@@ -77,7 +77,7 @@ def add_sources(
     connection: Connection, workspace_id: int, channel_id: int, origins: Mapping[int, Seen]
 ) -> None:
     """`origins` maps each new memory to its message."""
-    this = {"workspace_id": workspace_id, "channel_id": channel_id}
+    this: dict[str, object] = {"workspace_id": workspace_id, "channel_id": channel_id}
     rows = [
         this | {"memory_id": memory_id, "message_id": row.external_id, "actor_id": row.actor_id}
         for memory_id, row in origins.items()

@@ -12,7 +12,7 @@ from memory_core.store.database import Connection
 from memory_core.store.tables import actors, channels, readers, workspaces
 
 _CHANNEL = select(
-    channels.c["id", "platform", "external_id", "server", "name", "public", "state", "opened"]
+    *channels.c["id", "platform", "external_id", "server", "name", "public", "state", "opened"]
 )
 # Every read asks these, and building one takes longer than running it.
 _CHANNELS = _CHANNEL.filter_by(workspace_id=bindparam("id")).order_by(channels.c.id)

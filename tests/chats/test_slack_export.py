@@ -56,12 +56,13 @@ def test_words_are_found_wherever_they_are_and_markup_is_decoded(lite, root):
     old_share = "<@UANA|ana> uploaded a file: <https://a.slack.com/f/1|notes.txt> and commented: "
     block = {"type": "section", "text": {"type": "mrkdwn", "text": "The cause is a *stale* lock"}}
     fields = [{"fields": [{"title": "Release", "value": "4.2 went to Frankfurt"}]}]
+    comment = {"user": "UBRUNO", "comment": "Clear enough"}
     said = [
         entry(0, "<@UBRUNO> see <#CGENERAL> &amp; <#GPAY>, <https://a.example|the plan>"),
         entry(1, "", **KIRO, blocks=[block]),
         entry(2, "", None, subtype="bot_message", bot_id="B1", username="CI", attachments=fields),
         entry(3, old_share + "for Monday", subtype="file_share", file=file | {"preview": "a = 1"}),
-        entry(4, "x", None, subtype="file_comment", file=file, comment={"user": "UBRUNO", "comment": "Clear enough"}),
+        entry(4, "x", None, subtype="file_comment", file=file, comment=comment),
         entry(5, "", files=[picture]),
         entry(6, "I am from the agency, hello", "WOUT", user_profile={"real_name": "Olga"}),
         entry(7, "the token is xoxb-123456789012-123456789012-abcdefghijklmnopqrstuvwx"),
