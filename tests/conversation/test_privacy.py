@@ -1,13 +1,19 @@
+import inspect
 import random
 import re
 
 import pytest
 
+from bot.commands import actions, admin, catalogue
+from bot.events import Author, Click
+from memory_core import Viewer, Workspace
+from memory_core.store import directory
 from tests.support.chat import Chat
 
 CHANNELS = ["geral", "backend", "diretoria", "rh"]
 PEOPLE = {"ana": "admin", "bia": "member", "caio": "member", "gus": "guest", "hal": "guest"}
 WORDS = ["deploy", "salary", "merger", "postgres", "friday", "budget", "atlas", "vpn"]
+ERROR = "KeyError: 'atlas' in atlas.py"
 
 
 def test_a_private_decision_does_not_cross_channels(chat):
@@ -61,9 +67,10 @@ def sentence(dice):
 
 
 def commands(dice, hidden_text, hidden_channel):
-    """Memory 1 is the one that may be hidden; 2 to 7 are the same in both worlds."""
-    ids = [1, 1, *dice.sample(range(2, 8), 2)]
-    asked = [f"/memory-{verb} {n}" for verb in ("get", "history", "update", "forget") for n in ids]
+    """Memory 1 and proposal 2 may be hidden; 3 to 8 are the same in both worlds."""
+    ids = [1, 2, *dice.sample(range(3, 9), 2)]
+    verbs = ("get", "history", "update", "forget", "share", "review")
+    asked = [f"/memory-{verb} {n}" for verb in verbs for n in ids]
     asked += [f"/memory-update {n} {sentence(dice)}" for n in ids]
     asked += [f"/memory-{verb} {hidden_text}" for verb in ("search", "get", "save")]
     asked += [
@@ -79,16 +86,65 @@ def commands(dice, hidden_text, hidden_channel):
         f"@relembra {rest}" for rest in (f"{hidden_text}?", "get 1", "stats", f"save {hidden_text}")
     ]
     asked += [":press Open", ":press Undo", ":press Next", ":press Confirm", ":press Review"]
+    asked += [f"/memory-fix {ERROR}", "/memory-files atlas", "/memory-connect revoke"]
+    asked += [f"/memory-connect #{hidden_channel}", "/memory-review", "@relembra share 1"]
+    asked += [f"/memory-privacy {what}" for what in ("", "list", "erase", "opt-out", "opt-in")]
+    asked += [
+        f"/memory-admin {verb} #{hidden_channel}" for verb in ("backfill", "open", "close", "erase")
+    ]
+    asked += [
+        f"/memory-admin {rest.format(f'terminal:{name}')}"
+        for rest in ("erase {}", "block {} 2020-01-01", "unblock {}")
+        for name in PEOPLE
+    ]
+    asked += ["/memory-admin block", ":press Share", ":press Reject"]
     dice.shuffle(asked)
     return asked
+
+
+def forged(dice, rows):
+    """Every button there is, aimed at what is hidden, whether or not it was ever shown."""
+    found = []
+    for name, press in (actions._READS | actions._WRITES).items():
+        _, *parameters = inspect.signature(press).parameters
+        for number in (1, 2):
+            values = [str(rows.get(parameter, number)) for parameter in parameters]
+            found.append((f"{name} {number}", ":".join([name, *values])))
+    dice.shuffle(found)
+    return found
+
+
+def hide(chat, dice, text, channel, *, for_good):
+    """A memory with a correction, a proposal and a fix. Its author may since have left."""
+    names = dice.sample(sorted(PEOPLE), 2)
+    author, guest = (
+        Workspace(chat.ctx.seen_by(Viewer(f"terminal:{name}", role, [channel], name=name)))
+        for name, role in zip(names, ("member", "guest"), strict=True)
+    )
+    author.save("A first draft", channel=channel, key="shared")
+    author.update(1, text)
+    guest.save(f"Rather {text}", channel=channel)
+    if for_good:
+        for memory_id in (1, 2):
+            chat.ws.forget(memory_id, purge=True)
+    else:
+        author.brain.resolve(ERROR, files=["atlas.py"], note=text, channel=channel)
+    return names[0]
+
+
+def test_the_property_below_covers_every_command():
+    asked = commands(random.Random(0), "text", "channel")
+
+    for name in (*(s.name for s in catalogue.COMMANDS), *(f"admin {v.name}" for v in admin._VERBS)):
+        assert any(line.startswith(f"/memory-{name}") for line in asked), name
 
 
 def play(url, seed, *, with_hidden):
     dice = random.Random(seed)
     private = {name: dice.sample(sorted(PEOPLE), 2) for name in dice.sample(CHANNELS, 2)}
-    asker = dice.choice(
-        [name for name in PEOPLE if any(name not in who for who in private.values())]
-    )
+    outsiders = [name for name in PEOPLE if any(name not in who for who in private.values())]
+    # Half the commands are an admin's.
+    asker = "ana" if seed % 2 and "ana" in outsiders else dice.choice(outsiders)
     readable = [name for name in CHANNELS if asker in private.get(name, [asker])]
     here = dice.choice(readable)
     barred = [name for name in CHANNELS if name not in readable]
@@ -103,14 +159,27 @@ def play(url, seed, *, with_hidden):
             *(f":as {p} {role}" for p, role in PEOPLE.items()),
         )
         chat.says(*(f":private {name} {' '.join(who)}" for name, who in private.items()))
-        hidden = chat.ws.save(hidden_text, channel=f"terminal:{hidden_channel}", key="shared")
-        if not with_hidden:
-            chat.ws.forget(hidden.id, purge=True)
+        for name in PEOPLE:
+            chat.says(f":as {name} {PEOPLE[name]}", ":in lobby", "hello")
+        author = hide(
+            chat, dice, hidden_text, f"terminal:{hidden_channel}", for_good=not with_hidden
+        )
         for number in range(6):
             channel = dice.choice([None, *(f"terminal:{name}" for name in CHANNELS)])
             chat.ws.save(f"{sentence(dice)} {number}", channel=channel, key=f"k{number}")
         chat.says(f":as {asker} {PEOPLE[asker]}", f":in {here}")
-        return [(line, chat.says(line)) for line in commands(dice, hidden_text, hidden_channel)]
+        said = [(line, chat.says(line)) for line in commands(dice, hidden_text, hidden_channel)]
+        with chat.ctx.read() as connection:
+            where = (connection, chat.ctx.workspace_id)
+            rows = {
+                "channel_id": directory.find_channel(*where, f"terminal:{hidden_channel}").id,
+                "actor_id": directory.find_actor(*where, f"terminal:{author}"),
+            }
+        asking = {"place": chat.session.place, "author": Author(asker, asker)}
+        for label, action in forged(dice, rows):
+            click = Click(**asking, id=label, responder="screen", action=action)
+            said.append((label, chat.happens(click)))
+        return said
 
 
 @pytest.mark.parametrize("seed", range(8))
