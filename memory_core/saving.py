@@ -54,7 +54,7 @@ def require_writable(ctx: Context, checked: Sequence[Draft]) -> None:
             if ref is None:
                 allowed = scope.unfiled
             elif known := directory.find_channel(connection, ctx.workspace_id, ref):
-                allowed = scope.covers(known.id)
+                allowed = scope.admits(known.id)
             else:
                 allowed = ref in ctx.viewer.channels
             if not allowed:
@@ -197,7 +197,7 @@ def _placed(ctx: Context, connection: Connection, checked: Sequence[Draft]) -> l
         ref: directory.ensure_channel(connection, ctx.workspace_id, ref).id if ref else 0
         for ref in refs
     }
-    if not all(map(ctx.scope(connection).covers, channel_ids.values())):
+    if not all(map(ctx.scope(connection).admits, channel_ids.values())):
         raise NotAllowedError("write_there")
     return [New(draft, channel_ids[draft.channel]) for draft in checked]
 

@@ -38,6 +38,9 @@ def export(
     file = None if file == Path("-") else file
     if markdown and file is None:
         raise typer.BadParameter("Name the folder, like `relembra export --markdown notes`.")
+    if file and file.is_dir() and not markdown:
+        message = f"{file} is a folder. Name a file, or add --markdown for a folder of notes."
+        raise InvalidInputError("file", "range", message)
     # Else the half-written draft would stay behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with o.opened(workspace, existing=True) as ctx:

@@ -28,6 +28,8 @@ class TerminalPlatform:
 
     def enter(self, channel: str) -> Channel:
         """Return a channel, making it if need be. It is public until it is made private."""
+        if (known := self._known(channel)) and known.server == SERVER:
+            return known
         with self._ctx.write() as connection:
             found = directory.ensure_channel(connection, self._ctx.workspace_id, _ref(channel))
             if found.server != SERVER:

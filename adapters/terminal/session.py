@@ -92,6 +92,8 @@ class Session:
         text = line.strip()
         prefix = re.escape(self._ctx.config.command_prefix)
         try:
+            # Erasing the workspace, from another program, takes the channel too.
+            self.platform.enter(self.place.channel)
             if directive := _DIRECTIVE.fullmatch(text):
                 self._direct(directive[1].lower(), directive[2] or "")
             elif command := re.fullmatch(rf"/{prefix}(?:[-\s]+(\S+)\s*(.*))?", text, re.I | re.S):

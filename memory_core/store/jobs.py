@@ -191,7 +191,7 @@ def troubled(connection: Connection, workspace_id: int, scope: Scope) -> tuple[i
     )
     counts = {"pending": 0, "parked": 0}
     for state, channel_id, count in connection.execute(query):
-        counts[state] += count if scope.covers(channel_id) else 0
+        counts[state] += count if scope.admits(channel_id) else 0
     return counts["pending"], counts["parked"]
 
 

@@ -165,7 +165,7 @@ def test_it_says_when_the_bot_would_look_in_another_workspace(
             lambda text: text.replace('"messages"', '"posts"'),
             'b.json: it has no list of "messages"',
         ),
-        (lambda text: text.replace('"id": "11"', '"id": "x"'), 'b.json, "channel": id'),
+        (lambda text: text.replace('"id": "11"', '"id": "x"'), 'b.json, "channel": its id'),
         (lambda text: "", "b.json: not readable as JSON"),
     ],
 )

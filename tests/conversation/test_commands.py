@@ -1,5 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
+from bot.commands.catalogue import COMMANDS
 from bot.events import Author, Click
 from tests.support.traces import traces
 
@@ -113,7 +114,7 @@ def test_settings_are_listed_read_set_by_channel_and_reset(chat):
 
 
 def test_help_lists_only_what_the_asker_may_run(chat):
-    assert len(chat.says("/memory-help").splitlines()) == 13
+    assert len(chat.says("/memory-help").splitlines()) == len(COMMANDS) + 1
     assert "config" not in chat.says(":as bia", "/memory-help")
     assert "Try `/memory-forget 42`" in chat.says("/memory-help forget")
     assert "Did you mean `search`?" in chat.says("/memory-serach deploy")

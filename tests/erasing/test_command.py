@@ -13,6 +13,7 @@ from tests.support.traces import traces
 @pytest.fixture
 def run(lite, sqlite_url, monkeypatch):
     monkeypatch.setenv("RELEMBRA_DATABASE_URL", sqlite_url)
+    monkeypatch.setenv("RELEMBRA_LANGUAGE", "en")
     thread(lite)
     return lambda *arguments: CliRunner().invoke(erasing.app, arguments)
 

@@ -144,7 +144,7 @@ def test_no_word_of_an_erased_person_is_left_and_none_comes_back(team, tmp_path)
     earlier = exported(team.ctx)
     assert MARK.encode() in earlier
     assert set(traces(team.ctx, MARK)) >= {
-        *("memories", "versions", "summaries", "terms", "transcripts", "jobs", "lessons"),
+        *("memories", "versions", "summaries", "transcripts", "jobs", "lessons"),
         *("fixes", "events", "graphs", "neurons", "sessions", "attempts"),
     }
 

@@ -191,7 +191,7 @@ def test_only_an_admin_erases_another_and_only_in_private(lite):
 
     assert "only you can see" in lite.says("@relembra admin erase @ana")
     assert "Say whose words" in lite.says("/memory-admin erase")
-    assert "nobody called @zed" in lite.says("/memory-admin erase @zed")
+    assert "nobody called zed" in lite.says("/memory-admin erase @zed")
     assert "Only an admin" in lite.says(":as bia", "/memory-admin erase @ana")
     assert "Only an admin" in presses(lite, "bia", action)
     assert "Only an admin" in presses(lite, "bia", "erase-channel:1:0")

@@ -75,7 +75,7 @@ def test_a_faulty_row_is_named(there, place, value, cause):
 
 
 def test_a_later_version_is_refused_whatever_it_holds(there):
-    later = {"a_new_section": [1], "format": "relembra", "memories": 7, "version": 2}
+    later = {"format": "relembra", "a_new_section": [1], "memories": 7, "version": 2}
     assert "Upgrade Relembra" in refusal(there, later)
 
 

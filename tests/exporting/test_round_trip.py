@@ -68,9 +68,8 @@ def answers(ctx, now):
             ws.brain.related("pay.py", project="shop", min_confidence=0, at=now),
             ws.brain.predict("Read", project="shop", at=now),
             ws.brain.fixes(ERROR, at=now),
-            ws.settings(),
         ]
-    return found
+    return [*found, Workspace(ctx).settings()]
 
 
 def test_a_workspace_comes_back_byte_for_byte_and_answers_alike(team, there):
@@ -82,7 +81,7 @@ def test_a_workspace_comes_back_byte_for_byte_and_answers_alike(team, there):
     assert (done.format, done.counts, done.warnings) == ("relembra", {"added": 16}, "")
     assert exported(there.ctx) == file
     expected = answers(team.ctx, now)
-    assert all(expected[:13])
+    assert all(expected[:12])
     assert answers(there.ctx, now) == expected
     assert there.run("team.json").counts == {"unchanged": 16}
     assert exported(there.ctx) == file

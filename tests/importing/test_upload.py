@@ -73,7 +73,7 @@ def test_a_format_takes_an_admin_unless_it_says_otherwise(api):
     api.app.state.formats = [Format("history", lambda _path: True, loaded.append)]
     assert "admin's token" in upload(api.agent(), "x", 403)["detail"]
     assert loaded == []
-    assert {one.name for one in FORMATS if not one.for_agents} == {"relembra", "slack", "discord"}
+    assert {one.name for one in FORMATS if not one.for_agents} == {"slack", "discord"}
 
 
 def test_the_body_has_a_limit_of_its_own(api, sqlite_url, monkeypatch):

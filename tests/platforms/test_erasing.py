@@ -14,14 +14,14 @@ def test_words_that_the_platform_still_has_stay_erased(team, sqlite_url):
     assert "Postgres" in summary.content
 
     asked = team.asks(team.ana, "privacy", "erase", team.backend)
-    done = team.answer(platform.press, team.ana, asked, "Erase 2")
+    platform.press(team.ana, asked, "Erase 2")
+    eventually(lambda: "Erased." in asked.text, "the answer, in the question's place")
     platform.post(team.bruno, team.backend, "Decided: the schema is frozen until May.", thread)
     eventually(lambda: "frozen until May" in team.ws.get(summary.id).content, "the refresh")
     platform.reconnect()
     platform.command(team.ana, team.backend, "admin", "backfill")
     team.hears("Newly kept")
 
-    assert done.to == team.ana and "Erased." in done.text
     assert traces(team.ws._ctx, "Postgres") + traces(team.ws._ctx, "campaign") == []
 
     name = team.ws._ctx.workspace_name()

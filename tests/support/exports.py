@@ -73,6 +73,7 @@ def _saves(ws):
 
 def _talks(team):
     team.ws.configure("proactive_min_comments", 2)
+    team.ws.configure("proactive_min_chars", 200)
     team.says(":in general bug", ":as ana", f"Invoices fail with {ERROR}, can someone look?")
     team.says(":as kiro agent", FINDING, ":as bia", DECISION)
     team.says(":as ana", "That worked, thanks! The report is right now.", "1")

@@ -23,9 +23,11 @@ def discord_errors(verb, template, body):
     if not operation or "requestBody" not in operation:
         return []
     schema = operation["requestBody"]["content"]["application/json"]["schema"]
+    # discord.py sends these ids as numbers, which Discord takes as it does strings.
     if asked := body.get("message_reference") if isinstance(body, dict) else None:
-        # discord.py sends these ids as numbers, which Discord takes as it does strings.
         ids = {name: str(value) for name, value in asked.items() if name.endswith("_id")}
         body = body | {"message_reference": asked | ids}
+    if "recipient_id" in body:
+        body = body | {"recipient_id": str(body["recipient_id"])}
     validator = Draft202012Validator(schema | {"components": spec["components"]})
     return [error.message[:300] for error in validator.iter_errors(body)]

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import text
 
-from bot import gate
+from bot import allowances, gate
 from memory_core import InvalidInputError, tokens
 from memory_core.store import tables
 from memory_core.store import tokens as rows
@@ -33,6 +33,7 @@ WRITES = {
     ("POST", "events"): {"type": "task.created", "task_id": "1", "title": "Do", "author": "ana"},
     ("POST", "offers/{id}"): {"accept": True, "author": "ana"},
     ("POST", "activity"): {"events": []},
+    ("POST", "import"): [{"content": "A note"}],
 }
 READS_BY_POST = {("POST", name) for name in ("fixes", "enrich", "summarize", "briefing")}
 
@@ -44,7 +45,8 @@ def filled(path):
 @pytest.fixture
 def clock(monkeypatch):
     now = SimpleNamespace(seconds=0)
-    monkeypatch.setattr(gate, "time", SimpleNamespace(monotonic=lambda: now.seconds))
+    for module in (gate, allowances):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: now.seconds))
     return now
 
 

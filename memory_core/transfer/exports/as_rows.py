@@ -3,7 +3,9 @@
 from functools import partial
 
 from memory_core.adding import Past
+from memory_core.context import Context
 from memory_core.model import Draft
+from memory_core.store.database import Connection
 from memory_core.store.staging import Fields
 from memory_core.transfer.exports import matching
 from memory_core.transfer.exports.reading import Export
@@ -25,7 +27,7 @@ def load(run: Run, export: Export) -> None:
     with intake.opened(run, "relembra") as taking:
         for batch in matching.batches(rows):
             with run.ctx.read() as connection:
-                held, purged = matching.known(connection, run.ctx.workspace_id, batch)
+                held, purged = _known(run.ctx, connection, batch)
             for row in batch:
                 place = export.place("memories", row["row"])
                 if row["uid"] in held:
@@ -36,6 +38,15 @@ def load(run: Run, export: Export) -> None:
                     run.tally.skip(place, "it is a proposal, or no longer in force")
                 else:
                     taking.take(place, partial(_row, row, channels.get(row["channel"], Whence())))
+
+
+def _known(ctx: Context, connection: Connection, batch: list[Fields]) -> tuple[set[str], set[str]]:
+    """The uids that are here and those that were purged, in the channels that the token reads."""
+    readable = {one.ref: one.id for one in ctx.visible_channels(connection)}
+    rows = [row for row in batch if row["channel"] is None or row["channel"] in readable]
+    held, purged = matching.known(connection, ctx.workspace_id, rows)
+    places = {0, *readable.values()}
+    return {uid for uid, one in held.items() if one.channel_id in places}, set(purged)
 
 
 def _row(row: Fields, whence: Whence) -> Row:

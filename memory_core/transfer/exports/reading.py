@@ -98,7 +98,7 @@ def _read(path: Path, export: Export) -> None:
             raise BrokenFileError(export.name, f"it has {name!r:.40} twice")
         names.add(name)
         if name in s.Header.model_fields:
-            head[name] = _value(next(events), events)
+            head[name] = _value(next(events), events, export.name)
             continue
         for number, given in enumerate(_rows(export, name, events), 1):
             row = vars(_checked(s.SECTIONS[name], given, export.place(name, number), found))
@@ -110,6 +110,9 @@ def _read(path: Path, export: Export) -> None:
                 export.last_id = max(export.last_id, memory_id)
                 digest.update(f"{memory_id} {row['uid']}".encode())
     header = _checked(s.Header, head, export.name, found)
+    for section in s.SECTIONS if header.whole else s.LIMITED:
+        if section not in names:
+            raise BrokenFileError(export.name, f"it has no {section}")
     export.whole, export.last_id = header.whole, max(export.last_id, header.last_memory_id)
     export.digest, export.sealed = digest.hexdigest(), header.seal == seal.value()
     export.masked = "masked" in found
@@ -120,16 +123,18 @@ def _rows(export: Export, section: str, events: Iterator[Event]) -> Iterator[obj
         raise BrokenFileError(export.name, f"an export has no section {section!r:.40}")
     if next(events)[0] != "start_array":
         raise BrokenFileError(f"{export.name}, {section}", "it must be a list of rows")
-    for first in takewhile(lambda event: event[0] != "end_array", events):
-        yield _value(first, events)
+    for number, first in enumerate(takewhile(lambda event: event[0] != "end_array", events), 1):
+        yield _value(first, events, export.place(section, number))
 
 
-def _value(first: Event, events: Iterator[Event]) -> Any:
+def _value(first: Event, events: Iterator[Event], place: str) -> Any:
     builder = ijson.ObjectBuilder()
     builder.event(*first)
     depth = _NESTING.get(first[0], 0)
     while depth:
         event, value = next(events)
+        if event == "map_key" and depth == 1 and value in builder.value:
+            raise BrokenFileError(place, f"it has {value!r:.40} twice")
         builder.event(event, value)
         depth += _NESTING.get(event, 0)
     return builder.value

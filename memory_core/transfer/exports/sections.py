@@ -12,6 +12,7 @@ from pydantic import (
     AfterValidator,
     AwareDatetime,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     ValidationInfo,
@@ -46,6 +47,13 @@ def _masked(limit: int) -> AfterValidator:
     return AfterValidator(mask)
 
 
+def _spelt_out(value: object) -> object:
+    """Pydantic would take 20240201 for seconds since 1970."""
+    if not (isinstance(value, datetime) or (isinstance(value, str) and ":" in value)):
+        raise ValueError("a time is written like 2024-02-01T10:00:00Z")
+    return value
+
+
 def _moment(value: datetime) -> datetime:
     return drafts.moment("A time", value)
 
@@ -62,7 +70,7 @@ def _event_items(verb: str, items: list[tuple[str, str]]) -> None:
 
 _MB = drafts.MAX_CONTENT_BYTES
 
-Time = Annotated[AwareDatetime, AfterValidator(_moment)]
+Time = Annotated[AwareDatetime, BeforeValidator(_spelt_out), AfterValidator(_moment)]
 Number = Annotated[int, Field(ge=1, le=2**40)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 # Written in hexadecimal, since many JSON tools round numbers of 63 bits.
