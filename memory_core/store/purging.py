@@ -170,7 +170,7 @@ def _belonging(table: Table, workspace_id: int) -> ColumnElement[bool] | None:
     if "workspace_id" in table.c:
         return table.c.workspace_id == workspace_id
     for name, owner in _OWNERS.items():
-        if name in table.c:
+        if name in table.c and not table.c[name].nullable:
             return table.c[name].in_(select(owner.c.id).filter_by(workspace_id=workspace_id))
     return None
 

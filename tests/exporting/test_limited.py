@@ -117,4 +117,6 @@ def test_a_file_tells_a_token_nothing_of_a_memory_that_it_cannot_see(team):
             row["uid"] = f"{row['id']:032x}"
     team.ws.forget(13, purge=True)
 
-    assert upload(agent, json.dumps(file)) == upload(agent, json.dumps(unknown))
+    told = [upload(agent, json.dumps(one), name="a.json") for one in (file, unknown)]
+
+    assert told[0] == told[1]

@@ -69,7 +69,8 @@ def answers(ctx, now):
             ws.brain.predict("Read", project="shop", at=now),
             ws.brain.fixes(ERROR, at=now),
         ]
-    return [*found, Workspace(ctx).settings()]
+    # Unless an admin has set it, the language is each installation's own.
+    return [*found, Workspace(ctx).settings() | {"language": None}]
 
 
 def test_a_workspace_comes_back_byte_for_byte_and_answers_alike(team, there):

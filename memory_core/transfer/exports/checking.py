@@ -97,7 +97,9 @@ class _Check:
             if row[name] is None:
                 continue
             if (other := self._listed(row[name])) is None:
-                yield f"{name} names memory {row[name]}, which is not among the memories"
+                # A workspace whose own import was cut short may still lack a successor.
+                if name == "amends" or not row["id"] < row[name] <= self._export.last_id:
+                    yield f"{name} names memory {row[name]}, which is not among the memories"
             elif other.version and other.channel != row["channel"]:
                 yield f"{name} names memory {row[name]}, which is in another channel"
         if row["amends"] and row["amends"] >= row["id"]:
