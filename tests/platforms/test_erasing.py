@@ -19,6 +19,7 @@ def test_words_that_the_platform_still_has_stay_erased(team, sqlite_url):
     platform.post(team.bruno, team.backend, "Decided: the schema is frozen until May.", thread)
     eventually(lambda: "frozen until May" in team.ws.get(summary.id).content, "the refresh")
     platform.reconnect()
+    team.answer(platform.post, team.ana, team.general, f"{platform.mention} help")
     platform.command(team.ana, team.backend, "admin", "backfill")
     team.hears("Newly kept")
 
