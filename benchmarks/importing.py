@@ -26,7 +26,7 @@ class Cost(NamedTuple):
     with_index: float
 
 
-def measure(path: Path, rows: int) -> Cost:
+def measure(name: str, path: Path, rows: int) -> Cost:
     """Run in a new process, since a peak never comes down."""
     from adapters.cli.formats import FORMATS
     from memory_core.config import Config
@@ -46,7 +46,8 @@ def measure(path: Path, rows: int) -> Cost:
             peak = _peak()
 
         wall, cpu = time.perf_counter(), time.process_time()
-        options = Options(public=True)
+        # An export says by itself who reads each channel.
+        options = Options(public=name != "relembra")
         with importing.import_path(ctx, path, FORMATS, options=options, progress=note) as report:
             cost = Cost(time.perf_counter() - wall, time.process_time() - cpu, idle, peak, _peak())
             if report.counts["added"] != rows:
@@ -62,7 +63,7 @@ def cost_of(name: str, rows: int, runs: int) -> Cost:
         ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as process,
     ):
         path = WRITERS[name](Path(folder), rows)
-        costs = [process.submit(measure, path, rows).result() for _ in range(runs)]
+        costs = [process.submit(measure, name, path, rows).result() for _ in range(runs)]
     return min(costs, key=lambda cost: cost.cpu_seconds)
 
 
