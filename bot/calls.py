@@ -7,6 +7,7 @@ from bot import channels
 from bot.desk import Desk
 from bot.events import Author, Message, Place, Request
 from bot.locales import Voice
+from bot.platform import Access
 from bot.replies import NewMemory, Target
 from memory_core import access
 from memory_core.access import Channel
@@ -81,6 +82,13 @@ def standing(desk: Desk, user: str, among: Collection[str]) -> tuple[Role | None
     return None if told.left else role, {*map(desk.ref, told.channels)}
 
 
+def viewer_outside(desk: Desk, person: Author) -> Viewer | None:
+    """What a person may see now, when they are in no channel. None if they have left."""
+    known = channels.sync(desk)
+    told = _ask(desk, person, Place(desk.server, ""), known, desk.ctx.settings())
+    return None if told.left else _viewer(desk, person, told, None)
+
+
 def for_request(desk: Desk, request: Request) -> Call:
     target = Target(request.place, request.responder, request.author.id)
     return _call(desk, request.author, target, request.id, request.language)
@@ -109,16 +117,10 @@ def _call(
         known = channels.sync(desk, also=place.channel)
         channel = next(one for one in known if one.ref == desk.ref(place.channel))
         settings = desk.ctx.settings(channel.id)
-        role: Role = "agent"
-        readable = frozenset([place.channel])
+        told = Access(role="agent", channels=frozenset([place.channel]))
         if author.kind == "person":
-            among = channels.to_ask_about(known)
-            told = desk.platform.access(author.id, place, among=among)
-            channels.note_readable(desk, author.id, told, known)
-            role, readable = _role(desk, author, told.role, settings), told.channels
+            told = _ask(desk, author, place, known, settings)
             language = language or told.language
-            # Being listed as an agent takes a member's standing away, and gives a guest none.
-            role = "agent" if role == "member" and is_agent(desk, author, settings) else role
 
     audience = None
     if target.responder is None:
@@ -126,22 +128,37 @@ def _call(
         shared = frozenset(map(desk.ref, readers.channels | {place.channel}))
         members_only = readers.members_only or _made_member(desk, "*", settings)
         audience, language = Audience(members_only, shared), None
-    viewer = Viewer(
-        desk.ref(author.id),
-        role,
-        [*map(desk.ref, readable)],
-        name=author.name,
-        audience=audience,
-        blocked=desk.restriction(author) == "blocked",
-    )
     return Call(
         desk=desk,
-        ctx=desk.ctx.seen_by(viewer),
+        ctx=desk.ctx.seen_by(_viewer(desk, author, told, audience)),
         say=desk.voice(language or settings.language),
         author=author,
         channel=channel,
         target=target,
         cause=cause,
+    )
+
+
+def _ask(
+    desk: Desk, person: Author, place: Place, known: list[Channel], settings: Settings
+) -> Access:
+    """What the platform says of a person, with the role that the settings make of it."""
+    told = desk.platform.access(person.id, place, among=channels.to_ask_about(known))
+    channels.note_readable(desk, person.id, told, known)
+    role = _role(desk, person, told.role, settings)
+    # Being listed as an agent takes a member's standing away, and gives a guest none.
+    is_listed = role == "member" and is_agent(desk, person, settings)
+    return replace(told, role="agent" if is_listed else role)
+
+
+def _viewer(desk: Desk, author: Author, told: Access, audience: Audience | None) -> Viewer:
+    return Viewer(
+        desk.ref(author.id),
+        told.role,
+        [*map(desk.ref, told.channels)],
+        name=author.name,
+        audience=audience,
+        blocked=desk.restriction(author) == "blocked",
     )
 
 

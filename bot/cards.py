@@ -8,6 +8,7 @@ from bot.calls import Call
 from bot.locales import Voice
 from bot.replies import Button, Card, Link
 from memory_core.access import Channel
+from memory_core.context import Context
 from memory_core.model import is_imported_message
 from memory_core.search.excerpts import excerpt, shorten
 from memory_core.store.memories import Stored
@@ -48,6 +49,14 @@ def describe(call: Call, stored: Stored, channels: Mapping[int, Channel], *more:
     channel = channels.get(stored.channel_id)
     facts = [memory.source_agent, age(memory.updated_at, say)]
     facts += [f"#{channel.name}"] if channel and channel.name else []
+    trust, links = standing(call.ctx, stored, say)
+    footer = " · ".join([*facts, *trust, *more])
+    return Card(title=heading(stored), footer=footer, links=tuple(links))
+
+
+def standing(ctx: Context, stored: Stored, say: Voice) -> tuple[list[str], list[Link]]:
+    """How far to trust a memory, and the links by which to check."""
+    memory, facts = stored.memory, []
     links = [Link(say("card.source"), memory.permalink)] if memory.permalink else []
     if memory.proposed:
         facts.append(say("card.proposed"))
@@ -56,13 +65,13 @@ def describe(call: Call, stored: Stored, channels: Mapping[int, Channel], *more:
     elif is_imported_message(memory):
         facts.append(say("card.confirmed_imported" if memory.confirmed else "card.imported"))
     elif memory.origin == "captured":
-        reaction = capture.reaction_to(call.ctx, stored)
+        reaction = capture.reaction_to(ctx, stored)
         facts.append(say("card.confirmed" if memory.confirmed else "card.raw"))
         facts.append(say("card.replied" if reaction.replied else "card.no_reply"))
         links += [Link(say("card.reply"), reaction.permalink)] if reaction.permalink else []
     elif not memory.confirmed:
         facts.append(say("card.unconfirmed"))
-    return Card(title=heading(stored), footer=" · ".join([*facts, *more]), links=tuple(links))
+    return facts, links
 
 
 def passage(stored: Stored, query: str) -> str:

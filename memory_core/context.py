@@ -69,6 +69,12 @@ class Context:
         known = self._channels_at_hand(connection, self.known_actor(connection))
         return [channel for channel in known if scope.covers(channel.id)]
 
+    def own_channels(self) -> list[Channel]:
+        """Those that the viewer can read themselves, and so write to, by name."""
+        with self.read() as connection:
+            scope, visible = self.scope(connection), self.visible_channels(connection)
+        return sorted((one for one in visible if scope.admits(one.id)), key=lambda one: one.name)
+
     def known_actor(self, connection: Connection) -> int | None:
         identity = self.viewer.identity if self.viewer else _OPERATOR
         return directory.find_actor(connection, self.workspace_id, identity)

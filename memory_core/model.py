@@ -146,6 +146,7 @@ class Filters:
     tags: tuple[str, ...] = ()
     channel_ids: frozenset[int] | None = None
     since: datetime | None = None
+    before: datetime | None = None
 
     def admit(
         self, category: str, agent: str, tags: Sequence[str], channel_id: int, created_at: datetime
@@ -155,6 +156,7 @@ class Filters:
             and self.admit_agent(agent)
             and (self.channel_ids is None or channel_id in self.channel_ids)
             and (self.since is None or created_at >= self.since)
+            and (self.before is None or created_at < self.before)
         )
 
     def admit_topic(self, category: str, tags: Sequence[str]) -> bool:

@@ -48,7 +48,7 @@ def issue(
     if server is None and not _NAME.fullmatch(name):
         message = "A token's name is letters, digits, spaces and . @ _ -, and no bare number."
         raise InvalidInputError("name", "malformed", message)
-    secret = PREFIX + secrets.token_hex(24)
+    secret = new_secret()
     with ctx.write() as connection:
         for other in tokens.every(connection, ctx.workspace_id) if server is None else ():
             if other.name == name and other.server is None:
@@ -59,7 +59,7 @@ def issue(
         refs = map(drafts.channel, channels)
         tokens.add(
             connection,
-            _digest(secret),
+            digest(secret),
             workspace_id=ctx.workspace_id,
             name=name,
             scope=scope,
@@ -121,7 +121,7 @@ def revoke(ctx: Context, ids: Collection[int]) -> None:
 def presented(db: Database, secret: str) -> Token | None:
     """The token that a secret belongs to, whose use is noted."""
     with db.read() as connection:
-        token = tokens.by_digest(connection, _digest(secret))
+        token = tokens.by_digest(connection, digest(secret))
     now = datetime.now(UTC)
     if token and (token.used_at is None or now - token.used_at > _USE_PRECISION):
         # A full disk must not lock out those who only read.
@@ -130,6 +130,11 @@ def presented(db: Database, secret: str) -> Token | None:
     return token
 
 
-def _digest(secret: str) -> str:
+def new_secret() -> str:
+    """By its prefix, one that is pasted into the chat is masked."""
+    return PREFIX + secrets.token_hex(24)
+
+
+def digest(secret: str) -> str:
     """A fast hash will do, since a secret is 192 random bits."""
-    return sha256(secret.encode()).hexdigest()
+    return sha256(secret.encode(errors="replace")).hexdigest()

@@ -25,6 +25,13 @@ def values(ctx: Context, channel: str | None = None) -> dict[str, Value]:
         return asdict(ctx.settings(known.id if known and visible else 0))
 
 
+def chosen(ctx: Context, channel_id: int) -> set[str]:
+    """The names of those that were set there, and so can be reset."""
+    require_admin(ctx)
+    with ctx.read() as connection:
+        return set(records.chosen_settings(connection, ctx.workspace_id).get(channel_id, ()))
+
+
 def change(ctx: Context, name: str, typed: object, channel: str | None = None) -> Value:
     require_admin(ctx)
     name = settings.known_name(name, in_channel=channel is not None)

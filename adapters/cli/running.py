@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from adapters.cli import options as o
+from adapters.cli import output
 
 app = typer.Typer()
 
@@ -17,13 +18,32 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port for HTTP.")] = 8420,
     config: o.ConfigFile = None,
 ) -> None:
-    """Run the bot on whichever platforms have tokens, with REST and MCP over HTTP."""
+    """Run the bot on whichever platforms have tokens, with the console, REST and MCP over HTTP."""
     from adapters.cli import logs, server
     from memory_core.config import Config
 
     logs.to_stderr(chatty=True)
     if not server.serve(Config.load(), host, port):
         raise typer.Exit(1)
+
+
+@app.command(rich_help_panel="Run")
+def console(
+    sign_out: Annotated[
+        bool, typer.Option("--sign-out", help="End all of the operator's sessions.")
+    ] = False,
+    workspace: o.WorkspaceName = "default",
+    config: o.ConfigFile = None,
+) -> None:
+    """Print a link that signs the operator in to the web console of `relembra serve`."""
+    from memory_core import passes
+
+    with o.opened(workspace, quiet=True, existing=True) as ctx:
+        if sign_out:
+            ctx.db.retrying(passes.end_all, ctx, None)
+            output.say("The operator is signed out everywhere.")
+        else:
+            output.say(ctx.db.retrying(passes.link, ctx))
 
 
 @app.command(rich_help_panel="Run")

@@ -17,6 +17,7 @@ from bot.bot import Bot
 from bot.platform import Platform
 from bot.upkeep import Upkeep
 from bot.worker import Worker
+from memory_core import passes
 from memory_core.config import DEFAULT_WORKSPACE, Config
 from memory_core.context import Context
 from memory_core.errors import ConfigError
@@ -40,7 +41,7 @@ def serve(config: Config, host: str, port: int) -> bool:
         own = _address("127.0.0.1" if host in ("", "0.0.0.0", "::") else host, port)
         reached = config.model_copy(update={"public_url": config.public_url or own})
         runtime = stack.enter_context(closing(Runtime(reached, wait_for_download=False)))
-        runtime.context(DEFAULT_WORKSPACE)
+        stack.enter_context(passes.served_at(runtime.context(DEFAULT_WORKSPACE), own))
 
         def platform_named(name: str, ctx: Context) -> Platform | None:
             known: list[Platform] = [*platforms, TerminalPlatform(ctx, lambda *_: None)]
@@ -88,6 +89,7 @@ def announce(config: Config, host: str, port: int) -> None:
         )
     address = config.public_url or here
     log.info("The API is at %s/api/v1, and MCP at %s/mcp", address, address)
+    log.info("The console is at %s. `relembra console` prints a link to sign in", address)
     log.info("Health is at %s/healthz", here)
 
 

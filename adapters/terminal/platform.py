@@ -11,7 +11,7 @@ from bot.replies import Reply, Target
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Role
-from memory_core.store import directory, threads
+from memory_core.store import directory, speakers, threads
 
 SERVER = "local"
 
@@ -37,6 +37,13 @@ class TerminalPlatform:
                     connection, found.id, server=SERVER, name=channel, public=True
                 )
         return found
+
+    def cast(self, name: str, role: Role) -> None:
+        """The role is stored too, since the console's server asks for it."""
+        self.roles[name] = role
+        if self._stored_role(name) != role:
+            with self._ctx.write() as connection:
+                speakers.set_role(connection, self._ctx.workspace_id, name, role)
 
     def make_private(self, channel: str, names: Collection[str]) -> None:
         with self._ctx.write() as connection:
@@ -86,7 +93,8 @@ class TerminalPlatform:
             for info in self.channels(SERVER)
             if (info.id == place.channel if info.public else self.may_read(user, info.id))
         )
-        return Access(role=self.roles.get(user, "member"), channels=frozenset(readable))
+        role = self.roles.get(user) or self._stored_role(user)
+        return Access(role=role, channels=frozenset(readable))
 
     def readers(self, place: Place) -> Readers:
         guests = (name for name, role in self.roles.items() if role == "guest")
@@ -123,6 +131,10 @@ class TerminalPlatform:
 
     def parse_link(self, server: str, text: str) -> tuple[Place, str | None] | None:
         return None
+
+    def _stored_role(self, name: str) -> Role:
+        with self._ctx.read() as connection:
+            return speakers.role_of(connection, self._ctx.workspace_id, name)
 
     def _known(self, channel: str) -> Channel | None:
         with self._ctx.read() as connection:

@@ -44,9 +44,9 @@ class Session:
         self.bot = Bot(runtime, self.platform, route=_ROUTES + uuid4().hex, workspace=workspace)
         self._worker, self._working, self._stop = Worker(self.bot), Lock(), Event()
         self.speaker, self.place = "you", Place(SERVER, "general")
-        self.platform.roles["you"] = "admin"
 
     def __enter__(self) -> Self:
+        self._become("you", "admin")
         self.platform.enter(self.place.channel)
         with self._ctx.db.write(None) as connection:
             jobs.adopt(connection, _LEFT_OVER, self.bot.routes.main)
@@ -111,6 +111,10 @@ class Session:
         is_agent = self.platform.roles[self.speaker] == "agent"
         return Author(self.speaker, self.speaker, "agent" if is_agent else "person")
 
+    def _become(self, name: str, role: Role) -> None:
+        self.speaker = name
+        self.platform.cast(name, role)
+
     def _request(self, place: Place) -> dict[str, Any]:
         return {"id": uuid4().hex, "place": place, "author": self._author, "responder": "screen"}
 
@@ -144,12 +148,9 @@ class Session:
             raise UsageError("terminal.bad_name")
         match verb, names:
             case "as", [name]:
-                self.speaker, self.platform.roles[name] = (
-                    name,
-                    "admin" if name == "you" else "member",
-                )
+                self._become(name, "admin" if name == "you" else "member")
             case "as", [name, role] if role.lower() in _ROLES:
-                self.speaker, self.platform.roles[name] = name, _ROLES[role.lower()]
+                self._become(name, _ROLES[role.lower()])
             case "in", [channel, *thread] if len(thread) < 2:
                 self.platform.enter(channel)
                 self.place = Place(SERVER, channel, *thread)

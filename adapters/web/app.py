@@ -20,9 +20,12 @@ from adapters.web.api import (
     threads,
     workspace,
 )
+from adapters.web.console import app as console
 from adapters.web.guard import Guard
 from adapters.web.tasks import Tasks
+from bot.allowances import Allowances
 from bot.gate import Gate, Platforms
+from bot.reception import Reception
 from memory_core.errors import DatabaseError
 from memory_core.runtime import Runtime
 from memory_core.transfer.formats import Format
@@ -55,6 +58,8 @@ def create_app(
     app.state.tasks = Tasks(runtime)
     app.state.formats = formats
     app.add_middleware(Guard, gate=Gate(runtime, platforms))
+    reception = Reception(runtime, platforms, Allowances.for_people())
+    app.add_middleware(console.Fork, console=console.create(reception, formats))
     for kind in problems.HANDLED:
         app.add_exception_handler(kind, problems.respond)
     parts = (memories, replacing, workspace, brain, systems, threads, hooks, importing, exporting)

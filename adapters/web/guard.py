@@ -7,14 +7,13 @@ from fastapi.security import HTTPBearer
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from adapters.web import problems
+from adapters.web import bodies, problems
 from bot.gate import Gate
 from memory_core.bearer import Bearer
 from memory_core.errors import RelembraError
 
-MAX_BODY = 4_000_000
 _OPEN = ("/healthz", "/openapi.json")
 # Its body goes to disk, so it has a limit of its own.
 _UPLOAD = "/api/v1/import"
@@ -30,20 +29,11 @@ class Guard:
         if scope["type"] != "http" or scope["path"] in _OPEN:
             await self._app(scope, receive, send)
             return
-        headers, received = Headers(scope=scope), 0
-
-        async def counting() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            _require_small(received, scope, bearer)
-            return message
-
-        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        scheme, _, secret = Headers(scope=scope).get("authorization", "").partition(" ")
         try:
             presented = secret.strip() if scheme.lower() == "bearer" else ""
             bearer = await run_in_threadpool(self._gate.admit, presented)
-            _require_small(int(headers.get("content-length", 0)), scope, bearer)
+            counting = bodies.limited(scope, receive, *_limit(scope, bearer))
         except (RelembraError, HTTPException) as error:
             await problems.respond(None, error)(scope, receive, send)
             return
@@ -51,16 +41,15 @@ class Guard:
         await self._app(scope, counting, send)
 
 
-def _require_small(size: int, scope: Scope, bearer: Bearer) -> None:
-    if scope["path"] == _UPLOAD:
-        if size > (limit := bearer.ctx.config.import_max_bytes):
-            raise HTTPException(
-                413,
-                f"Too long: the limit for an import is {limit:,} bytes. Send it as a ZIP, or ask "
-                "the operator to raise import_max_bytes or to run `relembra import`.",
-            )
-    elif size > MAX_BODY:
-        raise HTTPException(413, f"Too long: the limit for a request body is {MAX_BODY:,} bytes.")
+def _limit(scope: Scope, bearer: Bearer) -> tuple[int, str]:
+    if scope["path"] != _UPLOAD:
+        limit = bodies.MAX_BODY
+        return limit, f"Too long: the limit for a request body is {limit:,} bytes."
+    limit = bearer.ctx.config.import_max_bytes
+    return limit, (
+        f"Too long: the limit for an import is {limit:,} bytes. Send it as a ZIP, or ask "
+        "the operator to raise import_max_bytes or to run `relembra import`."
+    )
 
 
 async def _admitted(

@@ -63,9 +63,7 @@ def respond(request: Request | None, error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         code = _CODES.get(error.status_code, "invalid")
         return _problem(error.status_code, code, error.detail, dict(error.headers or {}))
-    status, code = next(
-        (v for k, v in _KINDS.items() if isinstance(error, k)), (503, "unavailable")
-    )
+    status, code = kind_of(error)
     if status == 503:
         # Its text may name the database's address, which is the operator's business.
         log.warning("A request failed: %s", error)
@@ -74,6 +72,11 @@ def respond(request: Request | None, error: Exception) -> JSONResponse:
     if isinstance(error, errors.RateLimitError):
         headers["Retry-After"] = str(error.wait)
     return _problem(status, code, str(error), headers)
+
+
+def kind_of(error: Exception) -> tuple[int, str]:
+    """Its status and its code."""
+    return next((v for k, v in _KINDS.items() if isinstance(error, k)), (503, "unavailable"))
 
 
 def explain(error: RequestValidationError | ValidationError) -> str:

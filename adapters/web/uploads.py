@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,24 +22,35 @@ _LONGEST_NAME = 200
 @asynccontextmanager
 async def received(request: Request, name: str | None) -> AsyncIterator[Path]:
     """The body, or a form's one file, until the block ends."""
+    async with AsyncExitStack() as stack:
+        body: AsyncIterator[bytes] = request.stream()
+        if request.headers.get("content-type", "").lower().startswith("multipart/"):
+            with _naming_faults():
+                upload = await _file_of(request, stack)
+            body, name = chunks(upload), name or upload.filename
+        yield await stack.enter_async_context(kept(body, name))
+
+
+@asynccontextmanager
+async def kept(body: AsyncIterator[bytes], name: str | None) -> AsyncIterator[Path]:
     with TemporaryDirectory(prefix=SCRATCH_PREFIX) as scratch:
         arriving, digest = Path(scratch, "upload"), hashlib.sha256()
-        try:
-            async with AsyncExitStack() as stack:
-                chunks: AsyncIterator[bytes] = request.stream()
-                if request.headers.get("content-type", "").lower().startswith("multipart/"):
-                    upload = await _file_of(request, stack)
-                    chunks, name = _chunks(upload), name or upload.filename
-                file = stack.enter_context(arriving.open("wb"))
-                async for chunk in chunks:
-                    digest.update(chunk)
-                    await run_in_threadpool(file.write, chunk)
-        except ClientDisconnect:
-            raise HTTPException(400, "The upload was broken off.") from None
-        except OSError as error:
-            raise HTTPException(507, f"The upload can't be kept: {error.strerror}.") from None
+        with _naming_faults(), arriving.open("wb") as file:
+            async for chunk in body:
+                digest.update(chunk)
+                await run_in_threadpool(file.write, chunk)
         # Notes are known again by their file's name, so two nameless uploads must not share one.
         yield arriving.rename(Path(scratch, _plain(name) or f"upload-{digest.hexdigest()[:12]}"))
+
+
+@contextmanager
+def _naming_faults() -> Iterator[None]:
+    try:
+        yield
+    except ClientDisconnect:
+        raise HTTPException(400, "The upload was broken off.") from None
+    except OSError as error:
+        raise HTTPException(507, f"The upload can't be kept: {error.strerror}.") from None
 
 
 async def _file_of(request: Request, stack: AsyncExitStack) -> UploadFile:
@@ -50,7 +61,7 @@ async def _file_of(request: Request, stack: AsyncExitStack) -> UploadFile:
     return parts[0]
 
 
-async def _chunks(upload: UploadFile) -> AsyncIterator[bytes]:
+async def chunks(upload: UploadFile) -> AsyncIterator[bytes]:
     while chunk := await upload.read(_CHUNK):
         yield chunk
 

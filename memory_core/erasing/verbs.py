@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
-from memory_core import access, identities, tokens
+from memory_core import access, identities, passes, tokens
 from memory_core.access import EVERYTHING
 from memory_core.context import Context
 from memory_core.erasing import anonymising, inventory, queue, removing, subjects
@@ -126,6 +126,7 @@ def _close(ctx: Context, connection: Connection, subject: Subject) -> None:
     now = datetime.now(UTC)
     if subject.identities:
         tokens.revoke(ctx, tokens.personal(ctx, subject.identities[0]))
+        passes.end_all(ctx, subject.identities[0])
         tasks = identities.task_channel(subject.identities[1])
         if own := directory.find_channel(connection, ctx.workspace_id, tasks):
             directory.update_channel(connection, own.id, name="")

@@ -15,7 +15,7 @@ from memory_core.store.wiring import Neuron
 
 # One search, by BrainBox's own figure: what a suggestion that was taken is assumed to have spared.
 TOKENS_A_SEARCH = 500
-_STALE_MYELIN = 0.1
+STALE_MYELIN = 0.1
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -80,7 +80,7 @@ def highways(ctx: Context, project: str, now: datetime, least: float) -> list[No
 
 def stale(ctx: Context, project: str, now: datetime, days: float) -> list[Node]:
     """Well-worn files that nobody has used of late."""
-    worn = _nodes(ctx, project, now, "myelin", _STALE_MYELIN)
+    worn = _nodes(ctx, project, now, "myelin", STALE_MYELIN)
     idle = (n for n in worn if (now - n.last_used).total_seconds() > days * plasticity.DAY)
     return sorted((node for node in idle if node.kind == "file"), key=lambda node: -node.myelin)
 

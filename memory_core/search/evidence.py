@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from memory_core.embeddings.embedder import Embedder, Floats
-from memory_core.search import circumstances, identifiers, stopwords
+from memory_core.search import circumstances, identifiers, reasons, stopwords
 from memory_core.search.meaning import Meaning
 from memory_core.search.overlap import Overlap
 from memory_core.search.query import Query
@@ -107,20 +107,19 @@ class Evidence:
 
     def reasons(self, detail: Detail, slots: Rows, *, replying: Mask) -> list[str]:
         """Say, for each of these of the detail's rows, why it was found."""
-        spelt = [word + " (nearly)" * (word in self._words.guessed) for word in self.query.words]
+        spelt = [word + reasons.NEARLY * (word in self._words.guessed) for word in self.query.words]
         signs = detail.signs
         notes = {
-            "exact identifier": signs.exact[slots].tolist(),
-            "by the author named": (signs.author[slots] == 1).tolist(),
-            "from the time named": (signs.date[slots] > 0).tolist(),
-            "replies to a close question": replying.tolist(),
-            "opened after a similar search": detail.cued[slots].tolist(),
+            "exact": signs.exact[slots].tolist(),
+            "author": (signs.author[slots] == 1).tolist(),
+            "date": (signs.date[slots] > 0).tolist(),
+            "reply": replying.tolist(),
+            "cue": detail.cued[slots].tolist(),
         }
         similarities = signs.closeness[slots].clip(0, 1).tolist()
-        reasons = []
+        told = []
         for place, has in enumerate(detail.held.present[:, slots].T.tolist()):
             shared = [word for word, held in zip(spelt, has, strict=True) if held][:_WORDS_SHOWN]
-            parts = [f"words: {', '.join(shared)}"] if shared else []
-            parts.append(f"similarity {similarities[place]:.2f}")
-            reasons.append("; ".join(parts + [note for note, on in notes.items() if on[place]]))
-        return reasons
+            noted = [note for note, on in notes.items() if on[place]]
+            told.append(reasons.write(shared, similarities[place], noted))
+        return told

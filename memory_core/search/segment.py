@@ -123,4 +123,6 @@ class Segment:
             admitted &= np.isin(self.facts["channel"], list(filters.channel_ids))
         if filters.since is not None:
             admitted &= self.facts["created"] >= microseconds(filters.since)
+        if filters.before is not None:
+            admitted &= self.facts["created"] < microseconds(filters.before)
         return admitted

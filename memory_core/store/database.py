@@ -68,7 +68,7 @@ class Database:
         self._writer.dispose()
 
     def sidecar(self, purpose: str, data_dir: Path) -> Path:
-        """A folder for files derived from this database: beside its own, if it is a file."""
+        """A path for what is derived from this database: beside its own, if it is a file."""
         if self.is_sqlite:
             return Path(f"{self._url.database}-{purpose}")
         return data_dir / purpose / sha256(self.label.encode()).hexdigest()[:16]

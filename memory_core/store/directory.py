@@ -129,6 +129,11 @@ def find_actor(connection: Connection, workspace_id: int, identity: str) -> int 
     return found
 
 
+def actor_name(connection: Connection, workspace_id: int, identity: str) -> str:
+    query = select(actors.c.name).filter_by(workspace_id=workspace_id, **_identity(identity))
+    return str(connection.scalar(query) or "")
+
+
 def ensure_actor(
     connection: Connection,
     workspace_id: int,

@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Literal
 
-from sqlalchemy import Executable, bindparam, func, select
+from sqlalchemy import Executable, Select, bindparam, func, select
 
 from memory_core.store.database import Connection
 from memory_core.store.tables import links, neurons, sessions, synapses
 from memory_core.store.wiring import Link, Neuron, Session, Synapse, batches, rows_of
+
+Measure = Literal["degree", "myelin", "streak"]
 
 _STRONGEST = (
     rows_of(Synapse)
@@ -67,13 +69,36 @@ def unconnected(connection: Connection, graph_id: int) -> list[Neuron]:
 def neurons_over(
     connection: Connection,
     graph_id: int,
-    measure: Literal["degree", "myelin", "streak"],
+    measure: Measure,
     least: float,
 ) -> list[Neuron]:
     return [
         Neuron(*row)
         for row in connection.execute(_over(measure), {"graph": graph_id, "least": least})
     ]
+
+
+def leading(
+    connection: Connection,
+    graph_ids: Collection[int],
+    measure: Measure,
+    least: float,
+    limit: int,
+    idle_since: float | None = None,
+) -> list[int]:
+    """The neurons that have most of something, but for tools."""
+    query = _live(graph_ids).where(neurons.c.kind != "tool", neurons.c[measure] > least)
+    query = query if idle_since is None else query.where(neurons.c.fired_at < idle_since)
+    order = (neurons.c[measure].desc(), neurons.c.accesses.desc(), neurons.c.id)
+    return list(connection.scalars(query.order_by(*order).limit(limit)))
+
+
+def named(connection: Connection, graph_ids: Collection[int], text: str, limit: int) -> list[int]:
+    """The most used of those whose names hold `text`. A memory's name is only its number."""
+    holds = neurons.c.name.icontains(text, autoescape=True)
+    query = _live(graph_ids).where(neurons.c.kind != "memory", holds)
+    order = (neurons.c.accesses.desc(), neurons.c.id)
+    return list(connection.scalars(query.order_by(*order).limit(limit)))
 
 
 def latest_sessions(
@@ -97,6 +122,10 @@ def size(connection: Connection, graph_id: int) -> tuple[int, int, float]:
         select(*measures).where(neurons.c.graph_id == graph_id)
     ).one()
     return count, int(ends or 0) // 2, last or 0.0
+
+
+def _live(graph_ids: Collection[int]) -> Select[int]:
+    return select(neurons.c.id).where(neurons.c.graph_id.in_(graph_ids), ~neurons.c.gone)
 
 
 @cache

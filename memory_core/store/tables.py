@@ -585,3 +585,24 @@ alerts = _table(
     Column("worked_at", Moment),
     _required("told", Boolean),
 )
+
+# The console's sign-in links, and the sessions that they were spent on.
+passes = _table(
+    "passes",
+    # SHA-256 of the secret, which is stored nowhere.
+    _key("digest", String(64)),
+    _required("workspace_id", Id, ForeignKey("workspaces.id")),
+    _required("kind", String(10)),
+    # NULL is the operator.
+    Column("identity", String(200)),
+    _required("server", String(100)),
+    _required("expires_at", Moment),
+)
+
+# The role that the terminal chat last gave each name, for other processes to ask. No row: a member.
+speakers = _table(
+    "speakers",
+    _key("workspace_id", Id, ForeignKey("workspaces.id")),
+    _key("name", String(200)),
+    _required("role", String(10)),
+)

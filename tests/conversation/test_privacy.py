@@ -97,6 +97,7 @@ def commands(dice, hidden_text, hidden_channel):
         for rest in ("erase {}", "block {} 2020-01-01", "unblock {}")
         for name in PEOPLE
     ]
+    asked += ["/memory-console sign-out", "@relembra console"]
     asked += ["/memory-admin block", ":press Share", ":press Reject"]
     dice.shuffle(asked)
     return asked

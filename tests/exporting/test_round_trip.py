@@ -22,7 +22,8 @@ from tests.support.importer import Importer
 
 LEFT_OUT = {
     "workspaces": "its name is the importer's to choose, and the header has its last id",
-    "tokens": "credentials",
+    **dict.fromkeys(("tokens", "passes"), "credentials"),
+    "speakers": "roles are the platform's to tell",
     **dict.fromkeys(("terms", "vectors", "meanings"), "made anew from the text"),
     **dict.fromkeys(
         ("jobs", "leases", "failures", "alerts", "receipts", "attempts", "restores"),

@@ -1,24 +1,13 @@
 """What the token can see, as a file."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
-from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, Literal
-from zipfile import ZIP_DEFLATED, ZipFile
-
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
-from starlette.exceptions import HTTPException
 
+from adapters.web import downloads
 from adapters.web.guard import Caller
-from memory_core.context import Context
-from memory_core.transfer import exporting, folder
 
 router = APIRouter(tags=["Workspace"])
 
-_CHUNK = 2**16
 _CONTENT = {
     "application/json": {"schema": {"type": "object"}},
     "application/zip": {"schema": {"type": "string", "format": "binary"}},
@@ -26,37 +15,6 @@ _CONTENT = {
 
 
 @router.get("/export", response_class=StreamingResponse, responses={200: {"content": _CONTENT}})
-def export(caller: Caller, format: Literal["json", "markdown"] = "json") -> StreamingResponse:
+def export(caller: Caller, format: downloads.Kind = "json") -> StreamingResponse:
     """The memories that the token can open: as JSON with their histories, or as a ZIP of notes."""
-    kind, write = ("json", exporting.write_json) if format == "json" else ("zip", _write_notes)
-    # By way of the disk, since a read that waited for a slow client would hold up every purge.
-    with ExitStack() as on_failure:
-        try:
-            file = on_failure.enter_context(TemporaryFile())
-            write(caller.ctx, file)
-            file.flush()
-        except OSError as error:
-            raise HTTPException(507, f"The export can't be written: {error.strerror}.") from None
-        on_failure.pop_all()
-    headers = {
-        "Content-Length": str(file.tell()),
-        "Content-Disposition": f'attachment; filename="relembra.{kind}"',
-        "Cache-Control": "no-store",
-    }
-    return StreamingResponse(_chunks(file), media_type=f"application/{kind}", headers=headers)
-
-
-def _write_notes(ctx: Context, file: IO[bytes]) -> int:
-    with TemporaryDirectory(prefix="relembra-export-") as scratch:
-        notes = Path(scratch, "relembra")
-        count = folder.write_folder(ctx, notes)
-        with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for path in sorted(notes.rglob("*")):
-                archive.write(path, path.relative_to(scratch))
-    return count
-
-
-def _chunks(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        yield from iter(partial(file.read, _CHUNK), b"")
+    return downloads.export(caller.ctx, format)

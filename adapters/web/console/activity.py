@@ -1,0 +1,51 @@
+"""How many memories date from each day, month or year."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Literal
+
+Span = Literal["month", "year", "all"]
+Unit = Literal["day", "month", "year"]
+
+_DAYS, _MONTHS, _MOST_BARS = 30, 12, 48
+
+
+@dataclass(slots=True)
+class Bar:
+    start: date
+    confirmed: int = 0
+    unconfirmed: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.confirmed + self.unconfirmed
+
+
+def fitting(days: Sequence[tuple[date, bool, int]], today: date) -> Span:
+    """The last month, unless all that there is to see is older."""
+    recent = any((today - day).days < _DAYS for day, _, _ in days)
+    return "month" if recent or not days else "all"
+
+
+def bars(days: Sequence[tuple[date, bool, int]], span: Span, today: date) -> tuple[Unit, list[Bar]]:
+    """Oldest first."""
+    unit, starts = _periods([day for day, _, _ in days] or [today], span, today)
+    found = {start: Bar(start) for start in starts}
+    for day, confirmed, count in days:
+        start = {"day": day, "month": day.replace(day=1), "year": date(day.year, 1, 1)}[unit]
+        if bar := found.get(start):
+            bar.confirmed += count * confirmed
+            bar.unconfirmed += count * (not confirmed)
+    return unit, list(found.values())
+
+
+def _periods(days: list[date], span: Span, today: date) -> tuple[Unit, list[date]]:
+    if span == "month":
+        return "day", [today - timedelta(back) for back in reversed(range(_DAYS))]
+    first, last = (today, today) if span == "year" else (min(days), max(days))
+    end = last.year * 12 + last.month
+    months = max(end - (first.year * 12 + first.month) + 1, _MONTHS)
+    if months <= _MOST_BARS:
+        return "month", [date(n // 12, n % 12 + 1, 1) for n in range(max(end - months, 12), end)]
+    return "year", [date(year, 1, 1) for year in range(first.year, last.year + 1)][-_MOST_BARS:]

@@ -1,0 +1,80 @@
+"""The console as an app of its own, beside the API and its tokens."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from adapters.web.console import (
+    audit,
+    brain,
+    editing,
+    listing,
+    memory,
+    mishaps,
+    reviewing,
+    settings,
+    signing,
+    statistics,
+    tokens,
+    transfer,
+)
+from bot.reception import Reception
+from memory_core.transfer.formats import Format
+
+_PARTS = (
+    *(signing, listing, editing, memory, reviewing, statistics, brain),
+    *(settings, tokens, audit, transfer),
+)
+# The first step of each of its paths.
+_ROOTS = frozenset(
+    ["", "static", "sign-in", "sign-out", "preferences", "memories", "save", "preview"]
+) | {"review", "statistics", "brain", "settings"}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'",
+    # An address may hold a sign-in link or a query. With `no-referrer`, a form's Origin is null.
+    "Referrer-Policy": "strict-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+def create(reception: Reception, formats: Sequence[Format]) -> FastAPI:
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.state.reception, app.state.formats = reception, formats
+    for kind in mishaps.HANDLED:
+        app.add_exception_handler(kind, mishaps.respond)
+    for part in _PARTS:
+        app.include_router(part.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    return app
+
+
+class Fork:
+    """Sends the console's paths to it. Every other path takes a token."""
+
+    def __init__(self, app: ASGIApp, console: ASGIApp) -> None:
+        self._app, self._console = app, console
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        root = (
+            scope["path"].removeprefix("/").partition("/")[0] if scope["type"] == "http" else None
+        )
+        if root not in _ROOTS:
+            await self._app(scope, receive, send)
+            return
+
+        async def hardened(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                caching = "no-cache" if root == "static" else "no-store"
+                MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": caching})
+            await send(message)
+
+        await self._console(scope, receive, hardened)

@@ -1,0 +1,54 @@
+"""The search and filters of the first page, which a memory's own page is told too."""
+
+from datetime import UTC, date, datetime, time
+from typing import Annotated
+
+from fastapi import Query
+from pydantic import BaseModel, BeforeValidator, Field
+
+from adapters.web.console.visits import Visit
+from memory_core import reading
+from memory_core.browsing import State
+from memory_core.model import Filters
+from memory_core.search.engine import Ranking
+
+MOST_HITS = 90
+
+_Day = Annotated[date | None, BeforeValidator(lambda typed: typed or None)]
+
+
+class Wanted(BaseModel):
+    q: Annotated[str, BeforeValidator(str.strip)] = ""
+    state: State = "all"
+    category: str = ""
+    agent: str = ""
+    channel: str = ""
+    since: _Day = None
+    until: _Day = None
+    page: int = Field(1, ge=1, le=1_000_000)
+
+    @property
+    def query(self) -> dict[str, object]:
+        """What leads back here, but for the page."""
+        return self.model_dump(exclude_defaults=True, exclude={"page"})
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.query.keys() - {"q", "state"})
+
+    def filters(self, visit: Visit) -> Filters:
+        """Days are UTC's. A channel that the viewer can't see holds nothing."""
+        named = (one.id for one in visit.channels().values() if one.ref == self.channel)
+        return Filters(
+            category=self.category or None,
+            agent=self.agent or None,
+            channel_ids=frozenset(named) if self.channel else None,
+            since=datetime.combine(self.since, time.min, UTC) if self.since else None,
+            before=datetime.combine(self.until, time.max, UTC) if self.until else None,
+        )
+
+    def ranking(self, visit: Visit) -> Ranking:
+        return reading.search(visit.ctx, self.q, self.filters(visit), limit=MOST_HITS)
+
+
+Asked = Annotated[Wanted, Query()]

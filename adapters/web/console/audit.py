@@ -1,0 +1,21 @@
+"""The audit log."""
+
+from fastapi import APIRouter, Response
+
+from adapters.web.console import pages
+from adapters.web.console.pages import PageNumber
+from adapters.web.console.visits import Visitor
+from memory_core import auditing
+
+router = APIRouter()
+
+_PAGE = 50
+
+
+@router.get("/settings/audit")
+def show(visit: Visitor, page: PageNumber = 1) -> Response:
+    lines = auditing.latest(visit.ctx, limit=_PAGE + 1, offset=(page - 1) * _PAGE)
+    more, channels = len(lines) > _PAGE, visit.channels()
+    return pages.render(
+        visit, "audit", lines=lines[:_PAGE], channels=channels, page=page, more=more
+    )

@@ -1,0 +1,71 @@
+"""The graph around a file, an error or a memory."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from adapters.web.console import dendrites, pages, site
+from adapters.web.console.visits import Visit, Visitor
+from memory_core import drafts, reading
+from memory_core.hebbian import atlas, fixes, keys, reports
+from memory_core.hebbian.atlas import Atlas, Spot
+from memory_core.model import Filters
+from memory_core.redaction import redact
+
+router = APIRouter()
+
+_LISTED, _FIXES = 8, 3
+
+
+@router.get("/brain")
+def show(
+    visit: Visitor,
+    project: str = "",
+    at: Annotated[int | None, Query(ge=0, lt=2**63)] = None,
+    q: str = "",
+) -> Response:
+    """With nothing named, it is drawn around the best match or the greatest hub."""
+    ctx, projects = visit.ctx, reports.names(visit.ctx)
+    if project not in projects:
+        project = next((one.key for one in reports.projects(ctx) if one.key), None) or ""
+    text = redact(drafts.line("query", q, drafts.MAX_QUERY)) if q.strip() else ""
+    remembered = _remembered(visit, text) if text else []
+    with atlas.opened(ctx, project) as known:
+        found = known.spots([*known.named(text, _LISTED), *remembered]) if text else {}
+        values = {"project": project, "q": text, "matches": list(found.values())}
+        if site.is_partial(visit.request):
+            return pages.render(visit, "matches", 200, **values)
+        hubs = known.hubs(_LISTED)
+        named = known.spots([at]).values() if at is not None else found.values() if text else hubs
+        centre = next(iter(named), None)
+        drawn = _around(known, centre) if centre else {}
+        lists = {"hubs": hubs, "highways": known.superhighways(_LISTED)}
+        lists["fading"] = known.fading(_LISTED)
+    return pages.render(
+        visit,
+        "brain",
+        200,
+        projects=projects,
+        centre=centre,
+        is_missing=centre is None and (at is not None or bool(text)),
+        lists=lists,
+        fixes=_fixes(visit, centre, project) if centre and centre.kind == "error" else [],
+        **values | drawn,
+    )
+
+
+def _remembered(visit: Visit, text: str) -> list[int]:
+    number = text.removeprefix("#")
+    found = reading.search(visit.ctx, text, Filters(), limit=_LISTED // 2).matches
+    return [keys.neuron("memory", name) for name in (number, *(str(m.entry.id) for m in found))]
+
+
+def _around(known: Atlas, centre: Spot) -> dict[str, object]:
+    paths = known.around(centre)
+    return {"paths": paths, "picture": dendrites.draw(centre, paths)}
+
+
+def _fixes(visit: Visit, error: Spot, project: str) -> list[object]:
+    with visit.ctx.read() as connection:
+        found = fixes.matching(visit.ctx, connection, error.name, project)
+    return [match.fix for match in found[:_FIXES]]

@@ -1,0 +1,100 @@
+"""The first page: the latest memories or a search, and what is done to many at once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import get_args
+
+from fastapi import APIRouter, Response
+
+from adapters.web.console import pages, site, tiles
+from adapters.web.console.asking import Asked, Wanted
+from adapters.web.console.visits import Form, Poster, SignedForm, Visit, Visitor
+from bot.failures import UsageError
+from memory_core import browsing, drafts, reading, review, tending
+from memory_core.errors import InvalidInputError
+from memory_core.search.terms import fold
+from memory_core.tending import Deed
+
+router = APIRouter()
+
+PAGE = 30
+_CHOICES = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    deed: Deed
+    done: list[int]
+    left: int
+
+
+@router.get("/")
+def look(visit: Visitor, asked: Asked) -> Response:
+    return _show(visit, asked, None)
+
+
+@router.post("/")
+def tend(visit: Poster, form: SignedForm, asked: Asked) -> Response:
+    deed = next((one for one in get_args(Deed) if one == form["deed"]), None)
+    if deed is None:
+        raise InvalidInputError("deed", "range", "Choose confirm, forget or restore.")
+    chosen = _chosen(visit, form, asked)
+    done = tending.apply(visit.ctx, deed, chosen)
+    return _show(visit, asked, Outcome(deed, done, len(chosen) - len(done)))
+
+
+def _chosen(visit: Visit, form: Form, asked: Wanted) -> list[int]:
+    if form["every"] and not asked.q:
+        bound = {"last_id": form.number("every"), "limit": tending.MOST}
+        return browsing.ids(visit.ctx, asked.state, asked.filters(visit), **bound)
+    chosen = list(dict.fromkeys(form.numbers("id")))
+    if len(chosen) > tending.MOST:
+        raise UsageError("console.bulk.too_many", most=visit.say.number(tending.MOST))
+    return chosen
+
+
+def _show(visit: Visit, asked: Wanted, outcome: Outcome | None) -> Response:
+    found, scores, by_words_only = _find(visit, asked)
+    if not found.found and asked.page > 1:
+        last = max(-(-found.total // PAGE), 1)
+        return _show(visit, asked.model_copy(update={"page": min(last, asked.page - 1)}), outcome)
+    results = {
+        "asked": asked,
+        "found": found,
+        "tiles": tiles.of(visit, found.found, asked.q),
+        "scores": scores,
+        "by_words_only": by_words_only,
+        "outcome": outcome,
+        "size": PAGE,
+        "most": tending.MOST,
+    }
+    if site.is_partial(visit.request):
+        return pages.render(visit, "results", 200, **results)
+    names = browsing.names(visit.ctx, "forgotten" if asked.state == "forgotten" else "all")
+    choices = {
+        "categories": _alphabetical((name, name) for name in names.categories[:_CHOICES]),
+        "agents": _alphabetical((name, name) for name in names.agents[:_CHOICES]),
+        "channels": _alphabetical((one.ref, pages.place(visit.say, one)) for one in names.channels),
+    }
+    waiting = len(review.waiting(visit.ctx))
+    return pages.render(visit, "memories", 200, waiting=waiting, **choices, **results)
+
+
+def _alphabetical(options: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    return sorted(options, key=lambda option: fold(option[1]))
+
+
+def _find(visit: Visit, asked: Wanted) -> tuple[browsing.Page, dict[int, float], bool]:
+    """What search can't find, a half-typed word or a forgotten memory, is looked for as text."""
+    ctx, offset, degraded = visit.ctx, (asked.page - 1) * PAGE, False
+    words = drafts.line("query", asked.q, drafts.MAX_QUERY).split() if asked.q else []
+    if words and asked.state != "forgotten":
+        ranking = asked.ranking(visit)
+        scores = {match.entry.id: match.score for match in ranking.matches}
+        hits = reading.load(ctx, list(scores))
+        hits = [one for one in hits if asked.state == "all" or not one.memory.confirmed]
+        degraded = ranking.problem is not None
+        if hits:
+            return browsing.Page(hits[offset : offset + PAGE], len(hits), 0), scores, degraded
+    filters = asked.filters(visit)
+    return browsing.page(ctx, asked.state, filters, words, limit=PAGE, offset=offset), {}, degraded

@@ -1,0 +1,124 @@
+"""One memory on a page of its own, and its buttons."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from fastapi import APIRouter, Response
+
+from adapters.web.console import diffs, pages, site, tiles
+from adapters.web.console.asking import Asked, Wanted
+from adapters.web.console.visits import Poster, SignedForm, Visit, Visitor
+from bot import cards
+from memory_core import Workspace, forgetting, lineage, reading, tending
+from memory_core.errors import MemoryNotFoundError, NotAllowedError
+from memory_core.hebbian import keys
+from memory_core.model import Version
+from memory_core.search import reasons
+from memory_core.store.memories import Stored
+
+router = APIRouter()
+
+_SESSION = "console"
+_RELATED, _VERSIONS = 5, 10
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    version: Version
+    before: Version | None
+    pieces: list[diffs.Piece]
+
+
+@dataclass(frozen=True, slots=True)
+class Why:
+    place: int
+    score: float
+    reasons: reasons.Reasons
+
+
+@router.get("/memories/{memory_id:int}")
+def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
+    """`asked` is the search that led here, but its page is that of the versions."""
+    ctx = visit.ctx
+    stored, why, related, history = _find(visit, memory_id), None, [], []
+    if not stored.forgotten_at:
+        why = _why(visit, asked, memory_id) if asked.q else None
+        related = reading.related(ctx, stored.memory, limit=_RELATED)
+        history = lineage.history(ctx, memory_id)
+        if _is_opening(visit, asked):
+            stored = ctx.db.retrying(reading.open_memory, ctx, memory_id, _SESSION)
+    with ctx.read() as connection:
+        may_forget = forgetting.may_forget(ctx, connection, stored)
+    tile, *others = tiles.of(visit, [stored, *related])
+    return pages.render(
+        visit,
+        "memory",
+        asked=asked,
+        tile=tile,
+        seen_by=cards.who_sees(tile.channel, visit.say),
+        why=why,
+        nearly=reasons.NEARLY,
+        related=others,
+        steps=_steps(history, asked.page),
+        has_older=len(history) > asked.page * _VERSIONS,
+        successor=lineage.successor(stored.memory),
+        may_forget=may_forget,
+        neuron=keys.neuron("memory", str(memory_id)),
+    )
+
+
+@router.post("/memories/{memory_id:int}/{deed}")
+def act(
+    visit: Poster,
+    form: SignedForm,
+    memory_id: int,
+    deed: Literal["confirm", "forget", "restore", "revert"],
+) -> Response:
+    ctx, workspace = visit.ctx, Workspace(visit.ctx)
+    match deed:
+        case "confirm":
+            ctx.db.retrying(tending.vouch, ctx, memory_id)
+        case "forget":
+            workspace.forget(memory_id)
+        case "restore":
+            workspace.restore(memory_id)
+        case "revert":
+            now = workspace.revert(memory_id, form.number("version"))
+            if now.id != memory_id:
+                return site.redirect(visit.request, f"/memories/{now.id}", done="proposed")
+    return site.redirect(visit.request, f"/memories/{memory_id}", done=deed)
+
+
+def _find(visit: Visit, memory_id: int) -> Stored:
+    """A forgotten one opens only for whoever could restore it."""
+    try:
+        return reading.peek(visit.ctx, memory_id)
+    except MemoryNotFoundError:
+        try:
+            return forgetting.require_own(visit.ctx, memory_id)
+        except NotAllowedError:
+            raise MemoryNotFoundError(memory_id) from None
+
+
+def _is_opening(visit: Visit, asked: Wanted) -> bool:
+    """Coming back from a button, turning a page, and a browser's prefetch are no accesses."""
+    request = visit.request
+    return asked.page == 1 and not (
+        "done" in request.query_params or "sec-purpose" in request.headers
+    )
+
+
+def _why(visit: Visit, asked: Wanted, memory_id: int) -> Why | None:
+    for place, match in enumerate(asked.ranking(visit).matches, 1):
+        if match.entry.id == memory_id:
+            return Why(place, match.score, reasons.read(match.why))
+    return None
+
+
+def _steps(history: list[Version], page: int) -> list[Step]:
+    """The newest first, each against the one before it."""
+    pairs = list(zip(history, [None, *history], strict=False))[::-1]
+    return [
+        Step(version, before, diffs.compare(before.content, version.content) if before else [])
+        for version, before in pairs[(page - 1) * _VERSIONS : page * _VERSIONS]
+    ]

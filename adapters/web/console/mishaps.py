@@ -1,0 +1,70 @@
+"""Turns an error into a page that names its cause, and hands back what was typed."""
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import PlainTextResponse
+from starlette.exceptions import HTTPException
+
+from adapters.web import problems
+from adapters.web.console import pages, site
+from adapters.web.console.visits import ForgedError
+from bot import failures
+from bot.locales import Voice
+from bot.reception import SignedOutError
+from memory_core import errors
+
+HANDLED = (errors.RelembraError, RequestValidationError, HTTPException, Exception)
+_TYPED = ("title", "content", "category", "tags")
+
+
+def respond(request: Request, error: Exception) -> Response:
+    partial = site.is_partial(request)
+    if isinstance(error, SignedOutError) and request.method == "GET":
+        return site.redirect(request, "/sign-in")
+    status, text = status_of(error), explain(error, site.voice(request))
+    if partial:
+        # A page of an earlier session goes on with this one's token. No other site can read it.
+        token = {"Relembra-Token": site.csrf_token(request)} if status == 403 else {}
+        return PlainTextResponse(text.replace("`", ""), status, token)
+    form = getattr(request.state, "form", None)
+    typed = "\n\n".join(filter(None, (form[name] for name in _TYPED))) if form else ""
+    visit = getattr(request.state, "visit", None) if status < 500 else None
+    if visit:
+        return pages.render(visit, "mishap", status, code=status, text=text, typed=typed)
+    return pages.bare(request, "mishap", status, code=status, text=text, typed=typed)
+
+
+def status_of(error: Exception) -> int:
+    match error:
+        case HTTPException():
+            return error.status_code
+        case SignedOutError():
+            return 401
+        case ForgedError():
+            return 403
+        case failures.UsageError():
+            return 429 if error.key == "limit.wait" else 422
+        case RequestValidationError():
+            return 422
+    return problems.kind_of(error)[0] if isinstance(error, errors.RelembraError) else 500
+
+
+def explain(error: Exception, say: Voice) -> str:
+    match error:
+        case SignedOutError():
+            return say("console.mishap.signed_out")
+        case ForgedError():
+            return say("console.mishap.forged")
+        case RequestValidationError():
+            return say("console.mishap.bad_address", name=str(error.errors()[0]["loc"][-1])[:40])
+        case HTTPException(status_code=413):
+            return say("console.mishap.too_large", limit=say.number(int(error.detail)))
+        case HTTPException(status_code=404 | 405):
+            return say("console.mishap.no_page")
+        case HTTPException():
+            return error.detail
+        case errors.MemoryNotFoundError():
+            return say("console.mishap.no_memory", id=error.memory_id)
+        case errors.TokenScopeError():
+            return str(error)
+    return failures.explain(error, say).text

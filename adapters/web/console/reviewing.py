@@ -1,0 +1,96 @@
+"""Proposals and proposed duplicates, each beside what it would change."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from fastapi import APIRouter, Response
+
+from adapters.web.console import diffs, pages, site
+from adapters.web.console.pages import PageNumber
+from adapters.web.console.visits import Poster, SignedForm, Visit, Visitor
+from memory_core import Workspace, review
+from memory_core.context import Context
+from memory_core.errors import MemoryNotFoundError, NotAllowedError
+from memory_core.model import Memory
+
+router = APIRouter(prefix="/review")
+
+_PAGE = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    left: Memory | None
+    right: Memory
+    pieces: list[diffs.Piece]
+    similarity: float = 0
+
+
+@router.get("")
+def proposals(visit: Visitor, page: PageNumber = 1) -> Response:
+    _require_member(visit)
+    waiting, pairs = review.waiting(visit.ctx), []
+    page = min(page, max(-(-len(waiting) // _PAGE), 1))
+    for memory_id in waiting[(page - 1) * _PAGE : page * _PAGE]:
+        # Someone else may have settled it this moment.
+        with suppress(MemoryNotFoundError):
+            stored = review.inspect(visit.ctx, memory_id)
+            pairs.append(_pair(review.would_change(visit.ctx, stored), stored.memory))
+    return _show(visit, "proposals", pairs, page=page, more=len(waiting) > page * _PAGE)
+
+
+@router.post("/proposals/{memory_id:int}")
+def settle(visit: Poster, form: SignedForm, memory_id: int) -> Response:
+    ctx, done = visit.ctx, "rejected"
+    if form["verdict"] == "confirm":
+        shown = (form.number("version"), form.number("against"))
+        done = ctx.db.retrying(_confirm_as_shown, ctx, memory_id, shown)
+    else:
+        ctx.db.retrying(review.reject, ctx, memory_id)
+    return site.redirect(visit.request, "/review", done=done, page=form.number("page"))
+
+
+@router.get("/duplicates")
+def duplicates(visit: Visitor, page: PageNumber = 1) -> Response:
+    _require_member(visit)
+    found = Workspace(visit.ctx).duplicates(limit=10 * _PAGE)
+    page = min(page, max(-(-len(found) // _PAGE), 1))
+    shown = found[(page - 1) * _PAGE : page * _PAGE]
+    pairs = [_pair(one.keep, one.drop, one.similarity) for one in shown]
+    return _show(visit, "duplicates", pairs, page=page, more=len(found) > page * _PAGE)
+
+
+@router.post("/duplicates/{memory_id:int}")
+def merge(visit: Poster, form: SignedForm, memory_id: int) -> Response:
+    Workspace(visit.ctx).merge(memory_id, form.number("into"))
+    return site.redirect(visit.request, "/review/duplicates", done="merged")
+
+
+def _confirm_as_shown(
+    ctx: Context, memory_id: int, shown: tuple[int, int]
+) -> Literal["confirm", "changed"]:
+    """If either side has changed since, it is shown again, not confirmed unseen."""
+    with ctx.write():
+        stored = review.inspect(ctx, memory_id)
+        target = review.would_change(ctx, stored) if stored.memory.proposed else None
+        if (stored.memory.version, target.version if target else 0) != shown:
+            return "changed"
+        review.confirm(ctx, memory_id)
+    return "confirm"
+
+
+def _pair(left: Memory | None, right: Memory, similarity: float = 0) -> Pair:
+    return Pair(left, right, diffs.compare(left.content, right.content) if left else [], similarity)
+
+
+def _show(visit: Visit, tab: str, pairs: list[Pair], *, page: int, more: bool) -> Response:
+    channels = {channel.ref: channel for channel in visit.channels().values()}
+    return pages.render(
+        visit, "review", tab=tab, pairs=pairs, channels=channels, page=page, more=more
+    )
+
+
+def _require_member(visit: Visit) -> None:
+    if not visit.is_member:
+        raise NotAllowedError("review")

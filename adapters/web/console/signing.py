@@ -1,0 +1,57 @@
+"""Signing in and out, and the two things that a browser remembers."""
+
+import re
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from adapters.web.console import pages, site
+from adapters.web.console.visits import SignedForm, UnsignedForm
+from memory_core import passes
+
+router = APIRouter()
+
+_YEAR = 365 * 86_400
+_CHOICES = {site.LANGUAGE: ("language", "en", "pt-BR"), site.THEME: ("theme", "light", "dark")}
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+
+
+@router.get("/sign-in")
+def offer(request: Request, link: str = "") -> Response:
+    """It spends nothing, since a chat's preview of the link comes here too."""
+    reception = site.reception(request)
+    holder = passes.holder(reception.runtime.db, link, "link") if link else None
+    if holder is None:
+        return pages.bare(request, "sign_in", link="", spent=bool(link))
+    return pages.bare(request, "sign_in", link=link, name=reception.name(holder))
+
+
+@router.post("/sign-in")
+def sign_in(request: Request, form: UnsignedForm) -> Response:
+    db = site.reception(request).runtime.db
+    if (secret := db.retrying(passes.spend, db, form["link"])) is None:
+        return pages.bare(request, "sign_in", 401, link="", spent=True)
+    if earlier := request.cookies.get(site.SESSION):
+        db.retrying(passes.end, db, earlier)
+    response, seconds = site.redirect(request, "/"), int(passes.SESSION_LIFE.total_seconds())
+    site.set_cookie(request, response, site.SESSION, secret, seconds)
+    return response
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, _form: SignedForm) -> Response:
+    db = site.reception(request).runtime.db
+    db.retrying(passes.end, db, request.cookies[site.SESSION])
+    response = site.redirect(request, "/sign-in", done="signed_out")
+    site.set_cookie(request, response, site.SESSION, "", 0)
+    return response
+
+
+@router.post("/preferences")
+def prefer(request: Request, form: UnsignedForm) -> Response:
+    back = form["back"] if _OWN_PATH.fullmatch(form["back"]) else "/"
+    response = RedirectResponse(site.url(request, back), 303)
+    for cookie, (name, *choices) in _CHOICES.items():
+        if form[name] in choices:
+            site.set_cookie(request, response, cookie, form[name], _YEAR)
+    return response

@@ -1,0 +1,79 @@
+"""What a request tells before anyone is signed in: where we are, and in which language."""
+
+import hmac
+from contextlib import suppress
+from typing import get_args
+from urllib.parse import urlencode, urlsplit
+
+from fastapi import Request, Response
+from fastapi.responses import RedirectResponse
+
+from bot.locales import Voice, language_of_locale
+from bot.reception import Reception
+from memory_core.config import Config
+from memory_core.errors import DatabaseError
+from memory_core.model import Language
+
+SESSION, LANGUAGE, THEME = "relembra_session", "relembra_language", "relembra_theme"
+
+
+def reception(request: Request) -> Reception:
+    found: Reception = request.app.state.reception
+    return found
+
+
+def config(request: Request) -> Config:
+    return reception(request).runtime.config
+
+
+def url(request: Request, path: str, /, **query: object) -> str:
+    """A proxy may serve us beneath the path of `public_url`. Empty values are left out."""
+    given = urlencode({name: value for name, value in query.items() if value})
+    return urlsplit(config(request).address).path + path + (f"?{given}" if given else "")
+
+
+def is_partial(request: Request) -> bool:
+    """Whether htmx asked, and so the page stays where it is."""
+    return "hx-request" in request.headers
+
+
+def redirect(request: Request, path: str, /, **query: object) -> Response:
+    target = url(request, path, **query)
+    if is_partial(request):
+        return Response(headers={"HX-Redirect": target})
+    return RedirectResponse(target, 303)
+
+
+def set_cookie(request: Request, response: Response, name: str, value: str, seconds: int) -> None:
+    """Lax, so that a link from the chat opens signed in. No GET changes a memory."""
+    secure = config(request).address.startswith("https:") or request.url.scheme == "https"
+    path = url(request, "/")
+    response.set_cookie(name, value, seconds, path=path, secure=secure, httponly=True)
+
+
+def csrf_token(request: Request) -> str:
+    secret = request.cookies.get(SESSION, "").encode(errors="replace")
+    return hmac.new(secret, b"csrf", "sha256").hexdigest()
+
+
+def voice(request: Request) -> Voice:
+    """The language that was chosen here, else the browser's, else the workspace's."""
+    offered = [
+        request.cookies.get(LANGUAGE, ""),
+        *request.headers.get("accept-language", "").split(","),
+    ]
+    known = (language_of_locale(one.strip().lower()) for one in offered)
+    language = next(filter(None, known), None) or _workspace_language(request)
+    return Voice(language, config(request).command_prefix)
+
+
+def other_language(say: Voice) -> Language:
+    other: Language = next(one for one in get_args(Language) if one != say.language)
+    return other
+
+
+def _workspace_language(request: Request) -> Language:
+    if holder := getattr(request.state, "holder", None):
+        with suppress(DatabaseError):
+            return reception(request).runtime.context_by_id(holder.workspace_id).settings().language
+    return config(request).language

@@ -1,0 +1,63 @@
+// Every page works without this. It adds typing, selecting and failing in place.
+
+import { enliven } from "./picture.js";
+
+document.documentElement.classList.add("scripted");
+const toast = document.querySelector("#toast");
+
+function prepare(root) {
+  const clock = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+  for (const time of root.querySelectorAll("time[data-local]")) time.textContent = clock.format(new Date(time.dateTime));
+  root.querySelector("[data-select]")?.select();
+  root.querySelectorAll("[data-canvas]").forEach(enliven);
+  if (matchMedia("(width <= 52rem)").matches) root.querySelector("[data-fold]")?.removeAttribute("open");
+}
+prepare(document);
+
+// A request that fails leaves the page, and what was typed in it, as it is.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.xhr.getResponseHeader("Relembra-Form")) Object.assign(detail, { shouldSwap: true, isError: false });
+});
+document.addEventListener("htmx:afterRequest", ({ detail: { xhr, successful, failed } }) => {
+  if (successful) toast.textContent = "";
+  if (!failed) return;
+  // Anything but plain text is a proxy's page.
+  const ours = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  toast.textContent = ours ? xhr.responseText : toast.dataset.unreachable;
+  const token = xhr.getResponseHeader("Relembra-Token");
+  if (token) for (const field of document.getElementsByName("csrf")) field.value = token;
+});
+document.addEventListener("htmx:sendError", () => (toast.textContent = toast.dataset.unreachable));
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  const counted = target.querySelector("[data-announce]");
+  if (counted) document.querySelector("#announcer").textContent = counted.textContent;
+});
+
+document.addEventListener("keydown", (event) => {
+  const search = document.querySelector("[data-shortcut]");
+  const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
+  if (event.key === "/" && search && !typing && !event.ctrlKey && !event.metaKey) {
+    event.preventDefault();
+    search.focus();
+  }
+  if (event.key === "Escape") toast.textContent = "";
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.matches("textarea")) {
+    event.target.form?.requestSubmit();
+  }
+});
+
+let lastPicked;
+document.addEventListener("click", ({ target, shiftKey }) => {
+  if (!target.matches(".selection [type=checkbox]")) return;
+  const { form } = target;
+  const boxes = [...form.querySelectorAll("[name=id]")];
+  const [page, every, output] = ["[data-all]", "[name=every]", "output"].map((one) => form.querySelector(one));
+  const ends = [boxes.indexOf(lastPicked), boxes.indexOf(target)].sort((a, b) => a - b);
+  const range = shiftKey && ends[0] >= 0 ? boxes.slice(ends[0], ends[1] + 1) : [];
+  for (const box of boxes.includes(target) ? range : boxes) box.checked = target.checked;
+  lastPicked = target;
+  const picked = boxes.filter((box) => box.checked).length;
+  page.checked = picked === boxes.length;
+  if (every && !page.checked) every.checked = false;
+  output.textContent = `${output.dataset.selected} ${every?.checked ? output.dataset.every : picked}`;
+});

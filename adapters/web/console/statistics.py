@@ -1,0 +1,36 @@
+"""Figures over what the viewer may see, and the health of the work behind them."""
+
+from datetime import UTC, date, datetime
+from functools import partial
+
+from fastapi import APIRouter, Response
+
+from adapters.web.console import activity, pages, tiles
+from adapters.web.console.activity import Span, Unit
+from adapters.web.console.visits import Visitor
+from bot.locales import Voice
+from memory_core import browsing, reading
+
+router = APIRouter()
+
+
+@router.get("/statistics")
+def show(visit: Visitor, span: Span | None = None) -> Response:
+    ctx, today = visit.ctx, datetime.now(UTC).date()
+    days = browsing.by_day(ctx)
+    span = span or activity.fitting(days, today)
+    unit, bars = activity.bars(days, span, today)
+    return pages.render(
+        visit,
+        "statistics",
+        stats=reading.stats(ctx),
+        most_read=tiles.of(visit, browsing.most_read(ctx, 10)),
+        span=span,
+        bars=bars,
+        period=partial(_period, visit.say, unit),
+    )
+
+
+def _period(say: Voice, unit: Unit, start: date) -> str:
+    month = say("console.stats.months").split()[start.month - 1]
+    return say(f"console.stats.period.{unit}", day=start.day, month=month, year=start.year)

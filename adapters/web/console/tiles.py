@@ -1,0 +1,36 @@
+"""A memory as a list shows it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from adapters.web.console.visits import Visit
+from bot import cards
+from bot.replies import Link
+from memory_core.access import Channel
+from memory_core.model import Memory
+from memory_core.store.memories import Stored
+
+
+@dataclass(frozen=True, slots=True)
+class Tile:
+    memory: Memory
+    channel: Channel | None
+    passage: str
+    # How far to trust it, and the links that back that up.
+    standing: list[str]
+    links: list[Link]
+    is_forgotten: bool
+
+
+def of(visit: Visit, found: Iterable[Stored], query: str = "") -> list[Tile]:
+    channels = visit.channels()
+    return [
+        Tile(
+            stored.memory,
+            channels.get(stored.channel_id),
+            cards.passage(stored, query),
+            *cards.standing(visit.ctx, stored, visit.say),
+            stored.forgotten_at is not None,
+        )
+        for stored in found
+    ]

@@ -1,0 +1,51 @@
+"""Agents' tokens. A new one is shown in the answer to its form, and never again."""
+
+from typing import get_args
+
+from fastapi import APIRouter, Response
+
+from adapters.web.console import pages, site
+from adapters.web.console.visits import Poster, SignedForm, Visit, Visitor
+from memory_core import granting
+from memory_core.errors import InvalidInputError
+from memory_core.store.tokens import TokenScope
+
+router = APIRouter(prefix="/settings/tokens")
+
+
+@router.get("")
+def show(visit: Visitor) -> Response:
+    return pages.render(visit, "tokens", 200, **_values(visit))
+
+
+@router.post("")
+def create(visit: Poster, form: SignedForm) -> Response:
+    ctx, channels = visit.ctx, form.all("channel")
+    scope: TokenScope = next((one for one in get_args(TokenScope) if one == form["scope"]), "read")
+    try:
+        secret = ctx.db.retrying(granting.issue, ctx, form["name"], scope, channels)
+    except InvalidInputError as error:
+        problem = "bad_channel" if error.field == "channel" else "bad_name"
+        if (error.field, error.problem) == ("name", "range"):
+            problem = "taken"
+        typed = {"name": form["name"], "scope": scope, "channels": channels}
+        return pages.returned(visit, "tokens", 422, **_values(visit, typed=typed, problem=problem))
+    return pages.render(visit, "tokens", 200, **_values(visit, secret=secret))
+
+
+@router.post("/{token_id:int}/revoke")
+def revoke(visit: Poster, token_id: int) -> Response:
+    visit.ctx.db.retrying(granting.revoke, visit.ctx, token_id)
+    return site.redirect(visit.request, "/settings/tokens", done="revoked")
+
+
+def _values(visit: Visit, **more: object) -> dict[str, object]:
+    return {
+        "tokens": granting.listed(visit.ctx),
+        "scopes": get_args(TokenScope),
+        "grantable": granting.grantable(visit.ctx),
+        "channels": {channel.ref: channel for channel in visit.channels().values()},
+        "typed": {"name": "", "scope": "write", "channels": []},
+        "problem": "",
+        "secret": "",
+    } | more

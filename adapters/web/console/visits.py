@@ -1,0 +1,146 @@
+"""Lets a request in: its origin, its form, its session, and what its person may see now."""
+
+import hmac
+from dataclasses import dataclass
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from fastapi import Depends, Request
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
+
+from adapters.web import bodies
+from adapters.web.console import site
+from bot.locales import Voice
+from memory_core import access, tuning
+from memory_core.access import Channel
+from memory_core.context import Context
+from memory_core.errors import InvalidInputError, RelembraError
+from memory_core.store.passes import Holder
+
+_MOST_FIELDS = 2000
+
+
+class ForgedError(RelembraError):
+    """A form from another site, or from a page of an earlier session."""
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    data: FormData
+
+    def __getitem__(self, name: str) -> str:
+        """Empty if it was not sent."""
+        return next(iter(self.all(name)), "")
+
+    def all(self, name: str) -> list[str]:
+        texts = (value for value in self.data.getlist(name) if isinstance(value, str))
+        return [text.replace("\r\n", "\n") for text in texts]
+
+    def number(self, name: str) -> int:
+        return _whole(name, self[name])
+
+    def numbers(self, name: str) -> list[int]:
+        """Each field of that name may list several."""
+        return [_whole(name, one) for listed in self.all(name) for one in listed.split()]
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    request: Request
+    ctx: Context
+    say: Voice
+
+    @property
+    def is_admin(self) -> bool:
+        return access.is_admin(self.ctx.viewer)
+
+    @property
+    def is_member(self) -> bool:
+        return access.is_member(self.ctx.viewer)
+
+    def channels(self) -> dict[int, Channel]:
+        with self.ctx.read() as connection:
+            return {channel.id: channel for channel in self.ctx.visible_channels(connection)}
+
+
+def require_same_origin(request: Request) -> None:
+    """Browsers say where a form came from, over plain HTTP by `Origin` alone."""
+    origin, whence = request.headers.get("origin"), request.headers.get("sec-fetch-site")
+    hosts = (request.headers.get("host"), urlsplit(site.config(request).address).netloc)
+    ours = whence == "same-origin" if whence else not origin or origin.partition("://")[2] in hosts
+    if not ours:
+        raise ForgedError
+
+
+def require_token(request: Request, form: Form) -> None:
+    if not hmac.compare_digest(
+        form["csrf"].encode(errors="replace"), site.csrf_token(request).encode()
+    ):
+        raise ForgedError
+
+
+def limited(request: Request, limit: int) -> Request:
+    return Request(request.scope, bodies.limited(request.scope, request.receive, limit, str(limit)))
+
+
+def holder(request: Request) -> Holder:
+    found = site.reception(request).holder(request.cookies.get(site.SESSION, ""))
+    request.state.holder = found
+    return found
+
+
+def visit(request: Request) -> Visit:
+    ctx = site.reception(request).admit(holder(request), writing=request.method == "POST")
+    request.state.visit = admitted = Visit(request, ctx, site.voice(request))
+    return admitted
+
+
+async def _unsigned_form(request: Request) -> Form:
+    """It is read before the session is, so that a page which refuses can hand its text back."""
+    require_same_origin(request)
+    data = await limited(request, bodies.MAX_BODY).form(
+        max_files=0, max_fields=_MOST_FIELDS, max_part_size=bodies.MAX_BODY
+    )
+    request.state.form = form = Form(data)
+    return form
+
+
+UnsignedForm = Annotated[Form, Depends(_unsigned_form)]
+
+
+async def _signed_form(request: Request, form: UnsignedForm) -> Form:
+    await run_in_threadpool(holder, request)
+    require_token(request, form)
+    return form
+
+
+SignedForm = Annotated[Form, Depends(_signed_form)]
+
+
+def _visitor(request: Request) -> Visit:
+    # So that no route which changes something can be written without its token's check.
+    assert request.method == "GET"
+    return visit(request)
+
+
+def _poster(request: Request, _form: SignedForm) -> Visit:
+    return visit(request)
+
+
+Visitor = Annotated[Visit, Depends(_visitor)]
+Poster = Annotated[Visit, Depends(_poster)]
+
+
+def _admin(admitted: Visitor) -> Visit:
+    tuning.require_admin(admitted.ctx)
+    return admitted
+
+
+Admin = Annotated[Visit, Depends(_admin)]
+
+
+def _whole(name: str, typed: str) -> int:
+    if not (typed.isascii() and typed.isdigit() and len(typed) < 19):
+        raise InvalidInputError(name, "malformed", f"{name} must be a whole number.")
+    return int(typed)

@@ -1,0 +1,54 @@
+"""What a viewer can see, as a file."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, Literal
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from fastapi.responses import StreamingResponse
+from starlette.exceptions import HTTPException
+
+from memory_core.context import Context
+from memory_core.transfer import exporting, folder
+
+Kind = Literal["json", "markdown"]
+
+_CHUNK = 2**16
+
+
+def export(ctx: Context, wanted: Kind) -> StreamingResponse:
+    kind, write = ("json", exporting.write_json) if wanted == "json" else ("zip", _write_notes)
+    # By way of the disk, since a read that waited for a slow client would hold up every purge.
+    with ExitStack() as on_failure:
+        try:
+            file = on_failure.enter_context(TemporaryFile())
+            write(ctx, file)
+            file.flush()
+        except OSError as error:
+            raise HTTPException(507, f"The export can't be written: {error.strerror}.") from None
+        on_failure.pop_all()
+    headers = {
+        "Content-Length": str(file.tell()),
+        "Content-Disposition": f'attachment; filename="relembra.{kind}"',
+        "Cache-Control": "no-store",
+    }
+    return StreamingResponse(_chunks(file), media_type=f"application/{kind}", headers=headers)
+
+
+def _write_notes(ctx: Context, file: IO[bytes]) -> int:
+    with TemporaryDirectory(prefix="relembra-export-") as scratch:
+        notes = Path(scratch, "relembra")
+        count = folder.write_folder(ctx, notes)
+        with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+            for path in sorted(notes.rglob("*")):
+                archive.write(path, path.relative_to(scratch))
+    return count
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        yield from iter(partial(file.read, _CHUNK), b"")

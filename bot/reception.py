@@ -1,0 +1,58 @@
+"""Turns a console session into what its person may see and do just now."""
+
+from dataclasses import dataclass
+
+from bot import calls, requests
+from bot.allowances import Allowances
+from bot.desk import Desk, Routes
+from bot.events import Author
+from bot.failures import UsageError
+from bot.gate import Platforms
+from bot.platform import PlatformError
+from memory_core import passes
+from memory_core.context import Context
+from memory_core.errors import RelembraError
+from memory_core.runtime import Runtime
+from memory_core.store import directory
+from memory_core.store.passes import Holder
+
+
+class SignedOutError(RelembraError):
+    """No session, one that has ended, or one whose person has left."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reception:
+    runtime: Runtime
+    platforms: Platforms
+    allowances: Allowances
+
+    def holder(self, secret: str) -> Holder:
+        if found := secret and passes.holder(self.runtime.db, secret, "session"):
+            return found
+        raise SignedOutError
+
+    def name(self, holder: Holder) -> str:
+        """Empty for the operator."""
+        if holder.identity is None:
+            return ""
+        with self.runtime.db.read() as connection:
+            return directory.actor_name(connection, holder.workspace_id, holder.identity)
+
+    def admit(self, holder: Holder, *, writing: bool) -> Context:
+        """The platform is asked each time, so whoever loses a channel or a role loses it here."""
+        ctx = self.runtime.context_by_id(holder.workspace_id)
+        if holder.identity is None:
+            return ctx
+        name, _, user = holder.identity.partition(":")
+        platform = self.platforms(name, ctx)
+        if platform is None or not platform.ready:
+            raise PlatformError(f"This server can't ask {name} about a person just now.")
+        desk = Desk(ctx, platform, holder.server, Routes(name), lambda: None, self.allowances)
+        author = Author(user, self.name(holder))
+        if writing and (wait := requests.must_wait(desk, author)):
+            raise UsageError("limit.wait", count=wait)
+        if (viewer := calls.viewer_outside(desk, author)) is None:
+            ctx.db.retrying(passes.end_all, ctx, holder.identity)
+            raise SignedOutError
+        return ctx.seen_by(viewer)

@@ -1,0 +1,52 @@
+"""Confirming, forgetting or restoring many memories at a stroke."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Literal
+
+from memory_core import access, forgetting, review
+from memory_core.context import Context
+from memory_core.errors import (
+    InvalidInputError,
+    KeyTakenError,
+    MemoryNotFoundError,
+    NotAllowedError,
+)
+
+Deed = Literal["confirm", "forget", "restore"]
+
+MOST = 1000
+# Between batches, other writers get their turn.
+_BATCH = 50
+
+
+def apply(ctx: Context, deed: Deed, ids: Sequence[int]) -> list[int]:
+    """Return those that it was done to. One that is gone, or not the viewer's to touch, is left."""
+    access.require_unblocked(ctx.viewer)
+    batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+    return [n for batch in batches for n in ctx.db.retrying(_each, ctx, _DEEDS[deed], batch)]
+
+
+def _each(ctx: Context, deed: Callable[[Context, int], object], ids: Sequence[int]) -> list[int]:
+    done = []
+    with ctx.write():
+        for memory_id in ids:
+            # Each is refused before anything of it is written.
+            with suppress(MemoryNotFoundError, NotAllowedError, KeyTakenError, InvalidInputError):
+                deed(ctx, memory_id)
+                done.append(memory_id)
+    return done
+
+
+def vouch(ctx: Context, memory_id: int) -> None:
+    """A proposal may overwrite another memory, so it is confirmed only where both are shown."""
+    if review.inspect(ctx, memory_id).memory.proposed:
+        raise NotAllowedError("review")
+    review.confirm(ctx, memory_id)
+
+
+_DEEDS: dict[Deed, Callable[[Context, int], object]] = {
+    "confirm": vouch,
+    "forget": forgetting.forget,
+    "restore": forgetting.restore,
+}
