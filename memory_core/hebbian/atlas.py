@@ -16,8 +16,9 @@ from memory_core.store.wiring import Neuron, Synapse
 # Unused for this long, a synapse has lost a tenth of its weight.
 FADING_DAYS = 35
 _BRANCHES, _TWIGS, _TWIGS_IN_ALL = 12, 3, 26
-# Tools go with everything, so they get little room.
-_TOOLS = 2
+# Tools go with everything, so they get no more room than this. Errors and memories, which files
+# would crowd out, get at least as much.
+_OTHERS = 2
 _READ = 30
 
 
@@ -97,7 +98,7 @@ class Atlas:
 
     def around(self, centre: Spot) -> list[Path]:
         """Its strongest paths, and the strongest onward from each. No neuron is in it twice."""
-        branches = self._paths(centre, {centre.id}, _BRANCHES, _TOOLS)
+        branches = self._paths(centre, {centre.id}, _BRANCHES, _OTHERS)
         shown = {centre.id, *(path.to.id for path in branches)}
         room, grown = _TWIGS_IN_ALL, []
         for place, branch in enumerate(branches):
@@ -108,12 +109,12 @@ class Atlas:
             grown.append(replace(branch, onward=tuple(twigs)))
         return grown
 
-    def _paths(self, start: Spot, shown: set[int], limit: int, tools: int) -> list[Path]:
+    def _paths(self, start: Spot, shown: set[int], limit: int, others: int) -> list[Path]:
         best: dict[int, Synapse] = {}
         firings = Counter[int]()
         for graph_id in self._graphs:
             for kind in range(len(keys.KINDS)):
-                most = tools if kind == keys.TOOL else _READ
+                most = others if kind == keys.TOOL else _READ
                 for one in neighbours.strongest(self._connection, graph_id, start.id, kind, most):
                     firings[one.target] += one.firings
                     best[one.target] = max(best.get(one.target, one), one, key=self._weight)
@@ -129,6 +130,12 @@ class Atlas:
         ]
         # Of two that are as strong, the one that fired more often says more.
         paths.sort(key=lambda path: (-path.weight * path.firings, path.to.name))
+        kept = {
+            path.to.id
+            for kind in ("error", "memory")
+            for path in [one for one in paths if one.to.kind == kind][:others]
+        }
+        paths.sort(key=lambda path: path.to.id not in kept)
         return sorted(paths[:limit], key=lambda path: -path.weight)
 
     def _leading(

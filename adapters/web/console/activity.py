@@ -9,6 +9,7 @@ Span = Literal["month", "year", "all"]
 Unit = Literal["day", "month", "year"]
 
 _DAYS, _MONTHS, _MOST_BARS = 30, 12, 48
+_FEW = 5
 
 
 @dataclass(slots=True)
@@ -23,9 +24,10 @@ class Bar:
 
 
 def fitting(days: Sequence[tuple[date, bool, int]], today: date) -> Span:
-    """The last month, unless all that there is to see is older."""
-    recent = any((today - day).days < _DAYS for day, _, _ in days)
-    return "month" if recent or not days else "all"
+    """The last month, unless the past has more to show, as just after an import."""
+    active = {day for day, _, _ in days}
+    recent = sum((today - day).days < _DAYS for day in active)
+    return "all" if recent < _FEW and recent < len(active) - recent else "month"
 
 
 def bars(days: Sequence[tuple[date, bool, int]], span: Span, today: date) -> tuple[Unit, list[Bar]]:

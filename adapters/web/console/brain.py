@@ -62,7 +62,8 @@ def _remembered(visit: Visit, text: str) -> list[int]:
 
 def _around(known: Atlas, centre: Spot) -> dict[str, object]:
     paths = known.around(centre)
-    return {"paths": paths, "picture": dendrites.draw(centre, paths)}
+    pictures = {"wide": dendrites.wide(centre, paths), "narrow": dendrites.narrow(centre, paths)}
+    return {"paths": paths, "pictures": pictures}
 
 
 def _fixes(visit: Visit, error: Spot, project: str) -> list[object]:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 # Comparing is quadratic, so a longer stretch counts as rewritten.
 _MOST_LINES, _MOST_WORDS = 1000, 600
 _CONTEXT = 240
-_WORD = re.compile(r"\w+|\s+|.")
+_WORD = re.compile(r"\w+(?:[-.]\w+)*|\s+|.")
 
 
 class Piece(NamedTuple):

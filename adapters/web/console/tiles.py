@@ -7,7 +7,7 @@ from adapters.web.console.visits import Visit
 from bot import cards
 from bot.replies import Link
 from memory_core.access import Channel
-from memory_core.model import Memory
+from memory_core.model import Memory, is_imported_message
 from memory_core.store.memories import Stored
 
 
@@ -20,6 +20,11 @@ class Tile:
     standing: list[str]
     links: list[Link]
     is_forgotten: bool
+
+    @property
+    def is_message(self) -> bool:
+        """Its standing says so, which leaves its category nothing to add."""
+        return is_imported_message(self.memory)
 
 
 def of(visit: Visit, found: Iterable[Stored], query: str = "") -> list[Tile]:
