@@ -7,13 +7,19 @@ from starlette.types import Message, Receive, Scope
 MAX_BODY = 4_000_000
 
 
-def limited(scope: Scope, receive: Receive, limit: int, refusal: str) -> Receive:
+class TooLargeError(HTTPException):
+    def __init__(self, limit: int, refusal: str | None) -> None:
+        self.limit = limit
+        super().__init__(413, refusal)
+
+
+def limited(scope: Scope, receive: Receive, limit: int, refusal: str | None = None) -> Receive:
     """Raises a 413 at once if the stated length is too great, and else when the body proves so."""
     received = 0
 
     def require_small(size: int) -> None:
         if size > limit:
-            raise HTTPException(413, refusal)
+            raise TooLargeError(limit, refusal)
 
     async def counting() -> Message:
         nonlocal received

@@ -1,6 +1,8 @@
+import random
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from urllib.parse import quote
 
 import pytest
 
@@ -91,6 +93,27 @@ def routes(team, method):
     return [path for path in filled if path not in ("/sign-in", "/preferences")]
 
 
+ODD = ["", "\0", "-1", "9" * 5000, "1e999", "²", "𝟙", "%", "\\", "a:b", "{0}", "é" * 300, "1 x"]
+FIELDS = (
+    "q category agent channel since page project at span kind link content title tags key "
+    "source_agent version against into verdict deed id every name scope reset relevance"
+).split()
+
+
+def test_an_odd_value_in_any_field_or_id_is_taken_or_refused_by_name(stored):
+    stored.ws.save("Staging runs on db-c")
+    admin, dice = stored.visitor("zed", "admin"), random.Random(0)
+    sound = {"csrf": admin.token, "content": "Note", "version": 1, "page": 1, "deed": "confirm"}
+
+    for method in ("get", "post"):
+        for path in routes(stored, method):
+            for value in [] if path == "/sign-out" else ODD:
+                odd = dict.fromkeys(dice.sample(FIELDS, 6), value)
+                sent = {"params": odd} if method == "get" else {"data": sound | odd}
+                where = path.replace("/1", f"/{quote(value)}") if dice.random() < 0.2 else path
+                assert admin.http.request(method, where, **sent).status_code < 500, (path, odd)
+
+
 def test_no_page_opens_and_no_form_works_without_a_session(team):
     team.ws.save("Staging runs on db-c")
     assert len(routes(team, "get")) > 12 and len(routes(team, "post")) > 10
@@ -130,7 +153,7 @@ def test_another_site_cannot_sign_someone_in(team):
 
 
 def test_every_answer_is_locked_down_and_never_cached(team):
-    for page in (team.visitor().get("/"), team.stranger().get("/memories/x", 404)):
+    for page in (team.visitor().get("/"), team.stranger().get("/memories", 404)):
         policy = page.headers["Content-Security-Policy"]
         assert "default-src 'none'" in policy and "unsafe" not in policy and "*" not in policy
         assert page.headers["Cache-Control"] == "no-store"

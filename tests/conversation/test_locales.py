@@ -30,6 +30,9 @@ def test_every_text_that_the_code_names_exists():
     )
     named = set(re.findall(rf'"((?:{tables})\.[a-z_.]+)(?<!\.toml)"', code))
     named |= {f"setting.{name}" for name in RULES}
+    pages = "".join(file.read_text() for file in (root / "adapters").rglob("*.html"))
+    for call, key in re.findall(r"""\b(t|say)\(["']([a-z_.]+)["'](?:[,)]| if)""", pages):
+        named.add(f"console.{key}" if call == "t" else key)
     named |= {
         f"command.{c.name}.{part}" for c in COMMANDS for part in ("summary", "usage", "example")
     }

@@ -33,14 +33,14 @@ def save(visit: Poster, form: SignedForm) -> Response:
     return site.redirect(visit.request, f"/memories/{saved.memory.id}", done=saved.outcome)
 
 
-@router.get("/memories/{memory_id:int}/edit")
+@router.get("/memories/{memory_id}/edit")
 def filled(visit: Visitor, memory_id: int) -> Response:
     memory = reading.peek(visit.ctx, memory_id).memory
     values = _form(visit, asdict(Fields.of(memory)), editing=(memory_id, memory.version))
     return pages.render(visit, "save", 200, **values)
 
 
-@router.post("/memories/{memory_id:int}/edit")
+@router.post("/memories/{memory_id}/edit")
 def edit(visit: Poster, form: SignedForm, memory_id: int) -> Response:
     ctx, seen = visit.ctx, form.number("version")
     edited = Fields(*(form[name] for name in Fields.__slots__))

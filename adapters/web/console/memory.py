@@ -36,7 +36,7 @@ class Why:
     reasons: reasons.Reasons
 
 
-@router.get("/memories/{memory_id:int}")
+@router.get("/memories/{memory_id}")
 def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
     """`asked` is the search that led here, but its page is that of the versions."""
     ctx = visit.ctx
@@ -67,7 +67,7 @@ def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
     )
 
 
-@router.post("/memories/{memory_id:int}/{deed}")
+@router.post("/memories/{memory_id}/{deed}")
 def act(
     visit: Poster,
     form: SignedForm,

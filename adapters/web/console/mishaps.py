@@ -5,7 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
 from starlette.exceptions import HTTPException
 
-from adapters.web import problems
+from adapters.web import bodies, problems
 from adapters.web.console import pages, site
 from adapters.web.console.visits import ForgedError
 from bot import failures
@@ -57,8 +57,8 @@ def explain(error: Exception, say: Voice) -> str:
             return say("console.mishap.forged")
         case RequestValidationError():
             return say("console.mishap.bad_address", name=str(error.errors()[0]["loc"][-1])[:40])
-        case HTTPException(status_code=413):
-            return say("console.mishap.too_large", limit=say.number(int(error.detail)))
+        case bodies.TooLargeError():
+            return say("console.mishap.too_large", limit=say.number(error.limit))
         case HTTPException(status_code=404 | 405):
             return say("console.mishap.no_page")
         case HTTPException():

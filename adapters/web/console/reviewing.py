@@ -40,7 +40,7 @@ def proposals(visit: Visitor, page: PageNumber = 1) -> Response:
     return _show(visit, "proposals", pairs, page=page, more=len(waiting) > page * _PAGE)
 
 
-@router.post("/proposals/{memory_id:int}")
+@router.post("/proposals/{memory_id}")
 def settle(visit: Poster, form: SignedForm, memory_id: int) -> Response:
     ctx, done = visit.ctx, "rejected"
     if form["verdict"] == "confirm":
@@ -61,7 +61,7 @@ def duplicates(visit: Visitor, page: PageNumber = 1) -> Response:
     return _show(visit, "duplicates", pairs, page=page, more=len(found) > page * _PAGE)
 
 
-@router.post("/duplicates/{memory_id:int}")
+@router.post("/duplicates/{memory_id}")
 def merge(visit: Poster, form: SignedForm, memory_id: int) -> Response:
     Workspace(visit.ctx).merge(memory_id, form.number("into"))
     return site.redirect(visit.request, "/review/duplicates", done="merged")

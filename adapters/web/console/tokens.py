@@ -33,7 +33,7 @@ def create(visit: Poster, form: SignedForm) -> Response:
     return pages.render(visit, "tokens", 200, **_values(visit, secret=secret))
 
 
-@router.post("/{token_id:int}/revoke")
+@router.post("/{token_id}/revoke")
 def revoke(visit: Poster, token_id: int) -> Response:
     visit.ctx.db.retrying(granting.revoke, visit.ctx, token_id)
     return site.redirect(visit.request, "/settings/tokens", done="revoked")

@@ -81,7 +81,7 @@ def require_token(request: Request, form: Form) -> None:
 
 
 def limited(request: Request, limit: int) -> Request:
-    return Request(request.scope, bodies.limited(request.scope, request.receive, limit, str(limit)))
+    return Request(request.scope, bodies.limited(request.scope, request.receive, limit))
 
 
 def holder(request: Request) -> Holder:
