@@ -161,6 +161,7 @@ def test_listening_beyond_loopback_without_a_public_url_is_warned_of(caplog):
     announce(Config(public_url="https://memory.example.com"), "::", 8420)
     assert caplog.messages == [
         "The API is at https://memory.example.com/api/v1, and MCP at https://memory.example.com/mcp",
+        "The console is at https://memory.example.com. `relembra console` prints a link to sign in",
         "Health is at http://[::]:8420/healthz",
     ]
 

@@ -52,7 +52,7 @@ def clock(monkeypatch):
 
 def test_only_health_and_the_description_answer_without_a_token(api):
     asked = [(method, f"/api/v1/{filled(path)}") for method, path in api.operations()]
-    asked += [("GET", path) for path in ("/", "/docs", "/redoc", "/mcp", "/metrics", "/healthz/")]
+    asked += [("GET", path) for path in ("/docs", "/redoc", "/mcp", "/metrics", "/healthz/")]
 
     answers = [api.http.request(*one) for one in asked]
 
