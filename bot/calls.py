@@ -56,8 +56,7 @@ class Call:
         return NewMemory(memory_id, self.author, self.say.language)
 
     def visible_channels(self) -> dict[int, Channel]:
-        with self.ctx.read() as connection:
-            return {channel.id: channel for channel in self.ctx.visible_channels(connection)}
+        return self.ctx.visible_channels()
 
 
 def is_agent(desk: Desk, author: Author, settings: Settings) -> bool:

@@ -62,11 +62,7 @@ class Gate:
     def _within_owners(self, ctx: Context, token: Token, granted: set[str]) -> set[str]:
         if not granted and time.monotonic() < self._member_until.get(token.id, 0):
             return granted
-        name, _, user = token.owner.partition(":")
-        platform = self._platforms(name, ctx)
-        if platform is None or not platform.ready:
-            raise PlatformError(f"This server can't ask {name} about a token's owner just now.")
-        desk = Desk(ctx, platform, token.server or "", Routes(name), lambda: None)
+        desk, user = desk_for(self._platforms, ctx, token.owner, token.server or "")
         role, readable = calls.standing(desk, user, granted)
         if role is None:
             ctx.db.retrying(tokens.revoke, ctx, tokens.personal(ctx, token.owner, token.server))
@@ -78,6 +74,15 @@ class Gate:
     def _spend(self, token: Token, what: str, burst: int) -> None:
         if wait := self._allowances.spend((token.id, what), burst):
             raise RateLimitError(what, wait=wait)
+
+
+def desk_for(platforms: Platforms, ctx: Context, identity: str, server: str) -> tuple[Desk, str]:
+    """Where to ask about a person from outside the chat, and their id there."""
+    name, _, user = identity.partition(":")
+    platform = platforms(name, ctx)
+    if platform is None or not platform.ready:
+        raise PlatformError(f"This server can't ask {name} about a person just now.")
+    return Desk(ctx, platform, server, Routes(name), lambda: None), user
 
 
 def require_workspace(bearer: Bearer, meant: str) -> None:

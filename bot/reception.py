@@ -1,14 +1,12 @@
 """Turns a console session into what its person may see and do just now."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot import calls, requests
 from bot.allowances import Allowances
-from bot.desk import Desk, Routes
 from bot.events import Author
 from bot.failures import UsageError
-from bot.gate import Platforms
-from bot.platform import PlatformError
+from bot.gate import Platforms, desk_for
 from memory_core import passes
 from memory_core.context import Context
 from memory_core.errors import RelembraError
@@ -44,11 +42,8 @@ class Reception:
         ctx = self.runtime.context_by_id(holder.workspace_id)
         if holder.identity is None:
             return ctx
-        name, _, user = holder.identity.partition(":")
-        platform = self.platforms(name, ctx)
-        if platform is None or not platform.ready:
-            raise PlatformError(f"This server can't ask {name} about a person just now.")
-        desk = Desk(ctx, platform, holder.server, Routes(name), lambda: None, self.allowances)
+        desk, user = desk_for(self.platforms, ctx, holder.identity, holder.server)
+        desk = replace(desk, allowances=self.allowances)
         author = Author(user, self.name(holder))
         if writing and (wait := requests.must_wait(desk, author)):
             raise UsageError("limit.wait", count=wait)

@@ -4,18 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
-from typing import Literal
 
 from memory_core import access, forgetting, reading
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Filters
 from memory_core.store import browsing, memories
-from memory_core.store.browsing import Shelf
+from memory_core.store.browsing import Shelf, State
 from memory_core.store.database import Connection
 from memory_core.store.memories import Stored
-
-State = Literal["all", "unconfirmed", "forgotten"]
 
 _MOST_WORDS = 12
 
@@ -64,7 +61,7 @@ def names(ctx: Context, state: State = "all") -> Names:
     with ctx.read() as connection:
         shelf = _shelf(ctx, connection, state, Filters())
         rows = browsing.names(connection, ctx.workspace_id, ctx.scope(connection), shelf)
-        known = {channel.id: channel for channel in ctx.visible_channels(connection)}
+    known = ctx.visible_channels()
     categories, agents, channels = Counter[str](), Counter[str](), Counter[int]()
     for category, agent, channel_id, count in sorted(rows):
         categories[category] += count

@@ -64,16 +64,14 @@ class Context:
             listed_in=directory.listed_in(connection, actor_id),
         )
 
-    def visible_channels(self, connection: Connection) -> list[Channel]:
-        scope = self.scope(connection)
-        known = self._channels_at_hand(connection, self.known_actor(connection))
-        return [channel for channel in known if scope.covers(channel.id)]
+    def visible_channels(self) -> dict[int, Channel]:
+        scope, known = self._scoped_channels()
+        return {channel.id: channel for channel in known if scope.covers(channel.id)}
 
     def own_channels(self) -> list[Channel]:
         """Those that the viewer can read themselves, and so write to, by name."""
-        with self.read() as connection:
-            scope, visible = self.scope(connection), self.visible_channels(connection)
-        return sorted((one for one in visible if scope.admits(one.id)), key=lambda one: one.name)
+        scope, known = self._scoped_channels()
+        return sorted((one for one in known if scope.admits(one.id)), key=lambda one: one.name)
 
     def known_actor(self, connection: Connection) -> int | None:
         identity = self.viewer.identity if self.viewer else _OPERATOR
@@ -129,6 +127,11 @@ class Context:
                     self.health.worked(part)
         if error and cause:
             self.health.failed(part, cause)
+
+    def _scoped_channels(self) -> tuple[Scope, list[Channel]]:
+        with self.read() as connection:
+            known = self._channels_at_hand(connection, self.known_actor(connection))
+            return self.scope(connection), known
 
     def _channels_at_hand(self, connection: Connection, actor_id: int | None) -> list[Channel]:
         if self.viewer is None:

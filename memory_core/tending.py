@@ -12,6 +12,7 @@ from memory_core.errors import (
     MemoryNotFoundError,
     NotAllowedError,
 )
+from memory_core.store.wiring import batches
 
 Deed = Literal["confirm", "forget", "restore"]
 
@@ -23,8 +24,9 @@ _BATCH = 50
 def apply(ctx: Context, deed: Deed, ids: Sequence[int]) -> list[int]:
     """Return those that it was done to. One that is gone, or not the viewer's to touch, is left."""
     access.require_unblocked(ctx.viewer)
-    batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
-    return [n for batch in batches for n in ctx.db.retrying(_each, ctx, _DEEDS[deed], batch)]
+    return [
+        n for some in batches(ids, _BATCH) for n in ctx.db.retrying(_each, ctx, _DEEDS[deed], some)
+    ]
 
 
 def _each(ctx: Context, deed: Callable[[Context, int], object], ids: Sequence[int]) -> list[int]:

@@ -210,7 +210,7 @@ class _Walk:
 
 
 def _over(
-    seen: Sight, project: str, measure: Literal["degree", "myelin", "streak"], least: float
+    seen: Sight, project: str, measure: neighbours.Measure, least: float
 ) -> Iterator[tuple[Graph, Neuron]]:
     for graph in seen.of(project):
         for neuron in neighbours.neurons_over(seen.connection, graph.id, measure, least):

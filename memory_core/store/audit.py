@@ -8,6 +8,7 @@ from sqlalchemy import or_, select
 from memory_core.access import Scope
 from memory_core.store.database import Connection
 from memory_core.store.tables import actors, audit
+from memory_core.store.traces import inside
 
 _IDENTITY = actors.c.platform + ":" + actors.c.external_id
 
@@ -35,7 +36,7 @@ def latest(
     )
     if not scope.everything:
         query = query.where(
-            audit.c.channel_id.in_([n for n in scope.places if scope.admits(n)]),
+            inside(audit, scope),
             # Who opted out, or erased their own words, is their own business.
             audit.c.action.not_in(["opt_in", "opt_out"]),
             or_(audit.c.setting.is_(None), audit.c.setting != _IDENTITY),

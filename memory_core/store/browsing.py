@@ -10,15 +10,17 @@ from sqlalchemy import ColumnElement, and_, func, or_, select
 from memory_core.access import Scope
 from memory_core.model import Filters
 from memory_core.store.database import Connection
-from memory_core.store.memories import in_force, visible
+from memory_core.store.memories import in_force, standing, visible
 from memory_core.store.tables import memories
+
+State = Literal["all", "unconfirmed", "forgotten"]
 
 
 @dataclass(frozen=True, slots=True)
 class Shelf:
     """Which memories to list. Names in `filters` match exactly, and its tags are not read."""
 
-    state: Literal["all", "unconfirmed", "forgotten"]
+    state: State
     filters: Filters
     # Of the forgotten: only those forgotten since, and with `actor_id` only that author's.
     forgotten_since: datetime
@@ -55,7 +57,7 @@ def names(
 
 
 def most_read(connection: Connection, workspace_id: int, scope: Scope, limit: int) -> list[int]:
-    query = select(memories.c.id).where(_standing(workspace_id, scope), memories.c.access_count > 0)
+    query = select(memories.c.id).where(standing(workspace_id, scope), memories.c.access_count > 0)
     ordered = query.order_by(memories.c.access_count.desc(), memories.c.id)
     return list(connection.scalars(ordered.limit(limit)))
 
@@ -63,7 +65,7 @@ def most_read(connection: Connection, workspace_id: int, scope: Scope, limit: in
 def by_day(connection: Connection, workspace_id: int, scope: Scope) -> list[tuple[date, bool, int]]:
     """Rows of a day in UTC, whether confirmed, and how many memories date from it."""
     groups = (func.date(memories.c.created_at), memories.c.confirmed)
-    query = select(*groups, func.count()).where(_standing(workspace_id, scope)).group_by(*groups)
+    query = select(*groups, func.count()).where(standing(workspace_id, scope)).group_by(*groups)
     # SQLite gives the day as text.
     rows = connection.execute(query)
     return [(date.fromisoformat(str(day)), confirmed, count) for day, confirmed, count in rows]
@@ -76,10 +78,6 @@ def titles(
         in_force(workspace_id, scope), memories.c.id.in_(among)
     )
     return {row.id: row.title for row in connection.execute(query)}
-
-
-def _standing(workspace_id: int, scope: Scope) -> ColumnElement[bool]:
-    return and_(in_force(workspace_id, scope), ~memories.c.proposed)
 
 
 def _on(workspace_id: int, scope: Scope, shelf: Shelf) -> ColumnElement[bool]:

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Select, Table, and_, exists, func, select,
 
 from memory_core.access import Scope
 from memory_core.store import tables as t
+from memory_core.store import traces
 from memory_core.store.database import Connection
 from memory_core.store.index import EVERY
 from memory_core.store.memories import visible
@@ -37,7 +38,7 @@ def rows_in_scope(
 ) -> Iterator[dict[str, Any]]:
     """Those that belong to a memory which can be opened within `scope`."""
     table, shown = t.metadata.tables[name], _shown(workspace_id, scope)
-    inside = t.memories.c.channel_id.in_([n for n in scope.places if scope.admits(n)])
+    inside = traces.inside(t.memories, scope)
     query = _all(table, workspace_id)
     match name:
         case "channels":

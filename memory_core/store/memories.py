@@ -81,6 +81,11 @@ def in_force(workspace_id: int, scope: Scope) -> ColumnElement[bool]:
     )
 
 
+def standing(workspace_id: int, scope: Scope) -> ColumnElement[bool]:
+    """What figures count: in force, and no proposal."""
+    return and_(in_force(workspace_id, scope), ~memories.c.proposed)
+
+
 def fetch(connection: Connection, workspace_id: int, scope: Scope, memory_id: int) -> Stored | None:
     if not 0 < memory_id <= _LARGEST_ID:
         return None
@@ -205,7 +210,7 @@ def tally(
     groups = (memories.c.category, memories.c.source_agent, memories.c.confirmed)
     query = (
         select(*groups, func.count(), func.sum(memories.c.access_count))
-        .where(in_force(workspace_id, scope), ~memories.c.proposed)
+        .where(standing(workspace_id, scope))
         .group_by(*groups)
     )
     return [(*row[:4], int(row[4])) for row in connection.execute(query)]

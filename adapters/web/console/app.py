@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fastapi import FastAPI
+from fastapi.routing import APIRoute
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -30,9 +31,12 @@ _PARTS = (
     *(settings, tokens, audit, transfer),
 )
 # The first step of each of its paths.
-_ROOTS = frozenset(
-    ["", "static", "sign-in", "sign-out", "preferences", "memories", "save", "preview"]
-) | {"review", "statistics", "brain", "settings"}
+_ROOTS = {"static"} | {
+    route.path.split("/")[1]
+    for part in _PARTS
+    for route in part.router.routes
+    if isinstance(route, APIRoute)
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "

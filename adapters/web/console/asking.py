@@ -8,9 +8,9 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from adapters.web.console.visits import Visit
 from memory_core import reading
-from memory_core.browsing import State
 from memory_core.model import Filters
 from memory_core.search.engine import Ranking
+from memory_core.store.browsing import State
 
 MOST_HITS = 90
 
@@ -38,11 +38,14 @@ class Wanted(BaseModel):
 
     def filters(self, visit: Visit) -> Filters:
         """Days are UTC's. A channel that the viewer can't see holds nothing."""
-        named = (one.id for one in visit.channels().values() if one.ref == self.channel)
+        channel_ids = None
+        if self.channel:
+            known = visit.ctx.visible_channels().values()
+            channel_ids = frozenset(one.id for one in known if one.ref == self.channel)
         return Filters(
             category=self.category or None,
             agent=self.agent or None,
-            channel_ids=frozenset(named) if self.channel else None,
+            channel_ids=channel_ids,
             since=datetime.combine(self.since, time.min, UTC) if self.since else None,
             before=datetime.combine(self.until, time.max, UTC) if self.until else None,
         )

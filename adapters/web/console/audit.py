@@ -15,7 +15,7 @@ _PAGE = 50
 @router.get("/settings/audit")
 def show(visit: Visitor, page: PageNumber = 1) -> Response:
     lines = auditing.latest(visit.ctx, limit=_PAGE + 1, offset=(page - 1) * _PAGE)
-    more, channels = len(lines) > _PAGE, visit.channels()
+    more, channels = len(lines) > _PAGE, visit.ctx.visible_channels()
     return pages.render(
         visit, "audit", lines=lines[:_PAGE], channels=channels, page=page, more=more
     )

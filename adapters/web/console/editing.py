@@ -109,7 +109,7 @@ def _form(
         "categories": list(dict.fromkeys([*CATEGORIES, *names.categories]))[:_SUGGESTED],
         "agents": names.agents[:_SUGGESTED],
         "unfiled": unfiled,
-        "channels": [one for one in visit.ctx.own_channels() if one.name],
+        "channels": visit.named_channels(),
         "problem": "",
         "clash": None,
     }

@@ -54,7 +54,7 @@ def rendered(text: str) -> Markup:
 
 
 def with_code(text: str) -> Markup:
-    """One of the bot's own sentences, in which backticks mark code."""
+    """Plain text, in which backticks mark code."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 

@@ -10,7 +10,8 @@ from adapters.web.console.asking import Asked, Wanted
 from adapters.web.console.visits import Poster, SignedForm, Visit, Visitor
 from bot import cards
 from memory_core import Workspace, forgetting, lineage, reading, tending
-from memory_core.errors import MemoryNotFoundError, NotAllowedError
+from memory_core.context import Context
+from memory_core.errors import MemoryNotFoundError
 from memory_core.hebbian import keys
 from memory_core.model import Version
 from memory_core.search import reasons
@@ -40,15 +41,14 @@ class Why:
 def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
     """`asked` is the search that led here, but its page is that of the versions."""
     ctx = visit.ctx
-    stored, why, related, history = _find(visit, memory_id), None, [], []
+    stored, may_forget = _find(ctx, memory_id)
+    why, related, history = None, [], []
     if not stored.forgotten_at:
         why = _why(visit, asked, memory_id) if asked.q else None
         related = reading.related(ctx, stored.memory, limit=_RELATED)
         history = lineage.history(ctx, memory_id)
         if _is_opening(visit, asked):
             stored = ctx.db.retrying(reading.open_memory, ctx, memory_id, _SESSION)
-    with ctx.read() as connection:
-        may_forget = forgetting.may_forget(ctx, connection, stored)
     tile, *others = tiles.of(visit, [stored, *related])
     return pages.render(
         visit,
@@ -89,15 +89,14 @@ def act(
     return site.redirect(visit.request, f"/memories/{memory_id}", done=deed)
 
 
-def _find(visit: Visit, memory_id: int) -> Stored:
-    """A forgotten one opens only for whoever could restore it."""
-    try:
-        return reading.peek(visit.ctx, memory_id)
-    except MemoryNotFoundError:
-        try:
-            return forgetting.require_own(visit.ctx, memory_id)
-        except NotAllowedError:
-            raise MemoryNotFoundError(memory_id) from None
+def _find(ctx: Context, memory_id: int) -> tuple[Stored, bool]:
+    """The memory, and whether the viewer may forget it. A forgotten one opens only if so."""
+    with ctx.read() as connection:
+        stored = ctx.find(connection, memory_id, forgotten=True)
+        may_forget = forgetting.may_forget(ctx, connection, stored)
+    if stored.forgotten_at and not may_forget:
+        raise MemoryNotFoundError(memory_id)
+    return stored, may_forget
 
 
 def _is_opening(visit: Visit, asked: Wanted) -> bool:

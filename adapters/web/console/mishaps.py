@@ -65,6 +65,4 @@ def explain(error: Exception, say: Voice) -> str:
             return error.detail
         case errors.MemoryNotFoundError():
             return say("console.mishap.no_memory", id=error.memory_id)
-        case errors.TokenScopeError():
-            return str(error)
     return failures.explain(error, say).text

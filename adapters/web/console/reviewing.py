@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from fastapi import APIRouter, Response
 
@@ -15,6 +15,8 @@ from memory_core.errors import MemoryNotFoundError, NotAllowedError
 from memory_core.model import Memory
 
 router = APIRouter(prefix="/review")
+
+T = TypeVar("T")
 
 _PAGE = 10
 
@@ -30,14 +32,14 @@ class Pair:
 @router.get("")
 def proposals(visit: Visitor, page: PageNumber = 1) -> Response:
     _require_member(visit)
-    waiting, pairs = review.waiting(visit.ctx), []
-    page = min(page, max(-(-len(waiting) // _PAGE), 1))
-    for memory_id in waiting[(page - 1) * _PAGE : page * _PAGE]:
+    shown, page, more = _paged(review.waiting(visit.ctx), page)
+    pairs = []
+    for memory_id in shown:
         # Someone else may have settled it this moment.
         with suppress(MemoryNotFoundError):
             stored = review.inspect(visit.ctx, memory_id)
             pairs.append(_pair(review.would_change(visit.ctx, stored), stored.memory))
-    return _show(visit, "proposals", pairs, page=page, more=len(waiting) > page * _PAGE)
+    return _show(visit, "proposals", pairs, page=page, more=more)
 
 
 @router.post("/proposals/{memory_id}")
@@ -54,11 +56,9 @@ def settle(visit: Poster, form: SignedForm, memory_id: int) -> Response:
 @router.get("/duplicates")
 def duplicates(visit: Visitor, page: PageNumber = 1) -> Response:
     _require_member(visit)
-    found = Workspace(visit.ctx).duplicates(limit=10 * _PAGE)
-    page = min(page, max(-(-len(found) // _PAGE), 1))
-    shown = found[(page - 1) * _PAGE : page * _PAGE]
+    shown, page, more = _paged(Workspace(visit.ctx).duplicates(limit=10 * _PAGE), page)
     pairs = [_pair(one.keep, one.drop, one.similarity) for one in shown]
-    return _show(visit, "duplicates", pairs, page=page, more=len(found) > page * _PAGE)
+    return _show(visit, "duplicates", pairs, page=page, more=more)
 
 
 @router.post("/duplicates/{memory_id}")
@@ -80,12 +80,18 @@ def _confirm_as_shown(
     return "confirm"
 
 
+def _paged(every: list[T], wanted: int) -> tuple[list[T], int, bool]:
+    """A page, its number, and whether more follow. One past the end is the last."""
+    page = min(wanted, max(-(-len(every) // _PAGE), 1))
+    return every[(page - 1) * _PAGE : page * _PAGE], page, len(every) > page * _PAGE
+
+
 def _pair(left: Memory | None, right: Memory, similarity: float = 0) -> Pair:
     return Pair(left, right, diffs.compare(left.content, right.content) if left else [], similarity)
 
 
 def _show(visit: Visit, tab: str, pairs: list[Pair], *, page: int, more: bool) -> Response:
-    channels = {channel.ref: channel for channel in visit.channels().values()}
+    channels = {channel.ref: channel for channel in visit.ctx.visible_channels().values()}
     return pages.render(
         visit, "review", tab=tab, pairs=pairs, channels=channels, page=page, more=more
     )

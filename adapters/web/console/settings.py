@@ -83,7 +83,7 @@ def _typed(form: Form, name: str) -> str:
 
 def _form(visit: Visit, ref: str) -> dict[str, object]:
     ctx = visit.ctx
-    channels = [channel for channel in ctx.own_channels() if channel.name]
+    channels = visit.named_channels()
     here = next((channel for channel in channels if channel.ref == ref), None)
     values = tuning.values(ctx, here.ref if here else None)
     spelt = {name: _spelt(value) for name, value in values.items()}

@@ -28,7 +28,7 @@ class Tile:
 
 
 def of(visit: Visit, found: Iterable[Stored], query: str = "") -> list[Tile]:
-    channels = visit.channels()
+    channels = visit.ctx.visible_channels()
     return [
         Tile(
             stored.memory,

@@ -44,7 +44,7 @@ def _values(visit: Visit, **more: object) -> dict[str, object]:
         "tokens": granting.listed(visit.ctx),
         "scopes": get_args(TokenScope),
         "grantable": granting.grantable(visit.ctx),
-        "channels": {channel.ref: channel for channel in visit.channels().values()},
+        "channels": {channel.ref: channel for channel in visit.ctx.visible_channels().values()},
         "typed": {"name": "", "scope": "write", "channels": []},
         "problem": "",
         "secret": "",

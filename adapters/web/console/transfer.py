@@ -74,5 +74,4 @@ def _refused(visit: Visit, problem: str) -> Response:
 
 
 def _values(visit: Visit, **more: object) -> dict[str, object]:
-    channels = [channel for channel in visit.ctx.own_channels() if channel.name]
-    return {"channels": channels, "report": None, "problem": ""} | more
+    return {"channels": visit.named_channels(), "report": None, "problem": ""} | more

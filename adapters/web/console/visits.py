@@ -59,9 +59,9 @@ class Visit:
     def is_member(self) -> bool:
         return access.is_member(self.ctx.viewer)
 
-    def channels(self) -> dict[int, Channel]:
-        with self.ctx.read() as connection:
-            return {channel.id: channel for channel in self.ctx.visible_channels(connection)}
+    def named_channels(self) -> list[Channel]:
+        """Those that a form may offer."""
+        return [channel for channel in self.ctx.own_channels() if channel.name]
 
 
 def require_same_origin(request: Request) -> None:
@@ -85,8 +85,10 @@ def limited(request: Request, limit: int) -> Request:
 
 
 def holder(request: Request) -> Holder:
-    found = site.reception(request).holder(request.cookies.get(site.SESSION, ""))
-    request.state.holder = found
+    """Looked up once a request."""
+    if not hasattr(request.state, "holder"):
+        request.state.holder = site.reception(request).holder(request.cookies.get(site.SESSION, ""))
+    found: Holder = request.state.holder
     return found
 
 

@@ -5,7 +5,6 @@ from functools import partial
 from memory_core.adding import Past
 from memory_core.context import Context
 from memory_core.model import Draft
-from memory_core.store.database import Connection
 from memory_core.store.staging import Fields
 from memory_core.transfer.exports import matching
 from memory_core.transfer.exports.reading import Export
@@ -26,8 +25,7 @@ def load(run: Run, export: Export) -> None:
     rows = (row | {"row": number} for number, row in export.stage.by_parent("memories"))
     with intake.opened(run, "relembra") as taking:
         for batch in matching.batches(rows):
-            with run.ctx.read() as connection:
-                held, purged = _known(run.ctx, connection, batch)
+            held, purged = _known(run.ctx, batch)
             for row in batch:
                 place = export.place("memories", row["row"])
                 if row["uid"] in held:
@@ -40,11 +38,12 @@ def load(run: Run, export: Export) -> None:
                     taking.take(place, partial(_row, row, channels.get(row["channel"], Whence())))
 
 
-def _known(ctx: Context, connection: Connection, batch: list[Fields]) -> tuple[set[str], set[str]]:
+def _known(ctx: Context, batch: list[Fields]) -> tuple[set[str], set[str]]:
     """The uids that are here and those that were purged, in the channels that the token reads."""
-    readable = {one.ref: one.id for one in ctx.visible_channels(connection)}
+    readable = {one.ref: one.id for one in ctx.visible_channels().values()}
     rows = [row for row in batch if row["channel"] is None or row["channel"] in readable]
-    held, purged = matching.known(connection, ctx.workspace_id, rows)
+    with ctx.read() as connection:
+        held, purged = matching.known(connection, ctx.workspace_id, rows)
     places = {0, *readable.values()}
     return {uid for uid, one in held.items() if one.channel_id in places}, set(purged)
 

@@ -44,7 +44,7 @@ class _Check:
         for faults in (self._repeats, self._dangling):
             for section in s.SECTIONS:
                 # Graphs that are made anew are never written.
-                if self._export.sealed or section not in ("graphs", *s.WIRING):
+                if self._export.sealed or section not in s.DERIVED:
                     for number, row in self._stage.rows(section):
                         for cause in faults(section, row):
                             raise BrokenFileError(self._export.place(section, number), cause)

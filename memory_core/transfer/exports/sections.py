@@ -469,7 +469,9 @@ SECTIONS: dict[str, type[Row]] = {
     **WIRING,
 }
 LIMITED = ("channels", "actors", "threads", "memories", "versions", "sources")
-SEALED = ("events", "graphs", *WIRING)
+# What can be made anew from the events.
+DERIVED = ("graphs", *WIRING)
+SEALED = ("events", *DERIVED)
 # What is written together with its memory.
 PARTS = ("versions", "sources", "summaries", "copies")
 
