@@ -5,7 +5,7 @@ import re
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -63,6 +63,11 @@ class Config(BaseModel):
     embedding_model: Annotated[EmbeddingModel, BeforeValidator(canonical_choice)] = "local"
     language: Annotated[Language, BeforeValidator(canonical_choice)] = "pt-BR"
     command_prefix: str = Field(default="memory", pattern=r"^[a-z][a-z0-9_-]{0,19}$")
+
+    log_format: Literal["text", "json"] = "text"
+
+    backups_kept: int = Field(default=7, ge=0)
+    backup_dir: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
 
     public_url: _Address | None = None
     write_burst: int = Field(default=500, ge=1)
