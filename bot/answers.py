@@ -16,7 +16,7 @@ from bot.commands import filters, search
 from bot.desk import Desk
 from bot.events import Message
 from bot.replies import Reply
-from memory_core import reading
+from memory_core import rationing, reading
 from memory_core.answering import defusing, sources, written
 from memory_core.answering.sources import Source
 from memory_core.answering.topics import topic_of
@@ -45,6 +45,8 @@ def ask(call: Call, question: str) -> None:
         call.ctx.report(PART, None)
     elif call.desk.restriction(call.author):
         _quote(call, found)
+    elif rationing.is_used_up(call.ctx):
+        _quote(call, found, note=call.say("answer.capped"))
     else:
         assert call.message is not None
         queue = partial(
@@ -77,8 +79,14 @@ def compose(desk: Desk, job: Job) -> None:
     found = replace(found, sources=found.sources[: len(passages)])
     try:
         answer, writer, failure = call.ctx.writers.answer(
-            instructions, prompt, partial(written.parse, passages=passages, asked=prompt)
+            instructions,
+            prompt,
+            partial(written.parse, passages=passages, asked=prompt),
+            meter=partial(rationing.spend, call.ctx),
         )
+    except rationing.CapReachedError:
+        _quote(call, found, note=call.say("answer.capped"))
+        return
     except SummaryError as error:
         answer, writer, failure = None, "", error
     with desk.ctx.db.apart():

@@ -7,7 +7,7 @@ from functools import cache
 from bot import capture, codec, noting, offers, summing
 from bot.desk import Desk
 from bot.events import Message, Place
-from memory_core import saving
+from memory_core import rationing, saving
 from memory_core.access import Channel
 from memory_core.settings import Settings
 from memory_core.store import directory, threads
@@ -65,7 +65,7 @@ def sum_up(desk: Desk, thread: Thread) -> bool:
         # Dated today, an old decision would pass for newer than what has changed it since.
         dates = dict.fromkeys(("created_at", "updated_at"), thread.last_at)
         saving.touch(ctx, connection, stored.memory.id, **dates)
-        if ctx.writers.names:
+        if rationing.may_ask(ctx):
             # In one lane, so that a worker stays free for people's questions.
             desk.enqueue(
                 "improve",

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from bot import calls, cards, codec, noise, outbox, proposals
 from bot.desk import Desk
 from bot.events import Message
 from bot.locales import Voice
 from bot.replies import Card, Reply, Target
-from memory_core import saving, thread_summaries
+from memory_core import rationing, saving, thread_summaries
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Summary, Turn
@@ -106,7 +107,7 @@ def sum_up(
         return proposals.announce(desk, stored, say, target)
     edit = {"cause": cause, "target": codec.dump(target), "language": say.language}
     improve_soon(desk, stored, edit)
-    return _saved(ctx, stored, talk.channel, say, bettering=bool(ctx.writers.names))
+    return _saved(ctx, stored, talk.channel, say, bettering=rationing.may_ask(ctx))
 
 
 def post_summary(ctx: Context, desk: Desk, talk: Talk, cause: str) -> None:
@@ -147,7 +148,7 @@ def _member_spoke_last(desk: Desk, summary: Stored, talk: Talk) -> bool:
 
 
 def improve_soon(desk: Desk, stored: Stored, edit: Mapping[str, object] | None = None) -> None:
-    if desk.ctx.writers.names:
+    if rationing.may_ask(desk.ctx):
         payload = {"memory_id": stored.memory.id, "edit": edit}
         name = str(stored.memory.id)
         desk.enqueue("improve", name, payload, channel_id=stored.channel_id, slow=True, again=True)
@@ -164,14 +165,21 @@ def improve(desk: Desk, job: Job) -> None:
     if before is None or not ctx.writers.names:
         return
     language = ctx.settings(talk.channel.id).language
-    written = ctx.writers.write(
-        list(_turns(talk, before).values()),
-        title=_title(talk),
-        notes=before.notes,
-        corrections="\n".join(corrections.added(before.summary.content, stored.memory.content)),
-        earlier=before.summary.content if _lost_messages(ctx, stored, talk) else "",
-        language=language,
-    )
+    try:
+        written = ctx.writers.write(
+            list(_turns(talk, before).values()),
+            title=_title(talk),
+            notes=before.notes,
+            corrections="\n".join(corrections.added(before.summary.content, stored.memory.content)),
+            earlier=before.summary.content if _lost_messages(ctx, stored, talk) else "",
+            language=language,
+            meter=partial(rationing.spend, ctx),
+        )
+    except rationing.CapReachedError:
+        with ctx.write() as connection:
+            if current := ctx.find_unchecked(connection, memory_id):
+                _show_anew(ctx, desk, job, current, talk.channel)
+        return
     with ctx.write() as connection:
         ctx.report(PART, "; ".join(written.failures) or None, written.cause)
         current = ctx.find_unchecked(connection, memory_id)
@@ -183,12 +191,15 @@ def improve(desk: Desk, job: Job) -> None:
         summary = _with_notes(written.summary, before.notes, desk.voice(language))
         authors = {message.id: desk.actor(connection, message.author) for message in talk.messages}
         current = thread_summaries.rewrite(ctx, current, replace(before, summary=summary), authors)
-        if edit := job.payload["edit"]:
-            reply = _saved(
-                ctx, current, talk.channel, desk.voice(edit["language"]), bettering=False
-            )
-            target = codec.load(Target, edit["target"])
-            outbox.post(desk, f"better:{edit['cause']}", reply, target, edits=edit["cause"])
+        _show_anew(ctx, desk, job, current, talk.channel)
+
+
+def _show_anew(ctx: Context, desk: Desk, job: Job, stored: Stored, channel: Channel) -> None:
+    """Overwrite the reply that promised a model's summary."""
+    if edit := job.payload["edit"]:
+        reply = _saved(ctx, stored, channel, desk.voice(edit["language"]), bettering=False)
+        target = codec.load(Target, edit["target"])
+        outbox.post(desk, f"better:{edit['cause']}", reply, target, edits=edit["cause"])
 
 
 def _fetch_for(desk: Desk, job: Job) -> tuple[Stored, Talk] | None:
@@ -257,7 +268,9 @@ def writer_note(ctx: Context, stored: Stored, say: Voice, *, bettering: bool) ->
         made = provenance.generated(connection, ctx.workspace_id, stored.memory.id)
     if made and made.summary.writer != WRITER:
         return say("summary.by_model", writer=made.summary.writer)
-    return say("summary.bettering" if bettering else "summary.extractive")
+    if bettering:
+        return say("summary.bettering")
+    return say("summary.capped" if rationing.is_used_up(ctx) else "summary.extractive")
 
 
 def _saved(ctx: Context, stored: Stored, channel: Channel, say: Voice, *, bettering: bool) -> Reply:

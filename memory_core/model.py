@@ -208,3 +208,4 @@ class Stats:
     suggestions_made: int = 0
     suggestions_taken: int = 0
     estimated_tokens_saved: int = 0
+    model_calls_today: int = 0

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memory_core import access, drafts, review, vectors
+from memory_core import access, drafts, rationing, review, vectors
 from memory_core.access import Scope
 from memory_core.context import Context
 from memory_core.hebbian import openings, reports
@@ -127,5 +127,6 @@ def stats(ctx: Context) -> Stats:
         parked_jobs=parked,
         # A cause can name the operator's folders and providers.
         failures=failures if access.is_admin(ctx.viewer) else dict.fromkeys(failures, ""),
+        model_calls_today=rationing.spent(ctx) if access.is_admin(ctx.viewer) else 0,
         **reports.figures(ctx),
     )

@@ -126,6 +126,9 @@ class Settings:
     rate_limit: int | None = _setting(300, "integer", 1, 100_000, optional=True, per_channel=False)
     flood_limit: int | None = _setting(300, "integer", 1, 100_000, optional=True, per_channel=False)
     admin_channel: str | None = _setting(None, "channel", optional=True, per_channel=False)
+    daily_model_calls: int | None = _setting(
+        500, "integer", 0, 1_000_000, optional=True, per_channel=False
+    )
 
 
 RULES: dict[str, Rule] = {setting.name: setting.metadata["rule"] for setting in fields(Settings)}

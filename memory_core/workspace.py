@@ -4,12 +4,14 @@ import builtins
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 
 from memory_core import (
     drafts,
     duplicates,
     forgetting,
     lineage,
+    rationing,
     reading,
     replacing,
     review,
@@ -230,8 +232,10 @@ class Workspace:
         language = self._ctx.settings().language
         ours = extract(turns, title=title, max_words=budget, language=language).summary
         with suppress(SummaryError):
-            writers = self._ctx.writers
-            return writers.write(turns, title=title, max_words=budget, language=language).summary
+            meter = partial(rationing.spend, self._ctx)
+            return self._ctx.writers.write(
+                turns, title=title, max_words=budget, language=language, meter=meter
+            ).summary
         return ours
 
     def embed(self) -> int:

@@ -65,7 +65,12 @@ def _health(call: Call, stats: Stats) -> list[str]:
         # The cause can name the operator's folders and providers.
         detail = f" ({error})" if call.is_admin and not call.is_public else ""
         troubles.append(say(f"stats.failing_{part}") + detail)
-    return [say("stats.model", model=stats.embedding_model), *(troubles or [say("stats.healthy")])]
+    models = [say("stats.model", model=stats.embedding_model)]
+    if call.ctx.writers.names and call.is_admin and not call.is_public:
+        cap = call.ctx.settings().daily_model_calls
+        key = "stats.model_calls" if cap is None else "stats.model_calls_capped"
+        models.append(say(key, made=say.number(stats.model_calls_today), cap=say.number(cap or 0)))
+    return [*models, *(troubles or [say("stats.healthy")])]
 
 
 def _here(call: Call) -> Reply:

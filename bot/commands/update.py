@@ -9,7 +9,7 @@ from bot.commands import arguments, filters, outdated, save
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Button, Card, Field, Form, Reply
-from memory_core import drafts, lineage, opening, reading, saving, thread_summaries
+from memory_core import drafts, lineage, opening, rationing, reading, saving, thread_summaries
 from memory_core.drafts import Change
 from memory_core.store import threads
 
@@ -59,7 +59,7 @@ def refresh(call: Call, memory_id: int) -> Reply:
         text,
         cards=shown,
         buttons=(cards.open_button(after, say),),
-        note=summing.writer_note(call.ctx, after, say, bettering=bool(call.ctx.writers.names)),
+        note=summing.writer_note(call.ctx, after, say, bettering=rationing.may_ask(call.ctx)),
         cites=(memory_id,),
     )
 

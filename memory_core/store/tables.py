@@ -606,3 +606,10 @@ speakers = _table(
     _key("name", String(200)),
     _required("role", String(10)),
 )
+
+model_calls = _table(
+    "model_calls",
+    _key("workspace_id", Id, ForeignKey("workspaces.id")),
+    _required("day", String(10)),
+    _required("made", Integer),
+)

@@ -16,6 +16,8 @@ from memory_core.summaries.provider import Provider, ProviderError, TooLongError
 from memory_core.summaries.sentences import language_of
 
 T = TypeVar("T")
+# Called before each request. It raises to prevent it.
+Meter = Callable[[], None]
 
 _DEFAULT_WORDS = 200
 # Code and Portuguese take more tokens than English prose, which has four characters to one.
@@ -55,11 +57,12 @@ class Writers:
         return min(free, default=0) * _CHARACTERS_A_TOKEN
 
     def answer(
-        self, instructions: str, prompt: str, parse: Callable[[str], T]
+        self, instructions: str, prompt: str, parse: Callable[[str], T], *, meter: Meter
     ) -> tuple[T, str, SummaryError | None]:
         """Return the first reply that `parse` accepts, who wrote it, and why others did not."""
         failures: dict[str, Cause] = {}
         for provider in self._providers:
+            meter()
             try:
                 reply = parse(provider.complete(instructions, prompt, prose=True))
             except ProviderError as error:
@@ -78,6 +81,7 @@ class Writers:
         earlier: str = "",
         max_words: int | None = None,
         language: Language = "pt-BR",
+        meter: Meter = lambda: None,
     ) -> Written:
         """`earlier` is a summary of messages that can no longer be fetched."""
         brief = Brief(
@@ -90,7 +94,7 @@ class Writers:
         failures: dict[str, Cause] = {}
         for provider in self._providers:
             try:
-                summary = _write(provider, brief, turns, earlier)
+                summary = _write(provider, brief, turns, earlier, meter)
             except ProviderError as error:
                 failures[f"{provider.name}: {error}"] = error.cause
                 continue
@@ -119,7 +123,9 @@ def _error(failures: dict[str, Cause]) -> SummaryError:
     return SummaryError("; ".join(failures), next(iter(failures.values()), "other"))
 
 
-def _write(provider: Provider, brief: Brief, turns: Sequence[Turn], earlier: str) -> Summary:
+def _write(
+    provider: Provider, brief: Brief, turns: Sequence[Turn], earlier: str, meter: Meter
+) -> Summary:
     """A long thread goes in parts, each with the summary so far, so its end has the last word."""
     instructions = prompts.instructions(brief)
     fixed = len(instructions) + len(prompts.prompt(brief, [], ""))
@@ -130,6 +136,7 @@ def _write(provider: Provider, brief: Brief, turns: Sequence[Turn], earlier: str
         try:
             for part in _parts(turns, room):
                 prompt = prompts.prompt(brief, part, summary.content if summary else earlier)
+                meter()
                 summary = prompts.parse(
                     provider.complete(instructions, prompt), brief, provider.name
                 )

@@ -23,6 +23,7 @@ from tests.support.importer import Importer
 LEFT_OUT = {
     "workspaces": "its name is the importer's to choose, and the header has its last id",
     **dict.fromkeys(("tokens", "passes"), "credentials"),
+    "model_calls": "this installation's bill",
     "speakers": "roles are the platform's to tell",
     **dict.fromkeys(("terms", "vectors", "meanings"), "made anew from the text"),
     **dict.fromkeys(

@@ -16,7 +16,13 @@ router = APIRouter(prefix="/settings")
 
 _GROUPS = {
     "search": ("embedding_model", "similarity_threshold"),
-    "voice": ("language", "proactive_persona_name", "default_agent", "error_hints"),
+    "voice": (
+        "language",
+        "proactive_persona_name",
+        "default_agent",
+        "error_hints",
+        "daily_model_calls",
+    ),
     "capture": (
         *("auto_capture_comments", "auto_capture_tasks", "auto_capture_plugins"),
         *("auto_capture_min_len", "agents", "ignored_agents", "capture_retention_days"),
