@@ -17,6 +17,7 @@ from memory_core.store import alerts, directory, jobs, records
 from memory_core.store.alerts import Spell
 from memory_core.store.jobs import Job
 
+BACKUP = "backup"
 _JOB, _PLATFORM = "job:", "platform:"
 _DOWN: dict[str, Cause] = {"connecting": "disconnected", "failed": "locked_out"}
 # A job that was given up is still failing for this long: past the next hourly try, if it has one.

@@ -1,17 +1,19 @@
-"""What is done by the clock: missing vectors, expiry, pruning, alerts, and the hourly catch-up."""
+"""What is done by the clock: missing vectors, expiry, pruning, alerts, backups and catching up."""
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from threading import Event, Thread
 
 from bot import alerts
 from bot.bot import Bot
-from memory_core import forgetting, vectors
+from memory_core import backups, forgetting, vectors
+from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
-from memory_core.errors import DatabaseError, EmbeddingError
+from memory_core.errors import DatabaseError, EmbeddingError, RelembraError
 from memory_core.hebbian import rebuilding, semantics, upkeep
 from memory_core.runtime import Runtime
 from memory_core.store import index, jobs
@@ -28,16 +30,31 @@ class _StoppedError(Exception):
 
 class Upkeep:
     def __init__(
-        self, runtime: Runtime, bots: Sequence[Bot], states: Mapping[str, str] | None = None
+        self,
+        runtime: Runtime,
+        bots: Sequence[Bot],
+        states: Mapping[str, str] | None = None,
+        *,
+        backs_up: bool = False,
     ) -> None:
         """`states` is a live view of each platform's connection."""
         self._runtime, self._bots, self._states = runtime, bots, states or {}
         self._stop = Event()
         self._embedded: dict[int, tuple[int, str]] = {}
+        self._done_at: dict[str, float] = {"catching up": time.monotonic()}
+        # The chores whose last round failed.
+        self.failing: set[str] = set()
+        chores = {
+            "vectors": partial(self._in_each, self._embed),
+            "graphs": self._tend_graphs,
+            "tidying": self._tidy,
+            "alerts": partial(self._in_each, lambda ctx: alerts.watch(ctx, dict(self._states))),
+            **({"backup": self._back_up} if backs_up else {}),
+        }
         # Apart, since re-embedding a large workspace takes hours.
         self._threads = [
-            Thread(target=loop, name="upkeep", daemon=True)
-            for loop in (self._embed, self._tidy, self._tend_graphs, self._alert)
+            Thread(target=self._repeat, args=chore, name="upkeep", daemon=True)
+            for chore in chores.items()
         ]
 
     def start(self) -> None:
@@ -49,14 +66,46 @@ class Upkeep:
         for thread in self._threads:
             thread.join(2)
 
-    def _embed(self) -> None:
-        while True:
-            with suppress(DatabaseError, _StoppedError):
-                for ctx in self._runtime.workspaces().values():
-                    with suppress(EmbeddingError):
-                        self._embed_workspace(ctx)
-            if self._stop.wait(_TICK_SECONDS):
-                return
+    def _repeat(self, name: str, chore: Callable[[], None]) -> None:
+        """No error ends a chore. One that comes back each round is logged once."""
+        while not self._stop.is_set():
+            try:
+                chore()
+            except Exception as error:
+                ours = isinstance(error, RelembraError)
+                if name not in self.failing:
+                    told = error if ours else type(error).__name__
+                    log.warning("Upkeep (%s) failed: %s", name, told, exc_info=not ours)
+                self.failing.add(name)
+            else:
+                self.failing.discard(name)
+            self._stop.wait(_TICK_SECONDS)
+
+    def _in_each(self, step: Callable[[Context], object]) -> None:
+        """One workspace's fault keeps nothing from the others."""
+        fault = None
+        for ctx in self._runtime.workspaces().values():
+            try:
+                step(ctx)
+            except DatabaseError:
+                raise
+            except Exception as error:
+                fault = error
+        if fault:
+            raise fault
+
+    @contextmanager
+    def _hourly(self, name: str) -> Iterator[bool]:
+        """Whether it is due. It counts as done once the block ends without an error."""
+        now = time.monotonic()
+        due = now - self._done_at.get(name, -float("inf")) >= _HOUR
+        yield due
+        if due:
+            self._done_at[name] = now
+
+    def _embed(self, ctx: Context) -> None:
+        with suppress(EmbeddingError, _StoppedError):
+            self._embed_workspace(ctx)
 
     def _embed_workspace(self, ctx: Context) -> None:
         model = ctx.settings().embedding_model
@@ -81,43 +130,37 @@ class Upkeep:
 
     def _tend_graphs(self) -> None:
         """A read rebuilds a stale graph itself; doing it here spares that reader the wait."""
-        pruned_at = -float("inf")
-        while True:
-            hourly = time.monotonic() - pruned_at >= _HOUR
-            with suppress(DatabaseError):
-                for ctx in self._runtime.workspaces().values():
-                    rebuilding.settle(ctx)
-                    if hourly:
-                        upkeep.decay(ctx, datetime.now(UTC))
-                        with suppress(EmbeddingError):
-                            semantics.embed(ctx)
-                pruned_at = time.monotonic() if hourly else pruned_at
-            if self._stop.wait(_TICK_SECONDS):
-                return
 
-    def _alert(self) -> None:
-        while not self._stop.wait(_TICK_SECONDS):
-            with suppress(DatabaseError):
-                for ctx in self._runtime.workspaces().values():
-                    alerts.watch(ctx, dict(self._states))
+        def prune(ctx: Context) -> None:
+            upkeep.decay(ctx, datetime.now(UTC))
+            with suppress(EmbeddingError):
+                semantics.embed(ctx)
+
+        self._in_each(rebuilding.settle)
+        with self._hourly("pruning") as due:
+            if due:
+                self._in_each(prune)
 
     def _tidy(self) -> None:
-        expired_at, caught_up_at = -float("inf"), time.monotonic()
-        while True:
-            now = time.monotonic()
-            try:
-                hourly = now - caught_up_at >= _HOUR
-                for bot in self._bots:
-                    bot.catch_up(only_missed=not hourly)
-                    if hourly:
-                        with self._runtime.db.write(None) as connection:
-                            jobs.revive(connection, [bot.routes.slow])
-                caught_up_at = now if hourly else caught_up_at
-                if now - expired_at >= _HOUR:
-                    for ctx in self._runtime.workspaces().values():
-                        forgetting.expire(ctx, datetime.now(UTC))
-                    expired_at = now
-            except DatabaseError as error:
-                log.warning("Upkeep is waiting for the database: %s", error)
-            if self._stop.wait(_TICK_SECONDS):
-                return
+        with self._hourly("catching up") as due:
+            for bot in self._bots:
+                bot.catch_up(only_missed=not due)
+                if due:
+                    with self._runtime.db.write(None) as connection:
+                        jobs.revive(connection, [bot.routes.slow])
+        with self._hourly("expiring") as due:
+            if due:
+                self._in_each(lambda ctx: forgetting.expire(ctx, datetime.now(UTC)))
+
+    def _back_up(self) -> None:
+        """After a failure, the rounds until the next try fail too, so that it stays in sight."""
+        operators = self._runtime.context(DEFAULT_WORKSPACE).health
+        try:
+            made = backups.daily(self._runtime)
+        except RelembraError:
+            operators.failed(alerts.BACKUP, "no_backup")
+            raise
+        if made:
+            operators.worked(alerts.BACKUP)
+        elif operators.is_failing(alerts.BACKUP) and backups.is_due(self._runtime):
+            raise DatabaseError("The day's backup failed, and will be tried again.")

@@ -118,7 +118,9 @@ class Worker:
         )
         if not isinstance(error, REFUSALS):
             trace = None if ours else error
-            log.warning("Job %s (%s) failed: %s", job.id, job.kind, reason, exc_info=trace)
+            fields = {"job": job.id, "kind": job.kind, "attempt": job.attempts}
+            told = f"Job {job.id} ({job.kind}) failed: {reason}"
+            log.warning("%s", told, exc_info=trace, extra={"fields": fields})
         with self._db.write(job.workspace_id) as connection:
             if isinstance(error, SummaryError):
                 desk.ctx.report(summing.PART, reason, error.cause)

@@ -43,7 +43,7 @@ Deed = Literal[
 Cause = (
     Literal["unreachable", "key", "unknown_model", "quota", "other"]
     | Literal["disconnected", "locked_out"]
-    | Literal["platform", "forbidden", "database", "bug"]
+    | Literal["platform", "forbidden", "database", "no_backup", "bug"]
 )
 
 

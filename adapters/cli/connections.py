@@ -95,7 +95,8 @@ class Connection:
                 self._platform.run(self._bot, hang_up, self._set)
             except Exception as error:
                 ours = isinstance(error, PlatformError)
-                log.error("%s", error, exc_info=None if ours else error)
+                told = error if ours else f"The connection to {self._platform.name} broke down"
+                log.error("%s", told, exc_info=None if ours else error)
                 if isinstance(error, PlatformError) and error.permanent:
                     self._set("failed")
                     self._stop.set()
@@ -107,4 +108,5 @@ class Connection:
     def _set(self, state: str) -> None:
         if self._states[self._platform.name] != state:
             self._states[self._platform.name] = state
-            log.info("%s: %s", self._platform.name.capitalize(), state)
+            fields = {"platform": self._platform.name, "state": state}
+            log.info("%s: %s", self._platform.name.capitalize(), state, extra={"fields": fields})

@@ -9,6 +9,7 @@ import typer
 
 from adapters.cli import (
     admin,
+    backups,
     blocking,
     brain,
     channels,
@@ -44,6 +45,7 @@ for group in (
     replacing,
     importing,
     exporting,
+    backups,
     brain,
     graphs,
     tokens,

@@ -22,8 +22,9 @@ def serve(
     from adapters.cli import logs, server
     from memory_core.config import Config
 
-    logs.to_stderr(chatty=True)
-    if not server.serve(Config.load(), host, port):
+    loaded = Config.load()
+    logs.to_stderr(chatty=True, as_json=loaded.log_format == "json")
+    if not server.serve(loaded, host, port):
         raise typer.Exit(1)
 
 

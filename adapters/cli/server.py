@@ -15,6 +15,7 @@ from adapters.web.app import create_app
 from adapters.web.tasks import TaskPlatform
 from bot.bot import Bot
 from bot.platform import Platform
+from bot.pulse import Pulse
 from bot.upkeep import Upkeep
 from bot.worker import Worker
 from memory_core import passes
@@ -47,9 +48,13 @@ def serve(config: Config, host: str, port: int) -> bool:
             known: list[Platform] = [*platforms, TerminalPlatform(ctx, lambda *_: None)]
             return next((one for one in known if one.name == name), None)
 
+        served: list[Platform] = [*platforms, TaskPlatform(runtime)]
+        bots = [Bot(runtime, platform) for platform in served]
+        pulse, upkeep = Pulse(runtime.db), Upkeep(runtime, bots, states, backs_up=True)
         app = create_app(
             runtime,
             states,
+            troubles=lambda: {*upkeep.failing} if pulse.writable else {"database"},
             platforms=platform_named,
             mcp=mcp.create_app(config.public_url),
             formats=FORMATS,
@@ -63,14 +68,13 @@ def serve(config: Config, host: str, port: int) -> bool:
         # Uvicorn raises the signal again once it has stopped, which must not end us half closed.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop)
-        bots = [Bot(runtime, platform) for platform in platforms]
         lines = [
             connections.Connection(bot, platform, states, lambda: stop() if all_failed() else None)
-            for bot, platform in zip(bots, platforms, strict=True)
+            for bot, platform in zip(bots, platforms, strict=False)
         ]
-        bots.append(Bot(runtime, TaskPlatform(runtime)))
-        parts: list[connections.Connection | Worker | Upkeep] = [*lines, *map(Worker, bots)]
-        for part in [*parts, Upkeep(runtime, bots, states)]:
+        parts: list[Pulse | connections.Connection | Worker | Upkeep]
+        parts = [pulse, *lines, *map(Worker, bots), upkeep]
+        for part in parts:
             part.start()
             stack.callback(part.stop)
         if not platforms:

@@ -51,7 +51,8 @@ class Client(discord.Client):
     async def on_error(self, event_method: str, /, *args: object, **kwargs: object) -> None:
         error = sys.exception()
         known = isinstance(error, RelembraError | discord.HTTPException)
-        log.error("Discord's %s failed: %s", event_method, error, exc_info=None if known else error)
+        told = error if known else type(error).__name__
+        log.error("Discord's %s failed: %s", event_method, told, exc_info=None if known else error)
 
     async def on_ready(self) -> None:
         self._on_state("connected")

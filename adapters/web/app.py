@@ -1,6 +1,6 @@
 """The HTTP side of `relembra serve`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from typing import Literal
 
@@ -41,11 +41,15 @@ def create_app(
     runtime: Runtime,
     states: Mapping[str, str],
     *,
+    troubles: Callable[[], set[str]] = set,
     platforms: Platforms = lambda *_: None,
     mcp: Starlette | None = None,
     formats: Sequence[Format] = (),
 ) -> FastAPI:
-    """`states` is a live view of each platform's connection. `formats` may be imported."""
+    """`states` is a live view of each platform's connection. `formats` may be imported.
+
+    `troubles` names this process's own failing parts.
+    """
     app = FastAPI(
         title="Relembra",
         version=version("relembra"),
@@ -70,11 +74,13 @@ def create_app(
 
     @app.get("/healthz", responses={503: {"model": Health}})
     def health(response: Response) -> Health:
-        """503 without a database. Open to anyone, so it names failing parts but not why."""
+        """503 without a database to write to. Open to all, so it says what fails but not why."""
         now = dict(states)
         try:
-            failing = runtime.failing_parts()
+            failing = sorted({*runtime.failing_parts(), *troubles()})
         except DatabaseError:
+            failing = ["database"]
+        if "database" in failing:
             response.status_code = 503
             return Health(status="down", platforms=now, failing=["database"])
         well = not failing and all(state in ("connected", "standby") for state in now.values())

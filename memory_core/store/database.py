@@ -20,7 +20,7 @@ from memory_core.errors import ConfigError, DatabaseError
 from memory_core.store import schema
 from memory_core.store.tables import workspaces
 
-__all__ = ["Connection", "Database", "bump_revision"]
+__all__ = ["Connection", "Database", "bump_revision", "parse_url"]
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -45,7 +45,7 @@ class _Unit:
 
 class Database:
     def __init__(self, url: str) -> None:
-        self._url = _parse(url)
+        self._url = parse_url(url)
         self._unit: ContextVar[_Unit | None] = ContextVar("unit", default=None)
         self.is_sqlite = self._url.get_backend_name() == "sqlite"
         self.label = self._url.set(query={}).render_as_string(hide_password=True)
@@ -195,7 +195,7 @@ def bump_revision(connection: Connection, workspace_id: int) -> int:
     return int(connection.execute(select(workspaces.c.revision).where(this)).scalar_one())
 
 
-def _parse(text: str) -> URL:
+def parse_url(text: str) -> URL:
     forms = "sqlite:///path/team.db or mysql://user:password@host/database"
     try:
         url = make_url(text)

@@ -4,8 +4,11 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import delete, insert, or_, update
 
-from memory_core.store.database import Database
+from memory_core.store.database import Connection, Database
 from memory_core.store.tables import leases
+
+# Each running server holds one whose name starts so.
+SERVER = "serve:"
 
 
 def hold(db: Database, name: str, holder: str, term: timedelta) -> bool:
@@ -27,3 +30,8 @@ def hold(db: Database, name: str, holder: str, term: timedelta) -> bool:
 def release(db: Database, name: str, holder: str) -> None:
     with db.write(None) as connection:
         connection.execute(delete(leases).filter_by(name=name, holder=holder))
+
+
+def drop_lapsed_servers(connection: Connection) -> None:
+    lapsed = leases.c.held_until < datetime.now(UTC)
+    connection.execute(delete(leases).where(leases.c.name.startswith(SERVER), lapsed))

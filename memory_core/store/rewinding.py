@@ -1,0 +1,112 @@
+"""Puts a backup's rows in a database's place, and tells what has happened there since."""
+
+import time
+from datetime import UTC, datetime
+
+from sqlalchemy import delete, exists, func, insert, inspect, select, update
+
+from memory_core.store import copying, index, purging
+from memory_core.store import tables as t
+from memory_core.store.database import Connection
+
+# The one lease that outlasts its process on purpose. Any other is a running server's.
+BACKING_UP = "backup"
+
+
+def is_served(connection: Connection) -> bool:
+    held = exists().where(t.leases.c.held_until > datetime.now(UTC), t.leases.c.name != BACKING_UP)
+    return bool(connection.scalar(select(held)))
+
+
+def lacking_tables(connection: Connection) -> list[str]:
+    return sorted(t.metadata.tables.keys() - inspect(connection).get_table_names())
+
+
+def count_memories(connection: Connection) -> int:
+    kept = select(func.count()).where(t.memories.c.forgotten_at.is_(None))
+    return connection.execute(kept).scalar_one()
+
+
+def holds_data(connection: Connection) -> bool:
+    """Merely opening a database leaves a workspace in it, which is nothing to lose."""
+    kept = (t.memories, t.events, t.messages, t.settings, t.tokens, t.audit)
+    return any(connection.scalar(select(exists().select_from(table))) for table in kept)
+
+
+def replace_all(connection: Connection, backup: Connection) -> None:
+    """Leave nothing that was derived from the database looking current, on any machine.
+
+    Revisions leap to the clock's microseconds. No history can have counted that far, not even
+    one that was lost with its database.
+    """
+    before = connection.execute(select(t.workspaces).with_for_update()).all()
+    embedded = connection.scalars(select(t.graphs.c.id).where(t.graphs.c.embeddings > 0)).all()
+    for table in reversed(t.metadata.sorted_tables):
+        connection.execute(delete(table))
+    copying.copy_tables(backup, connection)
+
+    restored = {row.name: row for row in connection.execute(select(t.workspaces))}
+    taken = {row.id for row in restored.values()}
+    for old in before:
+        new = restored.get(old.name)
+        if new is None and old.id not in taken:
+            # Running processes hold on to it.
+            connection.execute(insert(t.workspaces).values(**old._asdict()))
+        elif new and new.created_at == old.created_at:
+            # A button or a message that names a lost memory must not come to mean another.
+            last = max(old.last_memory_id, new.last_memory_id)
+            this = update(t.workspaces).filter_by(id=new.id)
+            connection.execute(this.values(last_memory_id=last))
+
+    leap = max([time.time_ns() // 1000, *(row.revision for row in (*before, *restored.values()))])
+    connection.execute(update(t.workspaces).values(revision=leap))
+    # Processes keep a graph's vectors for as long as this count stands.
+    cached = (t.graphs.c.embeddings > 0) | t.graphs.c.id.in_(embedded)
+    connection.execute(update(t.graphs).where(cached).values(embeddings=leap))
+    for workspace_id in connection.scalars(select(t.workspaces.c.id)).all():
+        index.void(connection, workspace_id)
+
+
+def cancel_replies(backup: Connection) -> None:
+    """Those that were waiting then have almost surely been sent since."""
+    waiting = select(t.jobs.c.id, t.jobs.c.payload).filter_by(kind="reply")
+    replies = backup.execute(waiting.where(t.jobs.c.state != "done")).all()
+    purging.cancel_jobs(backup, [reply.id for reply in replies])
+    # An offer that nobody saw must not take a later "1" for its answer.
+    offers = t.offers.c.id.in_({reply.payload.get("offer_id") for reply in replies} - {None})
+    backup.execute(update(t.offers).where(offers).values(state="dismissed"))
+
+
+def revoked_tokens(connection: Connection, backup: Connection) -> list[int]:
+    """The backup's tokens that this database saw issued, by its audit log, and no longer has."""
+    grants = select(t.audit.c.at).filter_by(action="grant")
+    seen = set(connection.scalars(grants))
+    standing = set(connection.scalars(select(t.tokens.c.digest)))
+    revoked = []
+    for token in backup.execute(select(t.tokens)).all():
+        own = grants.filter_by(workspace_id=token.workspace_id).order_by(t.audit.c.id).limit(1)
+        if token.digest not in standing and (
+            backup.scalar(own.where(t.audit.c.at >= token.created_at)) in seen
+        ):
+            revoked.append(token.id)
+    return revoked
+
+
+def erasures_of(
+    connection: Connection, workspace_id: int, identity: str, after: datetime | None
+) -> list[str]:
+    """Each "erase" or "anonymise" of a person, oldest first."""
+    lines = select(t.audit.c.action).filter_by(workspace_id=workspace_id, setting=identity[:50])
+    lines = lines.where(t.audit.c.action.in_(("erase", "anonymise"))).order_by(t.audit.c.id)
+    return list(connection.scalars(lines.where(t.audit.c.at > after) if after else lines))
+
+
+def purged_since(connection: Connection, backup: Connection) -> dict[str, list[int]]:
+    """By workspace, the backup's memories that have been purged from this database."""
+    gone = set(connection.scalars(select(t.tombstones.c.uid)))
+    every = select(t.workspaces.c.name, t.memories.c.id, t.memories.c.uid).join(t.memories)
+    found: dict[str, list[int]] = {}
+    for name, memory_id, uid in backup.execute(every.where(t.memories.c.forgotten_at.is_(None))):
+        if uid in gone:
+            found.setdefault(name, []).append(memory_id)
+    return {name: sorted(ids) for name, ids in found.items()}
