@@ -1,6 +1,7 @@
 """Tells what an agent found from what it merely says in passing."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 from zlib import crc32
@@ -71,11 +72,12 @@ def is_status(text: str) -> bool:
 
 def is_echo(text: str, remembered: Sequence[str]) -> bool:
     """Say whether `text` repeats what is remembered, and adds next to nothing to it."""
-    known = {stems for content in remembered for stems in _clauses(content) if len(stems) > 1}
+    known = _by_rarest_stem({s for content in remembered for s in _clauses(content) if len(s) > 1})
     echoed, room = 0, _MAX_LEAD_IN
     for clause in _CLAUSE_END.split(text):
         stems = _stems(clause)
-        repeated = frozenset().union(*(one for one in known if one <= stems))
+        candidates = (one for stem in stems for one in known.get(stem, ()))
+        repeated = frozenset().union(*(one for one in candidates if one <= stems))
         rest = [w for w in terms.words(clause) if w not in _IDLE and terms.stem(w) not in repeated]
         # A number by itself only counts replies; beside a word it is a port, a version, a size.
         worded = [word for word in rest if not word.isdigit()]
@@ -88,6 +90,15 @@ def is_echo(text: str, remembered: Sequence[str]) -> bool:
     news = set(_NEWS.findall(terms.fold(text)))
     old_news = {word for content in remembered for word in _NEWS.findall(terms.fold(content))}
     return echoed > 0 and news <= old_news
+
+
+def _by_rarest_stem(clauses: set[frozenset[str]]) -> dict[str, list[frozenset[str]]]:
+    """So that each line of a long log is not compared with every other."""
+    counts = Counter(stem for clause in clauses for stem in clause)
+    found: dict[str, list[frozenset[str]]] = {}
+    for clause in clauses:
+        found.setdefault(min(clause, key=counts.__getitem__), []).append(clause)
+    return found
 
 
 def _wording(text: str) -> list[str]:

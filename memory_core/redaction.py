@@ -289,8 +289,9 @@ def _value_span(match: re.Match[str]) -> _Span | None:
     value = match["bare"]
     if field := _NEXT_FIELD.search(value):
         value = value[: field.start()]
-    elif end - start == 200 and (rest := _REST_OF_VALUE.match(match.string, end)):
-        return (start, rest.end()) if _is_random(value, 16) else None
+    elif end - start == 200:
+        rest = _REST_OF_VALUE.match(match.string, end) if _is_random(value, 16) else None
+        return (start, rest.end()) if rest else None
     if _PLACEHOLDER.fullmatch(value):
         return None
     value = value.rstrip(".,;:?)]}>\\")

@@ -72,8 +72,11 @@ def _blocks(reply: Reply, room: int) -> Iterator[Json]:
     yield from _plain(reply.text)
     for card in reply.cards:
         body = []
-        for piece in pieces(card.body, _SECTION, lambda text: len(from_markdown(text))):
-            section = _section(from_markdown(piece))
+        for piece in pieces(card.body, _SECTION, lambda text: _width(from_markdown(text))):
+            # Such as a heading's mark alone. Slack refuses an empty section.
+            if not (drawn := from_markdown(piece)):
+                continue
+            section = _section(drawn)
             room -= _size(section)
             if room < 0:
                 body.append(_context(escape(reply.cut_mark)))
@@ -98,8 +101,9 @@ def _card(card: Card, body: list[Json]) -> Iterator[Json]:
         sections[0]["accessory"] = _button(card.buttons[0])
     yield from sections + body
     links = (f"<{escape(link.url)}|{escape(link.label)}>" for link in card.links)
-    if footer := " · ".join(filter(None, [escape(shorten(card.footer, 350)), *links])):
-        yield _context(footer)
+    parts = list(filter(None, [escape(shorten(card.footer, 350)), *links]))
+    if footer := " · ".join(parts):
+        yield from map(_context, [footer] if len(footer) <= _SECTION else parts)
     if card.buttons and not beside:
         yield _actions(card.buttons)
 
@@ -117,8 +121,13 @@ def _size(block: Json) -> int:
     return len(json.dumps(block, ensure_ascii=False))
 
 
+def _width(text: str) -> int:
+    """A control character takes six places in JSON, and one section has to fit in a message."""
+    return max(len(text), len(json.dumps(text, ensure_ascii=False)) // 3)
+
+
 def _plain(text: str) -> Iterator[Json]:
-    return (_section(escape(p)) for p in pieces(text, _SECTION, lambda part: len(escape(part))))
+    return (_section(escape(p)) for p in pieces(text, _SECTION, lambda p: _width(escape(p))))
 
 
 def _text(text: str) -> Json:

@@ -21,7 +21,7 @@ _NAMES = {
     "tag": "tag",
 }
 _FILTER = re.compile(
-    rf"(?<!\S)({'|'.join(_NAMES)}):(?:[\"“]([^\"”]+)[\"”]|\s?(<[@#][^>]+>)|(\S+))", re.IGNORECASE
+    rf"(?<!\S)({'|'.join(_NAMES)}):(?:[\"“]([^\"“”]+)[\"”]|\s?(<[@#][^<>]+>)|(\S+))", re.IGNORECASE
 )
 _CATEGORIES = {
     "decisao": "decision",
@@ -46,7 +46,8 @@ def parse(call: Call, text: str) -> Search:
     for match in _FILTER.finditer(text):
         typed = match[2] or match[3] or match[4]
         value = arguments.as_prose(typed)
-        match _NAMES[match[1].lower()]:
+        # A pattern that ignores case takes the Turkish dotless i for an i.
+        match _NAMES[fold(match[1].upper())]:
             case "category":
                 filters = replace(filters, category=value)
             case "agent":

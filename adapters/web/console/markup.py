@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 # A longer text is shown as it was typed, since rendering it would take seconds.
-_RICH = 200_000
+RICH = 200_000
 _TAGS = {
     *"a blockquote br code em hr li ol p pre s strong ul".split(),
     *"h2 h3 h4 h5 h6 table tbody td th thead tr".split(),
@@ -48,7 +48,7 @@ _markdown.add_render_rule("image", _image_as_link)
 
 
 def rendered(text: str) -> Markup:
-    if len(text) > _RICH:
+    if len(text) > RICH:
         return Markup("<pre>{}</pre>").format(text)
     return Markup(_cleaner.clean(_markdown.render(text)))
 

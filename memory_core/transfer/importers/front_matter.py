@@ -17,6 +17,8 @@ _BLOCK = re.compile(
 _OPENING = re.compile(r"\s*(?:---|\+\+\+)[^\S\n]*\n\s*[\w -]{1,40}[:=]")
 _ON_PRIVACY = re.compile(r"^[^\S\n]*(?:channel|private|public)[^\S\n]*[:=]", re.I | re.MULTILINE)
 _LONGEST = 100_000
+# The time to read a TOML key grows with the square of its parts.
+_MOST_DOTS = 200
 
 
 class Note(NamedTuple):
@@ -38,8 +40,10 @@ def split(written: str) -> Note:
     block = _BLOCK.match(written[:_LONGEST])
     if block is None:
         return _as_text(written, written[:_LONGEST], "is never closed")
+    toml = block["fence"] == "+++"
+    if toml and any(line.count(".") > _MOST_DOTS for line in block["fields"].split("\n")):
+        return _as_text(written, block["fields"], f"has a line with over {_MOST_DOTS} dots")
     try:
-        toml = block["fence"] == "+++"
         fields = tomllib.loads(block["fields"]) if toml else yaml.load(block["fields"], _AsWritten)
     except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
