@@ -15,7 +15,7 @@ from memory_core.config import Config
 from memory_core.errors import InvalidInputError
 from memory_core.runtime import Runtime
 from memory_core.store import backup_files, leases
-from memory_core.store.rewinding import BACKING_UP
+from memory_core.store.leases import BACKING_UP
 
 Kind = Literal["daily", "manual", "replaced", "damaged"]
 

@@ -12,7 +12,15 @@ from memory_core.context import Context
 from memory_core.erasing import subjects, verbs
 from memory_core.errors import DatabaseError, InvalidInputError
 from memory_core.runtime import Runtime
-from memory_core.store import backup_files, directory, erasures, restrictions, rewinding, tokens
+from memory_core.store import (
+    backup_files,
+    directory,
+    erasures,
+    leases,
+    restrictions,
+    rewinding,
+    tokens,
+)
 from memory_core.store.database import Connection
 
 _SERVED = (
@@ -130,5 +138,5 @@ def _honour(present: Context, past: Context) -> int:
 
 
 def _require_stopped(connection: Connection) -> None:
-    if rewinding.is_served(connection):
+    if leases.is_served(connection):
         raise DatabaseError(_SERVED)

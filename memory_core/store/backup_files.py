@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from zlib import crc32
 
-from sqlalchemy import URL, make_url
+from sqlalchemy import URL
 
 from memory_core.errors import DatabaseError, InvalidInputError
 from memory_core.store import copying, leases, schema
@@ -44,8 +44,8 @@ def file_of(url: str) -> Path | None:
 
 def write(db: Database, file: Path) -> None:
     """Fill an empty file from one consistent read, which holds up no writer, and verify it."""
-    if db.is_sqlite:
-        with closing(_reading(Path(make_url(db.label).database or ""))) as source:
+    if database := file_of(db.label):
+        with closing(_reading(database)) as source:
             source.execute("VACUUM INTO ?", [str(file)])
     else:
         with closing(Database(url_of(file))) as copy, db.read() as rows, copy.write(None) as into:

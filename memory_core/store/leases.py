@@ -2,13 +2,15 @@
 
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import delete, insert, or_, update
+from sqlalchemy import delete, exists, insert, or_, select, update
 
 from memory_core.store.database import Connection, Database
 from memory_core.store.tables import leases
 
 # Each running server holds one whose name starts so.
 SERVER = "serve:"
+# The one lease that outlasts its process on purpose. Any other is a running server's.
+BACKING_UP = "backup"
 
 
 def hold(db: Database, name: str, holder: str, term: timedelta) -> bool:
@@ -30,6 +32,11 @@ def hold(db: Database, name: str, holder: str, term: timedelta) -> bool:
 def release(db: Database, name: str, holder: str) -> None:
     with db.write(None) as connection:
         connection.execute(delete(leases).filter_by(name=name, holder=holder))
+
+
+def is_served(connection: Connection) -> bool:
+    held = exists().where(leases.c.held_until > datetime.now(UTC), leases.c.name != BACKING_UP)
+    return bool(connection.scalar(select(held)))
 
 
 def drop_lapsed_servers(connection: Connection) -> None:

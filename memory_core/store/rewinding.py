@@ -1,21 +1,13 @@
 """Puts a backup's rows in a database's place, and tells what has happened there since."""
 
 import time
-from datetime import UTC, datetime
+from datetime import datetime
 
 from sqlalchemy import delete, exists, func, insert, inspect, select, update
 
 from memory_core.store import copying, index, purging
 from memory_core.store import tables as t
 from memory_core.store.database import Connection
-
-# The one lease that outlasts its process on purpose. Any other is a running server's.
-BACKING_UP = "backup"
-
-
-def is_served(connection: Connection) -> bool:
-    held = exists().where(t.leases.c.held_until > datetime.now(UTC), t.leases.c.name != BACKING_UP)
-    return bool(connection.scalar(select(held)))
 
 
 def lacking_tables(connection: Connection) -> list[str]:
