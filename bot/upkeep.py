@@ -38,7 +38,8 @@ class Upkeep:
         backs_up: bool = False,
     ) -> None:
         """`states` is a live view of each platform's connection."""
-        self._runtime, self._bots, self._states = runtime, bots, states or {}
+        self._runtime, self._bots = runtime, bots
+        self._states = {} if states is None else states
         self._stop = Event()
         self._embedded: dict[int, tuple[int, str]] = {}
         self._done_at: dict[str, float] = {"catching up": time.monotonic()}
