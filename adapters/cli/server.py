@@ -48,8 +48,8 @@ def serve(config: Config, host: str, port: int) -> bool:
             known: list[Platform] = [*platforms, TerminalPlatform(ctx, lambda *_: None)]
             return next((one for one in known if one.name == name), None)
 
-        served: list[Platform] = [*platforms, TaskPlatform(runtime)]
-        bots = [Bot(runtime, platform) for platform in served]
+        chat_bots = [Bot(runtime, platform) for platform in platforms]
+        bots = [*chat_bots, Bot(runtime, TaskPlatform(runtime))]
         pulse, upkeep = Pulse(runtime.db), Upkeep(runtime, bots, states, backs_up=True)
         app = create_app(
             runtime,
@@ -70,7 +70,7 @@ def serve(config: Config, host: str, port: int) -> bool:
             signal.signal(number, stop)
         lines = [
             connections.Connection(bot, platform, states, lambda: stop() if all_failed() else None)
-            for bot, platform in zip(bots, platforms, strict=False)
+            for bot, platform in zip(chat_bots, platforms, strict=True)
         ]
         parts: list[Pulse | connections.Connection | Worker | Upkeep]
         parts = [pulse, *lines, *map(Worker, bots), upkeep]
