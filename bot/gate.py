@@ -13,7 +13,7 @@ from memory_core.context import Context
 from memory_core.errors import BadTokenError, RateLimitError, TokenScopeError
 from memory_core.runtime import Runtime
 from memory_core.store import directory, restrictions
-from memory_core.store.tokens import Token
+from memory_core.store.tokens import Token, TokenScope
 
 # The platform of that name, if this process has it.
 Platforms = Callable[[str, Context], Platform | None]
@@ -29,7 +29,8 @@ class Gate:
     def __init__(self, runtime: Runtime, platforms: Platforms) -> None:
         self._runtime, self._platforms = runtime, platforms
         self._allowances = Allowances(_REFILL_SECONDS)
-        self._member_until: dict[int, float] = {}
+        # By token: until when its owner counts as a member, and the scope that they leave it.
+        self._checked: dict[int, tuple[float, TokenScope]] = {}
 
     def admit(self, secret: str) -> Bearer:
         token = tokens.presented(self._runtime.db, secret) if secret else None
@@ -45,31 +46,38 @@ class Gate:
             known = [directory.channel_by_id(connection, number) for number in token.grants]
             restricted = restrictions.in_force(connection, ctx.workspace_id)
         granted = {channel.ref for channel in known if channel}
-        personal = token.server is not None
-        holder = token.owner if personal else token.name
-        names = (identities.of_token(holder), *([holder] if personal else ()))
+        holder = token.owner if token.is_personal else token.name
+        names = (identities.of_token(holder), *(() if token.server is None else [token.owner]))
+        scope, readable = self._within_owners(ctx, token, granted)
         return Bearer.of(
             ctx,
             holder,
             token.name,
-            scope=token.scope,
-            channels=self._within_owners(ctx, token, granted) if personal else granted,
+            scope=scope,
+            channels=readable,
             has_grants=bool(granted),
             spend=lambda: self._spend(token, "writes", burst),
             blocked=any("blocked" in restricted.get(name, ()) for name in names),
         )
 
-    def _within_owners(self, ctx: Context, token: Token, granted: set[str]) -> set[str]:
-        if not granted and time.monotonic() < self._member_until.get(token.id, 0):
-            return granted
-        desk, user = desk_for(self._platforms, ctx, token.owner, token.server or "")
+    def _within_owners(
+        self, ctx: Context, token: Token, granted: set[str]
+    ) -> tuple[TokenScope, set[str]]:
+        """What is left of its scope and grants, if it is held to its owner's access."""
+        if token.server is None:
+            return token.scope, granted
+        until, scope = self._checked.get(token.id, (0, token.scope))
+        if not granted and time.monotonic() < until:
+            return scope, granted
+        desk, user = desk_for(self._platforms, ctx, token.owner, token.server)
         role, readable = calls.standing(desk, user, granted)
         if role is None:
-            ctx.db.retrying(tokens.revoke, ctx, tokens.personal(ctx, token.owner, token.server))
+            ctx.db.retrying(tokens.revoke, ctx, tokens.held_to(ctx, token.owner, token.server))
         if role in (None, "guest"):
             raise BadTokenError("This token's owner is no longer a member of the team.")
-        self._member_until[token.id] = time.monotonic() + _MEMBERSHIP_SECONDS
-        return granted & readable
+        scope = "write" if token.scope == "admin" and role != "admin" else token.scope
+        self._checked[token.id] = time.monotonic() + _MEMBERSHIP_SECONDS, scope
+        return scope, granted & readable
 
     def _spend(self, token: Token, what: str, burst: int) -> None:
         if wait := self._allowances.spend((token.id, what), burst):

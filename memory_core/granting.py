@@ -6,7 +6,8 @@ from dataclasses import replace
 from memory_core import access, tokens, tuning
 from memory_core.access import Channel
 from memory_core.context import Context
-from memory_core.errors import InvalidInputError
+from memory_core.errors import InvalidInputError, NotAllowedError
+from memory_core.store import passes
 from memory_core.store.tokens import TokenScope
 from memory_core.tokens import Listed
 
@@ -28,11 +29,20 @@ def listed(ctx: Context) -> list[Listed]:
 
 
 def issue(ctx: Context, name: str, scope: TokenScope, channels: Collection[str]) -> str:
+    """An admin knows the secret, so their token is held to their access. The operator's is not."""
     tuning.require_admin(ctx)
     if not {channel.ref for channel in grantable(ctx)}.issuperset(channels):
         raise InvalidInputError("channel", "range", "You can read no such private channel.")
-    owner = ctx.viewer.identity if ctx.viewer else tokens.OPERATOR
-    return tokens.issue(ctx, name, scope=scope, channels=channels, owner=owner)
+    if ctx.viewer is None:
+        return tokens.issue(ctx, name, scope=scope, channels=channels)
+    owner = ctx.viewer.identity
+    with ctx.read() as connection:
+        server = passes.latest_server(connection, ctx.workspace_id, owner)
+    if server is None:
+        raise NotAllowedError("configure")
+    return tokens.issue(
+        ctx, name, scope=scope, channels=channels, owner=owner, server=server, sponsored=True
+    )
 
 
 def revoke(ctx: Context, token_id: int) -> None:

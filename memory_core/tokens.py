@@ -41,17 +41,22 @@ def issue(
     channels: Collection[str] = (),
     owner: str = OPERATOR,
     server: str | None = None,
+    sponsored: bool = False,
     replace: bool = False,
 ) -> str:
-    """Return the secret, which can't be had again. With `server`, it is its owner's own token."""
-    name = drafts.line("name", name, 100)
-    if server is None and not _NAME.fullmatch(name):
+    """Return the secret, which can't be had again.
+
+    With `server`, it is held to its owner's access there. It is then their own token, unless
+    they have `sponsored` it for an agent.
+    """
+    name, is_personal = drafts.line("name", name, 100), server is not None and not sponsored
+    if not is_personal and not _NAME.fullmatch(name):
         message = "A token's name is letters, digits, spaces and . @ _ -, and no bare number."
         raise InvalidInputError("name", "malformed", message)
     secret = new_secret()
     with ctx.write() as connection:
-        for other in tokens.every(connection, ctx.workspace_id) if server is None else ():
-            if other.name == name and other.server is None:
+        for other in () if is_personal else tokens.every(connection, ctx.workspace_id):
+            if other.name == name and not other.is_personal:
                 if not replace:
                     message = f"There is a token named {name}. Revoke it, or choose another name."
                     raise InvalidInputError("name", "range", message)
@@ -68,6 +73,7 @@ def issue(
             ),
             owner=drafts.line("owner", owner, 200),
             server=server,
+            sponsored=sponsored,
             created_at=datetime.now(UTC),
         )
         records.log(connection, ctx.workspace_id, ctx.actor(connection), "grant", channel_id=0)
@@ -104,11 +110,19 @@ def named(ctx: Context, name_or_id: str) -> Listed:
     raise InvalidInputError("name", "range", f"{cause} `relembra token list` shows them.")
 
 
-def personal(ctx: Context, owner: str, server: str | None = None) -> list[int]:
-    """The ids of a person's own tokens, oldest first; with `server`, of those asked for there."""
+def personal(ctx: Context, owner: str) -> list[int]:
+    """The ids of a person's own tokens, oldest first."""
+    return [one.id for one in _owned_by(ctx, owner) if one.is_personal]
+
+
+def held_to(ctx: Context, owner: str, server: str) -> list[int]:
+    """The ids of the tokens that end when their owner leaves `server`."""
+    return [one.id for one in _owned_by(ctx, owner) if one.server == server]
+
+
+def _owned_by(ctx: Context, owner: str) -> list[Token]:
     with ctx.read() as connection:
-        own = [one for one in tokens.every(connection, ctx.workspace_id) if one.owner == owner]
-    return [one.id for one in own if one.server is not None and server in (None, one.server)]
+        return [one for one in tokens.every(connection, ctx.workspace_id) if one.owner == owner]
 
 
 def revoke(ctx: Context, ids: Collection[int]) -> None:

@@ -30,6 +30,14 @@ def holder(connection: Connection, digest: str, kind: Kind, now: datetime) -> Ho
     return Holder._make(row) if row else None
 
 
+def latest_server(connection: Connection, workspace_id: int, identity: str) -> str | None:
+    """Where the access of a person's newest session is asked."""
+    own = {"workspace_id": workspace_id, "identity": identity, "kind": "session"}
+    query = select(passes.c.server).filter_by(**own).order_by(passes.c.expires_at.desc())
+    server: str | None = connection.scalar(query.limit(1))
+    return server
+
+
 def remove(connection: Connection, digest: str) -> bool:
     return connection.execute(delete(passes).filter_by(digest=digest)).rowcount == 1
 

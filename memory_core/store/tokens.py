@@ -10,8 +10,13 @@ from memory_core.store.tables import tokens
 
 TokenScope = Literal["read", "write", "admin"]
 
+# In the `server` column, it marks a token that an admin made for an agent, not for themselves.
+_SPONSORED = "for-agent:"
+
 
 class Token(NamedTuple):
+    """With a `server`, it is held to its owner's access, which is asked there."""
+
     id: int
     workspace_id: int
     name: str
@@ -21,24 +26,33 @@ class Token(NamedTuple):
     server: str | None
     created_at: datetime
     used_at: datetime | None = None
+    # It writes in its own name, though it is held to its owner's access.
+    sponsored: bool = False
+
+    @property
+    def is_personal(self) -> bool:
+        return self.server is not None and not self.sponsored
 
 
-_SELECT = select(*(tokens.c[name] for name in Token._fields))
+_SELECT = select(*(tokens.c[name] for name in Token._fields if name != "sponsored"))
 _BY_DIGEST = _SELECT.filter_by(digest=bindparam("digest"))
 
 
-def add(connection: Connection, digest: str, **fields: Any) -> None:
-    connection.execute(insert(tokens).values(digest=digest, **fields))
+def add(
+    connection: Connection, digest: str, *, server: str | None, sponsored: bool, **fields: Any
+) -> None:
+    marked = f"{_SPONSORED}{server}" if sponsored else server
+    connection.execute(insert(tokens).values(digest=digest, server=marked, **fields))
 
 
 def by_digest(connection: Connection, digest: str) -> Token | None:
     row = connection.execute(_BY_DIGEST, {"digest": digest}).first()
-    return Token._make(row) if row else None
+    return _read(Token(*row)) if row else None
 
 
 def every(connection: Connection, workspace_id: int) -> list[Token]:
     query = _SELECT.filter_by(workspace_id=workspace_id).order_by(tokens.c.id)
-    return [Token._make(row) for row in connection.execute(query)]
+    return [_read(Token(*row)) for row in connection.execute(query)]
 
 
 def note_use(connection: Connection, token_id: int, at: datetime) -> None:
@@ -47,3 +61,9 @@ def note_use(connection: Connection, token_id: int, at: datetime) -> None:
 
 def remove(connection: Connection, token_id: int) -> None:
     connection.execute(delete(tokens).filter_by(id=token_id))
+
+
+def _read(row: Token) -> Token:
+    if row.server is None or not row.server.startswith(_SPONSORED):
+        return row
+    return row._replace(server=row.server.removeprefix(_SPONSORED), sponsored=True)
