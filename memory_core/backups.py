@@ -60,7 +60,7 @@ def daily(runtime: Runtime) -> Path | None:
         # Another process may have made it since the first look.
         if is_due(runtime):
             _sweep_drafts(folder(config))
-            earlier = sorted(_dailies(config), reverse=True)
+            earlier = sorted(_made(config, "daily"), reverse=True)
             made = create(runtime, new_name(config, "daily"))
             for old in earlier[config.backups_kept - 1 :]:
                 old.unlink(missing_ok=True)
@@ -72,7 +72,14 @@ def is_due(runtime: Runtime) -> bool:
     if not (runtime.db.is_sqlite and runtime.config.backups_kept):
         return False
     # One that a wrong clock dated next year must not put the others off until then.
-    return not any(abs(datetime.now(UTC) - at) < DAY for at in _dailies(runtime.config).values())
+    made = _made(runtime.config, "daily").values()
+    return not any(abs(datetime.now(UTC) - at) < DAY for at in made)
+
+
+def latest(config: Config) -> datetime | None:
+    """When the newest daily or manual backup in the configured folder was made."""
+    made = [*_made(config, "daily").values(), *_made(config, "manual").values()]
+    return max((at for at in made if at <= datetime.now(UTC) + DAY), default=None)
 
 
 def folder(config: Config) -> Path:
@@ -110,9 +117,9 @@ def _tag(config: Config) -> str:
     return sha256(bytes(file)).hexdigest()[:6] if file else "mysql"
 
 
-def _dailies(config: Config) -> dict[Path, datetime]:
+def _made(config: Config, kind: Kind) -> dict[Path, datetime]:
     found = {}
-    for file in folder(config).glob(f"daily-*-{_tag(config)}.db"):
+    for file in folder(config).glob(f"{kind}-*-{_tag(config)}.db"):
         with suppress(ValueError):
             found[file] = datetime.strptime(file.name.split("-")[1], _TIME).replace(tzinfo=UTC)
     return found

@@ -21,15 +21,16 @@ def search(
 ) -> Ranking:
     text = redact(drafts.line("query", query, drafts.MAX_QUERY))
     settings = ctx.settings()
-    return ctx.engine.search(
-        ctx.workspace_id,
-        _scope(ctx),
-        text,
-        model=settings.embedding_model,
-        filters=filters,
-        threshold=settings.similarity_threshold if threshold is None else threshold,
-        limit=limit,
-    )
+    with ctx.engine.stopwatch():
+        return ctx.engine.search(
+            ctx.workspace_id,
+            _scope(ctx),
+            text,
+            model=settings.embedding_model,
+            filters=filters,
+            threshold=settings.similarity_threshold if threshold is None else threshold,
+            limit=limit,
+        )
 
 
 def search_words(ctx: Context, text: str, filters: Filters, *, limit: int) -> list[Stored]:

@@ -1,11 +1,10 @@
 """The HTTP side of `relembra serve`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from importlib.metadata import version
-from typing import Literal
 
-from fastapi import FastAPI, Response
-from pydantic import BaseModel
+from fastapi import FastAPI, Request, Response
 from starlette.applications import Starlette
 
 from adapters.web import problems
@@ -21,20 +20,15 @@ from adapters.web.api import (
     workspace,
 )
 from adapters.web.console import app as console
-from adapters.web.guard import Guard
+from adapters.web.guard import METRICS, Guard
+from adapters.web.health import Health, check
+from adapters.web.metrics import Metrics, Stopwatch
 from adapters.web.tasks import Tasks
 from bot.allowances import Allowances
 from bot.gate import Gate, Platforms
 from bot.reception import Reception
-from memory_core.errors import DatabaseError
 from memory_core.runtime import Runtime
 from memory_core.transfer.formats import Format
-
-
-class Health(BaseModel):
-    status: Literal["ok", "degraded", "down"]
-    platforms: dict[str, str]
-    failing: list[str]
 
 
 def create_app(
@@ -64,6 +58,10 @@ def create_app(
     app.add_middleware(Guard, gate=Gate(runtime, platforms))
     reception = Reception(runtime, platforms, Allowances.for_people())
     app.add_middleware(console.Fork, console=console.create(reception, formats))
+    checked = partial(check, runtime, states, troubles)
+    metrics = Metrics(runtime, checked)
+    runtime.engine.stopwatch = metrics.searches.time
+    app.add_middleware(Stopwatch, requests=metrics.requests)
     for kind in problems.HANDLED:
         app.add_exception_handler(kind, problems.respond)
     parts = (memories, replacing, workspace, brain, systems, threads, hooks, importing, exporting)
@@ -75,15 +73,13 @@ def create_app(
     @app.get("/healthz", responses={503: {"model": Health}})
     def health(response: Response) -> Health:
         """503 without a database to write to. Open to all, so it says what fails but not why."""
-        now = dict(states)
-        try:
-            failing = sorted({*runtime.failing_parts(), *troubles()})
-        except DatabaseError:
-            failing = ["database"]
-        if "database" in failing:
+        found = checked()
+        if found.status == "down":
             response.status_code = 503
-            return Health(status="down", platforms=now, failing=["database"])
-        well = not failing and all(state in ("connected", "standby") for state in now.values())
-        return Health(status="ok" if well else "degraded", platforms=now, failing=failing)
+        return found
+
+    @app.get(METRICS, include_in_schema=False)
+    def scrape(request: Request) -> Response:
+        return metrics.response(request.headers.get("accept", ""))
 
     return app

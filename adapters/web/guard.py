@@ -1,6 +1,8 @@
 """Lets a request in by its token, before its body is read, and keeps that body within the limit."""
 
+from contextlib import suppress
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
@@ -12,11 +14,16 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from adapters.web import bodies, problems
 from bot.gate import Gate
 from memory_core.bearer import Bearer
-from memory_core.errors import RelembraError
+from memory_core.config import DEFAULT_WORKSPACE
+from memory_core.errors import RelembraError, TokenScopeError
+from memory_core.hosts import is_loopback
+
+METRICS = "/metrics"
 
 _OPEN = ("/healthz", "/openapi.json")
 # Its body goes to disk, so it has a limit of its own.
 _UPLOAD = "/api/v1/import"
+_FORWARDING = ("forwarded", "via", "x-forwarded-", "x-real-ip")
 
 
 class Guard:
@@ -26,19 +33,44 @@ class Guard:
         self._app, self._gate = app, gate
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] in _OPEN:
+        if scope["type"] != "http" or _is_open(scope):
             await self._app(scope, receive, send)
             return
         scheme, _, secret = Headers(scope=scope).get("authorization", "").partition(" ")
         try:
             presented = secret.strip() if scheme.lower() == "bearer" else ""
-            bearer = await run_in_threadpool(self._gate.admit, presented)
+            bearer = await run_in_threadpool(self._admit, scope["path"], presented)
             counting = bodies.limited(scope, receive, *_limit(scope, bearer))
         except (RelembraError, HTTPException) as error:
             await problems.respond(None, error)(scope, receive, send)
             return
         scope["state"] = {**scope.get("state", {}), "bearer": bearer}
         await self._app(scope, counting, send)
+
+    def _admit(self, path: str, secret: str) -> Bearer:
+        bearer = self._gate.admit(secret)
+        # The metrics add up every workspace, and another one's admins may be strangers.
+        if path == METRICS and not (
+            bearer.scope == "admin" and bearer.ctx.workspace_name() == DEFAULT_WORKSPACE
+        ):
+            raise TokenScopeError(
+                f"The metrics take an admin token of the workspace {DEFAULT_WORKSPACE}. "
+                "`relembra token create prometheus --scope admin` makes one."
+            )
+        return bearer
+
+
+def _is_open(scope: Scope) -> bool:
+    return scope["path"] in _OPEN or (scope["path"] == METRICS and _is_from_here(scope))
+
+
+def _is_from_here(scope: Scope) -> bool:
+    """A proxy connects from here too, and so does a browser on a page whose name points here."""
+    headers, (peer, _) = Headers(scope=scope), scope.get("client") or (None, None)
+    if is_loopback(peer) and not any(name.startswith(_FORWARDING) for name in headers):
+        with suppress(ValueError):
+            return is_loopback(urlsplit(f"//{headers.get('host', '')}").hostname)
+    return False
 
 
 def _limit(scope: Scope, bearer: Bearer) -> tuple[int, str]:

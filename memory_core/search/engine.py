@@ -1,6 +1,7 @@
 """Keeps each memory's terms and vectors, and answers searches from the in-process indexes."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -41,6 +42,8 @@ class Engine:
     def __init__(self, db: Database, roster: Roster, snapshots: Path) -> None:
         self._db, self.roster, self._snapshots = db, roster, snapshots
         self.trail = Trail()
+        # Entered around each search that someone asks for. A server puts its own here.
+        self.stopwatch: Callable[[], AbstractContextManager[object]] = nullcontext
         # By graph: the model and version that were loaded, the files' ids, and their vectors.
         self.file_vectors: dict[int, tuple[tuple[str, int], list[int], Matrix]] = {}
         self._indexes: dict[int, Index] = {}

@@ -31,7 +31,7 @@ _PARTS = (
     *(settings, tokens, audit, transfer),
 )
 # The first step of each of its paths.
-_ROOTS = {"static"} | {
+ROOTS = {"static"} | {
     route.path.split("/")[1]
     for part in _PARTS
     for route in part.router.routes
@@ -61,6 +61,10 @@ def create(reception: Reception, formats: Sequence[Format]) -> FastAPI:
     return app
 
 
+def root_of(path: str) -> str:
+    return path.removeprefix("/").partition("/")[0]
+
+
 class Fork:
     """Sends the console's paths to it. Every other path takes a token."""
 
@@ -68,10 +72,8 @@ class Fork:
         self._app, self._console = app, console
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        root = (
-            scope["path"].removeprefix("/").partition("/")[0] if scope["type"] == "http" else None
-        )
-        if root not in _ROOTS:
+        root = root_of(scope["path"]) if scope["type"] == "http" else None
+        if root not in ROOTS:
             await self._app(scope, receive, send)
             return
 

@@ -1,0 +1,46 @@
+"""Totals over every workspace, for the operator's monitoring. They name nothing and no one."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import and_, case, func, select
+
+from memory_core.store.database import Connection
+from memory_core.store.tables import jobs, memories, model_calls, workspaces
+
+JOB_STATES = ("due", "later", "parked")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Census:
+    workspaces: int
+    memories: int
+    model_calls_today: int
+    # The unfinished ones, by kind and by one of JOB_STATES.
+    jobs: Counter[tuple[str, str]]
+    longest_wait: timedelta
+
+
+def take(connection: Connection, routes: Collection[str]) -> Census:
+    """A job is due only on one of `routes`: others wait for a terminal, or for a flood's end."""
+    now = datetime.now(UTC)
+    due = and_(jobs.c.state == "pending", jobs.c.route.in_(routes), jobs.c.due_at <= now)
+    standing = case((due, "due"), (jobs.c.state == "parked", "parked"), else_="later")
+    unfinished = (
+        select(jobs.c.kind, standing.label("standing"), func.count())
+        .where(jobs.c.state.in_(("pending", "parked")))
+        .group_by(jobs.c.kind, "standing")
+    )
+    in_force = select(func.count()).where(
+        memories.c.forgotten_at.is_(None), memories.c.replaced_by.is_(None), ~memories.c.proposed
+    )
+    calls = select(func.sum(model_calls.c.made)).where(model_calls.c.day == now.date().isoformat())
+    return Census(
+        workspaces=connection.scalar(select(func.count()).select_from(workspaces)) or 0,
+        memories=connection.scalar(in_force) or 0,
+        model_calls_today=int(connection.scalar(calls) or 0),
+        jobs=Counter({(kind, state): n for kind, state, n in connection.execute(unfinished)}),
+        longest_wait=now - (connection.scalar(select(func.min(jobs.c.due_at)).where(due)) or now),
+    )
