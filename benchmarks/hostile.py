@@ -88,7 +88,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only the readers whose names start so")
     parser.add_argument("--finalists", type=int, default=2, help="shapes timed at the limit")
-    parser.add_argument("--bound", type=float, default=30, help="CPU seconds for one measurement")
+    parser.add_argument("--bound", type=float, default=90, help="CPU seconds for one measurement")
     asked = parser.parse_args()
     signal.signal(signal.SIGPROF, _stop)
     linear = True

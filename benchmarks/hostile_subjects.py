@@ -23,7 +23,7 @@ from bot.commands import arguments, filters
 from bot.commands.catalogue import COMMANDS
 from bot.replies import Card, Reply
 from memory_core import drafts
-from memory_core.answering.defusing import defused
+from memory_core.answering.defusing import defused, without_new_addresses
 from memory_core.context import Context
 from memory_core.hebbian import error_spotting, signatures
 from memory_core.model import Turn
@@ -37,6 +37,8 @@ from memory_core.transfer.formats import Options
 
 _TODAY = date(2025, 6, 1)
 _MESSAGE = 200
+# The longest summary that is taken from a model.
+_ANSWER = 20_000
 
 
 class Subject(NamedTuple):
@@ -96,6 +98,15 @@ def _core() -> Iterator[Subject]:
         starts = range(0, len(text), _MESSAGE)
         return extract([Turn(f"p{at % 7}", text[at : at + _MESSAGE]) for at in starts])
 
+    def argument(text: str) -> object:
+        """What one long sentence costs must not be paid again for each short one after it."""
+        third = len(text) // 3
+        others = " ".join(text[third : 2 * third].split(" ")[1:-1])
+        decided, objected = f"Let's go with {text[:third]}", f"No, not {others}"
+        granted = "You're right about cats. " * (third // 25)
+        said = (("bia", "Which?"), ("ana", decided), ("bia", objected), ("ana", granted))
+        return extract([Turn(*one) for one in said])
+
     def as_noise(text: str) -> object:
         return noise.asks(text), noise.shape(text), noise.is_status(text)
 
@@ -104,6 +115,8 @@ def _core() -> Iterator[Subject]:
     yield Subject("error spotting", error_spotting.candidates_in)
     yield Subject("summary of a message", lambda text: extract([Turn("ana", text)]))
     yield Subject("summary of a thread", thread)
+    yield Subject("summary of an argument", argument)
+    yield Subject("summary's links", lambda text: without_new_addresses(text, text[::-1]), _ANSWER)
     yield Subject("corrections", lambda text: corrections.carry_over("a", text, "b"))
     yield Subject("noise", as_noise)
     yield Subject("echo", lambda text: noise.is_echo(text, [text]))

@@ -43,6 +43,8 @@ class Search:
 
 def parse(call: Call, text: str) -> Search:
     filters, page = Filters(), 1
+    tags: dict[str, None] = {}
+    places: dict[str, set[int]] = {}
     for match in _FILTER.finditer(text):
         typed = match[2] or match[3] or match[4]
         value = arguments.as_prose(typed)
@@ -53,16 +55,18 @@ def parse(call: Call, text: str) -> Search:
             case "agent":
                 filters = replace(filters, agent=value.lstrip("@"))
             case "tag":
-                filters = replace(filters, tags=(*filters.tags, value))
+                tags[value] = None
             case "in":
-                named = {channel.id for channel in arguments.channels_named(call, typed)}
-                filters = replace(filters, channel_ids=(filters.channel_ids or frozenset()) | named)
+                if typed not in places:
+                    places[typed] = {one.id for one in arguments.channels_named(call, typed)}
             case "since":
                 filters = replace(filters, since=since(value, call.say.language))
             case _:
                 if not re.fullmatch(r"[1-9][0-9]{0,5}", value):
                     raise UsageError("search.bad_page")
                 page = int(value)
+    within = frozenset[int]().union(*places.values()) if places else None
+    filters = replace(filters, tags=tuple(tags), channel_ids=within)
     if filters.category:
         filters = replace(filters, category=category(filters.category))
     return Search(" ".join(arguments.as_prose(_FILTER.sub(" ", text)).split()), filters, page)

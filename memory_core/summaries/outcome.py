@@ -24,6 +24,8 @@ class Outcome:
     fixed: list[Sentence] = field(default_factory=list)
     # The latest thing said against what stands.
     objection: Sentence | None = None
+    # The authors of the decisions that it is about.
+    contested: frozenset[str] = frozenset()
 
     # Where someone last said that the trouble goes on: nothing tried before that was the fix.
     persisted_at: int = -1
@@ -32,6 +34,10 @@ class Outcome:
     def discard(self, sentences: Sequence[Sentence]) -> None:
         self.dropped += sentences
         self.dropped_subjects.update(*(sentence.subject for sentence in sentences))
+
+    def contest(self, sentence: Sentence) -> None:
+        about = (one for one in self.decided if one.subject & sentence.stems)
+        self.objection, self.contested = sentence, frozenset(one.author for one in about)
 
     def drop(self) -> None:
         self.discard(self.decided)
@@ -65,7 +71,7 @@ def trace(sentences: Sequence[Sentence], *, crowded: bool = False) -> Outcome:
         elif outcome.objection and _concedes(sentence, outcome):
             outcome.drop()
         elif _objects(sentence, outcome):
-            outcome.objection = sentence
+            outcome.contest(sentence)
     standing = set(outcome.decided)
     outcome.dropped = [one for one in outcome.dropped if one not in standing]
     return outcome
@@ -118,8 +124,7 @@ def _concedes(sentence: Sentence, outcome: Outcome) -> bool:
     """Whoever decided grants an objection to that very decision."""
     assert outcome.objection is not None
     at_once = sentence.turn - outcome.objection.turn == 1
-    theirs = [one for one in outcome.decided if one.author == sentence.author]
-    about_it = any(one.subject & outcome.objection.stems for one in theirs)
+    about_it = sentence.author in outcome.contested
     return at_once and about_it and bool(cues.CONCEDES.search(sentence.folded))
 
 

@@ -65,6 +65,19 @@ def test_any_filter_is_read_or_refused(chat, caplog, text):
     assert not caplog.records
 
 
+def test_a_filter_that_is_repeated_counts_once(chat):
+    chat.ws.save("Staging runs on db-c", tags=["infra"], channel="terminal:general")
+    assert "db-c" in chat.says("/memory-search staging " + "tag:infra in:general " * 5000)
+
+
+def test_more_tags_than_a_memory_can_have_find_nothing(chat):
+    chat.ws.save("Staging runs on db-c", tags=["a1"])
+    many = " ".join(f"tag:a{number}" for number in range(4000))
+    for words in ("staging", ""):
+        assert "db-c" not in chat.says(f"/memory-search {words} {many}")
+        assert "ref." not in chat.says(f"/memory-search {words} {many}")
+
+
 @pytest.mark.parametrize("name", ["ſince", "sınce", "SİNCE"])
 def test_a_filter_is_known_by_any_letters_that_match_it_without_case(chat, name):
     chat.ws.save("Staging runs on db-c")

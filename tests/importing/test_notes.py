@@ -49,6 +49,15 @@ def test_a_note_as_people_save_it(into, note):
     assert memory.created_at == datetime(2025, 3, 4, 3, tzinfo=UTC)
 
 
+@pytest.mark.parametrize(("dots", "is_read"), [(200, True), (201, False)])
+def test_toml_with_a_key_of_very_many_parts_stays_in_the_text(into, dots, is_read):
+    done = into.file("x.md", f'+++\ntitle = "Staging"\n{"a." * dots}a = 1\n+++\n{BODY}')
+
+    (memory,) = into.memories()
+    assert (memory.content == BODY, memory.title == "Staging") == (is_read, is_read)
+    assert ("over 200 dots" in done.warnings) != is_read
+
+
 def test_titles_and_dates_without_front_matter(into):
     into.write("v/2024-01-05 Retro.md", "We ship weekly.")
     into.write("v/a.md", "\n# The **real** title\nText")

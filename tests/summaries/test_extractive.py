@@ -31,6 +31,23 @@ def test_an_informal_thread_gives_its_final_decision(script, final, undone):
     assert summary.content.startswith("**Problema**")
 
 
+@pytest.mark.parametrize(
+    ("objection", "granted_by", "stands"),
+    [("Redis", "ana", False), ("Redis", "caio", True), ("the office", "ana", True)],
+)
+def test_a_decision_falls_when_its_author_grants_an_objection_to_it(objection, granted_by, stands):
+    summary = summary_of(
+        [
+            ("bia", "Which cache do we take?"),
+            ("ana", "Let's go with Redis"),
+            ("bia", f"But {objection} is not allowed by our auditors"),
+            (granted_by, "You're right about the auditors."),
+        ]
+    )
+
+    assert (summary.category == "decision") == stands
+
+
 def test_a_tight_budget_keeps_the_problem_and_the_decision():
     summary = summary_of(THREAD, max_words=50)
 
