@@ -1,9 +1,10 @@
 """Sums threads up: ours first and at once, then a language model's if one is configured."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from typing import NamedTuple
 
 from bot import calls, cards, codec, noise, outbox, proposals
 from bot.desk import Desk
@@ -13,7 +14,7 @@ from bot.replies import Card, Reply, Target
 from memory_core import rationing, saving, thread_summaries
 from memory_core.access import Channel
 from memory_core.context import Context
-from memory_core.model import Summary, Turn
+from memory_core.model import Language, Summary, Turn
 from memory_core.store import provenance, threads
 from memory_core.store.database import Connection
 from memory_core.store.jobs import Job
@@ -21,12 +22,27 @@ from memory_core.store.memories import Stored
 from memory_core.store.provenance import Generated
 from memory_core.store.threads import Thread
 from memory_core.summaries import corrections
-from memory_core.summaries.extractive import WRITER, extract
+from memory_core.summaries.extractive import WRITER, Extract, extract
 
 PART = "summaries"
 
 _TICK = timedelta(milliseconds=1)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class _Matter(NamedTuple):
+    """All that an extractive summary is made from."""
+
+    turns: dict[str, Turn]
+    title: str | None
+    notes: str
+    language: Language
+
+    def extract(self) -> Extract | None:
+        turns = list(self.turns.values())
+        if not any(turn.text.strip("> \n`") for turn in turns):
+            return None
+        return extract(turns, title=self.title, notes=self.notes, language=self.language)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +54,37 @@ class Talk:
     messages: tuple[Message, ...]
     # The ids of those whose authors have opted out. What was quoted of them stands in no longer.
     opted_out: frozenset[str] = frozenset()
+    # A summary made beforehand, which holds unless its matter changes.
+    drafted: tuple[_Matter, Extract | None] | None = field(default=None, compare=False)
 
 
-def fetch(desk: Desk, thread: Thread) -> Talk:
+def fetch(desk: Desk, thread: Thread, *, notes: str = "") -> Talk:
+    """Call it before writing: a huge thread takes seconds to sum up, which writers would wait."""
+    return _drafted(desk, _hear(desk, thread), notes)
+
+
+def _drafted(desk: Desk, talk: Talk, notes: str = "") -> Talk:
+    with desk.ctx.read() as connection:
+        _, before = _earlier(desk.ctx, connection, talk)
+    matter = _matter(desk.ctx, talk, before, notes)
+    return replace(talk, drafted=(matter, matter.extract()))
+
+
+def _earlier(
+    ctx: Context, connection: Connection, talk: Talk
+) -> tuple[Stored | None, Generated | None]:
+    stored = thread_summaries.of_thread(ctx, connection, talk.thread.id)
+    made = provenance.generated(connection, ctx.workspace_id, stored.memory.id) if stored else None
+    return stored, made
+
+
+def _matter(ctx: Context, talk: Talk, before: Generated | None, notes: str) -> _Matter:
+    notes = notes or (before.notes if before else "")
+    language = ctx.settings(talk.channel.id).language
+    return _Matter(_turns(talk, before), _title(talk), notes, language)
+
+
+def _hear(desk: Desk, thread: Thread) -> Talk:
     place, channel = desk.place_of(thread), desk.channel_of(thread)
     if thread.kind == "thread":
         fetched = desk.platform.history(place)
@@ -66,17 +110,12 @@ def fetch(desk: Desk, thread: Thread) -> Talk:
 def store(ctx: Context, desk: Desk, talk: Talk, *, notes: str = "") -> Stored | None:
     """Write the thread's summary, or rewrite the one it has. None if there is nothing to sum up."""
     with ctx.write() as connection:
-        earlier = thread_summaries.of_thread(ctx, connection, talk.thread.id)
-        before = provenance.generated(
-            connection, ctx.workspace_id, earlier.memory.id if earlier else 0
-        )
+        earlier, before = _earlier(ctx, connection, talk)
         talk = _permitted(desk, connection, talk)
-        turns = _turns(talk, before)
-        if not any(turn.text.strip("> \n`") for turn in turns.values()):
+        turns, _, notes, language = matter = _matter(ctx, talk, before, notes)
+        made = talk.drafted[1] if talk.drafted and talk.drafted[0] == matter else matter.extract()
+        if made is None:
             return None
-        notes = notes or (before.notes if before else "")
-        language = ctx.settings(talk.channel.id).language
-        made = extract(list(turns.values()), title=_title(talk), notes=notes, language=language)
         quotes = {
             message_id: Turn(turn.author, made.quotes[number])
             for number, (message_id, turn) in enumerate(turns.items())
@@ -125,7 +164,7 @@ def refresh_soon(desk: Desk, stored: Stored) -> None:
 def refresh(desk: Desk, job: Job) -> None:
     if (found := _fetch_for(desk, job)) is None:
         return
-    before, talk = found
+    before, talk = found[0], _drafted(desk, found[1])
     vouched = _member_spoke_last(desk, before, talk)
     with desk.ctx.write() as connection:
         if thread_summaries.of_thread(desk.ctx, connection, talk.thread.id) is None:
@@ -211,7 +250,7 @@ def _fetch_for(desk: Desk, job: Job) -> tuple[Stored, Talk] | None:
         if stored.memory.replaced_by is not None:
             return None
         thread = threads.by_id(connection, stored.thread_id)
-    return stored, fetch(desk, thread)
+    return stored, _hear(desk, thread)
 
 
 def _permitted(desk: Desk, connection: Connection, talk: Talk) -> Talk:

@@ -171,7 +171,7 @@ def _sum_up(call: Call, thread: Thread, *, notes: str) -> Reply:
         earlier = thread_summaries.of_thread(call.ctx, connection, thread.id)
     if earlier and not earlier.memory.proposed:
         return _offer_update(call, earlier, notes)
-    talk = summing.fetch(call.desk, thread)
+    talk = summing.fetch(call.desk, thread, notes=notes)
     if notes and not talk.messages:
         return _save_text(call, Draft(notes, channel=talk.channel.ref, thread=thread.external_id))
     if talk.messages:

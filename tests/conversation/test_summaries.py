@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from bot import summing
 from memory_core import forgetting
 from tests.support.chat import Chat
 from tests.support.openai_server import SUMMARY
@@ -43,6 +44,21 @@ def test_a_grown_thread_is_refreshed_at_its_pause_and_corrections_stay(chat):
     memory = chat.ws.get(1)
     assert ("size the cluster" in memory.content, memory.title) == (True, "Session cache")
     assert ("triples" in memory.content, "doubles" in memory.content) == (True, False)
+
+
+def test_no_writer_waits_while_a_thread_is_summed_up(chat, monkeypatch):
+    extract, writing = summing.extract, []
+
+    def watched(*arguments, **options):
+        writing.append(chat.ctx.db.writing)
+        return extract(*arguments, **options)
+
+    monkeypatch.setattr(summing, "extract", watched)
+
+    chat.says(*TALK, "/memory-save mention the latency", "We still need to size the cluster")
+    chat.says("/memory-update 1")
+
+    assert writing == [False] * 3
 
 
 def test_messages_too_old_to_fetch_are_not_dropped(chat):
