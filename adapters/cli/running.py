@@ -56,7 +56,7 @@ def chat(
     config: o.ConfigFile = None,
 ) -> None:
     """Talk to the bot in this terminal."""
-    from adapters.cli import logs
+    from adapters.cli import demo_console, logs
     from adapters.terminal.chat import chat
     from memory_core.config import Config
     from memory_core.runtime import Runtime
@@ -67,6 +67,8 @@ def chat(
         if demo:
             scratch = stack.enter_context(TemporaryDirectory())
             loaded = loaded.model_copy(update={"database_url": f"sqlite:///{scratch}/demo.db"})
+            runtime = stack.enter_context(demo_console.running(loaded))
         else:
             o.warn_if_local()
-        chat(stack.enter_context(closing(Runtime(loaded))), workspace, demo=demo)
+            runtime = stack.enter_context(closing(Runtime(loaded)))
+        chat(runtime, workspace, demo=demo)

@@ -1,9 +1,13 @@
 import os
+import re
+import subprocess
 from pathlib import Path
 
+import httpx
 import pytest
 
-from tests.support.process import relembra
+from tests.support.console import LINK
+from tests.support.process import PROGRAM, relembra
 from tests.support.story import THREAD
 
 
@@ -31,6 +35,22 @@ def test_the_demo_plays_the_story_on_a_scratch_database(
     assert (nothing in outsider, "#6 · " in insider) == (True, True)
     answer = insider.split("@relembra")[1]
     assert ("[1] #8" in answer, "db-c" in answer, "db-a" in answer) == (True, True, False)
+    assert not Path(os.environ["XDG_DATA_HOME"]).exists()
+
+
+def test_the_demos_console_link_opens_the_demos_memories():
+    environment = os.environ | {"RELEMBRA_LANGUAGE": "en", "PYTHONUNBUFFERED": "1"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen([PROGRAM, "chat", "--demo"], env=environment, **pipes) as demo:
+        print("/memory-console", file=demo.stdin, flush=True)
+        link = httpx.URL(next(filter(None, map(LINK.search, demo.stdout)))[0])
+        with httpx.Client(follow_redirects=True, timeout=60) as browser:
+            fields = dict(re.findall(r'name="(\w+)" value="([^"]*)"', browser.get(link).text))
+            page = browser.post(link.copy_with(query=None), data=fields)
+
+    assert "Staging runs on db-c" in page.text
+    assert "gateway contract" not in page.text
+    assert demo.returncode == 0
     assert not Path(os.environ["XDG_DATA_HOME"]).exists()
 
 
