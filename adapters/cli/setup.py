@@ -57,8 +57,12 @@ def doctor(
     json: o.AsJson = False,
     config: o.ConfigFile = None,
 ) -> None:
-    """Check the config, database, models and tokens, and say how to mend what is wrong."""
-    from adapters.cli import doctor
+    """Check the config, database, models and tokens, and say how to mend what is wrong.
+
+    Then list the steps that prove the bot on Slack or Discord.
+    """
+    from adapters.cli import checklist, doctor
+    from memory_core.config import Config
 
     findings = []
     for finding in doctor.examine(workspace):
@@ -69,3 +73,6 @@ def doctor(
         output.as_json(findings)
     if any(finding.level == "failure" for finding in findings):
         raise typer.Exit(1)
+    loaded = Config.load()
+    for platform in () if json else checklist.configured(loaded):
+        output.say("\n".join(checklist.lines(platform, loaded.command_prefix)))

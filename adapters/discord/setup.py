@@ -1,6 +1,7 @@
 """The Discord invite link, and the checks of `init` and `doctor`."""
 
 from collections.abc import Iterator
+from importlib.metadata import version
 from typing import Any
 
 import httpx
@@ -63,8 +64,11 @@ def check(config: Config) -> Iterator[Finding]:
 def _get(config: Config, path: str) -> Any:
     token = config.discord_token.get_secret_value() if config.discord_token else ""
     url = (config.discord_api_url or _API).rstrip("/") + path
+    # Discord's firewall may refuse a client that does not name itself in this form.
+    agent = f"DiscordBot (relembra, {version('relembra')})"
+    headers = {"Authorization": f"Bot {token}", "User-Agent": agent}
     try:
-        answer = httpx.get(url, headers={"Authorization": f"Bot {token}"}, timeout=10)
+        answer = httpx.get(url, headers=headers, timeout=10)
         if answer.status_code == httpx.codes.UNAUTHORIZED:
             raise PlatformError("Discord refused the token (401).", permanent=True)
         return answer.raise_for_status().json()

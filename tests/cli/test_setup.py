@@ -1,11 +1,14 @@
 import json
+import re
 import tomllib
 
 import pytest
+from aiohttp import web
 
 from bot.commands.catalogue import COMMANDS
 from memory_core import Hub, locations
 from tests.support import discord_server, slack_server
+from tests.support.loopback import Loopback
 from tests.support.process import Server, relembra
 
 
@@ -74,6 +77,35 @@ def test_doctor_names_each_fault_and_its_cure(platforms, closed_port):
         "Database",
         "Discord token",
     ]
+
+
+def test_doctor_ends_with_a_checklist_for_each_platform_that_has_a_token(platforms):
+    slack, discord = (one.environment for one in platforms)
+
+    said = relembra("doctor", **slack, RELEMBRA_COMMAND_PREFIX="mem").stdout
+
+    assert ("Prove it on Slack" in said, "on Discord" in said) == (True, False)
+    assert ("`/invite" in said, "`/mem-search" in said, "/memory-" in said) == (True, True, False)
+    assert "Prove it on Discord" in relembra("doctor", **discord).stdout
+    assert "Prove it" not in relembra("doctor").stdout
+    assert json.loads(relembra("doctor", "--json", **slack).stdout)
+
+
+def test_doctor_names_itself_to_discord_as_its_firewall_wants():
+    agents = []
+
+    class Firewall(Loopback):
+        def routes(self):
+            return [web.get("/{path:.*}", self.refuse)]
+
+        async def refuse(self, request):
+            agents.append(request.headers["User-Agent"])
+            return web.Response(status=403)
+
+    with Firewall() as firewall:
+        relembra("doctor", DISCORD_TOKEN="a", RELEMBRA_DISCORD_API_URL=firewall.url)
+
+    assert re.fullmatch(r"DiscordBot \(\S+, \S+\)", agents[0])
 
 
 def test_the_manifest_and_the_invite_link(platforms):
