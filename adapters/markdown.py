@@ -1,14 +1,12 @@
 """Markdown as the chat platforms need it handled: code left alone, and long text in pieces."""
 
-import re
 from collections.abc import Callable, Iterator
 
-_CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
+from memory_core.answering.defusing import outside_code
+
+__all__ = ["outside_code", "pieces"]
+
 _FENCE = "```"
-
-
-def outside_code(text: str, change: Callable[[str], str]) -> str:
-    return "".join(part if n % 2 else change(part) for n, part in enumerate(_CODE.split(text)))
 
 
 def pieces(text: str, limit: int, size: Callable[[str], int] = len) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from memory_core.answering.defusing import without_new_addresses
 from memory_core.model import CATEGORIES, Language, Summary, Turn
 from memory_core.redaction import redact
 from memory_core.summaries.provider import ProviderError
@@ -80,17 +81,24 @@ def prompt(brief: Brief, turns: Sequence[Turn], so_far: str) -> str:
     return json.dumps({name: value for name, value in data.items() if value}, ensure_ascii=False)
 
 
-def parse(answer: str, brief: Brief, writer: str) -> Summary:
-    """A model without structured output may wrap the object in a fence or a sentence."""
+def parse(answer: str, brief: Brief, writer: str, given: str) -> Summary:
+    """A model without structured output may wrap the object in a fence or a sentence.
+
+    `given` is the prompt that it answers.
+    """
+
+    def safe(text: str) -> str:
+        return redact(without_new_addresses(text, given)).strip() or "…"
+
     try:
         found = _Answer.model_validate_json(answer[answer.find("{") : answer.rfind("}") + 1])
     except ValidationError:
         raise ProviderError("its answer was not a summary in JSON") from None
-    tags = (redact(" ".join(tag.split()))[:100] for tag in found.tags[:10])
+    tags = (safe(" ".join(tag.split()))[:100] for tag in found.tags[:10] if tag)
     return Summary(
-        title=brief.title or redact(" ".join(found.title.split()))[:300],
-        content=redact(found.content),
+        title=brief.title or safe(" ".join(found.title.split()))[:300],
+        content=safe(found.content),
         category=found.category if found.category in CATEGORIES else "context",
-        tags=tuple(dict.fromkeys(filter(None, tags))),
+        tags=tuple(dict.fromkeys(tags)),
         writer=writer,
     )

@@ -137,9 +137,8 @@ def _write(
             for part in _parts(turns, room):
                 prompt = prompts.prompt(brief, part, summary.content if summary else earlier)
                 meter()
-                summary = prompts.parse(
-                    provider.complete(instructions, prompt), brief, provider.name
-                )
+                answer = provider.complete(instructions, prompt)
+                summary = prompts.parse(answer, brief, provider.name, prompt)
         except TooLongError:
             room = min(room, sum(len(turn.text) for turn in turns)) // 2
             if room < _SMALLEST_PART:
