@@ -6,8 +6,8 @@ from itertools import chain, islice
 
 from memory_core.hebbian.error_lines import Line, Strength, may_hold_error, plain, read_line
 from memory_core.hebbian.error_prose import is_talk, without_talk
-from memory_core.hebbian.naming import tools_in
 from memory_core.hebbian.signatures import Signature, signature, similarity
+from memory_core.hebbian.tool_names import tools_in
 from memory_core.hebbian.traces import Trace, traces_in
 
 MAX_ERRORS = 5

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from memory_core.context import Context
 from memory_core.hebbian import journal, work
 from memory_core.hebbian.error_spotting import errors_in
-from memory_core.hebbian.naming import paths_in, tools_in
+from memory_core.hebbian.file_names import paths_in
 from memory_core.hebbian.signatures import signature
+from memory_core.hebbian.tool_names import tools_in
 from memory_core.locations import tidy_path
 from memory_core.search.excerpts import plain
 from memory_core.store import events, threads

@@ -1,6 +1,8 @@
 import pytest
 
-from memory_core.hebbian.naming import MAX_NAMES, paths_in, tools_in
+from memory_core.hebbian.file_names import paths_in
+from memory_core.hebbian.naming import MAX_NAMES
+from memory_core.hebbian.tool_names import tools_in
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from memory_core.hebbian.naming import paths_in
+from memory_core.hebbian.file_names import paths_in
 from memory_core.hebbian.solutions.course import Case
 from memory_core.hebbian.solutions.masking import MARK, Masked, marked_in
 from memory_core.hebbian.solutions.remarks import Remark

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from memory_core.hebbian.naming import paths_in, tools_in
+from memory_core.hebbian.file_names import paths_in
 from memory_core.hebbian.solutions import phrases
 from memory_core.hebbian.solutions.masking import MARK, Message, marked_in
+from memory_core.hebbian.tool_names import tools_in
 from memory_core.model import Turn
 from memory_core.search import terms
 from memory_core.summaries import cues
