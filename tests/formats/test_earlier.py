@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -13,7 +13,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import column, create_engine, table
 
-from memory_core import Hub, MemoryNotFoundError, Viewer, Workspace, recovery
+from memory_core import Hub, MemoryNotFoundError, Viewer, Workspace, forgetting, recovery
 from memory_core.config import Config
 from memory_core.store import schema, tables
 from tests.formats import story
@@ -29,6 +29,13 @@ FOUND = {
 }
 
 each_format = pytest.mark.parametrize("version", FORMATS)
+
+
+@pytest.fixture(autouse=True)
+def nothing_expires(monkeypatch):
+    """The fixtures grow older with each day."""
+    for period in ("UNDO_PERIOD", "TRANSCRIPT_PERIOD"):
+        monkeypatch.setattr(forgetting, period, timedelta(days=36500))
 
 
 def test_every_migration_has_a_fixture(tmp_path):
