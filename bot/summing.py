@@ -15,7 +15,7 @@ from memory_core import rationing, saving, thread_summaries
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Language, Summary, Turn
-from memory_core.store import provenance, threads
+from memory_core.store import provenance, threads, waiting
 from memory_core.store.database import Connection
 from memory_core.store.jobs import Job
 from memory_core.store.memories import Stored
@@ -187,9 +187,13 @@ def _member_spoke_last(desk: Desk, summary: Stored, talk: Talk) -> bool:
 
 
 def improve_soon(desk: Desk, stored: Stored, edit: Mapping[str, object] | None = None) -> None:
-    if rationing.may_ask(desk.ctx):
-        payload = {"memory_id": stored.memory.id, "edit": edit}
-        name = str(stored.memory.id)
+    """It takes the place of one that is not done, and with it the reply that awaits its edit."""
+    if not rationing.may_ask(desk.ctx):
+        return
+    name = str(stored.memory.id)
+    with desk.ctx.write() as connection:
+        earlier = waiting.payload_of(connection, desk.ctx.workspace_id, desk.cause("improve", name))
+        payload = {"memory_id": stored.memory.id, "edit": edit or earlier.get("edit")}
         desk.enqueue("improve", name, payload, channel_id=stored.channel_id, slow=True, again=True)
 
 

@@ -119,6 +119,17 @@ def test_a_model_betters_the_summary_and_the_reply_names_it(with_openai, openai)
         assert "hunter22x" not in str(openai.requests)
 
 
+def test_the_reply_is_still_edited_if_the_thread_grows_before_the_model_answers(with_openai):
+    with with_openai() as chat:
+        chat.says(*TALK)
+        for line in ("@relembra save", "We still need to size the cluster"):
+            chat.session.feed(line)
+            chat.session.settle(skip_pauses=True, slow=False)
+
+        assert chat.pause().count("Written by OpenAI") == 1
+        assert "Written by" not in chat.says("We also need to pick a region")
+
+
 def test_threads_saved_while_the_provider_refuses_are_found_and_retried(with_openai, openai):
     openai.mode = "401"
     with with_openai() as chat:
