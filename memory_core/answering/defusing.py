@@ -18,8 +18,9 @@ _LINKS = (
     re.compile(r"!?\[(?P<label>[^\[\]\n]{0,300})\]\(<?(?P<url>[a-z]{2,20}:[^\s()<>]{1,2000})>?\)"),
     re.compile(r"<(?P<url>[a-z]{2,20}://[^\s<>|]{1,2000})(?:\|(?P<label>[^<>\n]{0,300}))?>"),
 )
-_ANY_LINK = re.compile(
-    r"\[(?P<label>[^\[\]]{0,300})\]\((?P<url>(?:[^()]|\([^()]{0,200}\)){1,2000})\)"
+# Where a Markdown link leads, inline or by a definition. Escapes can hide an address there.
+_DESTINATION = re.compile(
+    r"\]\((?P<inline>(?:[^()]|\([^()]{0,200}\)){1,2000})\)|\]:\s*(?P<defined>[^\s&\\]{0,20}[&\\]\S*)"
 )
 _MARKUP = re.compile(r"^ {0,3}(?:#{1,6} |-# |>+ ?)|^\*\*(?!\w)|(?<!\S)\*\*$|`", re.MULTILINE)
 # In pairs only, so that `2**10`, `src/**/*.py` and `__init__` are left whole.
@@ -45,12 +46,12 @@ def without_new_addresses(text: str, given: str) -> str:
     """A model that obeys what it reads could put the rest of it in a link, for a reader to send."""
 
     def unlinked(match: re.Match[str]) -> str:
-        return match[0] if match["url"].strip() in given else match["label"]
+        return match[0] if (match["inline"] or match["defined"]).strip() in given else "] (…)"
 
     def kept(match: re.Match[str]) -> str:
         return match[0] if match[0] in given else "…"
 
-    text = outside_code(text, lambda prose: _ANY_LINK.sub(unlinked, prose))
+    text = outside_code(text, lambda prose: _DESTINATION.sub(unlinked, prose))
     # A label may be an address too, which ends where its link begins.
     return "](".join(URL.sub(kept, part) for part in text.split("]("))
 
