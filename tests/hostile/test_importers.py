@@ -228,3 +228,12 @@ def test_any_bytes_in_any_place(chat, name, data):
 )
 def test_junk_under_any_name_and_format(chat, file, opening, rest, format_name):
     attempt(chat, file, opening + rest, format_name=format_name)
+
+
+def test_a_secret_that_opens_a_huge_unreadable_value_is_not_shown(chat):
+    key = f"-----BEGIN RSA PRIVATE KEY-----{'quince ' * 2800}-----END RSA PRIVATE KEY-----"
+    rows = [ROW, ROW | {"id": 2, "memory_key": None, "created_at": key + "a" * 100_000}]
+
+    told = str(attempt(chat, *packed({"rows.json": rows})))
+
+    assert ("[redacted]" in told, "quince" in told) == (True, False)

@@ -33,7 +33,10 @@ def unreadable(field: str, value: object, wanted: str) -> RowError:
 
 
 def shown(value: object) -> str:
-    return "a list or object" if isinstance(value, list | dict) else repr(redact(str(value))[:40])
+    if isinstance(value, list | dict):
+        return "a list or object"
+    # Enough to know any secret that starts in what is shown, of which a private key is the longest.
+    return repr(redact(str(value)[:25_000])[:40])
 
 
 @lru_cache(200)
