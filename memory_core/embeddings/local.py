@@ -11,6 +11,7 @@ import numpy as np
 import simsimd
 
 from memory_core import locations
+from memory_core.embeddings import exiting
 from memory_core.embeddings.bert import Weights, build_encoder, widen
 from memory_core.embeddings.embedder import Calibration, Floats, Lexicon, Pieces, unit_rows
 from memory_core.errors import EmbeddingError
@@ -70,6 +71,7 @@ class LocalEmbedder:
 class _Model:
     most_pieces = 2048
 
+    @exiting.awaited()
     def __init__(self, home: Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
@@ -92,6 +94,7 @@ class _Model:
         # A prompt is put to the files and then to the memories.
         self.encode = lru_cache(maxsize=4)(self._encode)
 
+    @exiting.awaited()
     def pieces(self, text: str) -> Pieces:
         ids = self._tokenizer.encode(text[: 8 * self.most_pieces].lower()).ids
         return np.array(ids, dtype=np.int32)[1:-1][: self.most_pieces]
@@ -105,6 +108,7 @@ class _Model:
         distances = simsimd.cdist(these, those, metric="cosine", dtype="bf16", out_dtype="float32")
         return 1 - np.asarray(distances, dtype=np.float32)
 
+    @exiting.awaited()
     def _encode(self, text: str) -> Floats:
         ids = list(self._tokenizer.encode(text[:_MAX_CHARACTERS]).ids)
         del ids[_MAX_TOKENS - 1 : -1]
