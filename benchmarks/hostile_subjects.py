@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable, Iterator
 from datetime import date
 from functools import partial
@@ -67,6 +68,7 @@ def _commands() -> Iterator[Subject]:
             spec.parses(spec.tidy(text))
 
     yield Subject("arguments", as_arguments)
+    yield Subject("picked channels", partial(re.findall, arguments.CHANNEL))
     yield Subject("filters", partial(filters.parse, asker))
     yield Subject("mention", partial(mentions.parse, prefix="memory", in_thread=True))
     yield Subject("mention's verbs", after_each_verb)

@@ -25,7 +25,9 @@ def decode(text: str, name_of: Callable[[int], str], *, keep_ids: bool = False) 
         sign, key = match[1][0], int(match[2])
         shown = name_of(key)
         picked = keep_ids and match[1] != "@&"
-        return f"<{sign}{key}|{shown.replace('>', '')}>" if picked else sign + (shown or str(key))
+        return (
+            f"<{sign}{key}|{re.sub('[<>]', '', shown)}>" if picked else sign + (shown or str(key))
+        )
 
     return _EMOJI.sub(r"\1", _MENTION.sub(name, text))
 

@@ -19,9 +19,9 @@ ID = r"^[A-Za-z0-9_-]{1,50}$"
 # An export does not name its team's address. Slack leads this one on to it.
 _ANY_TEAM = "https://slack.com"
 _SLACKBOT = "USLACKBOT"
-_MENTION = re.compile(r"<@(\w+)(?:\|[^>]*)?>")
+_MENTION = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
 # Until 2018, Slack itself wrote the text of a message that shared a file.
-_SHARING = re.compile(r"<@[^>]+> (?:uploaded|shared) a file: <[^>]+>(?: and commented: )?")
+_SHARING = re.compile(r"<@[^<>]+> (?:uploaded|shared) a file: <[^<>]+>(?: and commented: )?")
 
 
 def _with_microseconds(value: object) -> object:

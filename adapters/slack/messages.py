@@ -80,7 +80,7 @@ class Reader:
         if not is_spoken(raw) or raw.get("user") == me.user or (bot and bot == me.bot):
             return None
         words = words_of(raw)
-        mention = re.compile(rf"<@{re.escape(me.user)}(?:\|[^>]*)?>")
+        mention = re.compile(rf"<@{re.escape(me.user)}(?:\|[^<>]*)?>")
         files = map(self._file, (raw.get("files") or [])[:_MAX_FILES] if bot else ())
         text = "\n\n".join(filter(None, [self.decode(words), *files]))
         author = author_of(raw, self._directory.user_name)

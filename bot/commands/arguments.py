@@ -14,7 +14,7 @@ from memory_core.search.excerpts import shorten
 from memory_core.search.terms import fold
 from memory_core.store import people
 
-CHANNEL = r"<#[^>|\s]+(?:\|[^>]*)?>|#[^\s#]+"
+CHANNEL = r"<#[^<>|\s]+(?:\|[^<>]*)?>|#[^\s#]+"
 
 _ID = re.compile(
     r"(?i:(?:a |the )?mem[oó]r(?:ia|y) )?#?([0-9]{1,18})(?:[\s:,]+(.*)|[.!?]*)", re.DOTALL

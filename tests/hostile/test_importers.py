@@ -230,6 +230,19 @@ def test_junk_under_any_name_and_format(chat, file, opening, rest, format_name):
     attempt(chat, file, opening + rest, format_name=format_name)
 
 
+def test_a_slack_message_of_mentions_that_never_close_is_imported(chat):
+    shared = chats.entry(3, "<@a|" * 50_000, subtype="file_share", file={"name": "a"})
+    files = VALID["slack"] | {"general/2024-03-01.json": [*SLACK, shared]}
+
+    with TemporaryDirectory() as folder:
+        into = Importer(chat.ctx, Path(folder))
+        for name, held in files.items():
+            into.write(f"export/{name}", written(name, held))
+        done = into.once(Path(folder, "export"))
+
+    assert (done.skipped, bool(done.counts["added"])) == ({}, True)
+
+
 def test_a_secret_that_opens_a_huge_unreadable_value_is_not_shown(chat):
     key = f"-----BEGIN RSA PRIVATE KEY-----{'quince ' * 2800}-----END RSA PRIVATE KEY-----"
     rows = [ROW, ROW | {"id": 2, "memory_key": None, "created_at": key + "a" * 100_000}]

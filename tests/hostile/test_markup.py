@@ -103,7 +103,7 @@ def test_any_slack_message_is_read_and_can_be_said_back_without_a_ping(text, lai
 def test_any_discord_message_is_read_with_its_mentions_as_names(text, name):
     assert discord_content.decode(f"{text} <@7>", lambda _: "ana").endswith("@ana")
     picked = discord_content.decode("<@7>", lambda _: name, keep_ids=True)
-    assert picked.count(">") <= 1
+    assert (picked.count("<"), picked.count(">")) == (1, 1)
 
 
 class Tags(HTMLParser):
