@@ -21,7 +21,7 @@ BACKUP = "backup"
 _JOB, _PLATFORM = "job:", "platform:"
 _DOWN: dict[str, Cause] = {"connecting": "disconnected", "failed": "locked_out"}
 # A job that was given up is still failing for this long: past the next hourly try, if it has one.
-_GIVEN_UP = timedelta(hours=2)
+GIVEN_UP = timedelta(hours=2)
 _UNITS = (("days", timedelta(days=1)), ("hours", timedelta(hours=1)))
 
 
@@ -40,7 +40,7 @@ def job_done(ctx: Context, job: Job) -> None:
     if admins.is_post(job) or not ctx.health.is_failing(_JOB + job.kind):
         return
     with ctx.read() as connection:
-        lately = datetime.now(UTC) - _GIVEN_UP
+        lately = datetime.now(UTC) - GIVEN_UP
         others = jobs.any_failing(connection, ctx.workspace_id, job.kind, lately)
     if not others:
         ctx.health.worked(_JOB + job.kind)

@@ -1,10 +1,10 @@
 """The bot, as an adapter sees it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
-from threading import Condition
 
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
@@ -13,6 +13,7 @@ from bot.allowances import Allowances
 from bot.commands import actions, catalogue
 from bot.desk import Desk, Routes
 from bot.events import AccessChanged, AnyRequest, Click, Command, Connected, Event, Request
+from bot.inbox import Inbox
 from bot.locales import Voice
 from bot.platform import Platform, PlatformError
 from bot.replies import Form, Reply, Target
@@ -37,31 +38,22 @@ class Bot:
         """`workspace` overrides the config's choice; `route` keeps this bot's jobs to itself."""
         self.runtime, self.platform = runtime, platform
         self.routes = Routes(route or platform.name)
-        self.new_work = Condition()
-        self.wakes = 0
+        # A running worker puts its own here.
+        self.on_new_work: Callable[[], None] = lambda: None
         self._workspace, self._allowances = workspace, Allowances.for_people()
+        self._inbox = Inbox(self._write_down)
         self._servers: set[str] = set()
         self._missed: set[str] = set()
 
-    def handle(self, event: Event) -> None:
+    def handle(self, event: Event, taken: Callable[[], object] = lambda: None) -> None:
         if isinstance(event, Request):
-            self._take_request(event)
-            return
-        server = (
-            event.server if isinstance(event, Connected | AccessChanged) else event.place.server
-        )
-        try:
-            if (desk := self.desk(server)) is None:
-                return
-            if isinstance(event, Connected):
-                self._servers.add(server)
-                self.runtime.db.retrying(catch_up.schedule, desk)
-            else:
-                self.runtime.db.retrying(intake.queue, desk, codec.redacted(event))
-        except DatabaseError:
-            self._servers.add(server)
-            self._missed.add(server)
-            raise
+            with self.runtime.engine.rush.on():
+                self._take_request(event, taken)
+        else:
+            self._write_down([event])
+
+    def hear(self, event: Event) -> Future[None]:
+        return self._inbox.put(event)
 
     def form(self, click: Click) -> Form | Reply:
         desk = None
@@ -95,34 +87,55 @@ class Bot:
         return self._desk(ctx, job.payload["server"])
 
     def wake(self) -> None:
-        with self.new_work:
-            self.wakes += 1
-            self.new_work.notify_all()
+        self.on_new_work()
 
     def _desk(self, ctx: Context, server: str) -> Desk:
         return Desk(ctx, self.platform, server, self.routes, self.wake, self._allowances)
 
-    def _take_request(self, request: AnyRequest) -> None:
-        desk, target = None, Target(request.place, request.responder, request.author.id)
+    def _write_down(self, events: Sequence[Event]) -> None:
+        by_server: dict[str, list[Event]] = {}
+        for event in events:
+            where = event if isinstance(event, Connected | AccessChanged) else event.place
+            by_server.setdefault(where.server, []).append(event)
+        self._servers.update(by_server)
         try:
-            desk = self._served(request)
+            with self.runtime.engine.rush.on():
+                for server, some in by_server.items():
+                    self.runtime.db.patiently(self._queue, server, [*map(codec.redacted, some)])
+        except DatabaseError:
+            self._missed.update(by_server)
+            raise
+
+    def _queue(self, server: str, events: Sequence[Event]) -> None:
+        if desk := self.desk(server):
+            with self.runtime.db.together():
+                if any(isinstance(event, Connected) for event in events):
+                    catch_up.schedule(desk)
+                intake.queue(desk, *(one for one in events if not isinstance(one, Connected)))
+
+    def _take_request(self, request: AnyRequest, taken: Callable[[], object]) -> None:
+        desk, target = None, Target(request.place, request.responder, request.author.id)
+        patiently, writes = self.runtime.db.patiently, requests.writes(request)
+        if not writes:
+            taken()
+        try:
+            desk = patiently(self._served, request)
             if text := requests.typed(request):
                 drafts.content(text.encode(errors="replace").decode())
-            if wait := requests.must_wait(desk, request.author):
+            if wait := patiently(requests.must_wait, desk, request.author):
                 if request.responder is None:
                     requests.say_slow_down(desk, request.author, request.place, wait)
                     return
                 raise failures.UsageError("limit.wait", count=wait)
-            event = codec.redacted(request)
-            if requests.writes(event):
-                self.runtime.db.retrying(intake.queue, desk, event)
+            if writes:
+                patiently(intake.queue, desk, codec.redacted(request))
                 return
-            call = calls.for_request(desk, event)
-            reply = requests.respond(call, event)
-            target = requests.target_for(call, reply) if reply else target
+            reply, target = patiently(requests.answer_now, desk, codec.redacted(request))
         except Exception as error:
             typed = requests.typed(request)[: drafts.MAX_CONTENT_BYTES]
             reply = failures.explain(error, self._voice(desk, request), typed=typed)
+        finally:
+            taken()
         if reply:
             self._send_now(reply, target)
 
@@ -140,7 +153,7 @@ class Bot:
         retrying = Retrying(
             retry=retry_if_exception(lambda e: isinstance(e, PlatformError) and not e.permanent),
             wait=wait_exponential(multiplier=0.5),
-            stop=stop_after_attempt(4),
+            stop=stop_after_attempt(6),
             reraise=True,
         )
         try:

@@ -83,6 +83,7 @@ def settle(desk: Desk, job: Job) -> None:
         return
     verdict = None if follows else verdict_on(desk, channel, message, row)
     opening = None if follows or verdict else _opening(desk, channel, message)
+    desk.ctx.engine.rush.stand_aside()
     with desk.ctx.write() as connection:
         if _held_back(desk, connection, message, channel.id, follows=follows):
             return

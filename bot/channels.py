@@ -24,11 +24,15 @@ def sync(desk: Desk, *, also: str | None = None) -> list[Channel]:
     told: dict[str, ChannelInfo | None] = {i.id: i for i in desk.platform.channels(desk.server)}
     named = [*told, *([also] if also else [])]
     known = {channel.external_id: channel for channel in _known(desk, named)}
-    with desk.ctx.read() as connection:
-        in_use = memories.channels_in_use(connection, desk.ctx.workspace_id)
     # Each of the rest costs a request, so only those whose privacy can change and guards something.
     changing = (one for one in known.values() if one.state not in ("fixed", *_FROM_EXPORT))
-    rest = {one.external_id for one in changing if one.id in in_use}
+    with desk.ctx.read() as connection:
+        rest = {
+            one.external_id
+            for one in changing
+            if one.external_id not in told
+            if memories.any_in_channel(connection, desk.ctx.workspace_id, one.id)
+        }
     for name in (rest | ({also} if also else set())) - told.keys():
         told[name] = desk.platform.channel(desk.server, name)
     for name in [*known, *([also] if also else [])]:

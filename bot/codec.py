@@ -1,10 +1,11 @@
 """Events and replies as JSON, for the job queue."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from typing import Any, TypeVar, get_args
+from typing import Any, Self, TypeVar, get_args
 
 from pydantic import TypeAdapter
 
@@ -19,6 +20,19 @@ _EVENTS = {kind.__name__: kind for kind in get_args(Event)}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+class Packed:
+    """For a dataclass that an adapter hands the bot as one string, and gets back later."""
+
+    __slots__ = ()
+
+    def pack(self) -> str:
+        return json.dumps(dump(self))
+
+    @classmethod
+    def unpack(cls, packed: str) -> Self:
+        return load(cls, json.loads(packed))
 
 
 def dump(value: object) -> Any:

@@ -1,9 +1,9 @@
 """The bot's place of work in one Slack team, Discord server or terminal."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from bot.allowances import Allowances
 from bot.events import Author, Message, Place
@@ -15,10 +15,23 @@ from memory_core.model import Language, Viewer
 from memory_core.settings import lists
 from memory_core.store import directory, erasures, jobs, restrictions
 from memory_core.store.database import Connection
+from memory_core.store.jobs import NewJob
 from memory_core.store.threads import Thread
 
 # Someone is waiting, so after some seconds of trying they are told that it failed.
 _REQUEST_ATTEMPTS = 4
+
+
+class Terms(TypedDict, total=False):
+    """As in `NewJob`. A `slow` job waits on a language model."""
+
+    channel_id: int
+    lane: str | None
+    holds: Collection[str]
+    delay: timedelta
+    is_pause: bool
+    max_attempts: int
+    slow: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,33 +128,36 @@ class Desk:
         cause: str,
         payload: dict[str, Any],
         *,
-        channel_id: int = 0,
-        lane: str | None = None,
-        holds: Collection[str] = (),
-        delay: timedelta = timedelta(),
-        is_pause: bool = False,
-        max_attempts: int = jobs.MAX_ATTEMPTS,
-        slow: bool = False,
         again: bool = False,
+        **terms: Unpack[Terms],
     ) -> bool:
         """False if a job with this cause is already known."""
-        job = jobs.NewJob(
-            cause=self.cause(kind, cause),
-            kind=kind,
-            route=self.routes.slow if slow else self.routes.main,
-            payload=payload | {"server": self.server},
-            lane=lane and self.ref(lane),
-            channel_id=channel_id,
-            holds=holds,
-            delay=delay,
-            is_pause=is_pause,
-            max_attempts=max_attempts,
-        )
         with self.ctx.write() as connection:
             self.ctx.db.after_commit(self.wake)
+            job = self.job(kind, cause, payload, **terms)
             return jobs.enqueue(connection, self.ctx.workspace_id, job, again=again)
 
-    def enqueue_request(
+    def enqueue_all(self, new: Sequence[NewJob]) -> None:
+        with self.ctx.write() as connection:
+            self.ctx.db.after_commit(self.wake)
+            jobs.enqueue_all(connection, self.ctx.workspace_id, new)
+
+    def job(self, kind: str, cause: str, payload: dict[str, Any], **terms: Unpack[Terms]) -> NewJob:
+        lane = terms.get("lane")
+        return NewJob(
+            cause=self.cause(kind, cause),
+            kind=kind,
+            route=self.routes.slow if terms.get("slow") else self.routes.main,
+            payload=payload | {"server": self.server},
+            lane=lane and self.ref(lane),
+            channel_id=terms.get("channel_id", 0),
+            holds=terms.get("holds", ()),
+            delay=terms.get("delay", timedelta()),
+            is_pause=terms.get("is_pause", False),
+            max_attempts=terms.get("max_attempts", jobs.MAX_ATTEMPTS),
+        )
+
+    def request(
         self,
         kind: str,
         cause: str,
@@ -150,15 +166,14 @@ class Desk:
         *,
         channel_id: int,
         holds: Collection[str] = (),
-    ) -> None:
-        """Queue what someone asked for. The requests of one place are answered in order."""
-        lane = f"requests:{place.channel}:{place.thread}"
-        self.enqueue(
+    ) -> NewJob:
+        """The job for what someone asked. The requests of one place are answered in order."""
+        return self.job(
             kind,
             cause,
             payload,
             channel_id=channel_id,
-            lane=lane,
+            lane=f"requests:{place.channel}:{place.thread}",
             holds=holds,
             max_attempts=_REQUEST_ATTEMPTS,
         )

@@ -118,7 +118,7 @@ def _answer_mention(
             asked = asked + earlier.to_bot if earlier.from_agent else 0
         if asked > MAX_AGENT_REPLIES:
             return
-    desk.enqueue_request(
+    asking = desk.request(
         "mention",
         f"{message.place.channel}:{message.id}",
         codec.dump_event(message),
@@ -126,3 +126,4 @@ def _answer_mention(
         channel_id=row.channel_id,
         holds=[jobs.message_token(row.channel_id, message.id)],
     )
+    desk.enqueue_all([asking])

@@ -103,13 +103,14 @@ def take_answer(
     if not pointed and (message.reply_to or not in_turn or any(one.asks for one in since)):
         return False
     threads.amend(connection, row.channel_id, message.id, to_bot=True)
-    desk.enqueue_request(
+    answering = desk.request(
         "answer",
         f"{message.place.channel}:{message.id}",
         codec.dump_event(message) | {"offer_id": offer.id, "accepted": accepted},
         message.place,
         channel_id=row.channel_id,
     )
+    desk.enqueue_all([answering])
     return True
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from hashlib import sha256
 from typing import Any
 
 from bot import codec
 from bot.desk import Desk
+from bot.platform import PlatformError
 from bot.replies import Reply, Target
 from memory_core.store import jobs, offers
 from memory_core.store.jobs import Job
@@ -66,14 +68,25 @@ def deliver(desk: Desk, job: Job, finish: Callable[[Desk, Reply, Target], Reply]
     )
     if edits := job.payload["edits"]:
         posted = posted_as(desk, edits)
+        with desk.ctx.read() as connection:
+            if jobs.is_pending(connection, desk.ctx.workspace_id, desk.cause("reply", edits)):
+                raise PlatformError("The reply that this one overwrites has yet to be sent.")
         if not (posted or target.responder):
             return None
         target = replace(target, replace=True, message_id=posted)
+    key = sha256(f"{job.id}:{job.cause}".encode()).hexdigest()[:20]
+    target = replace(target, key=key, again=job.attempts > 1)
     message_id = desk.platform.send(finish(desk, reply, target), target)
     if offer_id := job.payload["offer_id"]:
-        with desk.ctx.write() as connection:
-            offers.change(connection, offer_id, message_id=message_id)
+        # It has been seen, so a short outage must not have it taken for undelivered.
+        with desk.ctx.db.apart():
+            desk.ctx.db.patiently(_note_posted, desk, offer_id, message_id)
     return message_id
+
+
+def _note_posted(desk: Desk, offer_id: int, message_id: str | None) -> None:
+    with desk.ctx.write() as connection:
+        offers.change(connection, offer_id, message_id=message_id)
 
 
 def undelivered(desk: Desk, job: Job, _error: Exception) -> None:

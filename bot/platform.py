@@ -4,7 +4,8 @@ Both sides are synchronous and may block, so an adapter calls the bot from a wor
 expects calls from several threads at once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, Protocol
@@ -13,6 +14,11 @@ from bot.events import Click, Command, Event, Message, Place
 from bot.replies import Form, Reply, Target
 from memory_core.errors import RelembraError
 from memory_core.model import Language, Role
+
+# Both platforms allow three seconds, the way there and back included.
+ACK_SECONDS = 2
+# How long an adapter that is told to stop goes on with what it has in hand.
+CLOSING_SECONDS = 2
 
 
 class PlatformError(RelembraError):
@@ -159,11 +165,17 @@ class Platform(Protocol):
 class Listener(Protocol):
     """The bot, as an adapter sees it."""
 
-    def handle(self, event: Event) -> None:
+    def handle(self, event: Event, taken: Callable[[], object] = ...) -> None:
         """Take an event. Answers come through `Platform.send`, now or later.
 
-        Acknowledge a `Request` before this call. Acknowledge anything else after it returns,
-        which means that it is safely stored; if it raises, leave the event unacknowledged.
+        Acknowledge a `Request` when `taken` is first called, or else after `ACK_SECONDS`. One that
+        changes anything has then been stored, or is about to be refused.
+        """
+
+    def hear(self, event: Event) -> Future[None]:
+        """Take what nobody awaits an answer to, in the order of the calls, without blocking.
+
+        Acknowledge it once the future is done. If that holds an error, it was not stored.
         """
 
     def form(self, click: Click) -> Form | Reply:

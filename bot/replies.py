@@ -88,6 +88,10 @@ class Target:
     message_id: str | None = None
     # The message that it answers, outside any thread: it goes beneath that, as the platform can.
     beneath: str | None = None
+    # Names this reply on every try to send it: at most 20 letters and digits.
+    key: str = ""
+    # An earlier try may have got through, so the platform is to do what it can not to repeat it.
+    again: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -57,6 +57,12 @@ def target_for(call: Call, reply: Reply) -> Target:
     return replace(call.target, replace=reply.in_place and not call.is_public)
 
 
+def answer_now(desk: Desk, request: Request) -> tuple[Reply | None, Target]:
+    call = calls.for_request(desk, request)
+    reply = respond(call, request)
+    return reply, target_for(call, reply) if reply else call.target
+
+
 def on_request(desk: Desk, job: Job) -> None:
     request = codec.load_event(job.payload)
     assert isinstance(request, Request)

@@ -15,7 +15,7 @@ from memory_core import rationing, saving, thread_summaries
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Language, Summary, Turn
-from memory_core.store import provenance, threads, waiting
+from memory_core.store import jobs, provenance, threads
 from memory_core.store.database import Connection
 from memory_core.store.jobs import Job
 from memory_core.store.memories import Stored
@@ -192,7 +192,7 @@ def improve_soon(desk: Desk, stored: Stored, edit: Mapping[str, object] | None =
         return
     name = str(stored.memory.id)
     with desk.ctx.write() as connection:
-        earlier = waiting.payload_of(connection, desk.ctx.workspace_id, desk.cause("improve", name))
+        earlier = jobs.payload_of(connection, desk.ctx.workspace_id, desk.cause("improve", name))
         payload = {"memory_id": stored.memory.id, "edit": edit or earlier.get("edit")}
         desk.enqueue("improve", name, payload, channel_id=stored.channel_id, slow=True, again=True)
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 from threading import Event, Thread
 
-from bot import alerts
+from bot import alerts, incidents
 from bot.bot import Bot
 from memory_core import backups, forgetting, vectors
 from memory_core.config import DEFAULT_WORKSPACE
@@ -21,6 +21,8 @@ from memory_core.store import index, jobs
 log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 3
+# With more, rounds come less often, so that they take the same share of the time.
+_WORKSPACES_A_TICK = 50
 _HOUR = 3600
 
 
@@ -36,11 +38,16 @@ class Upkeep:
         states: Mapping[str, str] | None = None,
         *,
         backs_up: bool = False,
+        rescue: Callable[[], None] = lambda: None,
     ) -> None:
-        """`states` is a live view of each platform's connection."""
+        """`states` is a live view of each platform's connection.
+
+        `rescue` finds the jobs that a dead process left where no worker looks.
+        """
+        self._rescue = rescue
         self._runtime, self._bots = runtime, bots
         self._states = {} if states is None else states
-        self._stop = Event()
+        self._stop, self._workspaces = Event(), 0
         self._embedded: dict[int, tuple[int, str]] = {}
         self._done_at: dict[str, float] = {"catching up": time.monotonic()}
         # The chores whose last round failed.
@@ -49,6 +56,7 @@ class Upkeep:
             "vectors": partial(self._in_each, self._embed),
             "graphs": self._tend_graphs,
             "tidying": self._tidy,
+            "jobs": self._look_at_jobs,
             "alerts": partial(self._in_each, lambda ctx: alerts.watch(ctx, dict(self._states))),
             **({"backup": self._back_up} if backs_up else {}),
         }
@@ -64,8 +72,9 @@ class Upkeep:
 
     def stop(self) -> None:
         self._stop.set()
+        deadline = time.monotonic() + 1
         for thread in self._threads:
-            thread.join(2)
+            thread.join(max(deadline - time.monotonic(), 0))
 
     def _repeat(self, name: str, chore: Callable[[], None]) -> None:
         """No error ends a chore. One that comes back each round is logged once."""
@@ -73,19 +82,18 @@ class Upkeep:
             try:
                 chore()
             except Exception as error:
-                ours = isinstance(error, RelembraError)
                 if name not in self.failing:
-                    told = error if ours else type(error).__name__
-                    log.warning("Upkeep (%s) failed: %s", name, told, exc_info=not ours)
+                    incidents.record(log, f"Upkeep ({name})", error, logging.WARNING)
                 self.failing.add(name)
             else:
                 self.failing.discard(name)
-            self._stop.wait(_TICK_SECONDS)
+            self._stop.wait(_TICK_SECONDS * max(self._workspaces / _WORKSPACES_A_TICK, 1))
 
     def _in_each(self, step: Callable[[Context], object]) -> None:
         """One workspace's fault keeps nothing from the others."""
-        fault = None
-        for ctx in self._runtime.workspaces().values():
+        fault, workspaces = None, self._runtime.workspaces()
+        self._workspaces = len(workspaces)
+        for ctx in workspaces.values():
             try:
                 step(ctx)
             except DatabaseError:
@@ -112,7 +120,7 @@ class Upkeep:
         model = ctx.settings().embedding_model
         with ctx.read() as connection:
             state = (index.revision(connection, ctx.workspace_id), model)
-        if self._embedded.get(ctx.workspace_id) == state:
+        if (before := self._embedded.get(ctx.workspace_id)) == state:
             return
         # A purge on another machine can't reach this one's files.
         ctx.engine.sweep(ctx.workspace_id)
@@ -125,7 +133,10 @@ class Upkeep:
             # Loaded now, so that the first search does not wait for it.
             with suppress(EmbeddingError):
                 ctx.engine.roster.embed(model, ["relembra"])
-        vectors.catch_up(ctx, progress=check)
+        # Going through every memory takes long, and a busy workspace changes in every round.
+        since = before[0] if before and before[1] == model and before[0] < state[0] else 0
+        with ctx.engine.rush.behind(alone=False):
+            vectors.catch_up(ctx, since=since, progress=check)
         if model != "local" or ctx.engine.roster[model].ready:
             self._embedded[ctx.workspace_id] = state
 
@@ -143,6 +154,7 @@ class Upkeep:
                 self._in_each(prune)
 
     def _tidy(self) -> None:
+        self._runtime.engine.drop_idle()
         with self._hourly("catching up") as due:
             for bot in self._bots:
                 bot.catch_up(only_missed=not due)
@@ -151,7 +163,14 @@ class Upkeep:
                         jobs.revive(connection, [bot.routes.slow])
         with self._hourly("expiring") as due:
             if due:
+                self._embedded.clear()
                 self._in_each(lambda ctx: forgetting.expire(ctx, datetime.now(UTC)))
+
+    def _look_at_jobs(self) -> None:
+        self._rescue()
+        with self._runtime.db.read() as connection:
+            if jobs.any_stuck(connection, datetime.now(UTC) - alerts.GIVEN_UP):
+                raise RelembraError("A job keeps failing, or has been given up.")
 
     def _back_up(self) -> None:
         """After a failure, the rounds until the next try fail too, so that it stays in sight."""

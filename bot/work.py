@@ -61,6 +61,9 @@ HANDLERS: dict[str, Callable[[Desk, Job], str | None]] = {
     "reply": partial(outbox.deliver, finish=outdated.with_question),
 }
 
+# Somebody is waiting for these, so they go before any backlog.
+URGENT = frozenset({"request", "mention", "answer", "quote", "reply"})
+
 # A job with one of these is over once it has been called. Any other is parked, to be tried again.
 LAST_WORDS: dict[str, Callable[[Desk, Job, Exception], None]] = {
     "request": requests.on_failure,

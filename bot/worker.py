@@ -1,34 +1,38 @@
-"""Does a bot's queued jobs. A job's changes, its reply and its own end commit together."""
+"""The threads that do a bot's queued jobs, and keep their leases."""
 
 import logging
-from collections.abc import Collection
-from contextlib import suppress
+import time
+from collections.abc import Callable, Collection
+from contextlib import nullcontext, suppress
 from datetime import timedelta
 from threading import Event, Thread
 
-from bot import alerts, summing, work
+from bot import incidents, tries, work
+from bot.agenda import Agenda
 from bot.bot import Bot
-from bot.desk import Desk
-from bot.failures import REFUSALS
-from bot.platform import PlatformError
-from memory_core.errors import DatabaseError, RelembraError, SummaryError
+from memory_core.errors import DatabaseError
 from memory_core.store import jobs
-from memory_core.store.jobs import Job, LeaseLostError
+from memory_core.store.jobs import Due, Job
 
 log = logging.getLogger(__name__)
 
-_MAIN_THREADS, _SLOW_THREADS = 4, 2
-_POLL_SECONDS = 0.5
-_LONGEST_WAIT = timedelta(minutes=10)
-_STOP_SECONDS = 5
+# The first kind takes only what somebody is waiting for, so no backlog can occupy them all.
+_URGENT_THREADS, _MAIN_THREADS, _SLOW_THREADS = 2, 2, 2
+_IDLE_SECONDS = 0.2
+_DRAIN_SECONDS = 5
 
 
 class Worker:
-    def __init__(self, bot: Bot) -> None:
-        self._bot, self._db = bot, bot.runtime.db
+    def __init__(self, bot: Bot, on_duty: Callable[[], bool] = lambda: True) -> None:
+        """While it is not `on_duty`, the jobs are left to another process."""
+        self._bot, self._db, self._on_duty = bot, bot.runtime.db, on_duty
+        self._main, self._slow = (
+            Agenda(self._db, route, work.URGENT) for route in (bot.routes.main, bot.routes.slow)
+        )
         self._running: dict[int, Job] = {}
+        self._in_hand: set[Due] = set()
         self._stop = Event()
-        self._threads: list[Thread] = []
+        self._started = False
 
     def drain(
         self, *, skip_pauses: bool = False, slow: bool = True, also: Collection[str] = ()
@@ -42,38 +46,71 @@ class Worker:
         while self._step(quick) or self._step(routes, skip_pauses=skip_pauses):
             pass
 
-    def start(self, *, threads: int = _MAIN_THREADS) -> None:
-        main, slow = self._bot.routes.main, self._bot.routes.slow
+    def start(self, *, only_slow: bool = False) -> None:
+        """With `only_slow`, the other jobs are for the caller to `drain`."""
         with self._db.write(None) as connection:
-            jobs.revive(connection, [main, slow])
-        self._threads = [
-            Thread(target=self._loop, args=(route,), name=route, daemon=True)
-            for route in [main] * threads + [slow] * _SLOW_THREADS
-        ]
-        self._threads.append(Thread(target=self._renew, name=f"{main} leases", daemon=True))
-        for thread in self._threads:
-            thread.start()
+            jobs.revive(connection, [self._main.route, self._slow.route])
+        self._bot.on_new_work, self._started = self._wake, not only_slow
+        crew = [(self._main, True)] * _URGENT_THREADS + [(self._main, False)] * _MAIN_THREADS
+        for agenda, only_urgent in ([] if only_slow else crew) + [
+            (self._slow, False)
+        ] * _SLOW_THREADS:
+            Thread(
+                target=self._loop, args=(agenda, only_urgent), name=agenda.route, daemon=True
+            ).start()
+        Thread(target=self._renew, name="leases", daemon=True).start()
 
     def stop(self) -> None:
-        """Wait briefly for running jobs, then hand back those that a model still holds up."""
+        """Hand back the jobs that are still running, for the next process to take at once."""
         self._stop.set()
-        self._bot.wake()
-        for thread in self._threads:
-            thread.join(0.2 if thread.name == self._bot.routes.slow else _STOP_SECONDS)
+        self._wake()
         with suppress(DatabaseError):
             for job in list(self._running.values()):
                 with self._db.write(None) as connection:
                     jobs.postpone(connection, job, "interrupted by a shutdown", timedelta())
 
-    def _loop(self, route: str) -> None:
+    @property
+    def is_busy(self) -> bool:
+        """Whether it has work in hand or due, bar what waits on a language model."""
+        return (
+            self._started and self._can_work() and (bool(self._in_hand) or not self._main.is_clear)
+        )
+
+    def _can_work(self) -> bool:
+        return self._bot.platform.ready and self._on_duty()
+
+    def _wake(self) -> None:
+        self._main.wake()
+        self._slow.wake()
+
+    def _loop(self, agenda: Agenda, only_urgent: bool) -> None:
         while not self._stop.is_set():
-            wakes = self._bot.wakes
-            with suppress(DatabaseError):
-                if self._bot.platform.ready and self._step([route]):
-                    continue
-            with self._bot.new_work:
-                if wakes == self._bot.wakes:
-                    self._bot.new_work.wait(_POLL_SECONDS)
+            try:
+                if not self._can_work():
+                    self._stop.wait(_IDLE_SECONDS)
+                elif due := agenda.next(only_urgent=only_urgent):
+                    self._take(agenda, due)
+            except Exception as error:
+                # The pulse tells of the database.
+                if not isinstance(error, DatabaseError):
+                    incidents.record(log, "A worker", error)
+                self._stop.wait(_IDLE_SECONDS)
+
+    def _take(self, agenda: Agenda, due: Due) -> None:
+        rush = self._bot.runtime.engine.rush
+        can_wait = agenda is self._main and due.kind not in work.URGENT
+        if agenda is self._main:
+            self._in_hand.add(due)
+        try:
+            with rush.behind(alone=True) if can_wait else nullcontext():
+                if self._stop.is_set() or not (job := jobs.take(self._db, due.id, [agenda.route])):
+                    return
+                self._run(job)
+            with self._db.read() as connection:
+                if following := jobs.first_in_lane(connection, job):
+                    agenda.add(following)
+        finally:
+            self._in_hand.discard(due)
 
     def _renew(self) -> None:
         while not self._stop.wait(jobs.LEASE.total_seconds() / 4):
@@ -82,55 +119,24 @@ class Worker:
                     jobs.renew(connection, job)
 
     def _step(self, routes: Collection[str], *, skip_pauses: bool = False) -> bool:
-        job = jobs.claim(self._db, routes, skip_pauses=skip_pauses)
-        if job is None:
-            return False
+        if job := jobs.claim(self._db, routes, skip_pauses=skip_pauses):
+            self._run(job)
+        return job is not None
+
+    def _run(self, job: Job) -> None:
         self._running[job.id] = job
         try:
-            with suppress(LeaseLostError):
-                self._do(self._bot.desk_for(job), job)
+            tries.run(self._bot, job)
         finally:
             self._running.pop(job.id, None)
-        return True
 
-    def _do(self, desk: Desk, job: Job) -> None:
-        try:
-            with self._db.together():
-                # A crash may have come after the send, and some replies must never go twice.
-                spent = job.max_attempts == 1 and job.attempts > 1
-                self._finish(job, None if spent else work.HANDLERS[job.kind](desk, job))
-                alerts.job_done(desk.ctx, job)
-        except LeaseLostError:
-            raise
-        except Exception as error:
-            self._fail(desk, job, error)
 
-    def _finish(self, job: Job, result: str | None = None) -> None:
-        with self._db.write(job.workspace_id) as connection:
-            jobs.finish(connection, job, result)
-
-    def _fail(self, desk: Desk, job: Job, error: Exception) -> None:
-        ours = isinstance(error, RelembraError)
-        # Another library's message might quote the text that it was given.
-        reason = str(error) if ours else type(error).__name__
-        hopeless = isinstance(error, REFUSALS) or (
-            isinstance(error, PlatformError) and error.permanent
-        )
-        if not isinstance(error, REFUSALS):
-            trace = None if ours else error
-            fields = {"job": job.id, "kind": job.kind, "attempt": job.attempts}
-            told = f"Job {job.id} ({job.kind}) failed: {reason}"
-            log.warning("%s", told, exc_info=trace, extra={"fields": fields})
-        with self._db.write(job.workspace_id) as connection:
-            if isinstance(error, SummaryError):
-                desk.ctx.report(summing.PART, reason, error.cause)
-            elif not isinstance(error, REFUSALS):
-                alerts.job_failed(desk.ctx, job, error)
-            if not hopeless and job.attempts < job.max_attempts:
-                wait = min(timedelta(seconds=2 ** (job.attempts - 1)), _LONGEST_WAIT)
-                jobs.postpone(connection, job, reason, wait)
-            elif last_words := work.LAST_WORDS.get(job.kind):
-                last_words(desk, job, error)
-                self._finish(job)
-            else:
-                jobs.park(connection, job, reason)
+def wind_down(workers: Collection[Worker]) -> None:
+    """Let them finish what is due, for a few seconds at most. The rest keeps in the database."""
+    deadline, calm = time.monotonic() + _DRAIN_SECONDS, 0
+    # Twice in a row, since a job is in neither place for a moment as it is taken.
+    while calm < 2 and time.monotonic() < deadline:
+        calm = 0 if any(worker.is_busy for worker in workers) else calm + 1
+        time.sleep(0.02)
+    for worker in workers:
+        worker.stop()

@@ -21,7 +21,7 @@ def search(
 ) -> Ranking:
     text = redact(drafts.line("query", query, drafts.MAX_QUERY))
     settings = ctx.settings()
-    with ctx.engine.stopwatch():
+    with ctx.engine.rush.on(), ctx.engine.stopwatch():
         return ctx.engine.search(
             ctx.workspace_id,
             _scope(ctx),

@@ -30,13 +30,15 @@ def catch_up(
     ctx: Context,
     *,
     among: Sequence[int] | None = None,
+    since: int = 0,
     insist: bool = False,
     progress: Progress | None = None,
 ) -> int:
+    """Of the memories `among` these, or else of all written after the revision `since`."""
     model = ctx.settings().embedding_model
     try:
         done = ctx.engine.embed(
-            ctx.workspace_id, model, among=among, insist=insist, progress=progress
+            ctx.workspace_id, model, among=among, since=since, insist=insist, progress=progress
         )
         if among is None:
             openings.embed_cues(ctx, model, insist=insist)

@@ -1,6 +1,7 @@
 """Keeps each platform connected, from one process at a time."""
 
 import logging
+import time
 from collections.abc import Callable, MutableMapping
 from contextlib import suppress
 from datetime import timedelta
@@ -8,8 +9,9 @@ from threading import Event, Thread
 from typing import Protocol
 from uuid import uuid4
 
+from bot import incidents
 from bot.bot import Bot
-from bot.platform import Listener, Platform, PlatformError
+from bot.platform import CLOSING_SECONDS, Listener, Platform, PlatformError
 from memory_core.config import Config
 from memory_core.errors import ConfigError, DatabaseError
 from memory_core.store import leases
@@ -18,12 +20,17 @@ log = logging.getLogger(__name__)
 
 _LEASE = timedelta(seconds=10)
 _RENEW_SECONDS = 2
-_LONGEST_WAIT_SECONDS = 300
+# Discord resets a token that logs in 1,000 times a day.
+_LONGEST_WAIT_SECONDS = 90
+_STEADY_SECONDS = 60
 
 
 class LivePlatform(Platform, Protocol):
     def run(self, listener: Listener, stop: Event, on_state: Callable[[str], None]) -> None:
         """Stay connected until `stop` is set. It may be called again after it returns or raises."""
+
+    def stand_by(self, stop: Event) -> None:
+        """As `run`, but hear nothing: only be ready to say who may read what."""
 
 
 def configured(config: Config) -> list[LivePlatform]:
@@ -58,14 +65,22 @@ class Connection:
         self._states, self._on_failure = states, on_failure
         self._holder, self._stop = uuid4().hex, Event()
         self._thread = Thread(target=self._keep, name=platform.name, daemon=True)
+        self._holds = False
         states[platform.name] = "connecting"
 
     def start(self) -> None:
         self._thread.start()
 
     def stop(self) -> None:
+        """Begin to hang up; `join` waits for the end of it."""
         self._stop.set()
-        self._thread.join(10)
+
+    def join(self) -> None:
+        self._thread.join(CLOSING_SECONDS + 2)
+
+    def on_duty(self) -> bool:
+        """Only the process that hears of changes in who may read does the platform's jobs."""
+        return self._holds
 
     def _keep(self) -> None:
         """Without a database the connection is kept, so that users can be told what is wrong."""
@@ -73,35 +88,46 @@ class Connection:
         line: Thread | None = None
         while not self._stop.is_set():
             with suppress(DatabaseError):
-                if not leases.hold(self._db, name, self._holder, _LEASE):
+                holds = leases.hold(self._db, name, self._holder, _LEASE)
+                if line is None or holds != self._holds:
+                    self._holds = False
                     hang_up.set()
-                    self._set("standby")
-                elif line is None or (hang_up.is_set() and not line.is_alive()):
-                    hang_up = Event()
-                    line = Thread(target=self._connect, args=(hang_up,), daemon=True)
+                    if line:
+                        line.join(CLOSING_SECONDS + 1)
+                    self._set("connecting" if holds else "standby")
+                    hang_up, self._holds = Event(), holds
+                    line = Thread(target=self._connect, args=(hang_up, holds), daemon=True)
                     line.start()
             self._stop.wait(_RENEW_SECONDS)
         hang_up.set()
         if line:
-            line.join(5)
+            line.join(CLOSING_SECONDS + 1)
         with suppress(DatabaseError):
             leases.release(self._db, name, self._holder)
 
-    def _connect(self, hang_up: Event) -> None:
+    def _connect(self, hang_up: Event, holds: bool) -> None:
+        def note(state: str) -> None:
+            if holds and not hang_up.is_set():
+                self._set(state)
+
         wait = 1
         while not hang_up.is_set():
-            self._set("connecting")
+            note("connecting")
+            started = time.monotonic()
             try:
-                self._platform.run(self._bot, hang_up, self._set)
+                if holds:
+                    self._platform.run(self._bot, hang_up, note)
+                else:
+                    self._platform.stand_by(hang_up)
             except Exception as error:
-                ours = isinstance(error, PlatformError)
-                told = error if ours else f"The connection to {self._platform.name} broke down"
-                log.error("%s", told, exc_info=None if ours else error)
+                incidents.record(log, f"The connection to {self._platform.name.title()}", error)
                 if isinstance(error, PlatformError) and error.permanent:
                     self._set("failed")
                     self._stop.set()
                     self._on_failure()
                     return
+            note("connecting")
+            wait = 1 if time.monotonic() - started > _STEADY_SECONDS else wait
             hang_up.wait(wait)
             wait = min(2 * wait, _LONGEST_WAIT_SECONDS)
 

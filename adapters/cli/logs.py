@@ -78,6 +78,8 @@ def to_stderr(*, chatty: bool, as_json: bool = False) -> None:
     threading.excepthook = _thread_failed
     # It prints a traceback for a dead connection that it then replaces. We log the outage itself.
     logging.getLogger("sqlalchemy.pool").setLevel(logging.CRITICAL)
+    # It quotes an answer that it can't read. We log the failed call.
+    logging.getLogger("slack_sdk.web").setLevel(logging.CRITICAL)
     logging.getLogger("discord.client").addFilter(_without_reconnect_trace)
     for package in ("adapters", "bot"):
         logging.getLogger(package).setLevel(logging.INFO if chatty else logging.WARNING)

@@ -12,12 +12,12 @@ from adapters.cli.formats import FORMATS
 from adapters.mcp import http as mcp
 from adapters.terminal.platform import TerminalPlatform
 from adapters.web.app import create_app
-from adapters.web.tasks import TaskPlatform
+from adapters.web.tasks import TaskPlatform, rescue
 from bot.bot import Bot
 from bot.platform import Platform
 from bot.pulse import Pulse
 from bot.upkeep import Upkeep
-from bot.worker import Worker
+from bot.worker import Worker, wind_down
 from memory_core import passes
 from memory_core.config import DEFAULT_WORKSPACE, Config
 from memory_core.context import Context
@@ -25,6 +25,9 @@ from memory_core.errors import ConfigError
 from memory_core.runtime import Runtime
 
 log = logging.getLogger(__name__)
+
+# How long a request may go on after the signal to stop.
+_HTTP_SECONDS = 3
 
 
 def serve(config: Config, host: str, port: int) -> bool:
@@ -49,8 +52,10 @@ def serve(config: Config, host: str, port: int) -> bool:
             return next((one for one in known if one.name == name), None)
 
         chat_bots = [Bot(runtime, platform) for platform in platforms]
-        bots = [*chat_bots, Bot(runtime, TaskPlatform(runtime))]
-        pulse, upkeep = Pulse(runtime.db), Upkeep(runtime, bots, states, backs_up=True)
+        tasks, pulse = Bot(runtime, TaskPlatform(runtime)), Pulse(runtime.db)
+        upkeep = Upkeep(
+            runtime, [*chat_bots, tasks], states, backs_up=True, rescue=lambda: rescue(runtime.db)
+        )
         app = create_app(
             runtime,
             states,
@@ -60,7 +65,11 @@ def serve(config: Config, host: str, port: int) -> bool:
             formats=FORMATS,
         )
         # A request's line would show its query, which is the asker's own business.
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
+        server = uvicorn.Server(
+            uvicorn.Config(
+                app, log_config=None, access_log=False, timeout_graceful_shutdown=_HTTP_SECONDS
+            )
+        )
 
         def stop(*_: object) -> None:
             server.should_exit = True
@@ -72,16 +81,35 @@ def serve(config: Config, host: str, port: int) -> bool:
             connections.Connection(bot, platform, states, lambda: stop() if all_failed() else None)
             for bot, platform in zip(chat_bots, platforms, strict=True)
         ]
-        parts: list[Pulse | connections.Connection | Worker | Upkeep]
-        parts = [pulse, *lines, *map(Worker, bots), upkeep]
-        for part in parts:
-            part.start()
-            stack.callback(part.stop)
+        workers = [Worker(bot, line.on_duty) for bot, line in zip(chat_bots, lines, strict=True)]
+        _start(stack, pulse, lines, [*workers, Worker(tasks)], upkeep)
         if not platforms:
             log.warning("No Slack or Discord token is set. `relembra init` asks for them.")
         announce(config, host, port)
         server.run([listening])
     return not all_failed()
+
+
+def _start(
+    stack: ExitStack,
+    pulse: Pulse,
+    lines: list[connections.Connection],
+    workers: list[Worker],
+    upkeep: Upkeep,
+) -> None:
+    """They stop in the opposite order: the workers need the connections to send their replies."""
+    pulse.start()
+    stack.callback(pulse.stop)
+    for line in lines:
+        line.start()
+        stack.callback(line.join)
+    for line in lines:
+        stack.callback(line.stop)
+    stack.callback(wind_down, workers)
+    for worker in workers:
+        worker.start()
+    upkeep.start()
+    stack.callback(upkeep.stop)
 
 
 def announce(config: Config, host: str, port: int) -> None:

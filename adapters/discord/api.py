@@ -10,6 +10,8 @@ from yarl import URL
 from bot.platform import PlatformError
 from memory_core.config import Config
 
+_FAILURES = (discord.DiscordException, aiohttp.ClientError, OSError)
+
 
 def point_at(config: Config) -> None:
     """The library keeps both addresses process-wide."""
@@ -23,21 +25,28 @@ def point_at(config: Config) -> None:
 def translating() -> Iterator[None]:
     try:
         yield
-    except discord.LoginFailure:
-        raise PlatformError(
+    except _FAILURES as error:
+        raise translated(error) from None
+
+
+def translated(error: BaseException) -> BaseException:
+    """Any other than the library's or the network's is returned as it is."""
+    if isinstance(error, discord.LoginFailure):
+        return PlatformError(
             "Discord refused DISCORD_TOKEN. Reset the token on the application's Bot page.",
             permanent=True,
-        ) from None
-    except discord.PrivilegedIntentsRequired:
-        raise PlatformError(
+        )
+    if isinstance(error, discord.PrivilegedIntentsRequired):
+        return PlatformError(
             "Discord refused the Message Content intent. Switch it on, on the application's Bot "
             "page, and start again.",
             permanent=True,
-        ) from None
-    except discord.HTTPException as error:
-        raise PlatformError(
+        )
+    if isinstance(error, discord.HTTPException):
+        return PlatformError(
             f"Discord answered {error.status} (code {error.code}).",
             permanent=400 <= error.status < 500 and error.status != 429,
-        ) from None
-    except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
-        raise PlatformError(f"Discord could not be reached ({type(error).__name__}).") from None
+        )
+    if isinstance(error, _FAILURES):
+        return PlatformError(f"Discord could not be reached ({type(error).__name__}).")
+    return error

@@ -4,19 +4,17 @@ import asyncio
 import logging
 import sys
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import discord
 
-from adapters.discord import commands, messages
+from adapters.discord import api, commands, messages
 from adapters.discord.directory import Directory, Room, place_of
 from adapters.discord.interactions import Interactions
-from bot import events
+from bot import events, incidents
 from bot.events import Event, Place
 from bot.platform import Listener
 from memory_core.config import Config
-from memory_core.errors import RelembraError
 
 log = logging.getLogger(__name__)
 
@@ -25,23 +23,39 @@ _BRAIN = "🧠"
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 
-class Client(discord.Client):
-    def __init__(self, config: Config, listener: Listener, on_state: Callable[[str], None]) -> None:
+class Onlooker(discord.Client):
+    """Keeps up with a server's channels and roles. Discord sends every session the same events."""
+
+    def __init__(self, **intents: bool) -> None:
         super().__init__(
-            intents=discord.Intents(
-                guilds=True, guild_messages=True, guild_reactions=True, message_content=True
-            ),
+            intents=discord.Intents(guilds=True, **intents),
             allowed_mentions=discord.AllowedMentions.none(),
             # Only raw events are used, so no message's text needs to stay in memory.
             max_messages=None,
             guild_ready_timeout=0.5,
         )
-        self._prefix, self._listener, self._on_state = config.command_prefix, listener, on_state
         self.directory = Directory(self)
+
+    async def acknowledged(self, token: str) -> None:
+        """Wait until that interaction has had its first response, if this client owes one."""
+
+    async def finish(self) -> None:
+        """Wait for what is being handed over."""
+
+
+class Client(Onlooker):
+    def __init__(self, config: Config, listener: Listener, on_state: Callable[[str], None]) -> None:
+        super().__init__(guild_messages=True, guild_reactions=True, message_content=True)
+        self._prefix, self._listener, self._on_state = config.command_prefix, listener, on_state
         self._interactions = Interactions(config, self.directory, listener)
-        # No pool is shut down, since events are still handed over while the client closes. Their
-        # threads end when it is collected.
-        self._intake, self._in_order = ThreadPoolExecutor(1), asyncio.Lock()
+        self._in_order, self._in_hand = asyncio.Lock(), 0
+
+    async def acknowledged(self, token: str) -> None:
+        await self._interactions.acknowledged(token)
+
+    async def finish(self) -> None:
+        while self._in_hand or self._in_order.locked():
+            await asyncio.sleep(0.05)
 
     async def setup_hook(self) -> None:
         assert self.application_id is not None
@@ -50,9 +64,8 @@ class Client(discord.Client):
 
     async def on_error(self, event_method: str, /, *args: object, **kwargs: object) -> None:
         error = sys.exception()
-        known = isinstance(error, RelembraError | discord.HTTPException)
-        told = error if known else type(error).__name__
-        log.error("Discord's %s failed: %s", event_method, told, exc_info=None if known else error)
+        assert error is not None
+        incidents.record(log, f"Discord's {event_method}", api.translated(error))
 
     async def on_ready(self) -> None:
         self._on_state("connected")
@@ -64,7 +77,7 @@ class Client(discord.Client):
         self._on_state("connecting")
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        await self._interactions.take(interaction)
+        await self._holding(self._interactions.take(interaction))
 
     async def on_message(self, message: discord.Message) -> None:
         self.directory.saw(message.author)
@@ -145,8 +158,17 @@ class Client(discord.Client):
     ) -> None:
         async with self._in_order:
             room = await self.directory.room(guild_id, room_id) if guild_id else None
-            if room and (event := await convert(room)):
-                await self._hand_over(event)
+            event = await convert(room) if room else None
+        # The next in line can't run before this one is with the bot, and needn't await its commit.
+        if event:
+            await self._hand_over(event)
 
     async def _hand_over(self, event: Event) -> None:
-        await asyncio.get_running_loop().run_in_executor(self._intake, self._listener.handle, event)
+        await self._holding(asyncio.wrap_future(self._listener.hear(event)))
+
+    async def _holding(self, work: Awaitable[None]) -> None:
+        self._in_hand += 1
+        try:
+            await work
+        finally:
+            self._in_hand -= 1

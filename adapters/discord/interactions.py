@@ -1,11 +1,11 @@
 """Acknowledges Discord's interactions within its three seconds, and hands them to the bot."""
 
 import asyncio
-import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
-from typing import Any, Literal, Self, TypeVar
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
 
 import discord
 from discord import InteractionType
@@ -13,8 +13,9 @@ from discord import InteractionType
 from adapters.discord import commands, messages, render
 from adapters.discord.directory import Directory, place_of
 from bot import events
+from bot.codec import Packed
 from bot.locales import Voice, language_of_locale
-from bot.platform import Listener
+from bot.platform import ACK_SECONDS, Listener
 from bot.replies import Form, Reply, opens_form
 from memory_core.config import Config
 
@@ -26,25 +27,19 @@ _DEADLINE_SECONDS = 2.3
 
 
 @dataclass(frozen=True, slots=True)
-class Responder:
+class Responder(Packed):
     """`original` is the interaction's own message: our private placeholder, or the one pressed."""
 
     token: str
     original: Literal["placeholder", "private", "public"]
-
-    def pack(self) -> str:
-        return json.dumps(asdict(self))
-
-    @classmethod
-    def unpack(cls, packed: str) -> Self:
-        return cls(**json.loads(packed))
 
 
 class Interactions:
     def __init__(self, config: Config, directory: Directory, listener: Listener) -> None:
         self._config, self._directory, self._listener = config, directory, listener
         # Apart, so that searches waiting on a model can't make a form miss its deadline.
-        self._work, self._urgent = ThreadPoolExecutor(16), ThreadPoolExecutor(8)
+        self._work, self._urgent = ThreadPoolExecutor(64), ThreadPoolExecutor(8)
+        self._deferring: dict[str, asyncio.Event] = {}
 
     async def take(self, interaction: discord.Interaction) -> None:
         data: Json = dict(interaction.data or {})
@@ -80,10 +75,28 @@ class Interactions:
                     interaction, form or Reply(self._voice(interaction)("error.slow"))
                 )
         else:
-            await interaction.response.defer(ephemeral=True, thinking=pressed is None)
-            await asyncio.get_running_loop().run_in_executor(
-                self._work, self._listener.handle, request
-            )
+            await self._hand_over(interaction, request, thinking=pressed is None)
+
+    async def acknowledged(self, token: str) -> None:
+        """A reply can be ready before the first response, and Discord would not know its token."""
+        if deferred := self._deferring.get(token):
+            await deferred.wait()
+
+    async def _hand_over(
+        self, interaction: discord.Interaction, request: events.AnyRequest, *, thinking: bool
+    ) -> None:
+        loop, taken = asyncio.get_running_loop(), asyncio.Event()
+        self._deferring[interaction.token] = asyncio.Event()
+        handled = loop.run_in_executor(
+            self._work, self._listener.handle, request, lambda: loop.call_soon_threadsafe(taken.set)
+        )
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(taken.wait(), ACK_SECONDS)
+            await interaction.response.defer(ephemeral=True, thinking=thinking)
+        finally:
+            self._deferring.pop(interaction.token).set()
+        await handled
 
     def _request(
         self, kind: InteractionType, data: Json, asked: Json, guild: discord.Guild

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import secrets
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -14,11 +15,19 @@ import discord
 from discord.http import Route, handle_message_parameters
 
 from adapters.discord import api, directory, messages, past, render
-from adapters.discord.client import Client
+from adapters.discord.client import Client, Onlooker
 from adapters.discord.directory import Room
 from adapters.discord.interactions import Responder
 from bot.events import Message, Place
-from bot.platform import Access, ChannelInfo, Listener, Page, PlatformError, Readers
+from bot.platform import (
+    CLOSING_SECONDS,
+    Access,
+    ChannelInfo,
+    Listener,
+    Page,
+    PlatformError,
+    Readers,
+)
 from bot.replies import Reply, Target
 from memory_core.config import Config
 
@@ -44,7 +53,7 @@ class DiscordPlatform:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._client: Client | None = None
+        self._client: Onlooker | None = None
 
     @property
     def ready(self) -> bool:
@@ -52,22 +61,32 @@ class DiscordPlatform:
 
     def client(self, listener: Listener, on_state: Callable[[str], None]) -> Client:
         """Make the client that this platform speaks through from now on."""
-        self._client = Client(self._config, listener, on_state)
-        return self._client
+        self._client = client = Client(self._config, listener, on_state)
+        return client
 
     def run(self, listener: Listener, stop: Event, on_state: Callable[[str], None]) -> None:
-        async def stay_connected(token: str) -> None:
-            async with self.client(listener, on_state) as client:
+        self._stay_connected(lambda: self.client(listener, on_state), stop)
+
+    def stand_by(self, stop: Event) -> None:
+        """Who may read what is known only to a session on the gateway."""
+        self._stay_connected(Onlooker, stop)
+
+    def _stay_connected(self, make: Callable[[], Onlooker], stop: Event) -> None:
+        async def stay(token: str) -> None:
+            self._client = client = make()
+            async with client:
                 running = asyncio.create_task(client.start(token))
                 while not stop.is_set() and not running.done():
                     await asyncio.wait([running], timeout=0.2)
                 if running.done():
                     running.result()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(client.finish(), CLOSING_SECONDS)
 
         assert self._config.discord_token is not None
         api.point_at(self._config)
         with api.translating():
-            asyncio.run(stay_connected(self._config.discord_token.get_secret_value()))
+            asyncio.run(stay(self._config.discord_token.get_secret_value()))
 
     def send(self, reply: Reply, target: Target) -> str | None:
         return self._on_loop((self._confide if target.responder else self._post)(reply, target))
@@ -125,7 +144,7 @@ class DiscordPlatform:
         return directory.place_of(room) if room else Place(server, ""), link[3]
 
     @property
-    def _live(self) -> Client:
+    def _live(self) -> Onlooker:
         if self._client is None or self._client.is_closed():
             raise PlatformError("Discord is not connected.")
         return self._client
@@ -219,9 +238,14 @@ class DiscordPlatform:
             answers["reference"] = asked.to_reference(fail_if_not_exists=False)
         posted = [
             await room.send(
-                page.content, **_parts(page), **answers, suppress_embeds=not page.embeds
+                page.content,
+                **_parts(page),
+                **answers,
+                suppress_embeds=not page.embeds,
+                # For some minutes, Discord answers a known nonce with the message that had it.
+                nonce=f"{target.key}-{number}" if target.key else secrets.token_hex(10),
             )
-            for page in render.pages(reply, most=_PUBLIC_MESSAGES)
+            for number, page in enumerate(render.pages(reply, most=_PUBLIC_MESSAGES))
         ]
         return str(posted[0].id)
 
@@ -240,6 +264,7 @@ class DiscordPlatform:
     async def _whisper(self, reply: Reply, target: Target) -> None:
         """By token alone: after a restart there is no `Interaction` to answer through."""
         responder, client = Responder.unpack(target.responder or ""), self._live
+        await client.acknowledged(responder.token)
         hook: Any = {"webhook_id": client.application_id, "webhook_token": responder.token}
         replaces = responder.original == "private" and target.replace
         for number, page in enumerate(render.pages(reply, most=_PRIVATE_MESSAGES)):

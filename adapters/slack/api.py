@@ -20,6 +20,9 @@ Json = dict[str, Any]
 
 _PASSING = (
     "ratelimited",
+    "rate_limited",
+    "external_channel_migrating",
+    "fetch_members_failed",
     "internal_error",
     "fatal_error",
     "service_unavailable",
@@ -106,7 +109,7 @@ class Api:
             return client.api_call(method, params=given)
         except SlackApiError as error:
             response = error.response
-            code = str(response.get("error") or "an unreadable answer")[:60]
+            code = code_of(error)
             status = getattr(response, "status_code", 500)
             raise SlackError(
                 method,
@@ -118,6 +121,12 @@ class Api:
             raise SlackError(
                 method, f"no answer ({type(error).__name__})", permanent=False
             ) from None
+
+
+def code_of(error: SlackApiError) -> str:
+    """Where the answer is no JSON, the SDK quotes it, and it may hold messages."""
+    code = str(error.response.get("error") or "") if hasattr(error.response, "get") else ""
+    return code[:60] if code.isidentifier() else "an unreadable answer"
 
 
 def _next_cursor(page: Json) -> str | None:

@@ -1,53 +1,32 @@
-"""The Socket Mode connection: acknowledges, converts and hands over."""
+"""Takes what comes by Socket Mode: converts it, hands it over and acknowledges it."""
 
+import asyncio
 import logging
 import os
 import re
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from http.client import HTTPException
-from threading import Event
+from threading import Event, Lock
 
-from slack_bolt import Ack, App, BoltResponse
-from slack_bolt.adapter.socket_mode import SocketModeHandler
-from slack_sdk.errors import SlackApiError, SlackClientError
-from slack_sdk.socket_mode.builtin import SocketModeClient
+from slack_bolt import App, BoltContext, BoltRequest, BoltResponse
 from slack_sdk.socket_mode.request import SocketModeRequest
 
 from adapters.slack import render
 from adapters.slack.api import Api, Json, SlackError
 from adapters.slack.events import Translator
+from adapters.slack.links import Ack, Links
+from bot import incidents
 from bot.events import AnyRequest, Click, Connected
 from bot.locales import Voice
-from bot.platform import Listener, PlatformError
+from bot.platform import ACK_SECONDS, CLOSING_SECONDS, Listener, PlatformError
 from bot.replies import Form, Reply, Target, opens_form
 from memory_core.config import Config
-from memory_core.errors import RelembraError
 
 log = logging.getLogger(__name__)
 
 _ANYTHING = re.compile(".*")
 # A trigger lasts three seconds; after this long a placeholder takes it, to be filled in later.
 _FORM_SECONDS = 1.2
-_BAD_TOKEN = (
-    "invalid_auth",
-    "not_authed",
-    "not_allowed_token_type",
-    "token_revoked",
-    "missing_scope",
-)
-
-
-class _Handler(SocketModeHandler):
-    """Events keep their order in one thread; commands must not wait behind them for their ack."""
-
-    def __init__(self, app: App, app_token: str) -> None:
-        self.events, self.requests = ThreadPoolExecutor(1), ThreadPoolExecutor(4)
-        super().__init__(app, app_token, concurrency=1)
-
-    def handle(self, client: SocketModeClient, req: SocketModeRequest) -> None:  # type: ignore[override]
-        pool = self.events if req.type == "events_api" else self.requests
-        pool.submit(super().handle, client, req).add_done_callback(_log_failure)
 
 
 class Connection:
@@ -61,30 +40,48 @@ class Connection:
     ) -> None:
         self._config, self._api, self._translate = config, api, translator
         self._listener, self._send = listener, send
-        self._work, self._forms = ThreadPoolExecutor(16), ThreadPoolExecutor(8)
+        # Events keep their order in one thread. Commands must not wait behind them, nor a form
+        # behind commands.
+        self._events, self._requests = ThreadPoolExecutor(1), ThreadPoolExecutor(64)
+        self._forms = ThreadPoolExecutor(8)
+        self._in_hand: set[Future[None]] = set()
         self._connected_before = False
 
     def run(self, stop: Event, on_state: Callable[[str], None]) -> None:
-        team = self._identify()
+        team, app = self._identify(), self._app()
+
+        def on_hello(hello: Json) -> None:
+            self._note_connections(hello.get("num_connections", 1))
+            on_state("connected")
+            self._track(self._listener.hear(Connected(server=team)))
+
+        def on_request(request: SocketModeRequest, ack: Ack) -> None:
+            if request.type == "events_api":
+                self._track(self._events.submit(self._hear, request.payload["event"], ack))
+            else:
+                ack = _once(ack)
+                asyncio.get_running_loop().call_later(ACK_SECONDS, ack)
+                self._track(self._requests.submit(_dispatch, app, request.payload, ack))
+
+        async def stay_connected(links: Links) -> None:
+            try:
+                await links.keep(stop, lambda: on_state("connecting"))
+                for _ in range(CLOSING_SECONDS * 20):
+                    finished = not self._in_hand
+                    await asyncio.sleep(0.05)
+                    if finished:
+                        break
+            finally:
+                await links.close()
+
         assert self._config.slack_app_token is not None
-        handler = _Handler(self._app(), self._config.slack_app_token.get_secret_value())
-
-        def on_hello(_client: object, message: Json, _raw: str | None) -> None:
-            if message.get("type") == "hello":
-                self._note_connections(message.get("num_connections", 1))
-                on_state("connected")
-                greeted = handler.events.submit(self._listener.handle, Connected(server=team))
-                greeted.add_done_callback(_log_failure)
-
-        handler.client.message_listeners.append(on_hello)
+        token = self._config.slack_app_token.get_secret_value()
         try:
-            _connect(handler)
-            while not stop.wait(1):
-                if not handler.client.is_connected():
-                    on_state("connecting")
+            asyncio.run(
+                stay_connected(Links(self._api.client.base_url, token, on_hello, on_request))
+            )
         finally:
-            handler.close()  # type: ignore[no-untyped-call]
-            for pool in (handler.events, handler.requests, self._work, self._forms):
+            for pool in (self._events, self._requests):
                 pool.shutdown(wait=False)
 
     def _identify(self) -> str:
@@ -100,47 +97,56 @@ class Connection:
             os.environ.pop(name, None)
         app = App(
             client=self._api.client,
-            # An event is acknowledged only once its listener has written it down.
+            # Listeners run in the caller's thread, and acknowledge through their context.
             process_before_response=True,
             request_verification_enabled=False,
-            # Our own joining of a channel is an event that we need.
-            ignoring_self_events_enabled=False,
         )
 
-        def on_event(event: Json) -> None:
-            if event.get("type") == "app_uninstalled":
-                log.error("The Slack app was uninstalled. Its memories stay until you delete them.")
-            if translated := self._translate.event(event):
-                self._listener.handle(translated)
+        def taking(convert: Callable[[Json], AnyRequest]) -> Callable[[Json, BoltContext], None]:
+            def take(body: Json, context: BoltContext) -> None:
+                context.ack()
+                self._listener.handle(convert(body), context["taken"])
 
-        def later(convert: Callable[[Json], AnyRequest]) -> Callable[[Ack, Json], None]:
-            def acknowledge(ack: Ack, body: Json) -> None:
-                ack()
-                self._work.submit(self._hand_over, convert, body).add_done_callback(_log_failure)
+            return take
 
-            return acknowledge
-
-        def on_click(ack: Ack, body: Json) -> None:
+        def on_click(body: Json, context: BoltContext) -> None:
             if not opens_form(body["actions"][0]["action_id"]):
-                return later(self._translate.click)(ack, body)
-            ack()
-            return self._forms.submit(self._open_form, body).add_done_callback(_log_failure)
+                return taking(self._translate.click)(body, context)
+            context.ack()
+            context["taken"]()
+            return self._open_form(body)
 
         def on_error(error: Exception) -> BoltResponse:
-            """Bolt would log the payload, text and all. No ack makes Slack send the event again."""
+            """Bolt would log the payload, text and all."""
             _log(error)
             return BoltResponse(status=500, body="")
 
-        app.event(_ANYTHING)(on_event)
-        app.command(_ANYTHING)(later(self._translate.command))
-        app.message_shortcut(_ANYTHING)(later(self._translate.shortcut))
-        app.view(render.FORM_ID)(later(self._translate.submission))
+        app.command(_ANYTHING)(taking(self._translate.command))
+        app.message_shortcut(_ANYTHING)(taking(self._translate.shortcut))
+        app.view(render.FORM_ID)(taking(self._translate.submission))
         app.action(_ANYTHING)(on_click)
         app.error(on_error)
         return app
 
-    def _hand_over(self, convert: Callable[[Json], AnyRequest], body: Json) -> None:
-        self._listener.handle(convert(body))
+    def _hear(self, event: Json, ack: Ack) -> None:
+        """Slack sends again what is not acknowledged."""
+        if event.get("type") == "app_uninstalled":
+            log.error("The Slack app was uninstalled. Its memories stay until you delete them.")
+        if translated := self._translate.event(event):
+            stored = self._listener.hear(translated)
+            stored.add_done_callback(lambda _: stored.exception() or ack())
+            self._track(stored)
+        else:
+            ack()
+
+    def _track(self, work: Future[None]) -> None:
+        def done(_: object) -> None:
+            self._in_hand.discard(work)
+            if error := work.exception():
+                _log(error)
+
+        self._in_hand.add(work)
+        work.add_done_callback(done)
 
     def _open_form(self, body: Json) -> None:
         def prepare() -> tuple[Click, Form | Reply]:
@@ -148,7 +154,7 @@ class Connection:
             return click, self._listener.form(click)
 
         say = Voice(self._config.language, self._config.command_prefix)
-        pending, placeholder = self._work.submit(prepare), None
+        pending, placeholder = self._forms.submit(prepare), None
         if not wait([pending], _FORM_SECONDS).done:
             view = render.notice("Relembra", say("form.loading"))
             placeholder = self._api.call("views.open", trigger_id=body["trigger_id"], view=view)
@@ -176,28 +182,14 @@ class Connection:
         self._connected_before = True
 
 
-def _connect(handler: _Handler) -> None:
-    try:
-        handler.connect()  # type: ignore[no-untyped-call]
-    except SlackApiError as error:
-        code = error.response.get("error")
-        message = (
-            f"Slack opened no socket ({code}). Check SLACK_APP_TOKEN: `relembra doctor` says how."
-        )
-        raise PlatformError(message, permanent=code in _BAD_TOKEN) from None
-    except (SlackClientError, OSError, HTTPException) as error:
-        raise PlatformError(f"Slack could not be reached ({type(error).__name__}).") from None
+def _dispatch(app: App, payload: Json, ack: Ack) -> None:
+    app.dispatch(BoltRequest(mode="socket_mode", body=payload, context={"taken": ack}))
+
+
+def _once(ack: Ack) -> Ack:
+    first = Lock()
+    return lambda: first.acquire(blocking=False) and ack()
 
 
 def _log(error: BaseException) -> None:
-    ours = isinstance(error, RelembraError)
-    log.error(
-        "A Slack event failed: %s",
-        error if ours else type(error).__name__,
-        exc_info=None if ours else error,
-    )
-
-
-def _log_failure(done: Future[None]) -> None:
-    if error := done.exception():
-        _log(error)
+    incidents.record(log, "A Slack event", error)

@@ -24,7 +24,10 @@ class Directory:
         self._joined: Cache[dict[str, Json]] = Cache(10)
         self._others: Cache[Json | None] = Cache(60)
 
-    def forget(self) -> None:
+    def forget(self, *, told_of_changes: bool | None = None) -> None:
+        """A process that gets no events can't know when a channel goes private, so it asks more."""
+        if told_of_changes is not None:
+            self._joined = Cache(10 if told_of_changes else 1)
         for cache in (self._roles, self._team, self._joined, self._others):
             cache.clear()
 

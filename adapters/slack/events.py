@@ -1,8 +1,8 @@
 """Turns Slack's events and interactions into the bot's."""
 
 import json
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 from uuid import uuid4
 
 from adapters.slack.api import Api, Json
@@ -10,6 +10,7 @@ from adapters.slack.content import words_of
 from adapters.slack.directory import Directory
 from adapters.slack.messages import Reader
 from bot import events
+from bot.codec import Packed
 from bot.events import Author, Event, Place
 
 _CLOSING = ("channel_deleted", "group_deleted", "channel_archive", "group_archive")
@@ -26,18 +27,11 @@ SUBSCRIBED = (
 
 
 @dataclass(frozen=True, slots=True)
-class Responder:
+class Responder(Packed):
     """`own` says that the message behind the URL is the asker's alone, and so may be replaced."""
 
     url: str
     own: bool = False
-
-    def pack(self) -> str:
-        return json.dumps(asdict(self))
-
-    @classmethod
-    def unpack(cls, packed: str) -> Self:
-        return cls(**json.loads(packed))
 
 
 class Translator:

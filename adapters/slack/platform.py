@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from http.client import HTTPException
 from itertools import islice
 from threading import Event
@@ -25,6 +25,8 @@ _PERMALINK = re.compile(r"https?://[^/\s]+/archives/([A-Z0-9]+)/p(\d{7,11})(\d{6
 _THREAD = re.compile(r"thread_ts=(\d{1,11}\.\d{6})")
 # Slack can't list threads, so they are found by their opening messages, this far back.
 _THREAD_AGE = timedelta(days=14)
+# Slack can't be told not to post twice, so a reply that may have got through is looked for.
+_RESENT_WITHIN, _RESENT_AMONG = timedelta(days=1), 200
 # A response URL takes five posts.
 _PRIVATE_MESSAGES, _PUBLIC_MESSAGES = 5, 2
 _NO_PREVIEWS = {"unfurl_links": False, "unfurl_media": False}
@@ -47,18 +49,25 @@ class SlackPlatform:
 
     def run(self, listener: Listener, stop: Event, on_state: Callable[[str], None]) -> None:
         def note(state: str) -> None:
-            self.ready = self.ready or state == "connected"
             if state == "connected":
-                self._directory.forget()
+                self._directory.forget(told_of_changes=True)
+                self.ready = True
             on_state(state)
 
         Connection(self._config, self._api, self.translator, listener, self.send).run(stop, note)
+
+    def stand_by(self, stop: Event) -> None:
+        """The Web API needs no socket."""
+        self._directory.forget(told_of_changes=False)
+        self.ready = bool(self._api.me)
+        stop.wait()
 
     def send(self, reply: Reply, target: Target) -> str | None:
         place = target.place
         if target.responder:
             for number, message in enumerate(render.messages(reply, most=_PRIVATE_MESSAGES)):
-                self._whisper(message, target, replace=target.replace and number == 0)
+                overwrites = number == 0 and (target.replace or target.again)
+                self._whisper(message, target, replace=overwrites)
             return None
         if target.replace:
             message = render.messages(reply, most=1)[0]
@@ -66,10 +75,11 @@ class SlackPlatform:
             return target.message_id
         thread = place.thread or target.beneath
         where: Json = {"channel": place.channel, "thread_ts": thread, **_NO_PREVIEWS}
-        posted = [
-            str(self._api.call("chat.postMessage", **where, **message)["ts"])
-            for message in render.messages(reply, most=_PUBLIC_MESSAGES)
-        ]
+        earlier, posted = self._lately_posted(place.channel, thread) if target.again else {}, []
+        for number, message in enumerate(render.messages(reply, most=_PUBLIC_MESSAGES)):
+            mark = message["blocks"][0]["block_id"] = f"relembra-{target.key}-{number}"
+            ts = earlier.get(mark) or self._api.call("chat.postMessage", **where, **message)["ts"]
+            posted.append(str(ts))
         return posted[0]
 
     def channels(self, server: str) -> Sequence[ChannelInfo]:
@@ -139,6 +149,19 @@ class SlackPlatform:
         thread = _THREAD.search(link[4] or "")
         return Place(server, link[1], thread[1] if thread else None), f"{link[2]}.{link[3]}"
 
+    def _lately_posted(self, channel: str, thread: str | None) -> dict[str, str]:
+        """Our own recent messages there, by the id of their first block."""
+        oldest = timestamp(datetime.now(UTC) - _RESENT_WITHIN)
+        try:
+            raw = self._replies(channel, thread, oldest=oldest) if thread else []
+            raw = raw or list(islice(self._history(channel, oldest=oldest), _RESENT_AMONG))
+        except SlackError as error:
+            if not error.permanent:
+                raise
+            return {}
+        ours = (one for one in raw if one.get("bot_id") == self._api.me.bot and one.get("blocks"))
+        return {one["blocks"][0].get("block_id"): one["ts"] for one in ours}
+
     def _history(self, channel: str, **bounds: object) -> Iterable[Json]:
         return self._api.pages("conversations.history", "messages", channel=channel, **bounds)
 
@@ -175,5 +198,8 @@ class SlackPlatform:
                 raise SlackError("response URL", type(error).__name__, permanent=False) from None
             if status == 200:
                 return
+            # It may have been shown all the same, and only the URL can overwrite it.
+            if status == 429 or status >= 500:
+                raise SlackError("response URL", f"status {status}", permanent=False)
         where: Json = {"channel": place.channel, "thread_ts": place.thread, "user": target.user}
         self._api.call("chat.postEphemeral", **where, **message)

@@ -80,7 +80,7 @@ class Session:
             while not self._stop.wait(0.5):
                 self.settle(slow=False)
 
-        self._worker.start(threads=0)
+        self._worker.start(only_slow=True)
         Thread(target=tick, daemon=True).start()
 
     def settle(self, *, skip_pauses: bool = False, slow: bool = True) -> None:

@@ -27,7 +27,8 @@ from memory_core.context import Context
 from memory_core.errors import InvalidInputError, NotAllowedError, TokenScopeError
 from memory_core.redaction import redact
 from memory_core.runtime import Runtime
-from memory_core.store import directory, jobs, threads
+from memory_core.store import directory, jobs, leases, threads
+from memory_core.store.database import Database
 
 NAME = "rest"
 MAX_URL = 500
@@ -130,6 +131,7 @@ class Tasks:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         # A channel's events run in order, so two requests at once would get each other's replies.
+        # A lease keeps replicas apart, and this spares a process's own threads the polling.
         self._turns: dict[int, Lock] = defaultdict(Lock)
 
     def hear(self, caller: Bearer, ref: str | None, post: Post) -> list[BotReply]:
@@ -165,7 +167,7 @@ class Tasks:
     def _work(self, channel: Channel, event: Message | Click) -> list[BotReply]:
         said: list[BotReply] = []
         platform = TaskPlatform(self._runtime, said.append)
-        bot, later = Bot(self._runtime, platform, route=f"{NAME}/{channel.id}"), Routes(NAME)
+        bot = Bot(self._runtime, platform, route=f"{NAME}/{channel.id}")
         ctx = self._runtime.context_by_id(int(event.place.server))
 
         def queue() -> None:
@@ -173,14 +175,29 @@ class Tasks:
                 if new := _note(ctx, channel, event) if isinstance(event, Message) else event:
                     intake.queue(Desk(ctx, platform, new.place.server, bot.routes, bot.wake), new)
 
-        with self._turns[channel.id]:
+        with self._turns[channel.id], leases.turn(ctx.db, bot.routes.main, jobs.LEASE):
             ctx.db.retrying(queue)
             Worker(bot).drain(skip_pauses=True, slow=False)
-            # Retries, and what waits on a model or for tomorrow, go to the server's own workers.
-            with ctx.db.write(None) as connection:
-                jobs.reroute(connection, bot.routes.main, later.main)
-                jobs.reroute(connection, bot.routes.slow, later.slow)
+            # Retries, and what waits on a model or for tomorrow.
+            ctx.db.patiently(_leave_to_workers, ctx.db, bot.routes)
         return said
+
+
+def rescue(db: Database) -> None:
+    """Have the server's workers do what a request left undone when its process died."""
+    with db.read() as connection:
+        waiting = jobs.routes_under(connection, f"{NAME}/") - {Routes(NAME).slow}
+        requests = {"/".join(route.split("/")[:2]) for route in waiting}
+        dead = [route for route in requests if not leases.is_held(connection, route)]
+    for route in dead:
+        with leases.turn(db, route, jobs.LEASE):
+            _leave_to_workers(db, Routes(route))
+
+
+def _leave_to_workers(db: Database, routes: Routes) -> None:
+    with db.write(None) as connection:
+        jobs.reroute(connection, routes.main, Routes(NAME).main)
+        jobs.reroute(connection, routes.slow, Routes(NAME).slow)
 
 
 def own_channel(caller: Bearer) -> str:

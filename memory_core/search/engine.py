@@ -1,5 +1,6 @@
 """Keeps each memory's terms and vectors, and answers searches from the in-process indexes."""
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from memory_core.access import EVERYTHING, Scope
 from memory_core.embeddings.roster import NATIVE, Roster
 from memory_core.errors import EmbeddingError
 from memory_core.model import Filters
+from memory_core.rush import Rush
 from memory_core.search import query, ranking, terms, windows
 from memory_core.search.evidence import Evidence
 from memory_core.search.index import Index
@@ -24,6 +26,8 @@ from memory_core.store.database import Connection, Database
 from memory_core.store.index import Text, Vector
 
 _BATCH = 64
+# The indexes that were searched last stay loaded, however long ago that was.
+ALWAYS_KEPT, IDLE_SECONDS = 8, 30 * 60
 
 Progress = Callable[[int, int], object]
 
@@ -41,12 +45,13 @@ class Ranking:
 class Engine:
     def __init__(self, db: Database, roster: Roster, snapshots: Path) -> None:
         self._db, self.roster, self._snapshots = db, roster, snapshots
-        self.trail = Trail()
+        self.trail, self.rush = Trail(), Rush()
         # Entered around each search that someone asks for. A server puts its own here.
         self.stopwatch: Callable[[], AbstractContextManager[object]] = nullcontext
         # By graph: the model and version that were loaded, the files' ids, and their vectors.
         self.file_vectors: dict[int, tuple[tuple[str, int], list[int], Matrix]] = {}
         self._indexes: dict[int, Index] = {}
+        self._used_at: dict[int, float] = {}
 
     def index_texts(self, connection: Connection, workspace_id: int, texts: Sequence[Text]) -> None:
         """Make memories findable within the write that stores them; no model is needed for that."""
@@ -71,6 +76,7 @@ class Engine:
         model: str,
         *,
         among: Sequence[int] | None = None,
+        since: int = 0,
         insist: bool = False,
         progress: Progress | None = None,
     ) -> int:
@@ -79,13 +85,15 @@ class Engine:
         name, done = self.roster[model].exact_name, 0
         if among is None:
             with self._db.read() as connection:
-                among = index.lacking(connection, workspace_id, name)
+                among = index.lacking(connection, workspace_id, name, since=since)
         for start in range(0, len(among), _BATCH):
             with self._db.read() as connection:
                 ids = index.lacking(connection, workspace_id, name, among[start : start + _BATCH])
                 texts = index.texts(connection, workspace_id, ids) if ids else []
             if texts:
+                self.rush.stand_aside()
                 made = windows.vectors(texts, partial(self.roster.embed, model, insist=insist))
+                self.rush.stand_aside()
                 done += self._db.retrying(self._attach, workspace_id, name, texts, made)
             if progress:
                 progress(min(start + _BATCH, len(among)), len(among))
@@ -127,11 +135,19 @@ class Engine:
         with self._db.read() as connection:
             Snapshot(self._snapshots, workspace_id).sweep(connection)
 
+    def drop_idle(self) -> None:
+        """Let go of the indexes that nobody has searched lately. A search loads one again."""
+        latest_first = sorted(self._used_at.copy().items(), key=lambda used: -used[1])
+        for workspace_id, used_at in latest_first[ALWAYS_KEPT:]:
+            if time.monotonic() - used_at > IDLE_SECONDS:
+                self._used_at.pop(workspace_id, None)
+                self._indexes.pop(workspace_id, None)
+
     def _index(self, workspace_id: int) -> Index:
-        if workspace_id not in self._indexes:
-            made = Index(self._db, workspace_id, Snapshot(self._snapshots, workspace_id))
-            self._indexes.setdefault(workspace_id, made)
-        return self._indexes[workspace_id]
+        self._used_at[workspace_id] = time.monotonic()
+        return self._indexes.get(workspace_id) or self._indexes.setdefault(
+            workspace_id, Index(self._db, workspace_id, Snapshot(self._snapshots, workspace_id))
+        )
 
     def _attach(self, workspace_id: int, name: str, texts: list[Text], made: list[Vector]) -> int:
         with self._db.write(workspace_id) as connection:

@@ -5,31 +5,42 @@ workspace's row first. So a write may read, decide and then write without losing
 """
 
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
+from threading import Lock
 from typing import Any, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url, select, update
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random_exponential
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random_exponential
 
 from memory_core.errors import ConfigError, DatabaseError
 from memory_core.store import schema
 from memory_core.store.tables import workspaces
 
-__all__ = ["Connection", "Database", "bump_revision", "parse_url"]
+__all__ = ["Connection", "Database", "OutageError", "bump_revision", "parse_url"]
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _BUSY_SECONDS = 30
+# A Galera cluster takes some six seconds to give up on a node.
+_FAILOVER_SECONDS = 10
+_REST_SECONDS = 0.5
 _MYSQL_DEADLOCK = 1213
+_MYSQL_FULL = (1021, 1114)
+_OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, sqlite3.OperationalError)
 
 
-class _ConflictError(DatabaseError):
+class OutageError(DatabaseError):
+    """The fault is the database's, not the statement's. A commit may have gone through."""
+
+
+class _ConflictError(OutageError):
     """The transaction lost to another one, and may well succeed if run again."""
 
 
@@ -47,6 +58,7 @@ class Database:
     def __init__(self, url: str) -> None:
         self._url = parse_url(url)
         self._unit: ContextVar[_Unit | None] = ContextVar("unit", default=None)
+        self._turn = Lock()
         self.is_sqlite = self._url.get_backend_name() == "sqlite"
         self.label = self._url.set(query={}).render_as_string(hide_password=True)
         with self._translating():
@@ -97,6 +109,8 @@ class Database:
             unit = self._unit.get()
             assert unit is not None
             if unit.connection is None:
+                if self.is_sqlite:
+                    self._await_turn(unit.stack)
                 unit.connection = unit.stack.enter_context(self._writer.begin())
             if not self.is_sqlite and workspace_id is not None and workspace_id not in unit.locked:
                 row = select(workspaces.c.id).where(workspaces.c.id == workspace_id)
@@ -141,12 +155,13 @@ class Database:
         """Call `work`, again if it loses a conflict. Only a whole transaction can be repeated."""
         if self._unit.get() is not None:
             return work(*args, **kwargs)
-        return Retrying(
-            retry=retry_if_exception(lambda error: isinstance(error, _ConflictError)),
-            wait=wait_random_exponential(multiplier=0.02, max=1),
-            stop=stop_after_delay(_BUSY_SECONDS),
-            reraise=True,
-        )(work, *args, **kwargs)
+        return _again_on(_ConflictError, _BUSY_SECONDS)(work, *args, **kwargs)
+
+    def patiently(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """As `retrying`, and through a short outage too. Only for what does no harm done twice."""
+        if self._unit.get() is not None or self.is_sqlite:
+            return self.retrying(work, *args, **kwargs)
+        return _again_on(OutageError, _FAILOVER_SECONDS)(work, *args, **kwargs)
 
     def scrub(self) -> bool:
         """Empty SQLite's write-ahead log, where deleted text lingers. False if a reader held it."""
@@ -165,6 +180,12 @@ class Database:
             with self._translating(), self._writer.connect() as connection:
                 connection.connection.cursor().execute("VACUUM")
 
+    def _await_turn(self, stack: ExitStack) -> None:
+        """SQLite itself would sleep and poll, in which a busy thread keeps taking the turn."""
+        if not self._turn.acquire(timeout=_BUSY_SECONDS):
+            raise sqlite3.OperationalError("database is locked")
+        stack.callback(self._turn.release)
+
     def _migrate(self) -> None:
         with self._translating():
             with self._reader.connect() as connection:
@@ -179,13 +200,26 @@ class Database:
         except (exc.DBAPIError, exc.TimeoutError, sqlite3.Error) as error:
             # The driver's own words: SQLAlchemy's would add the statement.
             cause = getattr(error, "orig", None) or error
-            lost = cause.args[:1] == (_MYSQL_DEADLOCK,) or (
-                getattr(cause, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
-            )
-            raise (_ConflictError if lost else DatabaseError)(
+            code = getattr(cause, "sqlite_errorcode", 0) & 0xFF or next(iter(cause.args), None)
+            if code in (_MYSQL_DEADLOCK, sqlite3.SQLITE_BUSY):
+                kind: type[DatabaseError] = _ConflictError
+            else:
+                kind = OutageError if isinstance(error, _OUTAGES) else DatabaseError
+            full = code in (*_MYSQL_FULL, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+            cure = "its disk has room" if full else "it is running and that database_url is right"
+            raise kind(
                 f"The database at {self.label} failed: {cause.args[-1] if cause.args else cause}. "
-                "Check that it is running and that database_url is right."
+                f"Check that {cure}."
             ) from error
+
+
+def _again_on(kind: type[DatabaseError], seconds: float) -> Retrying:
+    return Retrying(
+        retry=retry_if_exception_type(kind),
+        wait=wait_random_exponential(multiplier=0.02, max=1),
+        stop=stop_after_delay(seconds),
+        reraise=True,
+    )
 
 
 def bump_revision(connection: Connection, workspace_id: int) -> int:
@@ -237,11 +271,28 @@ def _sqlite(url: URL, begin: str) -> Engine:
 
 
 def _mysql(url: URL, isolation: str) -> Engine:
-    return create_engine(
+    engine = create_engine(
         url,
         isolation_level=isolation,
         pool_pre_ping=True,
-        max_overflow=25,
+        pool_size=10,
+        max_overflow=20,
         hide_parameters=True,
         connect_args={"connect_timeout": 5, "read_timeout": 120, "write_timeout": 120},
     )
+    refusal: tuple[float, tuple[object, ...]] = (0, ())
+
+    @event.listens_for(engine, "do_connect")
+    def connect(dialect: Any, _record: Any, args: Any, options: Any) -> Any:
+        """Each try loads the TLS roots. In an outage, every thread's would use up the processor."""
+        nonlocal refusal
+        refused = dialect.loaded_dbapi.OperationalError
+        if time.monotonic() < refusal[0]:
+            raise refused(*refusal[1])
+        try:
+            return dialect.connect(*args, **options)
+        except refused as error:
+            refusal = (time.monotonic() + _REST_SECONDS, error.args)
+            raise
+
+    return engine

@@ -202,13 +202,20 @@ def add_vectors(
 
 
 def lacking(
-    connection: Connection, workspace_id: int, model: str, among: Collection[int] | None = None
+    connection: Connection,
+    workspace_id: int,
+    model: str,
+    among: Collection[int] | None = None,
+    *,
+    since: int = 0,
 ) -> list[int]:
-    """The memories that have no vectors of `model`, newest first."""
+    """The memories that have no vectors of `model`, newest first. `since` is a revision."""
     query = select(memories.c.id).filter_by(workspace_id=workspace_id)
     query = query.where(unindexed(memories.c.forgotten_at.is_(None)))
     if among is not None:
         query = query.where(memories.c.id.in_(among))
+    if since:
+        query = query.where(_since(workspace_id, since))
     return sorted(connection.scalars(query.where(_lacks(model))), reverse=True)
 
 

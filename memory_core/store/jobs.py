@@ -1,22 +1,51 @@
 """The queue of work and replies. Jobs are taken by compare-and-set, under a renewable lease."""
 
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, delete, exists, func, insert, or_, select, update
+from sqlalchemy import Boolean, and_, bindparam, delete, exists, func, insert, or_, select, update
 
 from memory_core.access import Scope
 from memory_core.errors import RelembraError
+from memory_core.store.batches import rows_among
 from memory_core.store.database import Connection, Database
 from memory_core.store.tables import jobs
 
 LEASE = timedelta(seconds=15)
 MAX_ATTEMPTS = 12
+# After this many failures a job holds up no other, and one that no outage explains is given up.
+PATIENCE = 3
 
 _earlier = jobs.alias("earlier")
+_NOW = bindparam("now", type_=jobs.c.due_at.type)
+_FREE = and_(jobs.c.state == "pending", or_(jobs.c.holder.is_(None), jobs.c.held_until < _NOW))
+_READY = and_(
+    _FREE,
+    or_(
+        jobs.c.due_at <= _NOW,
+        and_(bindparam("skip_pauses", type_=Boolean), jobs.c.is_pause, jobs.c.attempts == 0),
+    ),
+    ~exists().where(
+        _earlier.c.workspace_id == jobs.c.workspace_id,
+        _earlier.c.lane == jobs.c.lane,
+        _earlier.c.state == "pending",
+        _earlier.c.id < jobs.c.id,
+    ),
+)
+# Built once, since every job runs them.
+_DUE = select(jobs.c.id, jobs.c.workspace_id, jobs.c.channel_id, jobs.c.kind)
+_FIRST = (
+    _DUE.filter_by(workspace_id=bindparam("workspace"), lane=bindparam("in_lane"), state="pending")
+    .order_by(jobs.c.id)
+    .limit(1)
+)
+_ONE = select(jobs).where(jobs.c.id == bindparam("job"), _READY)
+_TAKE = update(jobs).where(
+    jobs.c.id == bindparam("job"), jobs.c.attempts == bindparam("tried"), _FREE
+)
 
 
 class LeaseLostError(RelembraError):
@@ -46,10 +75,18 @@ class Job:
     workspace_id: int
     cause: str
     kind: str
+    lane: str
     payload: dict[str, Any]
     attempts: int
     max_attempts: int
     holder: str
+
+
+class Due(NamedTuple):
+    id: int
+    workspace_id: int
+    channel_id: int
+    kind: str
 
 
 def memory_token(memory_id: int) -> str:
@@ -67,58 +104,79 @@ def enqueue(connection: Connection, workspace_id: int, job: NewJob, *, again: bo
         if not again:
             return False
         connection.execute(delete(jobs).filter_by(id=known))
-    row = {
-        "workspace_id": workspace_id,
-        "cause": job.cause[:500],
-        "kind": job.kind,
-        "route": job.route,
-        "lane": (job.lane or job.cause)[:250],
-        "channel_id": job.channel_id,
-        "holds": "".join(f"|{token}|" for token in job.holds),
-        "payload": job.payload,
-        "state": "pending",
-        "is_pause": job.is_pause,
-        "max_attempts": job.max_attempts,
-        "due_at": datetime.now(UTC) + job.delay,
-    }
-    connection.execute(insert(jobs), row)
+    connection.execute(insert(jobs), _row(workspace_id, job))
     return True
+
+
+def enqueue_all(connection: Connection, workspace_id: int, new: Sequence[NewJob]) -> None:
+    """Add, in this order, those whose causes are not known."""
+    rows = {row["cause"]: row for row in (_row(workspace_id, job) for job in new)}
+    causes = select(jobs.c.cause).filter_by(workspace_id=workspace_id)
+    known = {row.cause for row in rows_among(connection, causes, jobs.c.cause, list(rows))}
+    if fresh := [row for cause, row in rows.items() if cause not in known]:
+        connection.execute(insert(jobs), fresh)
+
+
+def due(
+    connection: Connection,
+    routes: Collection[str],
+    *,
+    skip_pauses: bool = False,
+    limit: int | None = None,
+) -> list[Due]:
+    """The jobs that can be taken now, the longest due first."""
+    query = _DUE.where(jobs.c.route.in_(routes), _READY).order_by(jobs.c.due_at, jobs.c.id)
+    now = {"now": datetime.now(UTC), "skip_pauses": skip_pauses}
+    return [Due(*row) for row in connection.execute(query.limit(limit), now).all()]
+
+
+def first_in_lane(connection: Connection, job: Job) -> Due | None:
+    """What has been waiting behind `job`, once that is over. It may not be due yet."""
+    row = connection.execute(_FIRST, {"workspace": job.workspace_id, "in_lane": job.lane}).first()
+    return Due(*row) if row else None
 
 
 def claim(db: Database, routes: Collection[str], *, skip_pauses: bool = False) -> Job | None:
     """Take the next job that is due and first in its lane."""
-    now = datetime.now(UTC)
-    free = and_(jobs.c.state == "pending", or_(jobs.c.holder.is_(None), jobs.c.held_until < now))
-    due: ColumnElement[bool] = jobs.c.due_at <= now
-    if skip_pauses:
-        due = or_(due, and_(jobs.c.is_pause, jobs.c.attempts == 0))
-    blocked = exists().where(
-        _earlier.c.workspace_id == jobs.c.workspace_id,
-        _earlier.c.lane == jobs.c.lane,
-        _earlier.c.state == "pending",
-        _earlier.c.id < jobs.c.id,
-    )
-    ready = select(jobs.c.id).where(free, jobs.c.route.in_(routes), due, ~blocked)
     with db.read() as connection:
-        candidates = list(connection.scalars(ready.order_by(jobs.c.due_at, jobs.c.id).limit(8)))
-    for job_id in candidates:
-        holder = uuid.uuid4().hex
-        take = update(jobs).where(jobs.c.id == job_id, free, due)
-        with db.write(None) as connection:
-            lease = {"holder": holder, "held_until": datetime.now(UTC) + LEASE}
-            if connection.execute(take.values(**lease, attempts=jobs.c.attempts + 1)).rowcount:
-                row = connection.execute(select(jobs).filter_by(id=job_id)).one()
-                return Job(
-                    id=row.id,
-                    workspace_id=row.workspace_id,
-                    cause=row.cause,
-                    kind=row.kind,
-                    payload=row.payload,
-                    attempts=row.attempts,
-                    max_attempts=row.max_attempts,
-                    holder=holder,
-                )
-    return None
+        candidates = due(connection, routes, skip_pauses=skip_pauses, limit=8)
+    taken = (take(db, one.id, routes, skip_pauses=skip_pauses) for one in candidates)
+    return next(filter(None, taken), None)
+
+
+def take(
+    db: Database, job_id: int, routes: Collection[str], *, skip_pauses: bool = False
+) -> Job | None:
+    """None if it is not to be had: done, someone else's, not due, or not first in its lane."""
+    holder, now = uuid.uuid4().hex, datetime.now(UTC)
+    with db.read() as connection:
+        row = connection.execute(
+            _ONE, {"job": job_id, "now": now, "skip_pauses": skip_pauses}
+        ).first()
+    if row is None or row.route not in routes:
+        return None
+    with db.write(None) as connection:
+        lease = {"holder": holder, "held_until": datetime.now(UTC) + LEASE}
+        as_read = {"job": job_id, "now": now, "tried": row.attempts}
+        if not connection.execute(_TAKE, lease | as_read | {"attempts": row.attempts + 1}).rowcount:
+            return None
+    return Job(
+        id=row.id,
+        workspace_id=row.workspace_id,
+        cause=row.cause,
+        kind=row.kind,
+        lane=row.lane,
+        payload=row.payload,
+        attempts=row.attempts + 1,
+        max_attempts=row.max_attempts,
+        holder=holder,
+    )
+
+
+def routes_under(connection: Connection, prefix: str) -> set[str]:
+    """Those that have a job waiting."""
+    waiting = select(jobs.c.route).filter_by(state="pending").distinct()
+    return {route for route in connection.scalars(waiting) if route.startswith(prefix)}
 
 
 def reroute(connection: Connection, old: str, new: str) -> None:
@@ -139,16 +197,21 @@ def postpone(connection: Connection, job: Job, error: str, delay: timedelta) -> 
     _settle(connection, job, error=error[:500], holder=None, due_at=datetime.now(UTC) + delay)
 
 
+def leave_lane(connection: Connection, job: Job) -> None:
+    """Let the jobs behind it go ahead."""
+    _settle(connection, job, lane=f"alone:{job.id}")
+
+
 def park(connection: Connection, job: Job, error: str) -> None:
     """Give a job up, which frees its lane. `revive` gives it another round."""
     _settle(connection, job, error=error[:500], holder=None, state="parked")
 
 
 def revive(connection: Connection, routes: Collection[str]) -> None:
-    """Try at once what has failed. A restart often follows the cure."""
+    """Try at once what has failed, as if it had failed once. A restart often follows the cure."""
     failed = and_(jobs.c.state != "done", jobs.c.error.is_not(None), jobs.c.holder.is_(None))
     retry = update(jobs).where(failed, jobs.c.route.in_(routes), jobs.c.max_attempts > 1)
-    connection.execute(retry.values(state="pending", attempts=0, due_at=datetime.now(UTC)))
+    connection.execute(retry.values(state="pending", attempts=1, due_at=datetime.now(UTC)))
 
 
 def adopt(
@@ -165,6 +228,17 @@ def result_of(connection: Connection, workspace_id: int, cause: str) -> str | No
     query = select(jobs.c.result).filter_by(workspace_id=workspace_id, cause=cause[:500])
     found: str | None = connection.scalar(query)
     return found
+
+
+def payload_of(connection: Connection, workspace_id: int, cause: str) -> dict[str, Any]:
+    """What an unfinished job was asked to do. Empty if there is none."""
+    query = select(jobs.c.payload).filter_by(workspace_id=workspace_id, cause=cause[:500])
+    return connection.scalar(query.where(jobs.c.state != "done")) or {}
+
+
+def is_pending(connection: Connection, workspace_id: int, cause: str) -> bool:
+    this = select(jobs.c.state).filter_by(workspace_id=workspace_id, cause=cause[:500])
+    return bool(connection.scalar(this) == "pending")
 
 
 def cancel_holding(
@@ -195,6 +269,13 @@ def troubled(connection: Connection, workspace_id: int, scope: Scope) -> tuple[i
     return counts["pending"], counts["parked"]
 
 
+def any_stuck(connection: Connection, since: datetime) -> bool:
+    """Say whether any job has failed time and again, or was given up after `since`."""
+    failed = and_(jobs.c.state.in_(("pending", "parked")), jobs.c.error.is_not(None))
+    often = or_(jobs.c.state == "parked", jobs.c.attempts >= PATIENCE)
+    return bool(connection.scalar(select(exists().where(failed, often, jobs.c.due_at > since))))
+
+
 def any_failing(connection: Connection, workspace_id: int, kind: str, since: datetime) -> bool:
     """Say whether a job of this kind is being retried, or was given up after `since`."""
     failed = exists().where(
@@ -212,6 +293,23 @@ def prune(connection: Connection, workspace_id: int, before: datetime) -> None:
     connection.execute(
         delete(jobs).filter_by(workspace_id=workspace_id).where(jobs.c.due_at < before)
     )
+
+
+def _row(workspace_id: int, job: NewJob) -> dict[str, Any]:
+    return {
+        "workspace_id": workspace_id,
+        "cause": job.cause[:500],
+        "kind": job.kind,
+        "route": job.route,
+        "lane": (job.lane or job.cause)[:250],
+        "channel_id": job.channel_id,
+        "holds": "".join(f"|{token}|" for token in job.holds),
+        "payload": job.payload,
+        "state": "pending",
+        "is_pause": job.is_pause,
+        "max_attempts": job.max_attempts,
+        "due_at": datetime.now(UTC) + job.delay,
+    }
 
 
 def _settle(connection: Connection, job: Job, **values: object) -> bool:

@@ -1,9 +1,14 @@
 """Named leases, for what only one process may do at a time."""
 
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 from sqlalchemy import delete, exists, insert, or_, select, update
 
+from memory_core.errors import DatabaseError
 from memory_core.store.database import Connection, Database
 from memory_core.store.tables import leases
 
@@ -32,6 +37,24 @@ def hold(db: Database, name: str, holder: str, term: timedelta) -> bool:
 def release(db: Database, name: str, holder: str) -> None:
     with db.write(None) as connection:
         connection.execute(delete(leases).filter_by(name=name, holder=holder))
+
+
+@contextmanager
+def turn(db: Database, name: str, term: timedelta) -> Iterator[None]:
+    """Wait for a lease, and have it for the block or for `term`, whichever is shorter."""
+    holder = uuid4().hex
+    while not db.patiently(hold, db, name, holder, term):
+        time.sleep(0.05)
+    try:
+        yield
+    finally:
+        with suppress(DatabaseError):
+            db.patiently(release, db, name, holder)
+
+
+def is_held(connection: Connection, name: str) -> bool:
+    held = exists().where(leases.c.name == name, leases.c.held_until > datetime.now(UTC))
+    return bool(connection.scalar(select(held)))
 
 
 def is_served(connection: Connection) -> bool:

@@ -216,9 +216,11 @@ def tally(
     return [(*row[:4], int(row[4])) for row in connection.execute(query)]
 
 
-def channels_in_use(connection: Connection, workspace_id: int) -> set[int]:
-    query = select(memories.c.channel_id).filter_by(workspace_id=workspace_id).distinct()
-    return set(connection.scalars(query))
+def any_in_channel(connection: Connection, workspace_id: int, channel_id: int) -> bool:
+    query = select(memories.c.channel_id).filter_by(
+        workspace_id=workspace_id, channel_id=channel_id
+    )
+    return connection.scalar(query.limit(1)) is not None
 
 
 def forgotten_before(connection: Connection, workspace_id: int, moment: datetime) -> list[int]:

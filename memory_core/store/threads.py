@@ -1,6 +1,6 @@
 """Threads, runs, and the row without text that each message leaves."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Literal
@@ -172,6 +172,11 @@ def mark_gone(connection: Connection, channel_id: int, ids: Collection[str], at:
         rows = [{"channel_id": channel_id, "external_id": one, "sent_at": at} for one in new]
         connection.execute(insert(messages), rows)
     amend_all(connection, channel_id, ids, gone=True, length=0, shape=None)
+
+
+def gone_among(connection: Connection, channel_id: int, ids: Sequence[str]) -> set[str]:
+    query = select(messages.c.external_id).filter_by(channel_id=channel_id, gone=True)
+    return {row[0] for row in rows_among(connection, query, messages.c.external_id, ids)}
 
 
 def gone_since(connection: Connection, channel_id: int, since: datetime) -> set[str]:

@@ -6,6 +6,7 @@ from adapters.slack import mrkdwn, render
 from adapters.slack.platform import SlackPlatform
 from bot import events
 from bot.events import Place
+from bot.inbox import Inbox
 from bot.replies import Button, Field, Form, Reply
 from memory_core.config import Config
 from tests.support import reference
@@ -213,8 +214,7 @@ def test_while_the_database_is_dead_nothing_is_lost(slack, tmp_path, mysql_url):
 
 def test_a_form_that_is_slow_to_build_opens_as_a_placeholder_first(adapter, slack):
     class SlowBot:
-        def handle(self, event):
-            pass
+        hear = Inbox(lambda _events: None).put
 
         def form(self, click):
             eventually(lambda: "views.open" in slack.calls, "the placeholder")

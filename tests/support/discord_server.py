@@ -4,8 +4,9 @@ import itertools
 import json
 import re
 import time
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections import deque
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from aiohttp import web
@@ -20,6 +21,7 @@ VIEW, HISTORY = 1 << 10, 1 << 16
 EVERYONE = 274878024704
 TEXT, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 11, 12, 15
 EPHEMERAL, HAS_THREAD, MESSAGE_CONTENT = 64, 32, 1 << 19
+MESSAGES_INTENT = 1 << 9
 DIRECT, ARCHIVED_PAGE, _EPOCH = 1, 2, 1420070400000
 
 
@@ -36,6 +38,9 @@ class Said:
     thread: str | None
     to: str | None
     id: str
+    # The command or click that it answers.
+    request: str | None = None
+    at: float = field(default_factory=time.monotonic)
 
     @property
     def text(self):
@@ -73,6 +78,9 @@ class DiscordServer(Loopback):
         self.commands, self.calls, self.limited, self.sessions = [], [], set(), 0
         self.intent_allowed, self.tokens_expired, self._then = True, False, None
         self._socket, self._sequence, self._interactions, self._last_id = None, 0, {}, 0
+        # By interaction, the seconds that its first response took.
+        self.acks, self.expects_acks = {}, True
+        self._nonces, self._onlookers, self._frames = {}, set(), deque(maxlen=5000)
 
     def routes(self):
         channel, hook = "/channels/{channel_id}", "/webhooks/{webhook_id}/{webhook_token}"
@@ -108,6 +116,10 @@ class DiscordServer(Loopback):
             "RELEMBRA_DISCORD_API_URL": f"{self.url}/api/v10",
             "RELEMBRA_DISCORD_GATEWAY_URL": f"ws://127.0.0.1:{self.port}/gateway",
         }
+
+    @property
+    def unacknowledged(self):
+        return len(self._interactions) - len(self.acks)
 
     @property
     def connected(self):
@@ -237,7 +249,7 @@ class DiscordServer(Loopback):
             {"type": 3, "name": n, "value": v, "focused": kind == 4}
             for n, v in zip(names, values, strict=False)
         ]
-        self._interact(
+        return self._interact(
             kind,
             user,
             channel,
@@ -246,7 +258,7 @@ class DiscordServer(Loopback):
 
     def press(self, user, said, label):
         data = {"component_type": 2, "custom_id": said.buttons[label]["custom_id"]}
-        self._interact(3, user, said.thread or said.channel, data, said)
+        return self._interact(3, user, said.thread or said.channel, data, said)
 
     def shortcut(self, user, channel, message):
         declared = next(one for one in self.commands if one["type"] == 3)
@@ -275,9 +287,16 @@ class DiscordServer(Loopback):
         self.run(old.send_json({"op": 7, "d": None}))
         eventually(lambda: self._socket not in (old, None), "a resumed session")
 
+    def drop(self):
+        """Cut the socket with no goodbye, and wait for the next."""
+        old = self._socket
+        self._loop.call_soon_threadsafe(self._transport.abort)
+        eventually(lambda: self._socket not in (old, None), "a new socket")
+
     def _interact(self, kind, user, room, data, pressed=None):
         key = self._id()
         state = self._interactions[key] = {
+            "id": key,
             "user": user,
             "room": room,
             "original": pressed,
@@ -302,7 +321,9 @@ class DiscordServer(Loopback):
                 ME, room, {"id": pressed.id, "flags": EPHEMERAL if pressed.to else 0}
             )
         self._dispatch("INTERACTION_CREATE", payload)
-        eventually(lambda: "answer" in state, "a first response", 3)
+        if self.expects_acks:
+            eventually(lambda: "answer" in state, "a first response", 3)
+        return key
 
     def _change(self, message, changes):
         raw = self._find(message)
@@ -363,30 +384,44 @@ class DiscordServer(Loopback):
         )
 
     def _dispatch(self, name, data):
-        """Like Discord, it drops what happens while nobody is connected."""
-        if self.connected:
-            self.run(self._emit(self._socket, name, data))
+        self.push(self._publish(name, data))
 
-    async def _emit(self, socket, name, data):
+    async def _publish(self, name, data):
+        """Like Discord, it replays what was missed to a resumed session, and not to a new one."""
+        self._frames.append(frame := self._frame(name, data))
+        hearing = () if name.startswith("MESSAGE") else self._onlookers
+        for socket in filter(None, [self._socket, *hearing]):
+            with suppress(ConnectionError):
+                await socket.send_json(frame)
+
+    def _frame(self, name, data):
         self._sequence += 1
-        await socket.send_json({"op": 0, "t": name, "s": self._sequence, "d": data})
+        return {"op": 0, "t": name, "s": self._sequence, "d": data}
 
     async def _connect(self, request):
         socket = web.WebSocketResponse()
         await socket.prepare(request)
-        await socket.send_json({"op": 10, "d": {"heartbeat_interval": 40_000}})
         try:
+            await socket.send_json({"op": 10, "d": {"heartbeat_interval": 40_000}})
             async for frame in socket:
-                await self._on_frame(socket, json.loads(frame.data))
+                if frame.type == web.WSMsgType.TEXT:
+                    await self._on_frame(socket, json.loads(frame.data))
+                if socket is self._socket:
+                    self._transport = request.transport
+        except ConnectionError:
+            pass
         finally:
             self._socket = None if self._socket is socket else self._socket
+            self._onlookers.discard(socket)
         return socket
 
     async def _on_frame(self, socket, frame):
         if frame["op"] == 1:
             await socket.send_json({"op": 11})
         elif frame["op"] == 6:
-            await self._emit(socket, "RESUMED", {})
+            for missed in [one for one in self._frames if one["s"] > frame["d"]["seq"]]:
+                await socket.send_json(missed)
+            await socket.send_json(self._frame("RESUMED", {}))
             self._socket = socket
         elif frame["op"] == 2 and not self.intent_allowed:
             await socket.close(code=4014)
@@ -399,9 +434,12 @@ class DiscordServer(Loopback):
                 "resume_gateway_url": f"ws://127.0.0.1:{self.port}/gateway",
                 "application": {"id": APP, "flags": 0},
             }
-            await self._emit(socket, "READY", ready)
-            await self._emit(socket, "GUILD_CREATE", self._guild())
-            self._socket = socket
+            await socket.send_json(self._frame("READY", ready))
+            await socket.send_json(self._frame("GUILD_CREATE", self._guild()))
+            if frame["d"]["intents"] & MESSAGES_INTENT:
+                self._socket = socket
+            else:
+                self._onlookers.add(socket)
 
     def _guild(self):
         powers = {GUILD: EVERYONE, **dict(ROLES.values())}
@@ -415,7 +453,9 @@ class DiscordServer(Loopback):
             }
             for role, bits in powers.items()
         ]
-        rooms = [r for r in self.channels.values() if r["type"] != DIRECT and not _is_archived(r)]
+        rooms = [
+            r for r in list(self.channels.values()) if r["type"] != DIRECT and not _is_archived(r)
+        ]
         return {
             "id": GUILD,
             "name": "Acme",
@@ -496,17 +536,23 @@ class DiscordServer(Loopback):
             self._say(state["room"], data, state["user"])
         elif body["type"] == 5:
             state["original"], state["flags"] = None, data.get("flags", 0)
-        state["answer"] = body["type"]
+        state["answer"], self.acks[interaction_id] = body["type"], time.monotonic() - state["at"]
         return {"interaction": {"id": interaction_id, "type": 2}}
 
     def _follow_up(self, webhook_id, webhook_token, body, query=None):
-        state = self._interactions[webhook_token]
-        return self._say(state["room"], body, state["user"])
+        state = self._answered(webhook_token)
+        return self._say(state["room"], body, state["user"], state["id"])
+
+    def _answered(self, token):
+        if "answer" not in self._interactions[token]:
+            raise Refused(404, 10015)
+        return self._interactions[token]
 
     def _edit_original(self, webhook_id, webhook_token, body, query=None):
-        state = self._interactions[webhook_token]
+        state = self._answered(webhook_token)
         if state["original"] is None:
-            raw = self._say(state["room"], body | {"flags": state["flags"]}, state["user"])
+            shown = body | {"flags": state["flags"]}
+            raw = self._say(state["room"], shown, state["user"], state["id"])
             state["original"] = self.said[-1]
             return raw
         self._refuse([] if state["original"].to else ["a private answer replaced a public post"])
@@ -514,16 +560,17 @@ class DiscordServer(Loopback):
 
     def _create(self, channel_id, body):
         self._visible(channel_id)
-        raw = self._say(channel_id, body, None)
+        if body.get("enforce_nonce") and body["nonce"] in self._nonces:
+            return self._nonces[body["nonce"]]
+        raw = self._nonces[body.get("nonce")] = self._say(channel_id, body, None)
         self.messages[channel_id][raw["id"]] = raw
-        if self.connected:
-            self._loop.create_task(self._emit(self._socket, "MESSAGE_CREATE", raw))
+        self._loop.create_task(self._publish("MESSAGE_CREATE", raw))
         return raw
 
     def _patch(self, channel_id, message_id, body):
         return self._rewrite(next(said for said in self.said if said.id == message_id), body)
 
-    def _say(self, room, body, asker):
+    def _say(self, room, body, asker, request=None):
         self._refuse(discord_limits.problems(body))
         raw = self._message(
             ME,
@@ -539,7 +586,7 @@ class DiscordServer(Loopback):
         )
         if self.channels[room]["type"] == DIRECT:
             to = self.channels[room]["recipients"][0]["id"]
-        self.said.append(Said(body, parent or room, parent and room, to, raw["id"]))
+        self.said.append(Said(body, parent or room, parent and room, to, raw["id"], request))
         return raw
 
     def _rewrite(self, said, body):
@@ -555,7 +602,9 @@ class DiscordServer(Loopback):
     def _history(self, channel_id, query):
         self._visible(channel_id)
         after, before = int(query.get("after", 0)), int(query.get("before", 1 << 63))
-        said = [raw for key, raw in self.messages[channel_id].items() if after < int(key) < before]
+        said = [
+            raw for key, raw in list(self.messages[channel_id].items()) if after < int(key) < before
+        ]
         limit = min(int(query["limit"]), 100)
         return (said[:limit] if "after" in query else said[-limit:])[::-1]
 
@@ -564,7 +613,7 @@ class DiscordServer(Loopback):
             return datetime.fromisoformat(room["thread_metadata"]["archive_timestamp"])
 
         before = datetime.fromisoformat(query.get("before", _now()))
-        rooms = [r for r in self.channels.values() if r.get("parent_id") == channel_id]
+        rooms = [r for r in list(self.channels.values()) if r.get("parent_id") == channel_id]
         found = [r for r in rooms if _is_archived(r) and r["type"] == PUBLIC_THREAD]
         found = sorted((room for room in found if when(room) < before), key=when, reverse=True)
         page = found[: min(int(query["limit"]), ARCHIVED_PAGE)]

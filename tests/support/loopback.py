@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from contextlib import contextmanager
 
 from aiohttp import web
 
@@ -17,13 +18,17 @@ def eventually(probe, what="it", seconds=40):
 
 
 class Loopback:
-    """`faults` lists what the client did wrong, and has to be empty when a test ends."""
+    """`faults` lists what the client did wrong, and has to be empty when a test ends.
+
+    `trouble` is asked about each request's path. It may name a status to answer with instead; a
+    504 comes after the request has been carried out.
+    """
 
     def routes(self):
         raise NotImplementedError
 
     def __enter__(self):
-        self.faults = []
+        self.faults, self.trouble, self._held = [], lambda _path: None, None
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -40,8 +45,44 @@ class Loopback:
     def run(self, work):
         return asyncio.run_coroutine_threadsafe(work, self._loop).result(30)
 
+    @contextmanager
+    def at_once(self):
+        """What this thread pushes within the block is held, and then goes out in one burst."""
+        held = []
+        self._held = (threading.get_ident(), held)
+        yield
+        self._held = None
+
+        async def burst():
+            for work in held:
+                await work
+
+        self.run(burst())
+
+    def push(self, work):
+        if self._held and self._held[0] == threading.get_ident():
+            self._held[1].append(work)
+        else:
+            self.run(work)
+
     async def _start(self):
-        app = web.Application(client_max_size=2**24)
+        @web.middleware
+        async def troubled(request, handler):
+            status = self.trouble(request.path)
+            answer = await handler(request) if status in (None, 504) else None
+            if status is None:
+                return answer
+            body = b'{"ok": false, "error": "ratelimited", "retry_after": 1}'
+            headers = {
+                "Retry-After": "1",
+                "Via": "1.1 stand-in",
+                "Content-Type": "application/json",
+            }
+            if status == 429:
+                return web.Response(status=429, body=body, headers=headers)
+            return web.Response(status=status, text="<html>Something went wrong</html>")
+
+        app = web.Application(client_max_size=2**24, middlewares=[troubled])
         app.add_routes(self.routes())
         self._runner = web.AppRunner(app, shutdown_timeout=0.1, handler_cancellation=True)
         await self._runner.setup()

@@ -30,6 +30,7 @@ def relembra(*arguments, typed="", **environment):
 class Server:
     def __init__(self, folder, **environment):
         self._log, self._environment, self.process = folder / "serve.log", environment, None
+        self.url = None
 
     def __enter__(self):
         return self.start()
@@ -43,18 +44,23 @@ class Server:
     def log(self):
         return self._log.read_text()
 
-    def start(self, state="connected"):
-        with self._log.open("a") as log:
-            starts = self.log.count("/healthz")
-            self.process = subprocess.Popen(
-                [PROGRAM, "serve", "--port", "0"],
-                env=os.environ | self._environment,
-                stdout=log,
-                stderr=log,
-            )
+    def launch(self):
+        """Start it without waiting, and return how often it had started before."""
+        self._log.touch()
+        starts, self.url = self.log.count("/healthz"), None
+        self.process = self.spawn(self._log, os.environ | self._environment)
+        return starts
+
+    def spawn(self, log, environment):
+        with log.open("a") as file:
+            command = [PROGRAM, "serve", "--port", "0"]
+            return subprocess.Popen(command, env=environment, stdout=file, stderr=file)
+
+    def start(self, *states):
+        starts, states = self.launch(), {*states} or {"connected"}
         try:
             self.url = eventually(lambda: re.findall(r"http\S+/healthz", self.log)[starts:])[0]
-            eventually(lambda: set(self.health().json()["platforms"].values()) <= {state}, state)
+            eventually(lambda: set(self.health().json()["platforms"].values()) <= states, states)
         except BaseException:
             self.kill()
             print(self.log)
@@ -73,5 +79,6 @@ class Server:
                 self.kill()
 
     def kill(self):
+        self.url = None
         self.process.kill()
         self.process.wait()

@@ -4,7 +4,7 @@ import html
 import itertools
 import json
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -42,6 +42,9 @@ class Said:
     thread: str | None = None
     to: str | None = None
     id: str | None = None
+    # The command or click that it answers.
+    request: str | None = None
+    at: float = field(default_factory=time.monotonic)
 
     @property
     def text(self):
@@ -76,7 +79,9 @@ class SlackServer(Loopback):
             "groups:read",
             "reactions:read",
         }
-        self.said, self.forms, self.calls, self.acks = [], [], [], set()
+        self.said, self.forms, self.calls = [], [], []
+        # By envelope: the seconds that its ack took; and what has had none, with when it was sent.
+        self.acks, self._unacked = {}, {}
         self.limited, self.files, self._then = set(), {}, None
         self._socket, self._numbers, self._hooks, self._triggers = None, itertools.count(1), {}, {}
         self._last_ts, self.response_urls_expired, self.expects_acks = 0, False, True
@@ -202,7 +207,7 @@ class SlackServer(Loopback):
 
     def command(self, user, channel, name, text=""):
         body = {"command": f"/memory-{name}", "text": _escape(text), "team_id": TEAM}
-        self.send(
+        return self.send(
             "slash_commands",
             body | {"user_id": user, "channel_id": channel, **self.asking(user, channel)},
         )
@@ -214,7 +219,7 @@ class SlackServer(Loopback):
             "thread_ts": said.thread,
         }
         action = said.buttons[label] | {"block_id": "b"}
-        self._interact(
+        return self._interact(
             "block_actions", user, said.channel, said, container=container, actions=[action]
         )
 
@@ -240,15 +245,31 @@ class SlackServer(Loopback):
         self.run(old.send_json({"type": "disconnect", "reason": "refresh_requested"}))
         eventually(lambda: self._socket is not old, "a new socket")
 
+    def drop(self):
+        """Cut the socket with no goodbye, and wait for the next."""
+        old = self._socket
+        self._loop.call_soon_threadsafe(self._transport.abort)
+        eventually(lambda: self._socket not in (old, None), "a new socket")
+
+    def redeliver(self):
+        """Slack sends an event again if it had no ack. It does not do so for a command."""
+        for envelope, (_, kind, payload) in list(self._unacked.items()):
+            if kind == "events_api":
+                self.push(self._emit(envelope, kind, payload))
+
+    @property
+    def unacknowledged(self):
+        return len(self._unacked)
+
     @property
     def connected(self):
         return self._socket is not None and not self._socket.closed
 
     def send(self, kind, payload):
-        envelope = self.last_envelope = str(next(self._numbers))
-        self.run(
-            self._socket.send_json({"envelope_id": envelope, "type": kind, "payload": payload})
-        )
+        """Return the envelope's id. A request's is also that of the answers to it."""
+        asks = payload.get("trigger_id") in self._hooks
+        envelope = self.last_envelope = payload["trigger_id"] if asks else str(next(self._numbers))
+        self.push(self._emit(envelope, kind, payload))
         if self.expects_acks:
             eventually(
                 lambda: envelope in self.acks,
@@ -257,6 +278,13 @@ class SlackServer(Loopback):
             )
         return envelope
 
+    async def _emit(self, envelope, kind, payload):
+        self._unacked[envelope] = (time.monotonic(), kind, payload)
+        if self.connected:
+            with suppress(ConnectionError):
+                frame = {"envelope_id": envelope, "type": kind, "payload": payload}
+                await self._socket.send_json(frame)
+
     def _interact(self, kind, user, channel, source, **more):
         body = {
             "type": kind,
@@ -264,7 +292,7 @@ class SlackServer(Loopback):
             "user": {"id": user},
             "channel": {"id": channel},
         }
-        self.send("interactive", body | self.asking(user, channel, source) | more)
+        return self.send("interactive", body | self.asking(user, channel, source) | more)
 
     def asking(self, user, channel, source=None):
         key = str(next(self._numbers))
@@ -298,11 +326,14 @@ class SlackServer(Loopback):
     async def _connect(self, request):
         socket = web.WebSocketResponse()
         await socket.prepare(request)
-        self._socket = socket
+        self._socket, self._transport = socket, request.transport
         try:
             await socket.send_json({"type": "hello", "num_connections": 1})
             async for frame in socket:
-                self.acks.add(json.loads(frame.data)["envelope_id"])
+                if frame.type == web.WSMsgType.TEXT:
+                    envelope = json.loads(frame.data)["envelope_id"]
+                    if sent := self._unacked.pop(envelope, None):
+                        self.acks[envelope] = time.monotonic() - sent[0]
         finally:
             self._socket = None if self._socket is socket else self._socket
         return socket
@@ -331,7 +362,8 @@ class SlackServer(Loopback):
             hook["original"].body = body
         else:
             to = None if body.get("response_type") == "in_channel" else hook["user"]
-            self.said.append(Said(body, hook["channel"], body.get("thread_ts"), to))
+            asked = request.match_info["hook"]
+            self.said.append(Said(body, hook["channel"], body.get("thread_ts"), to, request=asked))
             hook["original"] = hook["original"] or self.said[-1]
         return web.Response(text="ok")
 
@@ -400,7 +432,7 @@ class SlackServer(Loopback):
         return _page("members", sorted(self._channel(given, as_member=False).members), given)
 
     def _conversations_history(self, given):
-        said = self._channel(given).messages.values()
+        said = list(self._channel(given).messages.values())
         top = [raw for raw in said if raw.get("thread_ts", raw["ts"]) == raw["ts"]]
         return _page("messages", _between(top, given)[::-1], given)
 
@@ -408,7 +440,7 @@ class SlackServer(Loopback):
         said = self._channel(given).messages
         if given["ts"] not in said:
             raise Refused("thread_not_found")
-        replies = [r for r in said.values() if r.get("thread_ts") == given["ts"] != r["ts"]]
+        replies = [r for r in list(said.values()) if r.get("thread_ts") == given["ts"] != r["ts"]]
         page = _page("messages", _between(replies, given), given)
         return page | {"messages": [said[given["ts"]], *page["messages"]]}
 
@@ -433,9 +465,7 @@ class SlackServer(Loopback):
                 "team_id": TEAM,
                 "event": channel.messages[ts] | {"channel": given["channel"]},
             }
-            self._loop.create_task(
-                self._socket.send_json({"envelope_id": ts, "type": "events_api", "payload": event})
-            )
+            self._loop.create_task(self._emit(ts, "events_api", event))
         return {"ts": ts}
 
     def _chat_postEphemeral(self, given):

@@ -1,0 +1,108 @@
+"""Keeps a Socket Mode link open. When Slack renews it, the new one opens before the old closes."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Event
+
+import aiohttp
+from slack_sdk.errors import SlackApiError, SlackClientError
+from slack_sdk.socket_mode.aiohttp import SocketModeClient
+from slack_sdk.socket_mode.request import SocketModeRequest
+from slack_sdk.web.async_client import AsyncWebClient
+
+from adapters.slack.api import Json, code_of
+from bot.platform import PlatformError
+
+Ack = Callable[[], object]
+
+_OPEN_SECONDS, _LINGER_SECONDS, _BETWEEN_OPENS_SECONDS = 15, 5, 1
+_BAD_TOKEN = (
+    "invalid_auth",
+    "not_authed",
+    "not_allowed_token_type",
+    "token_revoked",
+    "missing_scope",
+)
+
+
+class _Link(SocketModeClient):
+    spent = False
+
+    async def connect_to_new_endpoint(self, force: bool = False) -> None:
+        """The SDK would close this link first, and could then try one dead address for ever."""
+        self.spent = True
+
+
+class Links:
+    def __init__(
+        self,
+        api_url: str,
+        app_token: str,
+        on_hello: Callable[[Json], None],
+        on_request: Callable[[SocketModeRequest, Ack], None],
+    ) -> None:
+        """Both are called on the loop, in order, and must not block. Any thread may call an ack."""
+        self._api_url, self._app_token = api_url, app_token
+        self._on_hello, self._on_request = on_hello, on_request
+        # Each link that is open, and when it was opened.
+        self._open: dict[_Link, float] = {}
+
+    async def keep(self, stop: Event, on_drop: Callable[[], None]) -> None:
+        """Until `stop` is set, or no link can be had. What is open then stays so until `close`."""
+        link = await self._new()
+        while not stop.is_set():
+            await asyncio.sleep(0.1)
+            age = time.monotonic() - self._open[link]
+            if dropped := not await link.is_connected():
+                on_drop()
+            if (dropped or link.spent) and age > _BETWEEN_OPENS_SECONDS:
+                link = await self._new()
+            elif age > _LINGER_SECONDS:
+                await self.close(but=link)
+
+    async def close(self, *, but: _Link | None = None) -> None:
+        for link in self._open.keys() - {but}:
+            del self._open[link]
+            with suppress(TimeoutError):
+                await asyncio.wait_for(link.close(), 1)  # type: ignore[no-untyped-call]
+            await link.aiohttp_client_session.close()
+
+    async def _new(self) -> _Link:
+        web = AsyncWebClient(base_url=self._api_url, retry_handlers=[])
+        link, loop = _Link(self._app_token, web_client=web), asyncio.get_running_loop()
+
+        async def on_message(_link: object, message: Json, _raw: str | None) -> None:
+            if message.get("type") == "hello":
+                self._on_hello(message)
+
+        async def on_request(_link: object, request: SocketModeRequest) -> None:
+            def ack() -> None:
+                with suppress(RuntimeError):  # The loop has closed, and Slack will send it again.
+                    loop.call_soon_threadsafe(lambda: loop.create_task(_ack(link, request)))
+
+            self._on_request(request, ack)
+
+        link.message_listeners.append(on_message)
+        link.socket_mode_request_listeners.append(on_request)
+        self._open[link] = time.monotonic()
+        try:
+            async with asyncio.timeout(_OPEN_SECONDS):
+                link.wss_uri = (await web.apps_connections_open(app_token=self._app_token))["url"]
+                await link.connect()  # type: ignore[no-untyped-call]
+        except SlackApiError as error:
+            code = code_of(error)
+            refused = code in _BAD_TOKEN
+            cure = " Check SLACK_APP_TOKEN: `relembra doctor` says how." if refused else ""
+            told = f"Slack opened no socket ({code}).{cure}"
+            raise PlatformError(told, permanent=refused) from None
+        except (SlackClientError, aiohttp.ClientError, OSError) as error:
+            raise PlatformError(f"Slack could not be reached ({type(error).__name__}).") from None
+        self._open[link] = time.monotonic()
+        return link
+
+
+async def _ack(link: _Link, request: SocketModeRequest) -> None:
+    with suppress(ConnectionError):
+        await link.send_socket_mode_response({"envelope_id": request.envelope_id})

@@ -1,0 +1,104 @@
+"""One try at a job. Its changes, its reply and its own end commit together."""
+
+import logging
+from contextlib import suppress
+from datetime import timedelta
+
+from bot import alerts, incidents, summing, work
+from bot.bot import Bot
+from bot.desk import Desk
+from bot.failures import REFUSALS
+from bot.platform import PlatformError
+from memory_core.errors import RelembraError, SummaryError
+from memory_core.store import jobs
+from memory_core.store.database import Database, OutageError
+from memory_core.store.jobs import Job, LeaseLostError
+
+log = logging.getLogger(__name__)
+
+_LONGEST_WAIT = timedelta(minutes=10)
+# A job that has ended the process this often, as by using up its memory, is not run again.
+_MOST_CRASHES = 6
+
+
+def run(bot: Bot, job: Job) -> None:
+    """Only an outage of the database gets out of here. The job's lease then lapses."""
+    db = bot.runtime.db
+    with suppress(LeaseLostError):
+        if job.attempts > max(job.max_attempts, _MOST_CRASHES):
+            _park(db, job, RelembraError("The process ended each time that this job was running."))
+            return
+        try:
+            _do(bot.desk_for(job), job)
+        except (LeaseLostError, OutageError):
+            raise
+        except Exception as error:
+            _park(db, job, error)
+
+
+def _do(desk: Desk, job: Job) -> None:
+    db = desk.ctx.db
+    try:
+        with db.together():
+            # A crash may have come after the send, and some replies must never go twice.
+            spent = job.max_attempts == 1 and job.attempts > 1
+            result = None if spent else work.HANDLERS[job.kind](desk, job)
+            if db.writing:
+                _finish(desk, job, result)
+                return
+        # All that it did is out of the database's sight, and would be done again.
+        db.patiently(_finish, desk, job, result)
+    except LeaseLostError:
+        raise
+    except Exception as error:
+        if not isinstance(error, REFUSALS):
+            _record(job, error)
+        db.patiently(_fail, desk, job, error)
+
+
+def _finish(desk: Desk, job: Job, result: str | None = None) -> None:
+    with desk.ctx.write() as connection:
+        jobs.finish(connection, job, result)
+        alerts.job_done(desk.ctx, job)
+
+
+def _fail(desk: Desk, job: Job, error: Exception) -> None:
+    reason = incidents.reason(error)
+    with desk.ctx.write() as connection:
+        if isinstance(error, SummaryError):
+            desk.ctx.report(summing.PART, reason, error.cause)
+        elif not isinstance(error, REFUSALS):
+            alerts.job_failed(desk.ctx, job, error)
+        if job.attempts < min(job.max_attempts, _worth(error)):
+            if job.attempts >= jobs.PATIENCE:
+                jobs.leave_lane(connection, job)
+            jobs.postpone(connection, job, reason, _wait(job, error))
+        elif last_words := work.LAST_WORDS.get(job.kind):
+            last_words(desk, job, error)
+            jobs.finish(connection, job)
+        else:
+            jobs.park(connection, job, reason)
+
+
+def _worth(error: Exception) -> int:
+    """How many tries this kind of failure deserves."""
+    if isinstance(error, REFUSALS) or (isinstance(error, PlatformError) and error.permanent):
+        return 1
+    return jobs.MAX_ATTEMPTS if isinstance(error, RelembraError) else jobs.PATIENCE
+
+
+def _wait(job: Job, error: Exception) -> timedelta:
+    asked = error.retry_after if isinstance(error, PlatformError) else None
+    return min(max(timedelta(seconds=2 ** (job.attempts - 1)), asked or timedelta()), _LONGEST_WAIT)
+
+
+def _park(db: Database, job: Job, error: Exception) -> None:
+    """For a job that can't even be failed in the usual way."""
+    _record(job, error)
+    with db.write(job.workspace_id) as connection:
+        jobs.park(connection, job, incidents.reason(error))
+
+
+def _record(job: Job, error: Exception) -> None:
+    fields = {"job": job.id, "kind": job.kind, "attempt": job.attempts}
+    incidents.record(log, f"Job {job.id} ({job.kind})", error, logging.WARNING, **fields)

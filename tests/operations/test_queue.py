@@ -1,0 +1,194 @@
+"""The order in which jobs are done, and what becomes of those that fail."""
+
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from threading import Event, Thread
+
+import pytest
+from sqlalchemy import select, update
+
+from adapters.web.tasks import TaskPlatform, rescue
+from bot import tries, work
+from bot.agenda import Agenda
+from bot.bot import Bot
+from bot.inbox import Inbox
+from bot.platform import PlatformError
+from memory_core import Workspace, rush
+from memory_core.config import Config
+from memory_core.runtime import Runtime
+from memory_core.search import engine
+from memory_core.store import jobs, leases, tables
+from memory_core.store.database import OutageError
+from tests.support.loopback import eventually
+
+
+@pytest.fixture
+def runtime(database_url):
+    with closing(Runtime(Config(database_url=database_url, embedding_model="native"))) as opened:
+        yield opened
+
+
+def add(runtime, cause, kind="chore", route="rest", payload=None, **more):
+    ctx = runtime.context("default")
+    payload = {"server": "1"} if payload is None else payload
+    with ctx.write() as connection:
+        job = jobs.NewJob(cause=cause, kind=kind, route=route, payload=payload, **more)
+        jobs.enqueue(connection, ctx.workspace_id, job)
+
+
+def row(runtime, cause):
+    with runtime.db.read() as connection:
+        return connection.execute(select(tables.jobs).filter_by(cause=cause)).one()
+
+
+def try_next(runtime):
+    """Try the next job, as if every wait and lease had run out, and return its cause."""
+    past = datetime.now(UTC) - timedelta(seconds=1)
+    with runtime.db.write(None) as connection:
+        connection.execute(update(tables.jobs).values(due_at=past, held_until=past))
+    job = jobs.claim(runtime.db, ["rest"])
+    tries.run(Bot(runtime, TaskPlatform(runtime)), job)
+    return job.cause
+
+
+def failing_with(error, monkeypatch):
+    def fail(_desk, _job):
+        raise error
+
+    monkeypatch.setitem(work.HANDLERS, "bad", fail)
+    monkeypatch.setitem(work.HANDLERS, "chore", lambda *_: None)
+
+
+def test_a_reply_goes_first_and_then_the_channels_take_turns(runtime):
+    for number in range(3):
+        add(runtime, f"flood {number}", channel_id=1)
+    add(runtime, "quiet", channel_id=2)
+    add(runtime, "reply", "reply", channel_id=1)
+    agenda, taken = Agenda(runtime.db, "rest", work.URGENT), []
+
+    while len(taken) < 5:
+        if job := jobs.take(runtime.db, agenda.next(only_urgent=False).id, ["rest"]):
+            taken.append(job.cause)
+
+    assert taken == ["reply", "flood 0", "quiet", "flood 1", "flood 2"]
+
+
+def test_a_thread_for_urgent_jobs_takes_no_other(runtime):
+    add(runtime, "chore")
+
+    assert Agenda(runtime.db, "rest", work.URGENT).next(only_urgent=True) is None
+
+
+def test_a_bug_is_parked_after_three_tries_and_frees_its_lane(runtime, monkeypatch):
+    failing_with(KeyError("a secret"), monkeypatch)
+    add(runtime, "poison", "bad", lane="one")
+    add(runtime, "next", lane="one")
+
+    assert [try_next(runtime) for _ in range(4)] == ["poison"] * 3 + ["next"]
+    assert (row(runtime, "poison").state, row(runtime, "poison").error) == ("parked", "KeyError")
+
+
+def test_what_the_platform_keeps_refusing_is_retried_out_of_the_way(runtime, monkeypatch):
+    failing_with(PlatformError("Slow down.", retry_after=timedelta(minutes=2)), monkeypatch)
+    add(runtime, "stubborn", "bad", lane="one")
+    add(runtime, "next", lane="one")
+
+    try_next(runtime)
+    assert row(runtime, "stubborn").due_at > datetime.now(UTC) + timedelta(minutes=1)
+    assert jobs.claim(runtime.db, ["rest"]) is None
+    try_next(runtime)
+    try_next(runtime)
+
+    assert jobs.claim(runtime.db, ["rest"]).cause == "next"
+    assert row(runtime, "stubborn").state == "pending"
+
+
+def test_a_job_that_cannot_even_be_opened_is_parked(runtime):
+    add(runtime, "headless", payload={})
+
+    try_next(runtime)
+
+    assert row(runtime, "headless").state == "parked"
+
+
+def test_a_job_that_keeps_ending_the_process_is_not_run_again(runtime, monkeypatch):
+    failing_with(SystemExit(), monkeypatch)
+    add(runtime, "fatal", "bad", max_attempts=4)
+
+    for _ in range(6):
+        with pytest.raises(SystemExit):
+            try_next(runtime)
+    try_next(runtime)
+
+    assert "The process ended" in row(runtime, "fatal").error
+    assert row(runtime, "fatal").state == "parked"
+
+
+def test_the_jobs_of_a_dead_request_go_to_the_workers_and_a_live_ones_do_not(runtime):
+    routes = ("rest/1", "rest/1/slow", "rest/2", "rest/slow")
+    for route in routes:
+        add(runtime, route, route=route)
+
+    with leases.turn(runtime.db, "rest/2", timedelta(minutes=1)):
+        rescue(runtime.db)
+
+    assert [row(runtime, one).route for one in routes] == [
+        "rest",
+        "rest/slow",
+        "rest/2",
+        "rest/slow",
+    ]
+
+
+@pytest.mark.parametrize(("error", "lost"), [(ValueError(), [3]), (OutageError("x"), [1, 2, 3, 4])])
+def test_events_share_a_commit_and_a_bad_one_fails_alone(error, lost):
+    entered, go, written = Event(), Event(), []
+
+    def write_down(events):
+        entered.set()
+        go.wait()
+        if 3 in events:
+            raise error
+        written.extend(events)
+
+    inbox = Inbox(write_down)
+    futures = [inbox.put(0)]
+    entered.wait()
+    futures += [inbox.put(number) for number in range(1, 5)]
+    go.set()
+
+    assert [number for number, one in enumerate(futures) if one.exception()] == lost
+    assert written == [number for number in range(5) if number not in lost]
+
+
+def test_background_work_waits_for_a_search_but_not_for_its_own(monkeypatch):
+    monkeypatch.setattr(rush, "_ASIDE_SECONDS", 600)
+    shared, order = rush.Rush(), []
+
+    def background():
+        with shared.behind(alone=True), shared.on():
+            shared.stand_aside()
+            order.append("background")
+
+    with shared.on():
+        Thread(target=background, daemon=True).start()
+        Event().wait(0.2)
+        order.append("search")
+
+    eventually(lambda: order == ["search", "background"])
+
+
+def test_an_idle_workspaces_index_is_let_go_and_loads_again(runtime, monkeypatch):
+    monkeypatch.setattr(engine, "ALWAYS_KEPT", 1)
+    spaces = [Workspace(runtime.context(name)) for name in ("idle", "busy")]
+    for space in spaces:
+        space.save("Staging runs on db-c")
+        space.search("staging")
+    runtime.engine.drop_idle()
+    assert len(runtime.engine._indexes) == 2
+
+    monkeypatch.setattr(engine, "IDLE_SECONDS", -1)
+    runtime.engine.drop_idle()
+
+    assert [*runtime.engine._indexes] == [runtime.context("busy").workspace_id]
+    assert len(spaces[0].search("staging")) == 1

@@ -1,0 +1,60 @@
+"""A reply that got through is not sent again, and a server on standby still knows its people."""
+
+import re
+
+import httpx
+
+from tests.support.loopback import eventually
+from tests.support.process import Server
+
+
+def lose_the_answer_to(platform, *parts):
+    """The next such request is carried out, and then answered with a 504."""
+    statuses = iter([504])
+    platform.trouble = lambda path: next(statuses, None) if any(p in path for p in parts) else None
+    return statuses
+
+
+def test_a_public_reply_whose_receipt_was_lost_is_posted_once(team, platform):
+    thread = team.talks([("ana", "The runbook moved to the wiki")])
+    unused = lose_the_answer_to(platform, "chat.postMessage", f"/channels/{thread}/messages")
+
+    for words in ("save", "help"):
+        platform.post(team.ana, team.backend, f"{platform.mention} {words}", thread)
+    team.hears("/memory-search")
+
+    assert not list(unused)
+    assert ["Saved the summary" in said.text for said in platform.said] == [True, False]
+
+
+def test_a_private_reply_whose_receipt_was_lost_is_shown_once(team, platform):
+    unused = lose_the_answer_to(platform, "/respond/", "@original")
+
+    for text in ("The runbook moved to the wiki", "Lunch is at noon"):
+        platform.command(team.ana, team.general, "save", text)
+    team.hears("Saved as memory 2")
+
+    assert not list(unused)
+    assert len(platform.said) == 2
+
+
+def test_a_server_on_standby_holds_a_token_to_its_owners_access(
+    team, platform, tmp_path, sqlite_url
+):
+    team.asks(team.ana, "save", "Raises land in March", team.board)
+    granted = team.asks(team.ana, "connect", f"<#{team.board}>").text
+    headers = {"Authorization": f"Bearer {re.search(r'rlb_[A-Za-z0-9_-]+', granted)[0]}"}
+    (tmp_path / "spare").mkdir()
+    spare = Server(tmp_path / "spare", **platform.environment, RELEMBRA_DATABASE_URL=sqlite_url)
+
+    def status():
+        url = spare.url.replace("/healthz", "/api/v1/memories/1")
+        return httpx.get(url, headers=headers).status_code
+
+    spare.start("standby")
+    try:
+        eventually(lambda: status() == 200, "the memory")
+        platform.make_private(team.board, [team.bruno])
+        eventually(lambda: status() == 404, "the refusal")
+    finally:
+        spare.stop()
