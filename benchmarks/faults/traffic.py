@@ -1,0 +1,145 @@
+"""Seeded, mixed traffic, and a ledger of all that was sent."""
+
+import random
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from threading import Event, Thread
+from typing import Any, Self
+
+import httpx
+
+from benchmarks.faults.stage import PEOPLE, Chat, Stage
+from tests.support.process import Server
+from tests.support.story import THREAD
+
+OFFER = "1=yes 2=no"
+_SYLLABLES = "ba ca da fe go hi lo ma ne pi ra so tu vi xo ze lan mor tes rin".split()
+
+
+def finding(dice: random.Random) -> str:
+    """Words of its own, so that it is no duplicate, echo or routine post."""
+    words = ("".join(dice.choices(_SYLLABLES, k=4)) for _ in range(6))
+    return "The {} service needs {} before {} reaches {}, said {} of {}".format(*words)
+
+
+@dataclass
+class Sent:
+    """`kind` is save, search, mention, capture, rest or task."""
+
+    kind: str
+    text: str
+    chat: Chat | None = None
+    # A command's id, or the thread in which a mention is answered.
+    request: str | None = None
+    accepted: bool = False
+
+    @property
+    def promised(self) -> bool:
+        """A message stays on its platform, so it counts whether or not anyone was listening."""
+        if self.chat is None:
+            return self.accepted
+        return self.kind in ("mention", "capture") or self.request in self.chat.platform.acks
+
+
+@dataclass
+class Talk:
+    """A thread long enough for an offer."""
+
+    chat: Chat
+    channel: str
+    thread: str
+    click: str | None = None
+    typed: bool = False
+
+    @property
+    def accepted(self) -> bool:
+        return self.typed or self.click in self.chat.platform.acks
+
+
+@dataclass
+class Traffic:
+    """Runs within its block: `rate` actions a second in the chats, and a third as many by REST."""
+
+    stage: Stage
+    seed: int
+    rate: float = 12
+    sent: list[Sent] = field(default_factory=list)
+    talks: list[Talk] = field(default_factory=list)
+
+    def __enter__(self) -> Self:
+        self._stop, self._errors = Event(), list[BaseException]()
+        self._threads = [
+            Thread(target=self._repeat, args=(act, rate), daemon=True)
+            for act, rate in ((self._in_chat, self.rate), (self._by_rest, self.rate / 3))
+        ]
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        for thread in self._threads:
+            thread.join()
+        if self._errors:
+            raise self._errors[0]
+
+    def accept_offers(self, dice: random.Random) -> None:
+        for talk in self.talks:
+            if not (talk.click or talk.typed) and talk.chat.platform.connected:
+                platform, bruno = talk.chat.platform, talk.chat.users["bruno"]
+                offers = [s for s in platform.said if s.thread == talk.thread and OFFER in s.text]
+                if offers and dice.random() < 0.5:
+                    talk.click = platform.press(bruno, offers[0], "Yes, save it")
+                elif offers:
+                    talk.typed = bool(platform.post(bruno, talk.channel, "1", talk.thread))
+
+    def _repeat(self, act: Callable[[random.Random], None], rate: float) -> None:
+        dice = random.Random(f"{self.seed} {act.__name__}")
+        try:
+            while not self._stop.wait(dice.expovariate(rate)):
+                act(dice)
+        except BaseException as error:
+            self._errors.append(error)
+
+    def _in_chat(self, dice: random.Random) -> None:
+        chat, text, roll = dice.choice(self.stage.chats), finding(dice), dice.random()
+        platform, channel = chat.platform, dice.choice(chat.channels)
+        person = chat.users[dice.choice(PEOPLE)]
+        if roll < 0.45:
+            if platform.connected:
+                kind = "save" if roll < 0.3 else "search"
+                self.sent.append(
+                    Sent(kind, text, chat, platform.command(person, channel, kind, text))
+                )
+        elif not platform.connected and dice.random() < 0.8:
+            return
+        elif roll < 0.8:
+            platform.post(chat.users["kiro"], channel, text)
+            self.sent.append(Sent("capture", text, chat))
+        elif roll < 0.95:
+            thread = chat.talk(channel, [("ana", text), ("bruno", f"{platform.mention} save")])
+            self.sent.append(Sent("mention", text, chat, thread))
+        else:
+            script = [("ana", f"{THREAD[0][1]} ({text.upper()})"), *THREAD[1:]]
+            self.talks.append(Talk(chat, channel, chat.talk(channel, script)))
+        self.accept_offers(dice)
+
+    def _by_rest(self, dice: random.Random) -> None:
+        sent, server = Sent(dice.choice(["rest", "task"]), finding(dice)), self._any_server(dice)
+        body: dict[str, Any] = {"content": sent.text}
+        if sent.kind == "task":
+            who = {"author": "kiro", "author_kind": "agent"}
+            ids = {"task_id": f"T-{time.monotonic_ns()}", "comment_id": str(time.monotonic_ns())}
+            body = {"type": "comment.added", "text": sent.text, **who, **ids}
+        if server:
+            self.sent.append(sent)
+            with suppress(httpx.TransportError):
+                path = "/events" if sent.kind == "task" else "/memories"
+                sent.accepted = self.stage.rest(server, "POST", path, json=body).is_success
+
+    def _any_server(self, dice: random.Random) -> Server | None:
+        """Only one that is ours and alive: a dead one's port may have gone to another program."""
+        up = [server for server in self.stage.servers if server.url]
+        return dice.choice(up) if up else None

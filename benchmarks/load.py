@@ -1,0 +1,129 @@
+"""Loads `relembra serve` with a burst, with one flooding agent, or with a long run of events."""
+
+import argparse
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+
+from benchmarks.faults.audit import Figures, show
+from benchmarks.faults.crowd import Crowd
+from benchmarks.faults.stage import Stage, staged
+from benchmarks.faults.traffic import finding
+from benchmarks.searching import chatter
+from benchmarks.searching.big_stores import filled
+from tests.support.loopback import eventually
+
+_SEARCH_EVERY_SECONDS = 10
+_STEP = 500
+
+
+def burst(stage: Stage, crowd: Crowd, count: int) -> Figures:
+    """Searches go on from before the burst until the last of it is a memory."""
+    idle = [crowd.waits([crowd.search()])[0] for _ in range(max(count // 20, 10))][5:]
+    with crowd.searching(_SEARCH_EVERY_SECONDS) as searches:
+        time.sleep(1)
+        began = time.monotonic()
+        texts = crowd.burst(count, crowd.agents, crowd.channels)
+        eventually(stage.backlog, "the burst to arrive")
+        stage.settle(1800)
+        took = time.monotonic() - began
+    loaded, kept = crowd.waits(searches), set(stage.contents())
+    return {
+        "slowest acknowledgement, s": max(crowd.platform.acks.values()),
+        "never acknowledged": crowd.platform.unacknowledged,
+        "dropped": sum(text not in kept for text in texts),
+        "until all were memories, s": took,
+        "searches": len(loaded),
+        "idle search, median, ms": 1000 * median(idle),
+        "loaded search, median, ms": 1000 * median(loaded),
+        "loaded search, 95th percentile, ms": 1000 * quantiles(loaded, n=20)[-1],
+        "that, over the idle median": quantiles(loaded, n=20)[-1] / median(idle),
+    }
+
+
+def flood(stage: Stage, crowd: Crowd, count: int, rounds: int = 3) -> Figures:
+    """One agent fills a channel. The others save there, and post in the next."""
+    flooder, other = crowd.agents[:2]
+
+    def the_others() -> tuple[float, float]:
+        began, text = time.monotonic(), finding(crowd.dice)
+        crowd.platform.post(other, crowd.channels[1], text)
+        (save,) = crowd.waits([crowd.command("save", finding(crowd.dice), crowd.channels[0])])
+        eventually(lambda: stage.has_lately(text), "the other agent's capture", 600)
+        return save, time.monotonic() - began
+
+    idle, began = [the_others() for _ in range(rounds)], time.monotonic()
+    crowd.burst(count, [flooder], crowd.channels[:1])
+    flooded, overtaken = [the_others()], stage.backlog()
+    while rounds > 1 and stage.backlog() > count // 20:
+        flooded.append(the_others())
+    stage.settle(1800)
+    return {
+        "until the flood was dealt with, s": time.monotonic() - began,
+        "jobs that the others overtook": overtaken,
+        "idle save, median, s": median(save for save, _ in idle),
+        "flooded save, slowest, s": max(save for save, _ in flooded),
+        "idle capture, median, s": median(capture for _, capture in idle),
+        "flooded capture, slowest, s": max(capture for _, capture in flooded),
+    }
+
+
+def memory(stage: Stage, crowd: Crowd, count: int) -> Figures:
+    """People talk in threads, with an agent's post and a search to every hundred messages."""
+    platform, figures, threads = crowd.platform, {}, dict[str, tuple[str, str]]()
+    status = Path(f"/proc/{stage.servers[0].process.pid}/status")
+    talk = chatter.messages(0, count)
+    for sent in range(_STEP, count + 1, _STEP):
+        with platform.at_once():
+            for number, draft in zip(range(_STEP), talk, strict=False):
+                person, channel = crowd.dice.choice(crowd.people), crowd.dice.choice(crowd.channels)
+                if number % 100 == 0:
+                    platform.post(crowd.dice.choice(crowd.agents), channel, finding(crowd.dice))
+                    crowd.search()
+                elif known := threads.get(draft.thread):
+                    platform.post(person, known[0], draft.content, known[1])
+                else:
+                    opening = platform.post(person, channel, draft.content)
+                    threads[draft.thread] = (channel, platform.start_thread(channel, opening))
+        eventually(lambda: not platform.unacknowledged, "the acknowledgements")
+        eventually(lambda: stage.backlog() < _STEP // 2, "the backlog to shrink", 600)
+        if sent % max(count // 10, _STEP) == 0:
+            resident = status.read_text().partition("VmRSS:")[2].split()[0]
+            figures[f"resident after {sent:,} events, MB"] = int(resident) / 1024
+    return figures
+
+
+@contextmanager
+def crowded(
+    folder: Path, platform: str, model: str, url: str | None = None
+) -> Iterator[tuple[Stage, Crowd]]:
+    with staged(folder, url, RELEMBRA_EMBEDDING_MODEL=model) as stage:
+        crowd = Crowd(getattr(stage, platform), people=50, agents=20)
+        stage.serve()
+        yield stage, crowd
+
+
+def main() -> None:
+    experiments = {one.__name__: one for one in (burst, flood, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("experiment", choices=experiments)
+    parser.add_argument("--stores", type=Path, help="Where filled stores are kept. None: empty.")
+    parser.add_argument("--memories", type=int, default=100_000)
+    parser.add_argument("--messages", type=int, default=2000)
+    parser.add_argument("--platform", choices=["slack", "discord"], default="slack")
+    options = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        folder, url = Path(scratch), None
+        if options.stores:
+            shutil.copytree(filled(options.stores, options.memories), folder / "store")
+            url = f"sqlite:///{folder}/store/relembra.db"
+        with crowded(folder, options.platform, "local", url) as (stage, crowd):
+            show(experiments[options.experiment](stage, crowd, options.messages))
+
+
+if __name__ == "__main__":
+    main()
