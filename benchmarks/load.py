@@ -23,7 +23,7 @@ _STEP = 500
 
 def burst(stage: Stage, crowd: Crowd, count: int) -> Figures:
     """Searches go on from before the burst until the last of it is a memory."""
-    idle = [crowd.waits([crowd.search()])[0] for _ in range(max(count // 20, 10))][5:]
+    idle = [crowd.waits([crowd.search()])[0] for _ in range(max(count // 10, 10))][5:]
     with crowd.searching(_SEARCH_EVERY_SECONDS) as searches:
         time.sleep(1)
         began = time.monotonic()
@@ -39,6 +39,7 @@ def burst(stage: Stage, crowd: Crowd, count: int) -> Figures:
         "until all were memories, s": took,
         "searches": len(loaded),
         "idle search, median, ms": 1000 * median(idle),
+        "idle search, 95th percentile, ms": 1000 * quantiles(idle, n=20)[-1],
         "loaded search, median, ms": 1000 * median(loaded),
         "loaded search, 95th percentile, ms": 1000 * quantiles(loaded, n=20)[-1],
         "that, over the idle median": quantiles(loaded, n=20)[-1] / median(idle),

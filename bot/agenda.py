@@ -1,4 +1,4 @@
-"""Which job a server does next: what someone waits for, and then each channel's in turn."""
+"""Which job a server does next: each channel and each kind of job takes its turn."""
 
 import time
 from collections import deque
@@ -13,7 +13,8 @@ from memory_core.store.jobs import Due
 # Jobs also come due by the clock, and from other processes.
 _POLL_SECONDS = 0.5
 # Reading a long backlog takes at most one part in this many of the time.
-_SHARE = 10
+_SHARE = 40
+_SHORT_SECONDS = 0.002
 _REMEMBERED = 1000
 
 _Queue = tuple[int, int, str]
@@ -25,9 +26,9 @@ class Agenda:
     It may be out of date: only `jobs.take` decides who gets a job.
     """
 
-    def __init__(self, db: Database, route: str, urgent: Collection[str]) -> None:
-        """Jobs of the `urgent` kinds go first."""
-        self._db, self.route, self._urgent = db, route, urgent
+    def __init__(self, db: Database, route: str, kinds: Collection[str], *, but: bool) -> None:
+        """It lists the jobs of these `kinds`; with `but`, those of every other."""
+        self._db, self.route, self._kinds, self._but = db, route, kinds, but
         self._changed, self._turns = Condition(), count()
         self._queues: dict[_Queue, deque[Due]] = {}
         self._served: dict[_Queue, int] = {}
@@ -36,27 +37,27 @@ class Agenda:
     def wake(self) -> None:
         with self._changed:
             self._stale = True
-            self._changed.notify_all()
+            self._changed.notify()
 
     def add(self, due: Due) -> None:
-        with self._changed:
-            self._queues.setdefault(_queue_of(due), deque()).append(due)
-            self._changed.notify_all()
+        if (due.kind in self._kinds) != self._but:
+            with self._changed:
+                self._queues.setdefault(_queue_of(due), deque()).append(due)
+                self._changed.notify()
 
     @property
     def is_clear(self) -> bool:
         with self._changed:
             return not (self._queues or self._stale or self._reading)
 
-    def next(self, *, only_urgent: bool) -> Due | None:
+    def next(self) -> Due | None:
         """Return a job, or else wait a little for news and return None."""
         self._refresh()
         with self._changed:
-            wanted = [one for one in self._queues if one[2] in self._urgent]
-            if not (wanted := wanted or ([] if only_urgent else list(self._queues))):
+            if not self._queues:
                 self._changed.wait(_POLL_SECONDS if self._reading else self._until_refresh())
                 return None
-            queue = min(wanted, key=lambda one: self._served.get(one, -1))
+            queue = min(self._queues, key=lambda one: self._served.get(one, -1))
             self._served[queue] = next(self._turns)
             due = self._queues[queue].popleft()
             if not self._queues[queue]:
@@ -76,18 +77,17 @@ class Agenda:
         started = time.thread_time()
         try:
             with self._db.read() as connection:
-                for due in jobs.due(connection, [self.route]):
+                for due in jobs.due(connection, [self.route], self._kinds, but=self._but):
                     queues.setdefault(_queue_of(due), deque()).append(due)
         finally:
             with self._changed:
                 self._queues, self._reading = queues, False
                 if len(self._served) > len(queues) + _REMEMBERED:
                     self._served.clear()
-                self._read_at, self._rest = (
-                    time.monotonic(),
-                    (time.thread_time() - started) * _SHARE,
-                )
-                self._changed.notify_all()
+                # A short list is read again at once.
+                self._rest = max((time.thread_time() - started - _SHORT_SECONDS) * _SHARE, 0)
+                self._read_at = time.monotonic()
+                self._changed.notify(len(queues))
 
 
 def _queue_of(due: Due) -> _Queue:

@@ -41,7 +41,7 @@ class Bot:
         # A running worker puts its own here.
         self.on_new_work: Callable[[], None] = lambda: None
         self._workspace, self._allowances = workspace, Allowances.for_people()
-        self._inbox = Inbox(self._write_down)
+        self._inbox = Inbox(self._write_down, runtime.engine.rush)
         self._servers: set[str] = set()
         self._missed: set[str] = set()
 
@@ -99,9 +99,8 @@ class Bot:
             by_server.setdefault(where.server, []).append(event)
         self._servers.update(by_server)
         try:
-            with self.runtime.engine.rush.on():
-                for server, some in by_server.items():
-                    self.runtime.db.patiently(self._queue, server, [*map(codec.redacted, some)])
+            for server, some in by_server.items():
+                self.runtime.db.patiently(self._queue, server, [*map(codec.redacted, some)])
         except DatabaseError:
             self._missed.update(by_server)
             raise

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Self, TypeVar, get_args
 
 from pydantic import TypeAdapter
@@ -61,13 +61,19 @@ def redacted(event: E) -> E:
             text=clean(event.text),
             to_bot=event.to_bot and clean(event.to_bot),
             post_title=event.post_title and clean(event.post_title),
-            author=replace(event.author, name=clean(event.author.name)[:200]),
+            author=replace(event.author, name=_name(event.author.name[:1000])),
         )
     if isinstance(event, Command):
         return replace(event, text=clean(event.text))
     if isinstance(event, FormSubmitted):
         return replace(event, values={name: clean(text) for name, text in event.values.items()})
     return event
+
+
+@lru_cache(1000)
+def _name(name: str) -> str:
+    """A burst comes from few authors."""
+    return clean(name)[:200]
 
 
 def clean(text: str) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from bot.events import Event
+from memory_core.rush import Rush
 from memory_core.store.database import OutageError
 
-_MOST = 250
+_MOST = 500
 
 _Entry = tuple[Event, Future[None]]
 
@@ -15,8 +16,8 @@ _Entry = tuple[Event, Future[None]]
 class Inbox:
     """No event waits for company: those that arrive during one commit make up the next."""
 
-    def __init__(self, write_down: Callable[[Sequence[Event]], None]) -> None:
-        self._write_down = write_down
+    def __init__(self, write_down: Callable[[Sequence[Event]], None], rush: Rush) -> None:
+        self._write_down, self._rush, self._called = write_down, rush, False
         self._waiting: deque[_Entry] = deque()
         self._writer = ThreadPoolExecutor(1, "inbox")
 
@@ -25,12 +26,16 @@ class Inbox:
         # A future that is running can't be cancelled, so whoever gives up waiting loses no event.
         done.set_running_or_notify_cancel()
         self._waiting.append((event, done))
-        self._writer.submit(self._flush)
+        if not self._called:
+            self._called = True
+            self._writer.submit(self._flush)
         return done
 
     def _flush(self) -> None:
-        if batch := [self._waiting.popleft() for _ in range(min(len(self._waiting), _MOST))]:
-            self._settle(batch)
+        self._called = False
+        with self._rush.on():
+            while count := min(len(self._waiting), _MOST):
+                self._settle([self._waiting.popleft() for _ in range(count)])
 
     def _settle(self, batch: list[_Entry]) -> None:
         try:

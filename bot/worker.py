@@ -16,8 +16,8 @@ from memory_core.store.jobs import Due, Job
 
 log = logging.getLogger(__name__)
 
-# The first kind takes only what somebody is waiting for, so no backlog can occupy them all.
-_URGENT_THREADS, _MAIN_THREADS, _SLOW_THREADS = 2, 2, 2
+# Each has threads of its own, so that no backlog holds up a reply.
+_URGENT_THREADS, _BULK_THREADS, _SLOW_THREADS = 4, 2, 2
 _IDLE_SECONDS = 0.2
 _DRAIN_SECONDS = 5
 
@@ -26,9 +26,9 @@ class Worker:
     def __init__(self, bot: Bot, on_duty: Callable[[], bool] = lambda: True) -> None:
         """While it is not `on_duty`, the jobs are left to another process."""
         self._bot, self._db, self._on_duty = bot, bot.runtime.db, on_duty
-        self._main, self._slow = (
-            Agenda(self._db, route, work.URGENT) for route in (bot.routes.main, bot.routes.slow)
-        )
+        self._urgent = Agenda(self._db, bot.routes.main, work.URGENT, but=False)
+        self._bulk = Agenda(self._db, bot.routes.main, work.URGENT, but=True)
+        self._slow = Agenda(self._db, bot.routes.slow, (), but=True)
         self._running: dict[int, Job] = {}
         self._in_hand: set[Due] = set()
         self._stop = Event()
@@ -49,15 +49,11 @@ class Worker:
     def start(self, *, only_slow: bool = False) -> None:
         """With `only_slow`, the other jobs are for the caller to `drain`."""
         with self._db.write(None) as connection:
-            jobs.revive(connection, [self._main.route, self._slow.route])
+            jobs.revive(connection, [self._bulk.route, self._slow.route])
         self._bot.on_new_work, self._started = self._wake, not only_slow
-        crew = [(self._main, True)] * _URGENT_THREADS + [(self._main, False)] * _MAIN_THREADS
-        for agenda, only_urgent in ([] if only_slow else crew) + [
-            (self._slow, False)
-        ] * _SLOW_THREADS:
-            Thread(
-                target=self._loop, args=(agenda, only_urgent), name=agenda.route, daemon=True
-            ).start()
+        quick = [self._urgent] * _URGENT_THREADS + [self._bulk] * _BULK_THREADS
+        for agenda in ([] if only_slow else quick) + [self._slow] * _SLOW_THREADS:
+            Thread(target=self._loop, args=(agenda,), name=agenda.route, daemon=True).start()
         Thread(target=self._renew, name="leases", daemon=True).start()
 
     def stop(self) -> None:
@@ -72,23 +68,22 @@ class Worker:
     @property
     def is_busy(self) -> bool:
         """Whether it has work in hand or due, bar what waits on a language model."""
-        return (
-            self._started and self._can_work() and (bool(self._in_hand) or not self._main.is_clear)
-        )
+        clear = self._urgent.is_clear and self._bulk.is_clear and not self._in_hand
+        return self._started and self._can_work() and not clear
 
     def _can_work(self) -> bool:
         return self._bot.platform.ready and self._on_duty()
 
     def _wake(self) -> None:
-        self._main.wake()
-        self._slow.wake()
+        for agenda in (self._urgent, self._bulk, self._slow):
+            agenda.wake()
 
-    def _loop(self, agenda: Agenda, only_urgent: bool) -> None:
+    def _loop(self, agenda: Agenda) -> None:
         while not self._stop.is_set():
             try:
                 if not self._can_work():
                     self._stop.wait(_IDLE_SECONDS)
-                elif due := agenda.next(only_urgent=only_urgent):
+                elif due := agenda.next():
                     self._take(agenda, due)
             except Exception as error:
                 # The pulse tells of the database.
@@ -98,11 +93,10 @@ class Worker:
 
     def _take(self, agenda: Agenda, due: Due) -> None:
         rush = self._bot.runtime.engine.rush
-        can_wait = agenda is self._main and due.kind not in work.URGENT
-        if agenda is self._main:
+        if agenda is not self._slow:
             self._in_hand.add(due)
         try:
-            with rush.behind(alone=True) if can_wait else nullcontext():
+            with rush.behind(alone=True) if agenda is self._bulk else nullcontext():
                 if self._stop.is_set() or not (job := jobs.take(self._db, due.id, [agenda.route])):
                     return
                 self._run(job)

@@ -3,15 +3,18 @@
 A process runs one Python thread at a time, so whatever runs beside a search slows it down.
 """
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Condition, Lock
 
 # However long the rush lasts, background work takes a step this often.
-_ASIDE_SECONDS = 0.25
+_ASIDE_SECONDS = 0.5
 # Work that takes longer is waiting on the network, and holds up no other.
 _ALONE_SECONDS = 1
+# This soon after one request, another is likely.
+_LATELY_SECONDS = 1
 
 _in_background = ContextVar("in_background", default=False)
 
@@ -19,36 +22,48 @@ _in_background = ContextVar("in_background", default=False)
 class Rush:
     def __init__(self) -> None:
         self._waiting, self._calm, self._alone = 0, Condition(), Lock()
+        self._ended_at = -float("inf")
 
     @contextmanager
     def on(self) -> Iterator[None]:
         """Somebody waits for the block, unless it is part of background work."""
-        count = not _in_background.get()
+        if self.is_behind:
+            yield
+            return
         with self._calm:
-            self._waiting += count
+            self._waiting += 1
         try:
             yield
         finally:
             with self._calm:
-                self._waiting -= count
+                self._waiting, self._ended_at = self._waiting - 1, time.monotonic()
                 if not self._waiting:
                     self._calm.notify_all()
 
     @contextmanager
     def behind(self, *, alone: bool) -> Iterator[None]:
-        """The block is background work. Those that are `alone` run one at a time."""
+        """The block is background work.
+
+        Those that are `alone` run one at a time, and rest as long as they worked while people ask.
+        """
         locked = alone and self._alone.acquire(timeout=_ALONE_SECONDS)
-        token = _in_background.set(True)
+        token, began = _in_background.set(True), time.thread_time()
         try:
             self.stand_aside()
             yield
+            if alone and time.monotonic() - self._ended_at < _LATELY_SECONDS:
+                time.sleep(min(time.thread_time() - began, _ASIDE_SECONDS))
         finally:
             _in_background.reset(token)
             if locked:
                 self._alone.release()
 
+    @property
+    def is_behind(self) -> bool:
+        return _in_background.get()
+
     def stand_aside(self) -> None:
         """In background work, wait for a calm moment. Hold no lock that others need."""
-        if _in_background.get():
+        if self.is_behind:
             with self._calm:
                 self._calm.wait_for(lambda: not self._waiting, _ASIDE_SECONDS)

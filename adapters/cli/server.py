@@ -1,5 +1,6 @@
 """Wires the platforms, their workers, the upkeep and HTTP into one process."""
 
+import gc
 import logging
 import signal
 import socket
@@ -85,6 +86,8 @@ def serve(config: Config, host: str, port: int) -> bool:
         _start(stack, pulse, lines, [*workers, Worker(tasks)], upkeep)
         if not platforms:
             log.warning("No Slack or Discord token is set. `relembra init` asks for them.")
+        # The libraries' objects never become garbage, and going over them stops every thread.
+        gc.freeze()
         announce(config, host, port)
         server.run([listening])
     return not all_failed()

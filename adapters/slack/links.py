@@ -2,8 +2,10 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from threading import Event
 
 import aiohttp
@@ -48,6 +50,8 @@ class Links:
         self._on_hello, self._on_request = on_hello, on_request
         # Each link that is open, and when it was opened.
         self._open: dict[_Link, float] = {}
+        self._acks: deque[tuple[_Link, str]] = deque()
+        self._called = False
 
     async def keep(self, stop: Event, on_drop: Callable[[], None]) -> None:
         """Until `stop` is set, or no link can be had. What is open then stays so until `close`."""
@@ -78,11 +82,7 @@ class Links:
                 self._on_hello(message)
 
         async def on_request(_link: object, request: SocketModeRequest) -> None:
-            def ack() -> None:
-                with suppress(RuntimeError):  # The loop has closed, and Slack will send it again.
-                    loop.call_soon_threadsafe(lambda: loop.create_task(_ack(link, request)))
-
-            self._on_request(request, ack)
+            self._on_request(request, partial(self._ack, loop, link, request.envelope_id))
 
         link.message_listeners.append(on_message)
         link.socket_mode_request_listeners.append(on_request)
@@ -102,7 +102,17 @@ class Links:
         self._open[link] = time.monotonic()
         return link
 
+    def _ack(self, loop: asyncio.AbstractEventLoop, link: _Link, envelope: str) -> None:
+        """Waking the loop costs more than an ack, so one call sends all that have gathered."""
+        self._acks.append((link, envelope))
+        if not self._called:
+            self._called = True
+            with suppress(RuntimeError):  # The loop has closed, and Slack will send it again.
+                loop.call_soon_threadsafe(lambda: loop.create_task(self._send_acks()))
 
-async def _ack(link: _Link, request: SocketModeRequest) -> None:
-    with suppress(ConnectionError):
-        await link.send_socket_mode_response({"envelope_id": request.envelope_id})
+    async def _send_acks(self) -> None:
+        self._called = False
+        while self._acks:
+            link, envelope = self._acks.popleft()
+            with suppress(ConnectionError):
+                await link.send_socket_mode_response({"envelope_id": envelope})

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from memory_core.access import EVERYTHING, Scope
+from memory_core.embeddings.embedder import Embedder
 from memory_core.embeddings.roster import NATIVE, Roster
 from memory_core.errors import EmbeddingError
 from memory_core.model import Filters
@@ -21,6 +22,7 @@ from memory_core.search.meaning import Probe
 from memory_core.search.ranking import Match
 from memory_core.search.snapshot import Snapshot
 from memory_core.search.trail import Trail
+from memory_core.search.view import View
 from memory_core.store import index
 from memory_core.store.database import Connection, Database
 from memory_core.store.index import Text, Vector
@@ -97,6 +99,10 @@ class Engine:
                 done += self._db.retrying(self._attach, workspace_id, name, texts, made)
             if progress:
                 progress(min(start + _BATCH, len(among)), len(among))
+        if done and self.rush.is_behind and workspace_id in self._indexes:
+            # Or the next person to search would wait for it.
+            self.rush.stand_aside()
+            self.warm(workspace_id, model)
         return done
 
     def search(
@@ -114,9 +120,16 @@ class Engine:
         assert not self._db.writing
         asked = query.parse(text, datetime.now().astimezone().date())
         chosen, problem = self.roster[model], None
-        view = partial(self._index(workspace_id).view, scope)
+
+        def view(embedder: Embedder) -> View:
+            self.rush.stand_aside()
+            seen = self._index(workspace_id).view(scope, embedder)
+            self.rush.stand_aside()
+            return seen
+
         # Before the model, which leaves nothing of this in the processor's caches.
         evidence = Evidence(view(chosen), asked, chosen) if chosen.ready else None
+        self.rush.stand_aside()
         try:
             probe = Probe(chosen, self.roster.embed(model, [text])[0])
         except EmbeddingError as error:

@@ -6,7 +6,19 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import Boolean, and_, bindparam, delete, exists, func, insert, or_, select, update
+from sqlalchemy import (
+    Boolean,
+    Select,
+    and_,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    or_,
+    select,
+    update,
+)
 
 from memory_core.access import Scope
 from memory_core.errors import RelembraError
@@ -118,16 +130,11 @@ def enqueue_all(connection: Connection, workspace_id: int, new: Sequence[NewJob]
 
 
 def due(
-    connection: Connection,
-    routes: Collection[str],
-    *,
-    skip_pauses: bool = False,
-    limit: int | None = None,
+    connection: Connection, routes: Collection[str], kinds: Collection[str], *, but: bool
 ) -> list[Due]:
-    """The jobs that can be taken now, the longest due first."""
-    query = _DUE.where(jobs.c.route.in_(routes), _READY).order_by(jobs.c.due_at, jobs.c.id)
-    now = {"now": datetime.now(UTC), "skip_pauses": skip_pauses}
-    return [Due(*row) for row in connection.execute(query.limit(limit), now).all()]
+    """The jobs of these `kinds`, or `but` these, that can be taken now; the longest due first."""
+    query = _in_order(routes).where(jobs.c.kind.not_in(kinds) if but else jobs.c.kind.in_(kinds))
+    return [Due(*row) for row in connection.execute(query, _as_of_now(skip_pauses=False)).all()]
 
 
 def first_in_lane(connection: Connection, job: Job) -> Due | None:
@@ -139,7 +146,8 @@ def first_in_lane(connection: Connection, job: Job) -> Due | None:
 def claim(db: Database, routes: Collection[str], *, skip_pauses: bool = False) -> Job | None:
     """Take the next job that is due and first in its lane."""
     with db.read() as connection:
-        candidates = due(connection, routes, skip_pauses=skip_pauses, limit=8)
+        first = _in_order(routes).limit(8)
+        candidates = connection.execute(first, _as_of_now(skip_pauses=skip_pauses)).all()
     taken = (take(db, one.id, routes, skip_pauses=skip_pauses) for one in candidates)
     return next(filter(None, taken), None)
 
@@ -148,16 +156,14 @@ def take(
     db: Database, job_id: int, routes: Collection[str], *, skip_pauses: bool = False
 ) -> Job | None:
     """None if it is not to be had: done, someone else's, not due, or not first in its lane."""
-    holder, now = uuid.uuid4().hex, datetime.now(UTC)
+    holder, wanted = uuid.uuid4().hex, _as_of_now(skip_pauses=skip_pauses) | {"job": job_id}
     with db.read() as connection:
-        row = connection.execute(
-            _ONE, {"job": job_id, "now": now, "skip_pauses": skip_pauses}
-        ).first()
+        row = connection.execute(_ONE, wanted).first()
     if row is None or row.route not in routes:
         return None
     with db.write(None) as connection:
         lease = {"holder": holder, "held_until": datetime.now(UTC) + LEASE}
-        as_read = {"job": job_id, "now": now, "tried": row.attempts}
+        as_read = {"job": job_id, "now": wanted["now"], "tried": row.attempts}
         if not connection.execute(_TAKE, lease | as_read | {"attempts": row.attempts + 1}).rowcount:
             return None
     return Job(
@@ -293,6 +299,14 @@ def prune(connection: Connection, workspace_id: int, before: datetime) -> None:
     connection.execute(
         delete(jobs).filter_by(workspace_id=workspace_id).where(jobs.c.due_at < before)
     )
+
+
+def _in_order(routes: Collection[str]) -> Select[int, int, int, str]:
+    return _DUE.where(jobs.c.route.in_(routes), _READY).order_by(jobs.c.due_at, jobs.c.id)
+
+
+def _as_of_now(*, skip_pauses: bool) -> dict[str, object]:
+    return {"now": datetime.now(UTC), "skip_pauses": skip_pauses}
 
 
 def _row(workspace_id: int, job: NewJob) -> dict[str, Any]:

@@ -59,24 +59,24 @@ def failing_with(error, monkeypatch):
     monkeypatch.setitem(work.HANDLERS, "chore", lambda *_: None)
 
 
-def test_a_reply_goes_first_and_then_the_channels_take_turns(runtime):
+def test_the_channels_take_turns(runtime):
     for number in range(3):
         add(runtime, f"flood {number}", channel_id=1)
     add(runtime, "quiet", channel_id=2)
-    add(runtime, "reply", "reply", channel_id=1)
-    agenda, taken = Agenda(runtime.db, "rest", work.URGENT), []
+    agenda, taken = Agenda(runtime.db, "rest", work.URGENT, but=True), []
 
-    while len(taken) < 5:
-        if job := jobs.take(runtime.db, agenda.next(only_urgent=False).id, ["rest"]):
+    while len(taken) < 4:
+        if job := jobs.take(runtime.db, agenda.next().id, ["rest"]):
             taken.append(job.cause)
 
-    assert taken == ["reply", "flood 0", "quiet", "flood 1", "flood 2"]
+    assert taken == ["flood 0", "quiet", "flood 1", "flood 2"]
 
 
-def test_a_thread_for_urgent_jobs_takes_no_other(runtime):
+def test_a_reply_waits_behind_no_other_kind_of_job(runtime):
     add(runtime, "chore")
+    add(runtime, "reply", "reply")
 
-    assert Agenda(runtime.db, "rest", work.URGENT).next(only_urgent=True) is None
+    assert Agenda(runtime.db, "rest", work.URGENT, but=False).next().kind == "reply"
 
 
 def test_a_bug_is_parked_after_three_tries_and_frees_its_lane(runtime, monkeypatch):
@@ -151,7 +151,7 @@ def test_events_share_a_commit_and_a_bad_one_fails_alone(error, lost):
             raise error
         written.extend(events)
 
-    inbox = Inbox(write_down)
+    inbox = Inbox(write_down, rush.Rush())
     futures = [inbox.put(0)]
     entered.wait()
     futures += [inbox.put(number) for number in range(1, 5)]

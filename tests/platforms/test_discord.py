@@ -6,6 +6,7 @@ from adapters.discord.client import Client
 from bot.events import AccessChanged
 from bot.inbox import Inbox
 from memory_core.config import Config
+from memory_core.rush import Rush
 from tests.support.discord_server import FORUM, VIEW
 from tests.support.loopback import eventually
 from tests.support.team import Team
@@ -78,7 +79,9 @@ def test_a_server_that_the_config_leaves_out_is_not_served(discord, tmp_path, sq
 
 async def test_an_event_under_way_as_the_client_closes_is_still_handed_over():
     heard = []
-    client = Client(Config(), SimpleNamespace(hear=Inbox(heard.extend).put), lambda _state: None)
+    client = Client(
+        Config(), SimpleNamespace(hear=Inbox(heard.extend, Rush()).put), lambda _state: None
+    )
 
     await client.close()
     await client.on_guild_channel_update(None, SimpleNamespace(guild=SimpleNamespace(id=7)))
