@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.faults.audit import Audit, audit
+from benchmarks.faults.audit import NOT_OFFERED, UNANSWERED, Audit, audit
 from benchmarks.faults.stage import staged
 from benchmarks.faults.traffic import Traffic
 
@@ -38,10 +38,7 @@ def run(folder: Path, url: str | None, kills: int, seed: int, rate: float = 8) -
                 print(f"\r{done + 1} of {kills} kills", end="", file=sys.stderr)
         print(file=sys.stderr)
         server.start()
-        found = audit(stage, traffic)
-    refusals = (name for name, count in found.counts.items() if count and "had failed" in name)
-    found.faults += refusals
-    return found
+        return audit(stage, traffic, UNANSWERED, NOT_OFFERED)
 
 
 def main() -> None:

@@ -58,13 +58,14 @@ def flood(stage: Stage, crowd: Crowd, count: int, rounds: int = 3) -> Figures:
         return save, time.monotonic() - began
 
     idle, began = [the_others() for _ in range(rounds)], time.monotonic()
-    crowd.burst(count, [flooder], crowd.channels[:1])
+    texts = crowd.burst(count, [flooder], crowd.channels[:1])
     flooded, overtaken = [the_others()], stage.backlog()
     while rounds > 1 and stage.backlog() > count // 20:
         flooded.append(the_others())
     stage.settle(1800)
     return {
         "until the flood was dealt with, s": time.monotonic() - began,
+        "of its posts, kept before it was paused": len({*texts} & {*stage.contents()}),
         "jobs that the others overtook": overtaken,
         "idle save, median, s": median(save for save, _ in idle),
         "flooded save, slowest, s": max(save for save, _ in flooded),

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.faults import databases
-from benchmarks.faults.audit import Figures, audit, show
+from benchmarks.faults.audit import NOT_OFFERED, REFUSED, UNANSWERED, Figures, audit, show
 from benchmarks.faults.stage import Chat, Stage, staged
 from benchmarks.faults.traffic import Traffic, finding
 from memory_core.store import jobs
@@ -26,7 +26,7 @@ _DICE = random.Random(0)
 def database_restarts(folder: Path) -> Figures:
     """It is killed, and stays down for longer than a server's leases last."""
     with databases.single() as database, staged(folder, database.url) as stage:
-        with _under_traffic(stage) as (server, figures):
+        with _under_traffic(stage, REFUSED, NOT_OFFERED) as (server, figures):
             database.nodes[0].kill()
             figures["until /healthz said down, s"] = _until(lambda: _status(server) == "down")
             _refuses_plainly(stage.slack)
@@ -38,7 +38,7 @@ def database_restarts(folder: Path) -> Figures:
 
 def disk_fills(folder: Path) -> Figures:
     """A limit on the size of its files makes the server's writes fail, as a full disk does."""
-    with staged(folder) as stage, _under_traffic(stage) as (server, figures):
+    with staged(folder) as stage, _under_traffic(stage, REFUSED, NOT_OFFERED) as (server, figures):
         # The log stays below it. SQLite's write-ahead log is already beyond.
         limit = (resource.RLIMIT_FSIZE, (200_000, resource.RLIM_INFINITY))
         before = resource.prlimit(server.process.pid, *limit)
@@ -74,7 +74,8 @@ def platforms_fail(folder: Path) -> Figures:
                 None if "callback" in path else dice.choice(statuses)
             )
 
-    with staged(folder) as stage, _under_traffic(stage) as (_, figures):
+    excused = (REFUSED, UNANSWERED, NOT_OFFERED)
+    with staged(folder) as stage, _under_traffic(stage, *excused) as (_, figures):
         fail_with(429, 500, 504, *[None] * 9)
         time.sleep(12)
         fail_with(500)
@@ -177,17 +178,18 @@ OUTAGES = (
 
 
 @contextmanager
-def _under_traffic(stage: Stage) -> Iterator[tuple[Server, Figures]]:
+def _under_traffic(stage: Stage, *excused: str) -> Iterator[tuple[Server, Figures]]:
     """Afterwards, the same process must have kept every promise."""
     server, figures = stage.serve(), Figures()
     with Traffic(stage, seed=1, rate=4) as traffic:
         time.sleep(3)
         yield server, figures
         time.sleep(2)
-    found = audit(stage, traffic)
+    found = audit(stage, traffic, *excused)
     assert not found.faults, found.faults
     eventually(lambda: _status(server) == "ok", "/healthz to say ok")
     figures["messages and requests checked"] = len(traffic.sent)
+    figures |= {name: found.counts[name] for name in excused}
 
 
 def _until(probe: Callable[[], object]) -> float:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.faults.audit import Audit, Figures, audit, show
+from benchmarks.faults.audit import NOT_OFFERED, REFUSED, UNANSWERED, Audit, Figures, audit, show
 from benchmarks.faults.databases import Cluster, galera
 from benchmarks.faults.stage import Stage, staged
 from benchmarks.faults.traffic import Traffic, finding
@@ -38,7 +38,7 @@ def run(folder: Path, rounds: int, seed: int, calm: float = 8) -> tuple[Audit, F
                 time.sleep(calm / 2)
                 holder.start(*_UP)
                 node.start()
-        found = audit(stage, traffic)
+        found = audit(stage, traffic, REFUSED, UNANSWERED, NOT_OFFERED)
         found.faults += _unseen(stage, cluster, servers, dice)
         figures = {
             "until a save worked again after a node's death, slowest, s": max(failovers),

@@ -1,6 +1,7 @@
 """The bot, as an adapter sees it."""
 
 import logging
+import secrets
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -95,6 +96,8 @@ class Bot:
     def _write_down(self, events: Sequence[Event]) -> None:
         by_server: dict[str, list[Event]] = {}
         for event in events:
+            if isinstance(event, Request):
+                continue
             where = event if isinstance(event, Connected | AccessChanged) else event.place
             by_server.setdefault(where.server, []).append(event)
         self._servers.update(by_server)
@@ -104,6 +107,10 @@ class Bot:
         except DatabaseError:
             self._missed.update(by_server)
             raise
+        # A reaction comes as an event, but is a request, with a request's limits.
+        for event in events:
+            if isinstance(event, Request):
+                self._take_request(event, lambda: None)
 
     def _queue(self, server: str, events: Sequence[Event]) -> None:
         if desk := self.desk(server):
@@ -149,6 +156,7 @@ class Bot:
         return requests.voice_for(desk, request) if desk else fallback
 
     def _send_now(self, reply: Reply, target: Target) -> None:
+        key = secrets.token_hex(10)
         retrying = Retrying(
             retry=retry_if_exception(lambda e: isinstance(e, PlatformError) and not e.permanent),
             wait=wait_exponential(multiplier=0.5),
@@ -156,6 +164,9 @@ class Bot:
             reraise=True,
         )
         try:
-            retrying(self.platform.send, reply, target)
+            for attempt in retrying:
+                with attempt:
+                    again = attempt.retry_state.attempt_number > 1
+                    self.platform.send(reply, replace(target, key=key, again=again))
         except PlatformError as error:
             log.warning("A reply could not be sent: %s", error)

@@ -168,9 +168,9 @@ def _as_told(desk: Desk, channel: Channel, info: ChannelInfo | None) -> Channel:
     if info is None:
         return replace(channel, state="lost") if channel.state in ("live", "unheard") else channel
     state: ChannelState = "fixed" if info.direct else "closed" if info.archived else "live"
-    return replace(
-        channel, server=desk.server, name=info.name[:200], public=info.public, state=state
-    )
+    # What it was told may be older than another process's word that the channel has gone private.
+    public = info.public and (desk.hears or channel.public or not channel.server)
+    return replace(channel, server=desk.server, name=info.name[:200], public=public, state=state)
 
 
 def _greeting(desk: Desk, channel: Channel) -> Reply:

@@ -56,6 +56,8 @@ class Desk:
     wake: Callable[[], None]
     # What each person has asked of this bot lately.
     allowances: Allowances = field(default_factory=Allowances.for_people)
+    # False outside the chat, where this may be a process that gets none of the platform's events.
+    hears: bool = True
 
     def ref(self, external_id: str) -> str:
         return f"{self.platform.name}:{external_id}"

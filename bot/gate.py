@@ -90,7 +90,7 @@ def desk_for(platforms: Platforms, ctx: Context, identity: str, server: str) -> 
     platform = platforms(name, ctx)
     if platform is None or not platform.ready:
         raise PlatformError(f"This server can't ask {name} about a person just now.")
-    return Desk(ctx, platform, server, Routes(name), lambda: None), user
+    return Desk(ctx, platform, server, Routes(name), lambda: None, hears=False), user
 
 
 def require_workspace(bearer: Bearer, meant: str) -> None:

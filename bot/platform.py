@@ -168,8 +168,9 @@ class Listener(Protocol):
     def handle(self, event: Event, taken: Callable[[], object] = ...) -> None:
         """Take an event. Answers come through `Platform.send`, now or later.
 
-        Acknowledge a `Request` when `taken` is first called, or else after `ACK_SECONDS`. One that
-        changes anything has then been stored, or is about to be refused.
+        Acknowledge a `Request` when `taken` is first called: one that changes anything has then
+        been stored, or is about to be refused. If the database is too slow for that, acknowledge
+        it after `ACK_SECONDS`, or the asker could not even be told that it failed.
         """
 
     def hear(self, event: Event) -> Future[None]:

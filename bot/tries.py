@@ -21,15 +21,24 @@ _LONGEST_WAIT = timedelta(minutes=10)
 _MOST_CRASHES = 6
 
 
+class _FatalError(RelembraError):
+    def __init__(self) -> None:
+        super().__init__("The process ended each time that this job was running.")
+
+
 def run(bot: Bot, job: Job) -> None:
     """Only an outage of the database gets out of here. The job's lease then lapses."""
     db = bot.runtime.db
     with suppress(LeaseLostError):
-        if job.attempts > max(job.max_attempts, _MOST_CRASHES):
-            _park(db, job, RelembraError("The process ended each time that this job was running."))
-            return
+        crashes_left = max(job.max_attempts, _MOST_CRASHES) - job.attempts
         try:
-            _do(bot.desk_for(job), job)
+            if crashes_left >= 0:
+                _do(bot.desk_for(job), job)
+            elif crashes_left == -1:
+                _record(job, _FatalError())
+                _fail(bot.desk_for(job), job, _FatalError())
+            else:
+                raise _FatalError
         except (LeaseLostError, OutageError):
             raise
         except Exception as error:
@@ -70,19 +79,22 @@ def _fail(desk: Desk, job: Job, error: Exception) -> None:
         elif not isinstance(error, REFUSALS):
             alerts.job_failed(desk.ctx, job, error)
         if job.attempts < min(job.max_attempts, _worth(error)):
-            if job.attempts >= jobs.PATIENCE:
+            # A request has one more try at most, and a later edit must not overtake it.
+            if jobs.PATIENCE <= job.attempts < job.max_attempts - 1:
                 jobs.leave_lane(connection, job)
             jobs.postpone(connection, job, reason, _wait(job, error))
         elif last_words := work.LAST_WORDS.get(job.kind):
             last_words(desk, job, error)
             jobs.finish(connection, job)
         else:
-            jobs.park(connection, job, reason)
+            jobs.park(connection, job, reason, for_good=isinstance(error, _FatalError))
 
 
 def _worth(error: Exception) -> int:
     """How many tries this kind of failure deserves."""
-    if isinstance(error, REFUSALS) or (isinstance(error, PlatformError) and error.permanent):
+    if isinstance(error, (*REFUSALS, _FatalError)) or (
+        isinstance(error, PlatformError) and error.permanent
+    ):
         return 1
     return jobs.MAX_ATTEMPTS if isinstance(error, RelembraError) else jobs.PATIENCE
 
@@ -96,7 +108,7 @@ def _park(db: Database, job: Job, error: Exception) -> None:
     """For a job that can't even be failed in the usual way."""
     _record(job, error)
     with db.write(job.workspace_id) as connection:
-        jobs.park(connection, job, incidents.reason(error))
+        jobs.park(connection, job, incidents.reason(error), for_good=isinstance(error, _FatalError))
 
 
 def _record(job: Job, error: Exception) -> None:

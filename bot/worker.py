@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import nullcontext, suppress
 from datetime import timedelta
-from threading import Event, Thread
+from threading import Event, Thread, get_ident
 
 from bot import incidents, tries, work
 from bot.agenda import Agenda
@@ -30,12 +30,17 @@ class Worker:
         self._bulk = Agenda(self._db, bot.routes.main, work.URGENT, but=True)
         self._slow = Agenda(self._db, bot.routes.slow, (), but=True)
         self._running: dict[int, Job] = {}
-        self._in_hand: set[Due] = set()
+        self._busy_threads: set[int] = set()
         self._stop = Event()
         self._started = False
 
     def drain(
-        self, *, skip_pauses: bool = False, slow: bool = True, also: Collection[str] = ()
+        self,
+        *,
+        skip_pauses: bool = False,
+        slow: bool = True,
+        also: Collection[str] = (),
+        after_each: Callable[[], None] = lambda: None,
     ) -> None:
         """Do in this thread every job that is due; with `skip_pauses`, wait for no quiet either.
 
@@ -44,7 +49,7 @@ class Worker:
         quick = [self._bot.routes.main, *also]
         routes = [*quick, *([self._bot.routes.slow] if slow else [])]
         while self._step(quick) or self._step(routes, skip_pauses=skip_pauses):
-            pass
+            after_each()
 
     def start(self, *, only_slow: bool = False) -> None:
         """With `only_slow`, the other jobs are for the caller to `drain`."""
@@ -68,7 +73,7 @@ class Worker:
     @property
     def is_busy(self) -> bool:
         """Whether it has work in hand or due, bar what waits on a language model."""
-        clear = self._urgent.is_clear and self._bulk.is_clear and not self._in_hand
+        clear = self._urgent.is_clear and self._bulk.is_clear and not self._busy_threads
         return self._started and self._can_work() and not clear
 
     def _can_work(self) -> bool:
@@ -94,7 +99,7 @@ class Worker:
     def _take(self, agenda: Agenda, due: Due) -> None:
         rush = self._bot.runtime.engine.rush
         if agenda is not self._slow:
-            self._in_hand.add(due)
+            self._busy_threads.add(get_ident())
         try:
             with rush.behind(alone=True) if agenda is self._bulk else nullcontext():
                 if self._stop.is_set() or not (job := jobs.take(self._db, due.id, [agenda.route])):
@@ -104,7 +109,7 @@ class Worker:
                 if following := jobs.first_in_lane(connection, job):
                     agenda.add(following)
         finally:
-            self._in_hand.discard(due)
+            self._busy_threads.discard(get_ident())
 
     def _renew(self) -> None:
         while not self._stop.wait(jobs.LEASE.total_seconds() / 4):

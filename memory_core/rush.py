@@ -22,7 +22,7 @@ _in_background = ContextVar("in_background", default=False)
 class Rush:
     def __init__(self) -> None:
         self._waiting, self._calm, self._alone = 0, Condition(), Lock()
-        self._ended_at = -float("inf")
+        self._ended_at = self._turn_began = -float("inf")
 
     @contextmanager
     def on(self) -> Iterator[None]:
@@ -46,7 +46,7 @@ class Rush:
 
         Those that are `alone` run one at a time, and rest as long as they worked while people ask.
         """
-        locked = alone and self._alone.acquire(timeout=_ALONE_SECONDS)
+        locked = alone and self._take_turn()
         token, began = _in_background.set(True), time.thread_time()
         try:
             self.stand_aside()
@@ -67,3 +67,9 @@ class Rush:
         if self.is_behind:
             with self._calm:
                 self._calm.wait_for(lambda: not self._waiting, _ASIDE_SECONDS)
+
+    def _take_turn(self) -> bool:
+        left = self._turn_began + _ALONE_SECONDS - time.monotonic()
+        if taken := self._alone.acquire(timeout=max(left, 0)):
+            self._turn_began = time.monotonic()
+        return taken

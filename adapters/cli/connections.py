@@ -122,6 +122,7 @@ class Connection:
             except Exception as error:
                 incidents.record(log, f"The connection to {self._platform.name.title()}", error)
                 if isinstance(error, PlatformError) and error.permanent:
+                    self._holds = False
                     self._set("failed")
                     self._stop.set()
                     self._on_failure()

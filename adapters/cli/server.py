@@ -2,9 +2,11 @@
 
 import gc
 import logging
+import os
 import signal
 import socket
 from contextlib import ExitStack, closing
+from threading import Timer
 
 import uvicorn
 
@@ -27,8 +29,8 @@ from memory_core.runtime import Runtime
 
 log = logging.getLogger(__name__)
 
-# How long a request may go on after the signal to stop.
-_HTTP_SECONDS = 3
+# After the signal to stop: how long an HTTP request may go on, and then everything else.
+_HTTP_SECONDS, _CLOSING_SECONDS = 3, 15
 
 
 def serve(config: Config, host: str, port: int) -> bool:
@@ -90,7 +92,20 @@ def serve(config: Config, host: str, port: int) -> bool:
         gc.freeze()
         announce(config, host, port)
         server.run([listening])
+        _end_within(_CLOSING_SECONDS)
     return not all_failed()
+
+
+def _end_within(seconds: float) -> None:
+    """A thread may be waiting on a platform or a database that hangs. Every job is stored."""
+
+    def end() -> None:
+        log.error("Something still hangs after %s s of closing, so it is cut off", seconds)
+        os._exit(1)
+
+    timer = Timer(seconds, end)
+    timer.daemon = True
+    timer.start()
 
 
 def _start(

@@ -35,6 +35,20 @@ class Onlooker(discord.Client):
             guild_ready_timeout=0.5,
         )
         self.directory = Directory(self)
+        # The library stays ready while it is cut off, though what it knows goes out of date.
+        self.in_touch = False
+
+    async def on_ready(self) -> None:
+        self._note(in_touch=True)
+
+    async def on_resumed(self) -> None:
+        self._note(in_touch=True)
+
+    async def on_disconnect(self) -> None:
+        self._note(in_touch=False)
+
+    def _note(self, *, in_touch: bool) -> None:
+        self.in_touch = in_touch
 
     async def acknowledged(self, token: str) -> None:
         """Wait until that interaction has had its first response, if this client owes one."""
@@ -67,14 +81,9 @@ class Client(Onlooker):
         assert error is not None
         incidents.record(log, f"Discord's {event_method}", api.translated(error))
 
-    async def on_ready(self) -> None:
-        self._on_state("connected")
-
-    async def on_resumed(self) -> None:
-        self._on_state("connected")
-
-    async def on_disconnect(self) -> None:
-        self._on_state("connecting")
+    def _note(self, *, in_touch: bool) -> None:
+        super()._note(in_touch=in_touch)
+        self._on_state("connected" if in_touch else "connecting")
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         await self._holding(self._interactions.take(interaction))

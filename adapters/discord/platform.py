@@ -57,7 +57,7 @@ class DiscordPlatform:
 
     @property
     def ready(self) -> bool:
-        return self._client is not None and self._client.is_ready() and not self._client.is_closed()
+        return self._client is not None and self._client.in_touch and not self._client.is_closed()
 
     def client(self, listener: Listener, on_state: Callable[[str], None]) -> Client:
         """Make the client that this platform speaks through from now on."""

@@ -175,9 +175,9 @@ class Tasks:
                 if new := _note(ctx, channel, event) if isinstance(event, Message) else event:
                     intake.queue(Desk(ctx, platform, new.place.server, bot.routes, bot.wake), new)
 
-        with self._turns[channel.id], leases.turn(ctx.db, bot.routes.main, jobs.LEASE):
+        with self._turns[channel.id], leases.turn(ctx.db, bot.routes.main, jobs.LEASE) as renew:
             ctx.db.retrying(queue)
-            Worker(bot).drain(skip_pauses=True, slow=False)
+            Worker(bot).drain(skip_pauses=True, slow=False, after_each=renew)
             # Retries, and what waits on a model or for tomorrow.
             ctx.db.patiently(_leave_to_workers, ctx.db, bot.routes)
         return said

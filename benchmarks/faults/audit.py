@@ -8,7 +8,12 @@ from dataclasses import dataclass, field
 from benchmarks.faults.stage import Stage
 from benchmarks.faults.traffic import OFFER, Sent, Talk, Traffic
 
-_REFUSED = "so nothing was done"
+REFUSED = "requests whose asker was told that they had failed"
+UNANSWERED = "searches that got no answer"
+NOT_OFFERED = "long threads that got no offer"
+
+_NOT_TAKEN = "never acknowledged"
+_NOTHING_DONE = "so nothing was done"
 
 Figures = dict[str, float]
 
@@ -29,8 +34,11 @@ class Audit:
         print(*self.faults[:40], sep="\n")
 
 
-def audit(stage: Stage, traffic: Traffic) -> Audit:
-    """With a server running. It first gets what Slack would send again, and the last answers."""
+def audit(stage: Stage, traffic: Traffic, *excused: str) -> Audit:
+    """With a server running. It first gets what Slack would send again, and the last answers.
+
+    Of `REFUSED`, `UNANSWERED` and `NOT_OFFERED`, what is not `excused` is a fault too.
+    """
     stage.slack.platform.redeliver()
     stage.settle()
     traffic.accept_offers(random.Random(traffic.seed))
@@ -41,25 +49,32 @@ def audit(stage: Stage, traffic: Traffic) -> Audit:
         _check(found, sent, summed_up[sent.request] if sent.kind == "mention" else kept[sent.text])
     for talk in traffic.talks:
         _check_talk(found, talk, summed_up[talk.thread])
+    logs = "".join(server.log for server in stage.servers)
+    wrong = {
+        **{name: found.counts[name] for name in {REFUSED, UNANSWERED, NOT_OFFERED} - {*excused}},
+        "most was never acknowledged": 2 * found.counts[_NOT_TAKEN] > len(traffic.sent),
+        "a job was given up": stage.ws.stats().parked_jobs,
+        "a traceback is in the log": "Traceback" in logs,
+        "a message is in the log": any(sent.text in logs for sent in traffic.sent),
+    }
+    found.faults += [name for name, happened in wrong.items() if happened]
     found.faults += [fault for chat in stage.chats for fault in chat.platform.faults]
-    found.faults += ["a traceback in the log" for one in stage.servers if "Traceback" in one.log]
     return found
 
 
 def _check(found: Audit, sent: Sent, copies: int) -> None:
     what = f"{sent.kind} on {sent.chat.platform.name if sent.chat else 'REST'}"
-    found.counts[what if sent.promised else "never acknowledged"] += 1
-    answers = _answers(sent)
-    if sent.kind != "search" and not copies and any(_REFUSED in text for text in answers):
-        found.counts["saves that the user was told had failed"] += 1
+    found.counts[what if sent.promised else _NOT_TAKEN] += 1
+    answers, is_save = _answers(sent), sent.kind in ("save", "mention")
+    if not copies and any(_NOTHING_DONE in text for text in answers):
+        found.counts[REFUSED] += 1
     elif sent.kind != "search" and copies != 1 and (sent.promised or copies):
         found.faults.append(f"{what} is stored {copies} times: {sent.text}")
-    elif sent.kind in ("save", "mention") and any(not text.startswith("Saved") for text in answers):
+    elif is_save and not all(text.startswith("Saved") for text in answers):
         found.faults.append(f"{what} was answered with {answers}")
-    if len(answers) > 1 or (sent.kind in ("save", "mention") and sent.promised and not answers):
+    if len(answers) > 1 or (is_save and sent.promised and not answers):
         found.faults.append(f"{what} has {len(answers)} answers: {sent.text}")
-    if sent.kind == "search" and sent.promised and not answers:
-        found.counts["searches that got no answer"] += 1
+    found.counts[UNANSWERED] += sent.kind == "search" and sent.promised and not answers
 
 
 def _answers(sent: Sent) -> list[str]:
@@ -71,19 +86,22 @@ def _answers(sent: Sent) -> list[str]:
 
 
 def _check_talk(found: Audit, talk: Talk, summaries: int) -> None:
-    said = [one.text for one in talk.chat.platform.said if one.thread == talk.thread and not one.to]
+    def count(*wordings: str) -> int:
+        there = (said.text for said in talk.chat.platform.said if said.thread == talk.thread)
+        return sum(any(words in text for words in wordings) for text in there)
+
     # Once it is answered, an offer is overwritten with who answered it.
-    offers = sum(OFFER in text or "asked me to save a summary" in text for text in said)
-    told = sum("Saved the summary" in text for text in said)
-    found.counts["offers accepted" if talk.accepted else "offers whose click was not taken"] += (
-        offers
-    )
-    found.counts["threads that got no offer"] += not offers
-    refused = any(
-        _REFUSED in one.text for one in talk.chat.platform.said if one.thread == talk.thread
-    )
-    found.counts["summaries that the user was told had failed"] += refused and not summaries
-    owed = talk.accepted and not (summaries or refused)
-    if offers > 1 or summaries > 1 or told != summaries or owed:
+    offers, told = count(OFFER, "asked me to save a summary"), count("Saved the summary")
+    refused = bool(count(_NOTHING_DONE)) and not summaries
+    found.counts["offers accepted" if talk.accepted else _NOT_TAKEN] += offers
+    found.counts[NOT_OFFERED] += not offers
+    found.counts[REFUSED] += refused
+    least, most = talk.accepted and not refused, bool(talk.click or talk.typed)
+    if (
+        offers > 1
+        or not least <= summaries <= most
+        or told != summaries
+        or count("already answered")
+    ):
         where = f"thread {talk.thread} on {talk.chat.platform.name}"
         found.faults.append(f"{where} has {offers} offers, {summaries} summaries, {told} told")

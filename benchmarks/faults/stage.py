@@ -110,9 +110,9 @@ class Stage:
         return self._http.request(verb, server.url.replace("/healthz", f"/api/v1{path}"), **options)
 
     def backlog(self, within: timedelta = timedelta(hours=1)) -> int:
-        """Count the jobs to be done. An offer's last call, a day later, is none of them."""
+        """Count the jobs to be done. Not those for tomorrow, nor those that await an admin."""
         jobs = tables.jobs
-        soon = jobs.c.due_at < datetime.now(UTC) + within
+        soon = (jobs.c.due_at < datetime.now(UTC) + within) & ~jobs.c.route.startswith("paused/")
         with self.db.read() as connection:
             return connection.scalar(select(func.count()).where(jobs.c.state == "pending", soon))
 

@@ -208,9 +208,10 @@ def leave_lane(connection: Connection, job: Job) -> None:
     _settle(connection, job, lane=f"alone:{job.id}")
 
 
-def park(connection: Connection, job: Job, error: str) -> None:
-    """Give a job up, which frees its lane. `revive` gives it another round."""
-    _settle(connection, job, error=error[:500], holder=None, state="parked")
+def park(connection: Connection, job: Job, error: str, *, for_good: bool = False) -> None:
+    """Give a job up, which frees its lane. Unless `for_good`, `revive` gives it another round."""
+    most = 1 if for_good else job.max_attempts
+    _settle(connection, job, error=error[:500], holder=None, state="parked", max_attempts=most)
 
 
 def revive(connection: Connection, routes: Collection[str]) -> None:

@@ -1,7 +1,7 @@
 """Named leases, for what only one process may do at a time."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
@@ -40,13 +40,21 @@ def release(db: Database, name: str, holder: str) -> None:
 
 
 @contextmanager
-def turn(db: Database, name: str, term: timedelta) -> Iterator[None]:
-    """Wait for a lease, and have it for the block or for `term`, whichever is shorter."""
+def turn(db: Database, name: str, term: timedelta) -> Iterator[Callable[[], None]]:
+    """Wait for a lease, and have it for the block. A long one calls what it is given, to renew."""
     holder = uuid4().hex
     while not db.patiently(hold, db, name, holder, term):
         time.sleep(0.05)
+    renewed_at = time.monotonic()
+
+    def renew() -> None:
+        nonlocal renewed_at
+        if time.monotonic() - renewed_at > term.total_seconds() / 10:
+            db.patiently(hold, db, name, holder, term)
+            renewed_at = time.monotonic()
+
     try:
-        yield
+        yield renew
     finally:
         with suppress(DatabaseError):
             db.patiently(release, db, name, holder)

@@ -37,6 +37,6 @@ def test_a_burst_is_acknowledged_and_kept_whole(tmp_path, platform):
 
 def test_the_others_overtake_a_flood(tmp_path):
     with load.crowded(tmp_path, "slack", "native") as (stage, crowd):
-        figures = load.flood(stage, crowd, 600, rounds=1)
+        figures = load.flood(stage, crowd, 400, rounds=1)
 
     assert figures["jobs that the others overtook"] > 0

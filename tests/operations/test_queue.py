@@ -103,6 +103,17 @@ def test_what_the_platform_keeps_refusing_is_retried_out_of_the_way(runtime, mon
     assert row(runtime, "stubborn").state == "pending"
 
 
+def test_a_request_keeps_its_place_to_its_last_try(runtime, monkeypatch):
+    failing_with(PlatformError("No answer."), monkeypatch)
+    add(runtime, "first edit", "bad", lane="one", max_attempts=4)
+    add(runtime, "second edit", lane="one")
+
+    for _ in range(3):
+        try_next(runtime)
+
+    assert jobs.claim(runtime.db, ["rest"]) is None
+
+
 def test_a_job_that_cannot_even_be_opened_is_parked(runtime):
     add(runtime, "headless", payload={})
 
@@ -119,6 +130,8 @@ def test_a_job_that_keeps_ending_the_process_is_not_run_again(runtime, monkeypat
         with pytest.raises(SystemExit):
             try_next(runtime)
     try_next(runtime)
+    with runtime.db.write(None) as connection:
+        jobs.revive(connection, ["rest"])
 
     assert "The process ended" in row(runtime, "fatal").error
     assert row(runtime, "fatal").state == "parked"

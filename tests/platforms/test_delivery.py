@@ -1,4 +1,4 @@
-"""A reply that got through is not sent again, and a server on standby still knows its people."""
+"""What the way in and out must keep to: each reply once, limits, and access on standby."""
 
 import re
 
@@ -58,3 +58,30 @@ def test_a_server_on_standby_holds_a_token_to_its_owners_access(
         eventually(lambda: status() == 404, "the refusal")
     finally:
         spare.stop()
+
+
+def test_a_search_whose_receipt_was_lost_is_shown_once(team, platform):
+    paths, statuses = [], iter([504])
+
+    def trouble(path):
+        if "/respond/" in path or "@original" in path:
+            paths.append(path)
+            return next(statuses, None)
+        return None
+
+    platform.trouble = trouble
+    team.asks(team.ana, "search", "runbook")
+    eventually(lambda: len(paths) == 2, "the second try")
+    team.server.stop()
+
+    assert len(platform.said) == 1
+
+
+def test_reactions_count_towards_the_rate_limit(team, platform):
+    team.ws.configure("rate_limit", 1)
+
+    for text in ("The runbook moved to the wiki", "Lunch is at noon from now on"):
+        platform.react(team.bruno, team.backend, platform.post(team.ana, team.backend, text))
+
+    team.hears("bruno: ")
+    assert len(team.memories(1)) == 1
