@@ -35,7 +35,9 @@ def sync(desk: Desk, *, also: str | None = None) -> list[Channel]:
         }
     for name in (rest | ({also} if also else set())) - told.keys():
         told[name] = desk.platform.channel(desk.server, name)
-    for name in [*known, *([also] if also else [])]:
+    # A channel that nobody has spoken in yet can be named in a command all the same.
+    heard = [name for name, info in told.items() if info and info.listening and desk.hears]
+    for name in dict.fromkeys([*known, *heard, *([also] if also else [])]):
         if name in told:
             known[name] = record(desk, name, told[name], known.get(name))
     return list(known.values())

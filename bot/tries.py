@@ -78,7 +78,7 @@ def _fail(desk: Desk, job: Job, error: Exception) -> None:
             desk.ctx.report(summing.PART, reason, error.cause)
         elif not isinstance(error, REFUSALS):
             alerts.job_failed(desk.ctx, job, error)
-        if job.attempts < min(job.max_attempts, _worth(error)):
+        if job.attempts < _worth(job, error):
             # A request has one more try at most, and a later edit must not overtake it.
             if jobs.PATIENCE <= job.attempts < job.max_attempts - 1:
                 jobs.leave_lane(connection, job)
@@ -90,13 +90,14 @@ def _fail(desk: Desk, job: Job, error: Exception) -> None:
             jobs.park(connection, job, reason, for_good=isinstance(error, _FatalError))
 
 
-def _worth(error: Exception) -> int:
-    """How many tries this kind of failure deserves."""
+def _worth(job: Job, error: Exception) -> int:
+    """How many tries the job deserves, given how it fails."""
     if isinstance(error, (*REFUSALS, _FatalError)) or (
         isinstance(error, PlatformError) and error.permanent
     ):
         return 1
-    return jobs.MAX_ATTEMPTS if isinstance(error, RelembraError) else jobs.PATIENCE
+    is_bug = not isinstance(error, RelembraError)
+    return min(job.max_attempts, jobs.PATIENCE) if is_bug else job.max_attempts
 
 
 def _wait(job: Job, error: Exception) -> timedelta:

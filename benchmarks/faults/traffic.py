@@ -141,5 +141,5 @@ class Traffic:
 
     def _any_server(self, dice: random.Random) -> Server | None:
         """Only one that is ours and alive: a dead one's port may have gone to another program."""
-        up = [server for server in self.stage.servers if server.url]
+        up = [server for server in self.stage.servers if server.is_up]
         return dice.choice(up) if up else None

@@ -1,6 +1,7 @@
 """The order in which jobs are done, and what becomes of those that fail."""
 
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from threading import Event, Thread
 
@@ -8,11 +9,12 @@ import pytest
 from sqlalchemy import select, update
 
 from adapters.web.tasks import TaskPlatform, rescue
-from bot import tries, work
+from bot import channels, tries, work
 from bot.agenda import Agenda
 from bot.bot import Bot
+from bot.desk import Desk, Routes
 from bot.inbox import Inbox
-from bot.platform import PlatformError
+from bot.platform import ChannelInfo, PlatformError
 from memory_core import Workspace, rush
 from memory_core.config import Config
 from memory_core.runtime import Runtime
@@ -205,3 +207,17 @@ def test_an_idle_workspaces_index_is_let_go_and_loads_again(runtime, monkeypatch
 
     assert [*runtime.engine._indexes] == [runtime.context("busy").workspace_id]
     assert len(spaces[0].search("staging")) == 1
+
+
+def test_what_is_asked_from_outside_the_chat_never_opens_a_channel(runtime):
+    ctx = runtime.context("default")
+    desk = Desk(ctx, TaskPlatform(runtime), "1", Routes("rest"), lambda: None)
+
+    def record(desk, public):
+        info = ChannelInfo(id="hr", name="hr", public=public)
+        return channels.record(desk, "hr", info, desk.known_channel("hr")).public
+
+    outside = replace(desk, hears=False)
+
+    told = [(desk, True), (outside, False), (outside, True), (desk, True)]
+    assert [record(*one) for one in told] == [True, False, False, True]

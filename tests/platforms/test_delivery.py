@@ -85,3 +85,9 @@ def test_reactions_count_towards_the_rate_limit(team, platform):
 
     team.hears("bruno: ")
     assert len(team.memories(1)) == 1
+
+
+def test_a_channel_that_nobody_has_spoken_in_can_be_named(team, platform):
+    new = platform.add_channel("launch", [team.ana])
+
+    eventually(lambda: "launch" in team.asks(team.ana, "admin", f"backfill <#{new}>").text)

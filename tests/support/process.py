@@ -30,7 +30,7 @@ def relembra(*arguments, typed="", **environment):
 class Server:
     def __init__(self, folder, **environment):
         self._log, self._environment, self.process = folder / "serve.log", environment, None
-        self.url = None
+        self.is_up = False
 
     def __enter__(self):
         return self.start()
@@ -47,7 +47,7 @@ class Server:
     def launch(self):
         """Start it without waiting, and return how often it had started before."""
         self._log.touch()
-        starts, self.url = self.log.count("/healthz"), None
+        starts = self.log.count("/healthz")
         self.process = self.spawn(self._log, os.environ | self._environment)
         return starts
 
@@ -60,6 +60,7 @@ class Server:
         starts, states = self.launch(), {*states} or {"connected"}
         try:
             self.url = eventually(lambda: re.findall(r"http\S+/healthz", self.log)[starts:])[0]
+            self.is_up = True
             eventually(lambda: set(self.health().json()["platforms"].values()) <= states, states)
         except BaseException:
             self.kill()
@@ -79,6 +80,6 @@ class Server:
                 self.kill()
 
     def kill(self):
-        self.url = None
+        self.is_up = False
         self.process.kill()
         self.process.wait()
