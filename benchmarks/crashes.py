@@ -11,10 +11,10 @@ from benchmarks.faults.audit import NOT_OFFERED, UNANSWERED, Audit, audit
 from benchmarks.faults.stage import staged
 from benchmarks.faults.traffic import Traffic
 
-_UP_SECONDS = 3
+_UP_SECONDS = 6
 
 
-def run(folder: Path, url: str | None, kills: int, seed: int, rate: float = 8) -> Audit:
+def run(folder: Path, url: str | None, kills: int, seed: int, rate: float = 4) -> Audit:
     dice = random.Random(seed)
     with staged(folder, url) as stage:
         for limit in ("rate_limit", "flood_limit"):

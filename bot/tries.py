@@ -17,32 +17,37 @@ from memory_core.store.jobs import Job, LeaseLostError
 log = logging.getLogger(__name__)
 
 _LONGEST_WAIT = timedelta(minutes=10)
-# A job that has ended the process this often, as by using up its memory, is not run again.
-_MOST_CRASHES = 6
-
-
-class _FatalError(RelembraError):
-    def __init__(self) -> None:
-        super().__init__("The process ended each time that this job was running.")
+# A job that the process dies under may be the cause, as by using up its memory, or a bystander.
+# After so many deaths it waits ever longer for each further try, and after so many more is parked.
+_DEATHS_AT_ONCE, _DEATHS_APART = 6, 12
+_AFTER_DEATH = timedelta(seconds=15)
 
 
 def run(bot: Bot, job: Job) -> None:
     """Only an outage of the database gets out of here. The job's lease then lapses."""
     db = bot.runtime.db
     with suppress(LeaseLostError):
-        crashes_left = max(job.max_attempts, _MOST_CRASHES) - job.attempts
+        # Being put off counts as an attempt too.
+        waits, is_owed_one = divmod(job.attempts - max(job.max_attempts, _DEATHS_AT_ONCE), 2)
+        if waits >= 0 and is_owed_one:
+            _put_off(db, job, waits)
+            return
         try:
-            if crashes_left >= 0:
-                _do(bot.desk_for(job), job)
-            elif crashes_left == -1:
-                _record(job, _FatalError())
-                _fail(bot.desk_for(job), job, _FatalError())
-            else:
-                raise _FatalError
+            _do(bot.desk_for(job), job)
         except (LeaseLostError, OutageError):
             raise
         except Exception as error:
             _park(db, job, error)
+
+
+def _put_off(db: Database, job: Job, waits: int) -> None:
+    _record(job, RelembraError(jobs.DIED))
+    with db.write(job.workspace_id) as connection:
+        if waits < _DEATHS_APART:
+            jobs.leave_lane(connection, job)
+            jobs.postpone(connection, job, jobs.DIED, _AFTER_DEATH * 2**waits)
+        else:
+            jobs.park(connection, job, jobs.DIED)
 
 
 def _do(desk: Desk, job: Job) -> None:
@@ -87,14 +92,12 @@ def _fail(desk: Desk, job: Job, error: Exception) -> None:
             last_words(desk, job, error)
             jobs.finish(connection, job)
         else:
-            jobs.park(connection, job, reason, for_good=isinstance(error, _FatalError))
+            jobs.park(connection, job, reason)
 
 
 def _worth(job: Job, error: Exception) -> int:
     """How many tries the job deserves, given how it fails."""
-    if isinstance(error, (*REFUSALS, _FatalError)) or (
-        isinstance(error, PlatformError) and error.permanent
-    ):
+    if isinstance(error, REFUSALS) or (isinstance(error, PlatformError) and error.permanent):
         return 1
     is_bug = not isinstance(error, RelembraError)
     return min(job.max_attempts, jobs.PATIENCE) if is_bug else job.max_attempts
@@ -109,7 +112,7 @@ def _park(db: Database, job: Job, error: Exception) -> None:
     """For a job that can't even be failed in the usual way."""
     _record(job, error)
     with db.write(job.workspace_id) as connection:
-        jobs.park(connection, job, incidents.reason(error), for_good=isinstance(error, _FatalError))
+        jobs.park(connection, job, incidents.reason(error))
 
 
 def _record(job: Job, error: Exception) -> None:

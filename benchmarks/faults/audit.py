@@ -40,7 +40,7 @@ def audit(stage: Stage, traffic: Traffic, *excused: str) -> Audit:
     Of `REFUSED`, `UNANSWERED` and `NOT_OFFERED`, what is not `excused` is a fault too.
     """
     stage.slack.platform.redeliver()
-    stage.settle()
+    stage.settle(900)
     traffic.accept_offers(random.Random(traffic.seed))
     stage.settle()
     found, kept, summed_up = Audit(), Counter(stage.contents()), Counter(stage.summaries())

@@ -30,6 +30,8 @@ LEASE = timedelta(seconds=15)
 MAX_ATTEMPTS = 12
 # After this many failures a job holds up no other, and one that no outage explains is given up.
 PATIENCE = 3
+# A restart is no cure for this error, so `revive` passes it over.
+DIED = "The process ended each time that this job was running."
 
 _earlier = jobs.alias("earlier")
 _NOW = bindparam("now", type_=jobs.c.due_at.type)
@@ -208,15 +210,14 @@ def leave_lane(connection: Connection, job: Job) -> None:
     _settle(connection, job, lane=f"alone:{job.id}")
 
 
-def park(connection: Connection, job: Job, error: str, *, for_good: bool = False) -> None:
-    """Give a job up, which frees its lane. Unless `for_good`, `revive` gives it another round."""
-    most = 1 if for_good else job.max_attempts
-    _settle(connection, job, error=error[:500], holder=None, state="parked", max_attempts=most)
+def park(connection: Connection, job: Job, error: str) -> None:
+    """Give a job up, which frees its lane. `revive` gives it another round."""
+    _settle(connection, job, error=error[:500], holder=None, state="parked")
 
 
 def revive(connection: Connection, routes: Collection[str]) -> None:
     """Try at once what has failed, as if it had failed once. A restart often follows the cure."""
-    failed = and_(jobs.c.state != "done", jobs.c.error.is_not(None), jobs.c.holder.is_(None))
+    failed = and_(jobs.c.state != "done", jobs.c.error != DIED, jobs.c.holder.is_(None))
     retry = update(jobs).where(failed, jobs.c.route.in_(routes), jobs.c.max_attempts > 1)
     connection.execute(retry.values(state="pending", attempts=1, due_at=datetime.now(UTC)))
 

@@ -124,19 +124,40 @@ def test_a_job_that_cannot_even_be_opened_is_parked(runtime):
     assert row(runtime, "headless").state == "parked"
 
 
-def test_a_job_that_keeps_ending_the_process_is_not_run_again(runtime, monkeypatch):
-    failing_with(SystemExit(), monkeypatch)
-    add(runtime, "fatal", "bad", max_attempts=4)
-
-    for _ in range(6):
+def die(runtime, times):
+    for _ in range(times):
         with pytest.raises(SystemExit):
             try_next(runtime)
+
+
+def test_a_job_that_the_process_keeps_dying_under_waits_and_is_not_lost(runtime, monkeypatch):
+    failing_with(SystemExit(), monkeypatch)
+    add(runtime, "bystander", "bad", max_attempts=4)
+    die(runtime, 6)
+
+    try_next(runtime)
+    with runtime.db.write(None) as connection:
+        jobs.revive(connection, ["rest"])
+    assert jobs.claim(runtime.db, ["rest"]) is None
+
+    monkeypatch.setitem(work.HANDLERS, "bad", lambda *_: None)
+    try_next(runtime)
+    assert row(runtime, "bystander").state == "done"
+
+
+def test_a_job_that_always_ends_the_process_is_parked_for_good(runtime, monkeypatch):
+    failing_with(SystemExit(), monkeypatch)
+    add(runtime, "fatal", "bad", max_attempts=4)
+    die(runtime, 6)
+    for _ in range(12):
+        try_next(runtime)
+        die(runtime, 1)
+
     try_next(runtime)
     with runtime.db.write(None) as connection:
         jobs.revive(connection, ["rest"])
 
-    assert "The process ended" in row(runtime, "fatal").error
-    assert row(runtime, "fatal").state == "parked"
+    assert (row(runtime, "fatal").state, row(runtime, "fatal").error) == ("parked", jobs.DIED)
 
 
 def test_the_jobs_of_a_dead_request_go_to_the_workers_and_a_live_ones_do_not(runtime):
