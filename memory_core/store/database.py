@@ -5,7 +5,6 @@ workspace's row first. So a write may read, decide and then write without losing
 """
 
 import sqlite3
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -30,7 +29,6 @@ T = TypeVar("T")
 _BUSY_SECONDS = 30
 # A Galera cluster takes some six seconds to give up on a node.
 _FAILOVER_SECONDS = 10
-_REST_SECONDS = 0.5
 _MYSQL_DEADLOCK = 1213
 _MYSQL_FULL = (1021, 1114)
 _OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError, sqlite3.OperationalError)
@@ -67,8 +65,10 @@ class Database:
                 self._writer = _sqlite(self._url, "BEGIN IMMEDIATE")
                 self._reader = _sqlite(self._url, "BEGIN")
             else:
-                self._writer = _mysql(self._url, "READ COMMITTED")
-                self._reader = _mysql(self._url, "REPEATABLE READ")
+                from memory_core.store.mysql import engine_for
+
+                self._writer = engine_for(self._url, "READ COMMITTED")
+                self._reader = engine_for(self._url, "REPEATABLE READ")
         try:
             self.retrying(self._migrate)
         except BaseException:
@@ -267,32 +267,4 @@ def _sqlite(url: URL, begin: str) -> Engine:
             connection.execute(f"PRAGMA {pragma}")
 
     event.listen(engine, "begin", lambda connection: connection.connection.execute(begin))
-    return engine
-
-
-def _mysql(url: URL, isolation: str) -> Engine:
-    engine = create_engine(
-        url,
-        isolation_level=isolation,
-        pool_pre_ping=True,
-        pool_size=10,
-        max_overflow=20,
-        hide_parameters=True,
-        connect_args={"connect_timeout": 5, "read_timeout": 120, "write_timeout": 120},
-    )
-    refusal: tuple[float, tuple[object, ...]] = (0, ())
-
-    @event.listens_for(engine, "do_connect")
-    def connect(dialect: Any, _record: Any, args: Any, options: Any) -> Any:
-        """Each try loads the TLS roots. In an outage, every thread's would use up the processor."""
-        nonlocal refusal
-        refused = dialect.loaded_dbapi.OperationalError
-        if time.monotonic() < refusal[0]:
-            raise refused(*refusal[1])
-        try:
-            return dialect.connect(*args, **options)
-        except refused as error:
-            refusal = (time.monotonic() + _REST_SECONDS, error.args)
-            raise
-
     return engine

@@ -10,7 +10,6 @@ from adapters.web.app import create_app
 from memory_core import Workspace, backups, rationing
 from memory_core.store import jobs
 from tests.support.api import Api
-from tests.support.loopback import eventually
 from tests.support.process import Server
 from tests.support.relay import Relay
 
@@ -115,7 +114,7 @@ def test_a_scrape_outlives_the_database(mysql_url):
         assert (found["database_up"], "memories" in found) == (0, False)
 
         relay.mend()
-        eventually(lambda: scrape(api.app)["database_up"] == 1, "the database")
+        assert scrape(api.app)["database_up"] == 1
 
 
 def test_requests_and_searches_are_timed_and_leave_no_words(api):

@@ -10,7 +10,6 @@ import httpx
 import pytest
 
 from tests.support.api import Agent, Api
-from tests.support.loopback import eventually
 from tests.support.process import Server
 from tests.support.relay import Relay
 
@@ -112,7 +111,6 @@ def test_a_database_out_of_reach_is_a_503_that_hides_its_address(mysql_url):
         assert (refusal["code"], "127.0.0.1" in refusal["detail"]) == ("unavailable", False)
         assert api.http.get("/healthz").status_code == 503
         relay.mend()
-        eventually(lambda: api.http.get("/healthz").is_success, "the database")
         assert kiro.get("memories") == []
 
 
