@@ -20,6 +20,7 @@ from tests.support.discord_server import GUILD, DiscordServer
 from tests.support.loopback import eventually
 from tests.support.process import Server
 from tests.support.slack_server import SlackServer
+from tests.support.team import post_thread
 
 PEOPLE = ("ana", "bruno", "carla")
 
@@ -47,14 +48,7 @@ class Chat:
         return any(words in said.text for said in self.platform.said)
 
     def talk(self, channel: str, script: list[tuple[str, str]]) -> str:
-        """Post (name, text) pairs as a thread, and return the thread."""
-        (name, text), *replies = script
-        thread = self.platform.start_thread(
-            channel, self.platform.post(self.users[name], channel, text)
-        )
-        for name, text in replies:
-            self.platform.post(self.users[name], channel, text, thread)
-        return thread
+        return post_thread(self.platform, self.users, channel, script)
 
     def ask(self, name: str, text: str = "") -> Any:
         """Give a command, and wait for its answer."""
@@ -109,10 +103,12 @@ class Stage:
     def rest(self, server: Server, verb: str, path: str, **options: Any) -> httpx.Response:
         return self._http.request(verb, server.url.replace("/healthz", f"/api/v1{path}"), **options)
 
-    def backlog(self, within: timedelta = timedelta(hours=1)) -> int:
+    def backlog(self) -> int:
         """Count the jobs to be done. Not those for tomorrow, nor those that await an admin."""
         jobs = tables.jobs
-        soon = (jobs.c.due_at < datetime.now(UTC) + within) & ~jobs.c.route.startswith("paused/")
+        soon = (jobs.c.due_at < datetime.now(UTC) + timedelta(hours=1)) & ~jobs.c.route.startswith(
+            "paused/"
+        )
         with self.db.read() as connection:
             return connection.scalar(select(func.count()).where(jobs.c.state == "pending", soon))
 

@@ -11,16 +11,16 @@ from typing import Any, Self
 import httpx
 
 from benchmarks.faults.stage import PEOPLE, Chat, Stage
+from benchmarks.searching.chatter import SYLLABLES
 from tests.support.process import Server
 from tests.support.story import THREAD
 
 OFFER = "1=yes 2=no"
-_SYLLABLES = "ba ca da fe go hi lo ma ne pi ra so tu vi xo ze lan mor tes rin".split()
 
 
 def finding(dice: random.Random) -> str:
     """Words of its own, so that it is no duplicate, echo or routine post."""
-    words = ("".join(dice.choices(_SYLLABLES, k=4)) for _ in range(6))
+    words = ("".join(dice.choices(SYLLABLES, k=4)) for _ in range(6))
     return "The {} service needs {} before {} reaches {}, said {} of {}".format(*words)
 
 

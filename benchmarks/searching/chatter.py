@@ -17,7 +17,7 @@ Nadia Otávio Priya Rafael Sofia Tiago Ursula Victor Wendy Xavier Yara Zeca Alic
 Emma Frank Grace Henry Irene Jack Karen Liam Megan Noah Olivia""".split()
 _SERVICES = """checkout billing search gateway auth payments catalog inventory shipping reports
 kafka redis postgres nginx mobile dashboard scheduler mailer ledger analytics""".split()
-_SYLLABLES = "ba ca da fe go hi lo ma ne pi ra so tu vi xo ze lan mor tes rin".split()
+SYLLABLES = "ba ca da fe go hi lo ma ne pi ra so tu vi xo ze lan mor tes rin".split()
 
 _ENGLISH = {
     "thing": """deploy test build cache query index backup migration release alert token queue
@@ -83,7 +83,7 @@ class _Blanks:
             case "code":
                 return f"PROJ-{self._rng.randrange(1, 9000)}"
             case "rare":
-                return "".join(self._rng.choices(_SYLLABLES, k=self._rng.randint(2, 4)))
+                return "".join(self._rng.choices(SYLLABLES, k=self._rng.randint(2, 4)))
         words = self._words[kind]
         return words[int((len(words) + 1) ** self._rng.random()) - 1]
 

@@ -6,6 +6,15 @@ from tests.support.loopback import eventually
 from tests.support.process import Server
 
 
+def post_thread(platform, people, channel, script):
+    """Post (name, text) pairs as a thread, and return the thread."""
+    (name, text), *replies = script
+    thread = platform.start_thread(channel, platform.post(people[name], channel, text))
+    for name, text in replies:
+        platform.post(people[name], channel, text, thread)
+    return thread
+
+
 class Team:
     def __init__(self, platform, folder, database_url, **environment):
         self.platform = platform
@@ -53,15 +62,7 @@ class Team:
         return eventually(lambda: [s for s in self.platform.said if words in s.text], words)[0]
 
     def talks(self, script, channel=None):
-        """Post (name, text) pairs as a thread, and return the thread."""
-        channel = channel or self.backend
-        (name, text), *replies = script
-        thread = self.platform.start_thread(
-            channel, self.platform.post(self.people[name], channel, text)
-        )
-        for name, text in replies:
-            self.platform.post(self.people[name], channel, text, thread)
-        return thread
+        return post_thread(self.platform, self.people, channel or self.backend, script)
 
     def memories(self, count=None):
         if count is not None:
