@@ -35,6 +35,15 @@ REFUSALS = (
 def explain(error: Exception, say: Voice, *, typed: str = "") -> Reply:
     """`typed` is text that the asker wanted stored; it is handed back, so that it is not lost."""
     text = _refusal(error, say) if isinstance(error, REFUSALS) else _breakdown(error, say)
+    return _handing_back(text, say, typed)
+
+
+def not_yet(say: Voice, typed: str) -> Reply:
+    """For a request that must be acknowledged before it is stored, and that a crash would lose."""
+    return _handing_back(say("error.not_yet"), say, typed)
+
+
+def _handing_back(text: str, say: Voice, typed: str) -> Reply:
     if not typed:
         return Reply(text)
     return Reply(f"{text} {say('error.your_text')}", cards=(Card(body=typed),))

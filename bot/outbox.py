@@ -67,10 +67,11 @@ def deliver(desk: Desk, job: Job, finish: Callable[[Desk, Reply, Target], Reply]
         codec.load(Target, job.payload["target"]),
     )
     if edits := job.payload["edits"]:
-        posted = posted_as(desk, edits)
+        # In this order, or one that is sent between the two questions would seem to have failed.
         with desk.ctx.read() as connection:
             if jobs.is_pending(connection, desk.ctx.workspace_id, desk.cause("reply", edits)):
                 raise PlatformError("The reply that this one overwrites has yet to be sent.")
+        posted = posted_as(desk, edits)
         if not (posted or target.responder):
             return None
         target = replace(target, replace=True, message_id=posted)

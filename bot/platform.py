@@ -169,8 +169,8 @@ class Listener(Protocol):
         """Take an event. Answers come through `Platform.send`, now or later.
 
         Acknowledge a `Request` when `taken` is first called: one that changes anything has then
-        been stored, or is about to be refused. If the database is too slow for that, acknowledge
-        it after `ACK_SECONDS`, or the asker could not even be told that it failed.
+        been stored, or is about to be refused. After `ACK_SECONDS` without that call, answer with
+        `failures.not_yet`, or else not at all: a bare acknowledgement would be a false promise.
         """
 
     def hear(self, event: Event) -> Future[None]:

@@ -12,7 +12,7 @@ from discord import InteractionType
 
 from adapters.discord import commands, messages, render
 from adapters.discord.directory import Directory, place_of
-from bot import events
+from bot import events, failures, requests
 from bot.codec import Packed
 from bot.locales import Voice, language_of_locale
 from bot.platform import ACK_SECONDS, Listener
@@ -45,7 +45,7 @@ class Interactions:
         data: Json = dict(interaction.data or {})
         room = interaction.channel
         if not isinstance(room, discord.abc.GuildChannel | discord.Thread):
-            await self._refuse(interaction, Reply(self._voice(interaction)("error.not_served")))
+            await self._answer(interaction, Reply(self._voice(interaction)("error.not_served")))
             return
         self._directory.saw(interaction.user)
         pressed = interaction.message if interaction.type == InteractionType.component else None
@@ -71,7 +71,7 @@ class Interactions:
             if isinstance(form, Form):
                 await interaction.response.send_modal(render.modal(form))
             else:
-                await self._refuse(
+                await self._answer(
                     interaction, form or Reply(self._voice(interaction)("error.slow"))
                 )
         else:
@@ -93,7 +93,11 @@ class Interactions:
         try:
             with suppress(TimeoutError):
                 await asyncio.wait_for(taken.wait(), ACK_SECONDS)
-            await interaction.response.defer(ephemeral=True, thinking=thinking)
+            if taken.is_set():
+                await interaction.response.defer(ephemeral=True, thinking=thinking)
+            else:
+                notice = failures.not_yet(self._voice(interaction), requests.typed(request))
+                await self._answer(interaction, notice)
         finally:
             self._deferring.pop(interaction.token).set()
         await handled
@@ -127,8 +131,9 @@ class Interactions:
         return Voice(language, self._config.command_prefix)
 
     @staticmethod
-    async def _refuse(interaction: discord.Interaction, reply: Reply) -> None:
-        await interaction.response.send_message(render.escape(reply.text), ephemeral=True)
+    async def _answer(interaction: discord.Interaction, reply: Reply) -> None:
+        (page,) = render.pages(reply, most=1)
+        await interaction.response.send_message(page.content, embeds=page.embeds, ephemeral=True)
 
 
 def _inputs(components: list[Json]) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Event, Lock
+from typing import Any
 
 from slack_bolt import App, BoltContext, BoltRequest, BoltResponse
 from slack_sdk.socket_mode.request import SocketModeRequest
@@ -15,7 +16,8 @@ from adapters.slack import render
 from adapters.slack.api import Api, Json, SlackError
 from adapters.slack.events import Translator
 from adapters.slack.links import Ack, Links
-from bot import incidents
+from adapters.slack.mrkdwn import unescape
+from bot import failures, incidents
 from bot.events import AnyRequest, Click, Connected
 from bot.locales import Voice
 from bot.platform import ACK_SECONDS, CLOSING_SECONDS, Listener, PlatformError
@@ -44,7 +46,7 @@ class Connection:
         # behind commands.
         self._events, self._requests = ThreadPoolExecutor(1), ThreadPoolExecutor(64)
         self._forms = ThreadPoolExecutor(8)
-        self._in_hand: set[Future[None]] = set()
+        self._in_hand: set[Future[Any]] = set()
         self._connected_before = False
 
     def run(self, stop: Event, on_state: Callable[[str], None]) -> None:
@@ -59,9 +61,7 @@ class Connection:
             if request.type == "events_api":
                 self._track(self._events.submit(self._hear, request.payload["event"], ack))
             else:
-                ack = _once(ack)
-                asyncio.get_running_loop().call_later(ACK_SECONDS, ack)
-                self._track(self._requests.submit(_dispatch, app, request.payload, ack))
+                self._take(app, request, ack)
 
         async def stay_connected(links: Links) -> None:
             try:
@@ -128,6 +128,25 @@ class Connection:
         app.error(on_error)
         return app
 
+    def _take(self, app: App, request: SocketModeRequest, ack: Ack) -> None:
+        """Only a command's ack can carry words. With no ack, Slack warns, and a form stays open."""
+        first, body = Lock(), request.payload
+
+        def taken() -> None:
+            if first.acquire(blocking=False):
+                ack()
+
+        def overdue() -> None:
+            if first.acquire(blocking=False):
+                say, typed = self._voice(body["user_id"]), unescape(body.get("text") or "")
+                notice = failures.not_yet(say, typed)
+                ack(render.messages(notice, most=1)[0])
+
+        if request.type == "slash_commands":
+            asyncio.get_running_loop().call_later(ACK_SECONDS, overdue)
+        asked = BoltRequest(mode="socket_mode", body=body, context={"taken": taken})
+        self._track(self._requests.submit(app.dispatch, asked))
+
     def _hear(self, event: Json, ack: Ack) -> None:
         """Slack sends again what is not acknowledged."""
         if event.get("type") == "app_uninstalled":
@@ -139,7 +158,7 @@ class Connection:
         else:
             ack()
 
-    def _track(self, work: Future[None]) -> None:
+    def _track(self, work: Future[Any]) -> None:
         def done(_: object) -> None:
             self._in_hand.discard(work)
             if error := work.exception():
@@ -153,10 +172,9 @@ class Connection:
             click = self._translate.click(body)
             return click, self._listener.form(click)
 
-        say = Voice(self._config.language, self._config.command_prefix)
         pending, placeholder = self._forms.submit(prepare), None
         if not wait([pending], _FORM_SECONDS).done:
-            view = render.notice("Relembra", say("form.loading"))
+            view = render.notice("Relembra", self._voice(body["user"]["id"])("form.loading"))
             placeholder = self._api.call("views.open", trigger_id=body["trigger_id"], view=view)
         click, form = pending.result()
         view = (
@@ -171,6 +189,10 @@ class Connection:
         else:
             self._send(form, Target(click.place, click.responder, click.author.id))
 
+    def _voice(self, user: str) -> Voice:
+        language = self._translate.language(user) or self._config.language
+        return Voice(language, self._config.command_prefix)
+
     def _note_connections(self, count: int) -> None:
         """Two are normal for a moment, while Slack renews a link."""
         if count > 2 or (count > 1 and not self._connected_before):
@@ -180,15 +202,6 @@ class Connection:
                 count,
             )
         self._connected_before = True
-
-
-def _dispatch(app: App, payload: Json, ack: Ack) -> None:
-    app.dispatch(BoltRequest(mode="socket_mode", body=payload, context={"taken": ack}))
-
-
-def _once(ack: Ack) -> Ack:
-    first = Lock()
-    return lambda: first.acquire(blocking=False) and ack()
 
 
 def _log(error: BaseException) -> None:

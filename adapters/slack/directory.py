@@ -8,7 +8,7 @@ from adapters.slack.api import Api, Json, SlackError
 from bot.events import Place
 from bot.locales import language_of_locale
 from bot.platform import Access, ChannelInfo, PlatformError, Readers
-from memory_core.model import Role
+from memory_core.model import Language, Role
 
 _TYPES = "public_channel,private_channel"
 # Past this many, listing the whole team takes fewer requests than asking about each.
@@ -19,15 +19,18 @@ class Directory:
     def __init__(self, api: Api) -> None:
         self._api = api
         self._names: Cache[str] = Cache(3600)
+        self._languages: Cache[Language | None] = Cache(24 * 3600)
         self._roles: Cache[Role] = Cache(300)
         self._team: Cache[dict[str, Role]] = Cache(300)
         self._joined: Cache[dict[str, Json]] = Cache(10)
         self._others: Cache[Json | None] = Cache(60)
 
-    def forget(self, *, told_of_changes: bool | None = None) -> None:
+    def start_over(self, *, told_of_changes: bool) -> None:
         """A process that gets no events can't know when a channel goes private, so it asks more."""
-        if told_of_changes is not None:
-            self._joined = Cache(10 if told_of_changes else 1)
+        self._joined = Cache(10 if told_of_changes else 1)
+        self.forget()
+
+    def forget(self) -> None:
         for cache in (self._roles, self._team, self._joined, self._others):
             cache.clear()
 
@@ -36,6 +39,10 @@ class Directory:
         with suppress(PlatformError):
             return self._names.get(user, lambda: name_of(self._user(user, hasty=True)))
         return user
+
+    def last_language(self, user: str) -> Language | None:
+        """For when there is no time to ask."""
+        return self._languages.peek(user)
 
     def channels(self) -> list[ChannelInfo]:
         return [_describe(raw, listening=True) for raw in self._ours().values()]
@@ -68,7 +75,7 @@ class Directory:
         # Slack lists a private channel only if we are in it too. Elsewhere, acting there is proof.
         if place.channel and (not told or place.channel not in self._ours()):
             readable.add(place.channel)
-        language = language_of_locale(str(person.get("locale")))
+        language = _language_of(person)
         return Access(role=self._role(person), channels=frozenset(readable), language=language)
 
     def readers(self, channel: str) -> Readers:
@@ -102,6 +109,7 @@ class Directory:
             if error.code not in ("user_not_found", "user_not_visible"):
                 raise
             found = {"id": user, "is_stranger": True}
+        self._languages.put(user, _language_of(found))
         return found
 
     def _role(self, person: Json) -> Role:
@@ -140,6 +148,10 @@ def name_of(person: Json) -> str:
     profile = person.get("profile") or {}
     names = (profile.get("display_name"), profile.get("real_name"), person.get("real_name"))
     return str(next(filter(None, names), None) or person.get("name") or person["id"])
+
+
+def _language_of(person: Json) -> Language | None:
+    return language_of_locale(str(person.get("locale")))
 
 
 def _describe(raw: Json, *, listening: bool) -> ChannelInfo:

@@ -12,6 +12,7 @@ from adapters.slack.messages import Reader
 from bot import events
 from bot.codec import Packed
 from bot.events import Author, Event, Place
+from memory_core.model import Language
 
 _CLOSING = ("channel_deleted", "group_deleted", "channel_archive", "group_archive")
 _ABOUT_ACCESS = (
@@ -92,6 +93,9 @@ class Translator:
             for name, inputs in view["state"]["values"].items()
         }
         return events.FormSubmitted(**asked, action=origin["action"], values=values)
+
+    def language(self, user: str) -> Language | None:
+        return self._directory.last_language(user)
 
     def _message(self, event: Json) -> Event | None:
         channel, subtype = event["channel"], str(event.get("subtype"))

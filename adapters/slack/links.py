@@ -7,17 +7,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from threading import Event
+from typing import Protocol
 
 import aiohttp
 from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
+from slack_sdk.socket_mode.response import SocketModeResponse
 from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.slack.api import Json, code_of
 from bot.platform import PlatformError
-
-Ack = Callable[[], object]
 
 _OPEN_SECONDS, _LINGER_SECONDS, _BETWEEN_OPENS_SECONDS = 15, 5, 1
 _BAD_TOKEN = (
@@ -27,6 +27,11 @@ _BAD_TOKEN = (
     "token_revoked",
     "missing_scope",
 )
+
+
+class Ack(Protocol):
+    def __call__(self, message: Json | None = None, /) -> object:
+        """A command's may carry a message for its author."""
 
 
 class _Link(SocketModeClient):
@@ -50,7 +55,7 @@ class Links:
         self._on_hello, self._on_request = on_hello, on_request
         # Each link that is open, and when it was opened.
         self._open: dict[_Link, float] = {}
-        self._acks: deque[tuple[_Link, str]] = deque()
+        self._acks: deque[tuple[_Link, SocketModeResponse]] = deque()
         self._called = False
 
     async def keep(self, stop: Event, on_drop: Callable[[], None]) -> None:
@@ -102,9 +107,15 @@ class Links:
         self._open[link] = time.monotonic()
         return link
 
-    def _ack(self, loop: asyncio.AbstractEventLoop, link: _Link, envelope: str) -> None:
+    def _ack(
+        self,
+        loop: asyncio.AbstractEventLoop,
+        link: _Link,
+        envelope: str,
+        message: Json | None = None,
+    ) -> None:
         """Waking the loop costs more than an ack, so one call sends all that have gathered."""
-        self._acks.append((link, envelope))
+        self._acks.append((link, SocketModeResponse(envelope, message)))
         if not self._called:
             self._called = True
             with suppress(RuntimeError):  # The loop has closed, and Slack will send it again.
@@ -113,6 +124,6 @@ class Links:
     async def _send_acks(self) -> None:
         self._called = False
         while self._acks:
-            link, envelope = self._acks.popleft()
+            link, response = self._acks.popleft()
             with suppress(ConnectionError):
-                await link.send_socket_mode_response({"envelope_id": envelope})
+                await link.send_socket_mode_response(response)

@@ -50,7 +50,7 @@ class SlackPlatform:
     def run(self, listener: Listener, stop: Event, on_state: Callable[[str], None]) -> None:
         def note(state: str) -> None:
             if state == "connected":
-                self._directory.forget(told_of_changes=True)
+                self._directory.start_over(told_of_changes=True)
                 self.ready = True
             on_state(state)
 
@@ -58,7 +58,7 @@ class SlackPlatform:
 
     def stand_by(self, stop: Event) -> None:
         """The Web API needs no socket."""
-        self._directory.forget(told_of_changes=False)
+        self._directory.start_over(told_of_changes=False)
         self.ready = bool(self._api.me)
         stop.wait()
 

@@ -13,6 +13,7 @@ UNANSWERED = "searches that got no answer"
 NOT_OFFERED = "long threads that got no offer"
 
 _NOT_TAKEN = "never acknowledged"
+_WARNED = "acknowledged as not done yet"
 _NOTHING_DONE = "so nothing was done"
 
 Figures = dict[str, float]
@@ -64,7 +65,8 @@ def audit(stage: Stage, traffic: Traffic, *excused: str) -> Audit:
 
 def _check(found: Audit, sent: Sent, copies: int) -> None:
     what = f"{sent.kind} on {sent.chat.platform.name if sent.chat else 'REST'}"
-    found.counts[what if sent.promised else _NOT_TAKEN] += 1
+    is_warned = sent.chat and sent.request in sent.chat.platform.notices
+    found.counts[what if sent.promised else _WARNED if is_warned else _NOT_TAKEN] += 1
     answers, is_save = _answers(sent), sent.kind in ("save", "mention")
     if not copies and any(_NOTHING_DONE in text for text in answers):
         found.counts[REFUSED] += 1
@@ -72,6 +74,8 @@ def _check(found: Audit, sent: Sent, copies: int) -> None:
         found.faults.append(f"{what} is stored {copies} times: {sent.text}")
     elif is_save and not all(text.startswith("Saved") for text in answers):
         found.faults.append(f"{what} was answered with {answers}")
+    if any(text.startswith("Saved") for text in answers) and not copies:
+        found.faults.append(f"{what} was said to be saved, and is not: {sent.text}")
     if len(answers) > 1 or (is_save and sent.promised and not answers):
         found.faults.append(f"{what} has {len(answers)} answers: {sent.text}")
     found.counts[UNANSWERED] += sent.kind == "search" and sent.promised and not answers

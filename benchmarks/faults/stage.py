@@ -44,6 +44,10 @@ class Chat:
     def answers(self, request: str) -> list[Any]:
         return [said for said in self.platform.said if said.request == request]
 
+    def has_taken(self, request: str | None) -> bool:
+        """Whether it was acknowledged, and not with a notice that it is yet to be stored."""
+        return request in self.platform.acks and request not in self.platform.notices
+
     def has_said(self, words: str) -> bool:
         return any(words in said.text for said in self.platform.said)
 

@@ -40,7 +40,7 @@ class Sent:
         """A message stays on its platform, so it counts whether or not anyone was listening."""
         if self.chat is None:
             return self.accepted
-        return self.kind in ("mention", "capture") or self.request in self.chat.platform.acks
+        return self.kind in ("mention", "capture") or self.chat.has_taken(self.request)
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Talk:
 
     @property
     def accepted(self) -> bool:
-        return self.typed or self.click in self.chat.platform.acks
+        return self.typed or self.chat.has_taken(self.click)
 
 
 @dataclass

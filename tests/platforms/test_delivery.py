@@ -1,11 +1,15 @@
 """What the way in and out must keep to: each reply once, limits, and access on standby."""
 
 import re
+import sqlite3
+from contextlib import closing, contextmanager
 
 import httpx
+from sqlalchemy import make_url
 
 from tests.support.loopback import eventually
 from tests.support.process import Server
+from tests.support.team import Team
 
 
 def lose_the_answer_to(platform, *parts):
@@ -91,3 +95,42 @@ def test_a_channel_that_nobody_has_spoken_in_can_be_named(team, platform):
     new = platform.add_channel("launch", [team.ana])
 
     eventually(lambda: "launch" in team.asks(team.ana, "admin", f"backfill <#{new}>").text)
+
+
+@contextmanager
+def stalled(sqlite_url):
+    with closing(sqlite3.connect(make_url(sqlite_url).database, timeout=30)) as connection:
+        connection.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def test_a_save_that_cannot_be_stored_in_time_is_not_promised(team, platform, sqlite_url):
+    text = "Ask <!channel> & @everyone before a deploy"
+    team.asks(team.ana, "search", "anything")
+    platform.expects_acks = False
+
+    with stalled(sqlite_url):
+        request = platform.command(team.ana, team.general, "save", text)
+        notice = eventually(lambda: platform.notices.get(request), "the notice")
+
+    assert "isn't done yet" in notice
+    assert "before a deploy" in notice
+    assert team.hears("Saved as memory 1").to == team.ana
+
+
+def test_slack_is_left_to_say_that_a_form_was_not_taken(slack, tmp_path, sqlite_url):
+    with Team(slack, tmp_path, sqlite_url) as team:
+        team.asks(team.ana, "save", "Lunch is at noon")
+        slack.press(team.ana, team.asks(team.ana, "get", "1"), "Edit")
+        (form,) = eventually(lambda: slack.forms, "the form")
+        slack.expects_acks = False
+
+        with stalled(sqlite_url):
+            slack.submit(team.ana, form, content="Lunch is at one")
+            submission = slack.last_envelope
+            later = slack.command(team.ana, team.general, "save", "Tea is at four")
+            eventually(lambda: later in slack.notices, "a later command's deadline")
+            assert submission not in slack.acks
+
+        eventually(lambda: submission in slack.acks, "the ack")
+        eventually(lambda: team.ws.get(1).content == "Lunch is at one", "the edit")

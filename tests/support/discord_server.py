@@ -80,6 +80,8 @@ class DiscordServer(Loopback):
         self._socket, self._sequence, self._interactions, self._last_id = None, 0, {}, 0
         # By interaction, the seconds that its first response took.
         self.acks, self.expects_acks = {}, True
+        # By interaction, a first response that only asks for patience. It is not among `said`.
+        self.notices = {}
         self._nonces, self._onlookers, self._frames = {}, set(), deque(maxlen=5000)
 
     def routes(self):
@@ -532,6 +534,10 @@ class DiscordServer(Loopback):
             self.forms.append(data | {"room": state["room"]})
         elif body["type"] == 8:
             self.choices = data["choices"]
+        elif body["type"] == 4 and data["content"].startswith("⏳"):
+            self._refuse(discord_limits.problems(data))
+            self.notices[interaction_id] = Said(data, state["room"], None, None, "").text
+            state["original"], state["flags"] = None, data["flags"]
         elif body["type"] == 4:
             self._say(state["room"], data, state["user"])
         elif body["type"] == 5:

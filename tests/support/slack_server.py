@@ -82,6 +82,8 @@ class SlackServer(Loopback):
         self.said, self.forms, self.calls = [], [], []
         # By envelope: the seconds that its ack took; and what has had none, with when it was sent.
         self.acks, self._unacked = {}, {}
+        # By command, the words that its ack carried.
+        self.notices = {}
         self.limited, self.files, self._then = set(), {}, None
         self._socket, self._numbers, self._hooks, self._triggers = None, itertools.count(1), {}, {}
         self._last_ts, self.response_urls_expired, self.expects_acks = 0, False, True
@@ -331,7 +333,11 @@ class SlackServer(Loopback):
             await socket.send_json({"type": "hello", "num_connections": 1})
             async for frame in socket:
                 if frame.type == web.WSMsgType.TEXT:
-                    envelope = json.loads(frame.data)["envelope_id"]
+                    ack = json.loads(frame.data)
+                    envelope = ack["envelope_id"]
+                    if message := ack.get("payload"):
+                        self.faults += slack_limits.problems(message)
+                        self.notices[envelope] = Said(message, "").text
                     if sent := self._unacked.pop(envelope, None):
                         self.acks[envelope] = time.monotonic() - sent[0]
         finally:
