@@ -9,6 +9,7 @@ from bot.desk import Desk, Routes
 from bot.platform import Platform, PlatformError
 from memory_core import identities, tokens
 from memory_core.bearer import Bearer
+from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
 from memory_core.errors import BadTokenError, RateLimitError, TokenScopeError
 from memory_core.runtime import Runtime
@@ -91,6 +92,15 @@ def desk_for(platforms: Platforms, ctx: Context, identity: str, server: str) -> 
     if platform is None or not platform.ready:
         raise PlatformError(f"This server can't ask {name} about a person just now.")
     return Desk(ctx, platform, server, Routes(name), lambda: None, hears=False), user
+
+
+def require_operator(bearer: Bearer) -> None:
+    """The metrics add up every workspace, and another one's admins may be strangers."""
+    if bearer.scope != "admin" or bearer.ctx.workspace_name() != DEFAULT_WORKSPACE:
+        raise TokenScopeError(
+            f"The metrics take an admin token of the workspace {DEFAULT_WORKSPACE}. "
+            "`relembra token create prometheus --scope admin` makes one."
+        )
 
 
 def require_workspace(bearer: Bearer, meant: str) -> None:

@@ -115,7 +115,8 @@ class Config(BaseModel):
             name = str(problem["loc"][0])
             if problem["type"] == "extra_forbidden":
                 near = get_close_matches(name.lower(), cls.model_fields, n=1)
-                cure = f"Did you mean {near[0]}?" if near else "See config.example.toml."
+                known = ", ".join(sorted(cls.model_fields))
+                cure = f"Did you mean {near[0]}?" if near else f"The keys are {known}."
                 raise ConfigError(f"{file} has an unknown key, {name}. {cure}") from None
             place = ".".join(str(part) for part in problem["loc"] if part != "[key]")
             source = variable_for(name) if name in exported else f"{place} in {file}"

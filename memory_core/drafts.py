@@ -16,6 +16,7 @@ MAX_TITLE = 300
 MAX_KEY = 100
 MAX_TAGS = 50
 MAX_QUERY = 10_000
+MIN_RELEVANCE, MAX_RELEVANCE = 0.1, 5
 
 _CHANNEL = re.compile(r"[a-z][a-z0-9_-]{0,19}:\S+")
 _PERMALINK = re.compile(r"https?://[^\s<>|]+")
@@ -55,7 +56,7 @@ def checked_change(change: Change) -> Change:
         source_agent=_masked("source_agent", change.source_agent, 200),
         relevance_score=None
         if change.relevance_score is None
-        else number("relevance_score", change.relevance_score, 0.1, 5),
+        else number("relevance_score", change.relevance_score, MIN_RELEVANCE, MAX_RELEVANCE),
     )
 
 

@@ -12,10 +12,9 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from adapters.web import bodies, problems
-from bot.gate import Gate
+from bot.gate import Gate, require_operator
 from memory_core.bearer import Bearer
-from memory_core.config import DEFAULT_WORKSPACE
-from memory_core.errors import RelembraError, TokenScopeError
+from memory_core.errors import RelembraError
 from memory_core.hosts import is_loopback
 
 METRICS = "/metrics"
@@ -49,14 +48,8 @@ class Guard:
 
     def _admit(self, path: str, secret: str) -> Bearer:
         bearer = self._gate.admit(secret)
-        # The metrics add up every workspace, and another one's admins may be strangers.
-        if path == METRICS and not (
-            bearer.scope == "admin" and bearer.ctx.workspace_name() == DEFAULT_WORKSPACE
-        ):
-            raise TokenScopeError(
-                f"The metrics take an admin token of the workspace {DEFAULT_WORKSPACE}. "
-                "`relembra token create prometheus --scope admin` makes one."
-            )
+        if path == METRICS:
+            require_operator(bearer)
         return bearer
 
 

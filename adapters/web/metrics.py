@@ -13,10 +13,9 @@ from prometheus_client.exposition import choose_encoder
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from adapters.web import tasks
 from adapters.web.console import app as console
 from adapters.web.health import Health
-from bot import work
+from bot import tasks, work
 from bot.desk import Routes
 from memory_core import backups
 from memory_core.errors import DatabaseError

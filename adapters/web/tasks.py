@@ -1,36 +1,30 @@
-"""Another system's tasks as a chat platform, whose replies go back in the HTTP response.
-
-Each token's public tasks are a channel of their own, so that two systems' ids never meet.
-"""
+"""Another system's tasks as a chat platform, whose replies go back in the HTTP response."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
-from hashlib import sha256
 from threading import Lock
 from typing import Literal
 from uuid import uuid4
 
-from bot import codec, intake, transcript
+from bot import codec, intake, tasks, transcript
 from bot.bot import Bot
 from bot.desk import Desk, Routes
-from bot.events import Author, Click, Message, Place
+from bot.events import Click, Message, Place
 from bot.platform import Access, ChannelInfo, Page, Readers
 from bot.replies import Reply, Target
+from bot.tasks import NAME
 from bot.worker import Worker
-from memory_core import drafts
 from memory_core.access import Channel
 from memory_core.bearer import Bearer
 from memory_core.context import Context
-from memory_core.errors import InvalidInputError, NotAllowedError, TokenScopeError
 from memory_core.redaction import redact
 from memory_core.runtime import Runtime
-from memory_core.store import directory, jobs, leases, threads
+from memory_core.store import directory, jobs, leases
 from memory_core.store.database import Database
 
-NAME = "rest"
 MAX_URL = 500
 _MENTION = re.compile(r"(?<!\w)@relembra\b", re.IGNORECASE)
 
@@ -135,12 +129,12 @@ class Tasks:
         self._turns: dict[int, Lock] = defaultdict(Lock)
 
     def hear(self, caller: Bearer, ref: str | None, post: Post) -> list[BotReply]:
-        channel = self._runtime.db.retrying(_channel, caller, ref)
+        channel = self._runtime.db.retrying(tasks.channel_for, caller, ref)
         to_bot = _MENTION.search(post.text) and post.title is None
         message = Message(
             place=Place(str(caller.ctx.workspace_id), channel.external_id, post.task),
             id=post.id,
-            author=_author(caller, post.author, post.kind),
+            author=tasks.author(caller, post.author, post.kind),
             text=post.text,
             sent_at=post.at,
             permalink=post.url and redact(post.url)[:MAX_URL],
@@ -152,14 +146,11 @@ class Tasks:
     def answer(
         self, caller: Bearer, ref: str, task: str, offer_id: int, accept: bool, author: str
     ) -> list[BotReply]:
-        own = own_channel(caller)
-        if not ref.startswith(f"{NAME}:") or ref not in (own, *caller.channels):
-            raise TokenScopeError("That offer is for the people in its own thread to answer.")
-        channel = self._runtime.db.retrying(_channel, caller, None if ref == own else ref)
+        channel = self._runtime.db.retrying(tasks.channel_of_offer, caller, ref)
         click = Click(
             id=uuid4().hex,
             place=Place(str(caller.ctx.workspace_id), channel.external_id, task),
-            author=_author(caller, author, "person"),
+            author=tasks.author(caller, author, "person"),
             action=f"offer:{offer_id}:{accept:d}",
         )
         return self._work(channel, click)
@@ -172,7 +163,7 @@ class Tasks:
 
         def queue() -> None:
             with ctx.db.together():
-                if new := _note(ctx, channel, event) if isinstance(event, Message) else event:
+                if new := tasks.note(ctx, channel, event) if isinstance(event, Message) else event:
                     intake.queue(Desk(ctx, platform, new.place.server, bot.routes, bot.wake), new)
 
         with self._turns[channel.id], leases.turn(ctx.db, bot.routes.main, jobs.LEASE) as renew:
@@ -198,48 +189,6 @@ def _leave_to_workers(db: Database, routes: Routes) -> None:
     with db.write(None) as connection:
         jobs.reroute(connection, routes.main, Routes(NAME).main)
         jobs.reroute(connection, routes.slow, Routes(NAME).slow)
-
-
-def own_channel(caller: Bearer) -> str:
-    """Where a token's public tasks are."""
-    assert caller.ctx.viewer
-    return f"{NAME}:~{sha256(caller.ctx.viewer.identity.encode()).hexdigest()[:12]}"
-
-
-def _note(ctx: Context, channel: Channel, message: Message) -> Message | None:
-    """Put a message in the transcript. Under a known id it is an edit, or None if it is no news."""
-    with ctx.write() as connection:
-        if known := threads.seen(connection, channel.id, message.id):
-            kept = transcript.find(ctx, NAME, message.place, message.id)
-            if known.gone or kept is None:
-                return None
-            if (kept.text, kept.post_title) == (message.text, message.post_title):
-                return None
-            message = replace(message, sent_at=known.sent_at, edited_at=message.sent_at)
-        if message.to_bot is None:
-            transcript.keep(ctx, channel.id, message)
-    return message
-
-
-def _channel(caller: Bearer, ref: str | None) -> Channel:
-    ctx = caller.ctx
-    if ref is not None and not ref.startswith(f"{NAME}:"):
-        message = "A task's channel is `public`, or one like rest:hr that the token was granted."
-        raise InvalidInputError("channel", "range", message)
-    if ref is not None and ref not in caller.channels:
-        raise NotAllowedError("write_there")
-    with ctx.write() as connection:
-        channel = directory.ensure_channel(connection, ctx.workspace_id, ref or own_channel(caller))
-        if ref is None and not channel.public:
-            directory.update_channel(connection, channel.id, name=caller.name, public=True)
-    return channel
-
-
-def _author(caller: Bearer, name: str, kind: Literal["person", "agent"]) -> Author:
-    name = redact(drafts.line("author", name, 80))[:80]
-    # Two members' tokens may have one name.
-    token = own_channel(caller).removeprefix(f"{NAME}:")
-    return Author(f"{token}/{name}", f"{name} via {caller.name}", kind)
 
 
 def _spelled(reply: Reply) -> str:

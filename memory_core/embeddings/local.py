@@ -1,7 +1,7 @@
 """IBM's multilingual granite model, run on this machine's processor."""
 
+import logging
 import os
-import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +15,8 @@ from memory_core.embeddings import exiting
 from memory_core.embeddings.bert import Weights, build_encoder, widen
 from memory_core.embeddings.embedder import Calibration, Floats, Lexicon, Pieces, unit_rows
 from memory_core.errors import EmbeddingError
+
+log = logging.getLogger(__name__)
 
 REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
 REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
@@ -143,7 +145,7 @@ def _download() -> None:
         get_hf_file_metadata(
             hf_hub_url(REPOSITORY, _FILES[0], revision=REVISION), token=False, timeout=10
         )
-        print("Downloading the search model (223 MB, once)...", file=sys.stderr)
+        log.warning("Downloading the search model (223 MB, once)...")
         for name in _FILES:
             hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=folder(), token=False)
     except Exception as error:

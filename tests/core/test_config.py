@@ -42,6 +42,7 @@ def test_the_environment_overrides_the_file_and_a_stray_openai_key_is_ignored(wr
     [
         ("language = en", "not valid TOML"),
         ('langauge = "en"', "Did you mean language"),
+        ("zzz = 1", "The keys are .*database_url"),
         ('language = "fr"', "language in .* is not valid"),
         ('discord_token = "Bot quokka"', "one word"),
         ('[workspaces]\n"123" = "default"', "workspaces.123"),

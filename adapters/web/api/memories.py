@@ -21,7 +21,7 @@ from adapters.web.api.fields import (
 from adapters.web.guard import Caller
 from memory_core import replacing
 from memory_core.bearer import Bearer
-from memory_core.drafts import Change
+from memory_core.drafts import MAX_RELEVANCE, MIN_RELEVANCE, Change
 from memory_core.model import Draft, Memory, Version
 from memory_core.saving import Outcome, Saved
 
@@ -36,7 +36,7 @@ class _Fields(Body):
     source_agent: str | None = Field(
         default=None, description="Only an admin token may sign with another name than its own."
     )
-    relevance_score: float | None = Field(default=None, ge=0.1, le=5)
+    relevance_score: float | None = Field(default=None, ge=MIN_RELEVANCE, le=MAX_RELEVANCE)
     channel: Channel = None
 
 

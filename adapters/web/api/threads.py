@@ -10,7 +10,8 @@ from pydantic import Field
 
 from adapters.web.api.fields import Body, Channel, Id, Place, Text
 from adapters.web.guard import Caller
-from adapters.web.tasks import MAX_URL, BotReply, Post, Tasks, own_channel
+from adapters.web.tasks import MAX_URL, BotReply, Post, Tasks
+from bot.tasks import own_channel
 from memory_core import drafts
 from memory_core.bearer import PUBLIC
 from memory_core.drafts import Change

@@ -68,7 +68,7 @@ def _draft(visit: Visit, form: Form) -> Draft:
         relevance = float(form["relevance"].replace(",", ".")) if form["relevance"].strip() else 1
     except ValueError:
         relevance = 0
-    if not 0.1 <= relevance <= 5:
+    if not drafts.MIN_RELEVANCE <= relevance <= drafts.MAX_RELEVANCE:
         raise UsageError("console.save.bad_relevance")
     return Draft(
         form["content"],

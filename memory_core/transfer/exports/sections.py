@@ -167,7 +167,7 @@ class _Edition(Row):
     category: Category
     tags: Tags
     source_agent: Name
-    relevance_score: Annotated[float, Field(ge=0.1, le=5)]
+    relevance_score: Annotated[float, Field(ge=drafts.MIN_RELEVANCE, le=drafts.MAX_RELEVANCE)]
     origin: Origin
     editor: ActorRef
     thread: Id200 | None = None

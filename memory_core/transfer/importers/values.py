@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from memory_core.drafts import MAX_RELEVANCE, MIN_RELEVANCE
 from memory_core.errors import InvalidInputError
 from memory_core.redaction import redact
 from memory_core.transfer.formats import Tally
@@ -18,7 +19,6 @@ _NO = frozenset(["false", "no", "n", "off", "0", "não", "nao"])
 _CHANNEL = re.compile(r"[a-z][a-z0-9_-]{0,19}:(?!//)\S+")
 _GROUPED = re.compile(r"(?P<whole>[1-9]\d{0,2}(?P<mark>[., '])\d{3}(?:(?P=mark)\d{3})*)(?:[.,]0+)?")
 _LARGEST_COUNT = 2**30
-_LEAST_RELEVANCE, _MOST_RELEVANCE = 0.1, 5.0
 
 
 class RowError(InvalidInputError):
@@ -115,9 +115,9 @@ def relevance(value: object, tally: Tally) -> float | None:
     if not (said := word(value)):
         return None
     score = _finite("relevance_score", value, said.replace(",", "."))
-    if not _LEAST_RELEVANCE <= score <= _MOST_RELEVANCE:
+    if not MIN_RELEVANCE <= score <= MAX_RELEVANCE:
         tally.warn("A relevance_score outside 0.1 to 5 was brought to the nearer of those.")
-    return min(max(score, _LEAST_RELEVANCE), _MOST_RELEVANCE)
+    return min(max(score, MIN_RELEVANCE), MAX_RELEVANCE)
 
 
 def access_count(value: object, tally: Tally) -> int:
