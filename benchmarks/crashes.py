@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.faults.audit import NOT_OFFERED, UNANSWERED, Audit, audit
+from benchmarks.faults.audit import NOT_OFFERED, UNANSWERED, Audit, audit, unstored
 from benchmarks.faults.stage import staged
 from benchmarks.faults.traffic import Traffic
 
@@ -15,7 +15,7 @@ _UP_SECONDS = 6
 
 
 def run(folder: Path, url: str | None, kills: int, seed: int, rate: float = 4) -> Audit:
-    dice = random.Random(seed)
+    dice, lost = random.Random(seed), []
     with staged(folder, url) as stage:
         for limit in ("rate_limit", "flood_limit"):
             stage.ws.configure(limit, None)
@@ -34,11 +34,13 @@ def run(folder: Path, url: str | None, kills: int, seed: int, rate: float = 4) -
                         starting = time.monotonic() - began
                     time.sleep(dice.uniform(0, _UP_SECONDS))
                 server.kill()
+                lost += unstored(stage)
                 stage.lapse_leases()
                 print(f"\r{done + 1} of {kills} kills", end="", file=sys.stderr)
         print(file=sys.stderr)
         server.start()
-        return audit(stage, traffic, UNANSWERED, NOT_OFFERED)
+        found = audit(stage, traffic, UNANSWERED, NOT_OFFERED)
+        return Audit(found.counts, found.faults + lost)
 
 
 def main() -> None:

@@ -35,6 +35,8 @@ def burst(stage: Stage, crowd: Crowd, count: int) -> Figures:
     return {
         "slowest acknowledgement, s": max(crowd.platform.acks.values()),
         "never acknowledged": crowd.platform.unacknowledged,
+        "acknowledged as not done yet": len(crowd.platform.notices),
+        "searches that failed": crowd.failures(searches),
         "dropped": sum(text not in kept for text in texts),
         "until all were memories, s": took,
         "searches": len(loaded),

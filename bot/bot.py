@@ -3,7 +3,7 @@
 import logging
 import secrets
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
@@ -43,6 +43,7 @@ class Bot:
         self.on_new_work: Callable[[], None] = lambda: None
         self._workspace, self._allowances = workspace, Allowances.for_people()
         self._inbox = Inbox(self._write_down, runtime.engine.rush)
+        self._reactions = ThreadPoolExecutor(4, "reactions")
         self._servers: set[str] = set()
         self._missed: set[str] = set()
 
@@ -54,6 +55,9 @@ class Bot:
             self._write_down([event])
 
     def hear(self, event: Event) -> Future[None]:
+        # A reaction comes as an event, but is a request, which may have to wait on the platform.
+        if isinstance(event, Request):
+            return self._reactions.submit(self.handle, event)
         return self._inbox.put(event)
 
     def form(self, click: Click) -> Form | Reply:
@@ -96,8 +100,6 @@ class Bot:
     def _write_down(self, events: Sequence[Event]) -> None:
         by_server: dict[str, list[Event]] = {}
         for event in events:
-            if isinstance(event, Request):
-                continue
             where = event if isinstance(event, Connected | AccessChanged) else event.place
             by_server.setdefault(where.server, []).append(event)
         self._servers.update(by_server)
@@ -107,10 +109,6 @@ class Bot:
         except DatabaseError:
             self._missed.update(by_server)
             raise
-        # A reaction comes as an event, but is a request, with a request's limits.
-        for event in events:
-            if isinstance(event, Request):
-                self._take_request(event, lambda: None)
 
     def _queue(self, server: str, events: Sequence[Event]) -> None:
         if desk := self.desk(server):

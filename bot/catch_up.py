@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from bot import channels, codec, intake
 from bot.desk import Desk
 from bot.events import Message, MessagesDeleted, Place
-from memory_core.store import directory, threads
+from memory_core.store import directory, jobs, threads
 from memory_core.store.jobs import Job
 from memory_core.store.threads import Seen
 
@@ -19,8 +19,12 @@ _TICK = timedelta(milliseconds=1)
 
 
 def schedule(desk: Desk) -> None:
+    """One that is still waiting will do, or a connection that keeps dropping would pile them up."""
     payload = {"at": datetime.now(UTC).isoformat()}
-    desk.enqueue("survey", uuid.uuid4().hex, payload, lane=f"survey:{desk.server}", max_attempts=5)
+    job = desk.job("survey", uuid.uuid4().hex, payload, lane=f"survey:{desk.server}")
+    with desk.ctx.write() as connection:
+        if not jobs.any_waiting(connection, desk.ctx.workspace_id, job.lane):
+            desk.enqueue_all([job])
 
 
 def survey(desk: Desk, job: Job) -> None:
@@ -41,7 +45,6 @@ def survey(desk: Desk, job: Job) -> None:
                 {"channel": info.id},
                 channel_id=channel.id,
                 lane=f"catch-up:{desk.server}",
-                max_attempts=5,
                 again=True,
             )
     channels.schedule_checks(desk)
@@ -78,8 +81,7 @@ def catch_up(desk: Desk, job: Job) -> None:
     )
 
     with desk.ctx.write() as connection:
-        for message in news:
-            intake.queue(desk, _as_heard_late(message))
+        intake.queue(desk, *map(_as_heard_late, news))
         if deleted:
             intake.queue(desk, MessagesDeleted(place=place, ids=deleted))
         if recent:

@@ -155,6 +155,8 @@ class Upkeep:
 
     def _tidy(self) -> None:
         self._runtime.engine.drop_idle()
+        if self._runtime.db.owes_scrub:
+            self._runtime.db.scrub()
         with self._hourly("catching up") as due:
             for bot in self._bots:
                 bot.catch_up(only_missed=not due)

@@ -27,7 +27,7 @@ EXPIRED = "expired"
 UNDO_PERIOD = timedelta(days=30)
 TRANSCRIPT_PERIOD = timedelta(days=30)
 # A platform redelivers for minutes; a week also leaves time to mend what made a job fail.
-JOB_PERIOD = timedelta(days=7)
+JOB_PERIOD, OWED_PERIOD = timedelta(days=7), timedelta(days=90)
 
 
 def forget(ctx: Context, memory_id: int) -> Stored:
@@ -120,7 +120,7 @@ def expire(ctx: Context, now: datetime) -> None:
         transcripts.erase_before(connection, ctx.workspace_id, now - TRANSCRIPT_PERIOD)
         # A receipt outlives the age at which its event would be refused anyway.
         attempts.erase_before(connection, ctx.workspace_id, now - activity.MAX_AGE - timedelta(1))
-        jobs.prune(connection, ctx.workspace_id, now - JOB_PERIOD)
+        jobs.prune(connection, ctx.workspace_id, now - JOB_PERIOD, untried_before=now - OWED_PERIOD)
         ctx.db.after_commit(ctx.scrub)
 
 

@@ -100,7 +100,7 @@ def _replace(live: Runtime, backup: Runtime, kept: Path | None) -> Restored:
         rewinding.replace_all(now, then)
         count = rewinding.count_memories(now)
     shutil.rmtree(live.db.sidecar("index", live.config.data_dir), ignore_errors=True)
-    live.db.scrub()
+    live.db.scrub(patient=True)
     return Restored(
         memories=count,
         replaced=kept,

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, MutableMapping
 from contextlib import suppress
 from datetime import timedelta
-from threading import Event, Thread
+from threading import Event, Thread, Timer
 from typing import Protocol
 from uuid import uuid4
 
@@ -83,13 +83,16 @@ class Connection:
         return self._holds
 
     def _keep(self) -> None:
-        """Without a database the connection is kept, so that users can be told what is wrong."""
         name, hang_up = self._platform.name, Event()
         line: Thread | None = None
+        lapse: Timer | None = None
         while not self._stop.is_set():
             with suppress(DatabaseError):
                 holds = leases.hold(self._db, name, self._holder, _LEASE)
-                if line is None or holds != self._holds:
+                with self._db.read() as connection:
+                    has_successor = leases.servers(connection) > 1
+                _call_off(lapse)
+                if line is None or hang_up.is_set() or holds != self._holds:
                     self._holds = False
                     hang_up.set()
                     if line:
@@ -98,12 +101,24 @@ class Connection:
                     hang_up, self._holds = Event(), holds
                     line = Thread(target=self._connect, args=(hang_up, holds), daemon=True)
                     line.start()
+                # A lone server stays connected with no database, to tell users what is wrong.
+                if holds and has_successor:
+                    lapse = Timer(_LEASE.total_seconds(), self._give_way, [hang_up])
+                    lapse.daemon = True
+                    lapse.start()
             self._stop.wait(_RENEW_SECONDS)
+        _call_off(lapse)
         hang_up.set()
         if line:
             line.join(CLOSING_SECONDS + 1)
         with suppress(DatabaseError):
             leases.release(self._db, name, self._holder)
+
+    def _give_way(self, hang_up: Event) -> None:
+        """Another server may have the lease by now, and our refusals would contradict it."""
+        self._holds = False
+        hang_up.set()
+        self._set("standby")
 
     def _connect(self, hang_up: Event, holds: bool) -> None:
         def note(state: str) -> None:
@@ -137,3 +152,9 @@ class Connection:
             self._states[self._platform.name] = state
             fields = {"platform": self._platform.name, "state": state}
             log.info("%s: %s", self._platform.name.capitalize(), state, extra={"fields": fields})
+
+
+def _call_off(timer: Timer | None) -> None:
+    if timer:
+        timer.cancel()
+        timer.join()

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
 from threading import Event, Lock
 from typing import Any
 
@@ -19,6 +20,7 @@ from adapters.slack.links import Ack, Links
 from adapters.slack.mrkdwn import unescape
 from bot import failures, incidents
 from bot.events import AnyRequest, Click, Connected
+from bot.events import Event as Heard
 from bot.locales import Voice
 from bot.platform import ACK_SECONDS, CLOSING_SECONDS, Listener, PlatformError
 from bot.replies import Form, Reply, Target, opens_form
@@ -45,7 +47,7 @@ class Connection:
         # Events keep their order in one thread. Commands must not wait behind them, nor a form
         # behind commands.
         self._events, self._requests = ThreadPoolExecutor(1), ThreadPoolExecutor(64)
-        self._forms = ThreadPoolExecutor(8)
+        self._forms, self._downloads = ThreadPoolExecutor(8), ThreadPoolExecutor(32)
         self._in_hand: set[Future[Any]] = set()
         self._connected_before = False
 
@@ -59,7 +61,7 @@ class Connection:
 
         def on_request(request: SocketModeRequest, ack: Ack) -> None:
             if request.type == "events_api":
-                self._track(self._events.submit(self._hear, request.payload["event"], ack))
+                self._queue(request.payload["event"], ack)
             else:
                 self._take(app, request, ack)
 
@@ -81,7 +83,7 @@ class Connection:
                 stay_connected(Links(self._api.client.base_url, token, on_hello, on_request))
             )
         finally:
-            for pool in (self._events, self._requests):
+            for pool in (self._events, self._requests, self._downloads):
                 pool.shutdown(wait=False)
 
     def _identify(self) -> str:
@@ -147,11 +149,18 @@ class Connection:
         asked = BoltRequest(mode="socket_mode", body=body, context={"taken": taken})
         self._track(self._requests.submit(app.dispatch, asked))
 
-    def _hear(self, event: Json, ack: Ack) -> None:
-        """Slack sends again what is not acknowledged."""
+    def _queue(self, event: Json, ack: Ack) -> None:
+        """Files are downloaded side by side, or their times would add up for every later event."""
         if event.get("type") == "app_uninstalled":
             log.error("The Slack app was uninstalled. Its memories stay until you delete them.")
-        if translated := self._translate.event(event):
+        translate: Callable[[], Heard | None] = partial(self._translate.event, event)
+        if (event.get("message") or event).get("files"):
+            translate = self._downloads.submit(translate).result
+        self._track(self._events.submit(self._hear, translate, ack))
+
+    def _hear(self, translate: Callable[[], Heard | None], ack: Ack) -> None:
+        """Slack sends again what is not acknowledged."""
+        if translated := translate():
             stored = self._listener.hear(translated)
             stored.add_done_callback(lambda _: stored.exception() or ack())
             self._track(stored)

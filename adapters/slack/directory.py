@@ -1,5 +1,6 @@
 """Slack's people and channels, and who may read what."""
 
+import time
 from contextlib import suppress
 from itertools import islice
 
@@ -19,6 +20,7 @@ class Directory:
     def __init__(self, api: Api) -> None:
         self._api = api
         self._names: Cache[str] = Cache(3600)
+        self._names_hang_until = 0.0
         self._languages: Cache[Language | None] = Cache(24 * 3600)
         self._roles: Cache[Role] = Cache(300)
         self._team: Cache[dict[str, Role]] = Cache(300)
@@ -35,9 +37,14 @@ class Directory:
             cache.clear()
 
     def user_name(self, user: str) -> str:
-        """A name is not worth failing for: the id will do."""
+        """A name is not worth failing for, nor waiting for twice in a row: the id will do."""
+        began = time.monotonic()
+        if began < self._names_hang_until:
+            return self._names.peek(user) or user
         with suppress(PlatformError):
             return self._names.get(user, lambda: name_of(self._user(user, hasty=True)))
+        if time.monotonic() - began > 1:
+            self._names_hang_until = time.monotonic() + 10
         return user
 
     def last_language(self, user: str) -> Language | None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import cache
 from urllib.parse import urlsplit
 
 import httpx
@@ -70,6 +71,10 @@ def is_text(file: Json) -> bool:
     return kind.startswith("text/") and "html" not in kind
 
 
+# Loading the TLS roots takes longer than a download.
+_tls = cache(httpx.create_ssl_context)
+
+
 class Reader:
     def __init__(self, api: Api, directory: Directory) -> None:
         self._api, self._directory = api, directory
@@ -106,7 +111,7 @@ class Reader:
         if (slacks or where[:2] == api[:2]) and (file.get("size") or 0) <= _MAX_FILE_BYTES:
             headers = {"Authorization": f"Bearer {self._api.client.token}"}
             with suppress(httpx.HTTPError):
-                answer = httpx.get(url, headers=headers, timeout=2)
+                answer = httpx.get(url, headers=headers, timeout=2, verify=_tls())
                 # Without the files:read scope, Slack answers with its sign-in page.
                 if answer.is_success and "html" not in answer.headers.get("content-type", ""):
                     return answer.text[:_MAX_FILE_BYTES]

@@ -5,8 +5,11 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from sqlalchemy import select
+
 from benchmarks.faults.stage import Stage
 from benchmarks.faults.traffic import OFFER, Sent, Talk, Traffic
+from memory_core.store import tables
 
 REFUSED = "requests whose asker was told that they had failed"
 UNANSWERED = "searches that got no answer"
@@ -61,6 +64,20 @@ def audit(stage: Stage, traffic: Traffic, *excused: str) -> Audit:
     found.faults += [name for name, happened in wrong.items() if happened]
     found.faults += [fault for chat in stage.chats for fault in chat.platform.faults]
     return found
+
+
+def unstored(stage: Stage) -> list[str]:
+    """The messages that Slack has had an ack for since the last call, and that are in no job.
+
+    Ask before a restart, whose catch-up would hide the loss.
+    """
+    events = stage.slack.platform.acked_events
+    acked, people = [events.pop() for _ in range(len(events))], stage.slack.users.values()
+    said = {one["ts"] for one in acked if one.get("user") in people and "subtype" not in one}
+    with stage.db.read() as connection:
+        causes = connection.scalars(select(tables.jobs.c.cause).filter_by(kind="event"))
+        lost = said - {part for cause in causes for part in cause.split(":")}
+    return [f"message {ts} was acknowledged before it was stored" for ts in lost]
 
 
 def _check(found: Audit, sent: Sent, copies: int) -> None:

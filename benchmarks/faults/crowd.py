@@ -1,6 +1,7 @@
 """Many people and agents on one platform, and how long the bot keeps them waiting."""
 
 import random
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from benchmarks.searching import chatter
 from tests.support.loopback import eventually
 
 CHANNELS = 12
+
+_OUTCOME = re.compile(r"Results 1|\d+ results? for|I found nothing")
 
 
 class Crowd:
@@ -44,6 +47,11 @@ class Crowd:
 
         at = eventually(answered, "every answer", 120)
         return [at[request] - self._asked_at[request] for request in requests]
+
+    def failures(self, searches: list[str]) -> int:
+        """Count those answered with anything but results, or a note that there are none."""
+        answers = {said.request: said.text for said in self.platform.said}
+        return sum(not _OUTCOME.match(answers[request]) for request in searches)
 
     @contextmanager
     def searching(self, every: float) -> Iterator[list[str]]:

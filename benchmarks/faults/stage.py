@@ -16,6 +16,7 @@ from memory_core import Workspace, tokens
 from memory_core.config import Config
 from memory_core.runtime import Runtime
 from memory_core.store import tables
+from memory_core.store.jobs import HELD
 from tests.support.discord_server import GUILD, DiscordServer
 from tests.support.loopback import eventually
 from tests.support.process import Server
@@ -111,7 +112,7 @@ class Stage:
         """Count the jobs to be done. Not those for tomorrow, nor those that await an admin."""
         jobs = tables.jobs
         soon = (jobs.c.due_at < datetime.now(UTC) + timedelta(hours=1)) & ~jobs.c.route.startswith(
-            "paused/"
+            HELD
         )
         with self.db.read() as connection:
             return connection.scalar(select(func.count()).where(jobs.c.state == "pending", soon))

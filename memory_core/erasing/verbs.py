@@ -152,7 +152,7 @@ def _scrub(ctx: Context, *, thoroughly: bool) -> None:
         rebuilding.settle(ctx)
         if thoroughly:
             ctx.db.compact()
-        if not ctx.db.scrub():
+        if not ctx.db.scrub(patient=True):
             raise DatabaseError("Another program is in the middle of reading the database.")
     except DatabaseError as error:
         told = (

@@ -5,6 +5,7 @@ workspace's row first. So a write may read, decide and then write without losing
 """
 
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -26,7 +27,7 @@ __all__ = ["Connection", "Database", "OutageError", "bump_revision", "parse_url"
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_BUSY_SECONDS = 30
+_BUSY_SECONDS, _SCRUB_SECONDS = 30, 2
 # A Galera cluster takes some six seconds to give up on a node.
 _FAILOVER_SECONDS = 10
 _MYSQL_DEADLOCK = 1213
@@ -57,6 +58,8 @@ class Database:
         self._url = parse_url(url)
         self._unit: ContextVar[_Unit | None] = ContextVar("unit", default=None)
         self._turn = Lock()
+        # The last `scrub` gave way to a reader.
+        self.owes_scrub = False
         self.is_sqlite = self._url.get_backend_name() == "sqlite"
         self.label = self._url.set(query={}).render_as_string(hide_password=True)
         with self._translating():
@@ -163,22 +166,35 @@ class Database:
             return self.retrying(work, *args, **kwargs)
         return _again_on(OutageError, _FAILOVER_SECONDS)(work, *args, **kwargs)
 
-    def scrub(self) -> bool:
+    def scrub(self, *, patient: bool = False) -> bool:
         """Empty SQLite's write-ahead log, where deleted text lingers. False if a reader held it."""
         if not self.is_sqlite:
             return True
-        with self._translating(), self._writer.connect() as connection:
-            # On the driver's own connection, since a checkpoint can't run in a transaction.
-            cursor = connection.connection.cursor()
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            busy = cursor.fetchall()[0][0]
-        return not busy
+        self.owes_scrub = False
+        deadline = time.monotonic() + (_BUSY_SECONDS if patient else _SCRUB_SECONDS)
+        while not self._checkpoint():
+            if time.monotonic() > deadline:
+                self.owes_scrub = True
+                return False
+            time.sleep(0.2)
+        return True
 
     def compact(self) -> None:
         """Rewrite SQLite's file. A row that moved between pages may have left a copy behind."""
         if self.is_sqlite:
             with self._translating(), self._writer.connect() as connection:
                 connection.connection.cursor().execute("VACUUM")
+
+    def _checkpoint(self) -> bool:
+        """It keeps every writer out while it waits for readers, so it waits only a moment."""
+        with self._translating(), ExitStack() as stack:
+            self._await_turn(stack)
+            # On the driver's own connection, since a checkpoint can't run in a transaction.
+            cursor = stack.enter_context(self._writer.connect()).connection.cursor()
+            cursor.execute("PRAGMA busy_timeout=100")
+            stack.callback(cursor.execute, f"PRAGMA busy_timeout={_BUSY_SECONDS * 1000}")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            return not cursor.fetchall()[0][0]
 
     def _await_turn(self, stack: ExitStack) -> None:
         """SQLite itself would sleep and poll, in which a busy thread keeps taking the turn."""

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import bindparam, delete, func, select, update
 
 from memory_core.store.database import Connection
+from memory_core.store.jobs import HELD
 from memory_core.store.tables import audit, jobs, messages
 
 RESUME = "resume"
@@ -13,8 +14,7 @@ _SPACING = timedelta(milliseconds=50)
 
 
 def held_route(actor_id: int) -> str:
-    """No worker takes this route's jobs."""
-    return f"paused/{actor_id}"
+    return f"{HELD}{actor_id}"
 
 
 def captured_between(connection: Connection, actor_id: int, start: datetime, end: datetime) -> int:

@@ -32,6 +32,8 @@ MAX_ATTEMPTS = 12
 PATIENCE = 3
 # A restart is no cure for this error, so `revive` passes it over.
 DIED = "The process ended each time that this job was running."
+# No worker takes the jobs of a route that starts so.
+HELD = "paused/"
 
 _earlier = jobs.alias("earlier")
 _NOW = bindparam("now", type_=jobs.c.due_at.type)
@@ -143,6 +145,12 @@ def first_in_lane(connection: Connection, job: Job) -> Due | None:
     """What has been waiting behind `job`, once that is over. It may not be due yet."""
     row = connection.execute(_FIRST, {"workspace": job.workspace_id, "in_lane": job.lane}).first()
     return Due(*row) if row else None
+
+
+def any_waiting(connection: Connection, workspace_id: int, lane: str | None) -> bool:
+    """Say whether the lane has a job to be done that has not failed."""
+    those = select(jobs.c.id).filter_by(workspace_id=workspace_id, lane=lane, state="pending")
+    return connection.scalar(those.filter_by(error=None).limit(1)) is not None
 
 
 def claim(db: Database, routes: Collection[str], *, skip_pauses: bool = False) -> Job | None:
@@ -296,11 +304,21 @@ def any_failing(connection: Connection, workspace_id: int, kind: str, since: dat
     return bool(connection.scalar(select(failed)))
 
 
-def prune(connection: Connection, workspace_id: int, before: datetime) -> None:
-    """Drop jobs so old that no platform will deliver their cause again."""
-    connection.execute(
-        delete(jobs).filter_by(workspace_id=workspace_id).where(jobs.c.due_at < before)
+def prune(
+    connection: Connection, workspace_id: int, before: datetime, *, untried_before: datetime
+) -> None:
+    """Drop jobs so old that no platform will deliver their cause again.
+
+    One that only lacked a running server is still owed, and is kept for longer.
+    """
+    owed = and_(
+        jobs.c.state == "pending",
+        jobs.c.error.is_(None),
+        ~jobs.c.route.startswith(HELD),
+        jobs.c.due_at >= untried_before,
     )
+    old = delete(jobs).filter_by(workspace_id=workspace_id).where(jobs.c.due_at < before)
+    connection.execute(old.where(~owed))
 
 
 def _in_order(routes: Collection[str]) -> Select[int, int, int, str]:

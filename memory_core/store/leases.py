@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
-from sqlalchemy import delete, exists, insert, or_, select, update
+from sqlalchemy import delete, exists, func, insert, or_, select, update
 
 from memory_core.errors import DatabaseError
 from memory_core.store.database import Connection, Database
@@ -68,6 +68,12 @@ def is_held(connection: Connection, name: str) -> bool:
 def is_served(connection: Connection) -> bool:
     held = exists().where(leases.c.held_until > datetime.now(UTC), leases.c.name != BACKING_UP)
     return bool(connection.scalar(select(held)))
+
+
+def servers(connection: Connection) -> int:
+    """Count those that are running, or died a moment ago."""
+    live = leases.c.name.startswith(SERVER) & (leases.c.held_until > datetime.now(UTC))
+    return connection.execute(select(func.count()).where(live)).scalar_one()
 
 
 def drop_lapsed_servers(connection: Connection) -> None:

@@ -32,7 +32,8 @@ def test_a_burst_is_acknowledged_and_kept_whole(tmp_path, platform):
     with load.crowded(tmp_path, platform, "native") as (stage, crowd):
         figures = load.burst(stage, crowd, 100)
 
-    assert (figures["never acknowledged"], figures["dropped"]) == (0, 0)
+    faults = ("never acknowledged", "dropped", "searches that failed")
+    assert [figures[name] for name in faults] == [0, 0, 0]
 
 
 def test_the_others_overtake_a_flood(tmp_path):

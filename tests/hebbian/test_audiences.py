@@ -115,7 +115,7 @@ def test_what_happens_during_a_rebuild_is_neither_lost_nor_brought_back(ctx, bra
         learn(sheet, event)
 
     monkeypatch.setattr(rebuilding.learning, "learn", learn)
-    monkeypatch.setattr(ctx.db, "scrub", lambda: True)
+    monkeypatch.setattr(ctx.db, "scrub", lambda **_: True)
     erase(first)
 
     assert set(names(brain.recall("any", min_confidence=0))) == {"kept.py", "late.py"}

@@ -3,23 +3,26 @@
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from threading import Event, Thread
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import make_url, select, update
 
 from adapters.web.tasks import TaskPlatform, rescue
-from bot import channels, tries, work
+from bot import channels, requests, tries, work
 from bot.agenda import Agenda
 from bot.bot import Bot
 from bot.desk import Desk, Routes
+from bot.events import Author, Connected, Message, Place, SaveRequested
 from bot.inbox import Inbox
 from bot.platform import ChannelInfo, PlatformError
-from memory_core import Workspace, rush
+from bot.upkeep import Upkeep
+from memory_core import Workspace, forgetting, rush
 from memory_core.config import Config
 from memory_core.runtime import Runtime
 from memory_core.search import engine
-from memory_core.store import jobs, leases, tables
+from memory_core.store import floods, jobs, leases, tables
 from memory_core.store.database import OutageError
 from tests.support.loopback import eventually
 
@@ -242,3 +245,64 @@ def test_what_is_asked_from_outside_the_chat_never_opens_a_channel(runtime):
 
     told = [(desk, True), (outside, False), (outside, True), (desk, True)]
     assert [record(*one) for one in told] == [True, False, False, True]
+
+
+def test_a_job_that_no_server_has_tried_outlasts_one_that_failed(runtime, monkeypatch):
+    failing_with(ValueError(), monkeypatch)
+    add(runtime, "failed", kind="bad")
+    try_next(runtime)
+    add(runtime, "owed")
+    add(runtime, "held", route=floods.held_route(1))
+
+    def left_after(days):
+        forgetting.expire(runtime.context("default"), datetime.now(UTC) + timedelta(days))
+        with runtime.db.read() as connection:
+            return set(connection.scalars(select(tables.jobs.c.cause)))
+
+    assert left_after(6) == {"failed", "owed", "held"}
+    assert left_after(8) == {"owed"}
+    assert left_after(91) == set()
+
+
+def test_a_reaction_that_waits_holds_up_no_message(runtime, monkeypatch):
+    bot, go = Bot(runtime, TaskPlatform(runtime), workspace="default"), Event()
+    monkeypatch.setattr(requests, "must_wait", lambda *_: go.wait(30) and 0)
+    said = {"place": Place("1", "general"), "author": Author("ana", "Ana")}
+
+    reaction = bot.hear(SaveRequested(id="r", message_id="m", **said))
+    bot.hear(Message(id="m", text="Hello", sent_at=datetime.now(UTC), **said)).result(20)
+
+    assert not reaction.done()
+    go.set()
+    reaction.result(20)
+
+
+def test_a_purge_waits_for_no_long_reader_and_is_made_up_for(sqlite_url):
+    with closing(Runtime(Config(database_url=sqlite_url, embedding_model="native"))) as runtime:
+        ws = Workspace(runtime.context("default"))
+        log = Path(f"{make_url(sqlite_url).database}-wal")
+        ws.save("The quokka password")
+        with runtime.db.read() as long_reader:
+            long_reader.execute(select(tables.memories)).all()
+            ws.forget(1, purge=True)
+            assert b"quokka" in log.read_bytes()
+            assert runtime.db.owes_scrub
+
+        upkeep = Upkeep(runtime, [])
+        upkeep.start()
+        eventually(lambda: b"quokka" not in log.read_bytes(), "the log to be emptied")
+        upkeep.stop()
+
+
+def test_a_connection_that_keeps_dropping_is_caught_up_with_once(runtime):
+    bot = Bot(runtime, TaskPlatform(runtime), workspace="default")
+
+    def surveys_after(connections):
+        for _ in range(connections):
+            bot.handle(Connected(server="1"))
+        with runtime.db.read() as connection:
+            return len(connection.execute(select(tables.jobs).filter_by(kind="survey")).all())
+
+    assert surveys_after(5) == 1
+    try_next(runtime)
+    assert surveys_after(5) == 2

@@ -84,6 +84,7 @@ class SlackServer(Loopback):
         self.acks, self._unacked = {}, {}
         # By command, the words that its ack carried.
         self.notices = {}
+        self.acked_events = []
         self.limited, self.files, self._then = set(), {}, None
         self._socket, self._numbers, self._hooks, self._triggers = None, itertools.count(1), {}, {}
         self._last_ts, self.response_urls_expired, self.expects_acks = 0, False, True
@@ -340,6 +341,7 @@ class SlackServer(Loopback):
                         self.notices[envelope] = Said(message, "").text
                     if sent := self._unacked.pop(envelope, None):
                         self.acks[envelope] = time.monotonic() - sent[0]
+                        self.acked_events += [sent[2]["event"]] if sent[1] == "events_api" else []
         finally:
             self._socket = None if self._socket is socket else self._socket
         return socket
