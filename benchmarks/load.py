@@ -96,7 +96,8 @@ def memory(stage: Stage, crowd: Crowd, count: int) -> Figures:
         eventually(lambda: not platform.unacknowledged, "the acknowledgements")
         eventually(lambda: stage.backlog() < _STEP // 2, "the backlog to shrink", 600)
         if sent % max(count // 10, _STEP) == 0:
-            resident = status.read_text().partition("VmRSS:")[2].split()[0]
+            # Without mapped files, such as the model's, which the system can take back at will.
+            resident = status.read_text().partition("RssAnon:")[2].split()[0]
             figures[f"resident after {sent:,} events, MB"] = int(resident) / 1024
     return figures
 

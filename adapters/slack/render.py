@@ -110,10 +110,14 @@ def _card(card: Card, body: list[Json]) -> Iterator[Json]:
 
 def _pages(blocks: Iterator[Json]) -> list[list[Json]]:
     pages: list[list[Json]] = [[]]
+    used = 0
     for block in blocks:
-        if len(pages[-1]) == _BLOCKS or sum(map(_size, [*pages[-1], block])) > _MESSAGE:
+        size = _size(block)
+        if len(pages[-1]) == _BLOCKS or used + size > _MESSAGE:
             pages.append([])
+            used = 0
         pages[-1].append(block)
+        used += size
     return pages
 
 

@@ -13,7 +13,8 @@ def may_be_mistyped(word: str) -> bool:
     return len(word) in _LENGTHS and word.isascii() and word.isalpha()
 
 
-@lru_cache(maxsize=100)
+# An entry takes up to 200 kB.
+@lru_cache(maxsize=16)
 def meant(word: str) -> frozenset[int]:
     """The codes of every spelling one slip away: a letter dropped, added, changed or swapped."""
     spellings = []
