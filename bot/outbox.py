@@ -90,8 +90,13 @@ def _note_posted(desk: Desk, offer_id: int, message_id: str | None) -> None:
         offers.change(connection, offer_id, message_id=message_id)
 
 
-def undelivered(desk: Desk, job: Job, _error: Exception) -> None:
-    """An offer that nobody saw must not take a later "1" for its answer."""
+def undelivered(desk: Desk, job: Job, error: Exception) -> None:
+    """An offer that nobody saw must not take a later "1" for its answer.
+
+    After a timeout or a server error it may have been posted all the same, so it stays open.
+    """
+    if isinstance(error, PlatformError) and not error.permanent and error.retry_after is None:
+        return
     if offer_id := job.payload["offer_id"]:
         with desk.ctx.write() as connection:
             offers.change(connection, offer_id, state="dismissed")

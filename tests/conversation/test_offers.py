@@ -132,12 +132,13 @@ def test_an_offer_left_for_a_day_is_summed_up_if_the_setting_says_so(chat, wante
     assert [summary.confirmed for summary in summaries(chat)] == [False] * wanted
 
 
-def test_an_offer_that_could_not_be_posted_is_neither_repeated_nor_answerable(chat, monkeypatch):
+@pytest.mark.parametrize("refusal", [{"permanent": True}, {"retry_after": timedelta(seconds=1)}])
+def test_an_offer_that_was_refused_is_neither_repeated_nor_answerable(chat, monkeypatch, refusal):
     tries = []
 
     def refuse(reply, target):
         tries.append(reply)
-        raise PlatformError("no answer")
+        raise PlatformError("refused", **refusal)
 
     with monkeypatch.context() as patch:
         patch.setattr(chat.session.platform, "send", refuse)
