@@ -12,7 +12,9 @@ from hypothesis import HealthCheck, settings
 from sqlalchemy import create_engine, make_url
 
 from memory_core import locations
+from memory_core.store import schema
 from tests.support.chat import Chat
+from tests.support.databases import Template
 from tests.support.openai_server import OpenAIServer
 
 IN_CI = os.environ.get("CI", "").lower() in ("1", "true")
@@ -22,6 +24,8 @@ REAL_ENVIRONMENT = dict(os.environ)
 MODEL_CACHE = locations.cache_dir().parent
 # These could lead an installer out of the scratch home, to a developer's own settings.
 CLIENT_VARIABLES = ("CLAUDE_", "CODEX_", "GEMINI_", "KILO_", "KIRO_", "OPENCLAW_", "OPENCODE_")
+# Many containers turn this on, and every run would then compile the product and the tests again.
+sys.dont_write_bytecode = False
 
 settings.register_profile(
     "seeded",
@@ -58,6 +62,8 @@ def isolate(tmp_path, monkeypatch):
     monkeypatch.setenv("RELEMBRA_EMBEDDING_MODEL", "native")
     # The guard below does not reach the programs that tests start.
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    # Each of them would otherwise compile the whole product again.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 
 @pytest.fixture(autouse=True)
@@ -103,6 +109,17 @@ def closed_port():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         yield reserved.getsockname()[1]
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    return Template(tmp_path_factory.mktemp("template") / "team.db")
+
+
+@pytest.fixture(autouse=True)
+def migrated_once(request, template, monkeypatch):
+    if not request.node.get_closest_marker("new_database"):
+        monkeypatch.setattr(schema, "upgrade", template.upgrade)
 
 
 @pytest.fixture
