@@ -6,7 +6,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from bot.replies import Link
-from memory_core.spans import Span
+from memory_core.text.inline_markdown import Span
 
 # Browsers end a host at a backslash too, which `urlsplit` does not.
 _HOST = re.compile(r"\w+://(?:[^/\\?#]*@)?([^/\\?#]*)")

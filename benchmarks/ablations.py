@@ -7,13 +7,15 @@ from unittest.mock import patch
 
 from fit import Sample, fit_rank
 
-from memory_core.hebbian import learning, plasticity, scoring, signals
-from memory_core.hebbian.field import Field
+from memory_core.hebbian import plasticity
+from memory_core.hebbian.graph import apply
+from memory_core.hebbian.graph.read_cache import Field
+from memory_core.hebbian.recall import scoring
 
 Switch = Callable[[], AbstractContextManager[object]]
 
 _MODELS = {"recall": scoring.RECALL, "related": scoring.RELATED}
-_activated, _raised, _counted = signals.activated, plasticity.raised, plasticity.counted
+_activated, _raised, _counted = scoring.activated, plasticity.raised, plasticity.counted
 
 
 def _setting(module: object, **values: object) -> Switch:
@@ -22,7 +24,7 @@ def _setting(module: object, **values: object) -> Switch:
 
 # These change what is stored, so each needs a replay of its own.
 LEARNING: dict[str, Switch] = {
-    "a window of 5": _setting(learning, WINDOW=5),
+    "a window of 5": _setting(apply, WINDOW=5),
     "no positional decay": _setting(plasticity, position=lambda *_: 1),
     "no SNAP": _setting(plasticity, snap=lambda _: 1),
     "no hub penalty": _setting(plasticity, HUB_PENALTY=1),
@@ -60,7 +62,7 @@ _ALSO: dict[str, list[Switch]] = {
     },
     "no myelin": [_setting(Field, myelin=lambda *_: 0)],
     "no second hop": [
-        _setting(signals, activated=lambda field, file, first, _: _activated(field, file, first)),
+        _setting(scoring, activated=lambda field, file, first, _: _activated(field, file, first)),
         partial(patch.dict, scoring.RELATED.weights, second=0),
     ],
     "no fan effect": [_setting(plasticity, spread=lambda parent, weight, _: parent * weight / 5)],

@@ -14,7 +14,8 @@ from tempfile import TemporaryDirectory
 from fastapi.testclient import TestClient
 
 from adapters.web.app import create_app
-from memory_core import Workspace, passes
+from memory_core import Workspace
+from memory_core.admin import sign_in
 from memory_core.config import Config
 from memory_core.runtime import Runtime
 
@@ -41,7 +42,7 @@ def measure(folder: Path, files: int) -> tuple[int, list[float]]:
         ctx = runtime.context("default")
         grow(Workspace(ctx), files)
         browser = TestClient(create_app(runtime, {}))
-        browser.post("/sign-in", data={"link": passes.link(ctx).partition("=")[2]})
+        browser.post("/sign-in", data={"link": sign_in.link(ctx).partition("=")[2]})
         neighbour = re.findall(r'data-neuron="(\d+)"', browser.get("/brain").text)[-1]
         medians = []
         for path in ("/brain", f"/brain?at={neighbour}", "/brain?q=file49"):

@@ -15,7 +15,7 @@ from fit import gather
 from replay import SURE, Question, quality, questions, sureness
 
 from memory_core import Suggestion
-from memory_core.hebbian.answers import GATE
+from memory_core.hebbian.recall.suggest import GATE
 
 Answered = list[tuple[Question, list[Suggestion]]]
 

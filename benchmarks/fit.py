@@ -18,7 +18,7 @@ from common import logs_with, scratch_hub
 from replay import SCORED, Question, questions
 
 from memory_core import Brain
-from memory_core.hebbian import answers
+from memory_core.hebbian.recall import suggest
 
 _LONG = 1200
 # A team's first days, and questions that are about something else, must be calibrated too.
@@ -42,7 +42,7 @@ class Sample:
 
 
 def observe(brain: Brain, asked: Question, log: str, *, ranks: bool) -> Iterable[Sample]:
-    with patch.object(answers, "_judged", wraps=answers._judged) as judged:
+    with patch.object(suggest, "_judged", wraps=suggest._judged) as judged:
         asked.ask(brain)
     for ranking in (call.args[1] for call in judged.call_args_list):
         if found := ranking.candidates:

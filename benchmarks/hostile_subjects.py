@@ -23,17 +23,18 @@ from bot import mentions, noise
 from bot.commands import arguments, filters
 from bot.commands.catalogue import COMMANDS
 from bot.replies import Card, Reply
-from memory_core import drafts, spans
-from memory_core.answering.defusing import defused, without_new_addresses
+from memory_core import validation
 from memory_core.context import Context
-from memory_core.hebbian import error_pastes, file_names, signatures, tool_names
+from memory_core.extraction import error_pastes, file_names, signatures, tool_names
 from memory_core.model import Turn
 from memory_core.redaction import redact
-from memory_core.search import dates, excerpts, identifiers, query, terms
+from memory_core.search import dates, identifiers, query
 from memory_core.statements import changes, sameness
 from memory_core.summaries import corrections
 from memory_core.summaries.extractive import extract
-from memory_core.transfer import importing
+from memory_core.text import excerpts, inline_markdown, terms
+from memory_core.text.plain import defused, without_new_addresses
+from memory_core.transfer import import_file
 from memory_core.transfer.formats import Options
 
 _TODAY = date(2025, 6, 1)
@@ -45,7 +46,7 @@ _ANSWER = 20_000
 class Subject(NamedTuple):
     name: str
     read: Callable[[str], object]
-    limit: int = drafts.MAX_CONTENT_BYTES
+    limit: int = validation.MAX_CONTENT_BYTES
 
 
 def subjects(ctx: Context, scratch: Path) -> Iterator[Subject]:
@@ -76,14 +77,14 @@ def _commands() -> Iterator[Subject]:
 
 def _markup() -> Iterator[Subject]:
     def reply(text: str) -> Reply:
-        title = text[: drafts.MAX_TITLE]
-        return Reply(text[: drafts.MAX_QUERY], cards=(Card(title=title, body=text),))
+        title = text[: validation.MAX_TITLE]
+        return Reply(text[: validation.MAX_QUERY], cards=(Card(title=title, body=text),))
 
     def blocks(text: str) -> str:
         section = {"type": "section", "text": {"type": "mrkdwn", "text": text[: len(text) // 2]}}
         return slack_content.words_of({"bot_id": "B1", "text": text, "blocks": [section]})
 
-    yield Subject("spans", lambda text: list(spans.of_markdown(text)))
+    yield Subject("spans", lambda text: list(inline_markdown.of_markdown(text)))
     yield Subject("slack in", lambda text: mrkdwn.to_markdown(blocks(text), str))
     yield Subject("slack out", lambda text: slack_render.messages(reply(text), most=5))
     yield Subject("discord in", lambda text: discord_content.decode(text, str))
@@ -124,8 +125,8 @@ def _core() -> Iterator[Subject]:
     yield Subject("corrections", lambda text: corrections.carry_over("a", text, "b"))
     yield Subject("noise", as_noise)
     yield Subject("echo", lambda text: noise.is_echo(text, [text]))
-    yield Subject("query", lambda text: query.parse(text, _TODAY), drafts.MAX_QUERY)
-    yield Subject("dates", lambda text: dates.parse(text, _TODAY), drafts.MAX_QUERY)
+    yield Subject("query", lambda text: query.parse(text, _TODAY), validation.MAX_QUERY)
+    yield Subject("dates", lambda text: dates.parse(text, _TODAY), validation.MAX_QUERY)
     yield Subject("terms", partial(terms.count_terms, ""))
     yield Subject("identifiers", identifiers.count)
     yield Subject("excerpt", lambda text: excerpts.excerpt(text, "a cache"))
@@ -140,7 +141,7 @@ def _import(ctx: Context, folder: Path, files: Callable[[str], dict[str, Any]], 
         (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(held if isinstance(held, str) else json.dumps(held), encoding="utf-8")
     source = path if len(written) == 1 else folder
-    with importing.import_path(ctx, source, FORMATS, options=Options(public=True), dry_run=True):
+    with import_file.import_path(ctx, source, FORMATS, options=Options(public=True), dry_run=True):
         pass
 
 

@@ -31,7 +31,7 @@ def measure(name: str, path: Path, rows: int) -> Cost:
     from adapters.cli.formats import FORMATS
     from memory_core.config import Config
     from memory_core.runtime import Runtime
-    from memory_core.transfer import importing
+    from memory_core.transfer import import_file
     from memory_core.transfer.formats import Options
 
     with (
@@ -48,7 +48,7 @@ def measure(name: str, path: Path, rows: int) -> Cost:
         wall, cpu = time.perf_counter(), time.process_time()
         # An export says by itself who reads each channel.
         options = Options(public=name != "relembra")
-        with importing.import_path(ctx, path, FORMATS, options=options, progress=note) as report:
+        with import_file.import_path(ctx, path, FORMATS, options=options, progress=note) as report:
             cost = Cost(time.perf_counter() - wall, time.process_time() - cpu, idle, peak, _peak())
             if report.counts["added"] != rows:
                 raise RuntimeError(f"{path.name} has {rows} rows, but gave {report.counts}.")

@@ -14,7 +14,7 @@ from benchmarks.faults import databases
 from benchmarks.faults.audit import NOT_OFFERED, REFUSED, UNANSWERED, Figures, audit, show
 from benchmarks.faults.stage import Chat, Stage, staged
 from benchmarks.faults.traffic import Traffic, finding
-from memory_core.store import jobs
+from memory_core.store.queue import jobs
 from tests.support.loopback import eventually
 from tests.support.openai_server import SUMMARY, OpenAIServer
 from tests.support.process import Server

@@ -7,8 +7,9 @@ from bot.events import Place
 from bot.locales import Voice
 from bot.replies import Reply, Target
 from memory_core.context import Context
-from memory_core.store import directory, jobs
-from memory_core.store.jobs import Job
+from memory_core.store.chat import directory
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
 
 # Some five hours of retries, since what it reports may be what keeps it from being sent.
 _ATTEMPTS = 40

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from itertools import count
 from threading import Condition
 
-from memory_core.store import jobs
 from memory_core.store.database import Database
-from memory_core.store.jobs import Due
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Due
 
 # Jobs also come due by the clock, and from other processes.
 _POLL_SECONDS = 0.5

@@ -9,13 +9,16 @@ from bot import admins
 from bot.locales import Voice
 from bot.platform import PlatformError
 from bot.replies import Reply
-from memory_core import health, vectors
+from memory_core import health
 from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
 from memory_core.errors import Cause, DatabaseError, EmbeddingError
-from memory_core.store import alerts, directory, jobs, records
-from memory_core.store.alerts import Spell
-from memory_core.store.jobs import Job
+from memory_core.memories import vectors
+from memory_core.store.admin import settings
+from memory_core.store.admin.health import Spell, put_spell, remove_spell
+from memory_core.store.chat import directory
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
 
 BACKUP = "backup"
 _JOB, _PLATFORM = "job:", "platform:"
@@ -83,7 +86,7 @@ def _look_at_search_model(ctx: Context) -> None:
     if not (roster.problem(model) or ctx.health.is_failing(vectors.PART)):
         return
     with ctx.read() as connection:
-        if vectors.PART in records.failing(connection, ctx.workspace_id):
+        if vectors.PART in settings.failing(connection, ctx.workspace_id):
             # Memories await their vectors, and each try for them is recorded.
             return
     try:
@@ -116,11 +119,11 @@ def _settle(ctx: Context, spell: Spell) -> None:
     cause = f"{spell.part}:{spell.since.isoformat()}"
     with ctx.write() as connection:
         if spell.worked_at:
-            alerts.remove(connection, ctx.workspace_id, spell.part)
+            remove_spell(connection, ctx.workspace_id, spell.part)
             if spell.told:
                 admins.tell(ctx, f"recovered:{cause}", partial(_recovered, spell))
             return
-        alerts.put(connection, ctx.workspace_id, replace(spell, told=True))
+        put_spell(connection, ctx.workspace_id, replace(spell, told=True))
         # A platform that is down can't carry the news. The word of its return says it all.
         home = (ctx.settings().admin_channel or "").partition(":")[0]
         if spell.part != _PLATFORM + home:

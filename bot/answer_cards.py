@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from bot import cards, mentions
 from bot.calls import Call
 from bot.replies import Card, Link, Reply
-from memory_core import drafts
 from memory_core.answering import sources
-from memory_core.answering.defusing import defused, with_saved_links
 from memory_core.answering.sources import Source
 from memory_core.answering.topics import Topic
 from memory_core.answering.written import Answer
-from memory_core.search.excerpts import excerpt, shorten
+from memory_core.text import titles
+from memory_core.text.excerpts import excerpt, shorten
+from memory_core.text.plain import defused, with_saved_links
 
 _QUOTES = 3
 # Beneath a model's answer a quote is only there to check it by, and all must fit in one message.
@@ -99,7 +99,7 @@ def _cards(call: Call, topic: Topic, shown: Sequence[Source], length: int) -> tu
             lines.append(say("answer.changed_by", id=source.changed_by))
         card = cards.describe(call, source.stored, channels)
         # A title that is only the start of the text would be read twice, or in the answer's place.
-        titled = memory.title != drafts.title_from(memory.content)
+        titled = memory.title != titles.title_from(memory.content)
         title = _linked(_inert(shorten(memory.title, _TITLE)), [source])
         origin = say("answer.source", number=number)
         made.append(

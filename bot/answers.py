@@ -16,15 +16,17 @@ from bot.commands import filters, search
 from bot.desk import Desk
 from bot.events import Message
 from bot.replies import Reply
-from memory_core import rationing, reading
-from memory_core.answering import defusing, sources, written
+from memory_core.admin import quota
+from memory_core.answering import sources, written
 from memory_core.answering.sources import Source
 from memory_core.answering.topics import topic_of
 from memory_core.errors import SummaryError
-from memory_core.hebbian import openings
-from memory_core.search.excerpts import excerpt
-from memory_core.store import jobs
-from memory_core.store.jobs import Job
+from memory_core.hebbian.learn import search_feedback
+from memory_core.memories import read
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
+from memory_core.text import plain
+from memory_core.text.excerpts import excerpt
 
 PART = "answers"
 PATIENCE = timedelta(seconds=8)
@@ -45,7 +47,7 @@ def ask(call: Call, question: str) -> None:
         call.ctx.report(PART, None)
     elif found.only_near or call.desk.restriction(call.author):
         _quote(call, found)
-    elif rationing.is_used_up(call.ctx):
+    elif quota.is_used_up(call.ctx):
         _quote(call, found, note=call.say("answer.capped"))
     else:
         assert call.message is not None
@@ -82,9 +84,9 @@ def compose(desk: Desk, job: Job) -> None:
             instructions,
             prompt,
             partial(written.parse, passages=passages, asked=prompt),
-            meter=partial(rationing.spend, call.ctx),
+            meter=partial(quota.spend, call.ctx),
         )
-    except rationing.CapReachedError:
+    except quota.CapReachedError:
         _quote(call, found, note=call.say("answer.capped"))
         return
     except SummaryError as error:
@@ -116,7 +118,7 @@ def _find(call: Call, question: str) -> Findings | None:
     wanted = filters.parse(call, question)
     if not wanted.words:
         return None
-    results = reading.search(call.ctx, wanted.words, wanted.filters, limit=_HITS, closest=True)
+    results = read.search(call.ctx, wanted.words, wanted.filters, limit=_HITS, closest=True)
     topic = topic_of(wanted.words)
     found = sources.gather(call.ctx, topic, results.matches, limit=_SOURCES)
     # A newer source would pass the one that it changes, though the question is about earlier days.
@@ -140,7 +142,7 @@ def _prompt(call: Call, found: Findings, room: int) -> tuple[str, list[str]]:
             text = f"(in reply to: {asked})\n{text}"
         if source.changed_by in confirmed:
             text = f"(a newer source seems to change this)\n{text}"
-        text = defusing.defused(text)
+        text = plain.defused(text)
         entry = fencing.numbered(call.ctx, number, source.stored, text)
         if entries and len(written.prompt(fencing.fenced([*entries, entry]), question)) > room:
             break
@@ -166,7 +168,9 @@ def _answer(
             _post(call, Reply(call.say("answer.changed")))
         elif _post(call, reply) or (betters and _post(call, reply, overwriting=True)):
             ids = [source.stored.memory.id for source in shown]
-            openings.shown(call.ctx, call.session, found.topic.question, ids, call.channel.id)
+            search_feedback.shown(
+                call.ctx, call.session, found.topic.question, ids, call.channel.id
+            )
 
 
 def _post(call: Call, reply: Reply, *, overwriting: bool = False) -> bool:

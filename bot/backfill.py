@@ -20,8 +20,10 @@ from bot.replies import Reply, Target
 from memory_core.access import Channel
 from memory_core.errors import DatabaseError
 from memory_core.model import Language
-from memory_core.store import backfills, directory, jobs, records
-from memory_core.store.jobs import Job
+from memory_core.store.admin import settings
+from memory_core.store.chat import directory
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
 
 Stage = Literal["reading", "summing", "done", "refused", "unanswered", "database", "unexpected"]
 
@@ -73,7 +75,7 @@ def start(call: Call, channel: Channel, since: datetime | None) -> bool:
         if (now := standing(call.desk, channel)) and now.is_under_way:
             return False
         actor_id = ctx.actor(connection)
-        records.log(connection, ctx.workspace_id, actor_id, "backfill", channel_id=channel.id)
+        settings.log(connection, ctx.workspace_id, actor_id, "backfill", channel_id=channel.id)
         progress = _Progress(
             id=uuid4().hex,
             channel_id=channel.id,
@@ -97,7 +99,7 @@ def stop(desk: Desk, channel: Channel) -> Standing | None:
 def standing(desk: Desk, channel: Channel) -> Standing | None:
     """Of the backfill under way, or of one that ended in the last days."""
     with desk.ctx.read() as connection:
-        payload, result = backfills.latest(connection, desk.ctx.workspace_id, channel.id)
+        payload, result = jobs.latest_backfill(connection, desk.ctx.workspace_id, channel.id)
     if payload:
         return codec.load(_Progress, payload["progress"]).standing
     return Standing(*json.loads(result)) if result else None
@@ -145,7 +147,7 @@ def give_up(desk: Desk, job: Job, error: Exception) -> None:
 def _pause(desk: Desk, progress: _Progress) -> timedelta:
     """Those under way take turns, so each waits for as many pages as there are of them."""
     with desk.ctx.read() as connection:
-        sharing = backfills.under_way(connection, desk.ctx.workspace_id, desk.ref(_lane(desk)))
+        sharing = jobs.backfills_under_way(connection, desk.ctx.workspace_id, desk.ref(_lane(desk)))
     is_paced = sharing > 1 or progress.step >= _UNPACED_STEPS
     return desk.platform.page_pause * sharing if is_paced else timedelta()
 
@@ -176,7 +178,7 @@ def _sum_up(desk: Desk, channel: Channel, progress: _Progress) -> _Progress:
     """Only once all is read is it known where each run ends."""
     settings, before = desk.ctx.settings(channel.id), progress.standing
     with desk.ctx.read() as connection:
-        some = backfills.threads_after(
+        some = jobs.threads_after(
             connection, channel.id, progress.summed_to, since=progress.since, limit=_THREADS_A_STEP
         )
         long = next((t for t in some if offers.deserves_summary(connection, t, settings)), None)
@@ -192,7 +194,7 @@ def _queue(desk: Desk, progress: _Progress, delay: timedelta) -> None:
     """Two causes take turns, since a job can't replace itself; so two rows are all it leaves."""
     following = replace(progress, step=progress.step + 1)
     desk.enqueue(
-        backfills.KIND,
+        jobs.KIND,
         f"{progress.channel_id}:{following.step % 2}",
         {"progress": codec.dump(following)},
         channel_id=progress.channel_id,

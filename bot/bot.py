@@ -18,11 +18,11 @@ from bot.inbox import Inbox
 from bot.locales import Voice
 from bot.platform import Platform, PlatformError
 from bot.replies import Form, Reply, Target
-from memory_core import drafts
+from memory_core import validation
 from memory_core.context import Context
 from memory_core.errors import DatabaseError, RelembraError
 from memory_core.runtime import Runtime
-from memory_core.store.jobs import Job
+from memory_core.store.queue.jobs import Job
 
 log = logging.getLogger(__name__)
 
@@ -125,7 +125,7 @@ class Bot:
         try:
             desk = patiently(self._served, request)
             if text := requests.typed(request):
-                drafts.content(text.encode(errors="replace").decode())
+                validation.content(text.encode(errors="replace").decode())
             if wait := patiently(requests.must_wait, desk, request.author):
                 if request.responder is None:
                     requests.say_slow_down(desk, request.author, request.place, wait)
@@ -136,7 +136,7 @@ class Bot:
                 return
             reply, target = patiently(requests.answer_now, desk, codec.redacted(request))
         except Exception as error:
-            typed = requests.typed(request)[: drafts.MAX_CONTENT_BYTES]
+            typed = requests.typed(request)[: validation.MAX_CONTENT_BYTES]
             reply = failures.explain(error, self._voice(desk, request), typed=typed)
         finally:
             taken()

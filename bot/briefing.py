@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 from bot import fencing
 from bot.hints import SURE
-from memory_core import drafts, reading
+from memory_core import validation
 from memory_core.context import Context
-from memory_core.hebbian import answers, fixes, inputs, reports, sight, teaching, work
-from memory_core.hebbian.answers import CHARACTERS_A_TOKEN
-from memory_core.hebbian.teaching import Occasion
-from memory_core.model import Filters
-from memory_core.store.memories import Stored
+from memory_core.hebbian import inputs
+from memory_core.hebbian.graph import sessions, visible
+from memory_core.hebbian.learn import fixes, record
+from memory_core.hebbian.learn.record import Occasion
+from memory_core.hebbian.recall import reports, suggest
+from memory_core.hebbian.recall.suggest import CHARACTERS_A_TOKEN
+from memory_core.memories import read
+from memory_core.model import Filters, Stored
 
 BUDGET = 1500
 _MEMORIES = 10
@@ -35,24 +38,24 @@ class Block:
 
 
 def context(ctx: Context, query: str, budget: int = BUDGET) -> Block:
-    room = drafts.whole("token_budget", budget, least=1) * CHARACTERS_A_TOKEN - fencing.OVERHEAD
+    room = validation.whole("token_budget", budget, least=1) * CHARACTERS_A_TOKEN - fencing.OVERHEAD
     entries = _fitted(ctx, _closest(ctx, query, _MEMORIES, None), query, room)
     text = fencing.fenced(entries.values())
-    return Block(text, tuple(entries), answers.tokens_in(text))
+    return Block(text, tuple(entries), suggest.tokens_in(text))
 
 
 def for_prompt(ctx: Context, on: Occasion, prompt: str) -> str:
     """With a session, the prompt becomes its intent, and the files count as suggested to it."""
     prompt = inputs.query(prompt)
-    gist_of = prompt[: work.MAX_CONTEXT]
-    known = answers.recall(ctx, on, gist_of, _FILES, elsewhere=False)
-    files = answers.within((one for one in known if one.project == on.project), limit=_FILES)
+    gist_of = prompt[: sessions.MAX_CONTEXT]
+    known = suggest.recall(ctx, on, gist_of, _FILES, elsewhere=False)
+    files = suggest.within((one for one in known if one.project == on.project), limit=_FILES)
     entries = [*_fixes(ctx, on, prompt), *(fencing.suggestion(one.suggestion) for one in files)]
     entries += _fading(ctx, on)
     while _room_beside(entries) < 0:
         entries.pop()
     if on.session:
-        ctx.db.retrying(teaching.asked, ctx, on, gist_of, answers.volunteered(files))
+        ctx.db.retrying(record.asked, ctx, on, gist_of, suggest.volunteered(files))
     threshold = min(ctx.settings().similarity_threshold + _UNASKED_MARGIN, 1)
     found = _closest(ctx, gist_of, _UNASKED_MEMORIES, threshold)
     return fencing.fenced([*_fitted(ctx, found, gist_of, _room_beside(entries)).values(), *entries])
@@ -67,8 +70,8 @@ def _room_beside(entries: Sequence[str]) -> int:
 
 
 def _closest(ctx: Context, query: str, limit: int, threshold: float | None) -> list[Stored]:
-    matches = reading.search(ctx, query, Filters(), limit=limit, threshold=threshold).matches
-    found = reading.load(ctx, [match.entry.id for match in matches])
+    matches = read.search(ctx, query, Filters(), limit=limit, threshold=threshold).matches
+    found = read.load(ctx, [match.entry.id for match in matches])
     return [stored for stored in found if not stored.memory.proposed]
 
 
@@ -98,8 +101,8 @@ def _fixes(ctx: Context, on: Occasion, text: str) -> list[str]:
 
 def _fading(ctx: Context, on: Occasion) -> list[str]:
     """Said once, as a session starts."""
-    with sight.looking(ctx) as seen:
-        if any(sight.session(ctx, seen, graph, on.session) for graph in seen.of(on.project)):
+    with visible.looking(ctx) as seen:
+        if any(visible.session(ctx, seen, graph, on.session) for graph in seen.of(on.project)):
             return []
     idle = reports.stale(ctx, on.project, on.at, _FADING_DAYS)
     return [

@@ -9,16 +9,19 @@ from bot.desk import Desk
 from bot.edits import text_of
 from bot.events import Message
 from bot.platform import PlatformError
-from memory_core import drafts, forgetting, reading, saving, series
+from memory_core import validation
 from memory_core.access import Channel
 from memory_core.context import Context
-from memory_core.model import Draft, Filters, Viewer
+from memory_core.memories import forget, read, save, series
+from memory_core.model import Draft, Filters, Stored, Viewer
 from memory_core.settings import Settings
-from memory_core.store import jobs, memories, provenance, restrictions, threads
+from memory_core.store.admin import restrictions
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Seen
 from memory_core.store.database import Connection
-from memory_core.store.jobs import Job
-from memory_core.store.memories import Stored
-from memory_core.store.threads import Seen
+from memory_core.store.memory import memories, provenance
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
 
 Outcome = (
     Literal["captured", "off", "ignored", "short", "status", "routine", "echo", "streaming"]
@@ -45,7 +48,7 @@ def consider(
     """Have a message captured once it has stopped changing. Each edit starts the wait anew."""
     follows = existing(desk.ctx, connection, row.channel_id, message.id) is not None
     opens_post = message.post_title is not None and settings.auto_capture_tasks
-    if not (follows or row.from_agent or opens_post) or row.outcome == forgetting.EXPIRED:
+    if not (follows or row.from_agent or opens_post) or row.outcome == forget.EXPIRED:
         return
     # What was made of it has become someone else's, or has moved on to later posts.
     if not follows and row.outcome in ("captured", "routine"):
@@ -166,7 +169,7 @@ def verdict_on(desk: Desk, channel: Channel, message: Message, row: Seen) -> Out
         # A summary that was made while this message settled repeats it, not the other way round.
         derived = provenance.drawing_on(connection, channel.id, [message.id])
     ctx = _as_author(desk, channel, message)
-    near = reading.search_words(ctx, text[: drafts.MAX_QUERY], Filters(), limit=_ECHO_CANDIDATES)
+    near = read.search_words(ctx, text[: validation.MAX_QUERY], Filters(), limit=_ECHO_CANDIDATES)
     remembered = [stored.memory.content for stored in near if stored.memory.id not in derived]
     return "echo" if noise.is_echo(text, remembered) else None
 
@@ -180,7 +183,7 @@ def wants_opening(desk: Desk, channel: Channel, message: Message) -> bool:
         row = threads.seen(connection, channel.id, root)
         if existing(desk.ctx, connection, channel.id, root):
             return False
-    return not (row and (row.gone or row.from_agent or row.outcome == forgetting.EXPIRED))
+    return not (row and (row.gone or row.from_agent or row.outcome == forget.EXPIRED))
 
 
 def fit_to_open(desk: Desk, channel: Channel, opening: Message) -> bool:
@@ -217,7 +220,7 @@ def keep(
     earlier = row and series.continued_by(ctx, connection, row, text, in_thread=is_reply(message))
     if row and earlier and not is_task:
         return "captured" if series.advance(ctx, connection, earlier, row, text) else "routine"
-    key = f"task_{message.id}"[: drafts.MAX_KEY] if is_task else None
+    key = f"task_{message.id}"[: validation.MAX_KEY] if is_task else None
     if key and memories.by_key(connection, ctx.workspace_id, channel.id, key):
         return None
     thread = threads.by_id(connection, row.thread_id) if row and row.thread_id else None
@@ -231,7 +234,7 @@ def keep(
         permalink=message.permalink,
         created_at=message.sent_at,
     )
-    saved = saving.save_all(ctx, [drafts.checked(draft)], origin="captured")[0]
+    saved = save.save_all(ctx, [validation.checked(draft)], origin="captured")[0]
     if saved.outcome != "created":
         return "echo"
     source = {message.id: saved.stored.actor_id}

@@ -9,11 +9,10 @@ from bot.locales import Voice
 from bot.replies import Button, Card, Link
 from memory_core.access import Channel
 from memory_core.context import Context
-from memory_core.model import Memory, is_imported_message, is_masked
-from memory_core.search.excerpts import excerpt, shorten
-from memory_core.store.memories import Stored
+from memory_core.model import Memory, Stored, is_imported_message, is_masked
 from memory_core.summaries import corrections
 from memory_core.summaries.layout import gist
+from memory_core.text.excerpts import excerpt, shorten
 
 _AGES = (
     ("years", 365 * 86400),

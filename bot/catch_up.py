@@ -7,9 +7,10 @@ from datetime import UTC, datetime, timedelta
 from bot import channels, codec, intake
 from bot.desk import Desk
 from bot.events import Message, MessagesDeleted, Place
-from memory_core.store import directory, jobs, threads
-from memory_core.store.jobs import Job
-from memory_core.store.threads import Seen
+from memory_core.store.chat import directory, threads
+from memory_core.store.chat.threads import Seen
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
 
 # How far behind the cursor edits and deletions are looked for.
 _RECHECK = timedelta(days=1)

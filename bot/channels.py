@@ -10,8 +10,10 @@ from bot.events import AccessChanged, ChannelDeleted, ChannelMoved, Joined, Plac
 from bot.platform import Access, ChannelInfo
 from bot.replies import Reply, Target
 from memory_core.access import Channel, ChannelState
-from memory_core.store import directory, memories, records
-from memory_core.store.jobs import Job
+from memory_core.store.admin import settings
+from memory_core.store.chat import directory
+from memory_core.store.memory import memories
+from memory_core.store.queue.jobs import Job
 from memory_core.transfer import new_channels
 
 # An export can bring hundreds of channels, so these are asked about hourly, not for each command.
@@ -161,7 +163,7 @@ def on_moved(desk: Desk, event: ChannelMoved) -> None:
             directory.update_channel(connection, old.id, external_id=event.new_id)
             if desk.ctx.settings().admin_channel == old.ref:
                 ref = desk.ref(event.new_id)
-                records.set_setting(connection, desk.ctx.workspace_id, 0, "admin_channel", ref)
+                settings.set_setting(connection, desk.ctx.workspace_id, 0, "admin_channel", ref)
 
 
 def _known(desk: Desk, named: Iterable[str] = ()) -> list[Channel]:

@@ -13,10 +13,12 @@ from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Language, Viewer
 from memory_core.settings import lists
-from memory_core.store import directory, erasures, jobs, restrictions
+from memory_core.store.admin import restrictions
+from memory_core.store.chat import directory
+from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
-from memory_core.store.jobs import Job, NewJob
-from memory_core.store.threads import Thread
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job, NewJob
 
 # Someone is waiting, so after some seconds of trying they are told that it failed.
 _REQUEST_ATTEMPTS = 4
@@ -76,7 +78,7 @@ class Desk:
     def erased(self, message: Message) -> bool:
         """Whether its author's words, or its channel's, have been erased since it was sent."""
         with self.ctx.read() as connection:
-            horizons = erasures.horizons(connection, self.ctx.workspace_id)
+            horizons = restrictions.horizons(connection, self.ctx.workspace_id)
         channel = self.ref(message.place.channel)
         identities = self.identities(message.author)
         return any(horizons.covers(identity, channel, message.sent_at) for identity in identities)

@@ -5,10 +5,10 @@
 
 import re
 
-from memory_core.search import stopwords
-from memory_core.search.terms import fold
 from memory_core.statements import lexicon
 from memory_core.statements.parsing import kind_of, tokens
+from memory_core.text import stopwords
+from memory_core.text.terms import fold
 
 _ASKING = frozenset(
     """what when where which who whom whose why how whether if quando onde aonde qual quais quem

@@ -3,15 +3,16 @@
 from bot import retractions
 from bot.desk import Desk
 from bot.events import Message
-from memory_core import drafts, forgetting, saving
+from memory_core import validation
 from memory_core.access import Channel
 from memory_core.authorship import history, messages
 from memory_core.authorship.retract import Retracted
 from memory_core.context import Context
-from memory_core.drafts import Change
+from memory_core.memories import forget, save
 from memory_core.model import Turn, Viewer, Writer
-from memory_core.store import memories, provenance
 from memory_core.store.database import Connection
+from memory_core.store.memory import memories, provenance
+from memory_core.validation import Change
 
 
 def text_of(message: Message) -> str:
@@ -39,7 +40,7 @@ def follow(
 ) -> Retracted:
     """`ctx` is its author's, with an agent's standing."""
     text = text_of(message)
-    change = drafts.checked_change(Change(content=text or None, title=message.post_title))
+    change = validation.checked_change(Change(content=text or None, title=message.post_title))
     text = change.content or ""
     if not change.title and messages.text_of(ctx, connection, channel_id, message.id) == text:
         return Retracted()
@@ -73,8 +74,8 @@ def _propose(
     """A member has rewritten the capture, so it is for a member to take the edit or leave it."""
     earlier = memories.amendments(connection, ctx.workspace_id, memory_id)
     found = memories.unchecked(connection, ctx.workspace_id, [memory_id, *earlier])
-    forgetting.erase(ctx, connection, [n for n in earlier if found[n].actor_id == by.actor_id])
-    saved = saving.correct(ctx, connection, found[memory_id], edit)
+    forget.erase(ctx, connection, [n for n in earlier if found[n].actor_id == by.actor_id])
+    saved = save.correct(ctx, connection, found[memory_id], edit)
     if saved.outcome == "proposed":
         history.quote_content(ctx, connection, saved.memory.id, by)
-        saving.embed_later(ctx, [saved.memory.id])
+        save.embed_later(ctx, [saved.memory.id])

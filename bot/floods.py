@@ -8,12 +8,13 @@ from bot.desk import Desk, Routes
 from bot.events import Message
 from bot.locales import Voice
 from bot.replies import Button, Reply, Target
-from memory_core import restricting
 from memory_core.access import Channel
-from memory_core.store import floods, jobs, threads
+from memory_core.admin import blocks
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Seen
 from memory_core.store.database import Connection
-from memory_core.store.jobs import Job
-from memory_core.store.threads import Seen
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
 
 _WINDOW = timedelta(minutes=10)
 # What is sent with a token is held to that token's own rate limit.
@@ -28,14 +29,14 @@ def watch(
     if not (limit and actor_id and row.from_agent) or desk.platform.name == _BY_TOKEN:
         return
     start, identity = row.sent_at - _WINDOW, desk.ref(message.author.id)
-    if floods.captured_between(connection, actor_id, start, row.sent_at) <= limit:
+    if jobs.captured_between(connection, actor_id, start, row.sent_at) <= limit:
         return
     # An admin has accepted what it posted before they resumed it.
-    start = max(start, floods.resumed_at(connection, desk.ctx.workspace_id, identity) or start)
-    count = floods.captured_between(connection, actor_id, start, row.sent_at)
+    start = max(start, jobs.resumed_at(connection, desk.ctx.workspace_id, identity) or start)
+    count = jobs.captured_between(connection, actor_id, start, row.sent_at)
     if count <= limit or desk.restriction(message.author):
         return
-    restricting.pause(desk.as_itself(channel), connection, actor_id, identity)
+    blocks.pause(desk.as_itself(channel), connection, actor_id, identity)
 
     def question(say: Voice, name: str) -> Reply:
         buttons = (
@@ -62,7 +63,7 @@ def holds_back(desk: Desk, job: Job, message: Message, channel: Channel, row: Se
     with desk.ctx.write() as connection:
         # Had it been resumed in this very moment, it would wait for nobody.
         if desk.restriction(message.author) == "paused":
-            desk = replace(desk, routes=Routes(floods.held_route(row.actor_id)))
+            desk = replace(desk, routes=Routes(jobs.held_route(row.actor_id)))
         desk.enqueue(
             job.kind,
             f"held:{message.place.channel}:{message.id}",

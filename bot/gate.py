@@ -7,14 +7,16 @@ from bot import calls, channels
 from bot.allowances import Allowances
 from bot.desk import Desk, Routes
 from bot.platform import Platform, PlatformError
-from memory_core import identities, tokens
-from memory_core.bearer import Bearer
+from memory_core import identities
+from memory_core.admin import tokens
 from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
 from memory_core.errors import BadTokenError, RateLimitError, TokenScopeError
 from memory_core.runtime import Runtime
-from memory_core.store import directory, restrictions
-from memory_core.store.tokens import Token, TokenScope
+from memory_core.store.admin import restrictions
+from memory_core.store.admin.tokens import Token, TokenScope
+from memory_core.store.chat import directory
+from memory_core.token_access import Bearer
 
 # The platform of that name, if this process has it.
 Platforms = Callable[[str, Context], Platform | None]

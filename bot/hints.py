@@ -9,14 +9,15 @@ from bot.desk import Desk
 from bot.events import Message
 from bot.mentions import QUESTION, parse
 from bot.replies import Reply
-from memory_core.hebbian import fixes
 from memory_core.hebbian.inputs import MAX_ERROR
+from memory_core.hebbian.learn import fixes
 from memory_core.settings import Settings
-from memory_core.store import fixes as stored_fixes
-from memory_core.store import jobs, threads
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Seen
 from memory_core.store.database import Connection
-from memory_core.store.jobs import Job
-from memory_core.store.threads import Seen
+from memory_core.store.graph import fixes as stored_fixes
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
 
 FRESH = timedelta(minutes=15)
 _REST = timedelta(days=1)

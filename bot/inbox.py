@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from bot.events import Event
-from memory_core.rush import Rush
+from memory_core.priority import Rush
 from memory_core.store.database import OutageError
 
 _MOST = 500

@@ -10,9 +10,11 @@ from bot import codec
 from bot.desk import Desk
 from bot.events import AccessChanged, Connected, Event, Message, Request
 from memory_core.authorship import messages
-from memory_core.store import erasures, jobs, restrictions, threads
+from memory_core.store.admin import restrictions
+from memory_core.store.chat import threads
 from memory_core.store.database import Connection
-from memory_core.store.jobs import NewJob
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import NewJob
 
 # No more than an answer to an offer.
 _ANSWER = re.compile(r"(?:[\W_12]|sim|n[aã]o|yes|no){1,40}", re.IGNORECASE)
@@ -39,7 +41,7 @@ class _Withheld:
         in_force = restrictions.in_force(connection, desk.ctx.workspace_id)
         self._out = {identity for identity, kinds in in_force.items() if "opted_out" in kinds}
         self._connection = connection
-        self._desk, self._horizons = desk, erasures.horizons(connection, desk.ctx.workspace_id)
+        self._desk, self._horizons = desk, restrictions.horizons(connection, desk.ctx.workspace_id)
 
     def blanked(self, event: Event) -> Event:
         """What someone says to the bot, an offer's answer included, is theirs to have heard."""

@@ -8,8 +8,8 @@ from bot.commands import arguments
 from bot.commands.catalogue import COMMANDS
 from bot.commands.save import RECALLING_VERBS, SUMMING_VERBS
 from bot.commands.spec import Spec
-from memory_core.search import stopwords
-from memory_core.search.terms import fold
+from memory_core.text import stopwords
+from memory_core.text.terms import fold
 
 QUESTION = "?"
 # Words to be saved by themselves, wherever they are said.

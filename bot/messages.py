@@ -10,9 +10,11 @@ from memory_core.access import Channel
 from memory_core.authorship import messages
 from memory_core.authorship.retract import Withdrawal, retract
 from memory_core.settings import Settings
-from memory_core.store import directory, jobs, memories, provenance, threads
+from memory_core.store.chat import directory, threads
+from memory_core.store.chat.threads import Seen
 from memory_core.store.database import Connection
-from memory_core.store.threads import Seen
+from memory_core.store.memory import memories, provenance
+from memory_core.store.queue import jobs
 
 # Two bots that answer each other would otherwise never stop.
 MAX_AGENT_REPLIES = 5

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from zlib import crc32
 
-from memory_core.search import stopwords, terms
+from memory_core.text import stopwords, terms
 
 _CODE_OR_LINK = re.compile(r"```.*?```|`[^`\n]*`|https?://\S+", re.DOTALL)
 _QUESTION = re.compile(r"\?(?:[\s!)*_\"”]|$)")

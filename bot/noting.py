@@ -6,13 +6,13 @@ from bot import capture, noise, runs
 from bot.calls import is_agent
 from bot.desk import Desk
 from bot.events import Message
-from memory_core import saving
 from memory_core.access import Channel
-from memory_core.hebbian import mentions
+from memory_core.hebbian.learn import mentions
+from memory_core.memories import save
 from memory_core.settings import Settings
-from memory_core.store import threads
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Seen, Thread
 from memory_core.store.database import Connection
-from memory_core.store.threads import Seen, Thread
 
 
 def thread_for(
@@ -30,7 +30,7 @@ def thread_for(
         # It looked like unthreaded talk until this first reply.
         threads.amend(connection, channel.id, name, thread_id=thread.id)
         if own := capture.existing(desk.ctx, connection, channel.id, name):
-            saving.touch(desk.ctx, connection, own.memory.id, thread_id=thread.id, position=0)
+            save.touch(desk.ctx, connection, own.memory.id, thread_id=thread.id, position=0)
             mentions.notice(
                 desk.ctx,
                 connection,

@@ -10,8 +10,9 @@ from bot import codec
 from bot.desk import Desk
 from bot.platform import RemotePlatform
 from bot.replies import Reply, Target
-from memory_core.store import jobs, offers
-from memory_core.store.jobs import Job
+from memory_core.store.chat import offers
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
 
 # A post that timed out may still be on its way.
 _LAST_LOOK = timedelta(minutes=1)

@@ -8,14 +8,16 @@ from bot.calls import Call
 from bot.desk import Desk
 from bot.events import Message
 from bot.replies import Button, Reply, Target
-from memory_core import access, thread_summaries
-from memory_core.search.terms import fold
+from memory_core import access
+from memory_core.memories import thread_summary
 from memory_core.settings import Settings
-from memory_core.store import memories, offers, threads
+from memory_core.store.chat import offers, threads
+from memory_core.store.chat.offers import Offer
+from memory_core.store.chat.threads import Seen, Thread
 from memory_core.store.database import Connection
-from memory_core.store.jobs import Job
-from memory_core.store.offers import Offer
-from memory_core.store.threads import Seen, Thread
+from memory_core.store.memory import memories
+from memory_core.store.queue.jobs import Job
+from memory_core.text.terms import fold
 
 DAY = timedelta(days=1)
 
@@ -28,7 +30,7 @@ _PADDING = re.compile(r"[\s.!,*_`\"=]+")
 
 def await_pause(desk: Desk, connection: Connection, thread: Thread, settings: Settings) -> None:
     """Each message starts the wait anew."""
-    summed_up = thread_summaries.of_thread(desk.ctx, connection, thread.id)
+    summed_up = thread_summary.of_thread(desk.ctx, connection, thread.id)
     if summed_up or _deserves_offer(connection, thread, settings):
         desk.enqueue(
             "pause",
@@ -44,7 +46,7 @@ def await_pause(desk: Desk, connection: Connection, thread: Thread, settings: Se
 def on_pause(desk: Desk, job: Job) -> None:
     with desk.ctx.read() as connection:
         thread = threads.by_id(connection, job.payload["thread_id"])
-        summary = thread_summaries.of_thread(desk.ctx, connection, thread.id)
+        summary = thread_summary.of_thread(desk.ctx, connection, thread.id)
     if summary:
         summing.refresh_soon(desk, summary)
         return

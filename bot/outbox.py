@@ -12,9 +12,10 @@ from bot.desk import Desk
 from bot.events import Message, SaveRequested
 from bot.platform import PlatformError
 from bot.replies import Button, Reply, Target
-from memory_core.store import jobs, threads
+from memory_core.store.chat import threads
 from memory_core.store.database import Connection
-from memory_core.store.jobs import Job
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
 
 # The jobs whose replies answer the message or reaction that they were queued for.
 _ANSWERING = ("mention", "compose", "quote", "hint", "request")

@@ -7,12 +7,13 @@ from functools import cache
 from bot import capture, codec, noting, offers, summing
 from bot.desk import Desk
 from bot.events import Message, Place
-from memory_core import rationing, saving
 from memory_core.access import Channel
+from memory_core.admin import quota
+from memory_core.memories import save
 from memory_core.settings import Settings
-from memory_core.store import directory, threads
-from memory_core.store import offers as stored_offers
-from memory_core.store.threads import Seen, Thread
+from memory_core.store.chat import directory, threads
+from memory_core.store.chat import offers as stored_offers
+from memory_core.store.chat.threads import Seen, Thread
 
 # A setting or a pause decided these, and that may have changed since. Any other outcome stands.
 _BY_SETTING = ("off", "ignored", "short", "paused")
@@ -64,8 +65,8 @@ def sum_up(desk: Desk, thread: Thread) -> bool:
             return False
         # Dated today, an old decision would pass for newer than what has changed it since.
         dates = dict.fromkeys(("created_at", "updated_at"), thread.last_at)
-        saving.touch(ctx, connection, stored.memory.id, **dates)
-        if rationing.may_ask(ctx):
+        save.touch(ctx, connection, stored.memory.id, **dates)
+        if quota.may_ask(ctx):
             # In one lane, so that a worker stays free for people's questions.
             desk.enqueue(
                 "improve",

@@ -7,8 +7,8 @@ from bot.desk import Desk
 from bot.events import Place
 from bot.locales import Voice
 from bot.replies import Button, Reply, Target
-from memory_core.store import directory
-from memory_core.store.memories import Stored
+from memory_core.model import Stored
+from memory_core.store.chat import directory
 
 
 def announce(desk: Desk, stored: Stored, say: Voice, target: Target) -> Reply:

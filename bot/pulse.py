@@ -8,8 +8,8 @@ from threading import Event, Thread
 from uuid import uuid4
 
 from memory_core.errors import DatabaseError, NewerFormatError
-from memory_core.store import leases
 from memory_core.store.database import Database
+from memory_core.store.queue import leases
 
 log = logging.getLogger(__name__)
 

@@ -7,12 +7,12 @@ from bot.allowances import Allowances
 from bot.events import Author
 from bot.failures import UsageError
 from bot.gate import Platforms, desk_for
-from memory_core import passes
+from memory_core.admin import sign_in
 from memory_core.context import Context
 from memory_core.errors import RelembraError
 from memory_core.runtime import Runtime
-from memory_core.store import directory
-from memory_core.store.passes import Holder
+from memory_core.store.admin.sign_in import Holder
+from memory_core.store.chat import directory
 
 
 class SignedOutError(RelembraError):
@@ -26,7 +26,7 @@ class Reception:
     allowances: Allowances
 
     def holder(self, secret: str) -> Holder:
-        if found := secret and passes.holder(self.runtime.db, secret, "session"):
+        if found := secret and sign_in.holder(self.runtime.db, secret, "session"):
             return found
         raise SignedOutError
 
@@ -48,6 +48,6 @@ class Reception:
         if writing and (wait := requests.must_wait(desk, author)):
             raise UsageError("limit.wait", count=wait)
         if (viewer := calls.viewer_outside(desk, author)) is None:
-            ctx.db.retrying(passes.end_all, ctx, holder.identity)
+            ctx.db.retrying(sign_in.end_all, ctx, holder.identity)
             raise SignedOutError
         return ctx.seen_by(viewer)

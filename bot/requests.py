@@ -14,7 +14,7 @@ from bot.locales import Voice
 from bot.replies import Reply, Target
 from memory_core.errors import RelembraError
 from memory_core.model import Language
-from memory_core.store.jobs import Job
+from memory_core.store.queue.jobs import Job
 
 
 def writes(request: Request) -> bool:

@@ -9,9 +9,10 @@ from bot.replies import Reply, Target
 from memory_core.access import Channel
 from memory_core.authorship.retract import Retracted
 from memory_core.context import Context
-from memory_core.store import directory, jobs
-from memory_core.store.jobs import NewJob
-from memory_core.store.memories import Stored
+from memory_core.model import Stored
+from memory_core.store.chat import directory
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import NewJob
 
 
 def follow_up(desk: Desk, channel: Channel, done: Retracted, *, edited: bool) -> None:

@@ -3,9 +3,9 @@
 from datetime import timedelta
 
 from bot.events import Message
-from memory_core.store import threads
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
-from memory_core.store.threads import Thread
 
 GAP = timedelta(minutes=30)
 LENGTH = 100

@@ -16,8 +16,9 @@ from bot.platform import PlatformError, Readers
 from memory_core.access import Channel
 from memory_core.authorship import messages
 from memory_core.model import Turn
-from memory_core.store import directory, provenance, threads
+from memory_core.store.chat import directory, threads
 from memory_core.store.database import Connection
+from memory_core.store.memory import provenance
 
 _PREFIX = "shared/"
 # Each may cost a request, every time that its thread is summed up.

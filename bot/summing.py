@@ -11,17 +11,19 @@ from bot.desk import Desk
 from bot.events import Message, Unread
 from bot.locales import Voice
 from bot.replies import Card, Reply, Target
-from memory_core import rationing, saving, thread_summaries
 from memory_core.access import Channel
+from memory_core.admin import quota
 from memory_core.context import Context
 from memory_core.errors import FilteredError
-from memory_core.model import Language, Summary, Turn
-from memory_core.store import jobs, provenance, threads
+from memory_core.memories import save, thread_summary
+from memory_core.model import Language, Stored, Summary, Turn
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
-from memory_core.store.jobs import Job
-from memory_core.store.memories import Stored
-from memory_core.store.provenance import Generated
-from memory_core.store.threads import Thread
+from memory_core.store.memory import provenance
+from memory_core.store.memory.provenance import Generated
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
 from memory_core.summaries import corrections
 from memory_core.summaries.extractive import WRITER, Extract, extract
 
@@ -79,7 +81,7 @@ def _drafted(desk: Desk, talk: Talk, notes: str = "") -> Talk:
 def _earlier(
     ctx: Context, connection: Connection, talk: Talk
 ) -> tuple[Stored | None, Generated | None]:
-    stored = thread_summaries.of_thread(ctx, connection, talk.thread.id)
+    stored = thread_summary.of_thread(ctx, connection, talk.thread.id)
     made = provenance.generated(connection, ctx.workspace_id, stored.memory.id) if stored else None
     return stored, made
 
@@ -139,13 +141,13 @@ def store(ctx: Context, desk: Desk, talk: Talk, *, notes: str = "") -> Stored | 
         authors = {message.id: desk.actor(connection, message.author) for message in talk.messages}
         if earlier:
             kept = _keeping(before, generated, talk, ctx, earlier)
-            stored = thread_summaries.rewrite(ctx, earlier, kept, authors)
+            stored = thread_summary.rewrite(ctx, earlier, kept, authors)
         else:
             link = talk.messages[0].permalink
-            stored = thread_summaries.create(
+            stored = thread_summary.create(
                 ctx, talk.thread, generated, authors, channel=talk.channel.ref, permalink=link
             )
-        thread_summaries.learn_fixes(ctx, connection, stored, [t.text for t in turns.values()])
+        thread_summary.learn_fixes(ctx, connection, stored, [t.text for t in turns.values()])
         return stored
 
 
@@ -160,7 +162,7 @@ def sum_up(
         return unread.told(proposals.announce(desk, stored, say, target), talk.unread, say)
     edit = {"cause": cause, "target": codec.dump(target), "language": say.language}
     improve_soon(desk, stored, edit)
-    return _saved(ctx, stored, talk, say, bettering=rationing.may_ask(ctx))
+    return _saved(ctx, stored, talk, say, bettering=quota.may_ask(ctx))
 
 
 def post_summary(ctx: Context, desk: Desk, talk: Talk, cause: str) -> None:
@@ -181,13 +183,13 @@ def refresh(desk: Desk, job: Job) -> None:
     before, talk = found[0], _drafted(desk, found[1])
     vouched = _member_spoke_last(desk, before, talk)
     with desk.ctx.write() as connection:
-        if thread_summaries.of_thread(desk.ctx, connection, talk.thread.id) is None:
+        if thread_summary.of_thread(desk.ctx, connection, talk.thread.id) is None:
             return
         stored = store(desk.as_itself(talk.channel), desk, talk)
         if stored and (stored.memory.version != before.memory.version or desk.ctx.writers.names):
             improve_soon(desk, stored)
         if stored and stored.memory.version != before.memory.version and not vouched:
-            saving.touch(desk.ctx, connection, stored.memory.id, confirmed=False)
+            save.touch(desk.ctx, connection, stored.memory.id, confirmed=False)
 
 
 def _member_spoke_last(desk: Desk, summary: Stored, talk: Talk) -> bool:
@@ -205,7 +207,7 @@ def _member_spoke_last(desk: Desk, summary: Stored, talk: Talk) -> bool:
 
 def improve_soon(desk: Desk, stored: Stored, edit: Mapping[str, object] | None = None) -> None:
     """It takes the place of one that is not done, and with it the reply that awaits its edit."""
-    if not rationing.may_ask(desk.ctx):
+    if not quota.may_ask(desk.ctx):
         return
     name = str(stored.memory.id)
     with desk.ctx.write() as connection:
@@ -233,9 +235,9 @@ def improve(desk: Desk, job: Job) -> None:
             corrections="\n".join(corrections.added(before.summary.content, stored.memory.content)),
             earlier=before.summary.content if _lost_messages(ctx, stored, talk) else "",
             language=language,
-            meter=partial(rationing.spend, ctx),
+            meter=partial(quota.spend, ctx),
         )
-    except (rationing.CapReachedError, FilteredError) as error:
+    except (quota.CapReachedError, FilteredError) as error:
         with ctx.write() as connection:
             # Another try would be refused too, and would count against the daily cap.
             if isinstance(error, FilteredError):
@@ -253,7 +255,7 @@ def improve(desk: Desk, job: Job) -> None:
             return
         summary = _with_notes(written.summary, before.notes, desk.voice(language))
         authors = {message.id: desk.actor(connection, message.author) for message in talk.messages}
-        current = thread_summaries.rewrite(ctx, current, replace(before, summary=summary), authors)
+        current = thread_summary.rewrite(ctx, current, replace(before, summary=summary), authors)
         _show_anew(ctx, desk, job, current, talk)
 
 
@@ -336,7 +338,7 @@ def writer_note(ctx: Context, stored: Stored, say: Voice, *, bettering: bool) ->
         return say("summary.by_model", writer=made.summary.writer)
     if bettering:
         return say("summary.bettering")
-    return say("summary.capped" if rationing.is_used_up(ctx) else "summary.extractive")
+    return say("summary.capped" if quota.is_used_up(ctx) else "summary.extractive")
 
 
 def _saved(ctx: Context, stored: Stored, talk: Talk, say: Voice, *, bettering: bool) -> Reply:

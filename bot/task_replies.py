@@ -9,7 +9,9 @@ from bot.replies import Reply, Target
 from bot.tasks import NAME
 from memory_core.access import Channel
 from memory_core.context import Context
-from memory_core.store import directory, jobs, memories
+from memory_core.store.chat import directory
+from memory_core.store.memory import memories
+from memory_core.store.queue import jobs
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,13 +9,13 @@ from typing import Literal
 
 from bot import transcript
 from bot.events import Author, Message
-from memory_core import drafts
+from memory_core import validation
 from memory_core.access import Channel
-from memory_core.bearer import Bearer
 from memory_core.context import Context
 from memory_core.errors import InvalidInputError, NotAllowedError, TokenScopeError
 from memory_core.redaction import redact
-from memory_core.store import directory, threads
+from memory_core.store.chat import directory, threads
+from memory_core.token_access import Bearer
 
 NAME = "rest"
 
@@ -63,7 +63,7 @@ def channel_of_offer(caller: Bearer, ref: str) -> Channel:
 
 
 def author(caller: Bearer, name: str, kind: Literal["person", "agent"]) -> Author:
-    name = redact(drafts.line("author", name, 80))[:80]
+    name = redact(validation.line("author", name, 80))[:80]
     # Two members' tokens may have one name.
     token = own_channel(caller).removeprefix(f"{NAME}:")
     return Author(f"{token}/{name}", f"{name} via {caller.name}", kind)

@@ -4,10 +4,10 @@ from datetime import datetime
 
 from bot import codec
 from bot.events import Message, Place
+from memory_core.admin import opt_out
 from memory_core.context import Context
-from memory_core.erasing import opting
 from memory_core.model import Viewer
-from memory_core.store import directory, transcripts
+from memory_core.store.chat import directory, transcripts
 
 
 def keep(ctx: Context, channel_id: int, message: Message) -> None:
@@ -16,7 +16,7 @@ def keep(ctx: Context, channel_id: int, message: Message) -> None:
         channel = directory.channel_by_id(connection, channel_id)
         assert channel is not None
         author = f"{channel.ref.partition(':')[0]}:{message.author.id}"
-        if opting.is_out(ctx.seen_by(Viewer(author)), connection):
+        if opt_out.is_out(ctx.seen_by(Viewer(author)), connection):
             # If it is an edit, what it used to say must not stay.
             transcripts.erase(connection, channel_id, [message.id])
             return

@@ -10,9 +10,9 @@ from bot.desk import Desk
 from bot.failures import REFUSALS
 from bot.platform import PlatformError
 from memory_core.errors import RelembraError, SummaryError
-from memory_core.store import jobs
 from memory_core.store.database import Database, OutageError
-from memory_core.store.jobs import Job, LeaseLostError
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job, LeaseLostError
 
 log = logging.getLogger(__name__)
 

@@ -10,13 +10,16 @@ from threading import Event, Thread
 
 from bot import alerts, incidents
 from bot.bot import Bot
-from memory_core import backups, forgetting, vectors
 from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
 from memory_core.errors import DatabaseError, EmbeddingError, RelembraError
-from memory_core.hebbian import rebuilding, semantics, upkeep
+from memory_core.hebbian import decay
+from memory_core.hebbian.graph import file_vectors, rebuild
+from memory_core.memories import forget, vectors
 from memory_core.runtime import Runtime
-from memory_core.store import index, jobs
+from memory_core.store.memory import index
+from memory_core.store.queue import jobs
+from memory_core.transfer import backup
 
 log = logging.getLogger(__name__)
 
@@ -144,11 +147,11 @@ class Upkeep:
         """A read rebuilds a stale graph itself; doing it here spares that reader the wait."""
 
         def prune(ctx: Context) -> None:
-            upkeep.decay(ctx, datetime.now(UTC))
+            decay.decay(ctx, datetime.now(UTC))
             with suppress(EmbeddingError):
-                semantics.embed(ctx)
+                file_vectors.embed(ctx)
 
-        self._in_each(rebuilding.settle)
+        self._in_each(rebuild.settle)
         with self._hourly("pruning") as due:
             if due:
                 self._in_each(prune)
@@ -166,7 +169,7 @@ class Upkeep:
         with self._hourly("expiring") as due:
             if due:
                 self._embedded.clear()
-                self._in_each(lambda ctx: forgetting.expire(ctx, datetime.now(UTC)))
+                self._in_each(lambda ctx: forget.expire(ctx, datetime.now(UTC)))
 
     def _look_at_jobs(self) -> None:
         self._rescue()
@@ -178,11 +181,11 @@ class Upkeep:
         """After a failure, the rounds until the next try fail too, so that it stays in sight."""
         operators = self._runtime.context(DEFAULT_WORKSPACE).health
         try:
-            made = backups.daily(self._runtime)
+            made = backup.daily(self._runtime)
         except RelembraError:
             operators.failed(alerts.BACKUP, "no_backup")
             raise
         if made:
             operators.worked(alerts.BACKUP)
-        elif operators.is_failing(alerts.BACKUP) and backups.is_due(self._runtime):
+        elif operators.is_failing(alerts.BACKUP) and backup.is_due(self._runtime):
             raise DatabaseError("The day's backup failed, and will be tried again.")

@@ -16,8 +16,10 @@ from bot.events import Message
 from bot.outbox import Grounds
 from bot.platform import PlatformError, RemotePlatform
 from bot.replies import Reply, Target
-from memory_core.store import fixes, jobs, threads
-from memory_core.store.jobs import Job
+from memory_core.store.chat import threads
+from memory_core.store.graph import fixes
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
 
 _WAIT = timedelta(seconds=2)
 

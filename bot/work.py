@@ -23,7 +23,7 @@ from bot import (
 )
 from bot.commands import outdated
 from bot.desk import Desk
-from memory_core.store.jobs import Job
+from memory_core.store.queue.jobs import Job
 
 
 def _on_event(desk: Desk, job: Job) -> None:

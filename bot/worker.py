@@ -11,8 +11,8 @@ from bot import incidents, tries, work
 from bot.agenda import Agenda
 from bot.bot import Bot
 from memory_core.errors import DatabaseError
-from memory_core.store import jobs
-from memory_core.store.jobs import Due, Job
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Due, Job
 
 log = logging.getLogger(__name__)
 

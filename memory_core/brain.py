@@ -4,14 +4,17 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from os import PathLike
 
-from memory_core import access, drafts
+from memory_core import access, validation
 from memory_core.context import Context
 from memory_core.errors import InvalidInputError
-from memory_core.hebbian import answers, fixes, inputs, predicting, teaching, upkeep, work
-from memory_core.hebbian.answers import Answer
+from memory_core.extraction.signatures import signature
+from memory_core.hebbian import decay, inputs
+from memory_core.hebbian.graph import sessions
+from memory_core.hebbian.learn import fixes, record
+from memory_core.hebbian.learn.record import Occasion
+from memory_core.hebbian.recall import next_tool, suggest
+from memory_core.hebbian.recall.suggest import Answer
 from memory_core.hebbian.results import Fix, Pruned, Suggestion
-from memory_core.hebbian.signatures import signature
-from memory_core.hebbian.teaching import Occasion
 
 Name = str | PathLike[str]
 
@@ -48,8 +51,8 @@ class Brain:
             case _:
                 message = f"kind is file, tool or error, not {kind!r:.40}."
                 raise InvalidInputError("kind", "range", message)
-        purpose = inputs.optional("context", context)[: work.MAX_CONTEXT]
-        self._ctx.db.retrying(teaching.record, self._ctx, kind, used, purpose)
+        purpose = inputs.optional("context", context)[: sessions.MAX_CONTEXT]
+        self._ctx.db.retrying(record.record, self._ctx, kind, used, purpose)
 
     def recall(
         self,
@@ -57,7 +60,7 @@ class Brain:
         *,
         limit: int = 10,
         min_confidence: float | None = None,
-        token_budget: int = answers.BUDGET,
+        token_budget: int = suggest.BUDGET,
         session: str | None = None,
         project: Name | None = None,
         channel: str | None = None,
@@ -65,9 +68,9 @@ class Brain:
     ) -> list[Suggestion]:
         """Return the files for a task, likeliest first; by default, none that is a mere guess."""
         occasion = inputs.Place(self._ctx, session, project, channel, at).occasion
-        text, limit = inputs.query(query), drafts.whole("limit", limit, least=1)
+        text, limit = inputs.query(query), validation.whole("limit", limit, least=1)
         cut = inputs.cut(limit, min_confidence, token_budget)
-        return self._offer(occasion, text, cut(answers.recall(self._ctx, occasion, text, limit)))
+        return self._offer(occasion, text, cut(suggest.recall(self._ctx, occasion, text, limit)))
 
     def related(
         self,
@@ -75,7 +78,7 @@ class Brain:
         *,
         limit: int = 10,
         min_confidence: float | None = None,
-        token_budget: int = answers.BUDGET,
+        token_budget: int = suggest.BUDGET,
         session: str | None = None,
         project: Name | None = None,
         channel: str | None = None,
@@ -83,9 +86,9 @@ class Brain:
     ) -> list[Suggestion]:
         """Return the files that go with one, likeliest first."""
         occasion, name = inputs.Place(self._ctx, session, project, channel, at).file(path)
-        limit = drafts.whole("limit", limit, least=1)
+        limit = validation.whole("limit", limit, least=1)
         cut = inputs.cut(limit, min_confidence, token_budget)
-        return self._offer(occasion, "", cut(answers.related(self._ctx, occasion, name, limit)))
+        return self._offer(occasion, "", cut(suggest.related(self._ctx, occasion, name, limit)))
 
     def resolve(
         self,
@@ -111,7 +114,7 @@ class Brain:
             raise InvalidInputError("files", "range", message)
         occasion = located[0][0] if located else place.occasion
         paths = list(dict.fromkeys(path for _, path in located))
-        self._ctx.db.retrying(teaching.resolve, self._ctx, occasion, text, paths, said)
+        self._ctx.db.retrying(record.resolve, self._ctx, occasion, text, paths, said)
 
     def fixes(
         self,
@@ -124,7 +127,7 @@ class Brain:
     ) -> list[Fix]:
         """Return what fixed this error before, best first; nothing, if it is a new one."""
         occasion = inputs.Place(self._ctx, session, project, None, at).occasion
-        text, most = inputs.error(error), drafts.whole("limit", limit, least=1)
+        text, most = inputs.error(error), validation.whole("limit", limit, least=1)
         with self._ctx.read() as connection:
             found = fixes.matching(self._ctx, connection, text, occasion.project)
         return [match.fix for match in found[:most]]
@@ -139,7 +142,7 @@ class Brain:
     ) -> list[Suggestion]:
         """Return the tools likeliest to follow the session's, or `tool`; then the likely files."""
         occasion = inputs.Place(self._ctx, session, project, None, at).occasion
-        return predicting.predict(self._ctx, occasion, None if tool is None else inputs.tool(tool))
+        return next_tool.predict(self._ctx, occasion, None if tool is None else inputs.tool(tool))
 
     def decay(
         self, *, session: str | None = None, project: Name | None = None, at: datetime | None = None
@@ -152,11 +155,11 @@ class Brain:
             if access.is_admin(self._ctx.viewer)
             else min(occasion.at, datetime.now(UTC))
         )
-        return upkeep.decay(self._ctx, when, occasion.project)
+        return decay.decay(self._ctx, when, occasion.project)
 
     def _offer(self, occasion: Occasion, query: str, found: list[Answer]) -> list[Suggestion]:
         if occasion.session and access.teaches(self._ctx.viewer):
-            asked = query[: work.MAX_CONTEXT]
-            offered = answers.volunteered(found)
-            self._ctx.db.retrying(teaching.asked, self._ctx, occasion, asked, offered)
+            asked = query[: sessions.MAX_CONTEXT]
+            offered = suggest.volunteered(found)
+            self._ctx.db.retrying(record.asked, self._ctx, occasion, asked, offered)
         return [answer.suggestion for answer in found]

@@ -10,13 +10,14 @@ from memory_core.access import Channel, Scope
 from memory_core.config import Config
 from memory_core.errors import Cause, MemoryNotFoundError
 from memory_core.health import Health
-from memory_core.model import Viewer
+from memory_core.llm.fallback import Writers
+from memory_core.model import Stored, Viewer
 from memory_core.search.engine import Engine
 from memory_core.settings import RULES, Settings
-from memory_core.store import directory, memories, records
+from memory_core.store.admin import settings
+from memory_core.store.chat import directory
 from memory_core.store.database import Connection, Database
-from memory_core.store.memories import Stored
-from memory_core.summaries.writers import Writers
+from memory_core.store.memory import memories
 from memory_core.timezones import Zone
 
 _OPERATOR = "relembra:operator"
@@ -90,7 +91,7 @@ class Context:
 
     def settings(self, channel_id: int = 0) -> Settings:
         with self.read() as connection:
-            chosen = records.chosen_settings(connection, self.workspace_id)
+            chosen = settings.chosen_settings(connection, self.workspace_id)
         values: dict[str, Any] = {
             "language": self.config.language,
             "embedding_model": self.config.embedding_model,
@@ -113,7 +114,7 @@ class Context:
         return memories.fetch(connection, self.workspace_id, access.EVERYTHING, memory_id)
 
     def log(self, connection: Connection, action: str, stored: Stored) -> None:
-        records.log(
+        settings.log(
             connection,
             self.workspace_id,
             self.actor(connection),
@@ -125,10 +126,10 @@ class Context:
     def report(self, part: str, error: str | None, cause: Cause | None = "other") -> None:
         """Record that a part is failing or, with None, that it works. No `cause`, no alert."""
         with self.read() as connection:
-            known = records.failing(connection, self.workspace_id).get(part)
+            known = settings.failing(connection, self.workspace_id).get(part)
         if known != (error and error[:500]):
             with self.write() as connection:
-                records.set_failure(connection, self.workspace_id, part, error)
+                settings.set_failure(connection, self.workspace_id, part, error)
                 if error is None:
                     self.health.worked(part)
         if error and cause:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from memory_core.errors import Cause
-from memory_core.store import alerts
-from memory_core.store.alerts import Spell
+from memory_core.store.admin import health
+from memory_core.store.admin.health import Spell
 from memory_core.store.database import Database
 
 # From the first failure to the latest, so one failure alone never counts, however old.
@@ -37,7 +37,7 @@ class Health:
 
     def spells(self) -> dict[str, Spell]:
         with self.db.read() as connection:
-            return alerts.spells(connection, self.workspace_id)
+            return health.spells(connection, self.workspace_id)
 
     def is_failing(self, part: str) -> bool:
         spell = self.spells().get(part)
@@ -68,4 +68,4 @@ class Health:
         if noted(self.spells().get(part)):
             with self.db.write(self.workspace_id) as connection:
                 if spell := noted(self.spells().get(part)):
-                    alerts.put(connection, self.workspace_id, spell)
+                    health.put_spell(connection, self.workspace_id, spell)

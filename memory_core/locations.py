@@ -233,3 +233,9 @@ def _digest(text: str) -> str:
     import hashlib
 
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:_DIGEST_LENGTH]
+
+
+def is_loopback(host: str | None) -> bool:
+    name = host or ""
+    numeric = name.startswith("127.") and name.replace(".", "").isdigit()
+    return numeric or name in ("localhost", "::1") or name.endswith(".localhost")

@@ -241,3 +241,14 @@ class Stats:
     suggestions_taken: int = 0
     estimated_tokens_saved: int = 0
     model_calls_today: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """A memory with the ids that only the core and the bot deal in. Channel 0 is no channel."""
+
+    memory: Memory
+    channel_id: int
+    thread_id: int | None
+    actor_id: int
+    forgotten_at: datetime | None

@@ -1,14 +1,15 @@
 """What one process shares among its workspaces: the database, the indexes and the models."""
 
-from memory_core import drafts
+from memory_core import validation
 from memory_core.config import Config
 from memory_core.context import Context
-from memory_core.embeddings.roster import Roster
+from memory_core.embeddings.registry import Roster
+from memory_core.llm.fallback import Writers
 from memory_core.model import Viewer
 from memory_core.search.engine import Engine
-from memory_core.store import directory, records
+from memory_core.store.admin import settings
+from memory_core.store.chat import directory
 from memory_core.store.database import Database
-from memory_core.summaries.writers import Writers
 
 
 class Runtime:
@@ -28,7 +29,7 @@ class Runtime:
 
     def context(self, name: str, viewer: Viewer | None = None) -> Context:
         """Bind a viewer to the workspace `name`, which is made on first use."""
-        name = drafts.line("workspace", name, 100)
+        name = validation.line("workspace", name, 100)
         if name not in self._ids:
             with self.db.read() as connection:
                 found = directory.find_workspace(connection, name)
@@ -45,7 +46,7 @@ class Runtime:
 
     def failing_parts(self) -> list[str]:
         with self.db.read() as connection:
-            return records.failing_anywhere(connection)
+            return settings.failing_anywhere(connection)
 
     def _create(self, name: str) -> int:
         with self.db.write(None) as connection:

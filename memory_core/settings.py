@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from memory_core import timezones
 from memory_core.errors import SettingError
 from memory_core.model import EmbeddingModel, Language
-from memory_core.search.terms import strip_accents
+from memory_core.text.terms import strip_accents
 
 Value = bool | int | float | str | tuple[str, ...] | None
 Kind = Literal["switch", "integer", "number", "text", "choice", "ids", "channel", "zone"]

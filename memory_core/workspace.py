@@ -6,30 +6,22 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 
-from memory_core import (
-    drafts,
-    duplicates,
-    forgetting,
-    lineage,
-    rationing,
-    reading,
-    replacing,
-    review,
-    saving,
-    tuning,
-    vectors,
-)
+from memory_core import validation
+from memory_core.admin import quota, settings
 from memory_core.authorship.messages import purge as purge_memory
 from memory_core.brain import Brain
 from memory_core.context import Context
-from memory_core.drafts import Change
 from memory_core.errors import InvalidInputError, SummaryError
-from memory_core.hebbian import inputs, openings, semantics
+from memory_core.hebbian import inputs
+from memory_core.hebbian.graph import file_vectors
+from memory_core.hebbian.learn import search_feedback
+from memory_core.memories import duplicates, forget, history, read, review, save, supersede, vectors
 from memory_core.model import Draft, Duplicate, Filters, Hit, Memory, Stats, Summary, Turn, Version
 from memory_core.redaction import redact
 from memory_core.settings import Value
-from memory_core.store import directory
+from memory_core.store.chat import directory
 from memory_core.summaries.extractive import extract
+from memory_core.validation import Change
 
 # Between batches, other writers get their turn.
 _BATCH = 500
@@ -73,13 +65,13 @@ class Workspace:
 
     def save_many(self, batch: Iterable[Draft]) -> builtins.list[Memory]:
         """Save drafts in order. If one of them is not valid, none is saved."""
-        checked = [drafts.checked(draft) for draft in batch]
-        saving.require_writable(self._ctx, checked)
+        checked = [validation.checked(draft) for draft in batch]
+        save.require_writable(self._ctx, checked)
         stored = [
             saved.memory
             for start in range(0, len(checked), _BATCH)
             for saved in self._ctx.db.retrying(
-                saving.save_all, self._ctx, checked[start : start + _BATCH]
+                save.save_all, self._ctx, checked[start : start + _BATCH]
             )
         ]
         vectors.warm(self._ctx, len(stored))
@@ -99,16 +91,18 @@ class Workspace:
         session: str | None = None,
     ) -> builtins.list[Hit]:
         """Return the best matches whose score reaches `threshold`, by default the setting's."""
-        found = reading.search(
+        found = read.search(
             self._ctx,
             query,
             self._filters(category, source_agent, tags, channel, since),
-            limit=drafts.whole("limit", limit, least=1),
-            threshold=None if threshold is None else drafts.number("threshold", threshold, 0, 1),
+            limit=validation.whole("limit", limit, least=1),
+            threshold=None
+            if threshold is None
+            else validation.number("threshold", threshold, 0, 1),
         )
-        hits = reading.hits(self._ctx, found.matches)
+        hits = read.hits(self._ctx, found.matches)
         if session:
-            openings.shown(
+            search_feedback.shown(
                 self._ctx, inputs.session_name(session), query, [h.memory.id for h in hits]
             )
         return hits
@@ -116,7 +110,7 @@ class Workspace:
     def get(self, memory_id: int, *, session: str | None = None) -> Memory:
         """Open a memory, which counts as an access. In a session, that teaches the search."""
         name = inputs.session_name(session) if session else ""
-        return self._ctx.db.retrying(reading.open_memory, self._ctx, _id(memory_id), name).memory
+        return self._ctx.db.retrying(read.open_memory, self._ctx, _id(memory_id), name).memory
 
     def list(
         self,
@@ -130,11 +124,11 @@ class Workspace:
         since: datetime | None = None,
     ) -> builtins.list[Memory]:
         """Return memories, the last saved first."""
-        found = reading.latest(
+        found = read.latest(
             self._ctx,
             self._filters(category, source_agent, tags, channel, since),
-            limit=drafts.whole("limit", limit, least=1),
-            offset=drafts.whole("offset", offset, least=0),
+            limit=validation.whole("limit", limit, least=1),
+            offset=validation.whole("offset", offset, least=0),
         )
         return [stored.memory for stored in found]
 
@@ -163,22 +157,22 @@ class Workspace:
         )
         if change == Change():
             raise InvalidInputError("content", "empty", "Give the new text, or a field to change.")
-        checked = drafts.checked_change(change)
+        checked = validation.checked_change(change)
         return self._ctx.db.retrying(
-            saving.update, self._ctx, _id(memory_id), checked, seen=if_version
+            save.update, self._ctx, _id(memory_id), checked, seen=if_version
         ).memory
 
     def history(self, memory_id: int) -> builtins.list[Version]:
         """Return the versions of the memories that it replaced, then its own; oldest first."""
-        return lineage.history(self._ctx, _id(memory_id))
+        return history.history(self._ctx, _id(memory_id))
 
     def revert(self, memory_id: int, version: int) -> Memory:
-        number = drafts.whole("version", version)
-        return self._ctx.db.retrying(saving.revert, self._ctx, _id(memory_id), number).memory
+        number = validation.whole("version", version)
+        return self._ctx.db.retrying(save.revert, self._ctx, _id(memory_id), number).memory
 
     def forget(self, memory_id: int, *, purge: bool = False) -> None:
         """Hide a memory, which `restore` undoes for 30 days; with `purge`, erase it for good."""
-        verb = purge_memory if purge else forgetting.forget
+        verb = purge_memory if purge else forget.forget
         self._ctx.db.retrying(verb, self._ctx, _id(memory_id))
 
     def restore(self, memory_id: int) -> Memory:
@@ -186,21 +180,21 @@ class Workspace:
         with self._ctx.read() as connection:
             stored = self._ctx.find(connection, _id(memory_id), forgotten=True)
         gave_way = stored.memory.replaced_by is not None and not stored.forgotten_at
-        verb = replacing.reinstate if gave_way else forgetting.restore
+        verb = supersede.reinstate if gave_way else forget.restore
         return self._ctx.db.retrying(verb, self._ctx, memory_id).memory
 
     def changed_by(self, memory_id: int) -> builtins.list[Memory]:
         """Return up to three older memories that this one may replace. It changes nothing."""
-        stored = reading.peek(self._ctx, _id(memory_id))
-        return [old.memory for old in replacing.changed_by(self._ctx, stored)]
+        stored = read.peek(self._ctx, _id(memory_id))
+        return [old.memory for old in supersede.changed_by(self._ctx, stored)]
 
     def replace(self, memory_id: int, by: int) -> Memory:
         """Take a memory out of search and into its successor's history. Returns the successor."""
-        return self._ctx.db.retrying(replacing.replace, self._ctx, _id(memory_id), _id(by)).memory
+        return self._ctx.db.retrying(supersede.replace, self._ctx, _id(memory_id), _id(by)).memory
 
     def outdate(self, memory_id: int) -> Memory:
         """Take a memory out of search, naming no successor. It still opens by id."""
-        return self._ctx.db.retrying(replacing.outdate, self._ctx, _id(memory_id)).memory
+        return self._ctx.db.retrying(supersede.outdate, self._ctx, _id(memory_id)).memory
 
     def duplicates(
         self, *, limit: int = 100, channel: str | None = None
@@ -208,7 +202,7 @@ class Workspace:
         """Propose merges of memories that say the same. It changes nothing."""
         channel_ids = self._filters(None, None, (), channel, None).channel_ids
         return duplicates.propose(
-            self._ctx, channel_ids, limit=drafts.whole("limit", limit, least=1)
+            self._ctx, channel_ids, limit=validation.whole("limit", limit, least=1)
         )
 
     def merge(self, memory_id: int, into: int) -> Memory:
@@ -228,12 +222,12 @@ class Workspace:
     ) -> Summary:
         """Sum up (author, text) pairs, by a configured model if one answers. Stores nothing."""
         turns = [_turn(message) for message in messages]
-        title = redact(drafts.line("title", title, drafts.MAX_TITLE)) if title else None
-        budget = None if max_words is None else drafts.whole("max_words", max_words, least=1)
+        title = redact(validation.line("title", title, validation.MAX_TITLE)) if title else None
+        budget = None if max_words is None else validation.whole("max_words", max_words, least=1)
         language = self._ctx.settings().language
         ours = extract(turns, title=title, max_words=budget, language=language).summary
         with suppress(SummaryError):
-            meter = partial(rationing.spend, self._ctx)
+            meter = partial(quota.spend, self._ctx)
             return self._ctx.writers.write(
                 turns, title=title, max_words=budget, language=language, meter=meter
             ).summary
@@ -243,21 +237,21 @@ class Workspace:
         """Make the vectors that are missing, and return how many memories got theirs."""
         waiting = vectors.backlog(self._ctx)
         vectors.catch_up(self._ctx, insist=True)
-        semantics.embed(self._ctx, insist=True)
+        file_vectors.embed(self._ctx, insist=True)
         return max(waiting - vectors.backlog(self._ctx), 0)
 
     def stats(self) -> Stats:
-        return reading.stats(self._ctx)
+        return read.stats(self._ctx)
 
     def settings(self, *, channel: str | None = None) -> dict[str, Value]:
-        return tuning.values(self._ctx, channel)
+        return settings.values(self._ctx, channel)
 
     def configure(self, name: str, value: object, *, channel: str | None = None) -> Value:
         """Set a setting, for the workspace or one channel, and return the value as understood."""
-        return self._ctx.db.retrying(tuning.change, self._ctx, str(name), value, channel)
+        return self._ctx.db.retrying(settings.change, self._ctx, str(name), value, channel)
 
     def reset(self, name: str, *, channel: str | None = None) -> Value:
-        return self._ctx.db.retrying(tuning.reset, self._ctx, str(name), channel)
+        return self._ctx.db.retrying(settings.reset, self._ctx, str(name), channel)
 
     def _filters(
         self,
@@ -267,13 +261,13 @@ class Workspace:
         channel: str | None,
         since: datetime | None,
     ) -> Filters:
-        wanted = drafts.checked_change(
+        wanted = validation.checked_change(
             Change(category=category, source_agent=source_agent, tags=tags)
         )
         channel_ids = None
         if channel is not None:
             with self._ctx.read() as connection:
-                ref = drafts.channel(channel)
+                ref = validation.channel(channel)
                 known = directory.find_channel(connection, self._ctx.workspace_id, ref)
             channel_ids = frozenset([known.id] if known else [])
         return Filters(
@@ -281,17 +275,17 @@ class Workspace:
             agent=wanted.source_agent,
             tags=tuple(wanted.tags or ()),
             channel_ids=channel_ids,
-            since=None if since is None else drafts.moment("since", since),
+            since=None if since is None else validation.moment("since", since),
         )
 
 
 def _id(memory_id: object) -> int:
-    return drafts.whole("id", memory_id)
+    return validation.whole("id", memory_id)
 
 
 def _turn(message: object) -> Turn:
     match message:
         case (str(author), str(text)):
-            name = redact(drafts.line("author", author, 200)) if author.strip() else ""
-            return Turn(name, redact(drafts.content(text, "message")) if text.strip() else "")
+            name = redact(validation.line("author", author, 200)) if author.strip() else ""
+            return Turn(name, redact(validation.content(text, "message")) if text.strip() else "")
     raise InvalidInputError("messages", "malformed", "Give each message as (author, text).")

@@ -63,7 +63,7 @@ def error_in(output: str) -> str:
     if not output:
         return ""
     from adapters.agents import spool
-    from memory_core.hebbian.error_output import MAX_OUTPUT, errors_only
+    from memory_core.extraction.error_output import MAX_OUTPUT, errors_only
 
     # Masked before it is cut: half a secret no longer looks like one.
     return spool.masked(errors_only(output), MAX_OUTPUT)[-spool.MAX_ERROR :]

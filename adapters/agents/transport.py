@@ -8,7 +8,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from adapters.agents.destination import Team
 from adapters.agents.spool import encoded, masked
-from memory_core.hosts import is_loopback
+from memory_core.locations import is_loopback
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

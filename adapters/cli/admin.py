@@ -17,18 +17,18 @@ def embed(
     """Make the vectors that memories and files lack, as `serve` does in the background."""
     from functools import partial
 
-    from memory_core import vectors
-    from memory_core.embeddings import local, roster
-    from memory_core.hebbian import semantics
+    from memory_core.embeddings import local, registry
+    from memory_core.hebbian.graph import file_vectors
+    from memory_core.memories import vectors
 
     with o.opened(workspace) as ctx, output.progress() as bar:
         chosen = ctx.settings().embedding_model
-        model = roster.in_use(chosen)
+        model = registry.in_use(chosen)
         if chosen == "local" and (why := local.why_unavailable()):
             output.warn(why)
         ctx.engine.roster[model].prepare()
         count = vectors.catch_up(ctx, insist=True, progress=partial(bar, "Embedding memories"))
-        files = semantics.embed(ctx, insist=True, progress=partial(bar, "Embedding files"))
+        files = file_vectors.embed(ctx, insist=True, progress=partial(bar, "Embedding files"))
     if json:
         output.as_json({"embedded": count, "files": files, "embedding_model": model})
     else:
@@ -65,7 +65,8 @@ def settings(
     config: o.ConfigFile = None,
 ) -> None:
     """List, read, set or reset the settings."""
-    from memory_core import Workspace, vectors
+    from memory_core import Workspace
+    from memory_core.memories import vectors
     from memory_core.settings import known_name, spell
 
     name = name and known_name(name)

@@ -14,7 +14,7 @@ from adapters.cli import output
 from memory_core.errors import InvalidInputError
 
 if TYPE_CHECKING:
-    from memory_core.recovery import Restored
+    from memory_core.transfer.restore import Restored
 
 app = typer.Typer()
 backup = typer.Typer(help="Back up the whole database, or put a backup back.", no_args_is_help=True)
@@ -33,9 +33,9 @@ def create(
     config: o.ConfigFile = None,
 ) -> None:
     """Write every workspace to one file. The server may be running."""
-    from memory_core import backups
     from memory_core.config import Config
     from memory_core.runtime import Runtime
+    from memory_core.transfer import backup as backups
 
     if file == Path("-"):
         raise typer.BadParameter("A backup can't go to standard output. Name a file.")
@@ -59,8 +59,8 @@ def restore(
     config: o.ConfigFile = None,
 ) -> None:
     """Replace every workspace with a backup's. Stop the server first."""
-    from memory_core import recovery
     from memory_core.config import Config
+    from memory_core.transfer import restore as restores
 
     def confirm(what: str) -> None:
         if yes:
@@ -72,7 +72,7 @@ def restore(
         typer.confirm(f"{told} Go on?", abort=True, err=True)
 
     _prepare()
-    done = recovery.restore(Config.load(), file, confirm)
+    done = restores.restore(Config.load(), file, confirm)
     if json:
         output.as_json(asdict(done) | {"replaced": done.replaced and str(done.replaced)})
     else:

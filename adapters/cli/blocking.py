@@ -36,13 +36,14 @@ def block(
     config: o.ConfigFile = None,
 ) -> None:
     """Stop someone from changing the memory. With no name, list who is blocked or paused."""
-    from memory_core import restricting, reverting
+    from memory_core.admin import blocks
+    from memory_core.privacy import rollback
 
     if person is None and revert_since:
         raise typer.BadParameter("Say whose changes to revert.")
     with o.opened(workspace) as ctx:
         if person is None:
-            found = restricting.listed(ctx)
+            found = blocks.listed(ctx)
             data: object = [
                 {"id": one.actor.identity, "name": one.actor.name, "state": one.kind}
                 | {"since": one.since}
@@ -53,11 +54,11 @@ def block(
                 for one in found
             ] or ["Nobody is blocked or paused."]
         else:
-            identity, done = people.identity(ctx, person), reverting.Reversal()
+            identity, done = people.identity(ctx, person), rollback.Reversal()
             if not dry_run:
-                ctx.db.retrying(restricting.block, ctx, identity)
+                ctx.db.retrying(blocks.block, ctx, identity)
             if revert_since:
-                undo = reverting.preview if dry_run else reverting.revert
+                undo = rollback.preview if dry_run else rollback.revert
                 done = ctx.db.retrying(undo, ctx, identity, ctx.zone().moment(revert_since))
             data = counts = asdict(done)
             lines = [f"{'Nothing was changed. Would block' if dry_run else 'Blocked'} {identity}."]
@@ -79,10 +80,10 @@ def unblock(
     config: o.ConfigFile = None,
 ) -> None:
     """End a block, or resume a bot that was paused for flooding."""
-    from memory_core import restricting
+    from memory_core.admin import blocks
 
     with o.opened(workspace) as ctx:
         identity = people.identity(ctx, person)
-        ended = ctx.db.retrying(restricting.unblock, ctx, identity)
+        ended = ctx.db.retrying(blocks.unblock, ctx, identity)
     told = {"blocked": "Unblocked {}.", "paused": "Resumed {}."}
     output.say(told.get(ended or "", "{} is neither blocked nor paused.").format(identity))

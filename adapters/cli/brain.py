@@ -130,15 +130,17 @@ def error(
     config: o.ConfigFile = None,
 ) -> None:
     """Report an error, and show what fixed it before."""
-    from memory_core.hebbian import answers, inputs, sightings
-    from memory_core.hebbian.signatures import signature
+    from memory_core.extraction.signatures import signature
+    from memory_core.hebbian import inputs
+    from memory_core.hebbian.recall import suggest
+    from memory_core.memories import error_search
 
     text = _read(text)
     with here(workspace, project) as at:
         found = at.brain.fixes(text, project=at.project)
-        held = [] if found else sightings.holding(at.ctx, inputs.error(text))
+        held = [] if found else error_search.holding(at.ctx, inputs.error(text))
         headline = signature(inputs.error(text)).headline
-        near = answers.with_error(at.ctx, at.key, headline, datetime.now(UTC))
+        near = suggest.with_error(at.ctx, at.key, headline, datetime.now(UTC))
         at.brain.record([text], kind="error", session=session, project=at.project, channel=channel)
     if json:
         output.as_json(found)
@@ -224,10 +226,10 @@ def bootstrap(
     config: o.ConfigFile = None,
 ) -> None:
     """Learn from a repository's history and imports, or from a folder of notes."""
-    from memory_core import drafts
+    from memory_core import validation
     from memory_core.hebbian.bootstrap import from_notes, from_repository
 
-    done, channel = [], channel and drafts.channel(channel)
+    done, channel = [], channel and validation.channel(channel)
     with o.opened(workspace) as ctx, output.progress() as bar:
         if repo or imports or not notes:
             done.append(

@@ -55,19 +55,20 @@ def open_channel(
     config: o.ConfigFile = None,
 ) -> None:
     """Let every member and agent see a private channel's memories, now and in future."""
-    from memory_core import opening
+    from memory_core.admin import open_channels
 
     with o.opened(workspace) as ctx:
         channel = _named(ctx, name)
         if channel.audience and channel.state != "fixed" and not yes:
+            count = open_channels.count(ctx, channel)
             output.warn(
-                f"Every member and agent would see {_memories(opening.count(ctx, channel))} of "
+                f"Every member and agent would see {_memories(count)} of "
                 f"{channel.ref}, with earlier versions, and all that is saved there in future."
             )
             if not sys.stdin.isatty():
                 raise InvalidInputError("yes", "empty", "Nothing was opened. Add --yes to go on.")
             typer.confirm("Open it?", abort=True, err=True)
-        if ctx.db.retrying(opening.set_opened, ctx, channel, opened=True):
+        if ctx.db.retrying(open_channels.set_opened, ctx, channel, opened=True):
             undo = o.command(f"channels close {channel.ref}", workspace)
             told = f"Opened {channel.ref}. Nobody in it was told. {undo} undoes this."
         else:
@@ -83,11 +84,11 @@ def close(
     config: o.ConfigFile = None,
 ) -> None:
     """Keep an opened channel's memories to its own readers again."""
-    from memory_core import opening
+    from memory_core.admin import open_channels
 
     with o.opened(workspace) as ctx:
         channel = _named(ctx, name)
-        changed = ctx.db.retrying(opening.set_opened, ctx, channel, opened=False)
+        changed = ctx.db.retrying(open_channels.set_opened, ctx, channel, opened=False)
         told = f"Closed {channel.ref}." if changed else f"{channel.ref} was not opened."
         readers = "Only its readers see" if channel.is_private else "It is public, so all see"
         _report(ctx, channel, f"{told} {readers} its memories.", json=json)
@@ -101,7 +102,7 @@ def _report(ctx: "Context", channel: "Channel", told: str, *, json: bool) -> Non
 
 
 def _all(ctx: "Context") -> list["Channel"]:
-    from memory_core.store import directory
+    from memory_core.store.chat import directory
 
     with ctx.read() as connection:
         return directory.all_channels(connection, ctx.workspace_id)
@@ -123,7 +124,7 @@ def _named(ctx: "Context", typed: str) -> "Channel":
 
 
 def _described(ctx: "Context", channel: "Channel") -> dict[str, Any]:
-    from memory_core import opening
+    from memory_core.admin import open_channels
 
     private = "direct" if channel.state == "fixed" else "opened" if channel.opened else "private"
     return {
@@ -131,7 +132,7 @@ def _described(ctx: "Context", channel: "Channel") -> dict[str, Any]:
         "name": channel.name,
         "privacy": private if channel.is_private else "public",
         "state": channel.state,
-        "memories": opening.count(ctx, channel),
+        "memories": open_channels.count(ctx, channel),
     }
 
 

@@ -14,7 +14,7 @@ from bot.bot import Bot
 from bot.platform import CLOSING_SECONDS, Listener, Platform, PlatformError
 from memory_core.config import Config
 from memory_core.errors import ConfigError, DatabaseError
-from memory_core.store import leases
+from memory_core.store.queue import leases
 
 log = logging.getLogger(__name__)
 

@@ -6,14 +6,14 @@ from contextlib import closing
 
 from adapters.cli import hook_health
 from bot.platform import Finding
-from memory_core import reading
 from memory_core.config import DEFAULT_WORKSPACE, Config, config_path
 from memory_core.context import Context
 from memory_core.embeddings import local
 from memory_core.errors import ConfigError, DatabaseError, EmbeddingError
+from memory_core.llm.fallback import Writers
+from memory_core.llm.provider import ProviderError
+from memory_core.memories import read
 from memory_core.runtime import Runtime
-from memory_core.summaries.provider import ProviderError
-from memory_core.summaries.writers import Writers
 
 _MARKS = {"ok": "ok  ", "warning": "warn", "failure": "FAIL"}
 _MODEL_CURES = {
@@ -82,7 +82,7 @@ def _search_model(runtime: Runtime, model: str) -> Finding:
 
 
 def _backlog(name: str, ctx: Context) -> Iterator[Finding]:
-    stats, subject = reading.stats(ctx), f"Workspace {name}"
+    stats, subject = read.stats(ctx), f"Workspace {name}"
     yield Finding("ok", subject, f"memories: {stats.memories}")
     if stats.awaiting_vectors:
         detail = f"memories without vectors of {stats.embedding_model}: {stats.awaiting_vectors}"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from memory_core.hebbian.plasticity import SUPERHIGHWAY
 
 if TYPE_CHECKING:
-    from memory_core.hebbian.reports import Node
+    from memory_core.hebbian.recall.reports import Node
 
 _BAR = 10
 _COLOURS = {"file": "#e0e7ff", "tool": "#dcfce7", "error": "#fee2e2", "memory": "#fef9c3"}

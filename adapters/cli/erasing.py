@@ -12,8 +12,8 @@ from memory_core.errors import InvalidInputError
 
 if TYPE_CHECKING:
     from memory_core.context import Context
-    from memory_core.erasing.inventory import Counts
-    from memory_core.store.traces import Subject
+    from memory_core.privacy.inventory import Counts
+    from memory_core.store.privacy.find import Subject
 
 app = typer.Typer()
 
@@ -45,7 +45,7 @@ def erase(
 ) -> None:
     """Erase a person's words, a channel's or a whole workspace's, for good."""
     from bot import erasing
-    from memory_core.erasing import inventory
+    from memory_core.privacy import inventory
 
     if person is not None and channel is not None:
         raise typer.BadParameter("Give --person or --channel, not both.")
@@ -89,7 +89,7 @@ def _confirm(*, anonymise: bool) -> bool:
 
 
 def _subject(ctx: "Context", person: str | None, channel: str | None) -> tuple["Subject", str]:
-    from memory_core.erasing import subjects
+    from memory_core.privacy import subjects
 
     if person is not None:
         identity = people.identity(ctx, person)

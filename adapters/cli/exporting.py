@@ -33,7 +33,7 @@ def export(
     config: o.ConfigFile = None,
 ) -> None:
     """Export the whole workspace as JSON, or its memories as a folder of Markdown."""
-    from memory_core.transfer import exporting, folder
+    from memory_core.transfer import export_json, export_markdown
 
     file = None if file == Path("-") else file
     if markdown and file is None:
@@ -46,15 +46,15 @@ def export(
     with o.opened(workspace, existing=True) as ctx:
         if file is None:
             with _naming_faults("standard output"):
-                exporting.write_json(ctx, cast(IO[bytes], output.JsonStream()))
+                export_json.write_json(ctx, cast(IO[bytes], output.JsonStream()))
                 sys.stdout.buffer.flush()
             return
         if markdown:
-            count = folder.write_folder(ctx, file)
+            count = export_markdown.write_folder(ctx, file)
         else:
             _require_not_database(file, ctx.db.label)
             with _naming_faults(str(file)), _replacing(file) as draft:
-                count = exporting.write_json(ctx, draft)
+                count = export_json.write_json(ctx, draft)
     if json:
         output.as_json({"path": str(file), "memories": count})
     else:

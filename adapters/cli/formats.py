@@ -2,16 +2,16 @@
 
 from adapters.discord import export as discord
 from adapters.slack import export as slack
-from memory_core.transfer import restoring
-from memory_core.transfer.importers import entities, mem0, nexus, notes
+from memory_core.transfer import import_json
+from memory_core.transfer.importers import mcp_memory, mem0, nexus, notes
 
 FORMATS = (
-    restoring.FORMAT,
+    import_json.FORMAT,
     slack.FORMAT,
     discord.FORMAT,
     notes.FORMAT,
     nexus.FORMAT,
     mem0.FORMAT,
     mem0.OPENMEMORY,
-    entities.FORMAT,
+    mcp_memory.FORMAT,
 )

@@ -11,7 +11,7 @@ from adapters.cli import options as o
 from adapters.cli.projects import here
 
 if TYPE_CHECKING:
-    from memory_core.hebbian.reports import Node
+    from memory_core.hebbian.recall.reports import Node
 
 app = typer.Typer()
 
@@ -36,7 +36,8 @@ def graph(
     config: o.ConfigFile = None,
 ) -> None:
     """Draw the strongest synapses around a file, or around the hubs."""
-    from memory_core.hebbian import inputs, reports
+    from memory_core.hebbian import inputs
+    from memory_core.hebbian.recall import reports
 
     with here(workspace, project) as at:
         if path is None:
@@ -64,7 +65,7 @@ def hubs(
     config: o.ConfigFile = None,
 ) -> None:
     """List the most connected neurons."""
-    from memory_core.hebbian import reports
+    from memory_core.hebbian.recall import reports
 
     with here(workspace, project) as at:
         found = reports.hubs(at.ctx, at.key, datetime.now(UTC), limit=limit)
@@ -85,7 +86,7 @@ def highways(
     config: o.ConfigFile = None,
 ) -> None:
     """List the superhighways: what is used all the time."""
-    from memory_core.hebbian import reports
+    from memory_core.hebbian.recall import reports
 
     with here(workspace, project) as at:
         found = reports.highways(at.ctx, at.key, datetime.now(UTC), least)
@@ -106,7 +107,7 @@ def stale(
     config: o.ConfigFile = None,
 ) -> None:
     """List well-worn files that are fading."""
-    from memory_core.hebbian import reports
+    from memory_core.hebbian.recall import reports
 
     with here(workspace, project) as at:
         found = reports.stale(at.ctx, at.key, datetime.now(UTC), days)
@@ -121,7 +122,7 @@ def streaks(
     config: o.ConfigFile = None,
 ) -> None:
     """List files that were suggested and not opened."""
-    from memory_core.hebbian import reports
+    from memory_core.hebbian.recall import reports
 
     with here(workspace, project) as at:
         found = reports.streaks(at.ctx, at.key, datetime.now(UTC))
@@ -143,7 +144,7 @@ def projects(
     """List the projects, the last used first, or say which ones report."""
     if call.invoked_subcommand:
         return
-    from memory_core.hebbian import reports
+    from memory_core.hebbian.recall import reports
 
     with here(workspace, None) as at:
         found = reports.projects(at.ctx)
@@ -170,7 +171,7 @@ def sessions(
     config: o.ConfigFile = None,
 ) -> None:
     """List the latest work sessions, each with its intent."""
-    from memory_core.hebbian import reports
+    from memory_core.hebbian.recall import reports
 
     with here(workspace, project) as at:
         found = reports.sessions(at.ctx, at.key, limit)

@@ -52,7 +52,7 @@ def import_path(
 ) -> None:
     """Import a Slack, Discord or Relembra export, notes, or NEXUS, mem0 or MCP memories."""
     from adapters.cli.formats import FORMATS
-    from memory_core.transfer import importing
+    from memory_core.transfer import import_file
     from memory_core.transfer.formats import Options
 
     # So that a stopped import says how to resume.
@@ -60,7 +60,7 @@ def import_path(
     with o.opened(workspace) as ctx:
         try:
             with output.progress() as bar:
-                report = importing.import_path(
+                report = import_file.import_path(
                     ctx,
                     path,
                     FORMATS,

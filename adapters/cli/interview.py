@@ -15,7 +15,7 @@ from adapters.discord import setup as discord
 from adapters.printing import printable
 from adapters.slack import setup as slack
 from bot.platform import Finding
-from memory_core import tuning
+from memory_core.admin import settings
 from memory_core.config import DEFAULT_WORKSPACE, Config, checked_token, config_path
 from memory_core.errors import ConfigError
 from memory_core.runtime import Runtime
@@ -50,7 +50,7 @@ def interview() -> None:
             for name, everyone in closed.items():
                 ctx = runtime.context(name)
                 named = [member for member in ctx.settings().members if member != "*"]
-                tuning.change(ctx, "members", [*named, *["*"] * everyone])
+                settings.change(ctx, "members", [*named, *["*"] * everyone])
     output.say(f"Wrote {file}. Start the bot with `relembra serve`.")
 
 

@@ -16,13 +16,13 @@ from adapters.agents import destination, local, private
 from adapters.web.app import create_app
 from bot import briefing
 from bot.upkeep import Upkeep
-from memory_core import tokens
-from memory_core.bearer import Bearer
+from memory_core.admin import tokens
 from memory_core.config import DEFAULT_WORKSPACE, Config
 from memory_core.errors import RelembraError
-from memory_core.hebbian.teaching import Occasion
+from memory_core.hebbian.learn.record import Occasion
 from memory_core.runtime import Runtime
 from memory_core.store.database import Database
+from memory_core.token_access import Bearer
 
 
 class _Server(uvicorn.Server):

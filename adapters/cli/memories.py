@@ -45,7 +45,8 @@ def save(
     config: o.ConfigFile = None,
 ) -> None:
     """Save a memory, and name the older ones that it seems to change."""
-    from memory_core import drafts, replacing
+    from memory_core import validation
+    from memory_core.memories import supersede
 
     draft = Draft(
         _read(text),
@@ -57,11 +58,11 @@ def save(
         relevance_score=relevance,
         channel=channel,
     )
-    checked = drafts.checked(draft)
+    checked = validation.checked(draft)
     with _handing_back(checked.content), o.opened(workspace) as ctx:
-        saved = ctx.db.retrying(replacing.save_over, ctx, checked, replaces)
+        saved = ctx.db.retrying(supersede.save_over, ctx, checked, replaces)
         memory = saved.memory
-        older = [one.memory for one in replacing.to_ask(ctx, saved)] if replaces is None else []
+        older = [one.memory for one in supersede.to_ask(ctx, saved)] if replaces is None else []
         if json:
             asked = {"outcome": saved.outcome, "may_replace": [one.id for one in older]}
             output.as_json(asdict(memory) | asked | {"masked": is_masked(memory)})
@@ -94,7 +95,7 @@ def search(
 ) -> None:
     """Find memories, in English or Portuguese."""
     from memory_core import Workspace
-    from memory_core.search.excerpts import excerpt
+    from memory_core.text.excerpts import excerpt
 
     with o.opened(workspace) as ctx:
         hits = Workspace(ctx).search(
@@ -212,12 +213,14 @@ def forget(
     config: o.ConfigFile = None,
 ) -> None:
     """Forget a memory, which `restore` undoes for 30 days."""
-    from memory_core import Workspace, lineage, reading
+    from memory_core import Workspace
+    from memory_core.memories import history as memory_history
+    from memory_core.memories import read
 
     with o.opened(workspace) as ctx:
-        replaced = lineage.replaced(ctx, memory_id)
+        replaced = memory_history.replaced(ctx, memory_id)
         Workspace(ctx).forget(memory_id, purge=purge)
-        back = reading.load(ctx, replaced)
+        back = read.load(ctx, replaced)
     restoring = o.command(f"restore {memory_id}", workspace)
     undo = f"Forgot memory {memory_id}. For 30 days, {restoring} brings it back."
     output.say(f"Erased memory {memory_id} for good." if purge else undo)
@@ -233,11 +236,12 @@ def restore(
     config: o.ConfigFile = None,
 ) -> None:
     """Bring back a forgotten, replaced, merged or outdated memory."""
-    from memory_core import Workspace, lineage
+    from memory_core import Workspace
+    from memory_core.memories import history as memory_history
 
     with o.opened(workspace) as ctx:
         memory = Workspace(ctx).restore(memory_id)
-        replaced = lineage.replaced(ctx, memory_id)
+        replaced = memory_history.replaced(ctx, memory_id)
     lines = [f"Memory {memory_id} is back. {_out_of_force(memory, workspace)}".strip()]
     lines += [f"It replaces memory {one}, which stays in its history." for one in replaced]
     _report(memory, "\n".join(lines), json=json)
@@ -251,10 +255,11 @@ def history(
     config: o.ConfigFile = None,
 ) -> None:
     """Show a memory's versions after those of the memories that it replaced, oldest first."""
-    from memory_core import lineage, reading
+    from memory_core.memories import history as memory_history
+    from memory_core.memories import read
 
     with o.opened(workspace) as ctx:
-        memory, versions = reading.peek(ctx, memory_id).memory, lineage.history(ctx, memory_id)
+        memory, versions = read.peek(ctx, memory_id).memory, memory_history.history(ctx, memory_id)
     if json:
         output.as_json(versions)
         return
@@ -304,7 +309,7 @@ def _handing_back(text: str | None) -> Iterator[None]:
 
 
 def _read(text: str) -> str:
-    from memory_core.drafts import MAX_CONTENT_BYTES
+    from memory_core.validation import MAX_CONTENT_BYTES
 
     # One character more than can fit is enough to have it refused.
     return sys.stdin.read(MAX_CONTENT_BYTES + 1) if text == "-" else text
@@ -330,7 +335,7 @@ def _say_if_masked(memory: Memory) -> None:
 
 
 def _warn_of_vectors(ctx: "Context") -> None:
-    from memory_core import vectors
+    from memory_core.memories import vectors
 
     if problem := ctx.engine.roster.problem(ctx.settings().embedding_model):
         output.warn(f"{problem} Meanwhile, search goes by keywords.")

@@ -13,12 +13,12 @@ _IDENTITY = re.compile(r"(slack|discord|terminal|token|rest):(\S.{0,149})", re.I
 
 def identity(ctx: "Context", typed: str) -> str:
     from memory_core import access, identities
-    from memory_core.search.terms import fold
-    from memory_core.store import people
+    from memory_core.store.chat import directory
+    from memory_core.text.terms import fold
 
     typed = typed.strip()
     with ctx.read() as connection:
-        known = people.known_to(connection, ctx.workspace_id, access.EVERYTHING)
+        known = directory.actors_known_to(connection, ctx.workspace_id, access.EVERYTHING)
     if named := _IDENTITY.fullmatch(typed):
         # The id of someone unknown stands: what they said may yet be imported or backfilled.
         given = f"{named[1].lower()}:{named[2]}"

@@ -50,7 +50,8 @@ class Here:
 def here(workspace: str, named: str | None) -> Iterator[Here]:
     """Open the workspace, having taken in what the repository's latest commits renamed."""
     from memory_core.brain import Brain
-    from memory_core.hebbian import bootstrap, inputs, reports
+    from memory_core.hebbian import bootstrap, inputs
+    from memory_core.hebbian.recall import reports
 
     is_folder = named is None or named.startswith((".", "/", "~")) or Path(named).is_absolute()
     folder = Path(os.path.expanduser(named or ".")).absolute()  # noqa: PTH111 (Path's can raise)

@@ -127,7 +127,7 @@ def _ask(ws: "Workspace", proposals: Sequence[Duplicate], workspace: str) -> Non
 
 
 def _show(proposals: Sequence[Duplicate], number: int) -> None:
-    from memory_core.search.excerpts import shorten
+    from memory_core.text.excerpts import shorten
 
     one = proposals[number]
     output.say(f"Proposal {number + 1} of {len(proposals)} (similarity {one.similarity:.2f})")

@@ -37,14 +37,14 @@ def console(
     config: o.ConfigFile = None,
 ) -> None:
     """Print a link that signs the operator in to the web console of `relembra serve`."""
-    from memory_core import passes
+    from memory_core.admin import sign_in
 
     with o.opened(workspace, quiet=True, existing=True) as ctx:
         if sign_out:
-            ctx.db.retrying(passes.end_all, ctx, None)
+            ctx.db.retrying(sign_in.end_all, ctx, None)
             output.say("The operator is signed out everywhere.")
         else:
-            output.say(ctx.db.retrying(passes.link, ctx))
+            output.say(ctx.db.retrying(sign_in.link, ctx))
 
 
 @app.command(rich_help_panel="Run")

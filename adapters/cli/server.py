@@ -21,7 +21,7 @@ from bot.platform import Platform
 from bot.pulse import Pulse
 from bot.upkeep import Upkeep
 from bot.worker import Worker, wind_down
-from memory_core import passes
+from memory_core.admin import sign_in
 from memory_core.config import DEFAULT_WORKSPACE, Config
 from memory_core.context import Context
 from memory_core.embeddings import local
@@ -49,7 +49,7 @@ def serve(config: Config, host: str, port: int) -> bool:
         own = _address("127.0.0.1" if host in ("", "0.0.0.0", "::") else host, port)
         reached = config.model_copy(update={"public_url": config.public_url or own})
         runtime = stack.enter_context(closing(Runtime(reached, wait_for_download=False)))
-        stack.enter_context(passes.served_at(runtime.context(DEFAULT_WORKSPACE), own))
+        stack.enter_context(sign_in.served_at(runtime.context(DEFAULT_WORKSPACE), own))
 
         def platform_named(name: str, ctx: Context) -> Platform | None:
             known: list[Platform] = [*platforms, TerminalPlatform(ctx, lambda *_: None)]

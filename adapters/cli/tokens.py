@@ -27,7 +27,7 @@ def create(
     config: o.ConfigFile = None,
 ) -> None:
     """Print a new token. It is not shown again."""
-    from memory_core import tokens
+    from memory_core.admin import tokens
 
     with o.opened(workspace, quiet=True) as ctx:
         secret = ctx.db.retrying(
@@ -44,7 +44,7 @@ def list_tokens(
     workspace: o.WorkspaceName = "default", json: o.AsJson = False, config: o.ConfigFile = None
 ) -> None:
     """List the tokens, with their owners and last use."""
-    from memory_core import tokens
+    from memory_core.admin import tokens
 
     with o.opened(workspace, quiet=True) as ctx:
         found = tokens.listed(ctx)
@@ -67,7 +67,7 @@ def revoke(
     config: o.ConfigFile = None,
 ) -> None:
     """End a token at once. What it saved stays."""
-    from memory_core import tokens
+    from memory_core.admin import tokens
 
     with o.opened(workspace, quiet=True) as ctx:
         found = tokens.named(ctx, name)

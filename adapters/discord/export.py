@@ -13,7 +13,7 @@ from adapters.discord.export_entries import Exported, Id, OptionalId
 from bot import importing
 from bot.events import Place
 from bot.importing.exported import Passed, Room, Said, fault
-from memory_core.transfer import streams
+from memory_core.transfer import json_stream
 from memory_core.transfer.formats import BrokenFileError, Format, Run
 
 Model = TypeVar("Model", bound=Exported)
@@ -91,10 +91,15 @@ def _room(files: list[_File]) -> Room:
 def _entries(files: list[_File]) -> Iterator[Said | Passed]:
     for file in files:
         number, channel = 0, file.channel
-        for number, raw in enumerate(streams.items(file.path, "messages.item", place=file.name), 1):
+        for number, raw in enumerate(
+            json_stream.items(file.path, "messages.item", place=file.name), 1
+        ):
             where = f"{file.name}, message {number}"
             yield export_entries.read(raw, where, file.place, channel.id, channel.name or "")
-        if not number and next(streams.items(file.path, "messages", place=file.name), None) != []:
+        if (
+            not number
+            and next(json_stream.items(file.path, "messages", place=file.name), None) != []
+        ):
             raise BrokenFileError(file.name, 'it has no list of "messages"')
 
 
@@ -108,7 +113,7 @@ def _described(path: Path, name: str) -> _File:
 
 
 def _part(path: Path, name: str, key: str, model: type[Model]) -> Model:
-    if (raw := next(streams.items(path, key, place=name), None)) is None:
+    if (raw := next(json_stream.items(path, key, place=name), None)) is None:
         raise BrokenFileError(name, f'it has no "{key}"')
     try:
         return model.model_validate(raw)
@@ -133,7 +138,7 @@ def _is_export(path: Path) -> bool:
     with path.open("rb") as file:
         if file.read(1024).lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"[":
             return False
-    for key in islice(streams.keys(path), len(_KEYS)):
+    for key in islice(json_stream.keys(path), len(_KEYS)):
         if key == "guild" or key not in _KEYS:
             return key == "guild"
     return False

@@ -7,7 +7,7 @@ from itertools import groupby
 import discord
 
 from adapters.markdown import pieces
-from memory_core.spans import Span
+from memory_core.text.inline_markdown import Span
 
 # A colon could begin a link, in which Discord would keep the backslashes, or an emoji's name.
 _INLINE = re.compile(r"[\\*_~|`<\[]|:(?=/)|(?<=\S):(?=[\w+-]{1,100}+:)")

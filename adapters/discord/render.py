@@ -11,8 +11,8 @@ from adapters.discord.markup import escape, length, texts
 from adapters.markdown import address, label
 from adapters.printing import printable
 from bot.replies import Button, Card, Form, Reply
-from memory_core import spans
-from memory_core.search.excerpts import shorten
+from memory_core.text import inline_markdown
+from memory_core.text.excerpts import shorten
 
 FORM_LIMIT = 4000
 
@@ -36,7 +36,7 @@ class Page:
 
 def pages(reply: Reply, *, most: int) -> list[Page]:
     """Lay a reply out in at most so many messages. Only a body is ever cut, and that is marked."""
-    contents = list(texts(spans.of_plain(printable(reply.text)), _CONTENT))
+    contents = list(texts(inline_markdown.of_plain(printable(reply.text)), _CONTENT))
     for note in texts(_one_line(reply.note), _CONTENT):
         fits = contents and length(contents[-1] + note) <= _CONTENT
         contents.append(f"{contents.pop()}\n-# {note}" if fits else f"-# {note}")
@@ -76,8 +76,8 @@ def verbatim(text: str, limit: int) -> str:
     return shorten(printable(text), limit)
 
 
-def _one_line(text: str) -> Iterator[spans.Span]:
-    found = spans.of_plain(" ".join(printable(text).split()))
+def _one_line(text: str) -> Iterator[inline_markdown.Span]:
+    found = inline_markdown.of_plain(" ".join(printable(text).split()))
     return (replace(span, kind="text") if span.kind == "block" else span for span in found)
 
 
@@ -89,13 +89,13 @@ def _title(text: str) -> str:
 
 
 def _descriptions(card: Card) -> Iterator[str]:
-    read = spans.of_markdown if card.body else spans.of_plain
+    read = inline_markdown.of_markdown if card.body else inline_markdown.of_plain
     found = list(read(printable(card.body or card.excerpt)))
     # An address in the title can be clicked only if it is repeated here.
     shown = {span.text for span in found if span.kind == "address"}
     for span in dict.fromkeys(_one_line(card.title)):
         if span.kind == "address" and span.text not in shown:
-            found += [spans.Span("text", "\n"), span] if found else [span]
+            found += [inline_markdown.Span("text", "\n"), span] if found else [span]
     return texts(found, _DESCRIPTION)
 
 

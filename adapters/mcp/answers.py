@@ -8,17 +8,18 @@ from functools import singledispatch
 
 from adapters.mcp import tools
 from bot import briefing, fencing
-from memory_core import drafts, lineage, reading, replacing, saving
-from memory_core.bearer import PUBLIC, Bearer
-from memory_core.drafts import Change
+from memory_core import validation
 from memory_core.errors import InvalidInputError, NotAllowedError, RateLimitError, TokenScopeError
-from memory_core.hebbian import answers, inputs, sightings
+from memory_core.extraction.signatures import signature
+from memory_core.hebbian import inputs
+from memory_core.hebbian.recall import suggest
 from memory_core.hebbian.results import Suggestion
-from memory_core.hebbian.signatures import signature
-from memory_core.model import Draft, is_masked
-from memory_core.saving import Saved
-from memory_core.store import directory
-from memory_core.store.memories import Stored
+from memory_core.memories import error_search, history, read, save, supersede
+from memory_core.memories.save import Saved
+from memory_core.model import Draft, Stored, is_masked
+from memory_core.store.chat import directory
+from memory_core.token_access import PUBLIC, Bearer
+from memory_core.validation import Change
 
 _PASSAGE = 360
 _PAGE = 8000
@@ -56,7 +57,7 @@ def _search(call: tools.Search, caller: Bearer) -> str:
         tags=call.tags or (),
         session=caller.teaching(call.session),
     )
-    found = reading.load(caller.ctx, [hit.memory.id for hit in hits])
+    found = read.load(caller.ctx, [hit.memory.id for hit in hits])
     entries = (
         fencing.memory(caller.ctx, one, fencing.passage(one.memory, call.query, _PASSAGE))
         for one in found
@@ -67,7 +68,7 @@ def _search(call: tools.Search, caller: Bearer) -> str:
 @_verb.register
 def _save(call: tools.Save, caller: Bearer) -> str:
     # Ids start at 1, and some models send 0 for a number that they don't mean.
-    old_id = drafts.whole("replaces", call.replaces) if call.replaces else None
+    old_id = validation.whole("replaces", call.replaces) if call.replaces else None
     try:
         saved = caller.save(Draft(**call.model_dump(exclude={"replaces"})), replaces=old_id)
     except NotAllowedError as error:
@@ -77,7 +78,7 @@ def _save(call: tools.Save, caller: Bearer) -> str:
         raise TokenScopeError(f"{message} {_PROPOSE}") from None
     said = _written(caller, saved)
     if old_id is None:
-        return "\n".join([said, *_asking(caller, replacing.to_ask(caller.ctx, saved))])
+        return "\n".join([said, *_asking(caller, supersede.to_ask(caller.ctx, saved))])
     if old_id in (saved.memory.id, saved.memory.amends):
         return said
     return f"{said} It replaces memory {old_id}, which stays in its history."
@@ -87,7 +88,7 @@ def _save(call: tools.Save, caller: Bearer) -> str:
 def _get(call: tools.Get, caller: Bearer) -> str:
     if not call.offset:
         caller.workspace.get(call.id, session=caller.teaching(call.session))
-    stored = reading.peek(caller.ctx, drafts.whole("id", call.id))
+    stored = read.peek(caller.ctx, validation.whole("id", call.id))
     memory, end = stored.memory, call.offset + _PAGE
     if call.offset >= (size := len(memory.content)):
         raise InvalidInputError("offset", "range", f"The memory has only {size} characters.")
@@ -103,13 +104,13 @@ def _get(call: tools.Get, caller: Bearer) -> str:
 @_verb.register
 def _update(call: tools.Update, caller: Bearer) -> str:
     change = Change(**call.model_dump(exclude={"id", "channel", "if_version"}))
-    number = drafts.whole("id", call.id)
+    number = validation.whole("id", call.id)
     try:
         saved = caller.update(number, change, channel=call.channel, if_version=call.if_version)
     except NotAllowedError as error:
         if error.deed != "move":
             raise
-        home = caller.audience_of(reading.peek(caller.ctx, number))
+        home = caller.audience_of(read.peek(caller.ctx, number))
         raise InvalidInputError(
             "channel",
             "range",
@@ -176,8 +177,8 @@ def _error(call: tools.Error, caller: Bearer) -> str:
         lines = [fencing.fenced(fencing.fix(caller.ctx, one) for one in fixes)]
     else:
         headline = signature(inputs.error(call.error)).headline
-        near = answers.with_error(caller.ctx, call.project or "", headline, datetime.now(UTC))
-        held = sightings.holding(caller.ctx, inputs.error(call.error))
+        near = suggest.with_error(caller.ctx, call.project or "", headline, datetime.now(UTC))
+        held = error_search.holding(caller.ctx, inputs.error(call.error))
         lines = [
             "No fix is known for that. Once it is fixed, call `resolve`.",
             "These memories mention it:" * bool(held),
@@ -263,7 +264,7 @@ def _asking(caller: Bearer, older: list[Stored]) -> list[str]:
     with ctx.read() as connection:
         for one in older:
             cure = f"only a member can replace it. {_PROPOSE}"
-            if saving.may_overrule(ctx, connection, one):
+            if save.may_overrule(ctx, connection, one):
                 cure = f"call memory_save again, with the same text and replaces={one.memory.id}."
             lines.append(f"If #{one.memory.id} no longer holds, {cure}")
     return lines
@@ -274,8 +275,8 @@ def _out_of_force(caller: Bearer, stored: Stored) -> str:
     if memory.replaced_by is None:
         return ""
     with caller.ctx.read() as connection:
-        newest = lineage.newest(caller.ctx, connection, stored).memory
-    if lineage.is_outdated(newest):
+        newest = history.newest(caller.ctx, connection, stored).memory
+    if history.is_outdated(newest):
         return f"Memory {memory.id} no longer holds: it is outdated, and search leaves it out."
     return f"Memory {memory.id} no longer holds: it was replaced by #{newest.id}."
 
@@ -284,7 +285,9 @@ def _audience(caller: Bearer, channel: str | None) -> str:
     if channel is None:
         return PUBLIC
     with caller.ctx.read() as connection:
-        known = directory.find_channel(connection, caller.ctx.workspace_id, drafts.channel(channel))
+        known = directory.find_channel(
+            connection, caller.ctx.workspace_id, validation.channel(channel)
+        )
     return known.ref if known and known.audience else PUBLIC
 
 

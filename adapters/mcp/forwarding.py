@@ -13,7 +13,7 @@ from mcp.types import CallToolResult, TextContent
 from adapters.mcp.server import WORKSPACE_HEADER
 from adapters.mcp.tools import Call
 from memory_core.errors import LimitError, RelembraError
-from memory_core.hosts import is_loopback
+from memory_core.locations import is_loopback
 from memory_core.redaction import redact
 
 # Clients commonly give up on a call after a minute, and the agent should hear why before that.

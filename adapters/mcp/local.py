@@ -23,9 +23,9 @@ class Local:
         """Its `channels` are granted, as they are to this machine's hooks."""
         with self._lock:
             from adapters.mcp.answers import answer
-            from memory_core.bearer import Bearer
             from memory_core.config import Config
             from memory_core.runtime import Runtime
+            from memory_core.token_access import Bearer
 
             self._runtime = self._runtime or Runtime(Config.load())
             ctx = self._runtime.context(self._workspace)

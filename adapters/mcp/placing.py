@@ -9,7 +9,7 @@ from pathlib import Path
 from adapters.mcp import tools
 from adapters.mcp.tools import Call
 from memory_core.errors import InvalidInputError, RelembraError
-from memory_core.hebbian.error_output import as_error
+from memory_core.extraction.error_output import as_error
 from memory_core.locations import Project
 
 _PUBLIC = "public"

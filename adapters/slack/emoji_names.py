@@ -4,7 +4,7 @@ import re
 
 import emoji
 
-from memory_core.answering.defusing import outside_code
+from memory_core.text.plain import outside_code
 
 # Within a word, a path or an address, as in `cache:key:{id}` or `fe80::a:b:1`, a name is no emoji.
 _RUN = re.compile(

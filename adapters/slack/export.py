@@ -16,7 +16,7 @@ from adapters.slack.export_entries import ID, EntryReader, Person
 from bot import importing
 from bot.events import Place
 from bot.importing.exported import Passed, Room, Said, fault
-from memory_core.transfer import streams
+from memory_core.transfer import json_stream
 from memory_core.transfer.formats import BrokenFileError, Format, Run
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -150,17 +150,17 @@ def _listed(root: Path, file: Path | None, model: type[Model]) -> Iterator[Model
 
 def _list_in(file: Path, name: str) -> Iterator[Any]:
     empty = True
-    for raw in streams.items(file, "item", place=name):
+    for raw in json_stream.items(file, "item", place=name):
         empty = False
         yield raw
-    if empty and next(streams.items(file, "", place=name), None) != []:
+    if empty and next(json_stream.items(file, "", place=name), None) != []:
         raise BrokenFileError(name, "Slack writes a JSON list here, and this is none")
 
 
 def _is_day(file: Path) -> bool:
     if not _DAY.fullmatch(file.name):
         return False
-    first = next(streams.items(file, "item"), None)
+    first = next(json_stream.items(file, "item"), None)
     return isinstance(first, dict) and "ts" in first
 
 

@@ -12,8 +12,8 @@ from adapters.slack.mrkdwn import escape
 from adapters.slack.rich_text import BLOCK, size
 from bot.events import Click
 from bot.replies import Button, Card, Form, Reply
-from memory_core import spans
-from memory_core.search.excerpts import shorten
+from memory_core.text import inline_markdown
+from memory_core.text.excerpts import shorten
 
 FORM_ID = "relembra-form"
 FORM_LIMIT = 3000
@@ -79,7 +79,7 @@ def _blocks(reply: Reply, room: int) -> Iterator[Json]:
     yield from _plain(reply.text)
     for card in reply.cards:
         body = []
-        for block in rich_text.blocks(spans.of_markdown(printable(card.body))):
+        for block in rich_text.blocks(inline_markdown.of_markdown(printable(card.body))):
             room -= size(block)
             if room < 0:
                 body.append(_context(_label(reply.cut_mark)))
@@ -93,9 +93,9 @@ def _blocks(reply: Reply, room: int) -> Iterator[Json]:
 
 
 def _card(card: Card, body: list[Json]) -> Iterator[Json]:
-    title = spans.of_plain(printable(card.title), bold=True)
+    title = inline_markdown.of_plain(printable(card.title), bold=True)
     excerpt = "\n" * bool(card.title and card.excerpt) + printable(card.excerpt)
-    yield from rich_text.blocks([*title, *spans.of_plain(excerpt)])
+    yield from rich_text.blocks([*title, *inline_markdown.of_plain(excerpt)])
     yield from body
     footer = [_label(shorten(card.footer, 350))] if card.footer else []
     footer += [_mrkdwn(f"<{escape(address(one))}|{escape(label(one))}>") for one in card.links]
@@ -118,12 +118,12 @@ def _pages(blocks: Iterator[Json]) -> list[list[Json]]:
 
 
 def _plain(text: str) -> Iterator[Json]:
-    return rich_text.blocks(spans.of_plain(printable(text)))
+    return rich_text.blocks(inline_markdown.of_plain(printable(text)))
 
 
 def _note(text: str) -> Json:
     """Small print can't be rich text. It is mrkdwn only if nothing but its code would act."""
-    prose = (span.text for span in spans.of_plain(text) if span.kind != "code")
+    prose = (span.text for span in inline_markdown.of_plain(text) if span.kind != "code")
     if any(map(_MARKS.search, prose)):
         return _label(text)
     return _mrkdwn(escape(printable(text)))

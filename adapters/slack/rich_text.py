@@ -7,7 +7,7 @@ from itertools import groupby
 
 from adapters.markdown import pieces
 from adapters.slack.api import Json
-from memory_core.spans import Span
+from memory_core.text.inline_markdown import Span
 
 BLOCK = 2900
 

@@ -8,9 +8,9 @@ from importlib.resources import files
 from adapters.terminal.screen import Screen
 from adapters.terminal.session import Session
 from bot.upkeep import Upkeep
-from memory_core import forgetting, vectors
 from memory_core.embeddings import local
 from memory_core.errors import DatabaseError, EmbeddingError
+from memory_core.memories import forget, vectors
 from memory_core.runtime import Runtime
 
 
@@ -29,7 +29,7 @@ def chat(runtime: Runtime, workspace: str, *, demo: bool) -> None:
                     ctx.engine.roster.embed("local", ["relembra"])
             _converse(runtime, session, screen, skip_pauses=demo)
             return
-        forgetting.expire(ctx, datetime.now(UTC))
+        forget.expire(ctx, datetime.now(UTC))
         session.settle(skip_pauses=True)
         model = None
         for line in sys.stdin:

@@ -11,7 +11,7 @@ from bot.replies import Reply, Target
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Role
-from memory_core.store import directory, speakers, threads
+from memory_core.store.chat import directory, threads
 
 SERVER = "local"
 
@@ -43,7 +43,7 @@ class TerminalPlatform:
         self.roles[name] = role
         if self._stored_role(name) != role:
             with self._ctx.write() as connection:
-                speakers.set_role(connection, self._ctx.workspace_id, name, role)
+                directory.set_speaker_role(connection, self._ctx.workspace_id, name, role)
 
     def make_private(self, channel: str, names: Collection[str]) -> None:
         with self._ctx.write() as connection:
@@ -137,7 +137,7 @@ class TerminalPlatform:
 
     def _stored_role(self, name: str) -> Role:
         with self._ctx.read() as connection:
-            return speakers.role_of(connection, self._ctx.workspace_id, name)
+            return directory.speaker_role(connection, self._ctx.workspace_id, name)
 
     def _known(self, channel: str) -> Channel | None:
         with self._ctx.read() as connection:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from adapters.printing import printable
 from bot.replies import Button, Reply, Target
-from memory_core.search.terms import fold
+from memory_core.text.terms import fold
 
 
 class Screen:

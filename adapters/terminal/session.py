@@ -19,11 +19,11 @@ from bot.failures import UsageError
 from bot.locales import Voice
 from bot.replies import Form, Target, opens_form
 from bot.worker import Worker
-from memory_core import drafts
+from memory_core import validation
 from memory_core.errors import DatabaseError, RelembraError
 from memory_core.model import Role
 from memory_core.runtime import Runtime
-from memory_core.store import jobs
+from memory_core.store.queue import jobs
 
 _DIRECTIVE = re.compile(r":([a-z]{2,})(?:\s+(.*))?", re.IGNORECASE)
 _MENTION = re.compile(r"(?<![\w@])@relembra\b(?![/.-]\w)[,:]?", re.IGNORECASE)
@@ -122,7 +122,7 @@ class Session:
         self.bot.handle(Command(**self._request(self.place), name=name, text=_picked(name, text)))
 
     def _post(self, text: str) -> None:
-        drafts.content(text.encode(errors="replace").decode())
+        validation.content(text.encode(errors="replace").decode())
         if self._author.kind == "person" and not self.platform.may_read(
             self.speaker, self.place.channel
         ):

@@ -11,7 +11,7 @@ from fastapi.responses import StreamingResponse
 from starlette.exceptions import HTTPException
 
 from memory_core.context import Context
-from memory_core.transfer import exporting, folder
+from memory_core.transfer import export_json, export_markdown
 
 Kind = Literal["json", "markdown"]
 
@@ -19,7 +19,7 @@ _CHUNK = 2**16
 
 
 def export(ctx: Context, wanted: Kind) -> StreamingResponse:
-    kind, write = ("json", exporting.write_json) if wanted == "json" else ("zip", _write_notes)
+    kind, write = ("json", export_json.write_json) if wanted == "json" else ("zip", _write_notes)
     # By way of the disk, since a read that waited for a slow client would hold up every purge.
     with ExitStack() as on_failure:
         try:
@@ -39,7 +39,7 @@ def export(ctx: Context, wanted: Kind) -> StreamingResponse:
 
 def _write_notes(ctx: Context, file: IO[bytes]) -> int:
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
-        for name, note in folder.notes(ctx):
+        for name, note in export_markdown.notes(ctx):
             archive.writestr(f"relembra/{name}", note)
         return len(archive.filelist)
 

@@ -13,9 +13,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from adapters.web import bodies, problems
 from bot.gate import Gate, require_operator
-from memory_core.bearer import Bearer
 from memory_core.errors import RelembraError
-from memory_core.hosts import is_loopback
+from memory_core.locations import is_loopback
+from memory_core.token_access import Bearer
 
 METRICS = "/metrics"
 

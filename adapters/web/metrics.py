@@ -17,10 +17,10 @@ from adapters.web.console import app as console
 from adapters.web.health import Health
 from bot import tasks, work
 from bot.desk import Routes
-from memory_core import backups
 from memory_core.errors import DatabaseError
 from memory_core.runtime import Runtime
-from memory_core.store import census
+from memory_core.store.admin.health import JOB_STATES, take_census
+from memory_core.transfer import backup
 
 _STATES = ("connecting", "connected", "standby", "failed")
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 3, 10, 30)
@@ -67,7 +67,7 @@ class Metrics:
         )
         failing: dict[tuple[str, ...], float] = {(part,): 1 for part in health.failing}
         yield _labelled("failing", "1 for each part that /healthz lists.", ("part",), failing)
-        if made := backups.latest(self._runtime.config):
+        if made := backup.latest(self._runtime.config):
             age = (datetime.now(UTC) - made).total_seconds()
             yield _gauge("backup_age_seconds", "Of the newest backup in backup_dir.", age)
         # An outage is when the scrape matters most.
@@ -77,7 +77,7 @@ class Metrics:
     def _stored(self, health: Health) -> Iterator[Metric]:
         served = [Routes(name) for name in (*health.platforms, tasks.NAME)]
         with self._runtime.db.read() as connection:
-            found = census.take(connection, [r for one in served for r in (one.main, one.slow)])
+            found = take_census(connection, [r for one in served for r in (one.main, one.slow)])
         yield _gauge("workspaces", "In the database.", found.workspaces)
         yield _gauge("memories", "In force, in every workspace.", found.memories)
         yield _gauge(
@@ -87,7 +87,7 @@ class Metrics:
             "jobs",
             "Unfinished jobs.",
             ("kind", "state"),
-            {key: found.jobs[key] for key in product(work.HANDLERS, census.JOB_STATES)},
+            {key: found.jobs[key] for key in product(work.HANDLERS, JOB_STATES)},
         )
         waited = found.longest_wait.total_seconds()
         yield _gauge("oldest_due_job_seconds", "How long it has been due; 0 with none.", waited)

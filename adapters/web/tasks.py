@@ -19,12 +19,13 @@ from bot.task_replies import BotReply
 from bot.tasks import NAME
 from bot.worker import Worker
 from memory_core.access import Channel
-from memory_core.bearer import Bearer
 from memory_core.context import Context
 from memory_core.redaction import redact
 from memory_core.runtime import Runtime
-from memory_core.store import directory, jobs, leases
+from memory_core.store.chat import directory
 from memory_core.store.database import Database
+from memory_core.store.queue import jobs, leases
+from memory_core.token_access import Bearer
 
 MAX_URL = 500
 _MAX_REPLIES = 100

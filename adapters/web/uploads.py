@@ -12,7 +12,7 @@ from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from memory_core.transfer import scratch
+from memory_core.transfer import temp_folder
 
 _CHUNK = 2**20
 _LONGEST_NAME = 200
@@ -32,7 +32,7 @@ async def received(request: Request, name: str | None) -> AsyncIterator[Path]:
 
 @asynccontextmanager
 async def kept(body: AsyncIterator[bytes], name: str | None) -> AsyncIterator[Path]:
-    with scratch.folder() as folder:
+    with temp_folder.folder() as folder:
         arriving, digest = folder / "upload", hashlib.sha256()
         with _naming_faults(), arriving.open("wb") as file:
             async for chunk in body:

@@ -12,11 +12,12 @@ from sqlalchemy import func, select, update
 
 from benchmarks.faults.forking import ForkedServer
 from benchmarks.searching.scratch import shipped_defaults
-from memory_core import Workspace, tokens
+from memory_core import Workspace
+from memory_core.admin import tokens
 from memory_core.config import Config
 from memory_core.runtime import Runtime
 from memory_core.store import tables
-from memory_core.store.jobs import HELD
+from memory_core.store.queue.jobs import HELD
 from tests.support.discord_server import GUILD, DiscordServer
 from tests.support.loopback import eventually
 from tests.support.process import Server

@@ -7,12 +7,13 @@ from bot import cards
 from bot.calls import Call
 from bot.commands.spec import Suggestions
 from bot.failures import UsageError
-from memory_core import drafts, reading
+from memory_core import validation
 from memory_core.access import Channel
+from memory_core.memories import read
 from memory_core.model import Filters
-from memory_core.search.excerpts import shorten
-from memory_core.search.terms import fold
-from memory_core.store import people
+from memory_core.store.chat import directory
+from memory_core.text.excerpts import shorten
+from memory_core.text.terms import fold
 
 CHANNEL = r"<#[^<>|\s]+(?:\|[^<>]*)?>|#[^\s#]+"
 
@@ -122,7 +123,9 @@ def identified(call: Call, identity: str) -> Person:
 
 def _names(call: Call) -> dict[str, str]:
     with call.ctx.read() as connection:
-        known = people.known_to(connection, call.ctx.workspace_id, call.ctx.scope(connection))
+        known = directory.actors_known_to(
+            connection, call.ctx.workspace_id, call.ctx.scope(connection)
+        )
     return {actor.identity: actor.name for actor in known}
 
 
@@ -146,11 +149,11 @@ def _only_one(call: Call, typed: str, names: dict[str, str]) -> str:
 
 def suggest_memories(call: Call, typed: str) -> Suggestions:
     """By words alone, since every keystroke asks and the platform waits only three seconds."""
-    text = typed.strip()[: drafts.MAX_QUERY]
+    text = typed.strip()[: validation.MAX_QUERY]
     if found := split_id(text):
-        memories = reading.load(call.ctx, [found[0]])
+        memories = read.load(call.ctx, [found[0]])
     elif text:
-        memories = reading.search_words(call.ctx, text, Filters(), limit=_SUGGESTIONS)
+        memories = read.search_words(call.ctx, text, Filters(), limit=_SUGGESTIONS)
     else:
-        memories = reading.latest(call.ctx, Filters(), limit=_SUGGESTIONS)
+        memories = read.latest(call.ctx, Filters(), limit=_SUGGESTIONS)
     return [(shorten(cards.heading(s), 100), str(s.memory.id)) for s in memories]

@@ -24,7 +24,7 @@ from bot.commands import (
 from bot.commands.spec import Param, Spec, Suggestions
 from bot.failures import UsageError
 from bot.replies import Reply
-from memory_core.search.terms import fold
+from memory_core.text.terms import fold
 
 
 def run(call: Call, name: str, text: str) -> Reply | None:

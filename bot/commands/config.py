@@ -9,18 +9,19 @@ from bot.commands.spec import Param, Spec, Suggestions
 from bot.events import Place
 from bot.failures import UsageError
 from bot.replies import Reply
-from memory_core import settings, tuning
+from memory_core import settings
+from memory_core.admin import settings as admin_settings
 from memory_core.embeddings.local import missing_library
 from memory_core.errors import SettingError
-from memory_core.search.terms import fold
 from memory_core.settings import RULES, Value, spell
+from memory_core.text.terms import fold
 
 _IN_CHANNEL = re.compile(rf"(?:^|\s)({arguments.CHANNEL})$")
 _RESET = ("reset", "default", "padrao")
 
 
 def run(call: Call, text: str) -> Reply:
-    tuning.require_admin(call.ctx)
+    admin_settings.require_admin(call.ctx)
     say, text, ref, where = call.say, text.strip(), None, ""
     named = _IN_CHANNEL.search(text)
     if named and not _takes_a_channel(text[: named.start()]):
@@ -28,7 +29,7 @@ def run(call: Call, text: str) -> Reply:
         text, ref, where = text[: named.start()].strip(), channel.ref, channel.name
     scope = "channel" if ref else "workspace"
     if not text:
-        values = tuning.values(call.ctx, ref)
+        values = admin_settings.values(call.ctx, ref)
         lines = [f"`{name}` {_spell(call, name, value)}" for name, value in values.items()]
         heading = say(f"config.list_{scope}", channel=where)
         return Reply("\n".join([heading, *lines]), note=say("config.how"))
@@ -38,14 +39,16 @@ def run(call: Call, text: str) -> Reply:
         typed_name, typed = typed, "reset"
     name = settings.known_name(typed_name)
     if not typed:
-        value = _spell(call, name, tuning.values(call.ctx, ref)[name])
+        value = _spell(call, name, admin_settings.values(call.ctx, ref)[name])
         current = say(f"config.is_{scope}", name=name, value=value, channel=where)
         takes = say("config.takes", takes=failures.takes(name, say))
         return Reply(f"{current} {say(f'setting.{name}')} {takes}")
     if fold(typed) in _RESET:
-        value = _spell(call, name, tuning.reset(call.ctx, name, ref))
+        value = _spell(call, name, admin_settings.reset(call.ctx, name, ref))
     else:
-        value = _spell(call, name, tuning.change(call.ctx, name, _value(call, name, typed), ref))
+        value = _spell(
+            call, name, admin_settings.change(call.ctx, name, _value(call, name, typed), ref)
+        )
     done = say(f"config.set_{scope}", name=name, value=value, channel=where)
     return Reply(done, note=_consequence(call, name, value))
 

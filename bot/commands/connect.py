@@ -9,9 +9,10 @@ from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Card, Reply
-from memory_core import access, opening, tokens
-from memory_core.hosts import is_loopback
-from memory_core.search.terms import fold
+from memory_core import access
+from memory_core.admin import open_channels, tokens
+from memory_core.locations import is_loopback
+from memory_core.text.terms import fold
 
 _KEPT = 5
 _REVOKE = ("revoke", "revogar", "revoga")
@@ -35,7 +36,7 @@ def run(call: Call, text: str) -> Reply:
         for typed in re.findall(arguments.CHANNEL, text)
         for channel in arguments.channels_named(call, typed.rstrip(","))
         if channel.is_private and channel.name and channel.ref.startswith(call.desk.ref(""))
-        if opening.is_inside(ctx, channel.id)
+        if open_channels.is_inside(ctx, channel.id)
     }
     secret, ended = ctx.db.retrying(_issue, call, owner, list(named))
     line = f"relembra install claude-code --url {quote(ctx.config.address)} --token {secret}"

@@ -6,9 +6,9 @@ from bot.calls import Call
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Card, Link, Reply
-from memory_core import passes
-from memory_core.hosts import is_loopback
-from memory_core.search.terms import fold
+from memory_core.admin import sign_in
+from memory_core.locations import is_loopback
+from memory_core.text.terms import fold
 
 _SIGN_OUT = ("sign-out", "sign out", "signout", "logout", "sair")
 
@@ -20,11 +20,11 @@ def run(call: Call, text: str) -> Reply:
     if call.author.kind != "person":
         raise UsageError("console.people_only")
     if fold(text.strip()) in _SIGN_OUT:
-        ctx.db.retrying(passes.end_all, ctx, call.desk.ref(call.author.id))
+        ctx.db.retrying(sign_in.end_all, ctx, call.desk.ref(call.author.id))
         return Reply(say("console.ended"))
     if text.strip():
         raise UsageError("console.what")
-    link = ctx.db.retrying(passes.link, ctx, call.desk.server)
+    link = ctx.db.retrying(sign_in.link, ctx, call.desk.server)
     note = say("connect.loopback") if is_loopback(urlsplit(link).hostname) else ""
     card = Card(links=(Link(say("console.open"), link),))
     return Reply(say("console.here"), cards=(card,), note=note)

@@ -7,9 +7,9 @@ from bot.calls import Call
 from bot.failures import UsageError
 from bot.locales import Voice
 from bot.replies import Button, Reply
-from memory_core.erasing import inventory
-from memory_core.erasing.inventory import Counts
-from memory_core.store.traces import Subject
+from memory_core.privacy import inventory
+from memory_core.privacy.inventory import Counts
+from memory_core.store.privacy.find import Subject
 
 
 def require_private(call: Call, command: str) -> None:

@@ -9,11 +9,12 @@ from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Reply
-from memory_core.hebbian import answers, inputs, reports
-from memory_core.hebbian.answers import Answer
-from memory_core.hebbian.teaching import Occasion
+from memory_core.hebbian import inputs
+from memory_core.hebbian.learn.record import Occasion
+from memory_core.hebbian.recall import reports, suggest
+from memory_core.hebbian.recall.suggest import Answer
 from memory_core.locations import tidy_path
-from memory_core.search.excerpts import plain, shorten
+from memory_core.text.excerpts import plain, shorten
 
 _SHOWN = 8
 
@@ -23,12 +24,12 @@ def run(call: Call, text: str) -> Reply:
     if not topic:
         raise UsageError("files.what")
     say, now = call.say, Occasion(at=datetime.now(UTC))
-    found = answers.recall(call.ctx, now, inputs.query(topic), _SHOWN)
+    found = suggest.recall(call.ctx, now, inputs.query(topic), _SHOWN)
     heading = say("files.for_topic", topic=shorten(topic, 100))
     if path := _file_named(topic, found):
-        found = answers.related(call.ctx, now, path, _SHOWN)
+        found = suggest.related(call.ctx, now, path, _SHOWN)
         heading = say("files.for_path", path=cards.code(path))
-    if not (sure := answers.within(found, limit=_SHOWN)):
+    if not (sure := suggest.within(found, limit=_SHOWN)):
         return Reply(say("files.nothing", topic=shorten(topic, 100)))
     names = reports.names(call.ctx)
     return Reply("\n".join([heading, *(_line(call, one, names.get(one.project)) for one in sure)]))

@@ -10,7 +10,7 @@ from bot.calls import Call
 from bot.commands import arguments
 from bot.failures import UsageError
 from memory_core.model import Filters
-from memory_core.search.terms import fold
+from memory_core.text.terms import fold
 
 _NAMES = {
     **dict.fromkeys(("category", "categoria"), "category"),

@@ -10,12 +10,15 @@ from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Button, Card, Link, Reply
-from memory_core import access, reading
-from memory_core.hebbian import answers, fixes, inputs, sightings
-from memory_core.hebbian.error_spotting import errors_in
-from memory_core.hebbian.fixes import Match
-from memory_core.hebbian.signatures import signature
-from memory_core.search.excerpts import excerpt, shorten
+from memory_core import access
+from memory_core.extraction.find_errors import errors_in
+from memory_core.extraction.signatures import signature
+from memory_core.hebbian import inputs
+from memory_core.hebbian.learn import fixes
+from memory_core.hebbian.learn.fixes import Match
+from memory_core.hebbian.recall import suggest
+from memory_core.memories import error_search, read
+from memory_core.text.excerpts import excerpt, shorten
 
 _SHOWN = 3
 _FILES = 5
@@ -34,8 +37,8 @@ def run(call: Call, text: str) -> Reply:
             cites=cited(found),
         )
     headline = signature(next(iter(errors_in(error)), error)).headline
-    held, channels = sightings.holding(call.ctx, error), call.visible_channels()
-    near = [one.name for one in answers.with_error(call.ctx, "", headline, datetime.now(UTC))]
+    held, channels = error_search.holding(call.ctx, error), call.visible_channels()
+    near = [one.name for one in suggest.with_error(call.ctx, "", headline, datetime.now(UTC))]
     quoted = shorten(headline, 150)
     return Reply(
         say("sightings.found", count=len(held), error=quoted)
@@ -63,7 +66,7 @@ def card(call: Call, match: Match) -> Card:
         Button(say("button.useless"), f"verdict:{match.id}:0"),
     ]
     facts = [fix.author, cards.age(fix.created_at, say)]
-    for stored in reading.load(call.ctx, [fix.memory_id] if fix.memory_id else []):
+    for stored in read.load(call.ctx, [fix.memory_id] if fix.memory_id else []):
         facts = [f"#{stored.memory.id}", *facts]
         facts += [] if stored.memory.confirmed else [say("card.unconfirmed_summary")]
         buttons.append(cards.open_button(stored, say))

@@ -5,20 +5,21 @@ from bot.calls import Call
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.replies import Button, Reply
-from memory_core import forgetting, lineage, reading, sharing
 from memory_core.authorship import messages
+from memory_core.memories import forget as memory_forget
+from memory_core.memories import history, read, share
 
 
 def forget(call: Call, memory_id: int) -> Reply:
-    replaced = lineage.replaced(call.ctx, memory_id)
-    forgetting.forget(call.ctx, memory_id)
-    back = [stored.memory.id for stored in reading.load(call.ctx, replaced)]
+    replaced = history.replaced(call.ctx, memory_id)
+    memory_forget.forget(call.ctx, memory_id)
+    back = [stored.memory.id for stored in read.load(call.ctx, replaced)]
     more = [*_naming(call, "forget.uncovered", back), *_copy_stays(call, memory_id)]
     return _undoable(call, "forget.done", memory_id, *more)
 
 
 def _copy_stays(call: Call, memory_id: int) -> list[str]:
-    copy_id = sharing.copy_of(call.ctx, memory_id)
+    copy_id = share.copy_of(call.ctx, memory_id)
     return [call.say("share.copy_stays", copy=copy_id)] if copy_id else []
 
 
@@ -35,13 +36,13 @@ def _undoable(call: Call, key: str, memory_id: int, *more: str) -> Reply:
 
 
 def restore(call: Call, memory_id: int) -> Reply:
-    forgetting.restore(call.ctx, memory_id)
-    covered = _naming(call, "forget.covered", lineage.replaced(call.ctx, memory_id))
+    memory_forget.restore(call.ctx, memory_id)
+    covered = _naming(call, "forget.covered", history.replaced(call.ctx, memory_id))
     return Reply(" ".join([call.say("forget.undone", id=memory_id), *covered]))
 
 
 def ask_purge(call: Call, memory_id: int) -> Reply:
-    version = forgetting.require_own(call.ctx, memory_id).memory.version
+    version = memory_forget.require_own(call.ctx, memory_id).memory.version
     buttons = (
         Button(call.say("button.purge_id", id=memory_id), f"purge:{memory_id}:{version}", "danger"),
         Button(call.say("form.cancel"), "cancel"),
@@ -51,10 +52,10 @@ def ask_purge(call: Call, memory_id: int) -> Reply:
 
 def purge(call: Call, memory_id: int, version: int = 1) -> Reply:
     """What was written after the question was put is not erased unseen."""
-    copy_id = sharing.copy_of(call.ctx, memory_id)
+    copy_id = share.copy_of(call.ctx, memory_id)
     more = [call.say("words.copy_purged", copy=copy_id)] if copy_id else []
     with call.ctx.write():
-        if forgetting.require_own(call.ctx, memory_id).memory.version != version:
+        if memory_forget.require_own(call.ctx, memory_id).memory.version != version:
             return Reply(call.say("outdated.edited", id=memory_id), in_place=True)
         retractions.refresh(call.ctx, messages.purge(call.ctx, memory_id).summaries, call.desk)
     return Reply(" ".join([call.say("forget.purged", id=memory_id), *more]), in_place=True)
@@ -67,7 +68,7 @@ def cancel(call: Call) -> Reply:
 def _run(call: Call, text: str) -> Reply:
     """Forgetting twice brings the Undo button back, since a private message does not last."""
     memory_id = arguments.memory_id(text, "forget")
-    if forgetting.require_own(call.ctx, memory_id).forgotten_at is None:
+    if memory_forget.require_own(call.ctx, memory_id).forgotten_at is None:
         return forget(call, memory_id)
     return _undoable(call, "forget.already", memory_id)
 

@@ -8,11 +8,10 @@ from bot.commands import arguments, outdated, search
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Button, Card, Reply
-from memory_core import forgetting, lineage, reading
-from memory_core.hebbian import openings
-from memory_core.model import Filters, is_imported_message
-from memory_core.search.excerpts import shorten
-from memory_core.store.memories import Stored
+from memory_core.hebbian.learn import search_feedback
+from memory_core.memories import forget, history, read
+from memory_core.model import Filters, Stored, is_imported_message
+from memory_core.text.excerpts import shorten
 
 _LISTED = 10
 _RELATED = 3
@@ -24,12 +23,14 @@ def run(call: Call, text: str) -> Reply:
     if arguments.is_id(text):
         return show(call, arguments.memory_id(text, "get"))
     subject = arguments.as_prose(text)
-    results = reading.search(call.ctx, subject, Filters(), limit=_LISTED, closest=True)
-    found = reading.load(call.ctx, [match.entry.id for match in results.matches])
+    results = read.search(call.ctx, subject, Filters(), limit=_LISTED, closest=True)
+    found = read.load(call.ctx, [match.entry.id for match in results.matches])
     query, note = shorten(subject, 100), search.health_note(call, results)
     if not found:
         return Reply(call.say("search.nothing", query=query), note=note)
-    openings.shown(call.ctx, call.session, subject, [s.memory.id for s in found], call.channel.id)
+    search_feedback.shown(
+        call.ctx, call.session, subject, [s.memory.id for s in found], call.channel.id
+    )
     key = f"closest.{results.shortfall}" if results.shortfall else "get.listed"
     heading = call.say(key, query=query, id=found[0].memory.id, count=len(found))
     lines = (heading, *(_line(call, s) for s in found))
@@ -44,8 +45,8 @@ def run(call: Call, text: str) -> Reply:
 def show(call: Call, memory_id: int) -> Reply:
     say = call.say
     # Related ones first: finding them may call a model, which must not happen within a write.
-    related = reading.related(call.ctx, reading.peek(call.ctx, memory_id).memory, limit=_RELATED)
-    stored = reading.open_memory(call.ctx, memory_id, call.session, call.channel.id)
+    related = read.related(call.ctx, read.peek(call.ctx, memory_id).memory, limit=_RELATED)
+    stored = read.open_memory(call.ctx, memory_id, call.session, call.channel.id)
     memory = stored.memory
     facts = [] if is_imported_message(memory) else [memory.category]
     facts += [", ".join(memory.tags)] if memory.tags else []
@@ -82,15 +83,15 @@ def _line(call: Call, stored: Stored) -> str:
 
 def _buttons(call: Call, stored: Stored) -> tuple[Button, ...]:
     say, memory = call.say, stored.memory
-    buttons = [] if lineage.successor(memory) else [cards.edit_button(memory.id, say)]
-    if memory.version > 1 or lineage.replaced(call.ctx, memory.id):
+    buttons = [] if history.successor(memory) else [cards.edit_button(memory.id, say)]
+    if memory.version > 1 or history.replaced(call.ctx, memory.id):
         buttons.append(Button(say("button.history"), f"history:{memory.id}"))
     if memory.replaced_by is None:
         if call.is_member and not memory.confirmed:
             buttons.append(Button(say("button.confirm"), f"confirm:{memory.id}", "primary"))
         buttons += cards.outdated_button(stored, say)
     with call.ctx.read() as connection:
-        if forgetting.may_forget(call.ctx, connection, stored):
+        if forget.may_forget(call.ctx, connection, stored):
             buttons.append(Button(say("button.forget"), f"forget:{memory.id}", "danger"))
     return tuple(buttons)
 

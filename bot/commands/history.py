@@ -8,17 +8,18 @@ from bot.calls import Call
 from bot.commands import arguments, outdated, save
 from bot.commands.spec import Param, Spec
 from bot.replies import Button, Card, Reply
-from memory_core import lineage, reading, saving
+from memory_core.memories import history, read
+from memory_core.memories import save as memory_save
 from memory_core.model import Memory, Version
-from memory_core.search.excerpts import excerpt
 from memory_core.summaries import corrections
+from memory_core.text.excerpts import excerpt
 
 _PAGE = 5
 
 
 def show(call: Call, memory_id: int, page: int = 1) -> Reply:
-    say, stored = call.say, reading.peek(call.ctx, memory_id)
-    versions = lineage.history(call.ctx, memory_id)
+    say, stored = call.say, read.peek(call.ctx, memory_id)
+    versions = history.history(call.ctx, memory_id)
     pages = -(-len(versions) // _PAGE)
     page = max(1, min(page, pages))
     places = range(len(versions))[::-1][(page - 1) * _PAGE : page * _PAGE]
@@ -38,9 +39,9 @@ def show(call: Call, memory_id: int, page: int = 1) -> Reply:
 def revert(call: Call, memory_id: int, version: int, seen: int, replaced_by: int) -> Reply:
     """Only while the memory is as it was `seen`, or it would undo what others have done since."""
     with call.ctx.write():
-        memory = reading.peek(call.ctx, memory_id).memory
+        memory = read.peek(call.ctx, memory_id).memory
         if (memory.version, memory.replaced_by or 0) == (seen, replaced_by):
-            saved = saving.revert(call.ctx, memory_id, version)
+            saved = memory_save.revert(call.ctx, memory_id, version)
             if saved.outcome == "proposed":
                 return save.report(call, saved)
             return Reply(call.say("history.reverted", id=memory_id, version=version))
@@ -62,12 +63,12 @@ def _card(call: Call, memory: Memory, versions: Sequence[Version], place: int) -
         if versions[place + 1].memory_id != version.memory_id:
             label = say("button.open_id", id=version.memory_id)
             buttons = (Button(label, f"open:{version.memory_id}"),)
-    elif version.version == memory.version and lineage.is_outdated(memory):
+    elif version.version == memory.version and history.is_outdated(memory):
         title = say("history.outdated", version=version.version)
     else:
         key = "history.replaced" if version.replaced else "history.current"
         title = say(key, version=version.version)
-        if version.version != memory.version and lineage.successor(memory) is None:
+        if version.version != memory.version and history.successor(memory) is None:
             seen = f"{memory.version}:{memory.replaced_by or 0}"
             action = f"revert:{memory.id}:{version.version}:{seen}"
             buttons = (Button(say("button.revert"), action),)

@@ -10,9 +10,9 @@ from bot import calls, cards
 from bot.calls import Call
 from bot.desk import Desk
 from bot.replies import Button, Card, Reply, Target
-from memory_core import lineage, reading, replacing
 from memory_core.errors import MemoryNotFoundError, RelembraError
-from memory_core.store.memories import Stored
+from memory_core.memories import history, read, supersede
+from memory_core.model import Stored
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,8 @@ def with_question(desk: Desk, reply: Reply, target: Target) -> Reply:
         return reply
     try:
         call = calls.for_reply(desk, new.author, target, new.language)
-        stored = reading.peek(call.ctx, new.memory_id)
-        older = replacing.changed_by(call.ctx, stored)
+        stored = read.peek(call.ctx, new.memory_id)
+        older = supersede.changed_by(call.ctx, stored)
         return _asking(call, reply, stored, older) if older else reply
     except MemoryNotFoundError:
         return reply
@@ -40,13 +40,13 @@ def with_question(desk: Desk, reply: Reply, target: Target) -> Reply:
 
 def replace_older(call: Call, old_id: int, new_id: int, version: int) -> Reply:
     with call.ctx.write():
-        old, new = reading.peek(call.ctx, old_id), reading.peek(call.ctx, new_id)
+        old, new = read.peek(call.ctx, old_id), read.peek(call.ctx, new_id)
         for stored in (old, new):
             if stored.memory.replaced_by is not None:
                 return what_stands(call, stored)
         if old.memory.version != version:
             return _asking(call, Reply(call.say("outdated.edited", id=old_id)), new, [old])
-        replacing.replace(call.ctx, old_id, new_id)
+        supersede.replace(call.ctx, old_id, new_id)
     undo = Button(call.say("button.undo"), f"reinstate:{old_id}:{new_id}")
     return Reply(call.say("outdated.replaced", id=old_id, new=new_id), buttons=(undo,))
 
@@ -54,13 +54,13 @@ def replace_older(call: Call, old_id: int, new_id: int, version: int) -> Reply:
 def keep(call: Call, new_id: int, *old_ids: int) -> Reply:
     """Nothing was decided by asking, so there is nothing to write."""
     for memory_id in (*old_ids, new_id):
-        if (stored := reading.peek(call.ctx, memory_id)).memory.replaced_by is not None:
+        if (stored := read.peek(call.ctx, memory_id)).memory.replaced_by is not None:
             return what_stands(call, stored)
     return Reply(call.say("outdated.kept", count=len(old_ids), new=new_id))
 
 
 def offer(call: Call, memory_id: int) -> Reply:
-    say, stored = call.say, reading.peek(call.ctx, memory_id)
+    say, stored = call.say, read.peek(call.ctx, memory_id)
     if stored.memory.replaced_by is not None:
         return what_stands(call, stored)
     buttons = [Button(say("button.correct"), f"form:edit:{memory_id}", "primary")]
@@ -77,23 +77,23 @@ def offer(call: Call, memory_id: int) -> Reply:
 
 def retire(call: Call, memory_id: int, version: int) -> Reply:
     with call.ctx.write():
-        stored = reading.peek(call.ctx, memory_id)
+        stored = read.peek(call.ctx, memory_id)
         if stored.memory.replaced_by is not None:
             return what_stands(call, stored)
         if stored.memory.version != version:
             again = offer(call, memory_id)
             return replace(again, text=f"{call.say('outdated.edited', id=memory_id)} {again.text}")
-        replacing.outdate(call.ctx, memory_id)
+        supersede.outdate(call.ctx, memory_id)
     undo = Button(call.say("button.undo"), f"reinstate:{memory_id}:{memory_id}")
     return Reply(call.say("outdated.retired", id=memory_id), buttons=(undo,), in_place=True)
 
 
 def reinstate(call: Call, memory_id: int, replaced_by: int) -> Reply:
     with call.ctx.write():
-        stored = reading.peek(call.ctx, memory_id)
+        stored = read.peek(call.ctx, memory_id)
         if stored.memory.replaced_by != replaced_by:
             return what_stands(call, stored)
-        replacing.reinstate(call.ctx, memory_id)
+        supersede.reinstate(call.ctx, memory_id)
     return Reply(call.say("outdated.reinstated", id=memory_id))
 
 
@@ -104,14 +104,14 @@ def what_stands(call: Call, stored: Stored) -> Reply:
         return Reply(say("outdated.stands", id=memory.id))
     back = Button(say("button.reinstate"), f"reinstate:{memory.id}:{memory.replaced_by}")
     buttons = (back,) if call.is_member else ()
-    if lineage.is_outdated(memory):
+    if history.is_outdated(memory):
         return Reply(say("outdated.is_outdated", id=memory.id), buttons=buttons)
     with call.ctx.read() as connection:
-        newest = lineage.newest(call.ctx, connection, stored)
+        newest = history.newest(call.ctx, connection, stored)
     lines = [say("outdated.is_replaced", id=memory.id, new=memory.replaced_by)]
     if newest.memory.id != memory.replaced_by:
         lines.append(say("outdated.newest", id=newest.memory.id))
-    if lineage.is_outdated(newest.memory):
+    if history.is_outdated(newest.memory):
         lines.append(say("outdated.is_outdated", id=newest.memory.id))
     return Reply(" ".join(lines), buttons=(cards.open_button(newest, say, numbered=True), *buttons))
 

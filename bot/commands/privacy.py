@@ -11,12 +11,13 @@ from bot.commands.spec import Buttons, Param, Spec, Suggestions
 from bot.failures import UsageError
 from bot.replies import Button, Card, Reply
 from memory_core.access import Channel
-from memory_core.erasing import inventory, opting, subjects
-from memory_core.erasing.inventory import Entry
-from memory_core.search.excerpts import excerpt
-from memory_core.search.terms import fold
-from memory_core.store.memories import Stored
-from memory_core.store.traces import Subject
+from memory_core.admin import opt_out
+from memory_core.model import Stored
+from memory_core.privacy import inventory, subjects
+from memory_core.privacy.inventory import Entry
+from memory_core.store.privacy.find import Subject
+from memory_core.text.excerpts import excerpt
+from memory_core.text.terms import fold
 
 _PAGE = 5
 
@@ -36,7 +37,7 @@ def _list(call: Call, page: int = 1) -> Reply:
     if pages > 1:
         heading = say("privacy.page", first=first + 1, last=first + len(entries), total=total)
     with call.ctx.read() as connection:
-        is_out = opting.is_out(call.ctx, connection)
+        is_out = opt_out.is_out(call.ctx, connection)
     steps = (("button.previous", page - 1), ("button.next", page + 1))
     channels = call.visible_channels()
     return Reply(
@@ -80,12 +81,12 @@ def _erase(call: Call, anonymise: int) -> Reply:
 
 
 def _opt_out(call: Call) -> Reply:
-    told = call.say("privacy.opted_out" if opting.opt_out(call.ctx) else "privacy.is_out")
+    told = call.say("privacy.opted_out" if opt_out.opt_out(call.ctx) else "privacy.is_out")
     return Reply(told, note=call.say("privacy.still_kept"), buttons=(_ask_button(call),))
 
 
 def _opt_in(call: Call) -> Reply:
-    return Reply(call.say("privacy.opted_in" if opting.opt_in(call.ctx) else "privacy.was_in"))
+    return Reply(call.say("privacy.opted_in" if opt_out.opt_in(call.ctx) else "privacy.was_in"))
 
 
 # By what is typed, in its letters alone.

@@ -8,10 +8,10 @@ from bot import cards
 from bot.calls import Call
 from bot.failures import UsageError
 from bot.replies import Button, Card, Reply
-from memory_core import review
 from memory_core.access import Channel
-from memory_core.search.excerpts import excerpt
-from memory_core.store.memories import Stored
+from memory_core.memories import review
+from memory_core.model import Stored
+from memory_core.text.excerpts import excerpt
 
 PAGE = 5
 _OWN = 10

@@ -8,7 +8,7 @@ from bot.commands import arguments, proposals
 from bot.commands.spec import Buttons, Param, Spec
 from bot.failures import UsageError
 from bot.replies import Button, Reply
-from memory_core import review
+from memory_core.memories import review
 
 
 def run(call: Call, text: str) -> Reply:

@@ -13,17 +13,19 @@ from bot.events import Message, Place, Unread
 from bot.failures import UsageError
 from bot.platform import PlatformError
 from bot.replies import Button, Card, Field, Form, Reply
-from memory_core import drafts, opening, saving, thread_summaries, vectors
+from memory_core import validation
 from memory_core.access import Channel
+from memory_core.admin import open_channels
 from memory_core.authorship import message_parts
 from memory_core.authorship.message_parts import Part
 from memory_core.errors import NotAllowedError
-from memory_core.model import Draft
-from memory_core.saving import Saved
-from memory_core.search.excerpts import excerpt
-from memory_core.store import records, threads
-from memory_core.store.memories import Stored
-from memory_core.store.threads import Thread
+from memory_core.memories import save, thread_summary, vectors
+from memory_core.memories.save import Saved
+from memory_core.model import Draft, Stored
+from memory_core.store.admin import settings
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Thread
+from memory_core.text.excerpts import excerpt
 
 _LINK = re.compile(r"<?(https?://[^\s>]+)>?(?:\s+(.*))?", re.DOTALL)
 
@@ -119,7 +121,7 @@ def report(call: Call, saved: Saved) -> Reply:
         return proposals.announce(call.desk, saved.stored, call.say, call.target)
     say, channel = call.say, call.visible_channels().get(saved.stored.channel_id)
     with call.ctx.read() as connection:
-        failing = vectors.PART in records.failing(connection, call.ctx.workspace_id)
+        failing = vectors.PART in settings.failing(connection, call.ctx.workspace_id)
     resting = call.ctx.engine.roster.problem(call.ctx.settings().embedding_model)
     degraded = say("save.degraded") if failing or resting else ""
     return Reply(
@@ -133,20 +135,22 @@ def report(call: Call, saved: Saved) -> Reply:
 
 
 def _require_access(call: Call) -> None:
-    if not opening.is_inside(call.ctx, call.channel.id):
+    if not open_channels.is_inside(call.ctx, call.channel.id):
         raise NotAllowedError("write_there")
 
 
 def _readable(call: Call, channel_id: str) -> Channel:
     """A link proves nothing: the asker, and whoever reads the answer, must have access there."""
     for channel in call.visible_channels().values():
-        if channel.ref == call.desk.ref(channel_id) and opening.is_inside(call.ctx, channel.id):
+        if channel.ref == call.desk.ref(channel_id) and open_channels.is_inside(
+            call.ctx, channel.id
+        ):
             return channel
     raise UsageError("save.no_message")
 
 
 def _save_text(call: Call, draft: Draft) -> Reply:
-    return report(call, saving.save_all(call.ctx, [drafts.checked(draft)])[0])
+    return report(call, save.save_all(call.ctx, [validation.checked(draft)])[0])
 
 
 def _mention(call: Call) -> Message | None:
@@ -179,7 +183,7 @@ def _keep(call: Call, channel: Channel, said: list[Message], notes: str) -> Save
         captured = capture.existing(call.ctx, connection, channel.id, first.id)
         stands = captured and not captured.forgotten_at and captured.memory.replaced_by is None
         if captured and stands and not (notes or shared or (row and row.outcome == "routine")):
-            return Saved(saving.vouch(call.ctx, connection, captured), "matched")
+            return Saved(save.vouch(call.ctx, connection, captured), "matched")
         texts = [first.text, *(f"- {one.author.name}: {one.text}" for one in shared)]
         parts = [
             Part(text.strip(), one.id, desk.actor(connection, one.author))
@@ -202,7 +206,7 @@ def _save_thread(call: Call, channel: Channel, name: str, *, notes: str) -> Repl
 
 def _sum_up(call: Call, thread: Thread, *, notes: str) -> Reply:
     with call.ctx.read() as connection:
-        earlier = thread_summaries.of_thread(call.ctx, connection, thread.id)
+        earlier = thread_summary.of_thread(call.ctx, connection, thread.id)
     if earlier and not earlier.memory.proposed:
         return _offer_update(call, earlier, notes)
     talk = summing.fetch(call.desk, thread, notes=notes)
@@ -218,7 +222,7 @@ def _offer_update(call: Call, summary: Stored, notes: str) -> Reply:
     """Notes can't travel in a button, so they become a memory of their own."""
     say, memory = call.say, summary.memory
     with call.ctx.write() as connection:
-        saving.vouch(call.ctx, connection, summary)
+        save.vouch(call.ctx, connection, summary)
     noted = Reply()
     if notes:
         noted = _save_text(call, Draft(notes, channel=memory.channel, thread=memory.thread))

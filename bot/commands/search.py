@@ -12,14 +12,14 @@ from bot.commands import filters
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Button, Reply
-from memory_core import reading
-from memory_core.embeddings.roster import StillDownloadingError
-from memory_core.hebbian import openings
+from memory_core.embeddings.registry import StillDownloadingError
+from memory_core.hebbian.learn import search_feedback
+from memory_core.memories import read
 from memory_core.model import Filters
 from memory_core.search.engine import Ranking
-from memory_core.search.excerpts import shorten
 from memory_core.search.ranking import Match
-from memory_core.store import threads
+from memory_core.store.chat import threads
+from memory_core.text.excerpts import shorten
 
 PAGE, PUBLIC_PAGE = 5, 3
 MAX_RESULTS = 50
@@ -55,13 +55,13 @@ def _page(call: Call, text: str, page: int | None) -> Reply:
     say, wanted = call.say, filters.parse(call, text)
     shortfall = None
     if wanted.words:
-        results = reading.search(
+        results = read.search(
             call.ctx, wanted.words, wanted.filters, limit=4 * MAX_RESULTS, closest=True
         )
         shortfall = results.shortfall
         ids, note = _by_thread(call, results.matches)[:MAX_RESULTS], health_note(call, results)
     elif wanted.filters != Filters():
-        latest = reading.latest(call.ctx, wanted.filters, limit=MAX_RESULTS)
+        latest = read.latest(call.ctx, wanted.filters, limit=MAX_RESULTS)
         ids, note = [stored.memory.id for stored in latest], ""
     else:
         raise UsageError("search.what")
@@ -74,9 +74,11 @@ def _page(call: Call, text: str, page: int | None) -> Reply:
     pages = -(-len(ids) // size)
     page = max(1, min(page or wanted.page, pages))
     first = (page - 1) * size
-    shown, channels = reading.load(call.ctx, ids[first : first + size]), call.visible_channels()
+    shown, channels = read.load(call.ctx, ids[first : first + size]), call.visible_channels()
     if wanted.words:
-        openings.shown(call.ctx, call.session, wanted.words, ids[: first + size], call.channel.id)
+        search_feedback.shown(
+            call.ctx, call.session, wanted.words, ids[: first + size], call.channel.id
+        )
     heading = say("search.found", count=len(ids), query=query)
     if pages > 1:
         last = min(first + size, len(ids))

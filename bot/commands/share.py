@@ -7,22 +7,22 @@ from bot.commands import arguments
 from bot.commands.spec import Buttons, Param, Spec
 from bot.failures import UsageError
 from bot.replies import Button, Card, Reply
-from memory_core import sharing
-from memory_core.sharing import Preview
+from memory_core.memories import share
+from memory_core.memories.share import Preview
 
 
 def _run(call: Call, text: str) -> Reply:
     memory_id = arguments.memory_id(text, "share")
     if call.is_public:
         raise UsageError("share.private_only", id=memory_id)
-    return _show(call, sharing.preview(call.ctx, memory_id))
+    return _show(call, share.preview(call.ctx, memory_id))
 
 
 def _publish(call: Call, memory_id: int, seal: int) -> Reply:
     with call.ctx.write():
-        copy = sharing.publish(call.ctx, memory_id, seal)
+        copy = share.publish(call.ctx, memory_id, seal)
         if copy is None:
-            shown = _show(call, sharing.preview(call.ctx, memory_id), again=True)
+            shown = _show(call, share.preview(call.ctx, memory_id), again=True)
             return replace(shown, in_place=True)
     copy_id, is_new = copy.memory.id, copy.memory.version == 1
     return Reply(

@@ -8,11 +8,12 @@ from bot.calls import Call
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError
 from bot.replies import Button, Reply
-from memory_core import opening, reading, review
+from memory_core.admin import open_channels
 from memory_core.embeddings.local import missing_library
+from memory_core.memories import read, review
 from memory_core.model import Stats
-from memory_core.search.terms import fold
-from memory_core.store import threads
+from memory_core.store.chat import threads
+from memory_core.text.terms import fold
 
 _HERE = ("here", "aqui")
 _LATEST_MESSAGES = 20
@@ -24,7 +25,7 @@ def run(call: Call, text: str) -> Reply:
         return _here(call)
     if text.strip():
         raise UsageError("stats.usage")
-    say, stats = call.say, reading.stats(call.ctx)
+    say, stats = call.say, read.stats(call.ctx)
     lines = [say("stats.memories", count=stats.memories)]
     if stats.memories:
         lines += [
@@ -79,7 +80,7 @@ def _health(call: Call, stats: Stats) -> list[str]:
 def _here(call: Call) -> Reply:
     say, settings = call.say, call.ctx.settings(call.channel.id)
     info = call.desk.platform.channel(call.place.server, call.place.channel)
-    if not opening.is_inside(call.ctx, call.channel.id):
+    if not open_channels.is_inside(call.ctx, call.channel.id):
         raise UsageError("error.no_channel", channel=f"#{call.channel.name}")
     if info is None or not info.listening:
         return Reply(say("here.direct" if info and info.direct else "here.deaf"))

@@ -9,21 +9,16 @@ from bot.commands import arguments, filters, outdated, save
 from bot.commands.spec import Param, Spec
 from bot.failures import UsageError, verbatim
 from bot.replies import Button, Card, Field, Form, Reply
-from memory_core import (
-    drafts,
-    editing,
-    lineage,
-    opening,
-    rationing,
-    reading,
-    saving,
-    thread_summaries,
-)
-from memory_core.drafts import Change
-from memory_core.editing import ClashError, Fields, Seen
+from memory_core import validation
+from memory_core.admin import open_channels, quota
+from memory_core.memories import edit_conflicts, read, thread_summary
+from memory_core.memories import save as memory_save
+from memory_core.memories.edit_conflicts import ClashError, Fields, Seen
+from memory_core.memories.history import is_outdated
+from memory_core.memories.save import Saved
 from memory_core.model import Memory
-from memory_core.saving import Saved
-from memory_core.store import threads
+from memory_core.store.chat import threads
+from memory_core.validation import Change
 
 _THIS = re.compile(r"^(?:isso|o resumo|a[ií]|this|it|the summary)?[.!?\s]*$", re.IGNORECASE)
 # In "corrige 1 coisa: …" the number is no id.
@@ -37,14 +32,14 @@ def run(call: Call, text: str) -> Reply:
     memory_id, correction = found
     if not correction:
         return refresh(call, memory_id)
-    before = reading.peek(call.ctx, memory_id).memory
-    change = drafts.checked_change(Change(content=arguments.as_prose(correction)))
-    return _report(call, before, saving.update(call.ctx, memory_id, change))
+    before = read.peek(call.ctx, memory_id).memory
+    change = validation.checked_change(Change(content=arguments.as_prose(correction)))
+    return _report(call, before, memory_save.update(call.ctx, memory_id, change))
 
 
 def refresh(call: Call, memory_id: int) -> Reply:
     """Sum the thread up again, and show what that changed."""
-    say, before = call.say, reading.peek(call.ctx, memory_id)
+    say, before = call.say, read.peek(call.ctx, memory_id)
     if before.memory.replaced_by is not None:
         return outdated.what_stands(call, before)
     if before.memory.origin != "summary" or before.thread_id is None:
@@ -55,14 +50,14 @@ def refresh(call: Call, memory_id: int) -> Reply:
     channel = call.desk.channel_of(thread)
     if not channel.ref.startswith(call.desk.ref("")) or channel.server != call.desk.server:
         raise UsageError("update.elsewhere", id=memory_id)
-    if not opening.is_inside(call.ctx, channel.id):
+    if not open_channels.is_inside(call.ctx, channel.id):
         raise UsageError("opening.talk_is_private", id=memory_id)
     talk = summing.fetch(call.desk, thread)
     after = summing.store(call.ctx, call.desk, talk) or before
     if not after.memory.proposed:
         if call.is_member or after.memory.version != before.memory.version:
             with call.ctx.write() as connection:
-                saving.touch(call.ctx, connection, after.memory.id, confirmed=call.is_member)
+                memory_save.touch(call.ctx, connection, after.memory.id, confirmed=call.is_member)
         summing.improve_soon(call.desk, after)
     if after.memory.version != before.memory.version:
         text = f"{say('save.updated', id=memory_id)} {cards.who_sees(channel, say)}"
@@ -74,7 +69,7 @@ def refresh(call: Call, memory_id: int) -> Reply:
         text,
         cards=shown,
         buttons=(cards.open_button(after, say),),
-        note=summing.writer_note(call.ctx, after, say, bettering=rationing.may_ask(call.ctx)),
+        note=summing.writer_note(call.ctx, after, say, bettering=quota.may_ask(call.ctx)),
         cites=(memory_id,),
     )
     return unread.told(reply, talk.unread, say)
@@ -82,7 +77,7 @@ def refresh(call: Call, memory_id: int) -> Reply:
 
 def edit_form(call: Call, memory_id: int) -> Form:
     """A text too long for the platform's form is left out of it, never cut."""
-    say, memory = call.say, reading.peek(call.ctx, memory_id).memory
+    say, memory = call.say, read.peek(call.ctx, memory_id).memory
     limit = call.desk.platform.form_limit
     fields = (
         Field("title", say("form.title"), memory.title),
@@ -101,11 +96,11 @@ def submit_edit(
     call: Call, values: dict[str, str], memory_id: int, version: int, checksum: int
 ) -> Reply:
     seen = Seen(version, checksum)
-    before, typed = reading.peek(call.ctx, memory_id).memory, dict(values)
+    before, typed = read.peek(call.ctx, memory_id).memory, dict(values)
     if typed.get("category", before.category) != before.category:
         typed["category"] = filters.category(typed["category"])
     try:
-        saved = editing.save(call.ctx, memory_id, typed, seen=seen, combine=True)
+        saved = edit_conflicts.save(call.ctx, memory_id, typed, seen=seen, combine=True)
     except ClashError as error:
         return _clashed(call, error, typed)
     reply = _report(call, before, saved)
@@ -140,7 +135,7 @@ def _report(call: Call, before: Memory, saved: Saved) -> Reply:
     if saved.outcome != "updated":
         return reply
     history = Button(call.say("button.history"), f"history:{memory_id}")
-    if lineage.is_outdated(before):
+    if is_outdated(before):
         # No Undo, which would put the outdated text back in force.
         key = "outdated.is_outdated" if saved.memory.replaced_by else "outdated.reinstated"
         text = f"{reply.text} {call.say(key, id=memory_id)}"
@@ -157,10 +152,10 @@ def _summary_here(call: Call, text: str) -> int:
     elif text.strip():
         raise UsageError("error.which_memory", command="update")
     channel = call.desk.known_channel(place.channel)
-    if channel and opening.is_inside(call.ctx, channel.id) and place.thread:
+    if channel and open_channels.is_inside(call.ctx, channel.id) and place.thread:
         with call.ctx.read() as connection:
             thread = threads.find(connection, call.ctx.workspace_id, channel.id, place.thread)
-            if summary := thread and thread_summaries.of_thread(call.ctx, connection, thread.id):
+            if summary := thread and thread_summary.of_thread(call.ctx, connection, thread.id):
                 return summary.memory.id
     raise UsageError("error.which_memory", command="update")
 

@@ -12,10 +12,10 @@ from bot.importing.exported import Passed, Room, Said
 from bot.importing.keeping import Keeper
 from bot.importing.rooms import Rooms
 from bot.importing.sifting import Judged, Weighed
-from memory_core import access, drafts
+from memory_core import access, validation
 from memory_core.access import Channel
 from memory_core.errors import TokenScopeError
-from memory_core.store.spool import Spool
+from memory_core.store.transfer.scratch import Spool
 from memory_core.transfer.formats import Run
 
 # A write holds up the workspace's other writers for as long as it takes.
@@ -74,8 +74,8 @@ def _gather(run: Run, room: Room, spool: Spool[Said]) -> datetime | None:
     for entry in room.entries:
         if isinstance(entry, Passed):
             run.tally.skip(entry.place, entry.reason)
-        elif len(entry.message.text.encode(errors="replace")) > drafts.MAX_CONTENT_BYTES:
-            run.tally.skip(entry.place, f"longer than {drafts.MAX_CONTENT_BYTES:,} bytes")
+        elif len(entry.message.text.encode(errors="replace")) > validation.MAX_CONTENT_BYTES:
+            run.tally.skip(entry.place, f"longer than {validation.MAX_CONTENT_BYTES:,} bytes")
         else:
             message = codec.redacted(entry.message)
             last_sent = max(message.sent_at, last_sent or message.sent_at)

@@ -7,8 +7,8 @@ from datetime import datetime
 from bot import runs
 from bot.events import Message
 from bot.importing.sifting import Judged
-from memory_core.store import chats
-from memory_core.store.chats import Conversation
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Conversation
 from memory_core.store.database import Connection
 
 
@@ -25,10 +25,10 @@ class Cutter:
     ) -> dict[str, Conversation]:
         """By message id."""
         answered = [one.message.reply_to for one in batch if one.message.reply_to]
-        earlier = chats.seen_among(connection, channel_id, answered)
+        earlier = threads.seen_among(connection, channel_id, answered)
         # A thread may have been heard, or imported, before its opening message.
         ids = [one.message.id for one in batch]
-        opening = chats.threads_among(connection, workspace_id, channel_id, ids)
+        opening = threads.threads_among(connection, workspace_id, channel_id, ids)
         placed: dict[str, Conversation] = {}
         for one in batch:
             message, parent = one.message, one.message.reply_to or ""

@@ -11,15 +11,15 @@ from bot.edits import text_of
 from bot.events import Author
 from bot.importing.exported import Room
 from bot.importing.sifting import Judged
-from memory_core import adding, drafts, saving, series
+from memory_core import validation
 from memory_core.access import Channel
 from memory_core.context import Context
+from memory_core.memories import insert, save, series
 from memory_core.model import MESSAGE, Draft, Viewer
-from memory_core.search.excerpts import shorten
-from memory_core.store import chats, directory, threads
-from memory_core.store.chats import Conversation
+from memory_core.store.chat import directory, threads
+from memory_core.store.chat.threads import Conversation, Seen
 from memory_core.store.database import Connection
-from memory_core.store.threads import Seen
+from memory_core.text.excerpts import shorten
 
 _ADDRESS = re.compile(r"https?://\S+")
 # With fewer characters than this around its link, a message is known by the page's title.
@@ -40,7 +40,7 @@ class Keeper:
             for one in batch
             if one.row is None or one.fate == "added"
         }
-        chats.note_all(self._connection, [rows[one.message.id] for one in batch if not one.row])
+        threads.note_all(self._connection, [rows[one.message.id] for one in batch if not one.row])
         self._add([one for one in batch if one.fate == "added"], rows, placed)
         for one in batch:
             if one.fate == "updated" and one.kept:
@@ -68,12 +68,12 @@ class Keeper:
         """They looked like unthreaded talk until these replies."""
         connection, channel_id = self._connection, self._channel.id
         real = {one.name: number for one, number in thread_ids.items() if one.kind == "thread"}
-        rows = chats.seen_among(connection, channel_id, list(real))
+        rows = threads.seen_among(connection, channel_id, list(real))
         astray = [n for n, (row, _) in rows.items() if row.thread_id != real[n] and not row.gone]
         for name in astray:
             threads.amend(connection, channel_id, name, thread_id=real[name])
-        for name, kept in chats.kept_among(connection, channel_id, astray).items():
-            saving.touch(self._ctx, connection, kept.memory_id, thread_id=real[name], position=0)
+        for name, kept in threads.kept_among(connection, channel_id, astray).items():
+            save.touch(self._ctx, connection, kept.memory_id, thread_id=real[name], position=0)
 
     def _row(self, one: Judged, thread_id: int) -> Seen:
         message, weighed = one.message, one.weighed
@@ -99,14 +99,14 @@ class Keeper:
     ) -> None:
         """Each is a memory of its own, even if another has its very words."""
         ctx, channel_id = self._ctx, self._channel.id
-        batch = [adding.New(_draft(one, placed[one.message.id]), channel_id) for one in new]
+        batch = [insert.New(_draft(one, placed[one.message.id]), channel_id) for one in new]
         origins = [rows[one.message.id] for one in new]
         pasts = [
-            adding.Past(row.actor_id, confirmed=False, updated_at=row.edited_at) for row in origins
+            insert.Past(row.actor_id, confirmed=False, updated_at=row.edited_at) for row in origins
         ]
-        added = adding.add(ctx, self._connection, batch, "imported", pasts=pasts)
+        added = insert.add(ctx, self._connection, batch, "imported", pasts=pasts)
         sources = {stored.memory.id: row for stored, row in zip(added, origins, strict=True)}
-        chats.add_sources(self._connection, ctx.workspace_id, channel_id, sources)
+        threads.add_sources(self._connection, ctx.workspace_id, channel_id, sources)
 
     def _follow_edit(self, one: Judged) -> None:
         assert one.kept is not None
@@ -116,7 +116,7 @@ class Keeper:
         if (stored := done.left.get(one.kept.memory_id)) and text_of(
             message
         ) == stored.memory.content:
-            saving.touch(self._ctx, connection, stored.memory.id, updated_at=message.edited_at)
+            save.touch(self._ctx, connection, stored.memory.id, updated_at=message.edited_at)
 
     def _continues(self, one: Judged, row: Seen) -> bool:
         """Say whether a series' memory has taken the post in, or holds a later one."""
@@ -149,7 +149,7 @@ class Keeper:
             actor_id = directory.ensure_actor(
                 connection, self._ctx.workspace_id, identity, server=self._room.server
             )
-            chats.name_if_nameless(connection, actor_id, _name(author), author.kind)
+            threads.name_if_nameless(connection, actor_id, _name(author), author.kind)
             self._actors[author.id] = actor_id
         return self._actors[author.id]
 
@@ -170,7 +170,7 @@ def _draft(one: Judged, conversation: Conversation) -> Draft:
 def _title(one: Judged) -> str | None:
     message, linked = one.message, one.weighed.said.linked
     if message.post_title:
-        return shorten(" ".join(message.post_title.split()), drafts.MAX_TITLE)
+        return shorten(" ".join(message.post_title.split()), validation.MAX_TITLE)
     if linked and len(_ADDRESS.sub("", message.text).strip()) < _MERE_LINK:
         return shorten(" ".join(linked[0].split()), _PAGE_TITLE)
     return None

@@ -7,7 +7,7 @@ from datetime import datetime
 from bot.importing.exported import Room
 from memory_core.access import Channel
 from memory_core.redaction import redact
-from memory_core.store import chats, directory
+from memory_core.store.chat import directory, threads
 from memory_core.store.database import Connection
 from memory_core.transfer import new_channels
 from memory_core.transfer.formats import Run
@@ -90,7 +90,7 @@ class Rooms:
             values["state"] = "imported"
         directory.update_channel(connection, channel.id, **values)
         if not public and values.get("state", channel.state) == "imported":
-            latest = chats.last_sent(connection, channel.id)
+            latest = threads.last_sent(connection, channel.id)
             # An older export would let back in those who have left since.
             newest = provisional or latest is None or (last_sent and last_sent >= latest)
             if room.readers and newest:

@@ -10,14 +10,14 @@ from bot import noise
 from bot.edits import text_of
 from bot.events import Message
 from bot.importing.exported import Room, Said
-from memory_core import adding, forgetting, series
 from memory_core.context import Context
-from memory_core.search.excerpts import plain
+from memory_core.memories import forget, insert, series
 from memory_core.settings import Settings, lists
-from memory_core.store import chats, erasures, restrictions
-from memory_core.store.chats import Conversation, Kept
+from memory_core.store.admin import restrictions
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Conversation, Kept, Seen
 from memory_core.store.database import Connection
-from memory_core.store.threads import Seen
+from memory_core.text.excerpts import plain
 
 Noise = Literal["to_bot", "ignored", "off", "short", "status", "routine", "echo"]
 # These leave no row and no name.
@@ -136,10 +136,10 @@ def judge(
 ) -> list[Judged]:
     """Hold a batch against what the workspace knows. Channel 0 is one that it does not."""
     ids = [one.said.message.id for one in batch]
-    rows = chats.seen_among(connection, channel_id, ids)
-    memories = chats.kept_among(connection, channel_id, list(rows))
+    rows = threads.seen_among(connection, channel_id, ids)
+    memories = threads.kept_among(connection, channel_id, list(rows))
     restricted = restrictions.in_force(connection, ctx.workspace_id)
-    horizons = erasures.horizons(connection, ctx.workspace_id)
+    horizons = restrictions.horizons(connection, ctx.workspace_id)
     judged = []
     for one in batch:
         message = one.said.message
@@ -174,9 +174,9 @@ def _fate(one: Weighed, row: Seen | None, kept: Kept | None) -> Fate:
     ours, theirs = row.edited_at or message.sent_at, message.edited_at or message.sent_at
     if kept:
         text = text_of(message)
-        edited = text and theirs > ours and adding.digest(text) != kept.digest
+        edited = text and theirs > ours and insert.digest(text) != kept.digest
         return "forgotten" if kept.forgotten else "updated" if edited else "unchanged"
-    if row.outcome == forgetting.EXPIRED:
+    if row.outcome == forget.EXPIRED:
         return "expired"
     if row.to_bot:
         return "to_bot"

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 
 from memory_core.answering.topics import Topic
 from memory_core.model import Memory, Turn
-from memory_core.search import terms
-from memory_core.search.excerpts import excerpt
-from memory_core.summaries import sentences
 from memory_core.summaries.layout import gist
+from memory_core.text import sentences, terms
+from memory_core.text.excerpts import excerpt
 
 # Which of some texts is nearest in meaning to the question; None if no model can tell.
 Nearest = Callable[[Sequence[str]], int | None]

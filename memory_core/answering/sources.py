@@ -7,20 +7,20 @@ from datetime import datetime
 from functools import partial
 from itertools import takewhile
 
-from memory_core import reading
 from memory_core.answering import passages
 from memory_core.answering.passages import Piece
 from memory_core.answering.topics import Topic
 from memory_core.context import Context
 from memory_core.errors import EmbeddingError
-from memory_core.model import Memory
-from memory_core.search import terms
+from memory_core.memories import read
+from memory_core.model import Memory, Stored
 from memory_core.search.ranking import Match
 from memory_core.search.scoring import EVEN, SURE
 from memory_core.statements import changes
-from memory_core.store import memories, threads
-from memory_core.store.memories import Stored
+from memory_core.store.chat import threads
+from memory_core.store.memory import memories
 from memory_core.summaries.layout import gist
+from memory_core.text import terms
 
 # A reply that only asks something back is passed over, but not for ever.
 _LOOK_AHEAD = 3
@@ -57,7 +57,7 @@ def gather(ctx: Context, topic: Topic, matches: Sequence[Match], *, limit: int) 
     scores = {match.entry.id: match.score for match in matches}
     found: dict[int, Source] = {}
     unanswered: list[Source] = []
-    for stored in reading.load(ctx, list(scores)):
+    for stored in read.load(ctx, list(scores)):
         if len(found) >= limit:
             break
         hit = Source(stored, passages.pieces_of(stored.memory, topic), scores[stored.memory.id])
@@ -95,7 +95,7 @@ def is_sure(topic: Topic, cited: Sequence[Source]) -> bool:
 def still_stand(ctx: Context, used: Sequence[Source]) -> bool:
     """Say whether the viewer would be given the same text now."""
     then = {one.memory.id: one.memory.version for source in used for one in source.drawn_on}
-    return then == {one.memory.id: one.memory.version for one in reading.load(ctx, list(then))}
+    return then == {one.memory.id: one.memory.version for one in read.load(ctx, list(then))}
 
 
 def _lead(source: Source, scores: dict[int, float]) -> float:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from memory_core.model import Language, Turn
-from memory_core.search import stopwords, terms
-from memory_core.summaries.sentences import language_of
+from memory_core.text import stopwords, terms
+from memory_core.text.sentences import language_of
 
 # These shape a question without naming its subject, so its answer need not repeat them.
 _FRAMING = """anyone anybody someone please tell know remember recall remind explain say said mean

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memory_core.answering import defusing
 from memory_core.answering.topics import topic_of
+from memory_core.llm.provider import ProviderError
 from memory_core.model import Language
 from memory_core.redaction import redact
-from memory_core.summaries.provider import ProviderError
+from memory_core.text import plain
 
 _NO_ANSWER = "NO_ANSWER"
 _LONGEST = 1500
@@ -24,7 +24,7 @@ _CITATION = re.compile(
 _FIRST_MARK, _INVENTED = 0xE001, "\ue000"
 _MARK = "[\ue000-\ue0ff]"
 _SENTENCE = re.compile(
-    rf"(?:{defusing.CODE.pattern}|[^\n])*?(?:(?<!\b\w\.\w)[.!?](?: ?{_MARK})*(?: +|$)|\n|$)",
+    rf"(?:{plain.CODE.pattern}|[^\n])*?(?:(?<!\b\w\.\w)[.!?](?: ?{_MARK})*(?: +|$)|\n|$)",
     re.DOTALL,
 )
 
@@ -71,13 +71,13 @@ def parse(reply: str, passages: Sequence[str], asked: str = "") -> Answer:
     if len(text) > 4 * _LONGEST or text.startswith(("{", "```json")):
         raise ProviderError("its reply was not a short answer")
     given = "\n".join(passages)
-    text = defusing.outside_code(redact(text), lambda part: _marked(part, given, len(passages)))
-    text = defusing.outside_code(text, lambda part: _without_emphasis(part, given))
-    text = _grounded(defusing.without_markup(text), given, asked)
+    text = plain.outside_code(redact(text), lambda part: _marked(part, given, len(passages)))
+    text = plain.outside_code(text, lambda part: _without_emphasis(part, given))
+    text = _grounded(plain.without_markup(text), given, asked)
     marks = list(dict.fromkeys(re.findall(_MARK, text)))
     if not marks or not re.search(r"\w", text):
         raise ProviderError("its answer cited none of the sources")
-    text = defusing.defused(text)
+    text = plain.defused(text)
     for number, mark in enumerate(marks, 1):
         text = text.replace(mark, f"[{number}]")
     return Answer(_tidy(text), tuple(ord(mark) - _FIRST_MARK for mark in marks))
@@ -106,9 +106,9 @@ def _grounded(text: str, given: str, asked: str) -> str:
     One that cites nothing is mostly a "Yes." or a caveat, or shares the next one's citation. It
     stays unless it brings a name, a number or an identifier that the model was not given.
     """
-    known = set(defusing.URL.findall(given))
-    text = defusing.URL.sub(lambda match: match[0] if match[0] in known else "…", text)
-    text = defusing.outside_code(text, lambda part: defusing.MENTION.sub("", part))
+    known = set(plain.URL.findall(given))
+    text = plain.URL.sub(lambda match: match[0] if match[0] in known else "…", text)
+    text = plain.outside_code(text, lambda part: plain.MENTION.sub("", part))
     kept = ""
     for match in _SENTENCE.finditer(text):
         if len(kept) + len(match[0]) > _LONGEST:
@@ -129,4 +129,4 @@ def _tidy(text: str) -> str:
         prose = re.sub(r" +(?=[.,;:!?](?:\s|$))| ?\(…\)|(?<=\d\]) (?=\[\d)", "", prose)
         return re.sub(r"\n{3,}", "\n\n", re.sub(r" {2,}", " ", prose))
 
-    return defusing.outside_code(text, closed_up).strip()
+    return plain.outside_code(text, closed_up).strip()

@@ -5,20 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
 
-from memory_core import drafts
 from memory_core.authorship import words
 from memory_core.authorship.blame import Blame
 from memory_core.authorship.quotes import attribute_summary
 from memory_core.authorship.words import Text, Word
 from memory_core.context import Context
-from memory_core.model import CATEGORIES, MESSAGE, Writer
-from memory_core.store import copies, editions, memories, provenance, spans
+from memory_core.model import CATEGORIES, MESSAGE, Stored, Writer
+from memory_core.store.batches import batches
 from memory_core.store.database import Connection
-from memory_core.store.editions import Edition
-from memory_core.store.memories import Stored
-from memory_core.store.provenance import Generated, Source
-from memory_core.store.spans import Span
-from memory_core.store.wiring import batches
+from memory_core.store.memory import copies, memories, provenance, versions, word_authors
+from memory_core.store.memory.provenance import Generated, Source
+from memory_core.store.memory.versions import Edition
+from memory_core.store.memory.word_authors import Span
+from memory_core.text import titles
 
 Texts = Mapping[str, Text]
 
@@ -63,7 +62,7 @@ def of(ctx: Context, connection: Connection, memory_id: int) -> History:
 
 def store(ctx: Context, connection: Connection, memory_id: int, some: Sequence[Attributed]) -> None:
     by_version = {one.edition.version: [*_spans(one)] for one in some}
-    spans.put(connection, ctx.workspace_id, memory_id, by_version)
+    word_authors.put(connection, ctx.workspace_id, memory_id, by_version)
 
 
 def freeze(ctx: Context, connection: Connection, memory_id: int) -> None:
@@ -107,7 +106,7 @@ def quote(
     memory, saver = stored.memory, Writer(stored.actor_id, stored.channel_id)
     found = [Span(field, 0, writer if field in OF_MESSAGE else saver) for field in FIELDS]
     found += [Span("content", note_at, saver)] if note_at else []
-    spans.put(connection, ctx.workspace_id, memory.id, {memory.version: found})
+    word_authors.put(connection, ctx.workspace_id, memory.id, {memory.version: found})
 
 
 def quote_content(ctx: Context, connection: Connection, memory_id: int, writer: Writer) -> None:
@@ -149,7 +148,7 @@ def reworded(field: str, text: str, before: Text, writer: Writer | None) -> list
 
 
 def has_derived_title(edition: Edition) -> bool:
-    return drafts.is_title_from(edition.title, edition.content)
+    return titles.is_title_from(edition.title, edition.content)
 
 
 def with_derived_title(edition: Edition, texts: Texts) -> Texts:
@@ -160,7 +159,7 @@ def with_derived_title(edition: Edition, texts: Texts) -> Texts:
 
 
 def _spans(version: Attributed) -> Iterator[Span]:
-    yield from (Span(spans.ALSO, at, writer) for at, writer in enumerate(version.also))
+    yield from (Span(word_authors.ALSO, at, writer) for at, writer in enumerate(version.also))
     for field, text in version.texts.items():
         start = 0
         for writer, run in groupby(text, lambda word: word.writer):
@@ -185,8 +184,8 @@ class _Batch:
         self._ctx, self._connection, here = ctx, connection, ctx.workspace_id
         self._ids = ids
         self._stored = memories.unchecked(connection, here, ids)
-        self._editions = editions.of(connection, here, ids)
-        self._spans = spans.of(connection, here, ids)
+        self._editions = versions.of(connection, here, ids)
+        self._spans = word_authors.of(connection, here, ids)
         self._sources = provenance.sources_among(connection, here, ids)
         self._originals = copies.originals(connection, here, ids)
 
@@ -227,7 +226,7 @@ class _Batch:
         texts = {name: split(name, text, writer) for name, text in fields_of(edition).items()}
         if found := self._spans.get((stored.memory.id, edition.version)):
             texts = {name: _spanned(name, text, found) for name, text in texts.items()}
-            also = [span.writer for span in found if span.field == spans.ALSO]
+            also = [span.writer for span in found if span.field == word_authors.ALSO]
             return Attributed(edition, texts, is_stored=True, also=also)
         any_stored = any(one.is_stored for one in (*past.base, *past.versions))
         if not (any_stored or past.generated or past.amends_summary):

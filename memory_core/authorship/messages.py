@@ -6,24 +6,30 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import groupby
 
-from memory_core import access, drafts, forgetting, retraction_log, saving
+from memory_core import access, validation
+from memory_core.admin import retraction_log
 from memory_core.authorship import history, words
 from memory_core.authorship.history import History, Texts
 from memory_core.authorship.retract import Retracted, Withdrawal, retract
 from memory_core.authorship.words import Text, Word
 from memory_core.context import Context
+from memory_core.memories import forget
+from memory_core.memories import save as memory_save
+from memory_core.memories.save import Saved
 from memory_core.model import Draft, Turn, Writer
-from memory_core.saving import Saved
-from memory_core.store import directory, jobs, provenance, purging, spans, threads, transcripts
+from memory_core.store.chat import directory, threads, transcripts
 from memory_core.store.database import Connection
+from memory_core.store.memory import provenance, word_authors
+from memory_core.store.privacy.delete import copies_of
+from memory_core.store.queue import jobs
 
 
 def save(ctx: Context, message: Draft, note: str, *, message_id: str, author_id: int) -> Saved:
     """Keep someone's message under their name, with the viewer's note beneath it."""
-    said = drafts.checked(message)
-    whole = drafts.checked(replace(said, content=f"{said.content}\n\n{note}".strip()))
+    said = validation.checked(message)
+    whole = validation.checked(replace(said, content=f"{said.content}\n\n{note}".strip()))
     with ctx.write() as connection:
-        (saved,) = saving.save_all(ctx, [whole], quoting=True)
+        (saved,) = memory_save.save_all(ctx, [whole], quoting=True)
         if saved.outcome != "matched":
             stored, source = saved.stored, {message_id: author_id}
             channel_id = stored.channel_id
@@ -40,8 +46,8 @@ def holding(
 ) -> set[int]:
     """The memories that came from these messages, and their shared copies."""
     direct = provenance.drawing_on(connection, channel_id, [*ids])
-    copied = purging.copies_of(connection, ctx.workspace_id, direct)
-    return {*direct, *copied, *spans.quoting(connection, channel_id, [*ids])}
+    copied = copies_of(connection, ctx.workspace_id, direct)
+    return {*direct, *copied, *word_authors.quoting(connection, channel_id, [*ids])}
 
 
 def text_of(ctx: Context, connection: Connection, channel_id: int, message_id: str) -> str | None:
@@ -123,7 +129,7 @@ def edit(
                     "updated_at": datetime.now(UTC),
                     "confirmed": before.confirmed and vouched,
                 }
-                saving.touch(ctx, connection, before.id, **values)
+                memory_save.touch(ctx, connection, before.id, **values)
                 ctx.log(connection, "update", stored)
     return done
 
@@ -131,7 +137,7 @@ def edit(
 def purge(ctx: Context, memory_id: int) -> Retracted:
     """Erase a memory for good, and its words wherever else they are."""
     with ctx.write() as connection:
-        stored = forgetting.require_purgeable(ctx, connection, memory_id)
+        stored = forget.require_purgeable(ctx, connection, memory_id)
         sources = provenance.sources_of(connection, ctx.workspace_id, memory_id)
         own = ctx.known_actor(connection)
         # Whoever only saved another's message can take back no more than that.
@@ -148,9 +154,9 @@ def purge(ctx: Context, memory_id: int) -> Retracted:
 def erase_with_copies(ctx: Context, connection: Connection, memory_id: int) -> Retracted:
     """What was written into a shared copy afterwards has no channel, and stays."""
     retraction_log.record_gone(ctx, connection, "purge", [memory_id])
-    copied = purging.copies_of(connection, ctx.workspace_id, [memory_id])
+    copied = copies_of(connection, ctx.workspace_id, [memory_id])
     done = retract(ctx, connection, copied, Withdrawal(lambda _, by: by.channel_id != 0))
-    forgetting.erase(ctx, connection, [memory_id])
+    forget.erase(ctx, connection, [memory_id])
     return done
 
 

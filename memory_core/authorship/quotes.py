@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from memory_core.authorship import words
 from memory_core.authorship.words import Text, Word
-from memory_core.model import Writer
-from memory_core.store.memories import Stored
-from memory_core.store.provenance import Generated, Source
+from memory_core.model import Stored, Writer
+from memory_core.store.memory.provenance import Generated, Source
 from memory_core.summaries.corrections import is_heading
 from memory_core.summaries.extractive import WRITER
 

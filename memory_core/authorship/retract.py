@@ -7,14 +7,16 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
-from memory_core import forgetting, saving, thread_summaries
 from memory_core.authorship import history, rewrite, summaries, versions, words
 from memory_core.authorship.history import Attributed, History, Texts
 from memory_core.context import Context
-from memory_core.model import Turn, Writer
-from memory_core.store import directory, fixes, provenance, purging, threads
+from memory_core.memories import forget, save, thread_summary
+from memory_core.model import Stored, Turn, Writer
+from memory_core.store.chat import directory, threads
 from memory_core.store.database import Connection
-from memory_core.store.memories import Stored
+from memory_core.store.graph import fixes
+from memory_core.store.memory import provenance
+from memory_core.store.privacy import delete
 
 
 class Withdrawal:
@@ -55,15 +57,15 @@ def retract(
     ctx: Context, connection: Connection, ids: Collection[int], withdrawal: Withdrawal
 ) -> Retracted:
     """Take words out of these memories and the proposals to change them, whoever asks."""
-    every = {*ids, *purging.amendments(connection, ctx.workspace_id, [*ids])}
+    every = {*ids, *delete.amendments(connection, ctx.workspace_id, [*ids])}
     name, done = cache(partial(directory.name_of, connection)), Retracted()
     # The newest first: whose words a proposal or a copy holds is told from what it was made of.
     for past in history.load(ctx, connection, sorted(every, reverse=True)):
         _Memory(ctx, connection, past, withdrawal, name).retract(done)
     gone = [one.stored.memory.id for one in done.changed if one.stored.memory.id not in done.left]
-    for orphan in {*purging.amendments(connection, ctx.workspace_id, gone)}.difference(gone):
-        saving.touch(ctx, connection, orphan, amends=None)
-    forgetting.erase(ctx, connection, gone, spare_messages=True)
+    for orphan in {*delete.amendments(connection, ctx.workspace_id, gone)}.difference(gone):
+        save.touch(ctx, connection, orphan, amends=None)
+    forget.erase(ctx, connection, gone, spare_messages=True)
     rewrite.announce(ctx, connection, [*done.left])
     return done
 
@@ -175,7 +177,7 @@ class _Memory:
         provenance.set_generated(connection, ctx.workspace_id, past.stored.memory.id, fresh)
         stored = rewrite.rewrite(ctx, connection, past, kept)
         said = [turn.text for turn in fresh.quotes.values()]
-        thread_summaries.learn_fixes(ctx, connection, stored, said)
+        thread_summary.learn_fixes(ctx, connection, stored, said)
         return stored
 
     def _standing(self, kept: Sequence[Attributed]) -> dict[str, object]:

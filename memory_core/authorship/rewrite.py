@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from memory_core import adding, saving
 from memory_core.authorship import history
 from memory_core.authorship.history import Attributed, History
 from memory_core.context import Context
-from memory_core.hebbian import mentions
-from memory_core.store import editions, index, jobs, memories
+from memory_core.hebbian.learn import mentions
+from memory_core.memories import insert, save
+from memory_core.model import Stored
 from memory_core.store.database import Connection
-from memory_core.store.memories import Stored
+from memory_core.store.memory import index, memories, versions
+from memory_core.store.queue import jobs
 
 
 def rewrite(
@@ -24,17 +25,17 @@ def rewrite(
     past = {one.edition.version: one.edition for one in old.versions[:-1]}
     for one in new[:-1]:
         if past.pop(one.edition.version) != one.edition:
-            editions.overwrite(connection, here, memory.id, one.edition)
-    editions.drop(connection, here, memory.id, [*past, memory.version])
+            versions.overwrite(connection, here, memory.id, one.edition)
+    versions.drop(connection, here, memory.id, [*past, memory.version])
     now = replace(new[-1].edition, version=memory.version + 1)
-    columns = asdict(now) | {"digest": adding.digest(now.content)} | values
+    columns = asdict(now) | {"digest": insert.digest(now.content)} | values
     if now.key != memory.key:
         columns |= _rekeyed(ctx, connection, old.stored, now.key)
-    saving.touch(ctx, connection, memory.id, **columns)
+    save.touch(ctx, connection, memory.id, **columns)
     history.store(ctx, connection, memory.id, [*new[:-1], replace(new[-1], edition=now)])
     stored = memories.unchecked(connection, here, [memory.id])[memory.id]
     index.drop(connection, here, memory.id)
-    adding.make_findable(ctx, connection, [stored])
+    insert.make_findable(ctx, connection, [stored])
     if stored.memory.origin == "captured":
         mentions.notice(ctx, connection, stored)
     elif stored.memory.origin != memory.origin:
@@ -47,7 +48,7 @@ def announce(ctx: Context, connection: Connection, rewritten: Sequence[int]) -> 
     if rewritten:
         tokens = [jobs.memory_token(memory_id) for memory_id in rewritten]
         jobs.cancel_holding(connection, ctx.workspace_id, tokens, spare=ctx.job_id)
-        saving.embed_later(ctx, rewritten)
+        save.embed_later(ctx, rewritten)
 
 
 def _rekeyed(

@@ -7,7 +7,7 @@ from memory_core.authorship import history, quotes, versions, words
 from memory_core.authorship.history import Attributed, History, Texts
 from memory_core.authorship.versions import Mark, Namer
 from memory_core.model import Language, Summary, Writer
-from memory_core.store.provenance import Generated
+from memory_core.store.memory.provenance import Generated
 from memory_core.summaries import corrections
 from memory_core.summaries.extractive import WRITER, extract
 

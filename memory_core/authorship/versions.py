@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from memory_core import drafts
 from memory_core.authorship import history, quotes, words
 from memory_core.authorship.history import Attributed, Texts
 from memory_core.authorship.words import Text, Word
-from memory_core.store.editions import Edition
+from memory_core.store.memory.versions import Edition
+from memory_core.text import titles
 
 # Returns a version's texts with the words that are to go marked.
 Mark = Callable[[Texts], Texts]
@@ -99,7 +99,7 @@ def _rebuilt(
     edition = replace(
         old,
         content=said["content"],
-        title=drafts.title_from(said["content"]) if derived else title,
+        title=titles.title_from(said["content"]) if derived else title,
         key=old.key if said["key"] == was["key"] else said["key"] or None,
         category=old.category if not was["category"] else said["category"] or "fact",
         tags=said["tags"].splitlines(),

@@ -8,8 +8,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from memory_core.model import Writer
-from memory_core.search import stopwords
-from memory_core.search.terms import fold
+from memory_core.text import stopwords
+from memory_core.text.terms import fold
 
 # In Thai, Chinese, Japanese and their like, which put no space between words, each sign is one.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"

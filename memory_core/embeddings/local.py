@@ -11,7 +11,7 @@ from threading import Lock
 import numpy as np
 
 from memory_core import locations
-from memory_core.embeddings import exiting
+from memory_core.embeddings import shutdown
 from memory_core.embeddings.bert import Weights, build_encoder, widen
 from memory_core.embeddings.embedder import Calibration, Floats, Lexicon, Pieces, unit_rows
 from memory_core.errors import EmbeddingError
@@ -88,7 +88,7 @@ class LocalEmbedder:
 class _Model:
     most_pieces = 2048
 
-    @exiting.awaited()
+    @shutdown.awaited()
     def __init__(self, home: Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
@@ -111,7 +111,7 @@ class _Model:
         # A prompt is put to the files and then to the memories.
         self.encode = lru_cache(maxsize=4)(self._encode)
 
-    @exiting.awaited()
+    @shutdown.awaited()
     def pieces(self, text: str) -> Pieces:
         ids = self._tokenizer.encode(text[: 8 * self.most_pieces].lower()).ids
         return np.array(ids, dtype=np.int32)[1:-1][: self.most_pieces]
@@ -127,7 +127,7 @@ class _Model:
         distances = simsimd.cdist(these, those, metric="cosine", dtype="bf16", out_dtype="float32")
         return 1 - np.asarray(distances, dtype=np.float32)
 
-    @exiting.awaited()
+    @shutdown.awaited()
     def _encode(self, text: str) -> Floats:
         ids = list(self._tokenizer.encode(text[:_MAX_CHARACTERS]).ids)
         del ids[_MAX_TOKENS - 1 : -1]

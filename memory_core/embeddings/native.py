@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from memory_core.embeddings.embedder import Calibration, Floats, unit_rows
-from memory_core.search.terms import keywords
+from memory_core.text.terms import keywords
 
 _DIMENSIONS = 128
 

@@ -13,14 +13,16 @@ from pathlib import Path
 
 from memory_core import locations
 from memory_core.context import Context
-from memory_core.hebbian import journal, keys, sight, teaching, work
+from memory_core.hebbian.graph import event_log, keys, sessions, visible
+from memory_core.hebbian.learn import record
 from memory_core.hebbian.seeds import git, imports, notes
 from memory_core.hebbian.seeds.git import Commit
 from memory_core.locations import Project
 from memory_core.redaction import redact
-from memory_core.store import events, graphs, wiring
-from memory_core.store.events import Event
-from memory_core.store.wiring import Neuron
+from memory_core.store.batches import batches
+from memory_core.store.graph import events, graphs, rows
+from memory_core.store.graph.events import Event
+from memory_core.store.graph.rows import Neuron
 
 # The stage, how much of it is done, and its size if that is known.
 Progress = Callable[[str, int, int | None], object]
@@ -63,14 +65,14 @@ def from_repository(
     live = _live(ctx, project, history)
     progress("Learning", 0, None)
     with ctx.write() as connection:
-        base = teaching.event(ctx, connection, channel, datetime.now(UTC), project=project.key)
+        base = record.event(ctx, connection, channel, datetime.now(UTC), project=project.key)
         known = events.sessions_like(
             connection, ctx.workspace_id, project.key, base.channel_id, _COMMIT
         )
         new = [commit for commit in history if _COMMIT + commit.id not in known]
         firings = [_firing(base, commit) for commit in new if commit.files]
         moves = list(_moves(base, project, history, live, {commit.id for commit in new}))
-        journal.log_past(ctx, connection, [*moves, *firings], label=project.name)
+        event_log.log_past(ctx, connection, [*moves, *firings], label=project.name)
         if found:
             _replace(ctx, base._replace(session="imports"), project, found.pairs, ())
     return Seeded(
@@ -95,8 +97,8 @@ def from_notes(ctx: Context, folder: Path, *, channel: str | None, progress: Pro
     topics = [(placed[name], redact(topic)) for name, topic in found.topics.items()]
     progress("Learning", 0, None)
     with ctx.write() as connection:
-        base = teaching.event(ctx, connection, channel, datetime.now(UTC), project=project.key)
-        session = f"notes:{inside}"[: work.MAX_SESSION]
+        base = record.event(ctx, connection, channel, datetime.now(UTC), project=project.key)
+        session = f"notes:{inside}"[: sessions.MAX_SESSION]
         _replace(ctx, base._replace(session=session), project, pairs, topics)
     return Seeded(
         project=project.key,
@@ -114,8 +116,8 @@ def follow(ctx: Context, project: Project) -> None:
     live = _live(ctx, project, history)
     if any((project.root / name).exists() != lives for name, lives in live.items()):
         with ctx.write() as connection:
-            base = teaching.event(ctx, connection, None, datetime.now(UTC), project=project.key)
-            journal.log_past(ctx, connection, list(_moves(base, project, history, live, ())))
+            base = record.event(ctx, connection, None, datetime.now(UTC), project=project.key)
+            event_log.log_past(ctx, connection, list(_moves(base, project, history, live, ())))
 
 
 def notes_key(folder: Path) -> str:
@@ -132,7 +134,7 @@ def _adopt(ctx: Context, project: Project) -> None:
         }
     for key in namesakes.intersection(locations.former_keys(project)) if namesakes else ():
         with ctx.write() as connection:
-            journal.hand_over(ctx, connection, key, project.key, project.name)
+            event_log.hand_over(ctx, connection, key, project.key, project.name)
 
 
 def _firing(base: Event, commit: Commit) -> Event:
@@ -140,7 +142,7 @@ def _firing(base: Event, commit: Commit) -> Event:
         items=[("file", name) for name in commit.files],
         at=min(commit.at, base.at),
         session=_COMMIT + commit.id,
-        context=redact(commit.subject)[: work.MAX_CONTEXT],
+        context=redact(commit.subject)[: sessions.MAX_CONTEXT],
     )
 
 
@@ -151,12 +153,12 @@ def _steps(commit: Commit) -> list[tuple[str, str]]:
 def _live(ctx: Context, project: Project, history: Sequence[Commit]) -> dict[str, bool]:
     """The renamed or deleted paths that the project's graphs know; false for those held gone."""
     ids = [keys.neuron("file", old) for commit in history for old, _ in _steps(commit)]
-    with sight.looking(ctx) as seen:
+    with visible.looking(ctx) as seen:
         files = [
             file
             for graph in seen.graphs
             if graph.project == project.key
-            for file in wiring.by_id(seen.connection, Neuron, graph.id, ids).values()
+            for file in rows.by_id(seen.connection, Neuron, graph.id, ids).values()
         ]
     return {file.name: False for file in files} | {f.name: True for f in files if not f.gone}
 
@@ -198,12 +200,8 @@ def _replace(
     with ctx.write() as connection:
         place = (ctx.workspace_id, project.key, [base.channel_id])
         earlier = events.in_order(connection, *place, verbs=["seed", "topic"])
-        journal.erase(ctx, connection, [one for one in earlier if one.session == base.session])
+        event_log.erase(ctx, connection, [one for one in earlier if one.session == base.session])
         undirected = sorted({(min(pair), max(pair)) for pair in pairs})
-        seeds = [
-            base._replace(verb="seed", items=b) for b in wiring.batches(undirected, _ITEMS_AN_EVENT)
-        ]
-        seeds += [
-            base._replace(verb="topic", items=b) for b in wiring.batches(topics, _ITEMS_AN_EVENT)
-        ]
-        journal.log_past(ctx, connection, seeds, label=project.name)
+        seeds = [base._replace(verb="seed", items=b) for b in batches(undirected, _ITEMS_AN_EVENT)]
+        seeds += [base._replace(verb="topic", items=b) for b in batches(topics, _ITEMS_AN_EVENT)]
+        event_log.log_past(ctx, connection, seeds, label=project.name)

@@ -8,12 +8,13 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from memory_core import drafts, locations
+from memory_core import locations, validation
 from memory_core.context import Context
 from memory_core.errors import InvalidInputError, LimitError
-from memory_core.hebbian import answers, work
-from memory_core.hebbian.answers import Answer
-from memory_core.hebbian.teaching import Occasion
+from memory_core.hebbian.graph import sessions
+from memory_core.hebbian.learn.record import Occasion
+from memory_core.hebbian.recall import suggest
+from memory_core.hebbian.recall.suggest import Answer
 from memory_core.locations import Project
 from memory_core.redaction import redact
 
@@ -33,9 +34,9 @@ class Place:
         self._on_disk, self._folder = ctx.viewer is None, None
         self._known: dict[str, tuple[Project | None, str]] = {}
         self.occasion = Occasion(
-            at=datetime.now(UTC) if at is None else drafts.moment("at", at),
+            at=datetime.now(UTC) if at is None else validation.moment("at", at),
             session="" if session in (None, "") else session_name(session),
-            channel=None if channel is None else drafts.channel(channel),
+            channel=None if channel is None else validation.channel(channel),
         )
         if project is None:
             return
@@ -47,7 +48,7 @@ class Place:
                 self.occasion = self._in(found)
                 return
             name = str(self._folder)
-        key = redact(drafts.line("project", name, locations.MAX_KEY))[: locations.MAX_KEY]
+        key = redact(validation.line("project", name, locations.MAX_KEY))[: locations.MAX_KEY]
         self.occasion = replace(self.occasion, project=key)
 
     def file(self, given: object) -> tuple[Occasion, str]:
@@ -82,7 +83,7 @@ class Place:
 
 
 def session_name(value: object) -> str:
-    return drafts.line("session", value, work.MAX_SESSION)
+    return validation.line("session", value, sessions.MAX_SESSION)
 
 
 def listed(field: str, values: object, *, least: int = 0, most: int = MAX_NAMES) -> list[object]:
@@ -105,38 +106,38 @@ def label(value: str) -> str:
 
 
 def tool(value: object) -> str:
-    return redact(drafts.line("tool", value, MAX_TOOL))[:MAX_TOOL]
+    return redact(validation.line("tool", value, MAX_TOOL))[:MAX_TOOL]
 
 
 def error(value: object) -> str:
-    return redact(drafts.text("error", value, MAX_ERROR))[:MAX_ERROR]
+    return redact(validation.text("error", value, MAX_ERROR))[:MAX_ERROR]
 
 
 def query(value: object) -> str:
-    return redact(drafts.text("query", value, drafts.MAX_QUERY))
+    return redact(validation.text("query", value, validation.MAX_QUERY))
 
 
 def optional(field: str, value: object) -> str:
     if value is None or (isinstance(value, str) and not value.strip()):
         return ""
-    return redact(drafts.text(field, value, drafts.MAX_QUERY)).strip()
+    return redact(validation.text(field, value, validation.MAX_QUERY)).strip()
 
 
 def cut(
     limit: int, min_confidence: object, budget: object
 ) -> Callable[[list[Answer]], list[Answer]]:
     return partial(
-        answers.within,
+        suggest.within,
         limit=limit,
-        least=answers.GATE
+        least=suggest.GATE
         if min_confidence is None
-        else drafts.number("min_confidence", min_confidence, 0, 1),
-        budget=drafts.whole("token_budget", budget, least=0),
+        else validation.number("min_confidence", min_confidence, 0, 1),
+        budget=validation.whole("token_budget", budget, least=0),
     )
 
 
 def _spelled(field: str, value: object) -> str:
-    text = drafts.text(
+    text = validation.text(
         field, os.fspath(value) if isinstance(value, os.PathLike) else value, MAX_PATH
     )
     if "\0" in text:

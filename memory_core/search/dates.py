@@ -7,8 +7,9 @@ from datetime import date
 from itertools import chain
 from typing import Literal
 
-from memory_core.search import periods, terms
+from memory_core.search import periods
 from memory_core.search.periods import DAY, WEEK, Mention, Period
+from memory_core.text import terms
 
 _GOINGS_ON = frozenset(
     """happened happen said say discussed discuss talked talk posted post saved went decide decided

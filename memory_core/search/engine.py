@@ -10,22 +10,23 @@ from typing import Literal
 
 from memory_core.access import EVERYTHING, Scope
 from memory_core.embeddings.embedder import Embedder
-from memory_core.embeddings.roster import NATIVE, Roster
+from memory_core.embeddings.registry import NATIVE, Roster
 from memory_core.errors import EmbeddingError
 from memory_core.model import Filters
-from memory_core.rush import Rush
-from memory_core.search import query, ranking, terms, windows
+from memory_core.priority import Rush
+from memory_core.search import chunks, query, ranking
 from memory_core.search.evidence import Evidence
 from memory_core.search.index import Index
 from memory_core.search.matrix import Matrix
-from memory_core.search.meaning import Probe
 from memory_core.search.ranking import Match
+from memory_core.search.recent_queries import Trail
+from memory_core.search.semantic import Probe
 from memory_core.search.snapshot import Snapshot
-from memory_core.search.trail import Trail
 from memory_core.search.view import View
-from memory_core.store import index
 from memory_core.store.database import Connection, Database
-from memory_core.store.index import Text, Vector
+from memory_core.store.memory import index
+from memory_core.store.memory.index import Text, Vector
+from memory_core.text import terms
 from memory_core.timezones import Zone
 
 _BATCH = 64
@@ -67,7 +68,7 @@ class Engine:
             if text.version > 1:
                 index.drop(connection, workspace_id, text.id)
         index.add_terms(connection, workspace_id, terms.ANALYSER, _counts(texts))
-        vectors = windows.vectors(texts, NATIVE.embed)
+        vectors = chunks.vectors(texts, NATIVE.embed)
         index.add_vectors(connection, workspace_id, NATIVE.exact_name, vectors)
 
     def recount(self, connection: Connection, workspace_id: int, texts: Sequence[Text]) -> None:
@@ -98,7 +99,7 @@ class Engine:
                 texts = index.texts(connection, workspace_id, ids) if ids else []
             if texts:
                 self.rush.stand_aside()
-                made = windows.vectors(texts, partial(self.roster.embed, model, insist=insist))
+                made = chunks.vectors(texts, partial(self.roster.embed, model, insist=insist))
                 self.rush.stand_aside()
                 done += self._db.retrying(self._attach, workspace_id, name, texts, made)
             if progress:
@@ -185,6 +186,6 @@ def _shortfall(matches: Sequence[Match], threshold: float) -> Shortfall | None:
 def _counts(texts: Sequence[Text]) -> dict[int, bytes]:
     counts = {}
     for text in texts:
-        heading = " ".join([windows.own_title(text.title, text.content), *text.tags])
+        heading = " ".join([chunks.own_title(text.title, text.content), *text.tags])
         counts[text.id] = terms.count_terms(heading, f"{text.author}\n{text.content}")
     return counts

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from memory_core.embeddings.embedder import Embedder, Floats
-from memory_core.search import circumstances, identifiers, reasons, stopwords
-from memory_core.search.meaning import Meaning
-from memory_core.search.overlap import Overlap
+from memory_core.search import author_date, identifiers, reasons
+from memory_core.search.bm25 import Held, Wording, look_up
 from memory_core.search.query import Query
 from memory_core.search.ragged import Mask, Ragged, Rows
 from memory_core.search.scoring import Signs
+from memory_core.search.semantic import Meaning
+from memory_core.search.token_overlap import Overlap
 from memory_core.search.view import View
-from memory_core.search.wording import Held, Wording, look_up
+from memory_core.text import stopwords
 from memory_core.timezones import Zone
 
 # In a score, a word counts by its length up to this: the longer ones are the rarer.
@@ -45,8 +46,8 @@ class Evidence:
         self.view, self.query, self.model = view, query, model
         lexicon = model.lexicon
         self._words = words = look_up(view, query, lexicon)
-        self.author, naming = circumstances.authorship(view, query, words)
-        self.date = circumstances.timeliness(view, query, zone)
+        self.author, naming = author_date.authorship(view, query, words)
+        self.date = author_date.timeliness(view, query, zone)
         # The rows that are not from the range of days that was asked for.
         self.outside = np.zeros(view.size, dtype=np.bool_)
         if query.dates.bounded and self.date is not None:

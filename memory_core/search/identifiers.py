@@ -8,7 +8,7 @@ from zlib import crc32
 
 import numpy as np
 
-from memory_core.search.terms import COUNT
+from memory_core.text.terms import COUNT
 
 _LONGEST = 300
 _RUN = re.compile(rf"[\w./#\\-]{{3,{_LONGEST}}}")

@@ -9,15 +9,15 @@ import numpy as np
 
 from memory_core.access import Scope
 from memory_core.embeddings.embedder import Embedder
-from memory_core.embeddings.roster import NATIVE
+from memory_core.embeddings.registry import NATIVE
 from memory_core.search import loading
-from memory_core.search.cues import Cues
+from memory_core.search.learned_queries import Cues
 from memory_core.search.ragged import Mask, all_of
 from memory_core.search.segment import Segment
 from memory_core.search.snapshot import Snapshot
 from memory_core.search.view import Table, View
-from memory_core.store import index, lessons
 from memory_core.store.database import Connection, Database
+from memory_core.store.memory import index, learned_queries
 
 # Past this many rows added to the base or gone from it, the base is made anew.
 MAX_TAIL = 1000
@@ -50,7 +50,9 @@ class Index:
                 if table is not self._table:
                     stamp = index.stamp(connection, self._workspace_id)
                 if cue_stamp != self._cues.stamp:
-                    known = lessons.refreshed(connection, self._workspace_id, self._cues.lessons)
+                    known = learned_queries.refreshed(
+                        connection, self._workspace_id, self._cues.lessons
+                    )
                     self._cues = Cues(known)
                     self._views.clear()
             if table is not self._table:

@@ -7,14 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from memory_core.embeddings.embedder import Embedder
-from memory_core.search import identifiers, stopwords, windows
+from memory_core.search import chunks, identifiers
 from memory_core.search.matrix import Matrix
 from memory_core.search.postings import Terms
 from memory_core.search.ragged import Ragged, all_of
 from memory_core.search.segment import FACTS, ORIGINS, Labels, Layer, Segment, microseconds
-from memory_core.store import index
 from memory_core.store.database import Connection
-from memory_core.store.index import Row
+from memory_core.store.memory import index
+from memory_core.store.memory.index import Row
+from memory_core.text import stopwords
 
 _BATCH = 500
 # Batches are joined as they come, so that the memory of small arrays is used again.
@@ -105,7 +106,7 @@ def _layer(
     pieces = {}
     if lexicon := model.lexicon:
         for row in rows:
-            title = windows.own_title(row.title, row.content)
+            title = chunks.own_title(row.title, row.content)
             pieces[row.id] = lexicon.pieces(f"{title} {row.content}" if title else row.content)
     nothing = np.empty(0, dtype=np.int32)
     return Layer(matrix, Ragged.of([pieces.get(memory_id, nothing) for memory_id in ids]))

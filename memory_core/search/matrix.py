@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from memory_core.embeddings import kernels
 from memory_core.embeddings.embedder import Floats, quantise
+from memory_core.search.binary_vectors import Sketch
 from memory_core.search.ragged import Mask, Rows, ranges, renumbered
-from memory_core.search.sketch import Sketch
-from memory_core.store.index import Vector
+from memory_core.store.memory.index import Vector
 
 # Fewer vectors, or narrower ones, are scanned whole about as fast as their sketch.
 SKETCH_FROM, _SKETCH_WIDTH = 20_000, 256

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from functools import partial
 from itertools import product
 
-from memory_core.search import stopwords, terms
+from memory_core.text import stopwords, terms
 
 DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
 # A date with no year stands for that date in each year, as far back as this.

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from memory_core.embeddings.embedder import Floats
 from memory_core.search.ragged import Mask, renumbered
-from memory_core.search.terms import COUNT
+from memory_core.text.terms import COUNT
 
 Marks = NDArray[np.uint16]
 

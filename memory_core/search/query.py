@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from memory_core.search import dates, identifiers, stopwords, terms
+from memory_core.search import dates, identifiers
+from memory_core.text import stopwords, terms
 
 _KIND = r"(?i:sistema|projeto|servico|produto|cliente|app|system|project|service|product|client)"
 _NAME = r"([A-Z][\w-]*\w)"

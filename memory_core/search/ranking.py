@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from memory_core.embeddings.embedder import Floats
-from memory_core.embeddings.roster import NATIVE
+from memory_core.embeddings.registry import NATIVE
 from memory_core.model import Filters, Origin
 from memory_core.search import scoring
 from memory_core.search.evidence import Detail, Evidence
-from memory_core.search.meaning import Meaning, Probe
 from memory_core.search.ragged import Mask, Rows, distinct
 from memory_core.search.segment import ORIGINS
+from memory_core.search.semantic import Meaning, Probe
 from memory_core.search.view import View
 
 # The second step takes this many of the first step's best, and the neighbours of the very best.

@@ -19,14 +19,14 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_core.search import terms
+from memory_core.search.binary_vectors import Sketch
 from memory_core.search.matrix import Matrix
 from memory_core.search.postings import Terms
 from memory_core.search.ragged import Ragged
 from memory_core.search.segment import Labels, Layer, Segment
-from memory_core.search.sketch import Sketch
-from memory_core.store import index
 from memory_core.store.database import Connection
+from memory_core.store.memory import index
+from memory_core.text import terms
 
 log = logging.getLogger(__name__)
 

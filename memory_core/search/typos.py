@@ -3,7 +3,7 @@
 from functools import lru_cache
 from string import ascii_lowercase
 
-from memory_core.search import terms
+from memory_core.text import terms
 
 # A shorter word is one slip away from too many others.
 _LENGTHS = range(5, 21)

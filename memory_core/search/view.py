@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from memory_core.access import Scope
 from memory_core.embeddings.embedder import Floats
 from memory_core.model import Filters
-from memory_core.search import terms
 from memory_core.search.conversation import Conversation, spoken_order
-from memory_core.search.cues import Cues, Taught
+from memory_core.search.learned_queries import Cues, Taught
 from memory_core.search.postings import Postings, chained
 from memory_core.search.ragged import Mask, Ragged, Rows, all_of, edges_of
 from memory_core.search.segment import FACTS, Facts, Labels, Segment
 from memory_core.settings import Settings
+from memory_core.text import terms
 
 _CONFIRMED = 1.08
 # Makes up for the words that a memory in the other language can't share with the query.

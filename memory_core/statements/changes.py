@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from memory_core import drafts
 from memory_core.model import Memory
 from memory_core.statements import lexicon
 from memory_core.statements.parsing import Statement, Word, parse, sentences
+from memory_core.text import titles
 
 # It may be a change, so a person is asked.
 _POSSIBLE = 0.3
@@ -45,7 +45,7 @@ class _Setting(NamedTuple):
 def wording(memory: Memory) -> str:
     """A memory's text, headed by what else names its subject: its title, and who "I" is."""
     text = _LAYOUT.sub("", memory.content) if memory.origin == "summary" else memory.content
-    is_titled = memory.title != drafts.title_from(memory.content) and memory.title not in text
+    is_titled = memory.title != titles.title_from(memory.content) and memory.title not in text
     headings = [memory.title] * is_titled + [memory.source_agent] * bool(_FIRST_PERSON.match(text))
     return "".join(f"{_HEADING}{heading}\n" for heading in headings) + text
 

@@ -1,6 +1,6 @@
 """Words that shape a statement, in English and Portuguese, folded and without accents."""
 
-from memory_core.search import stopwords
+from memory_core.text import stopwords
 
 
 def _words(text: str) -> frozenset[str]:

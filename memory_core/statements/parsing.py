@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from memory_core.search import terms
 from memory_core.statements import lexicon
+from memory_core.text import terms
 
 _SENTENCE = re.compile(r"(?<=[.!?;])\s+|\n+")
 _TOKEN = re.compile(r"https?://\S*[\w/]|[@#/]?\w+(?:[-./:@+]\w+|,\d+)*[+#%]*")

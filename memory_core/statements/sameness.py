@@ -5,9 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from memory_core.search import stopwords, terms
 from memory_core.statements import lexicon
 from memory_core.statements.parsing import kind_of, sentences, tokens
+from memory_core.text import stopwords, terms
 
 _SIGNS = re.compile(r"(?<![\w-])--?(?=\w)|\?(?!\?)")
 _PUNCTUATION = re.compile(r"[^\w\s`]")

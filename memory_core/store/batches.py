@@ -1,13 +1,17 @@
 """Look-ups of more values than one statement may hold."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Row, Select
 
 from memory_core.store.database import Connection
 
+T = TypeVar("T")
+
 BATCH = 500
+_ROWS = 2000
 
 
 def rows_among(
@@ -17,5 +21,10 @@ def rows_among(
     values: Sequence[object],
 ) -> Iterator[Row[*tuple[Any, ...]]]:
     """The rows of `query` whose `column` holds one of `values`."""
-    for start in range(0, len(values), BATCH):
-        yield from connection.execute(query.where(column.in_(values[start : start + BATCH]))).all()
+    for batch in batches(values, BATCH):
+        yield from connection.execute(query.where(column.in_(batch))).all()
+
+
+def batches(items: Iterable[T], size: int = _ROWS) -> Iterator[list[T]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, size)), [])

@@ -1,1 +1,1 @@
-"""Thread summaries: our own extractive one, and the language models that may better it."""
+"""The extractive summary: a thread's own sentences, chosen with no language model."""

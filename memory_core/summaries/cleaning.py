@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from memory_core.summaries.sentences import Sentence, by_message
+from memory_core.text.sentences import Sentence, by_message
 
 _TECHNICAL = re.compile(
     r"`|(?<!\w)/[\w.-]+/|\b\w+\.(?:py|js|ts|ya?ml|toml|conf|json|sql)\b|\bsudo "

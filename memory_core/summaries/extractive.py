@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 from memory_core.errors import InvalidInputError
 from memory_core.model import Language, Summary, Turn
-from memory_core.search import stopwords, terms
-from memory_core.search.excerpts import plain, shorten
-from memory_core.summaries import cleaning, cues, salience
-from memory_core.summaries.draft import Draft
+from memory_core.summaries import cleaning, salience
+from memory_core.summaries.decisions import Outcome, trace
 from memory_core.summaries.layout import Layout, cut
-from memory_core.summaries.outcome import Outcome, trace
 from memory_core.summaries.quotations import without_quotations
-from memory_core.summaries.sentences import Sentence, language_of, split
+from memory_core.summaries.sections import Draft
+from memory_core.text import decision_cues, stopwords, terms
+from memory_core.text.excerpts import plain, shorten
+from memory_core.text.sentences import Sentence, language_of, split
 
 WRITER = "extractive"
 
@@ -84,7 +84,7 @@ def extract(
 def _opening(quotable: Sequence[Sentence]) -> list[Sentence]:
     """The sentences that state the problem, the best one first."""
     first = [sentence for sentence in quotable if sentence.turn == quotable[0].turn][:6]
-    telling = [s for s in first if s.asks or cues.TROUBLES.search(s.folded)]
+    telling = [s for s in first if s.asks or decision_cues.TROUBLES.search(s.folded)]
     lead = next((s for s in first[:3] if s in telling and len(s.substance) > 2), first[0])
     return [lead, *(s for s in first if s is not lead and (s in telling or s.order < lead.order))][
         :3
@@ -98,7 +98,7 @@ def _topics(turns: Sequence[Turn], ranked: Sequence[Sentence]) -> list[Sentence]
         return []
     first = {s.author: s.turn for s in sorted(ranked, key=lambda one: -one.order)}
     asked = (s for s in ranked if s.turn == first[s.author] and len(s.substance) > 3)
-    questions = {s.author: s for s in asked if s.asks or cues.TROUBLES.search(s.folded)}
+    questions = {s.author: s for s in asked if s.asks or decision_cues.TROUBLES.search(s.folded)}
     return list(questions.values())[:4] if len(questions) > 2 else []
 
 
@@ -116,7 +116,7 @@ def _title(opening: Sequence[Sentence], outcome: Outcome) -> str:
 def _tags(quoted: Sequence[Sentence], people: set[str]) -> tuple[str, ...]:
     """The names of things that the summary mentions."""
     names = Counter(name.lower() for s in quoted if not s.is_code for name in _NAME.findall(s.text))
-    idle = stopwords.ALL | cues.ASSENT | cues.COURTESY
+    idle = stopwords.ALL | decision_cues.ASSENT | decision_cues.COURTESY
     return tuple(
         n for n, _ in names.most_common() if n not in people and terms.fold(n) not in idle
     )[:5]

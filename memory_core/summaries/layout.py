@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Literal
 
 from memory_core.model import Language
-from memory_core.summaries.sentences import Sentence
+from memory_core.text.sentences import Sentence
 
 Section = Literal[
     "topics",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memory_core.model import Turn
-from memory_core.summaries.sentences import FENCE, sentence_ends, shielded
+from memory_core.text.sentences import FENCE, sentence_ends, shielded
 
 _MARK = re.compile(r"(?<!\S)>+(?:\s+>+)*(?:\s+|$)|^\s*>+")
 _ENDED = re.compile(r"""(?:[.!?:]|[:;]-)[)"]?$""")

@@ -4,10 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from memory_core.search import terms
-from memory_core.summaries import cleaning, cues
-from memory_core.summaries.outcome import suggests
-from memory_core.summaries.sentences import Sentence, by_message
+from memory_core.summaries import cleaning
+from memory_core.summaries.decisions import suggests
+from memory_core.text import decision_cues, terms
+from memory_core.text.sentences import Sentence, by_message
 
 _FULL_LENGTH = 25
 # A signal is strong, fair or slight. Finer weights would only fit the threads they were tried on.
@@ -66,10 +66,10 @@ def _position(sentence: Sentence, place: int) -> float:
 def _wording(sentence: Sentence) -> float:
     return (
         _FAIR * min(sentence.words, _FULL_LENGTH) / _FULL_LENGTH
-        + _FAIR * bool(cues.CAUSES.search(sentence.folded))
+        + _FAIR * bool(decision_cues.CAUSES.search(sentence.folded))
         + _SLIGHT * suggests(sentence)
         + _SLIGHT * sentence.asks
         + _SLIGHT * cleaning.is_technical(sentence)
         + _SLIGHT * any(map(str.isdigit, cleaning.without_links(sentence)))
-        - _SLIGHT * bool(cues.PLEASANTRIES.search(sentence.folded))
+        - _SLIGHT * bool(decision_cues.PLEASANTRIES.search(sentence.folded))
     )

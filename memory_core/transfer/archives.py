@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from memory_core.transfer import scratch
+from memory_core.transfer import temp_folder
 from memory_core.transfer.formats import BrokenFileError, Tally
 
 MAX_RATIO = 200
@@ -55,7 +55,7 @@ def unpacked(path: Path, tally: Tally) -> Iterator[Path]:
     if not start.startswith((*_ZIP, _GZIP)):
         yield path
         return
-    with scratch.folder() as folder:
+    with temp_folder.folder() as folder:
         target = folder / (path.stem.lstrip(".") or "archive")
         with _naming_faults(path.name):
             if start.startswith(_GZIP):

@@ -7,7 +7,8 @@ or an export that the operator imports, gives it one, and that ends the importer
 from memory_core import identities
 from memory_core.access import Channel
 from memory_core.context import Context
-from memory_core.store import directory, tokens
+from memory_core.store.admin import tokens
+from memory_core.store.chat import directory
 from memory_core.store.database import Connection
 
 # The terminal chat has no platform behind it: its channels and their readers are these very rows.

@@ -16,7 +16,7 @@ import pytest
 from adapters.agents import destination, local, spool
 from memory_core import locations
 from memory_core.config import Config
-from memory_core.hebbian import reports
+from memory_core.hebbian.recall import reports
 from memory_core.runtime import Runtime
 from tests.support.loopback import eventually
 from tests.support.process import PROGRAM, Server, relembra

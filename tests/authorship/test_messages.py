@@ -2,10 +2,11 @@
 
 import pytest
 
-from memory_core import MemoryNotFoundError, Viewer, saving
-from memory_core.drafts import Change
+from memory_core import MemoryNotFoundError, Viewer
+from memory_core.memories import save
 from memory_core.search import index
-from memory_core.store import threads
+from memory_core.store.chat import threads
+from memory_core.validation import Change
 from tests.support.chat import Chat
 from tests.support.erasing import DECISION, FINDING, reacts, thread
 from tests.support.traces import traces
@@ -342,7 +343,7 @@ def test_an_earlier_releases_followed_edits_all_give_way_to_the_next(lite):
     ctx = lite.ctx.seen_by(Viewer("terminal:kiro", "agent", ["terminal:general"]))
     with ctx.write() as connection:
         stored = ctx.find(connection, 1)
-        saving.revise(ctx, connection, stored, Change(content=f"{TRIMMED} It is the wombat disk."))
+        save.revise(ctx, connection, stored, Change(content=f"{TRIMMED} It is the wombat disk."))
         threads.amend(
             connection,
             stored.channel_id,

@@ -3,8 +3,10 @@
 import pytest
 
 from bot import fencing
-from memory_core import StaleEditError, Viewer, reading
-from memory_core.erasing import subjects, verbs
+from memory_core import StaleEditError, Viewer
+from memory_core.memories import read
+from memory_core.privacy import erase as erasure
+from memory_core.privacy import subjects
 from tests.support.chat_exports import entry, imported, slack_export
 from tests.support.importer import Importer
 from tests.support.traces import traces
@@ -17,7 +19,7 @@ def person(hub, name, role="member"):
 
 
 def erase(ws, name):
-    verbs.erase(ws._ctx, subjects.person(ws._ctx, f"slack:{name}"))
+    erasure.erase(ws._ctx, subjects.person(ws._ctx, f"slack:{name}"))
 
 
 @pytest.mark.parametrize(
@@ -85,7 +87,7 @@ def test_an_edited_import_says_who_changed_it(chat, tmp_path):
     credit = "Ana Lima · changed by bob, operator"
     for asked in ("/memory-search warehouse", "/memory-get 1", "@relembra is the warehouse open?"):
         assert credit in chat.says(asked)
-    assert "Ana Lima; changed by bob" in fencing.source(chat.ctx, reading.peek(chat.ctx, 1))
+    assert "Ana Lima; changed by bob" in fencing.source(chat.ctx, read.peek(chat.ctx, 1))
 
 
 def test_only_a_member_signs_for_another_and_is_shown_beside_them(hub, ws):

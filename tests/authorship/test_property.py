@@ -16,9 +16,11 @@ from sqlalchemy import select
 
 from bot import erasing
 from bot.events import Author, MessagesDeleted, SaveRequested
-from memory_core import RelembraError, Viewer, Workspace, backups, recovery, sharing
-from memory_core.erasing import subjects
+from memory_core import RelembraError, Viewer, Workspace
+from memory_core.memories import share
+from memory_core.privacy import subjects
 from memory_core.store import tables
+from memory_core.transfer import backup, restore
 from tests.support.traces import readable
 
 MEMBERS = ("ana", "bia", "caio")
@@ -114,7 +116,7 @@ class Team:
         board = self.chat.bot.desk("local").known_channel("board")
         if memory := self.memory(lambda row: row.channel_id == board.id):
             with suppress(RelembraError):
-                sharing.publish(ctx, memory.id, sharing.preview(ctx, memory.id).seal)
+                share.publish(ctx, memory.id, share.preview(ctx, memory.id).seal)
 
     def sum_up(self):
         name = self.enter(MEMBERS, THREADS[1:])
@@ -168,7 +170,7 @@ class Team:
         return set(self.written[name])
 
     def back_up(self):
-        self.backups.append(backups.manual(self.chat.runtime, None))
+        self.backups.append(backup.manual(self.chat.runtime, None))
 
     def restore(self):
         if not self.backups:
@@ -177,7 +179,7 @@ class Team:
         if self.random.random() < 0.5:
             with self.ctx.write() as connection:
                 connection.execute(tables.retractions.delete())
-        done = recovery.restore(self.ctx.config, self.random.choice(self.backups), lambda _: None)
+        done = restore.restore(self.ctx.config, self.random.choice(self.backups), lambda _: None)
         Path(done.replaced).unlink()
         self.chat.pause()
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory_core import series
+from memory_core.memories import series
 from tests.support.chat_exports import entry, imported, slack_export
 from tests.support.traces import traces
 

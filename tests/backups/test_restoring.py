@@ -9,25 +9,21 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from memory_core import (
-    DatabaseError,
-    Draft,
-    InvalidInputError,
-    Viewer,
-    Workspace,
-    backups,
-    passes,
-    recovery,
-    tokens,
-)
-from memory_core.erasing import opting, subjects, verbs
-from memory_core.store import copying, index, jobs, leases, tables
+from memory_core import DatabaseError, Draft, InvalidInputError, Viewer, Workspace
+from memory_core.admin import opt_out, sign_in, tokens
+from memory_core.privacy import erase, subjects
+from memory_core.store import tables
+from memory_core.store.memory import index
+from memory_core.store.queue import jobs, leases
+from memory_core.store.transfer import backup as stored_backup
+from memory_core.transfer import backup
+from memory_core.transfer import restore as restores
 from tests.support.process import relembra
 from tests.support.traces import traces
 
 
 def restore(runtime, file):
-    return recovery.restore(runtime.config, file, lambda _: None)
+    return restores.restore(runtime.config, file, lambda _: None)
 
 
 def workspace(runtime, viewer=None, name="default"):
@@ -61,8 +57,8 @@ def test_a_team_moves_to_mysql_and_back_with_every_row(opened, on_sqlite, mysql_
     tokens.issue(on_sqlite.context("other"), "ci")
     on_mysql, back = opened(mysql_url), opened(f"sqlite:///{tmp_path}/back.db")
 
-    assert restore(on_mysql, backups.manual(on_sqlite, None)).replaced is None
-    assert restore(back, backups.manual(on_mysql, None)).memories == 251
+    assert restore(on_mysql, backup.manual(on_sqlite, None)).replaced is None
+    assert restore(back, backup.manual(on_mysql, None)).memories == 251
 
     assert rows(on_sqlite) == rows(on_mysql) == rows(back)
     assert workspace(on_mysql).save("the next").id == 252
@@ -70,7 +66,7 @@ def test_a_team_moves_to_mysql_and_back_with_every_row(opened, on_sqlite, mysql_
 
 def test_a_restore_can_be_undone_and_gives_no_id_out_twice(runtime):
     workspace(runtime).save("before")
-    file = backups.manual(runtime, None)
+    file = backup.manual(runtime, None)
     workspace(runtime).save("quokka")
     later = workspace(runtime, name="made later")
     later.save("quokka")
@@ -91,7 +87,7 @@ def test_no_index_of_the_replaced_history_is_trusted(runtime, opened, monkeypatc
     monkeypatch.setattr("memory_core.search.index.SNAPSHOT_FROM", 5)
     url, ws = runtime.config.database, workspace(runtime)
     ws.save_many([Draft(f"zebra crossing {n}") for n in range(10)])
-    file = backups.manual(runtime, None)
+    file = backup.manual(runtime, None)
     ws.update(1, "quokka island")
     ws.save("quokka ferry")
     long_lived = opened(url)
@@ -121,10 +117,10 @@ def test_what_people_asked_for_since_the_backup_still_holds(runtime):
     workspace(runtime, ana).save("quokka")
     workspace(runtime, bia).save("purged")
     kept, leaked = tokens.issue(ctx, "kept"), tokens.issue(ctx, "leaked")
-    file = backups.manual(runtime, None)
+    file = backup.manual(runtime, None)
     tokens.revoke(ctx, [tokens.named(ctx, "leaked").id])
-    verbs.erase(ctx, subjects.person(ctx, ana.identity))
-    opting.opt_out(ctx.seen_by(bia))
+    erase.erase(ctx, subjects.person(ctx, ana.identity))
+    opt_out.opt_out(ctx.seen_by(bia))
     workspace(runtime).forget(2, purge=True)
     workspace(runtime, ana).save("said after her erasure")
 
@@ -133,29 +129,29 @@ def test_what_people_asked_for_since_the_backup_still_holds(runtime):
     assert (done.revoked_tokens, done.erased_people, done.purged) == (1, 1, {"default": [1, 2]})
     assert tokens.presented(runtime.db, kept) and not tokens.presented(runtime.db, leaked)
     assert (texts(runtime), traces(ctx, "quokka")) == ([], [])
-    assert not opting.opt_out(ctx.seen_by(bia))
+    assert not opt_out.opt_out(ctx.seen_by(bia))
     assert restore(runtime, done.replaced).erased_people == 0
     assert texts(runtime) == ["said after her erasure"]
 
 
 def test_sessions_leases_and_queued_replies_do_not_come_back(on_sqlite, opened, tmp_path):
     ctx, minute = on_sqlite.context("default"), timedelta(minutes=1)
-    link = passes.link(ctx).partition("link=")[2]
+    link = sign_in.link(ctx).partition("link=")[2]
     leases.hold(ctx.db, "serve:a", "a", minute)
     with ctx.write() as connection:
         for kind in ("reply", "event"):
             jobs.enqueue(connection, 1, jobs.NewJob(cause=kind, kind=kind, route="r", payload={}))
     other = opened(f"sqlite:///{tmp_path}/other.db")
 
-    restore(other, backups.manual(on_sqlite, None))
+    restore(other, backup.manual(on_sqlite, None))
 
-    assert passes.spend(other.db, link) is None
+    assert sign_in.spend(other.db, link) is None
     assert leases.hold(other.db, "serve:a", "b", minute)
     assert [job.kind for job in iter(lambda: jobs.claim(other.db, ["r"]), None)] == ["event"]
 
 
 def test_a_restore_waits_for_the_server_to_stop(runtime):
-    file = backups.manual(runtime, None)
+    file = backup.manual(runtime, None)
     workspace(runtime).save("kept")
 
     def starts(_):
@@ -163,7 +159,7 @@ def test_a_restore_waits_for_the_server_to_stop(runtime):
 
     for confirm in (starts, pytest.fail):
         with pytest.raises(DatabaseError, match="`relembra serve` is running"):
-            recovery.restore(runtime.config, file, confirm)
+            restores.restore(runtime.config, file, confirm)
     assert texts(runtime) == ["kept"]
     leases.hold(runtime.db, "serve:a", "a", timedelta(minutes=-1))
     assert restore(runtime, file).memories == 0
@@ -171,7 +167,7 @@ def test_a_restore_waits_for_the_server_to_stop(runtime):
 
 def test_a_restore_that_is_cut_short_changes_nothing(runtime, monkeypatch):
     workspace(runtime).save("before")
-    file, copy_tables = backups.manual(runtime, None), copying.copy_tables
+    file, copy_tables = backup.manual(runtime, None), stored_backup.copy_tables
     workspace(runtime).save("after")
     before = rows(runtime)
 
@@ -180,7 +176,7 @@ def test_a_restore_that_is_cut_short_changes_nothing(runtime, monkeypatch):
         if runtime.db.is_sqlite or target.dialect.name == "mysql":
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(copying, "copy_tables", cut_short)
+    monkeypatch.setattr(stored_backup, "copy_tables", cut_short)
     with pytest.raises(KeyboardInterrupt):
         restore(runtime, file)
 
@@ -215,11 +211,11 @@ def altered(script):
 )
 def test_a_bad_file_is_refused_with_its_cause(on_sqlite, tmp_path, spoil, cause):
     workspace(on_sqlite).save("Staging runs on db-c")
-    file, before = backups.create(on_sqlite, tmp_path / "backup.db"), rows(on_sqlite)
+    file, before = backup.create(on_sqlite, tmp_path / "backup.db"), rows(on_sqlite)
     spoil(file)
 
     with pytest.raises(InvalidInputError, match=cause):
-        recovery.restore(on_sqlite.config, file, pytest.fail)
+        restores.restore(on_sqlite.config, file, pytest.fail)
 
     assert rows(on_sqlite) == before
     assert list(on_sqlite.config.backup_folder.iterdir()) == []
@@ -228,7 +224,7 @@ def test_a_bad_file_is_refused_with_its_cause(on_sqlite, tmp_path, spoil, cause)
 @pytest.mark.parametrize("start", [0, 40_960], ids=["header", "pages"])
 def test_a_damaged_database_is_set_aside(on_sqlite, opened, tmp_path, start):
     workspace(on_sqlite).save("before")
-    file = backups.manual(on_sqlite, None)
+    file = backup.manual(on_sqlite, None)
     on_sqlite.close()
     rewritten(lambda data: data[:start] + b"x" * 8192 + data[start + 8192 :])(tmp_path / "team.db")
     wreck = Path(shutil.copy(tmp_path / "team.db", tmp_path / "wreck"))

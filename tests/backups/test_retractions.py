@@ -5,10 +5,12 @@ from contextlib import closing
 
 import pytest
 
-from memory_core import Viewer, Workspace, backups, recovery, retraction_log, tokens
+from memory_core import Viewer, Workspace
+from memory_core.admin import opt_out, retraction_log, tokens
 from memory_core.config import Config
-from memory_core.erasing import opting, subjects, verbs
+from memory_core.privacy import erase, subjects
 from memory_core.runtime import Runtime
+from memory_core.transfer import backup, restore
 from tests.support.chat import Chat
 from tests.support.traces import traces
 
@@ -27,11 +29,11 @@ def team(chat):
 def takes_back(chat):
     ctx = chat.ctx
     chat.ws.forget(2, purge=True)
-    verbs.erase(ctx, subjects.channel(ctx, chat.bot.desk("local").known_channel("board").id))
-    verbs.erase(ctx, subjects.person(ctx, "terminal:caio"))
+    erase.erase(ctx, subjects.channel(ctx, chat.bot.desk("local").known_channel("board").id))
+    erase.erase(ctx, subjects.person(ctx, "terminal:caio"))
     chat.deletes("zqdeleted")
     chat.edits("zqedited", "Invoices are printed on the second floor.")
-    opting.opt_out(ctx.seen_by(ANA))
+    opt_out.opt_out(ctx.seen_by(ANA))
     tokens.revoke(ctx, [tokens.named(ctx, "leaked").id])
 
 
@@ -39,18 +41,18 @@ def check(ctx, secret):
     for marker in ("purged", "channel", "person", "deleted", "edited"):
         assert traces(ctx, f"zq{marker}") == []
     assert Workspace(ctx).get(1).content == "Staging runs on db-c"
-    assert not opting.opt_out(ctx.seen_by(ANA))
+    assert not opt_out.opt_out(ctx.seen_by(ANA))
     assert not tokens.presented(ctx.db, secret)
 
 
 def test_it_all_stays_gone_by_the_databases_word(database_url):
     with Chat(database_url) as chat:
-        secret, file = team(chat), backups.manual(chat.runtime, None)
+        secret, file = team(chat), backup.manual(chat.runtime, None)
         takes_back(chat)
         for log in file.parent.glob("*.jsonl"):
             log.unlink()
 
-        done = recovery.restore(chat.ctx.config, file, lambda _: None)
+        done = restore.restore(chat.ctx.config, file, lambda _: None)
 
         check(chat.ctx, secret)
         assert (done.revoked_tokens, done.erased_people) == (1, 1)
@@ -63,7 +65,7 @@ def test_it_all_stays_gone_when_only_the_backups_folder_is_left(database_url, tm
     (tmp_path / "nas").mkdir()
     with Chat(database_url) as chat:
         secret = team(chat)
-        file = backups.manual(chat.runtime, tmp_path / "nas" if elsewhere else None)
+        file = backup.manual(chat.runtime, tmp_path / "nas" if elsewhere else None)
         takes_back(chat)
     saved = shutil.move(file.parent, tmp_path / "saved")
     (log,) = saved.glob("*.jsonl")
@@ -71,7 +73,7 @@ def test_it_all_stays_gone_when_only_the_backups_folder_is_left(database_url, tm
     log.write_text(log.read_text() + '\n["2026-')
     new = Config(database_url=f"sqlite:///{tmp_path}/new.db", embedding_model="native")
 
-    recovery.restore(new, saved / file.name, pytest.fail)
+    restore.restore(new, saved / file.name, pytest.fail)
 
     with closing(Runtime(new)) as runtime:
         check(runtime.context("default"), secret)
@@ -80,7 +82,7 @@ def test_it_all_stays_gone_when_only_the_backups_folder_is_left(database_url, tm
 def test_a_file_that_fell_behind_is_brought_up_to_date(on_sqlite):
     ctx = on_sqlite.context("default")
     Workspace(ctx).save("zqpurged")
-    folder = backups.manual(on_sqlite, None).parent
+    folder = backup.manual(on_sqlite, None).parent
     Workspace(ctx).forget(1, purge=True)
     (log,) = folder.glob("*.jsonl")
     whole = log.read_bytes()
@@ -96,8 +98,8 @@ def test_emptying_a_new_install_does_not_empty_the_backup_of_an_old_one(
     on_sqlite, opened, tmp_path
 ):
     Workspace(on_sqlite.context("default")).save("Staging runs on db-c")
-    file, new = backups.manual(on_sqlite, None), opened(f"sqlite:///{tmp_path}/new.db")
+    file, new = backup.manual(on_sqlite, None), opened(f"sqlite:///{tmp_path}/new.db")
     ctx = new.context("default")
-    verbs.erase(ctx, subjects.workspace(ctx))
+    erase.erase(ctx, subjects.workspace(ctx))
 
-    assert recovery.restore(new.config, file, lambda _: None).memories == 1
+    assert restore.restore(new.config, file, lambda _: None).memories == 1

@@ -14,7 +14,7 @@ from bot.worker import Worker
 from memory_core import Workspace
 from memory_core.config import Config
 from memory_core.runtime import Runtime
-from memory_core.store import directory
+from memory_core.store.chat import directory
 from tests.support.chat_exports import entry, imported, slack_export, ts
 from tests.support.slack_server import APP_TOKEN, BOT_TOKEN, TEAM, SlackServer
 

@@ -6,9 +6,11 @@ import pytest
 from adapters.cli import output
 from bot import fencing, importing
 from bot.importing import keeping
-from memory_core import Viewer, Workspace, reading
+from memory_core import Viewer, Workspace
 from memory_core.errors import MemoryNotFoundError, TokenScopeError
-from memory_core.store import directory, erasures, restrictions
+from memory_core.memories import read
+from memory_core.store.admin import restrictions
+from memory_core.store.chat import directory
 from memory_core.transfer.formats import BrokenFileError
 from tests.support.chat_exports import GENERAL, ME, at, entry, imported, slack_export, ts, write
 
@@ -45,7 +47,7 @@ def test_a_message_keeps_its_author_date_and_link_and_is_labelled_everywhere(cha
     assert memory.permalink == "https://slack.com/archives/CGENERAL/p1709294400000000"
     assert "#general · unconfirmed imported message" in chat.says("/memory-search staging db-c")
     assert "(unconfirmed imported message)" in chat.says("/memory-get staging db-c")
-    assert "unconfirmed imported message" in fencing.source(chat.ctx, reading.peek(chat.ctx, 1))
+    assert "unconfirmed imported message" in fencing.source(chat.ctx, read.peek(chat.ctx, 1))
     assert output.facts(memory).startswith("imported message · Ana Lima")
     assert output.facts(memory).endswith("unconfirmed")
 
@@ -204,7 +206,7 @@ def test_what_was_forgotten_purged_or_erased_never_returns(chat, root):
     chat.ws.forget(1)
     chat.ws.forget(2, purge=True)
     with chat.ctx.write() as connection:
-        erasures.mark_people(connection, [actor(chat, connection, "UBRUNO")], at(10))
+        restrictions.mark_people(connection, [actor(chat, connection, "UBRUNO")], at(10))
         restrictions.impose(connection, actor(chat, connection, "UKIRO"), "opted_out")
     slack_export(root, {"general": [*said, entry(3, RAISES, "UBRUNO"), entry(4, RAISES, **KIRO)]})
 

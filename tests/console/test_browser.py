@@ -8,9 +8,11 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from memory_core import Draft, Viewer, Workspace, tokens
-from memory_core.hebbian import keys
-from memory_core.store import directory, memories
+from memory_core import Draft, Viewer, Workspace
+from memory_core.admin import tokens
+from memory_core.hebbian.graph import keys
+from memory_core.store.chat import directory
+from memory_core.store.memory import memories
 from tests.conftest import missing
 from tests.support.console import LINK, Console
 from tests.support.process import Server, relembra

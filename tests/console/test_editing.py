@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.web.console import diffs
-from memory_core import saving
 from memory_core.errors import DatabaseError
-from memory_core.store import memories
+from memory_core.memories import save
+from memory_core.store.memory import memories
 
 BOARD = "terminal:board"
 STEPS = "Freeze main\nMigrate staging\nDeploy\nWatch the errors"
@@ -86,7 +86,7 @@ def test_the_text_is_handed_back_when_the_database_fails_or_the_session_has_ende
 
     ana = team.visitor("ana")
     form = ana.get("/save")
-    monkeypatch.setattr(saving, "save_all", fail)
+    monkeypatch.setattr(save, "save_all", fail)
     down = ana.press(form, "Save", 503, content="An hour's work")
     team.says("/memory-console sign-out")
     ended = ana.press(form, "Save", 401, content="An hour's work")

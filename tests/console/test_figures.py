@@ -8,7 +8,8 @@ import pytest
 
 from adapters.web.console import activity, dendrites
 from memory_core import Draft
-from memory_core.hebbian import atlas, keys
+from memory_core.hebbian.graph import keys
+from memory_core.hebbian.recall import overview
 
 ERROR = "KeyError: 'currency' in export"
 TODAY = date(2026, 3, 15)
@@ -89,7 +90,7 @@ def test_hubs_superhighways_and_fading_paths_stand_out_in_a_picture_of_bounded_s
     assert all(mark in page.html for mark in ('class="ring"', 'class="glow"', "synapse fading"))
     assert re.search(r"recalled first\. file app\.py \d+%", page.text)
     assert "five weeks. file legacy.py 2 months ago" in page.text
-    with atlas.opened(team.ctx, "") as known:
+    with overview.opened(team.ctx, "") as known:
         centre = known.hubs(1)[0]
         paths = known.around(centre)
     for picture in (dendrites.wide(centre, paths), dendrites.narrow(centre, paths)):

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
-from memory_core import Draft, Viewer, Workspace, tending
+from memory_core import Draft, Viewer, Workspace
+from memory_core.memories import review
 from memory_core.search import reasons
 
 
@@ -127,7 +128,7 @@ def test_what_a_selection_could_not_touch_is_counted_and_left(team):
         ("Two", True),
         ("One", True),
     ]
-    assert "at most 1,000" in ana.post("/", 422, deed="forget", id=[*range(tending.MOST + 1)]).text
+    assert "at most 1,000" in ana.post("/", 422, deed="forget", id=[*range(review.MOST + 1)]).text
 
 
 def test_a_proposal_stands_beside_its_memory_and_is_never_confirmed_unseen(stored):

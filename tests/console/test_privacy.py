@@ -7,9 +7,10 @@ import pytest
 
 from adapters.terminal.platform import TerminalPlatform
 from adapters.web.app import create_app
-from memory_core import Viewer, Workspace, tokens
-from memory_core.hebbian import keys
-from memory_core.store import memories
+from memory_core import Viewer, Workspace
+from memory_core.admin import tokens
+from memory_core.hebbian.graph import keys
+from memory_core.store.memory import memories
 from tests.support.console import Console, Visitor
 
 HR = "terminal:hr"

@@ -7,8 +7,8 @@ from urllib.parse import quote
 import pytest
 
 from bot import erasing
-from memory_core import passes
-from memory_core.erasing import subjects
+from memory_core.admin import sign_in
+from memory_core.privacy import subjects
 from tests.support.console import Console, Visitor
 from tests.support.traces import traces
 
@@ -32,17 +32,17 @@ def test_of_several_who_race_for_a_link_one_gets_in(stored):
     secret = stored.link().partition("=")[2]
     db = stored.ctx.db
     with ThreadPoolExecutor(6) as pool:
-        sessions = list(pool.map(lambda _: db.retrying(passes.spend, db, secret), range(6)))
+        sessions = list(pool.map(lambda _: db.retrying(sign_in.spend, db, secret), range(6)))
     assert len(list(filter(None, sessions))) == 1
 
 
 def test_links_and_sessions_run_out(team, monkeypatch):
-    assert timedelta(minutes=5) == passes.LINK_LIFE
-    monkeypatch.setattr(passes, "SESSION_LIFE", timedelta())
+    assert timedelta(minutes=5) == sign_in.LINK_LIFE
+    monkeypatch.setattr(sign_in, "SESSION_LIFE", timedelta())
     late = team.stranger()
     assert late.press(late.get(team.link()), "Sign in").path == "/sign-in"
 
-    monkeypatch.setattr(passes, "LINK_LIFE", timedelta())
+    monkeypatch.setattr(sign_in, "LINK_LIFE", timedelta())
     secret = team.link().partition("=")[2]
     assert late.http.post("/sign-in", data={"link": secret}).status_code == 401
 

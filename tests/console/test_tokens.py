@@ -6,7 +6,7 @@ import pytest
 
 from bot import gate
 from bot.platform import Access
-from memory_core import tokens
+from memory_core.admin import tokens
 from tests.support.api import Agent
 
 BOARD = "terminal:board"

@@ -7,9 +7,9 @@ import pytest
 from bot import alerts
 from bot.locales import texts
 from bot.platform import PlatformError
-from memory_core import vectors
-from memory_core.embeddings import roster
+from memory_core.embeddings import registry
 from memory_core.errors import Cause, EmbeddingError
+from memory_core.memories import vectors
 from tests.support.chat import Chat
 from tests.support.spells import let_pass
 
@@ -37,7 +37,7 @@ def team(chat):
 
 @pytest.fixture
 def with_model(sqlite_url, openai, monkeypatch):
-    monkeypatch.setattr(roster, "REST_SECONDS", 0)
+    monkeypatch.setattr(registry, "REST_SECONDS", 0)
     with Chat(sqlite_url, openai_api_key="sk-test", openai_base_url=openai.base_url) as chat:
         chat.ws.save("Staging runs on db-c")
         yield watched(chat)

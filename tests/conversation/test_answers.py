@@ -3,7 +3,7 @@
 import pytest
 
 from memory_core import Draft
-from memory_core.store import threads
+from memory_core.store.chat import threads
 from tests.conversation.questions import NOTES
 from tests.support.chat import Chat
 from tests.support.story import THREAD

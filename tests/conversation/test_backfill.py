@@ -12,7 +12,8 @@ from adapters.terminal.platform import TerminalPlatform
 from bot import backfill, past
 from bot.events import Author, Message, MessagesDeleted, Place
 from bot.platform import PlatformError
-from memory_core.store import directory, restrictions
+from memory_core.store.admin import restrictions
+from memory_core.store.chat import directory
 from tests.support.chat import Chat
 from tests.support.story import THREAD
 

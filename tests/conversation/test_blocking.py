@@ -5,8 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot.events import Author, Click
-from memory_core import Viewer, Workspace, restricting, reverting
+from memory_core import Viewer, Workspace
+from memory_core.admin import blocks
 from memory_core.errors import NotAllowedError
+from memory_core.privacy import rollback
 from tests.support.api import Agent, Api
 from tests.support.chat import Chat
 from tests.support.process import relembra
@@ -69,12 +71,12 @@ def test_only_an_admin_blocks_and_never_themselves(chat):
                       responder="screen", action=action)  # fmt: skip
         assert "Only an admin" in chat.happens(click)
     with pytest.raises(NotAllowedError):
-        reverting.revert(member, "terminal:ana", datetime.now(UTC))
+        rollback.revert(member, "terminal:ana", datetime.now(UTC))
     assert "can't block yourself" in chat.says(":as ana admin", "/memory-admin block @ana")
     assert "only you can see" in chat.says("@relembra admin block mal")
     assert "nobody was blocked" in chat.says("/memory-admin block @mal since the dawn")
     assert "I know nobody called" in chat.says("/memory-admin block @nemo")
-    assert restricting.listed(chat.ctx) == []
+    assert blocks.listed(chat.ctx) == []
 
     chat.says(":as you", "/memory-admin block @ana")
     assert "Unblocked" not in chat.says(":as ana admin", "/memory-admin unblock @ana")
@@ -120,12 +122,12 @@ def test_reverting_spares_earlier_work_and_whatever_others_did_since(chat):
     chat.says(":as mal", "/memory-update 2 Staging runs on evil", "/memory-save Spam")
     chat.says(":as bia", "/memory-update 2 Staging runs on db-d")
 
-    done = reverting.revert(chat.ctx, "terminal:mal", since)
+    done = rollback.revert(chat.ctx, "terminal:mal", since)
 
-    assert done == reverting.Reversal(forgotten=1, left=(2,))
+    assert done == rollback.Reversal(forgotten=1, left=(2,))
     assert chat.contents() == ["An honest note", "Staging runs on db-d"]
-    later = reverting.preview(chat.ctx, "terminal:mal", since + timedelta(days=1))
-    assert later == reverting.Reversal()
+    later = rollback.preview(chat.ctx, "terminal:mal", since + timedelta(days=1))
+    assert later == rollback.Reversal()
 
 
 def test_an_admin_reverts_everywhere_and_is_told_only_of_what_they_can_read(chat):

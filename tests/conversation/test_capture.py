@@ -5,7 +5,7 @@ import pytest
 
 from bot import noise
 from bot.events import Author, Joined, ThreadDeleted
-from memory_core import forgetting
+from memory_core.memories import forget
 from tests.support.traces import traces
 
 TASK = "Please find out why the nightly export fails"
@@ -147,7 +147,7 @@ def test_retention_erases_raw_captures_and_spares_confirmed_ones(chat):
     chat.says("/memory-config capture_retention_days 7", ":as kiro agent", FINDING, TASK)
     chat.says(":as ana", "/memory-get 2", ":press Confirm")
 
-    forgetting.expire(chat.ctx, datetime.now(UTC) + timedelta(days=8))
+    forget.expire(chat.ctx, datetime.now(UTC) + timedelta(days=8))
 
     assert chat.contents() == [TASK]
 
@@ -212,7 +212,7 @@ def test_an_expired_capture_is_not_kept_again_but_can_still_be_summed_up(chat):
         ":as kiro agent",
         FINDING,
     )
-    forgetting.expire(chat.ctx, datetime.now(UTC) + timedelta(days=2))
+    forget.expire(chat.ctx, datetime.now(UTC) + timedelta(days=2))
 
     chat.edits("quokka", f"{FINDING} again")
 

@@ -5,7 +5,8 @@ import pytest
 
 from bot import allowances
 from bot.events import Author, Message
-from memory_core import forgetting, restricting
+from memory_core.admin import blocks
+from memory_core.memories import forget
 from tests.support.traces import traces
 
 POSTS = [
@@ -72,7 +73,7 @@ def test_a_flooding_bot_is_paused_and_resuming_loses_nothing(chat):
     assert "Resumed kiro" in chat.says(":press Resume")
 
     assert [text for text in chat.contents() if "toner" not in text] == POSTS
-    assert restricting.listed(chat.ctx) == []
+    assert blocks.listed(chat.ctx) == []
 
 
 def test_what_is_held_follows_edits_and_deletions(chat):
@@ -98,7 +99,7 @@ def test_blocking_it_drops_what_was_held_and_reverts_the_flood(chat):
 def test_what_is_held_expires_and_a_backfill_still_finds_it(chat):
     flood(chat)
 
-    forgetting.expire(chat.ctx, datetime.now(UTC) + timedelta(days=8))
+    forget.expire(chat.ctx, datetime.now(UTC) + timedelta(days=8))
     assert "jobs" not in traces(chat.ctx, "quokka")
     chat.says("/memory-admin unblock kiro")
     assert chat.contents() == POSTS[:4]
@@ -122,7 +123,7 @@ def test_catching_up_on_a_day_is_no_flood(chat):
         )
 
     assert chat.contents() == POSTS
-    assert restricting.listed(chat.ctx) == []
+    assert blocks.listed(chat.ctx) == []
 
 
 def test_a_name_from_a_private_channel_stays_out_of_the_admins_channel(chat):

@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from memory_core import Viewer, rationing
+from memory_core import Viewer
+from memory_core.admin import quota
 from memory_core.timezones import Zone
 from tests.support.chat import Chat
 from tests.support.openai_server import SUMMARY
@@ -40,7 +41,7 @@ def test_past_the_cap_summaries_are_extractive_and_answers_quoted(chat, openai):
 
 def test_a_summary_that_was_promised_says_that_the_cap_came_first(chat, openai, monkeypatch):
     # Another process takes the last call between the promise and the job.
-    monkeypatch.setattr(rationing, "may_ask", lambda _: True)
+    monkeypatch.setattr(quota, "may_ask", lambda _: True)
     chat.ws.summarize(TURNS)
 
     said = sums_up(chat, "late")

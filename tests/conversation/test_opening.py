@@ -1,9 +1,11 @@
 import pytest
 
 from bot.events import Author, Click, Place
-from memory_core import Viewer, Workspace, opening
+from memory_core import Viewer, Workspace
+from memory_core.admin import open_channels
 from memory_core.errors import InvalidInputError, NotAllowedError
-from memory_core.store import directory, records
+from memory_core.store.admin import settings
+from memory_core.store.chat import directory
 from tests.support.story import THREAD
 
 OPEN = ("/memory-admin open #board", ":press Open to the team")
@@ -46,7 +48,7 @@ def test_opening_asks_first_tells_the_channel_and_can_be_undone(chat, board):
     assert "found nothing" in said
     assert "0 memories" in said
     with chat.ctx.read() as connection:
-        logged = records.entries(connection, chat.ctx.workspace_id)
+        logged = settings.entries(connection, chat.ctx.workspace_id)
     assert [(e.action, e.channel_id) for e in logged if not e.memory_id] == [
         ("open", board.id),
         ("close", board.id),
@@ -71,7 +73,7 @@ def test_a_direct_message_is_never_opened(chat, board):
 
     assert "can't open a direct message" in presses(chat, "you", f"open-channel:{direct.id}")
     with pytest.raises(InvalidInputError, match="direct message"):
-        opening.set_opened(chat.ctx, direct, opened=True)
+        open_channels.set_opened(chat.ctx, direct, opened=True)
 
 
 def test_an_outsider_reaches_neither_its_talk_nor_its_settings_and_cannot_write_there(chat, board):

@@ -7,7 +7,7 @@ import pytest
 from bot.commands import actions, admin, catalogue
 from bot.events import Author, Click
 from memory_core import Viewer, Workspace
-from memory_core.store import directory
+from memory_core.store.chat import directory
 from tests.support.chat import Chat
 
 CHANNELS = ["geral", "backend", "diretoria", "rh"]

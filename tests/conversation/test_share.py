@@ -1,9 +1,10 @@
 import pytest
 
 from bot.events import Author, Click, Place
-from memory_core import Viewer, sharing
+from memory_core import Viewer
 from memory_core.errors import NotAllowedError
-from memory_core.store import records
+from memory_core.memories import share
+from memory_core.store.admin import settings
 
 POST_MORTEM = "The outage came from an expired certificate on the gateway"
 
@@ -60,7 +61,7 @@ def test_the_log_says_who_shared_which_memory(incident):
 
     with incident.ctx.read() as connection:
         ana = incident.ctx.seen_by(Viewer("terminal:ana")).known_actor(connection)
-        lines = records.entries(connection, incident.ctx.workspace_id)[-2:]
+        lines = settings.entries(connection, incident.ctx.workspace_id)[-2:]
     assert [(e.action, e.memory_id, e.actor_id) for e in lines] == [
         ("save", 2, ana),
         ("share", 1, ana),
@@ -141,7 +142,7 @@ def test_only_a_member_may_share(incident, role):
     reader = incident.ctx.seen_by(Viewer("terminal:gus", role, ["terminal:incident-42"]))
 
     with pytest.raises(NotAllowedError):
-        sharing.publish(reader, 1, sharing.preview(incident.ctx, 1).seal)
+        share.publish(reader, 1, share.preview(incident.ctx, 1).seal)
 
 
 def test_a_mention_shows_the_channel_nothing(incident):

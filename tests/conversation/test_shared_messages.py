@@ -8,7 +8,7 @@ import pytest
 
 from bot import codec
 from bot.events import Author, Message, MessagesDeleted, Place, SaveRequested, Share, Unread
-from memory_core.erasing import subjects, verbs
+from memory_core.privacy import erase, subjects
 
 DECISION = "Decided: the ledger moves to Postgres on Monday, and Olga runs it."
 COMMENT = "This settles our question about the reports."
@@ -51,7 +51,7 @@ class Sharing:
         self.chat.edits(message.text, text)
 
     def erases(self, name):
-        verbs.erase(self.chat.ctx, subjects.person(self.chat.ctx, f"terminal:{name}"))
+        erase.erase(self.chat.ctx, subjects.person(self.chat.ctx, f"terminal:{name}"))
 
     def kept(self):
         ws = self.chat.ws

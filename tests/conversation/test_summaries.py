@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot import summing
-from memory_core import forgetting
+from memory_core.memories import forget
 from tests.support.chat import Chat
 from tests.support.openai_server import SUMMARY, refusal
 from tests.support.traces import traces
@@ -63,7 +63,7 @@ def test_no_writer_waits_while_a_thread_is_summed_up(chat, monkeypatch):
 
 def test_messages_too_old_to_fetch_are_not_dropped(chat):
     chat.says(*TALK, "/memory-save")
-    forgetting.expire(chat.ctx, datetime.now(UTC) + timedelta(days=31))
+    forget.expire(chat.ctx, datetime.now(UTC) + timedelta(days=31))
     assert chat.session.platform.history(chat.session.place) == []
 
     chat.says("We still need to size the cluster")

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.events import Joined, MessagesDeleted
-from memory_core import spans
-from memory_core.answering import defusing, written
-from memory_core.answering.defusing import outside_code
-from memory_core.summaries.provider import ProviderError
+from memory_core.answering import written
+from memory_core.llm.provider import ProviderError
+from memory_core.text import inline_markdown, plain
+from memory_core.text.plain import outside_code
 from tests.support.chat import Chat
 from tests.support.openai_server import OpenAIServer
 from tests.support.traces import traces
@@ -237,7 +237,7 @@ def test_a_reply_that_only_looks_cited_is_refused(reply):
 )
 def test_no_text_keeps_a_link_a_mention_or_a_citation_outside_code(parts):
     prose = []
-    outside_code(defusing.defused("".join(parts)), lambda part: prose.append(part) or part)
+    outside_code(plain.defused("".join(parts)), lambda part: prose.append(part) or part)
 
     assert [live for live in ("`", "https://e", "[7]", "<@U1>") if live in "\0".join(prose)] == []
 
@@ -256,6 +256,6 @@ def test_no_text_keeps_a_link_a_mention_or_a_citation_outside_code(parts):
 def test_a_models_address_is_a_link_only_if_it_was_saved_just_so(reply, links):
     text = written.parse(reply, PASSAGES).text
 
-    shown = spans.of_plain(defusing.with_saved_links(text, ["See https://wiki.example/db."]))
+    shown = inline_markdown.of_plain(plain.with_saved_links(text, ["See https://wiki.example/db."]))
 
     assert [span.text for span in shown if span.kind == "address"] == links

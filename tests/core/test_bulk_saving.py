@@ -7,8 +7,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import Engine, event, select
 
-from memory_core import Draft, Viewer, drafts, saving
-from memory_core.store import index, records, threads
+from memory_core import Draft, Viewer, validation
+from memory_core.memories import save
+from memory_core.store.admin import settings
+from memory_core.store.chat import threads
+from memory_core.store.memory import index
 from memory_core.store.tables import memories
 
 START = datetime(2024, 3, 1, tzinfo=UTC)
@@ -43,7 +46,9 @@ def left_behind(ws):
     with ctx.read() as connection:
         return {
             "rows": [(r.id, r.live_key, r.digest, r.position) for r in connection.execute(rows)],
-            "log": [(e.action, e.memory_id) for e in records.entries(connection, ctx.workspace_id)],
+            "log": [
+                (e.action, e.memory_id) for e in settings.entries(connection, ctx.workspace_id)
+            ],
             "spans": [
                 (thread.kind, thread.started_at, min(thread.last_at, END))
                 for name in ("t1", "t2")
@@ -57,7 +62,7 @@ def left_behind(ws):
     [("member", "saved"), ("agent", "saved"), ("guest", "saved"), ("member", "captured")],
 )
 def test_a_batch_leaves_what_saving_one_by_one_does(hub, role, origin):
-    batch = [drafts.checked(draft) for draft in colliding(70)]
+    batch = [validation.checked(draft) for draft in colliding(70)]
     results = []
     for size in (1, 30):
         name = f"by {size}"
@@ -66,7 +71,7 @@ def test_a_batch_leaves_what_saving_one_by_one_does(hub, role, origin):
         saved = [
             (one.outcome, timeless(one.memory))
             for start in range(10, len(batch), size)
-            for one in saving.save_all(ws._ctx, batch[start : start + size], origin=origin)
+            for one in save.save_all(ws._ctx, batch[start : start + size], origin=origin)
         ]
         results.append((saved, left_behind(ws)))
 

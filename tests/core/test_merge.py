@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_core import line_merge
-from memory_core.drafts import Change
-from memory_core.editing import Clash, Fields, merge
+from memory_core.memories.edit_conflicts import Clash, Fields, merge
+from memory_core.text import line_merge
+from memory_core.validation import Change
 
 BASE = Fields("Paulo signs\nUse dock 4", "Deliveries", "fact", ("depot", "a, b"))
 

@@ -10,10 +10,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from memory_core import ConfigError, DatabaseError, Hub, MemoryNotFoundError, Workspace, forgetting
+from memory_core import ConfigError, DatabaseError, Hub, MemoryNotFoundError, Workspace
 from memory_core.config import Config
+from memory_core.memories import forget
 from memory_core.runtime import Runtime
-from memory_core.store import jobs, leases, records, tables
+from memory_core.store import tables
+from memory_core.store.admin import settings
+from memory_core.store.queue import jobs, leases
 from tests.support.traces import traces
 
 WRITER = """
@@ -84,7 +87,7 @@ def test_a_purge_leaves_no_trace(ctx):
     assert traces(ctx, "quokka") == []
     assert jobs.claim(ctx.db, ["here"]) is None
     with ctx.read() as connection:
-        assert [e.action for e in records.entries(connection, ctx.workspace_id)] == [
+        assert [e.action for e in settings.entries(connection, ctx.workspace_id)] == [
             "save",
             "update",
             "purge",
@@ -99,9 +102,9 @@ def test_a_forgotten_memory_is_purged_after_thirty_days(ctx):
     ws = Workspace(ctx)
     ws.forget(ws.save("quokka").id)
 
-    forgetting.expire(ctx, datetime.now(UTC) + timedelta(days=29))
+    forget.expire(ctx, datetime.now(UTC) + timedelta(days=29))
     assert traces(ctx, "quokka")
-    forgetting.expire(ctx, datetime.now(UTC) + timedelta(days=31))
+    forget.expire(ctx, datetime.now(UTC) + timedelta(days=31))
 
     assert traces(ctx, "quokka") == []
     with pytest.raises(MemoryNotFoundError):

@@ -6,9 +6,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from memory_core import Draft, browsing, rationing
+from memory_core import Draft
+from memory_core.admin import quota
 from memory_core.errors import SettingError
-from memory_core.store import census
+from memory_core.memories import browse
+from memory_core.store.admin import health
 from memory_core.timezones import Zone
 from tests.support.console import Console
 from tests.support.process import relembra
@@ -53,7 +55,7 @@ def test_figures_by_day_part_at_the_zones_midnight(ws, zone):
     midnight, second = datetime(2025, 3, 10, tzinfo=ZoneInfo(zone)), timedelta(seconds=1)
     ws.save_many(Draft(f"Note {n}", created_at=midnight + n * second) for n in (-1, 0, 1, 4000))
 
-    assert sorted(browsing.by_day(ws._ctx)) == [
+    assert sorted(browse.by_day(ws._ctx)) == [
         (date(2025, 3, 9), True, 1),
         (date(2025, 3, 10), True, 3),
     ]
@@ -66,13 +68,13 @@ def test_today_and_yesterday_are_the_zones(team, zone):
     midnight = datetime.combine(datetime.now(ZoneInfo(zone)), time(), ZoneInfo(zone))
     team.ws.save("The cache was emptied", created_at=midnight - timedelta(seconds=1))
     team.ws.save("The cache was filled", created_at=midnight)
-    rationing.spend(team.ctx)
+    quota.spend(team.ctx)
 
     said = team.says("/memory-search cache since:today")
     assert "filled" in said and "emptied" not in said
     assert [hit.memory.id for hit in team.ws.search("o que aconteceu ontem?")] == [2]
     with team.ctx.read() as connection:
-        assert census.take(connection, []).model_calls_today == 1
+        assert health.take_census(connection, []).model_calls_today == 1
 
 
 def test_an_admins_date_starts_at_the_zones_midnight(team):

@@ -7,9 +7,9 @@ import pytest
 
 from bot import erasing, outbox
 from bot.replies import Card, Reply, Target
-from memory_core.erasing import subjects
+from memory_core.privacy import subjects
 from memory_core.search import index
-from memory_core.store import records
+from memory_core.store.admin import settings
 from tests.support.api import Agent, Api
 from tests.support.chat_exports import entry, imported, slack_export, ts
 from tests.support.erasing import DECISION, FINDING
@@ -174,7 +174,7 @@ def test_no_word_of_an_erased_person_is_left_and_none_comes_back(team, tmp_path)
     assert traces(team.ctx, MARK) == []
     assert not in_snapshots(team)
     with team.ctx.read() as connection:
-        lines = records.entries(connection, team.ctx.workspace_id)
+        lines = settings.entries(connection, team.ctx.workspace_id)
     assert [one.setting for one in lines if one.action == "erase"] == ["terminal:ana", "slack:UANA"]
 
     # The erasure moves with the workspace.

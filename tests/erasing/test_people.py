@@ -3,7 +3,8 @@
 import pytest
 
 from bot.events import Author, Click
-from memory_core.store import directory, restrictions, transcripts
+from memory_core.store.admin import restrictions
+from memory_core.store.chat import directory, transcripts
 from tests.support.chat import Chat
 from tests.support.erasing import DECISION, reacts, thread
 from tests.support.traces import traces

@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import event
 
 from bot import erasing
-from memory_core import Draft, Viewer, Workspace, forgetting
-from memory_core.erasing import subjects
+from memory_core import Draft, Viewer, Workspace
+from memory_core.memories import forget
+from memory_core.privacy import subjects
 from tests.support.chat_exports import entry, imported, slack_export
 from tests.support.erasing import FINDING, thread
 from tests.support.traces import traces
@@ -104,11 +105,11 @@ def test_retention_expires_captures_without_trace_and_spares_what_was_imported(c
     chat.says("/memory-config capture_retention_days 7", "/memory-save Deploys are on Friday")
     chat.says(":as kiro agent", "The job fails because src/quokka.py lacks a default.")
 
-    forgetting.expire(chat.ctx, datetime.now(UTC) + timedelta(days=6))
+    forget.expire(chat.ctx, datetime.now(UTC) + timedelta(days=6))
     assert len(chat.contents()) == 3
-    forgetting.expire(chat.ctx, datetime.now(UTC) + timedelta(days=8))
+    forget.expire(chat.ctx, datetime.now(UTC) + timedelta(days=8))
     chat.happens(chat.message("quokka"))
 
     assert chat.contents() == ["The old wombat server was retired", "Deploys are on Friday"]
-    forgetting.expire(chat.ctx, datetime.now(UTC) + timedelta(days=31))
+    forget.expire(chat.ctx, datetime.now(UTC) + timedelta(days=31))
     assert traces(chat.ctx, "quokka") == []

@@ -10,9 +10,10 @@ from adapters.cli.formats import FORMATS
 from bot import channels
 from bot.desk import Desk, Routes
 from bot.platform import ChannelInfo
-from memory_core import Viewer, Workspace, opening, tokens
+from memory_core import Viewer, Workspace
+from memory_core.admin import open_channels, tokens
 from memory_core.errors import InvalidInputError, TokenScopeError
-from memory_core.store import directory
+from memory_core.store.chat import directory
 from tests.support.chat_exports import entry, imported, slack_export, ts
 from tests.support.console import Console
 from tests.support.exports import destination, exported, parsed
@@ -167,7 +168,7 @@ def test_naming_a_channel_first_gives_no_lasting_access(old, file, there, word):
     eve = acting(there, EVE)
     eve.file("a.json", file)
     (board,) = (one for one in eve.ctx.own_channels() if one.name == "board")
-    opening.set_opened(eve.ctx, board, opened=True)
+    open_channels.set_opened(eve.ctx, board, opened=True)
 
     if word == "chat export":
         there.run("slack")

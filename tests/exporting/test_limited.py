@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from memory_core import Viewer, Workspace
-from memory_core.store import directory
+from memory_core.store.chat import directory
 from memory_core.transfer.exports import sections
 from tests.support.exports import exported, parsed
 

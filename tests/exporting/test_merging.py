@@ -7,9 +7,10 @@ import pytest
 
 from bot import erasing
 from memory_core import Viewer, Workspace
-from memory_core.erasing import subjects
 from memory_core.errors import DatabaseError
-from memory_core.store import directory, restrictions
+from memory_core.privacy import subjects
+from memory_core.store.admin import restrictions
+from memory_core.store.chat import directory
 from memory_core.transfer.exports.session import Session
 from tests.support import graphs
 from tests.support.exports import ERROR, destination, exported, parsed, sizes

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from memory_core import Viewer, Workspace
 from memory_core.errors import RelembraError
-from memory_core.store import dumping
 from memory_core.store.tables import metadata
-from memory_core.transfer import exporting
+from memory_core.store.transfer import dump
+from memory_core.transfer import export_json
 from memory_core.transfer.exports import sections as s
 from tests.support import graphs
 from tests.support.api import Api
@@ -119,7 +119,7 @@ def test_no_token_and_no_other_workspace_is_in_it(team):
 
     secret = team.agent().secret
     with team.ctx.read() as connection:
-        (token,) = dumping.rows(connection, team.ctx.workspace_id, "tokens")
+        (token,) = dump.rows(connection, team.ctx.workspace_id, "tokens")
     file = exported(team.ctx).decode()
     assert secret not in file and token["digest"] not in file
 
@@ -133,7 +133,7 @@ def test_what_is_written_during_an_export_is_not_in_it(database_url, tmp_path):
     with destination(database_url, tmp_path) as into:
         into.ws.save("Staging runs on db-a")
         before, file = exported(into.ctx), Busy()
-        exporting.write_json(into.ctx, file)
+        export_json.write_json(into.ctx, file)
         assert b"".join(file) == before
         assert into.ws.get(1).version > 20
 

@@ -94,10 +94,10 @@ def console(_hub, _record):
 
 
 def model_calls(_hub, _record):
-    from memory_core import rationing
+    from memory_core.admin import quota
 
     with closing(Runtime(Config.load())) as runtime:
-        rationing.spend(runtime.context("default"))
+        quota.spend(runtime.context("default"))
 
 
 def authorship(_hub, _record):

@@ -13,9 +13,11 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import column, create_engine, table
 
-from memory_core import Hub, MemoryNotFoundError, Viewer, Workspace, forgetting, recovery
+from memory_core import Hub, MemoryNotFoundError, Viewer, Workspace
 from memory_core.config import Config
+from memory_core.memories import forget
 from memory_core.store import schema, tables
+from memory_core.transfer import restore
 from tests.formats import story
 from tests.formats.fixtures import FORMATS, record_of, rows_of, unpack
 from tests.support.api import Agent, Api
@@ -35,7 +37,7 @@ each_format = pytest.mark.parametrize("version", FORMATS)
 def nothing_expires(monkeypatch):
     """The fixtures grow older with each day."""
     for period in ("UNDO_PERIOD", "TRANSCRIPT_PERIOD"):
-        monkeypatch.setattr(forgetting, period, timedelta(days=36500))
+        monkeypatch.setattr(forget, period, timedelta(days=36500))
 
 
 def test_every_migration_has_a_fixture(tmp_path):
@@ -72,7 +74,7 @@ def test_it_opens_whole(version, tmp_path):
 def test_it_is_restored_whole(version, tmp_path, sqlite_url):
     file = unpack(version, tmp_path / "backup.db")
 
-    recovery.restore(Config(database_url=sqlite_url, embedding_model="native"), file, print)
+    restore.restore(Config(database_url=sqlite_url, embedding_model="native"), file, print)
 
     check_whole(sqlite_url, version)
 

@@ -5,9 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from memory_core import Brain, NotAllowedError, Viewer, Workspace, reading
-from memory_core.hebbian import journal, learning, rebuilding, reports
-from memory_core.store import directory, events
+from memory_core import Brain, NotAllowedError, Viewer, Workspace
+from memory_core.hebbian.graph import apply, event_log, rebuild
+from memory_core.hebbian.recall import reports
+from memory_core.memories import read
+from memory_core.store.chat import directory
+from memory_core.store.graph import events
 from tests.support.graphs import NOW, later, names, rows, set_public
 from tests.support.traces import traces
 
@@ -105,16 +108,16 @@ def test_what_happens_during_a_rebuild_is_neither_lost_nor_brought_back(ctx, bra
 
     def erase(event):
         with ctx.write() as connection:
-            journal.erase(ctx, connection, [event])
+            event_log.erase(ctx, connection, [event])
 
     meanwhile = [lambda: brain.record(["late.py"], at=NOW), lambda: erase(second)]
 
-    def learn(sheet, event, learn=learning.learn):
+    def learn(sheet, event, learn=apply.learn):
         if meanwhile and not ctx.db.writing:
             meanwhile.pop()()
         learn(sheet, event)
 
-    monkeypatch.setattr(rebuilding.learning, "learn", learn)
+    monkeypatch.setattr(rebuild.learning, "learn", learn)
     monkeypatch.setattr(ctx.db, "scrub", lambda **_: True)
     erase(first)
 
@@ -163,8 +166,8 @@ def test_a_public_and_a_private_memory_are_related_only_for_insiders(ctx, order)
     for memory in (public, secret)[::order]:
         Workspace(insider).get(memory.id, session="s")
 
-    assert [one.memory.id for one in reading.related(insider, public, limit=3)] == [secret.id]
-    assert reading.related(seen_by(ctx, "ana"), public, limit=3) == []
+    assert [one.memory.id for one in read.related(insider, public, limit=3)] == [secret.id]
+    assert read.related(seen_by(ctx, "ana"), public, limit=3) == []
     assert reports.figures(seen_by(ctx, "ana"))["synapses"] == 0
     ws.forget(secret.id, purge=True)
     assert (reports.figures(ctx)["synapses"], traces(ctx, "Quokka")) == (0, [])

@@ -3,7 +3,9 @@ from datetime import UTC, datetime
 import pytest
 
 from memory_core import locations
-from memory_core.hebbian import bootstrap, reports, sight
+from memory_core.hebbian import bootstrap
+from memory_core.hebbian.graph import visible
+from memory_core.hebbian.recall import reports
 from tests.support.graphs import names, node, rows, weights
 from tests.support.repositories import Repository, write
 from tests.support.traces import traces
@@ -157,7 +159,7 @@ def test_a_revert_brings_back_what_was_renamed_or_deleted(ctx, brain, shop):
 
 
 def graphs_of(ctx):
-    with sight.looking(ctx) as seen:
+    with visible.looking(ctx) as seen:
         return seen.graphs
 
 

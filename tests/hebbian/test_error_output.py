@@ -2,8 +2,8 @@
 
 import pytest
 
-from memory_core.hebbian.error_output import as_error, errors_only
-from memory_core.hebbian.signatures import signature
+from memory_core.extraction.error_output import as_error, errors_only
+from memory_core.extraction.signatures import signature
 
 FILES = [
     "DB_HOST=quokka.internal\nexport ON_ERROR='quokka failed: connection refused'\nERROR=quokka",

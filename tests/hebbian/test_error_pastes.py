@@ -1,8 +1,8 @@
 import pytest
 
-from memory_core.hebbian.error_pastes import pastes_in, readings
-from memory_core.hebbian.signatures import signature, similarity
-from memory_core.hebbian.solutions import solutions_of
+from memory_core.extraction.error_pastes import pastes_in, readings
+from memory_core.extraction.signatures import signature, similarity
+from memory_core.extraction.solutions import solutions_of
 from tests.hebbian.pasted_errors import CASES
 
 SOLVED = ["Try running `make clean`", "That worked, thanks!"]

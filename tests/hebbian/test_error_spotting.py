@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from memory_core.hebbian.error_spotting import candidates_in, errors_in
-from memory_core.hebbian.signatures import signature, similarity
+from memory_core.extraction.find_errors import candidates_in, errors_in
+from memory_core.extraction.signatures import signature, similarity
 
 ERRORS = [
     "KeyError: 'token'",

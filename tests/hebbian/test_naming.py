@@ -1,8 +1,8 @@
 import pytest
 
-from memory_core.hebbian.file_names import paths_in
-from memory_core.hebbian.naming import MAX_NAMES
-from memory_core.hebbian.tool_names import tools_in
+from memory_core.extraction.file_names import paths_in
+from memory_core.extraction.names import MAX_NAMES
+from memory_core.extraction.tool_names import tools_in
 
 
 @pytest.mark.parametrize(

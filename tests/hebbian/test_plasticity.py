@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory_core.hebbian import reports
+from memory_core.hebbian.recall import reports
 from tests.support.graphs import NOW, later, names, node, rows, weights
 
 

@@ -5,8 +5,9 @@ from datetime import datetime
 import pytest
 
 from memory_core import Hub, InvalidInputError, LimitError
-from memory_core.hebbian import reports, sight
-from memory_core.store import events
+from memory_core.hebbian.graph import visible
+from memory_core.hebbian.recall import reports
+from memory_core.store.graph import events
 from tests.support.graphs import NOW, names, node
 from tests.support.repositories import Repository
 from tests.support.traces import traces
@@ -228,7 +229,7 @@ def test_eight_processes_recording_at_once_lose_no_event(ctx, database_url):
 
     assert [recorder.wait(300) for recorder in recorders] == [0] * 8
     assert (node(ctx, "a.py").accesses, node(ctx, "b.py").accesses) == (80, 80)
-    with sight.looking(ctx) as seen:
+    with visible.looking(ctx) as seen:
         assert [graph.tick for graph in seen.graphs] == [80]
         assert len(list(events.in_order(seen.connection, ctx.workspace_id, "", [0]))) == 80
 

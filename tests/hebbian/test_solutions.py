@@ -1,6 +1,6 @@
 import pytest
 
-from memory_core.hebbian.solutions import MAX_FILES, MAX_NOTE, Solution, solutions_of
+from memory_core.extraction.solutions import MAX_FILES, MAX_NOTE, Solution, solutions_of
 from memory_core.model import Turn
 from memory_core.summaries.extractive import extract
 

@@ -14,8 +14,8 @@ from adapters.slack import render as slack_render
 from adapters.slack.content import words_of
 from adapters.web.console import markup
 from bot.replies import Button, Card, Link, Reply
-from memory_core import spans
-from memory_core.drafts import MAX_QUERY, MAX_TITLE
+from memory_core.text import inline_markdown
+from memory_core.validation import MAX_QUERY, MAX_TITLE
 from tests.hostile.strategies import long_texts, texts
 from tests.support import discord_limits, discord_markdown, slack_limits
 
@@ -82,7 +82,7 @@ def test_discord_takes_any_reply(reply, most):
 
 @given(long_texts(2000), st.integers(40, 300))
 def test_pieces_fit_and_lose_no_word(text, limit):
-    whole = list(spans.of_plain(text))
+    whole = list(inline_markdown.of_plain(text))
     cut = [[span.text for span in piece] for piece in pieces(whole, limit, lambda s: len(s.text))]
 
     assert all(len("".join(piece)) <= limit for piece in cut)

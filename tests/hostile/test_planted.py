@@ -6,7 +6,7 @@ import re
 import pytest
 from aiohttp import web
 
-from memory_core.answering.defusing import without_new_addresses
+from memory_core.text.plain import without_new_addresses
 from tests.support.chat import Chat
 from tests.support.discord_server import DiscordServer
 from tests.support.exports import parsed

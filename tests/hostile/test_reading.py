@@ -5,8 +5,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_core.hebbian.error_spotting import candidates_in
-from memory_core.hebbian.signatures import signature, similarity
+from memory_core.extraction.find_errors import candidates_in
+from memory_core.extraction.signatures import signature, similarity
 from memory_core.redaction import MASK, redact
 from tests.hostile.strategies import texts
 

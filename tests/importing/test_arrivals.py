@@ -1,8 +1,8 @@
 import pytest
 
-from memory_core.transfer import importing
+from memory_core.transfer import import_file
 from memory_core.transfer.formats import BrokenFileError
-from memory_core.transfer.importers.intake import BATCH_ROWS
+from memory_core.transfer.importers.write import BATCH_ROWS
 
 
 def rows(*texts):
@@ -56,7 +56,7 @@ def test_an_interrupted_import_resumes(into):
     texts = [f"Fact {n}" for n in range(BATCH_ROWS + 10)]
 
     def interrupt(now, done, _total):
-        if now == importing.IMPORTING and done:
+        if now == import_file.IMPORTING and done:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from memory_core import Viewer
-from memory_core.transfer.importers.intake import BATCH_ROWS
+from memory_core.transfer.importers.write import BATCH_ROWS
 from tests.support.importer import Importer
 
 BODY = "\n## Context\n\nOrders need a queue.\n\n## Decision\n\nEvents go through Kafka.\n"

@@ -5,10 +5,10 @@ from hashlib import sha256
 import pytest
 
 from memory_core import Viewer, Workspace
-from memory_core.erasing import subjects, verbs
 from memory_core.errors import InvalidInputError
-from memory_core.store import directory
-from memory_core.transfer.folder import write_folder
+from memory_core.privacy import erase, subjects
+from memory_core.store.chat import directory
+from memory_core.transfer.export_markdown import write_folder
 from tests.support.chat import Chat
 from tests.support.erasing import thread
 from tests.support.importer import Importer
@@ -136,9 +136,9 @@ def test_what_was_purged_or_erased_since_the_export_stays_gone(chat, tmp_path, h
     if how == "purge":
         into.ws.forget(3, purge=True)
     elif how == "channel":
-        verbs.erase(chat.ctx, subjects.channel(chat.ctx, chat.ctx.own_channels()[0].id))
+        erase.erase(chat.ctx, subjects.channel(chat.ctx, chat.ctx.own_channels()[0].id))
     else:
-        verbs.erase(chat.ctx, subjects.person(chat.ctx, "terminal:ana"), anonymise=how != "person")
+        erase.erase(chat.ctx, subjects.person(chat.ctx, "terminal:ana"), anonymise=how != "person")
     before = into.memories()
 
     done = into.run("out")

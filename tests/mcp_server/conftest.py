@@ -10,7 +10,7 @@ from adapters.mcp import http, stdio
 from adapters.mcp.local import Local
 from adapters.mcp.placing import Placer
 from adapters.web.app import create_app
-from memory_core import tokens
+from memory_core.admin import tokens
 from tests.support.agent import connected, over_http
 from tests.support.chat import Chat
 from tests.support.loopback import eventually

@@ -7,7 +7,8 @@ from aiohttp import web
 
 from adapters.agents import checkouts, destination
 from adapters.mcp import forwarding
-from memory_core import Hub, tokens
+from memory_core import Hub
+from memory_core.admin import tokens
 from memory_core.config import Config
 from tests.support.loopback import Loopback
 from tests.support.repositories import Repository, write

@@ -11,7 +11,7 @@ import pytest
 
 from adapters.agents import checkouts, destination
 from adapters.cli.server import announce
-from memory_core import tokens
+from memory_core.admin import tokens
 from memory_core.config import Config
 from tests.support.agent import over_http, over_stdio
 from tests.support.process import PROGRAM, Server, relembra

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from bot.upkeep import Upkeep
-from memory_core.hebbian import rebuilding
+from memory_core.hebbian.graph import rebuild
 from tests.support.chat import Chat
 from tests.support.loopback import eventually
 from tests.support.process import Server, relembra
@@ -59,7 +59,7 @@ def test_a_fault_in_one_workspace_stops_no_chore(sqlite_url, monkeypatch, caplog
             raise KeyError("a")
         settled.append(ctx.workspace_name())
 
-    monkeypatch.setattr(rebuilding, "settle", settle)
+    monkeypatch.setattr(rebuild, "settle", settle)
     monkeypatch.setattr("bot.upkeep._TICK_SECONDS", 0.01)
     with Chat(sqlite_url) as chat:
         chat.runtime.context("other")

@@ -7,8 +7,10 @@ from prometheus_client.openmetrics import parser as openmetrics
 from prometheus_client.parser import text_string_to_metric_families
 
 from adapters.web.app import create_app
-from memory_core import Workspace, backups, rationing
-from memory_core.store import jobs
+from memory_core import Workspace
+from memory_core.admin import quota
+from memory_core.store.queue import jobs
+from memory_core.transfer import backup
 from tests.support.api import Api
 from tests.support.process import Server
 from tests.support.relay import Relay
@@ -52,7 +54,7 @@ def test_the_totals_span_the_workspaces(database_url):
         api.ws.forget(api.ws.save("Staging runs on db-b").id)
         Workspace(other).save("Raids start at nine")
         for ctx in (api.ctx, other, other):
-            rationing.spend(ctx)
+            quota.spend(ctx)
 
         found = scrape(api.app)
 
@@ -99,11 +101,11 @@ def test_platforms_and_failing_parts_are_as_the_health_check_has_them(api):
 def test_a_backups_age_is_that_of_the_newest(api):
     assert "backup_age_seconds" not in scrape(api.app)
 
-    daily = backups.daily(api.runtime)
+    daily = backup.daily(api.runtime)
     daily.rename(daily.with_name(f"daily-20200101T000000Z-{daily.name.split('-')[-1]}"))
     assert scrape(api.app)["backup_age_seconds"] > timedelta(days=365).total_seconds()
 
-    backups.manual(api.runtime, None)
+    backup.manual(api.runtime, None)
     assert scrape(api.app)["backup_age_seconds"] < timedelta(days=1).total_seconds()
 
 

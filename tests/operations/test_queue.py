@@ -18,12 +18,14 @@ from bot.events import Author, Connected, Message, Place, SaveRequested
 from bot.inbox import Inbox
 from bot.platform import ChannelInfo, PlatformError
 from bot.upkeep import Upkeep
-from memory_core import Workspace, forgetting, rush
+from memory_core import Workspace, priority
 from memory_core.config import Config
+from memory_core.memories import forget
 from memory_core.runtime import Runtime
 from memory_core.search import engine
-from memory_core.store import floods, jobs, leases, tables
+from memory_core.store import tables
 from memory_core.store.database import OutageError
+from memory_core.store.queue import jobs, leases
 from tests.support.loopback import eventually
 
 
@@ -190,7 +192,7 @@ def test_events_share_a_commit_and_a_bad_one_fails_alone(error, lost):
             raise error
         written.extend(events)
 
-    inbox = Inbox(write_down, rush.Rush())
+    inbox = Inbox(write_down, priority.Rush())
     futures = [inbox.put(0)]
     entered.wait()
     futures += [inbox.put(number) for number in range(1, 5)]
@@ -201,8 +203,8 @@ def test_events_share_a_commit_and_a_bad_one_fails_alone(error, lost):
 
 
 def test_background_work_waits_for_a_search_but_not_for_its_own(monkeypatch):
-    monkeypatch.setattr(rush, "_ASIDE_SECONDS", 600)
-    shared, order = rush.Rush(), []
+    monkeypatch.setattr(priority, "_ASIDE_SECONDS", 600)
+    shared, order = priority.Rush(), []
 
     def background():
         with shared.behind(alone=True), shared.on():
@@ -252,10 +254,10 @@ def test_a_job_that_no_server_has_tried_outlasts_one_that_failed(runtime, monkey
     add(runtime, "failed", kind="bad")
     try_next(runtime)
     add(runtime, "owed")
-    add(runtime, "held", route=floods.held_route(1))
+    add(runtime, "held", route=jobs.held_route(1))
 
     def left_after(days):
-        forgetting.expire(runtime.context("default"), datetime.now(UTC) + timedelta(days))
+        forget.expire(runtime.context("default"), datetime.now(UTC) + timedelta(days))
         with runtime.db.read() as connection:
             return set(connection.scalars(select(tables.jobs.c.cause)))
 

@@ -12,7 +12,7 @@ import pytest
 
 from memory_core import locations
 from memory_core.embeddings import kernels
-from memory_core.search import terms
+from memory_core.text import terms
 from tests.conftest import missing
 from tests.packaging.conftest import install
 from tests.packaging.project import ROOT, requirements

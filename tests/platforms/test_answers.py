@@ -3,7 +3,7 @@
 import re
 from threading import Event
 
-from memory_core.answering.defusing import outside_code
+from memory_core.text.plain import outside_code
 from tests.support.loopback import eventually
 from tests.support.team import Team
 

@@ -1,6 +1,6 @@
 import httpx
 
-from memory_core import passes
+from memory_core.admin import sign_in
 from memory_core.model import Viewer
 from tests.support.console import LINK, Page
 from tests.support.discord_server import GUILD
@@ -31,7 +31,7 @@ def test_a_session_loses_a_channel_with_its_person_and_ends_when_they_leave(team
     team.ws.save("Raises land in May", channel=f"{name}:{team.board}")
     # Made apart, since Discord's roles of whoever has just asked are remembered for some seconds.
     hers = team.ws._ctx.seen_by(Viewer(f"{name}:{team.ana}", name="ana"))
-    secret = passes.link(hers, GUILD if name == "discord" else TEAM).partition("=")[2]
+    secret = sign_in.link(hers, GUILD if name == "discord" else TEAM).partition("=")[2]
     ana = signed_in(team.server.url.replace("/healthz", f"/sign-in?link={secret}"))
     assert Page(ana.get("/")).cards == [1]
 

@@ -6,7 +6,7 @@ from adapters.discord.client import Client
 from bot.events import AccessChanged
 from bot.inbox import Inbox
 from memory_core.config import Config
-from memory_core.rush import Rush
+from memory_core.priority import Rush
 from tests.support.discord_server import (
     CONNECT,
     FORUM,

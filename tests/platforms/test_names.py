@@ -7,7 +7,7 @@ import pytest
 from adapters.slack.platform import SlackPlatform
 from bot.events import Author, Message, Place
 from memory_core.config import Config
-from memory_core.store import people
+from memory_core.store.chat import directory
 from tests.support.chat import Chat
 from tests.support.chat_exports import entry, imported, slack_export
 from tests.support.slack_server import APP_TOKEN, BOT_TOKEN, TEAM
@@ -19,7 +19,7 @@ FINDING = "The invoice job drops rows when the warehouse export is late"
 
 def names(ctx):
     with ctx.read() as connection:
-        known = people.known_to(connection, ctx.workspace_id, ctx.scope(connection))
+        known = directory.actors_known_to(connection, ctx.workspace_id, ctx.scope(connection))
     return {actor.identity: actor.name for actor in known}
 
 

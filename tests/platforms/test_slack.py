@@ -9,7 +9,7 @@ from bot.events import Place
 from bot.inbox import Inbox
 from bot.replies import Button, Field, Form, Reply
 from memory_core.config import Config
-from memory_core.rush import Rush
+from memory_core.priority import Rush
 from tests.support import reference
 from tests.support.loopback import eventually
 from tests.support.process import Server

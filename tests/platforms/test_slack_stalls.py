@@ -12,7 +12,7 @@ from adapters.slack.platform import SlackPlatform
 from bot.events import Message
 from bot.inbox import Inbox
 from memory_core.config import Config
-from memory_core.rush import Rush
+from memory_core.priority import Rush
 from tests.support.loopback import eventually
 from tests.support.process import Server
 from tests.support.relay import Relay

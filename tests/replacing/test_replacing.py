@@ -17,11 +17,9 @@ from memory_core import (
     ReplacedError,
     StaleEditError,
     VersionNotFoundError,
-    forgetting,
-    review,
-    saving,
 )
-from memory_core.store import records
+from memory_core.memories import forget, review, save
+from memory_core.store.admin import settings
 from tests.support.chat import Chat
 from tests.support.traces import traces
 
@@ -99,7 +97,7 @@ def test_doing_it_twice_is_doing_it_once_and_is_audited(ws):
         assert verb() == verb()
     assert ws.outdate(1).replaced_by == 2
     with ws._ctx.read() as connection:
-        logged = records.entries(connection, ws._ctx.workspace_id)[2:]
+        logged = settings.entries(connection, ws._ctx.workspace_id)[2:]
     assert [(line.action, line.memory_id) for line in logged] == [
         ("replace", 1),
         ("outdate", 2),
@@ -153,7 +151,7 @@ def test_a_member_may_a_guest_may_not_and_an_agent_overrules_no_person(views):
 
 def test_an_agent_does_not_replace_the_capture_of_anothers_message(ws, views):
     cursor, kiro = views("cursor", "agent"), views("kiro", "agent")
-    saving.save_all(cursor._ctx, [Draft(A)], origin="captured")
+    save.save_all(cursor._ctx, [Draft(A)], origin="captured")
 
     with pytest.raises(NotAllowedError):
         kiro.replace(1, by=kiro.save(B).id)
@@ -293,12 +291,12 @@ def test_no_timer_erases_an_outdated_memory_or_leaves_one_behind_an_expired_capt
     kiro = views("kiro", "agent", [OPS])
     kiro.save(A, channel=OPS)
     captures = [Draft(text, channel=OPS) for text in (B, C, "staging is slow")]
-    saving.save_all(kiro._ctx, captures, origin="captured")
+    save.save_all(kiro._ctx, captures, origin="captured")
     kiro.replace(1, by=2)
     kiro.replace(2, by=3)
     ws.outdate(4)
 
-    forgetting.expire(ws._ctx, datetime.now(UTC) + timedelta(days=400))
+    forget.expire(ws._ctx, datetime.now(UTC) + timedelta(days=400))
 
     assert (standing(ws), ws.get(4).replaced_by) == ([1], 4)
 

@@ -1,7 +1,8 @@
 import pytest
 
-from memory_core import Draft, Hub, Viewer, Workspace, reading
-from memory_core.store import lessons
+from memory_core import Draft, Hub, Viewer, Workspace
+from memory_core.memories import read
+from memory_core.store.memory import learned_queries
 from tests.support.chat import Chat
 from tests.support.traces import traces
 
@@ -83,7 +84,7 @@ def test_memories_opened_together_become_related(database_url):
         chat.says("/memory-get 2")
 
         assert "#2 · Staging" in chat.says(":as bruno", "/memory-get 1")
-        assert reading.related(chat.ctx, Workspace(chat.ctx).get(2), limit=3)[0].memory.id == 1
+        assert read.related(chat.ctx, Workspace(chat.ctx).get(2), limit=3)[0].memory.id == 1
 
 
 def test_cues_follow_a_change_of_model_and_cross_languages(sqlite_url, local_model):
@@ -100,4 +101,4 @@ def test_cues_follow_a_change_of_model_and_cross_languages(sqlite_url, local_mod
         (hit,) = ws.search("como renovo o certificado vencido?", threshold=0.6)
         assert hit.memory.id == wanted.id
         with ws._ctx.read() as connection:
-            assert len(lessons.refreshed(connection, ws._ctx.workspace_id, [])) == 1
+            assert len(learned_queries.refreshed(connection, ws._ctx.workspace_id, [])) == 1

@@ -1,7 +1,7 @@
 import pytest
 
 from memory_core import Draft, EmbeddingError, Hub
-from memory_core.embeddings import remote, roster
+from memory_core.embeddings import registry, remote
 from tests.support.process import relembra
 
 SMALL, LARGE, ADA = "text-embedding-3-small", "text-embedding-3-large", "text-embedding-ada-002"
@@ -69,7 +69,7 @@ def test_a_failed_provider_is_asked_again_after_its_rest(ws, openai, monkeypatch
     openai.mode = "500"
     ws.save("first")
     openai.mode = "ok"
-    monkeypatch.setattr(roster, "REST_SECONDS", 0)
+    monkeypatch.setattr(registry, "REST_SECONDS", 0)
 
     ws.save("second")
 

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from memory_core import Draft, Hub, Viewer, vectors
+from memory_core import Draft, Hub, Viewer
 from memory_core.embeddings.embedder import quantise, unit_rows
 from memory_core.errors import DatabaseError
+from memory_core.memories import vectors
 from memory_core.search import index, loading, matrix, ranking
 from memory_core.search.matrix import Matrix
-from memory_core.store.index import Vector, progress
+from memory_core.store.memory.index import Vector, progress
 from tests.search.team_notes import NOTES
 
 WORDS = "alpha beta gamma delta deploy cache queue PROJ-12 staging backup relatório".split()

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory_core import Draft, Hub, Viewer
-from memory_core.search.excerpts import excerpt
 from memory_core.search.scoring import SURE
+from memory_core.text.excerpts import excerpt
 from tests.search.team_notes import NOTES, STRANGERS
 
 

@@ -12,12 +12,12 @@ from openai.types import ChatModel
 from memory_core.config import Config
 from memory_core.embeddings.remote import RemoteEmbedder
 from memory_core.errors import FilteredError, SummaryError
+from memory_core.llm import retired_models
+from memory_core.llm.fallback import Writers
+from memory_core.llm.parameters import Parameters
+from memory_core.llm.protocols import Hosted, Request
 from memory_core.model import Turn
 from memory_core.openai_client import Endpoint
-from memory_core.summaries import shutdowns
-from memory_core.summaries.dialects import Hosted, Request
-from memory_core.summaries.parameters import Parameters
-from memory_core.summaries.writers import Writers
 from tests.support.openai_server import SUMMARY, AzureServer, OpenAIServer, completion, refusal
 
 TURNS = [Turn("ana", "Qual banco a gente usa?"), Turn("bia", "fechou, Postgres")]
@@ -35,8 +35,8 @@ def options(body):
 
 def test_the_installed_package_knows_the_default_model_and_gives_it_no_shutdown_date():
     assert Config().openai_model in get_args(ChatModel)
-    assert Config().openai_model not in shutdowns.listed()
-    assert shutdowns.listed()["gpt-4o-mini"] == "2027-01-14"
+    assert Config().openai_model not in retired_models.listed()
+    assert retired_models.listed()["gpt-4o-mini"] == "2027-01-14"
 
 
 @pytest.mark.parametrize(

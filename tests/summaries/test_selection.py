@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory_core.model import Turn
-from memory_core.search import terms
 from memory_core.summaries.cleaning import worth_quoting
 from memory_core.summaries.extractive import extract
 from memory_core.summaries.quotations import without_quotations
 from memory_core.summaries.salience import rank
-from memory_core.summaries.sentences import split
+from memory_core.text import terms
+from memory_core.text.sentences import split
 from tests.support.story import THREAD
 
 QUESTION = "Should the nightly backup move to another region?"

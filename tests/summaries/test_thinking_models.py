@@ -6,9 +6,9 @@ import pytest
 
 from memory_core.config import Config
 from memory_core.errors import SummaryError
+from memory_core.llm import reasoning
+from memory_core.llm.fallback import Writers
 from memory_core.model import Turn
-from memory_core.summaries import reasoning
-from memory_core.summaries.writers import Writers
 from tests.support.local_models import LlamaCpp, Ollama
 from tests.support.openai_server import SUMMARY, completion, refusal
 

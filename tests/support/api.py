@@ -4,7 +4,7 @@ from fastapi.testclient import TestClient
 
 from adapters.terminal.platform import TerminalPlatform
 from adapters.web.app import create_app
-from memory_core import tokens
+from memory_core.admin import tokens
 from tests.support.chat import Chat
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from adapters.discord import export as discord
 from adapters.slack import export as slack
-from memory_core.transfer import importing
+from memory_core.transfer import import_file
 from memory_core.transfer.formats import Options
 from tests.support.slack_server import ME, TEAM
 
@@ -33,7 +33,7 @@ def imported(ctx, path, *, dry_run=False, **options):
 
     def run(dry):
         formats, chosen = [slack.FORMAT, discord.FORMAT], Options(**options)
-        with importing.import_path(ctx, path, formats, options=chosen, dry_run=dry) as report:
+        with import_file.import_path(ctx, path, formats, options=chosen, dry_run=dry) as report:
             counts = {name: count for name, count in report.counts.items() if count}
             return Done(counts, dict(report.skipped()), "\n".join(report.warnings))
 

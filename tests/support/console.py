@@ -8,7 +8,7 @@ from fastapi.testclient import TestClient
 
 from adapters.cli.formats import FORMATS
 from adapters.web.app import create_app
-from memory_core import passes
+from memory_core.admin import sign_in
 from tests.support.api import Api
 
 LINK = re.compile(r"https?://[^\s|>)]+/sign-in\?link=\w+")
@@ -107,7 +107,7 @@ class Console(Api):
     def link(self, name=None, role=""):
         """From `/memory-console` or, with no name, the operator's."""
         if name is None:
-            return passes.link(self.ctx)
+            return sign_in.link(self.ctx)
         return LINK.search(self.says(f":as {name} {role}", "/memory-console"))[0]
 
     def visitor(self, name=None, role=""):

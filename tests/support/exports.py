@@ -7,8 +7,9 @@ from contextlib import closing, contextmanager
 
 from memory_core.config import Config
 from memory_core.runtime import Runtime
-from memory_core.store import directory, restrictions
-from memory_core.transfer import exporting
+from memory_core.store.admin import restrictions
+from memory_core.store.chat import directory
+from memory_core.transfer import export_json
 from tests.support.chat_exports import entry, imported, slack_export, ts
 from tests.support.erasing import DECISION, FINDING
 from tests.support.importer import Importer
@@ -19,7 +20,7 @@ ODD = 'Avó ≠ avô 🚀 "quoted" back\\slash\ttab\u2028line\nnext  '
 
 def exported(ctx):
     file = io.BytesIO()
-    exporting.write_json(ctx, file)
+    export_json.write_json(ctx, file)
     return file.getvalue()
 
 

@@ -2,8 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
-from memory_core.hebbian import reports, sight
-from memory_core.store import directory, wiring
+from memory_core.hebbian.graph import visible
+from memory_core.hebbian.recall import reports
+from memory_core.store.chat import directory
+from memory_core.store.graph import rows as stored_rows
 
 NOW = datetime(2026, 3, 2, 9, tzinfo=UTC)
 
@@ -27,15 +29,18 @@ def weights(ctx, path, at=NOW, project=""):
 
 def rows(ctx):
     """All that the viewer's graphs hold, but for who did it."""
-    shapes = (wiring.Neuron, wiring.Synapse, wiring.Trigger, wiring.Link)
-    with sight.looking(ctx) as seen:
+    shapes = (stored_rows.Neuron, stored_rows.Synapse, stored_rows.Trigger, stored_rows.Link)
+    with visible.looking(ctx) as seen:
         return {
             (graph.audience, graph.project): [
                 (graph.tick, graph.files, graph.suggested, graph.taken),
-                *(sorted(map(repr, wiring.every(seen.connection, s, graph.id))) for s in shapes),
+                *(
+                    sorted(map(repr, stored_rows.every(seen.connection, s, graph.id)))
+                    for s in shapes
+                ),
             ]
             for graph in seen.graphs
-            if any(wiring.every(seen.connection, wiring.Neuron, graph.id))
+            if any(stored_rows.every(seen.connection, stored_rows.Neuron, graph.id))
         }
 
 

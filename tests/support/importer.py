@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 from adapters.cli.formats import FORMATS
 from memory_core import Workspace
-from memory_core.transfer import importing
+from memory_core.transfer import import_file
 from memory_core.transfer.formats import Options
 
 
@@ -30,7 +30,7 @@ class Importer:
 
     def once(self, path, *, dry_run=False, format_name=None, progress=lambda *_: None, **options):
         asked = {"dry_run": dry_run, "format_name": format_name, "progress": progress}
-        with importing.import_path(
+        with import_file.import_path(
             self.ctx, self.folder / path, FORMATS, options=Options(**options), **asked
         ) as report:
             return SimpleNamespace(

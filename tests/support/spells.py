@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import update
 
-from memory_core.store import alerts, tables
+from memory_core.store import tables
+from memory_core.store.admin import health
 
 
 def let_pass(ctx, minutes):
@@ -15,6 +16,6 @@ def let_pass(ctx, minutes):
         for spell in ctx.health.spells().values():
             times = {name: getattr(spell, name) for name in ("since", "failed_at", "worked_at")}
             earlier = {name: at - gap for name, at in times.items() if at}
-            alerts.put(connection, ctx.workspace_id, replace(spell, **earlier))
+            health.put_spell(connection, ctx.workspace_id, replace(spell, **earlier))
         waiting = update(tables.jobs).filter_by(state="pending")
         connection.execute(waiting.values(due_at=datetime.now(UTC)))

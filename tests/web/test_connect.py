@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from bot import gate
-from memory_core import tokens
+from memory_core.admin import tokens
 from tests.support.api import Agent, Api
 from tests.support.discord_server import GUILD, DiscordServer
 from tests.support.slack_server import SlackServer

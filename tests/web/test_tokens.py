@@ -8,9 +8,10 @@ import pytest
 from sqlalchemy import text
 
 from bot import allowances, gate
-from memory_core import InvalidInputError, tokens
+from memory_core import InvalidInputError
+from memory_core.admin import tokens
 from memory_core.store import tables
-from memory_core.store import tokens as rows
+from memory_core.store.admin import tokens as rows
 from tests.support.api import Agent, Api
 from tests.support.process import relembra
 from tests.support.traces import traces

@@ -18,8 +18,8 @@ from adapters.web.api.fields import (
     Text,
 )
 from adapters.web.guard import Caller
-from memory_core.bearer import Bearer
 from memory_core.hebbian.results import Fix, Pruned, Suggestion
+from memory_core.token_access import Bearer
 
 router = APIRouter(tags=["Files, errors and tools"])
 

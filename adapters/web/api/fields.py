@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import Path
 from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field
 
-from memory_core import drafts
-from memory_core.bearer import PUBLIC
+from memory_core import validation
+from memory_core.token_access import PUBLIC
 
 _REF = r"[a-z][a-z0-9_-]{0,19}:\S+"
 
@@ -21,7 +21,7 @@ def _iso(value: object) -> datetime:
 
 
 def _place(value: str) -> str:
-    return PUBLIC if value.strip().lower() == PUBLIC else drafts.channel(value)
+    return PUBLIC if value.strip().lower() == PUBLIC else validation.channel(value)
 
 
 def _described(pattern: str) -> object:
@@ -39,7 +39,7 @@ Budget = Annotated[int, Field(ge=1, le=100_000, description="In tokens of four c
 Session = Annotated[
     str | None, Field(description="An id of the work session. A read without one teaches nothing.")
 ]
-Ref = Annotated[str, AfterValidator(drafts.channel), _described(f"^{_REF}$")]
+Ref = Annotated[str, AfterValidator(validation.channel), _described(f"^{_REF}$")]
 Place = Annotated[str, AfterValidator(_place), _described(f"^({PUBLIC}|{_REF})$")]
 Channel = Annotated[
     Place | None,

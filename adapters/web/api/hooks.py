@@ -15,7 +15,7 @@ from bot import briefing
 from bot.failures import REFUSALS
 from bot.gate import require_workspace
 from memory_core.errors import TokenScopeError
-from memory_core.hebbian import activity, inputs
+from memory_core.hebbian import hook_events, inputs
 from memory_core.model import Audience
 
 router = APIRouter(tags=["Hooks"])
@@ -94,8 +94,8 @@ def report_activity(body: Report, caller: Caller) -> Receipt:
             facts = dict(event)
             require_workspace(caller, facts.pop("workspace"))
             at, channel = datetime.fromtimestamp(event.at, UTC), caller.destination(event.channel)
-            seen = replace(activity.Activity(**facts), at=at, channel=channel)
-            is_new = ctx.db.retrying(activity.learn, ctx, seen)
+            seen = replace(hook_events.Activity(**facts), at=at, channel=channel)
+            is_new = ctx.db.retrying(hook_events.learn, ctx, seen)
         except (*REFUSALS, TokenScopeError) as error:
             receipt.refused.append(Refused(event.id, str(error)))
         else:

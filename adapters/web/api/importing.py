@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from adapters.web import problems, uploads
 from adapters.web.api.fields import Body, Channel
 from adapters.web.guard import Caller
-from memory_core.transfer import importing, recognising
+from memory_core.transfer import import_file as file_import
 from memory_core.transfer.formats import Options
 from memory_core.transfer.report import Report
 
@@ -73,12 +73,12 @@ async def import_file(
     """Send a folder as a ZIP. Chat exports and whole workspaces take an admin token."""
     formats = request.app.state.formats
     wanted = Options(channel=asked.channel, public=asked.public, dates=asked.dates, only=asked.only)
-    options = await run_in_threadpool(importing.allowed, caller, wanted)
+    options = await run_in_threadpool(file_import.allowed, caller, wanted)
     if asked.format:
-        recognising.named(asked.format, formats)
+        file_import.named(asked.format, formats)
     async with uploads.received(request, asked.name) as path:
         report = await run_in_threadpool(
-            importing.import_path,
+            file_import.import_path,
             caller.ctx,
             path,
             formats,

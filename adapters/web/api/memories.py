@@ -19,11 +19,11 @@ from adapters.web.api.fields import (
     Text,
 )
 from adapters.web.guard import Caller
-from memory_core import replacing
-from memory_core.bearer import Bearer
-from memory_core.drafts import MAX_RELEVANCE, MIN_RELEVANCE, Change
+from memory_core.memories import supersede
+from memory_core.memories.save import Outcome, Saved
 from memory_core.model import Draft, Memory, Version, is_masked
-from memory_core.saving import Outcome, Saved
+from memory_core.token_access import Bearer
+from memory_core.validation import MAX_RELEVANCE, MIN_RELEVANCE, Change
 
 router = APIRouter(tags=["Memories"])
 
@@ -107,7 +107,7 @@ def save_memory(body: NewMemory, caller: Caller, response: Response) -> Added:
     """200 if it updated the memory with that key, or matched one with the same text."""
     saved = caller.save(Draft(**body.model_dump(exclude={"replaces"})), replaces=body.replaces)
     response.status_code = 200 if saved.outcome in ("updated", "matched") else 201
-    older = replacing.to_ask(caller.ctx, saved) if body.replaces is None else []
+    older = supersede.to_ask(caller.ctx, saved) if body.replaces is None else []
     return Added(**asdict(_written(caller, saved)), may_replace=[one.memory.id for one in older])
 
 

@@ -10,7 +10,7 @@ from adapters.web.api.fields import Body, Budget, Limit, Share, Text
 from adapters.web.guard import Caller
 from bot import briefing
 from bot.briefing import Block
-from memory_core import drafts
+from memory_core import validation
 from memory_core.model import Memory, Summary
 
 router = APIRouter(tags=["Other systems"])
@@ -55,8 +55,8 @@ def context(query: Annotated[Topic, Query()], caller: Caller) -> Block:
 @router.post("/enrich")
 def enrich(body: Record, caller: Caller) -> list[Similar]:
     """The memories related to a record, each with a similarity from 0 to 1."""
-    about = f"{body.title} {body.description}".strip()[: drafts.MAX_QUERY]
-    drafts.text("record", about, drafts.MAX_QUERY)
+    about = f"{body.title} {body.description}".strip()[: validation.MAX_QUERY]
+    validation.text("record", about, validation.MAX_QUERY)
     hits = caller.workspace.search(about, limit=body.limit, threshold=body.threshold)
     return [Similar(**asdict(hit.memory), similarity=hit.score) for hit in hits]
 

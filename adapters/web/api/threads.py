@@ -13,13 +13,15 @@ from adapters.web.guard import Caller
 from adapters.web.tasks import MAX_URL, Post, Tasks
 from bot.task_replies import BotReply
 from bot.tasks import own_channel
-from memory_core import drafts
-from memory_core.bearer import PUBLIC
-from memory_core.drafts import Change
+from memory_core import validation
 from memory_core.errors import InvalidInputError
 from memory_core.model import Memory
 from memory_core.redaction import redact
-from memory_core.store import directory, memories, offers, threads
+from memory_core.store.chat import directory, offers, threads
+from memory_core.store.memory import memories
+from memory_core.text import titles
+from memory_core.token_access import PUBLIC
+from memory_core.validation import Change
 
 router = APIRouter(tags=["Other systems"])
 
@@ -90,12 +92,12 @@ def report_event(body: TaskEvent, caller: Caller, tasks: Desk) -> Replies:
     if body.author is None:
         raise InvalidInputError("author", "empty", "Give the author of a task or a comment.")
     # Masked first: a secret that a title cut in half would no longer look like one.
-    given = drafts.checked_change(Change(title=body.title)).title if is_task else None
-    text = redact(drafts.content(body.text.strip() or given or "", "text"))
+    given = validation.checked_change(Change(title=body.title)).title if is_task else None
+    text = redact(validation.content(body.text.strip() or given or "", "text"))
     post = Post(
         task=body.task_id,
         id=message_id,
-        title=(given or drafts.title_from(text)) if is_task else None,
+        title=(given or titles.title_from(text)) if is_task else None,
         text=text,
         author=body.author,
         kind=body.author_kind,
@@ -110,7 +112,7 @@ def thread_memory(thread: str, caller: Caller, channel: Place | None = None) -> 
     """`thread` is a task's id, or a chat thread's. `channel` tells namesakes apart:
     `public` means this token's own public tasks, and memories with no channel.
     """
-    ctx, name = caller.ctx, drafts.line("thread", thread, 200)
+    ctx, name = caller.ctx, validation.line("thread", thread, 200)
     places = (None, own_channel(caller)) if channel == PUBLIC else (channel,)
     with ctx.read() as connection:
         scope = ctx.scope(connection)

@@ -7,10 +7,10 @@ from fastapi import Query
 from pydantic import BaseModel, BeforeValidator, Field
 
 from adapters.web.console.visits import Visit
-from memory_core import reading
+from memory_core.memories import read
 from memory_core.model import Filters
 from memory_core.search.engine import Ranking
-from memory_core.store.browsing import State
+from memory_core.store.memory.browse import State
 
 MOST_HITS = 90
 
@@ -51,7 +51,7 @@ class Wanted(BaseModel):
         )
 
     def ranking(self, visit: Visit) -> Ranking:
-        return reading.search(visit.ctx, self.q, self.filters(visit), limit=MOST_HITS, closest=True)
+        return read.search(visit.ctx, self.q, self.filters(visit), limit=MOST_HITS, closest=True)
 
 
 Asked = Annotated[Wanted, Query()]

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Response
 from adapters.web.console import pages
 from adapters.web.console.pages import PageNumber
 from adapters.web.console.visits import Visitor
-from memory_core import auditing
+from memory_core.admin import settings
 
 router = APIRouter()
 
@@ -14,7 +14,7 @@ _PAGE = 50
 
 @router.get("/settings/audit")
 def show(visit: Visitor, page: PageNumber = 1) -> Response:
-    lines = auditing.latest(visit.ctx, limit=_PAGE + 1, offset=(page - 1) * _PAGE)
+    lines = settings.audit_log(visit.ctx, limit=_PAGE + 1, offset=(page - 1) * _PAGE)
     more, channels = len(lines) > _PAGE, visit.ctx.visible_channels()
     return pages.render(
         visit, "audit", lines=lines[:_PAGE], channels=channels, page=page, more=more

@@ -6,9 +6,12 @@ from fastapi import APIRouter, Query, Response
 
 from adapters.web.console import dendrites, pages, site
 from adapters.web.console.visits import Visit, Visitor
-from memory_core import drafts, reading
-from memory_core.hebbian import atlas, fixes, keys, reports
-from memory_core.hebbian.atlas import Atlas, Spot
+from memory_core import validation
+from memory_core.hebbian.graph import keys
+from memory_core.hebbian.learn import fixes
+from memory_core.hebbian.recall import overview, reports
+from memory_core.hebbian.recall.overview import Atlas, Spot
+from memory_core.memories import read
 from memory_core.model import Filters
 from memory_core.redaction import redact
 
@@ -28,9 +31,9 @@ def show(
     ctx, projects = visit.ctx, reports.names(visit.ctx)
     if project not in projects:
         project = next((one.key for one in reports.projects(ctx) if one.key), None) or ""
-    text = redact(drafts.line("query", q, drafts.MAX_QUERY)) if q.strip() else ""
+    text = redact(validation.line("query", q, validation.MAX_QUERY)) if q.strip() else ""
     remembered = _remembered(visit, text) if text else []
-    with atlas.opened(ctx, project) as known:
+    with overview.opened(ctx, project) as known:
         found = known.spots([*known.named(text, _LISTED), *remembered]) if text else {}
         values = {"project": project, "q": text, "matches": list(found.values())}
         if site.is_partial(visit.request):
@@ -56,7 +59,7 @@ def show(
 
 def _remembered(visit: Visit, text: str) -> list[int]:
     number = text.removeprefix("#")
-    found = reading.search(visit.ctx, text, Filters(), limit=_LISTED // 2).matches
+    found = read.search(visit.ctx, text, Filters(), limit=_LISTED // 2).matches
     return [keys.neuron("memory", name) for name in (number, *(str(m.entry.id) for m in found))]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from memory_core.hebbian.atlas import Path, Spot
+from memory_core.hebbian.recall.overview import Path, Spot
 
 _WIDE, _NARROW = 1160, 340
 _ROW, _MARGIN, _LEAST_HEIGHT = 34, 50, 380

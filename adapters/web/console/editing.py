@@ -5,8 +5,9 @@ from fastapi import APIRouter, Request, Response
 from adapters.web.console import diffs, mishaps, pages, site
 from adapters.web.console.visits import Form, Poster, SignedForm, Visit, Visitor
 from bot.failures import REFUSALS, UsageError
-from memory_core import browsing, drafts, editing, lineage, reading
-from memory_core.editing import ClashError, Fields, OverwriteError, Seen
+from memory_core import validation
+from memory_core.memories import browse, edit_conflicts, history, read
+from memory_core.memories.edit_conflicts import ClashError, Fields, OverwriteError, Seen
 from memory_core.model import CATEGORIES, Draft
 
 router = APIRouter()
@@ -24,8 +25,10 @@ def blank(visit: Visitor) -> Response:
 def save(visit: Poster, form: SignedForm) -> Response:
     ctx, typed = visit.ctx, {name: form[name] for name in _NEW}
     try:
-        draft = drafts.checked(_draft(form))
-        saved = ctx.db.retrying(editing.save_new, ctx, draft, over=tuple(form.numbers("over")))
+        draft = validation.checked(_draft(form))
+        saved = ctx.db.retrying(
+            edit_conflicts.save_new, ctx, draft, over=tuple(form.numbers("over"))
+        )
     except OverwriteError as error:
         values = _form(visit, typed) | {"holder": error.holder, "clashes": error.clashes}
         return pages.returned(visit, "save", 409, **values)
@@ -36,7 +39,7 @@ def save(visit: Poster, form: SignedForm) -> Response:
 
 @router.get("/memories/{memory_id}/edit")
 def filled(visit: Visitor, memory_id: int) -> Response:
-    memory = reading.peek(visit.ctx, memory_id).memory
+    memory = read.peek(visit.ctx, memory_id).memory
     values = _form(visit, Fields.of(memory).as_form(), editing=(memory_id, Seen.of(memory)))
     return pages.render(visit, "save", 200, **values)
 
@@ -46,8 +49,10 @@ def edit(visit: Poster, form: SignedForm, memory_id: int) -> Response:
     ctx, seen = visit.ctx, Seen(form.number("version"), form.number("checksum"))
     typed = {name: form[name] for name in Fields.__slots__}
     try:
-        was_outdated = lineage.is_outdated(reading.peek(ctx, memory_id).memory)
-        saved = ctx.db.retrying(editing.save, ctx, memory_id, typed, seen=seen, combine=False)
+        was_outdated = history.is_outdated(read.peek(ctx, memory_id).memory)
+        saved = ctx.db.retrying(
+            edit_conflicts.save, ctx, memory_id, typed, seen=seen, combine=False
+        )
     except ClashError as error:
         return _clashed(visit, error)
     except REFUSALS as error:
@@ -69,14 +74,14 @@ def _draft(form: Form) -> Draft:
         relevance = float(form["relevance"].replace(",", ".")) if form["relevance"].strip() else 1
     except ValueError:
         relevance = 0
-    if not drafts.MIN_RELEVANCE <= relevance <= drafts.MAX_RELEVANCE:
+    if not validation.MIN_RELEVANCE <= relevance <= validation.MAX_RELEVANCE:
         raise UsageError("console.save.bad_relevance")
     return Draft(
         form["content"],
         title=form["title"],
         key=form["key"],
         category=form["category"],
-        tags=editing.tags(form["tags"]) or None,
+        tags=edit_conflicts.tags(form["tags"]) or None,
         source_agent=form["source_agent"],
         relevance_score=relevance if form["relevance"].strip() else None,
         channel=form["channel"] or None,
@@ -85,7 +90,7 @@ def _draft(form: Form) -> Draft:
 
 def _masked(content: str) -> str:
     """As it would be stored."""
-    return drafts.checked(Draft(content)).content if content.strip() else ""
+    return validation.checked(Draft(content)).content if content.strip() else ""
 
 
 def _clashed(visit: Visit, error: ClashError) -> Response:
@@ -107,13 +112,13 @@ def _form(
     visit: Visit, typed: dict[str, str], editing: tuple[int, Seen] | None = None
 ) -> dict[str, object]:
     """`editing` is the memory's id, and the version that the edit began from."""
-    names, content = browsing.names(visit.ctx), typed["content"]
+    names, content = browse.names(visit.ctx), typed["content"]
     with visit.ctx.read() as connection:
         unfiled = visit.ctx.scope(connection).admits(0)
     return {
         "typed": typed,
         "editing": editing,
-        "content": _masked(content) if len(content) <= drafts.MAX_CONTENT_BYTES // 4 else "",
+        "content": _masked(content) if len(content) <= validation.MAX_CONTENT_BYTES // 4 else "",
         "categories": list(dict.fromkeys([*CATEGORIES, *names.categories]))[:_SUGGESTED],
         "agents": names.agents[:_SUGGESTED],
         "unfiled": unfiled,

@@ -10,11 +10,12 @@ from adapters.web.console import pages, site, tiles
 from adapters.web.console.asking import Asked, Wanted
 from adapters.web.console.visits import Form, Poster, SignedForm, Visit, Visitor
 from bot.failures import UsageError
-from memory_core import browsing, drafts, reading, review, tending
+from memory_core import validation
 from memory_core.errors import InvalidInputError
+from memory_core.memories import browse, read, review
+from memory_core.memories.review import BulkAction
 from memory_core.search.engine import Shortfall
-from memory_core.search.terms import fold
-from memory_core.tending import Deed
+from memory_core.text.terms import fold
 
 router = APIRouter()
 
@@ -24,13 +25,13 @@ _CHOICES = 500
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    deed: Deed
+    deed: BulkAction
     done: list[int]
     left: int
 
 
 class Found(NamedTuple):
-    page: browsing.Page
+    page: browse.Page
     scores: dict[int, float]
     by_words_only: bool
     shortfall: Shortfall | None
@@ -43,21 +44,21 @@ def look(visit: Visitor, asked: Asked) -> Response:
 
 @router.post("/")
 def tend(visit: Poster, form: SignedForm, asked: Asked) -> Response:
-    deed = next((one for one in get_args(Deed) if one == form["deed"]), None)
+    deed = next((one for one in get_args(BulkAction) if one == form["deed"]), None)
     if deed is None:
         raise InvalidInputError("deed", "range", "Choose confirm, forget or restore.")
     chosen = _chosen(visit, form, asked)
-    done = tending.apply(visit.ctx, deed, chosen, shown=form.moment("shown"))
+    done = review.apply_to_many(visit.ctx, deed, chosen, shown=form.moment("shown"))
     return _show(visit, asked, Outcome(deed, done, len(chosen) - len(done)))
 
 
 def _chosen(visit: Visit, form: Form, asked: Wanted) -> list[int]:
     if form["every"] and not asked.q:
-        bound = {"last_id": form.number("every"), "limit": tending.MOST}
-        return browsing.ids(visit.ctx, asked.state, asked.filters(visit), **bound)
+        bound = {"last_id": form.number("every"), "limit": review.MOST}
+        return browse.ids(visit.ctx, asked.state, asked.filters(visit), **bound)
     chosen = list(dict.fromkeys(form.numbers("id")))
-    if len(chosen) > tending.MOST:
-        raise UsageError("console.bulk.too_many", most=visit.say.number(tending.MOST))
+    if len(chosen) > review.MOST:
+        raise UsageError("console.bulk.too_many", most=visit.say.number(review.MOST))
     return chosen
 
 
@@ -75,11 +76,11 @@ def _show(visit: Visit, asked: Wanted, outcome: Outcome | None) -> Response:
         "shortfall": shortfall,
         "outcome": outcome,
         "size": PAGE,
-        "most": tending.MOST,
+        "most": review.MOST,
     }
     if site.is_partial(visit.request):
         return pages.render(visit, "results", 200, **results)
-    names = browsing.names(visit.ctx, "forgotten" if asked.state == "forgotten" else "all")
+    names = browse.names(visit.ctx, "forgotten" if asked.state == "forgotten" else "all")
     choices = {
         "categories": _alphabetical((name, name) for name in names.categories[:_CHOICES]),
         "agents": _alphabetical((name, name) for name in names.agents[:_CHOICES]),
@@ -96,11 +97,11 @@ def _alphabetical(options: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
 def _find(visit: Visit, asked: Wanted) -> Found:
     """What search can't find, a half-typed word or a forgotten memory, is looked for as text."""
     ctx, offset = visit.ctx, (asked.page - 1) * PAGE
-    words = drafts.line("query", asked.q, drafts.MAX_QUERY).split() if asked.q else []
+    words = validation.line("query", asked.q, validation.MAX_QUERY).split() if asked.q else []
     ranked = _ranked(visit, asked, offset) if words and asked.state != "forgotten" else None
     if ranked and ranked.page.total and ranked.shortfall != "subject":
         return ranked
-    page = browsing.page(ctx, asked.state, asked.filters(visit), words, limit=PAGE, offset=offset)
+    page = browse.page(ctx, asked.state, asked.filters(visit), words, limit=PAGE, offset=offset)
     if ranked and ranked.page.total and not page.total:
         return ranked
     return Found(page, {}, bool(ranked and ranked.by_words_only), None)
@@ -109,7 +110,7 @@ def _find(visit: Visit, asked: Wanted) -> Found:
 def _ranked(visit: Visit, asked: Wanted, offset: int) -> Found:
     ranking = asked.ranking(visit)
     scores = {match.entry.id: match.score for match in ranking.matches}
-    hits = reading.load(visit.ctx, list(scores))
+    hits = read.load(visit.ctx, list(scores))
     hits = [one for one in hits if asked.state == "all" or not one.memory.confirmed]
-    page = browsing.Page(hits[offset : offset + PAGE], len(hits), 0)
+    page = browse.Page(hits[offset : offset + PAGE], len(hits), 0)
     return Found(page, scores, ranking.problem is not None, ranking.shortfall)

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from adapters.printing import printable
-from memory_core import spans
+from memory_core.text import inline_markdown
 
 # A longer text is shown as it was typed, since rendering it would take seconds.
 RICH = 200_000
@@ -37,11 +37,11 @@ def _inline(state: StateCore) -> None:
     """Within a paragraph, the console reads what the chats read."""
     for token in state.tokens:
         if token.type == "inline":
-            html = "".join(map(_html, spans.of_markdown(token.content)))
+            html = "".join(map(_html, inline_markdown.of_markdown(token.content)))
             token.children = [Token("html_inline", "", 0, content=html)]
 
 
-def _html(span: spans.Span) -> str:
+def _html(span: inline_markdown.Span) -> str:
     html = escape(span.text).replace("\n", Markup("<br>\n"))
     if span.kind == "address":
         html = Markup('<a href="{0}">{0}</a>').format(html)
@@ -53,16 +53,18 @@ def _html(span: spans.Span) -> str:
 def _unless_cron(rule: RuleFuncBlockType) -> RuleFuncBlockType:
     def guarded(state: rules_block.StateBlock, line: int, end: int, silent: bool) -> bool:
         start = state.bMarks[line] + state.tShift[line]
-        return not spans.CRON.match(state.src, start) and rule(state, line, end, silent)
+        return not inline_markdown.CRON.match(state.src, start) and rule(state, line, end, silent)
 
     return guarded
 
 
 def _fenced(match: re.Match[str]) -> str:
     """Chats let code share a line with its fences. Markdown would drop that line."""
-    if spans.FENCED.fullmatch(match["block"]) or "\n" not in match["block"]:
+    if inline_markdown.FENCED.fullmatch(match["block"]) or "\n" not in match["block"]:
         return match[0]
-    return "\n".join(["", match["fence"], spans.block(match["block"]).text, match["fence"], ""])
+    return "\n".join(
+        ["", match["fence"], inline_markdown.block(match["block"]).text, match["fence"], ""]
+    )
 
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -82,7 +84,7 @@ def rendered(text: str) -> Markup:
     text = printable(text)
     if len(text) > RICH:
         return Markup("<pre>{}</pre>").format(text)
-    return Markup(_cleaner.clean(_markdown.render(spans.BLOCKS.sub(_fenced, text))))
+    return Markup(_cleaner.clean(_markdown.render(inline_markdown.BLOCKS.sub(_fenced, text))))
 
 
 def with_code(text: str) -> Markup:

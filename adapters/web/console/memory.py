@@ -9,13 +9,14 @@ from adapters.web.console import diffs, pages, site, tiles
 from adapters.web.console.asking import Asked, Wanted
 from adapters.web.console.visits import Form, Poster, SignedForm, Visit, Visitor
 from bot import cards
-from memory_core import Workspace, forgetting, lineage, reading, tending
+from memory_core import Workspace
 from memory_core.context import Context
 from memory_core.errors import MemoryNotFoundError
-from memory_core.hebbian import keys
-from memory_core.model import Version
+from memory_core.hebbian.graph import keys
+from memory_core.memories import forget, read, review
+from memory_core.memories import history as memory_history
+from memory_core.model import Stored, Version
 from memory_core.search import reasons
-from memory_core.store.memories import Stored
 
 router = APIRouter()
 
@@ -45,10 +46,10 @@ def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
     why, related, history = None, [], []
     if not stored.forgotten_at:
         why = _why(visit, asked, memory_id) if asked.q else None
-        related = reading.related(ctx, stored.memory, limit=_RELATED)
-        history = lineage.history(ctx, memory_id)
+        related = read.related(ctx, stored.memory, limit=_RELATED)
+        history = memory_history.history(ctx, memory_id)
         if _is_opening(visit, asked):
-            stored = ctx.db.retrying(reading.open_memory, ctx, memory_id, _SESSION)
+            stored = ctx.db.retrying(read.open_memory, ctx, memory_id, _SESSION)
     tile, *others = tiles.of(visit, [stored, *related])
     return pages.render(
         visit,
@@ -63,7 +64,7 @@ def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
         related=others,
         steps=_steps(history, asked.page),
         has_older=len(history) > asked.page * _VERSIONS,
-        successor=lineage.successor(stored.memory),
+        successor=memory_history.successor(stored.memory),
         may_forget=may_forget,
         neuron=keys.neuron("memory", str(memory_id)),
     )
@@ -88,7 +89,7 @@ def _act(ctx: Context, form: Form, memory_id: int, deed: str) -> tuple[int, str]
             return memory_id, "stale"
         match deed:
             case "confirm":
-                tending.vouch(ctx, memory_id)
+                review.vouch(ctx, memory_id)
             case "forget":
                 workspace.forget(memory_id)
             case "restore":
@@ -109,7 +110,7 @@ def _find(ctx: Context, memory_id: int) -> tuple[Stored, bool]:
     """The memory, and whether the viewer may forget it. A forgotten one opens only if so."""
     with ctx.read() as connection:
         stored = ctx.find(connection, memory_id, forgotten=True)
-        may_forget = forgetting.may_forget(ctx, connection, stored)
+        may_forget = forget.may_forget(ctx, connection, stored)
     if stored.forgotten_at and not may_forget:
         raise MemoryNotFoundError(memory_id)
     return stored, may_forget

@@ -14,7 +14,7 @@ from adapters.web.console.visits import Visit
 from bot import cards
 from bot.locales import Voice
 from memory_core.access import Channel
-from memory_core.store import records
+from memory_core.store.admin import settings
 from memory_core.timezones import Zone
 
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
@@ -34,7 +34,7 @@ _templates.filters.update(link_label=markdown.label)
 
 def render(visit: Visit, template: str, /, status: int = 200, **values: object) -> HTMLResponse:
     with visit.ctx.read() as connection:
-        failing = records.failing(connection, visit.ctx.workspace_id)
+        failing = settings.failing(connection, visit.ctx.workspace_id)
     zone = visit.ctx.zone()
     dates = {"day": partial(_day, visit.say, zone), "local": zone.local}
     return bare(visit.request, template, status, visit=visit, failing=failing, **dates, **values)

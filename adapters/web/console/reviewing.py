@@ -9,9 +9,10 @@ from fastapi import APIRouter, Response
 from adapters.web.console import diffs, pages, site
 from adapters.web.console.pages import PageNumber
 from adapters.web.console.visits import Poster, SignedForm, Visit, Visitor
-from memory_core import Workspace, review
+from memory_core import Workspace
 from memory_core.context import Context
 from memory_core.errors import MemoryNotFoundError, NotAllowedError
+from memory_core.memories import review
 from memory_core.model import Memory
 
 router = APIRouter(prefix="/review")

@@ -8,10 +8,11 @@ from adapters.web.console import pages, site
 from adapters.web.console.visits import Admin, Form, Poster, SignedForm, Visit, Visitor
 from bot import failures
 from bot.locales import Voice
-from memory_core import browsing, tuning, vectors
 from memory_core.access import Channel
+from memory_core.admin import settings
 from memory_core.context import Context
 from memory_core.errors import InvalidInputError, RelembraError, SettingError
+from memory_core.memories import browse, vectors
 from memory_core.model import Filters
 from memory_core.settings import RULES, Value, spell
 
@@ -67,7 +68,7 @@ def show(visit: Visitor, channel: str = "") -> Response:
 @router.post("")
 def change(visit: Poster, form: SignedForm, channel: str = "") -> Response:
     """`channel` was shown. What was changed on the page, and no more, goes to the one picked."""
-    tuning.require_admin(visit.ctx)
+    settings.require_admin(visit.ctx)
     picked = form["channel"] if form.all("channel") else channel
     here = _named(visit, picked)
     if picked and here is None:
@@ -104,13 +105,13 @@ def _apply(ctx: Context, edit: _Edit, here: Channel | None) -> None:
         for name, text in edit.changed.items():
             try:
                 if name != edit.reset:
-                    tuning.change(ctx, name, text, ref)
+                    settings.change(ctx, name, text, ref)
             except SettingError:
                 bad.append(name)
         if bad or stale:
             raise _RefusedError(bad, stale)
         if edit.reset:
-            tuning.reset(ctx, edit.reset, ref)
+            settings.reset(ctx, edit.reset, ref)
 
 
 def _stale(edit: _Edit, now: dict[str, str]) -> list[str]:
@@ -133,7 +134,7 @@ def _named(visit: Visit, ref: str) -> Channel | None:
 
 
 def _values(ctx: Context, here: Channel | None) -> dict[str, str]:
-    values = tuning.values(ctx, here.ref if here else None)
+    values = settings.values(ctx, here.ref if here else None)
     return {name: _spelt(value) for name, value in values.items()}
 
 
@@ -149,7 +150,7 @@ def _form(visit: Visit, here: Channel | None, changed: dict[str, str]) -> dict[s
         "rules": RULES,
         "typed": now | changed,
         "was": now,
-        "chosen": tuning.chosen(ctx, here.id if here else 0),
+        "chosen": settings.chosen(ctx, here.id if here else 0),
         "refused": [],
         "stale": [],
         "takes": lambda name: _takes(name, visit.say),
@@ -175,5 +176,5 @@ def _takes(name: str, say: Voice) -> str:
 
 def _progress(ctx: Context) -> dict[str, object]:
     waiting = vectors.backlog(ctx)
-    total = max(browsing.page(ctx, "all", Filters(), limit=0, offset=0).total, waiting)
+    total = max(browse.page(ctx, "all", Filters(), limit=0, offset=0).total, waiting)
     return {"model": ctx.settings().embedding_model, "read": total - waiting, "total": total}

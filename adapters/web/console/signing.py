@@ -7,7 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from adapters.web.console import pages, site
 from adapters.web.console.visits import SignedForm, UnsignedForm
-from memory_core import passes
+from memory_core.admin import sign_in as admin_sign_in
 
 router = APIRouter()
 
@@ -20,7 +20,7 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 def offer(request: Request, link: str = "") -> Response:
     """It spends nothing, since a chat's preview of the link comes here too."""
     reception = site.reception(request)
-    holder = passes.holder(reception.runtime.db, link, "link") if link else None
+    holder = admin_sign_in.holder(reception.runtime.db, link, "link") if link else None
     if holder is None:
         return pages.bare(request, "sign_in", link="", spent=bool(link))
     return pages.bare(request, "sign_in", link=link, name=reception.name(holder))
@@ -29,11 +29,11 @@ def offer(request: Request, link: str = "") -> Response:
 @router.post("/sign-in")
 def sign_in(request: Request, form: UnsignedForm) -> Response:
     db = site.reception(request).runtime.db
-    if (secret := db.retrying(passes.spend, db, form["link"])) is None:
+    if (secret := db.retrying(admin_sign_in.spend, db, form["link"])) is None:
         return pages.bare(request, "sign_in", 401, link="", spent=True)
     if earlier := request.cookies.get(site.SESSION):
-        db.retrying(passes.end, db, earlier)
-    response, seconds = site.redirect(request, "/"), int(passes.SESSION_LIFE.total_seconds())
+        db.retrying(admin_sign_in.end, db, earlier)
+    response, seconds = site.redirect(request, "/"), int(admin_sign_in.SESSION_LIFE.total_seconds())
     site.set_cookie(request, response, site.SESSION, secret, seconds)
     return response
 
@@ -41,7 +41,7 @@ def sign_in(request: Request, form: UnsignedForm) -> Response:
 @router.post("/sign-out")
 def sign_out(request: Request, _form: SignedForm) -> Response:
     db = site.reception(request).runtime.db
-    db.retrying(passes.end, db, request.cookies[site.SESSION])
+    db.retrying(admin_sign_in.end, db, request.cookies[site.SESSION])
     response = site.redirect(request, "/sign-in", done="signed_out")
     site.set_cookie(request, response, site.SESSION, "", 0)
     return response

@@ -9,7 +9,7 @@ from adapters.web.console import activity, pages, tiles
 from adapters.web.console.activity import Span, Unit
 from adapters.web.console.visits import Visitor
 from bot.locales import Voice
-from memory_core import browsing, reading
+from memory_core.memories import browse, read
 
 router = APIRouter()
 
@@ -17,14 +17,14 @@ router = APIRouter()
 @router.get("/statistics")
 def show(visit: Visitor, span: Span | None = None) -> Response:
     ctx, today = visit.ctx, visit.ctx.zone().today()
-    days = browsing.by_day(ctx)
+    days = browse.by_day(ctx)
     span = span or activity.fitting(days, today)
     unit, bars = activity.bars(days, span, today)
     return pages.render(
         visit,
         "statistics",
-        stats=reading.stats(ctx),
-        most_read=tiles.of(visit, browsing.most_read(ctx, 10)),
+        stats=read.stats(ctx),
+        most_read=tiles.of(visit, browse.most_read(ctx, 10)),
         span=span,
         bars=bars,
         period=partial(_period, visit.say, unit),

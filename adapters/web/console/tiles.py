@@ -7,8 +7,7 @@ from adapters.web.console.visits import Visit
 from bot import cards
 from bot.replies import Link
 from memory_core.access import Channel
-from memory_core.model import Memory, is_imported_message
-from memory_core.store.memories import Stored
+from memory_core.model import Memory, Stored, is_imported_message
 
 
 @dataclass(frozen=True, slots=True)

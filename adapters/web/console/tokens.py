@@ -6,9 +6,9 @@ from fastapi import APIRouter, Response
 
 from adapters.web.console import pages, site
 from adapters.web.console.visits import Poster, SignedForm, Visit, Visitor
-from memory_core import granting
+from memory_core.admin import tokens
 from memory_core.errors import InvalidInputError
-from memory_core.store.tokens import TokenScope
+from memory_core.store.admin.tokens import TokenScope
 
 router = APIRouter(prefix="/settings/tokens")
 
@@ -23,7 +23,7 @@ def create(visit: Poster, form: SignedForm) -> Response:
     ctx, channels = visit.ctx, form.all("channel")
     scope: TokenScope = next((one for one in get_args(TokenScope) if one == form["scope"]), "read")
     try:
-        secret = ctx.db.retrying(granting.issue, ctx, form["name"], scope, channels)
+        secret = ctx.db.retrying(tokens.issue_for_agent, ctx, form["name"], scope, channels)
     except InvalidInputError as error:
         problem = "bad_channel" if error.field == "channel" else "bad_name"
         if (error.field, error.problem) == ("name", "range"):
@@ -35,15 +35,15 @@ def create(visit: Poster, form: SignedForm) -> Response:
 
 @router.post("/{token_id}/revoke")
 def revoke(visit: Poster, token_id: int) -> Response:
-    visit.ctx.db.retrying(granting.revoke, visit.ctx, token_id)
+    visit.ctx.db.retrying(tokens.revoke_if_managed, visit.ctx, token_id)
     return site.redirect(visit.request, "/settings/tokens", done="revoked")
 
 
 def _values(visit: Visit, **more: object) -> dict[str, object]:
     return {
-        "tokens": granting.listed(visit.ctx),
+        "tokens": tokens.managed(visit.ctx),
         "scopes": get_args(TokenScope),
-        "grantable": granting.grantable(visit.ctx),
+        "grantable": tokens.grantable_channels(visit.ctx),
         "channels": {channel.ref: channel for channel in visit.ctx.visible_channels().values()},
         "typed": {"name": "", "scope": "write", "channels": []},
         "problem": "",

@@ -11,10 +11,10 @@ from starlette.datastructures import UploadFile
 from adapters.web import downloads, uploads
 from adapters.web.console import mishaps, pages, visits
 from adapters.web.console.visits import Form, Visit, Visitor
-from memory_core import tuning
+from memory_core.admin import settings
 from memory_core.errors import InvalidInputError, NotAllowedError, TokenScopeError
-from memory_core.transfer import importing
 from memory_core.transfer.formats import Options
+from memory_core.transfer.import_file import import_path
 
 router = APIRouter(prefix="/settings/data")
 
@@ -37,7 +37,7 @@ async def import_file(request: Request) -> Response:
     """Only an admin's upload is read at all, so the form's token is checked last."""
     visits.require_same_origin(request)
     visit = await run_in_threadpool(visits.visit, request)
-    tuning.require_admin(visit.ctx)
+    settings.require_admin(visit.ctx)
     within = visits.limited(request, visit.ctx.config.import_max_bytes)
     async with within.form(max_files=1, max_fields=10) as data:
         form, file = Form(data), data.get("file")
@@ -57,7 +57,7 @@ def _take(visit: Visit, form: Form, path: Path) -> Response:
     )
     formats, dry = visit.request.app.state.formats, bool(form["dry_run"])
     try:
-        report = importing.import_path(visit.ctx, path, formats, options=options, dry_run=dry)
+        report = import_path(visit.ctx, path, formats, options=options, dry_run=dry)
     except NotAllowedError as error:
         return _refused(visit, mishaps.explain(error, visit.say))
     except (InvalidInputError, TokenScopeError) as error:

@@ -13,11 +13,12 @@ from starlette.datastructures import FormData
 from adapters.web import bodies
 from adapters.web.console import site
 from bot.locales import Voice
-from memory_core import access, tuning
+from memory_core import access
 from memory_core.access import Channel
+from memory_core.admin import settings
 from memory_core.context import Context
 from memory_core.errors import InvalidInputError, RelembraError
-from memory_core.store.passes import Holder
+from memory_core.store.admin.sign_in import Holder
 
 _MOST_FIELDS = 2000
 
@@ -144,7 +145,7 @@ Poster = Annotated[Visit, Depends(_poster)]
 
 
 def _admin(admitted: Visitor) -> Visit:
-    tuning.require_admin(admitted.ctx)
+    settings.require_admin(admitted.ctx)
     return admitted
 
 

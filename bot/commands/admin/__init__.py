@@ -5,7 +5,7 @@ from bot.commands.admin import backfill, blocking, erasing, opening
 from bot.commands.spec import Param, Spec, Suggestions, Verb
 from bot.failures import UsageError
 from bot.replies import Reply
-from memory_core.search.terms import fold
+from memory_core.text.terms import fold
 
 _VERBS = (*backfill.VERBS, *opening.VERBS, *erasing.VERBS, *blocking.VERBS)
 

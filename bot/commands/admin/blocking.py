@@ -12,10 +12,11 @@ from bot.commands.spec import Buttons, Verb
 from bot.failures import UsageError
 from bot.locales import Voice
 from bot.replies import Button, Reply
-from memory_core import restricting, reverting
-from memory_core.reverting import Reversal
-from memory_core.search.excerpts import shorten
-from memory_core.store import directory, people
+from memory_core.admin import blocks
+from memory_core.privacy import rollback
+from memory_core.privacy.rollback import Reversal
+from memory_core.store.chat import directory
+from memory_core.text.excerpts import shorten
 
 # A name may have spaces, so what follows it is a date only after a keyword, or if it looks one.
 _DATED = re.compile(
@@ -41,14 +42,14 @@ def _run(call: Call, text: str) -> Reply:
 
 def _block(call: Call, person: Person, since: datetime | None) -> Reply:
     say = call.say
-    is_new = restricting.block(call.ctx, person.identity)
+    is_new = blocks.block(call.ctx, person.identity)
     told = say("block.done" if is_new else "block.already", name=person.name)
     with call.ctx.read() as connection:
         actor_id = directory.find_actor(connection, call.ctx.workspace_id, person.identity)
     unblock = _unblock_button(say, actor_id or 0, person.name)
     if since is None:
         return Reply(told, note=say("block.how_to_revert", id=person.identity), buttons=(unblock,))
-    found = _lines(reverting.preview(call.ctx, person.identity, since), say)
+    found = _lines(rollback.preview(call.ctx, person.identity, since), say)
     action = f"revert-person:{actor_id}:{max(int(since.timestamp()), 0)}"
     question = say("revert.sure", date=_moment(call, since))
     return Reply(
@@ -60,13 +61,13 @@ def _block(call: Call, person: Person, since: datetime | None) -> Reply:
 
 def _revert(call: Call, actor_id: int, second: int) -> Reply:
     person, since = _pressed(call, actor_id), _at(second)
-    done = reverting.revert(call.ctx, person.identity, since)
+    done = rollback.revert(call.ctx, person.identity, since)
     told = call.say("revert.done", name=person.name, date=_moment(call, since))
     return Reply("\n".join([told, *_lines(done, call.say)]), in_place=True)
 
 
 def _unblock(call: Call, person: Person) -> Reply:
-    ended = restricting.unblock(call.ctx, person.identity)
+    ended = blocks.unblock(call.ctx, person.identity)
     call.ctx.db.after_commit(call.desk.wake)
     return Reply(call.say(f"block.ended_{ended}" if ended else "block.was_free", name=person.name))
 
@@ -77,7 +78,7 @@ def _run_unblock(call: Call, text: str) -> Reply:
 
 
 def _list(call: Call) -> Reply:
-    say, found = call.say, restricting.listed(call.ctx)
+    say, found = call.say, blocks.listed(call.ctx)
     lines = [
         say(
             f"block.{one.kind}",
@@ -94,9 +95,9 @@ def _list(call: Call) -> Reply:
 
 
 def _pressed(call: Call, actor_id: int) -> Person:
-    restricting.require_admin(call.ctx)
+    blocks.require_admin(call.ctx)
     with call.ctx.read() as connection:
-        actor = people.by_id(connection, call.ctx.workspace_id, actor_id)
+        actor = directory.actor_by_id(connection, call.ctx.workspace_id, actor_id)
     if actor is None:
         raise UsageError("error.unknown_button")
     return arguments.identified(call, actor.identity)

@@ -6,8 +6,8 @@ from bot.commands.admin import places
 from bot.commands.spec import Buttons, Verb
 from bot.failures import UsageError
 from bot.replies import Reply
-from memory_core.erasing import subjects
-from memory_core.store import directory, people
+from memory_core.privacy import subjects
+from memory_core.store.chat import directory
 
 
 def _ask(call: Call, text: str) -> Reply:
@@ -47,7 +47,7 @@ def _erase_person(call: Call, actor_id: int, anonymise: int) -> Reply:
     if not call.is_admin:
         raise UsageError("admin.only")
     with call.ctx.read() as connection:
-        actor = people.by_id(connection, call.ctx.workspace_id, actor_id)
+        actor = directory.actor_by_id(connection, call.ctx.workspace_id, actor_id)
     if actor is None:
         raise UsageError("error.unknown_button")
     subject = subjects.person(call.ctx, actor.identity)

@@ -7,8 +7,8 @@ from bot.commands.spec import Buttons, Verb
 from bot.events import Place
 from bot.failures import UsageError
 from bot.replies import Button, Reply, Target
-from memory_core import opening
 from memory_core.access import Channel
+from memory_core.admin import open_channels
 
 
 def _ask(call: Call, text: str) -> Reply:
@@ -16,7 +16,7 @@ def _ask(call: Call, text: str) -> Reply:
     if reply := _nothing_to_open(call, channel):
         return reply
     return Reply(
-        say("opening.sure", channel=channel.name, count=opening.count(call.ctx, channel)),
+        say("opening.sure", channel=channel.name, count=open_channels.count(call.ctx, channel)),
         note=say("opening.what_stays"),
         buttons=(
             Button(say("button.open_channel"), f"open-channel:{channel.id}", "danger"),
@@ -38,7 +38,7 @@ def _close(call: Call, text: str) -> Reply:
     channel = _named(call, text)
     if not channel.is_private:
         # Or it would still be open if it were made private again.
-        opening.set_opened(call.ctx, channel, opened=False)
+        open_channels.set_opened(call.ctx, channel, opened=False)
         return Reply(call.say("opening.public", channel=channel.name))
     return _change(call, channel, opened=False)
 
@@ -62,7 +62,7 @@ def _change(call: Call, channel: Channel, *, opened: bool) -> Reply:
     say, desk, where = call.say, call.desk, _where_to_tell(call, channel)
     deed = "opened" if opened else "closed"
     with call.ctx.write():
-        if not opening.set_opened(call.ctx, channel, opened=opened):
+        if not open_channels.set_opened(call.ctx, channel, opened=opened):
             key = "opening.already_open" if opened else "opening.already_closed"
             return Reply(say(key, channel=channel.name))
         if where:

@@ -5,8 +5,8 @@ import re
 from bot.calls import Call
 from bot.commands import arguments
 from bot.failures import UsageError
-from memory_core import opening
 from memory_core.access import Channel
+from memory_core.admin import open_channels
 
 _CHANNEL = re.compile(arguments.CHANNEL)
 
@@ -22,7 +22,7 @@ def split(call: Call, text: str) -> tuple[Channel, str]:
 def by_name(call: Call, typed: str) -> Channel:
     """Of several with one name, this platform's, and then the one that is still in use."""
     named = arguments.channels_named(call, typed)
-    found = [one for one in named if opening.is_inside(call.ctx, one.id)]
+    found = [one for one in named if open_channels.is_inside(call.ctx, one.id)]
     if not found:
         raise UsageError("opening.insiders_only")
     if len(found) > 1:
@@ -37,6 +37,6 @@ def by_id(call: Call, channel_id: int) -> Channel:
     if not call.is_admin:
         raise UsageError("admin.only")
     channel = call.visible_channels().get(channel_id)
-    if channel is None or not opening.is_inside(call.ctx, channel_id):
+    if channel is None or not open_channels.is_inside(call.ctx, channel_id):
         raise UsageError("opening.insiders_only")
     return channel

@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from memory_core.adding import Past
 from memory_core.context import Context
+from memory_core.memories.insert import Past
 from memory_core.model import Draft
-from memory_core.store.staging import Fields
+from memory_core.store.transfer.scratch import Fields
 from memory_core.transfer.exports import matching
-from memory_core.transfer.exports.reading import Export
+from memory_core.transfer.exports.parse import Export
 from memory_core.transfer.formats import Run
-from memory_core.transfer.importers import intake
-from memory_core.transfer.importers.placing import Whence
+from memory_core.transfer.importers import write
+from memory_core.transfer.importers.channels import Whence
 from memory_core.transfer.importers.rows import Row
 
 _DRAFTED = [name for name in Draft.__slots__ if name != "channel"]
@@ -23,7 +23,7 @@ def load(run: Run, export: Export) -> None:
         for row in export.rows("channels")
     }
     rows = (row | {"row": number} for number, row in export.stage.by_parent("memories"))
-    with intake.opened(run, "relembra") as taking:
+    with write.opened(run, "relembra") as taking:
         for batch in matching.batches(rows):
             held, purged = _known(run.ctx, batch)
             for row in batch:

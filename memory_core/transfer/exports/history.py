@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from memory_core.hebbian import fixes as fixing
-from memory_core.search import terms
-from memory_core.store import dumping, fixes, loading
+from memory_core.hebbian.learn import fixes as fixing
 from memory_core.store.database import Connection
-from memory_core.store.staging import Fields
+from memory_core.store.graph import fixes
+from memory_core.store.transfer import dump, load
+from memory_core.store.transfer.scratch import Fields
+from memory_core.text import terms
 from memory_core.transfer.exports import sections as s
 from memory_core.transfer.exports.matching import batches
 from memory_core.transfer.exports.session import Session
@@ -68,13 +69,13 @@ class History:
 
     def _write_transcripts(self, batch: Sequence[Fields], connection: Connection) -> None:
         """Where the message is known and its text is not, that was purged or has expired."""
-        seen = loading.gone(connection, [(row["channel_id"], row["message_id"]) for row in batch])
+        seen = load.gone(connection, [(row["channel_id"], row["message_id"]) for row in batch])
         new = [row for row in batch if (row["channel_id"], row["message_id"]) not in seen]
-        loading.add(connection, self._session.here, "transcripts", new)
+        load.add(connection, self._session.here, "transcripts", new)
 
     def _write_offers(self, batch: Sequence[Fields], connection: Connection) -> None:
         placed = [row for row in self._session.threaded(connection, batch) if row["thread_id"]]
-        loading.add(connection, self._session.here, "offers", placed)
+        load.add(connection, self._session.here, "offers", placed)
 
     def _deeds(self, section: str) -> Iterator[Fields]:
         """What belongs to a memory that was here before is this workspace's to say."""
@@ -95,7 +96,7 @@ class History:
 
         if self._export.sizes[section]:
             with session.ctx.read() as connection:
-                for known in map(name, dumping.rows(connection, session.here, section)):
+                for known in map(name, dump.rows(connection, session.here, section)):
                     stage.note(known, (stage.noted(known) or 0) + 1)
         for row in rows:
             if left := stage.noted(name(row)):
@@ -120,7 +121,7 @@ class History:
                     for part in self._export.stage.under(section, row["row"])
                     if not self._joining.bar(part["channel"], [part.get("actor")], row["at"])
                 ]
-                loading.add(connection, here, section, parts)
+                load.add(connection, here, section, parts)
 
     def _new_events(self) -> Iterator[Fields]:
         for row in self._new("events", self._events()):

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from memory_core import adding
-from memory_core.store import loading, memories
+from memory_core.memories import insert
 from memory_core.store.database import Connection
-from memory_core.store.loading import Held
-from memory_core.store.staging import Fields
-from memory_core.transfer.exports.checking import live_key
-from memory_core.transfer.exports.joining import UNREADABLE, Joining
-from memory_core.transfer.exports.reading import Export
+from memory_core.store.memory import memories
+from memory_core.store.transfer import load
+from memory_core.store.transfer.load import Held
+from memory_core.store.transfer.scratch import Fields
+from memory_core.transfer.exports.directory import UNREADABLE, Joining
+from memory_core.transfer.exports.parse import Export
+from memory_core.transfer.exports.validate import live_key
 from memory_core.transfer.formats import Outcome, Run
 
 # Few enough that the workspace's other writers never wait long for their turn.
@@ -114,7 +115,7 @@ class Matcher:
     def _against(self, row: Fields, held: Held, *, barred: bool) -> Fate:
         """The file's text is taken only if its history passes through the version that is here."""
         follows = any(
-            (old["version"], old["updated_at"], adding.digest(old["content"]))
+            (old["version"], old["updated_at"], insert.digest(old["content"]))
             == (held.version, held.updated_at, held.digest)
             for old in self._stage.under("versions", row["id"])
         )
@@ -122,7 +123,7 @@ class Matcher:
         advances = follows and same_place and not (barred or held.forgotten_at or self._bar(row))
         there = (row["proposed"], row["replaced_by"] is None, row["forgotten_at"] is None)
         here = (held.proposed, held.replaced_by is None, held.forgotten_at is None)
-        if there != here or not (advances or adding.digest(row["content"]) == held.digest):
+        if there != here or not (advances or insert.digest(row["content"]) == held.digest):
             self._run.tally.warn(_DIFFERS)
         return Fate("updated" if advances else "unchanged", held)
 
@@ -130,7 +131,7 @@ class Matcher:
         place = self._joining.channel_ids.get(row["channel"])
         return (
             place,
-            adding.digest(row["content"]),
+            insert.digest(row["content"]),
             row["proposed"],
             row["key"] or row["created_at"],
         )
@@ -140,8 +141,8 @@ class Matcher:
     ) -> dict[tuple[object, ...], list[Held]]:
         """Two workspaces that kept the same message or note gave it a uid each."""
         found: dict[tuple[object, ...], list[Held]] = {}
-        digests = {adding.digest(row["content"]) for row in rows}
-        for one in loading.held(connection, self._here, "digest", digests):
+        digests = {insert.digest(row["content"]) for row in rows}
+        for one in load.held(connection, self._here, "digest", digests):
             if not (self._stage.noted(("uid", one.uid)) or self._stage.noted(("twin", one.id))):
                 likeness = (one.channel_id, one.digest, one.proposed, one.key or one.created_at)
                 found.setdefault(likeness, []).append(one)
@@ -154,7 +155,7 @@ class Matcher:
             for source in self._stage.under("sources", row["id"])
             if source["channel"] in self._joining.channel_ids
         ]
-        gone = loading.gone(connection, [place for place, _ in sources])
+        gone = load.gone(connection, [place for place, _ in sources])
         return {
             source["memory_id"]
             for place, source in sources
@@ -190,8 +191,8 @@ def known(
 ) -> tuple[dict[str, Held], dict[str, int]]:
     """By uid, those of the rows' memories that are here, and the ids of those that were."""
     uids = [row["uid"] for row in rows]
-    held = {one.uid: one for one in loading.held(connection, workspace_id, "uid", uids)}
-    return held, loading.purged(connection, workspace_id, uids)
+    held = {one.uid: one for one in load.held(connection, workspace_id, "uid", uids)}
+    return held, load.purged(connection, workspace_id, uids)
 
 
 def batches(rows: Iterable[Fields]) -> Iterator[list[Fields]]:

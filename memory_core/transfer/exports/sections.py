@@ -19,15 +19,15 @@ from pydantic import (
     model_validator,
 )
 
-from memory_core import drafts, settings
+from memory_core import settings, validation
 from memory_core.access import ChannelState
-from memory_core.hebbian.keys import KINDS
+from memory_core.hebbian.graph.keys import KINDS
 from memory_core.model import Origin
 from memory_core.redaction import redact
-from memory_core.store.events import Verb
-from memory_core.store.offers import OfferState
-from memory_core.store.restrictions import Kind
-from memory_core.store.threads import ThreadKind
+from memory_core.store.admin.restrictions import Kind
+from memory_core.store.chat.offers import OfferState
+from memory_core.store.chat.threads import ThreadKind
+from memory_core.store.graph.events import Verb
 
 NAME, VERSION = "relembra", 1
 
@@ -55,7 +55,7 @@ def _spelt_out(value: object) -> object:
 
 
 def _moment(value: datetime) -> datetime:
-    return drafts.moment("A time", value)
+    return validation.moment("A time", value)
 
 
 def _event_items(verb: str, items: list[tuple[str, str]]) -> None:
@@ -68,7 +68,7 @@ def _event_items(verb: str, items: list[tuple[str, str]]) -> None:
             raise ValueError("a memory among items goes by its id")
 
 
-_MB = drafts.MAX_CONTENT_BYTES
+_MB = validation.MAX_CONTENT_BYTES
 
 Time = Annotated[AwareDatetime, BeforeValidator(_spelt_out), AfterValidator(_moment)]
 Number = Annotated[int, Field(ge=1, le=2**40)]
@@ -85,12 +85,12 @@ Id200 = Annotated[str, Field(max_length=200)]
 Category = Annotated[str, Field(min_length=1, max_length=50), _masked(50)]
 Word = Annotated[str, Field(min_length=1, max_length=100), _masked(100)]
 Name = Annotated[str, Field(max_length=200), _masked(200)]
-Title = Annotated[str, Field(max_length=drafts.MAX_TITLE), _masked(drafts.MAX_TITLE)]
+Title = Annotated[str, Field(max_length=validation.MAX_TITLE), _masked(validation.MAX_TITLE)]
 Path = Annotated[str, Field(max_length=1000), _masked(1000)]
 Text = Annotated[str, Field(max_length=2 * _MB), _masked(2 * _MB)]
 Content = Annotated[Text, Field(min_length=1)]
 Permalink = Annotated[str, Field(max_length=500, pattern=r"^https?://[^\s<>|]+$"), _masked(500)]
-Tags = Annotated[list[Word], Field(max_length=drafts.MAX_TAGS)]
+Tags = Annotated[list[Word], Field(max_length=validation.MAX_TAGS)]
 
 
 class Row(BaseModel):
@@ -167,7 +167,9 @@ class _Edition(Row):
     category: Category
     tags: Tags
     source_agent: Name
-    relevance_score: Annotated[float, Field(ge=drafts.MIN_RELEVANCE, le=drafts.MAX_RELEVANCE)]
+    relevance_score: Annotated[
+        float, Field(ge=validation.MIN_RELEVANCE, le=validation.MAX_RELEVANCE)
+    ]
     origin: Origin
     editor: ActorRef
     thread: Id200 | None = None

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from memory_core.errors import DatabaseError
-from memory_core.store import erasures, loading, restores
+from memory_core.store.admin import restrictions
 from memory_core.store.database import Connection
-from memory_core.store.staging import Fields
-from memory_core.transfer.exports.joining import Joining
+from memory_core.store.transfer import imports, load
+from memory_core.store.transfer.scratch import Fields
+from memory_core.transfer.exports.directory import Joining
 from memory_core.transfer.exports.matching import Matcher, batches
-from memory_core.transfer.exports.reading import Export
+from memory_core.transfer.exports.parse import Export
 from memory_core.transfer.formats import Run
 
 T = TypeVar("T")
@@ -20,7 +21,7 @@ class Session:
     """Once made, it has matched every memory and, unless dry, written channels and people."""
 
     joining: Joining
-    restore: restores.Restore
+    restore: imports.Restore
 
     def __init__(self, run: Run, export: Export) -> None:
         self.run, self.ctx, self.here, self.export = run, run.ctx, run.ctx.workspace_id, export
@@ -39,11 +40,11 @@ class Session:
     def add(self, table: str, rows: Iterable[Fields]) -> None:
         """Write rows that have their columns, a batch a transaction."""
         for batch in batches(rows):
-            self.write(lambda db: loading.add(db, self.here, table, self.threaded(db, batch)))  # noqa: B023
+            self.write(lambda db: load.add(db, self.here, table, self.threaded(db, batch)))  # noqa: B023
 
     def threaded(self, connection: Connection, rows: Sequence[Fields]) -> list[Fields]:
         places = [(row.get("channel_id", 0), row.get("thread", "")) for row in rows]
-        ids = loading.thread_ids(connection, self.here, [place for place in places if place[1]])
+        ids = load.thread_ids(connection, self.here, [place for place in places if place[1]])
         return [row | {"thread_id": ids.get(at)} for row, at in zip(rows, places, strict=True)]
 
     def id_here(self, memory_id: int | None) -> int | None:
@@ -73,32 +74,32 @@ class Session:
 
     def _begin(self) -> None:
         with self.ctx.read() if self.run.dry else self.ctx.write() as connection:
-            begun = restores.find(connection, self.here, self.export.digest)
+            begun = imports.find_restore(connection, self.here, self.export.digest)
             self.resumed = begun is not None
-            self.restore = begun or restores.fresh(connection, self.here)
+            self.restore = begun or imports.new_restore(connection, self.here)
             empty = self.restore.into_empty
             self.joining = Joining(self.ctx, connection, self.export, into_empty=empty)
-            self._last_purge = restores.last_purge(connection, self.here)
+            self._last_purge = imports.last_purge(connection, self.here)
             if not self.run.dry:
                 self.joining.write(connection)
                 every = range(1, self.export.last_id + 1)
                 self.restore = self._claim(connection, every if empty else None)
 
-    def _claim(self, connection: Connection, ids: range | None) -> restores.Restore:
+    def _claim(self, connection: Connection, ids: range | None) -> imports.Restore:
         restore = self.restore
         if ids is not None:
-            restore = restores.set_aside(connection, self.here, restore, ids)
-        restores.claim(connection, self.here, self.export.digest, restore, self._holder)
+            restore = imports.set_aside(connection, self.here, restore, ids)
+        imports.claim_restore(connection, self.here, self.export.digest, restore, self._holder)
         return restore
 
     def _write(self, work: Callable[[Connection], T]) -> tuple[T, int]:
         with self.ctx.write() as connection:
             now = (
-                restores.last_purge(connection, self.here),
-                erasures.horizons(connection, self.here),
+                imports.last_purge(connection, self.here),
+                restrictions.horizons(connection, self.here),
             )
             if now != (self._last_purge, self.joining.horizons):
                 raise DatabaseError("Something was purged or erased here during the import.")
-            if restores.holder(connection, self.here, self.export.digest) != self._holder:
+            if imports.restore_holder(connection, self.here, self.export.digest) != self._holder:
                 raise DatabaseError("Another import of an export has taken this workspace over.")
-            return work(connection), restores.last_purge(connection, self.here)
+            return work(connection), imports.last_purge(connection, self.here)

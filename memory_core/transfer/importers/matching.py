@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memory_core import adding, drafts
+from memory_core import validation
 from memory_core.context import Context
-from memory_core.model import Draft
-from memory_core.store import arrivals, erasures, loading, memories
+from memory_core.memories import insert
+from memory_core.model import Draft, Stored
+from memory_core.store.admin import restrictions
 from memory_core.store.database import Connection
-from memory_core.store.memories import Stored
-from memory_core.store.scratch import Seen
+from memory_core.store.memory import memories
+from memory_core.store.transfer import imports, load
+from memory_core.store.transfer.scratch import Seen
 from memory_core.transfer.formats import Outcome
-from memory_core.transfer.importers import standing, values
-from memory_core.transfer.importers.placing import Places
+from memory_core.transfer.importers import decision_validity, values
+from memory_core.transfer.importers.channels import Places
 from memory_core.transfer.importers.rows import Entry, Exported, Reading, checksum
 
 _GONE = "it has changed, but its memory was forgotten, replaced or marked as outdated here"
@@ -56,18 +58,18 @@ class Matcher:
         self._scope = ctx.scope(connection)
         names = [name for entry in batch for name in (entry.identity, entry.wording)]
         names += [entry.literal.wording for entry in batch if entry.literal]
-        self._arrived = arrivals.find(connection, here, names)
+        self._arrived = imports.find_arrivals(connection, here, names)
         refs = {draft.channel for draft in written}
         self._channels = {ref: places.find(connection, ref) for ref in refs}
         channel_ids = [number for number in self._channels.values() if number is not None]
         keys = [draft.key for draft in written if draft.key]
         self._keys = memories.keys_in_use(connection, here, channel_ids, keys)
-        digests = list({adding.digest(draft.content) for draft in written})
-        self._twins = arrivals.twins(connection, here, self._scope, digests, up_to=up_to)
+        digests = list({insert.digest(draft.content) for draft in written})
+        self._twins = imports.twins(connection, here, self._scope, digests, up_to=up_to)
         uids = [entry.exported.uid for entry in batch if entry.exported and entry.exported.uid]
-        self._ids = {one.uid: one.id for one in loading.held(connection, here, "uid", uids)}
-        self._purged = loading.purged(connection, here, uids)
-        self._erased = erasures.horizons(connection, here).channels
+        self._ids = {one.uid: one.id for one in load.held(connection, here, "uid", uids)}
+        self._purged = load.purged(connection, here, uids)
+        self._erased = restrictions.horizons(connection, here).channels
 
     def fate_of(self, entry: Entry) -> Fate:
         fate = self._met_before(entry) or self._come_home(entry) or self._was_erased(entry)
@@ -97,17 +99,17 @@ class Matcher:
         """The row has not changed, so a field that was corrected here stays as it is."""
         if (stored := self._changeable(memory_id)) is None:
             return Fate(entry, "unchanged", memory_id)
-        held = drafts.changeable(stored.memory)
+        held = validation.changeable(stored.memory)
         corrected = {
             name: held[name]
-            for name, value in drafts.changeable(literal.draft).items()
+            for name, value in validation.changeable(literal.draft).items()
             if value is not None and _read(value) != _read(held[name])
         }
         return self._over(replace(entry, draft=replace(entry.draft, **corrected)), stored)
 
     def _changeable(self, memory_id: int) -> Stored | None:
         stored = memories.fetch(self._connection, self._ctx.workspace_id, self._scope, memory_id)
-        return None if stored is None or standing.is_held_back_here(stored) else stored
+        return None if stored is None or decision_validity.is_held_back_here(stored) else stored
 
     def _come_home(self, entry: Entry) -> Fate | None:
         """An exported note finds its own memory, and never undoes what was done to that since."""
@@ -135,7 +137,7 @@ class Matcher:
         if was.uid or stored is None:
             return stored
         history = memories.history(self._connection, here, memory_id)
-        editions = ((one.version, adding.digest(one.content)[:12]) for one in history)
+        editions = ((one.version, insert.digest(one.content)[:12]) for one in history)
         is_same = stored.memory.created_at == entry.draft.created_at
         return stored if is_same and (was.version, was.checksum) in editions else None
 
@@ -157,7 +159,7 @@ class Matcher:
             ):
                 return Fate(entry, "unchanged", holder.memory.id)
         elif not draft.key and entry.state in (None, "accepted"):
-            for twin in self._twins.get((channel_id, adding.digest(draft.content)), ()):
+            for twin in self._twins.get((channel_id, insert.digest(draft.content)), ()):
                 if draft.source_agent in (None, twin.source_agent) and self._is_free(twin.id):
                     return Fate(entry, "unchanged", twin.id)
         return None
@@ -171,7 +173,7 @@ class Matcher:
         memory = stored.memory
         if entry.draft.key not in (None, memory.key) and not self._may_take_key(entry.draft):
             entry = _keyless(entry)
-        wanted = drafts.changeable(entry.draft).items()
+        wanted = validation.changeable(entry.draft).items()
         if all(one is None or _read(one) == _read(getattr(memory, name)) for name, one in wanted):
             return Fate(entry, "unchanged", memory.id)
         return Fate(entry, "updated", memory.id, stored)

@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from memory_core.adding import Past
+from memory_core.memories.insert import Past
 from memory_core.model import Draft
 from memory_core.transfer.formats import BrokenFileError, Format, Run
-from memory_core.transfer.importers import front_matter, intake, records, values
+from memory_core.transfer.importers import front_matter, json_rows, values, write
 from memory_core.transfer.importers.dates import Dates
-from memory_core.transfer.importers.records import Record
+from memory_core.transfer.importers.json_rows import Record
 from memory_core.transfer.importers.rows import Row
 
 _DEFAULT_TOP_K = 20
@@ -35,12 +35,12 @@ class _Census:
 
 
 def _is_mem0s(path: Path) -> bool:
-    rows = (row for file in _files(path)[:1] for row in records.glance(file))
+    rows = (row for file in _files(path)[:1] for row in json_rows.glance(file))
     return any(isinstance(row.get("memory"), str) for row in rows)
 
 
 def _is_openmemorys(path: Path) -> bool:
-    rows = (row for file in _backup(path) for row in records.glance(file))
+    rows = (row for file in _backup(path) for row in json_rows.glance(file))
     return any({"content", "state"} <= row.keys() and "memory_key" not in row for row in rows)
 
 
@@ -89,11 +89,11 @@ def _load(run: Run, source: str, files: list[Path], text_field: str) -> _Census:
         raise BrokenFileError(run.path.name, f"the folder holds no JSON file of {source}'s")
 
     def rows(on_page: Callable[[dict[str, Any]], object] = bool) -> Iterator[Record]:
-        return (record for file in files for record in records.read(file, on_page))
+        return (record for file in files for record in json_rows.read(file, on_page))
 
     census = _Census()
     dates = Dates(run, lambda: (one.fields.get(name) for one in rows() for name in _DATES))
-    with intake.opened(run, source) as taking:
+    with write.opened(run, source) as taking:
         for record in rows(census.note_page):
             census.rows += text_field in record.fields
             taking.take(record.place, partial(_row, record, text_field, run, dates, census))

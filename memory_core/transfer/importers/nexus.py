@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from memory_core.adding import Past
+from memory_core.memories.insert import Past
 from memory_core.model import Draft
-from memory_core.transfer import streams
+from memory_core.transfer import json_stream
 from memory_core.transfer.formats import BrokenFileError, Format, Run
-from memory_core.transfer.importers import front_matter, intake, records, sheets, values
+from memory_core.transfer.importers import csv_tables, front_matter, json_rows, values, write
+from memory_core.transfer.importers.channels import Whence
 from memory_core.transfer.importers.dates import Dates
-from memory_core.transfer.importers.placing import Whence
-from memory_core.transfer.importers.records import Record
+from memory_core.transfer.importers.json_rows import Record
 from memory_core.transfer.importers.rows import Row
 
 _COLUMNS = frozenset(
@@ -43,10 +43,13 @@ def recognises(path: Path) -> bool:
     file = _file_in(path)
     if file is None or file.suffix.lower() in front_matter.SUFFIXES:
         return False
-    if streams.is_json(file):
+    if json_stream.is_json(file):
         # Another program's numbered channels could not be kept private.
-        return any(_fits(row) and "channel_id" not in row for row in records.glance(file))
-    if (sheet := sheets.find(file, _is_header)) is None and file.suffix.lower() in (".csv", ".tsv"):
+        return any(_fits(row) and "channel_id" not in row for row in json_rows.glance(file))
+    if (sheet := csv_tables.find(file, _is_header)) is None and file.suffix.lower() in (
+        ".csv",
+        ".tsv",
+    ):
         raise BrokenFileError(file.name, _NO_HEADER)
     return sheet is not None
 
@@ -56,7 +59,7 @@ def load(run: Run) -> None:
     dates = Dates(run, lambda: (one.fields.get(name) for one in rows() for name in _DATES))
     workspaces: Counter[str] = Counter()
     unread: set[str] = set()
-    with intake.opened(run, "nexus") as taking:
+    with write.opened(run, "nexus") as taking:
         for record in rows():
             workspace = values.identifier(values.word(record.fields.get("workspace_id")))
             if record.fields.get("content") and (
@@ -125,11 +128,11 @@ def _require_one(run: Run, workspaces: Counter[str]) -> None:
 def _rows_of(run: Run) -> Callable[[], Iterator[Record]]:
     if (file := _file_in(run.path)) is None:
         raise BrokenFileError(run.path.name, "name the one JSON or CSV file that holds the rows")
-    if streams.is_json(file):
-        return partial(records.read, file)
-    if (sheet := sheets.find(file, _is_header)) is None:
+    if json_stream.is_json(file):
+        return partial(json_rows.read, file)
+    if (sheet := csv_tables.find(file, _is_header)) is None:
         raise BrokenFileError(file.name, _NO_HEADER)
-    return partial(sheets.read, sheets.settled(sheet, run.tally))
+    return partial(csv_tables.read, csv_tables.settled(sheet, run.tally))
 
 
 def _file_in(path: Path) -> Path | None:

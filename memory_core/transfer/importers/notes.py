@@ -10,29 +10,30 @@ from functools import cached_property, partial
 from pathlib import Path, PurePath
 from typing import Any
 
-from memory_core import drafts
-from memory_core.adding import Past
+from memory_core import validation
+from memory_core.memories.insert import Past
 from memory_core.model import Draft
-from memory_core.search.excerpts import shorten
-from memory_core.search.terms import fold
+from memory_core.text import titles
+from memory_core.text.excerpts import shorten
+from memory_core.text.terms import fold
 from memory_core.timezones import Zone
-from memory_core.transfer import scratch, streams
+from memory_core.transfer import json_stream, temp_folder
 from memory_core.transfer.formats import BrokenFileError, Format, Run
 from memory_core.transfer.importers import (
-    decisions,
+    decision_records,
     front_matter,
-    intake,
     obsidian,
     outline,
     values,
+    write,
 )
+from memory_core.transfer.importers.channels import Whence
 from memory_core.transfer.importers.dates import Dates
-from memory_core.transfer.importers.decisions import Header
+from memory_core.transfer.importers.decision_records import Header
+from memory_core.transfer.importers.decision_status import OUT_OF_FORCE, Status
+from memory_core.transfer.importers.decision_successors import MAY_SUPERSEDE, Successors
 from memory_core.transfer.importers.front_matter import SUFFIXES, Note
-from memory_core.transfer.importers.placing import Whence
 from memory_core.transfer.importers.rows import Exported, Row
-from memory_core.transfer.importers.statuses import OUT_OF_FORCE, Status
-from memory_core.transfer.importers.successors import MAY_SUPERSEDE, Successors
 
 _AUTHOR = ("source_agent", "author", "authors", "autor")
 _CREATED = ("created_at", "created", "date", "date_created", "data")
@@ -59,7 +60,7 @@ _OUT_OF_FORCE = (
 )
 _MOST_NAMED = 10
 # Its front matter does not count towards the limit on content.
-_LARGEST_FILE = drafts.MAX_CONTENT_BYTES + 100_000
+_LARGEST_FILE = validation.MAX_CONTENT_BYTES + 100_000
 
 
 def recognises(path: Path) -> bool:
@@ -67,13 +68,13 @@ def recognises(path: Path) -> bool:
         return any(map(_is_note, _walk(path)))
     if path.suffix.lower() not in ("", ".txt"):
         return _is_note(path)
-    with streams.text(path, path.name) as file:
+    with json_stream.text(path, path.name) as file:
         return bool(_MARKDOWN.match(file.read(1000)))
 
 
 def load(run: Run) -> None:
     reader, others = _Reader(run), 0
-    with intake.opened(run, "markdown") as taking:
+    with write.opened(run, "markdown") as taking:
         if not run.path.is_dir():
             try:
                 _read(run.path)
@@ -216,7 +217,7 @@ class _Reader:
 
     def _header(self, note: Note, path: Path) -> Header:
         file = PurePath(self._folder.name, path.relative_to(self._folder))
-        return decisions.read(note.fields, obsidian.visible(note.text), file)
+        return decision_records.read(note.fields, obsidian.visible(note.text), file)
 
     @cached_property
     def _successors(self) -> Successors:
@@ -292,10 +293,10 @@ def _read(path: Path) -> Note:
 
 def _text(path: Path) -> str:
     if (size := path.stat().st_size) > _LARGEST_FILE:
-        limit = drafts.MAX_CONTENT_BYTES
+        limit = validation.MAX_CONTENT_BYTES
         raise values.RowError(f"it has {size:,} bytes, and the limit for a memory is {limit:,}")
     try:
-        with streams.text(path, path.name) as file:
+        with json_stream.text(path, path.name) as file:
             return values.clean(file.read())
     except BrokenFileError as error:
         raise values.RowError(error.cause) from None
@@ -303,7 +304,7 @@ def _text(path: Path) -> str:
 
 def _root(path: Path) -> str:
     """The whole path, since many a folder has a README.md. A scratch folder's is never the same."""
-    if any(part.startswith(scratch.PREFIX) for part in path.parts):
+    if any(part.startswith(temp_folder.PREFIX) for part in path.parts):
         return path.name if path.is_dir() else ""
     return str(path if path.is_dir() else path.parent)
 
@@ -324,10 +325,10 @@ def _marked(row: Row, status: str) -> Row:
     """In the title, since every reader is shown that."""
     if not status:
         return row
-    title = row.draft.title or drafts.title_from(row.draft.content)
+    title = row.draft.title or titles.title_from(row.draft.content)
     if not title.casefold().startswith(f"[{status}]".casefold()):
         title = f"[{status}] {title}"
-    return replace(row, draft=replace(row.draft, title=shorten(title, drafts.MAX_TITLE)))
+    return replace(row, draft=replace(row.draft, title=shorten(title, validation.MAX_TITLE)))
 
 
 def _named_date(path: Path, zone: Zone) -> datetime | None:
@@ -353,7 +354,7 @@ def _listed(value: object) -> object:
 def _with_tags(tags: list[str], more: list[str]) -> list[str]:
     """However many the text has, they are no reason to leave the note out."""
     fitting = (tag for tag in more if len(tag) <= 100)
-    return list(dict.fromkeys([*tags, *fitting]))[: max(drafts.MAX_TAGS, len(tags))]
+    return list(dict.fromkeys([*tags, *fitting]))[: max(validation.MAX_TAGS, len(tags))]
 
 
 def _people(value: object) -> str | None:

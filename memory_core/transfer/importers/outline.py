@@ -4,9 +4,9 @@ import re
 from pathlib import PurePath
 from typing import NamedTuple
 
-from memory_core import drafts
-from memory_core.search.excerpts import plain, shorten
-from memory_core.search.terms import fold
+from memory_core import validation
+from memory_core.text.excerpts import plain, shorten
+from memory_core.text.terms import fold
 from memory_core.transfer.importers import obsidian, values
 
 HEADING = re.compile(
@@ -48,7 +48,7 @@ def words(text: str) -> list[str]:
 def opening_heading(text: str) -> str | None:
     if found := HEADING.match(text.lstrip()[:1000]):
         heading = plain((found["marked"] or found["underlined"]).rstrip().removesuffix(" #"))
-        return shorten(heading, drafts.MAX_TITLE)
+        return shorten(heading, validation.MAX_TITLE)
     return None
 
 

@@ -6,10 +6,10 @@ from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from memory_core.adding import Past
+from memory_core.memories.insert import Past
 from memory_core.model import Draft, Memory
-from memory_core.transfer.importers.placing import Whence
-from memory_core.transfer.importers.statuses import State
+from memory_core.transfer.importers.channels import Whence
+from memory_core.transfer.importers.decision_status import State
 
 
 class Exported(NamedTuple):

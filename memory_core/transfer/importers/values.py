@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from memory_core.drafts import MAX_RELEVANCE, MIN_RELEVANCE
 from memory_core.errors import InvalidInputError
 from memory_core.redaction import redact
 from memory_core.transfer.formats import Tally
+from memory_core.validation import MAX_RELEVANCE, MIN_RELEVANCE
 
 _NOTHING = frozenset(["", "null", "none", "nan", "n/a", "na", "-"])
 _YES = frozenset(["true", "yes", "y", "on", "1", "sim"])

@@ -11,7 +11,7 @@ import pytest
 
 from adapters.agents import destination, private, spool
 from adapters.cli.main import main
-from memory_core import tokens
+from memory_core.admin import tokens
 from memory_core.config import Config
 from memory_core.runtime import Runtime
 from tests.conftest import isolate

@@ -9,7 +9,7 @@ from aiohttp import web
 
 from adapters.agents import checkouts, destination, local, private
 from adapters.web.app import create_app
-from memory_core import tokens
+from memory_core.admin import tokens
 from memory_core.config import Config
 from memory_core.runtime import Runtime
 from tests.support.editor import Editor

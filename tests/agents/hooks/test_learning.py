@@ -6,9 +6,10 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from adapters.agents import checkouts, destination, spool
-from memory_core import Brain, Workspace, tokens
+from memory_core import Brain, Workspace
+from memory_core.admin import tokens
 from memory_core.config import Config
-from memory_core.hebbian import reports
+from memory_core.hebbian.recall import reports
 from memory_core.runtime import Runtime
 from tests.support.editor import Editor
 from tests.support.process import relembra

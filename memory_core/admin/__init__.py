@@ -1,0 +1,1 @@
+"""Tokens, sign-in, settings, quotas and blocks."""

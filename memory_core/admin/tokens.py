@@ -1,0 +1,199 @@
+"""Issuing, listing and revoking the tokens by which agents reach a workspace."""
+
+import re
+import secrets
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+
+from memory_core import access, validation
+from memory_core.access import Channel
+from memory_core.admin import retraction_log
+from memory_core.admin.settings import require_admin
+from memory_core.context import Context
+from memory_core.errors import DatabaseError, InvalidInputError, NotAllowedError
+from memory_core.store.admin import settings, sign_in, tokens
+from memory_core.store.admin.tokens import Token, TokenScope
+from memory_core.store.chat import directory
+from memory_core.store.database import Database
+
+PREFIX = "rlb_"
+OPERATOR = "operator"
+_NAME = re.compile(r"(?!\d+$)\w[\w .@-]*")
+# So that a request seldom has to write.
+_USE_PRECISION = timedelta(minutes=1)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Listed:
+    id: int
+    name: str
+    scope: TokenScope
+    channels: tuple[str, ...]
+    owner: str
+    created_at: datetime
+    used_at: datetime | None
+
+
+def issue(
+    ctx: Context,
+    name: str,
+    *,
+    scope: TokenScope = "write",
+    channels: Collection[str] = (),
+    owner: str = OPERATOR,
+    server: str | None = None,
+    sponsored: bool = False,
+    replace: bool = False,
+) -> str:
+    """Return the secret, which can't be had again.
+
+    With `server`, it is held to its owner's access there. It is then their own token, unless
+    they have `sponsored` it for an agent.
+    """
+    name, is_personal = validation.line("name", name, 100), server is not None and not sponsored
+    if not is_personal and not _NAME.fullmatch(name):
+        message = "A token's name is letters, digits, spaces and . @ _ -, and no bare number."
+        raise InvalidInputError("name", "malformed", message)
+    secret = new_secret()
+    with ctx.write() as connection:
+        for other in () if is_personal else tokens.every(connection, ctx.workspace_id):
+            if other.name == name and not other.is_personal:
+                if not replace:
+                    message = f"There is a token named {name}. Revoke it, or choose another name."
+                    raise InvalidInputError("name", "range", message)
+                tokens.remove(connection, other.id)
+        refs = map(validation.channel, channels)
+        tokens.add(
+            connection,
+            digest(secret),
+            workspace_id=ctx.workspace_id,
+            name=name,
+            scope=scope,
+            grants=sorted(
+                {directory.ensure_channel(connection, ctx.workspace_id, r).id for r in refs}
+            ),
+            owner=validation.line("owner", owner, 200),
+            server=server,
+            sponsored=sponsored,
+            created_at=datetime.now(UTC),
+        )
+        settings.log(connection, ctx.workspace_id, ctx.actor(connection), "grant", channel_id=0)
+    return secret
+
+
+def listed(ctx: Context) -> list[Listed]:
+    with ctx.read() as connection:
+        refs = {one.id: one.ref for one in directory.all_channels(connection, ctx.workspace_id)}
+        return [
+            Listed(
+                id=token.id,
+                name=token.name,
+                scope=token.scope,
+                channels=tuple(refs[number] for number in token.grants),
+                owner=token.owner,
+                created_at=token.created_at,
+                used_at=token.used_at,
+            )
+            for token in tokens.every(connection, ctx.workspace_id)
+        ]
+
+
+def named(ctx: Context, name_or_id: str) -> Listed:
+    found = [one for one in listed(ctx) if name_or_id.strip() in (one.name, str(one.id))]
+    if len(found) == 1:
+        return found[0]
+    ids = ", ".join(str(one.id) for one in found)
+    cause = (
+        f"Several tokens have that name. Give one id: {ids}."
+        if found
+        else "There is no such token."
+    )
+    raise InvalidInputError("name", "range", f"{cause} `relembra token list` shows them.")
+
+
+def personal(ctx: Context, owner: str) -> list[int]:
+    """The ids of a person's own tokens, oldest first."""
+    return [one.id for one in _owned_by(ctx, owner) if one.is_personal]
+
+
+def held_to(ctx: Context, owner: str, server: str) -> list[int]:
+    """The ids of the tokens that end when their owner leaves `server`."""
+    return [one.id for one in _owned_by(ctx, owner) if one.server == server]
+
+
+def _owned_by(ctx: Context, owner: str) -> list[Token]:
+    with ctx.read() as connection:
+        return [one for one in tokens.every(connection, ctx.workspace_id) if one.owner == owner]
+
+
+def revoke(ctx: Context, ids: Collection[int]) -> None:
+    with ctx.write() as connection:
+        for token_id in ids:
+            retraction_log.record(ctx, connection, "revoke", tokens.digest_of(connection, token_id))
+            tokens.remove(connection, token_id)
+            settings.log(
+                connection, ctx.workspace_id, ctx.actor(connection), "revoke", channel_id=0
+            )
+
+
+def presented(db: Database, secret: str) -> Token | None:
+    """The token that a secret belongs to, whose use is noted."""
+    with db.read() as connection:
+        token = tokens.by_digest(connection, digest(secret))
+    now = datetime.now(UTC)
+    if token and (token.used_at is None or now - token.used_at > _USE_PRECISION):
+        # A full disk must not lock out those who only read.
+        with suppress(DatabaseError), db.write(None) as connection:
+            tokens.note_use(connection, token.id, now)
+    return token
+
+
+def new_secret() -> str:
+    """By its prefix, one that is pasted into the chat is masked."""
+    return PREFIX + secrets.token_hex(24)
+
+
+def digest(secret: str) -> str:
+    """A fast hash will do, since a secret is 192 random bits."""
+    return sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def grantable_channels(ctx: Context) -> list[Channel]:
+    """The private channels that the viewer can read."""
+    return [one for one in ctx.own_channels() if one.is_private and one.name]
+
+
+def managed(ctx: Context) -> list[Listed]:
+    """A grant shows only to those who can read its channel."""
+    readable = {channel.ref for channel in ctx.own_channels()}
+    own = personal(ctx, ctx.viewer.identity) if ctx.viewer else []
+    return [
+        replace(token, channels=tuple(ref for ref in token.channels if ref in readable))
+        for token in listed(ctx)
+        if access.is_admin(ctx.viewer) or token.id in own
+    ]
+
+
+def issue_for_agent(ctx: Context, name: str, scope: TokenScope, channels: Collection[str]) -> str:
+    """An admin knows the secret, so their token is held to their access. The operator's is not."""
+    require_admin(ctx)
+    if not {channel.ref for channel in grantable_channels(ctx)}.issuperset(channels):
+        raise InvalidInputError("channel", "range", "You can read no such private channel.")
+    if ctx.viewer is None:
+        return issue(ctx, name, scope=scope, channels=channels)
+    owner = ctx.viewer.identity
+    with ctx.read() as connection:
+        server = sign_in.latest_server(connection, ctx.workspace_id, owner)
+    if server is None:
+        raise NotAllowedError("configure")
+    return issue(
+        ctx, name, scope=scope, channels=channels, owner=owner, server=server, sponsored=True
+    )
+
+
+def revoke_if_managed(ctx: Context, token_id: int) -> None:
+    """One that is gone, or not the viewer's to end, is left alone."""
+    revoke(ctx, [token.id for token in managed(ctx) if token.id == token_id])

@@ -1,1 +1,0 @@
-"""Finds, erases and anonymises the words of a person, a channel or a workspace."""

@@ -1,0 +1,1 @@
+"""Finds errors, files and tools in text. It needs no database."""

@@ -1,0 +1,201 @@
+"""Errors in chat messages, together with the output that was pasted around them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+from memory_core.extraction import error_blocks
+from memory_core.extraction.error_lines import (
+    COMPLAINT,
+    Line,
+    Strength,
+    plain,
+    read_line,
+    read_lines,
+)
+from memory_core.extraction.error_prose import is_talk, without_talk
+from memory_core.extraction.find_errors import (
+    MAX_CANDIDATE_LENGTH,
+    MAX_ERROR_LENGTH,
+    candidates_in,
+    errors_in,
+    is_command,
+    parts_of,
+    spans_in,
+)
+from memory_core.extraction.signatures import Signature, explained, signature, similarity
+
+# People often say that something is broken, and paste it in their next message.
+_OPENING_MESSAGES = 2
+# Words that a person puts before a paste, on its line.
+_LEAD = re.compile(r"[^\W\d_]+(?:[ ,'!.?]+[^\W\d_]+){1,30}: +(?=\S)")
+# A write-up goes on from its error to what was done about it.
+_SECTION = re.compile(r"(?i)\*\*\w|#{1,4} |(?:fix|solution|solução|correção|caus[ae]):")
+_INTRODUCES = re.compile(
+    r"(?i)\b(?:getting|seeing|hitting|says|tomando|deu|dando)\b|\b(?:with|this|com|isso):? +$"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Paste:
+    """One error. `pieces` are the parts of the message that are surely not the writer's words."""
+
+    whole: str
+    pieces: tuple[str, ...]
+
+
+def pastes_in(thread: Sequence[str]) -> list[list[Paste]]:
+    """Return each message's errors. What a thread opens with is one, whatever printed it."""
+    thread = [_set_apart(text) for text in thread]
+    found = [_recognised(text, opens=not number) for number, text in enumerate(thread)]
+    for number, text in enumerate(thread[:_OPENING_MESSAGES]):
+        if found[number]:
+            break
+        for paste, is_code in _unrecognised(text):
+            complains = error_blocks.complains(paste)
+            opens = not number and len(thread) > 1
+            is_marked = is_code or error_blocks.is_signed(read_line(paste.partition("\n")[0]))
+            # Beside another error, a wrong guess would leave it unclear which one was solved.
+            is_sure = opens and is_code and complains
+            if is_sure or (not any(found) and (complains or (opens and is_marked))):
+                found[number] = [Paste(paste, (paste,))]
+                return found
+    return found
+
+
+def readings(text: str) -> list[Signature]:
+    """Every error that a message may be about. A line keeps the frames and details around it."""
+    text = _set_apart(text)
+    pieces = dict.fromkeys([text, *candidates_in(text)])
+    found = {piece: signature(piece) for piece in pieces}
+    frames = {one.guard: one.frames for one in reversed(found.values()) if one.frames}
+    # What a sentence quotes of a block is explained by that block.
+    parts = sorted(parts_of(text), key=lambda part: not part[1])
+    outputs = [(re.sub(r"[ \t]+", " ", part), _output_of(part, code)) for part, code in parts]
+    read = [
+        _in_setting(replace(one, frames=one.frames or frames.get(one.guard, ())), piece, outputs)
+        for piece, one in found.items()
+    ]
+    full = [one for one in read if one.before or one.after or one.exits]
+    return [one for one in read if one in full or not any(similarity(one, it) for it in full)]
+
+
+def _in_setting(one: Signature, piece: str, outputs: Sequence[tuple[str, list[Line]]]) -> Signature:
+    stated = one.headline.removesuffix("…")
+    for part, lines in outputs:
+        if (start := part.find(stated)) < 0:
+            continue
+        trace = error_blocks.error_at(lines, part.count("\n", 0, start))
+        # Its frames make it an exception, which its line alone does not show.
+        if one.frames and trace.strength < Strength.RAISED and _is_raised(piece):
+            return one
+        lead = trace.message.partition(stated.partition(" ")[0] or " ")[0]
+        return explained(replace(one, is_clause=bool(lead) and not _is_lead(lead)), lines, trace)
+    return one
+
+
+def _output_of(part: str, is_code: bool) -> list[Line]:
+    """A part's lines. With no fence, those after the last that a program printed are blank."""
+    raws = part.split("\n")
+    end = len(raws)
+    while not is_code and end > 1 and not _is_printed(raws[end - 1]):
+        end -= 1
+    return [read_line(raw if number < end else "") for number, raw in enumerate(raws)]
+
+
+def _set_apart(text: str) -> str:
+    """Part a paste with no fence from the words that lead into it, and from a closing question."""
+    first, *rest = plain(text).split("\n")
+    if rest and is_talk(rest[-1]) and not _is_printed(rest[-1]):
+        rest[-1] = f"\n{rest[-1]}"
+    lead = _LEAD.match(first)
+    if lead and _introduces(lead[0]) and any(map(_is_printed, rest[:2])):
+        first = f"{lead[0]}\n{first[lead.end() :]}"
+    return "\n".join([first, *rest])
+
+
+def _recognised(text: str, *, opens: bool) -> list[Paste]:
+    errors = errors_in(text)
+    parts = parts_of(text) if errors else []
+    found: dict[str, list[str]] = {}
+    for error in errors:
+        part, is_code = next((one for one in parts if error in one[0]), (error, False))
+        whole = part.strip() if is_code else _with_output(error, part)
+        raised = [other for other in errors if other in whole and _is_raised(other)]
+        if len(whole) > MAX_ERROR_LENGTH or (len(raised) > 1 and not (opens and is_code)):
+            found[error] = [error]
+        elif is_code:
+            found[whole] = [whole]
+        else:
+            whole = next((known for known in found if error in known), whole)
+            found.setdefault(whole, []).append(error)
+    return [Paste(whole, tuple(pieces)) for whole, pieces in found.items()]
+
+
+def _is_raised(error: str) -> bool:
+    return error_blocks.main_error(read_lines(error)).strength == Strength.RAISED
+
+
+def _with_output(error: str, part: str) -> str:
+    """An error that was pasted with no fence, and the program's lines above and below it."""
+    before, _, after = part.partition(error)
+    *above, lead = before.split("\n")
+    rest, *below = after.split("\n")
+    if not _is_raised(error) and lead and _is_printed(lead) and not _is_lead(lead):
+        error = lead + error + ("" if is_talk(rest) else rest)
+    elif lead.strip():
+        above = []
+    return "\n".join([*_run(above[::-1])[::-1], error, *_run(below)]).strip()
+
+
+def _run(raws: Sequence[str]) -> list[str]:
+    """The leading lines, as far as the last that a program printed with no talk in between."""
+    near = takewhile(lambda raw: not _SECTION.match(raw), raws[: error_blocks.REACH])
+    run = list(takewhile(lambda raw: _is_printed(raw) or not is_talk(raw), near))
+    while run and not _is_printed(run[-1]):
+        run.pop()
+    return run
+
+
+def _is_printed(raw: str) -> bool:
+    is_indented = raw.startswith(("  ", "\t")) and bool(raw.strip())
+    return is_indented or error_blocks.is_output(read_line(raw))
+
+
+def _is_lead(words: str) -> bool:
+    return _introduces(words) or bool(_LEAD.fullmatch(words) and not error_blocks.complains(words))
+
+
+def _introduces(words: str) -> bool:
+    return is_talk(words) or bool(_INTRODUCES.search(words))
+
+
+def _unrecognised(text: str) -> Iterator[tuple[str, bool]]:
+    """What was pasted into a message, and whether it was marked as code."""
+    parts = parts_of(text[:MAX_ERROR_LENGTH])
+    prose = "\n".join(part for part, is_code in parts if not is_code)
+    for part in (part.strip() for part, is_code in parts if is_code):
+        if any(map(_could_be_error, read_lines(part))):
+            yield part, True
+    for span in spans_in(prose):
+        if _could_be_error(read_line(span)):
+            yield span, False
+    raws = prose.split("\n")
+    for number, raw in enumerate(raws[: error_blocks.REACH]):
+        lead = _LEAD.match(raw)
+        said = raw[lead.end() :] if lead and _is_lead(lead[0]) else raw
+        if len(said) <= MAX_CANDIDATE_LENGTH and is_talk(said):
+            said = without_talk(said, "")
+        line = read_line(said)
+        # Alone and pasted, a warning or a debug line that tells of a failure is the error.
+        if len(raws) == 1 and COMPLAINT.search(line.text):
+            line = replace(line, prefix="")
+        if _is_printed(said) and _could_be_error(line):
+            yield "\n".join([said, *_run(raws[number + 1 :])]).strip(), False
+
+
+def _could_be_error(line: Line) -> bool:
+    return error_blocks.is_message(line) and (
+        error_blocks.complains(line.text) or not is_command(line.text)
+    )

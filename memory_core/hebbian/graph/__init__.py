@@ -1,0 +1,1 @@
+"""Reading, changing and rebuilding one graph."""

@@ -1,0 +1,69 @@
+"""A work session's short-term memory, which no other session shares."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from memory_core.hebbian.graph import keys
+from memory_core.hebbian.graph.write_buffer import Sheet
+from memory_core.hebbian.plasticity import HOUR
+from memory_core.store.graph.events import Event
+from memory_core.store.graph.rows import Session
+
+MAX_SESSION = 200
+MAX_CONTEXT = 1000
+_MAX_INTENT = 200
+_MAX_OFFERED = 200
+_PAUSE = HOUR
+
+
+@dataclass(slots=True)
+class Work:
+    """The lists hold neurons' numbers, oldest first."""
+
+    window: list[int] = field(default_factory=list)
+    tools: list[int] = field(default_factory=list)
+    # Suggested, and not yet opened.
+    offered: list[int] = field(default_factory=list)
+    # What it is doing now, and the files that have been linked to that.
+    context: str = ""
+    told: list[int] = field(default_factory=list)
+    # A thread's opening words or a session's last question, which hold whatever else it does.
+    purpose: str = ""
+    # Whether it has moved the graph's clock on.
+    ticked: bool = False
+
+    def aim_at(self, context: str) -> None:
+        """With no new context, it is still doing what it was."""
+        if context and context != self.context:
+            self.context, self.told = context, []
+
+
+def state_of(session: Session | None, now: float) -> Work:
+    """After a pause, only its suggestions are still open."""
+    if session is None:
+        return Work()
+    if abs(now - session.last_at) > _PAUSE:
+        return Work(offered=session.state["offered"])
+    return Work(**session.state)
+
+
+@contextmanager
+def resumed(sheet: Sheet, event: Event) -> Iterator[Work]:
+    """An event with no session is one by itself. A thread is everyone's, and no pause ends it."""
+    now, thread = event.at.timestamp(), event.verb == "mention"
+    number = keys.session(event.session, 0 if thread else event.actor_id)
+    session = sheet.load_session(number) if event.session else None
+    state = state_of(session, session.last_at if session and thread else now)
+    state.aim_at(event.context)
+    if event.context and (event.verb == "ask" or (thread and not state.purpose)):
+        state.purpose = event.context
+    yield state
+    if event.session:
+        session = session or Session(number, event.session, event.actor_id, now, now)
+        session.intent = session.intent or " ".join(event.context.split())[:_MAX_INTENT]
+        session.events += 1
+        session.last_at = now
+        del state.offered[:-_MAX_OFFERED]
+        session.state = {name: getattr(state, name) for name in Work.__slots__}
+        sheet.sessions[number] = session

@@ -1,0 +1,112 @@
+"""Learns from what an agent's machine reports, and infers a fix from fail, edit, pass."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from memory_core.context import Context
+from memory_core.errors import InvalidInputError
+from memory_core.extraction.find_errors import errors_in
+from memory_core.extraction.signatures import signature, similarity
+from memory_core.hebbian import inputs
+from memory_core.hebbian.graph import event_log, keys, sessions
+from memory_core.hebbian.learn import record
+from memory_core.hebbian.learn.record import Occasion
+from memory_core.store.database import Connection
+from memory_core.store.graph import graphs, hook_attempts, rows
+from memory_core.store.graph.hook_attempts import Attempt
+from memory_core.store.graph.rows import Neuron
+
+MAX_AGE = timedelta(days=7)
+# A pass that comes this long after a failure says little about it.
+_PATIENCE = timedelta(hours=2)
+_FIX_FILES = 10
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Activity:
+    """One tool call or save. `check` is the same each time that one command is run."""
+
+    id: str
+    at: datetime
+    session: str
+    project: str
+    project_name: str
+    channel: str | None
+    tool: str | None
+    files: Sequence[str]
+    edited: bool
+    context: str | None
+    check: str | None
+    error: str | None
+    renamed: Sequence[tuple[str, str]]
+
+
+def learn(ctx: Context, seen: Activity) -> bool:
+    """Take all of it or nothing. False if it was taken before."""
+    now = datetime.now(UTC)
+    if now - seen.at > MAX_AGE:
+        message = f"The event is over {MAX_AGE.days} days old. Check that machine's clock."
+        raise InvalidInputError("at", "range", message)
+    place = inputs.Place(ctx, seen.session, seen.project, seen.channel, min(seen.at, now))
+    on = replace(place.occasion, label=inputs.label(seen.project_name))
+    files = [place.file(name)[1] for name in seen.files]
+    renamed = [(place.file(old)[1], place.file(new)[1]) for old, new in seen.renamed]
+    context = inputs.optional("context", seen.context)[: sessions.MAX_CONTEXT]
+    errors = errors_in(inputs.error(seen.error)) if seen.error and seen.error.strip() else []
+    used = {
+        "tool": [inputs.tool(seen.tool)] if seen.tool else [],
+        "file": files,
+        "error": [signature(error).headline for error in errors[:1]],
+    }
+    with ctx.write() as connection:
+        if not hook_attempts.receive(connection, ctx.actor(connection), seen.id, now):
+            return False
+        _follow(ctx, connection, on, renamed)
+        for kind, names in used.items():
+            if names:
+                record.record(ctx, kind, {on: names}, context)
+        _infer(ctx, connection, on, replace(seen, files=files), errors[0] if errors else None)
+    return True
+
+
+def _infer(
+    ctx: Context, connection: Connection, on: Occasion, seen: Activity, error: str | None
+) -> None:
+    actor_id = ctx.actor(connection)
+    session_id = keys.session(f"{on.session}\0{on.project}\0{on.channel}", actor_id)
+    failing = {
+        a.command: a for a in hook_attempts.of_session(connection, session_id, on.at - _PATIENCE)
+    }
+    before = failing.get(seen.check or "")
+    if seen.check and error:
+        # Edits that only turned one error into another fixed neither for sure.
+        same = before and similarity(signature(before.error), signature(error))
+        tried = before.files if before and same else []
+        hook_attempts.save(
+            connection, Attempt(session_id, seen.check, actor_id, on.at, error, tried)
+        )
+    elif before:
+        hook_attempts.remove(connection, before)
+        if before.files and not seen.error:
+            record.resolve(ctx, on, before.error, before.files, "")
+    elif seen.edited and not seen.error:
+        for attempt in failing.values():
+            edited = [*(name for name in attempt.files if name not in seen.files), *seen.files]
+            hook_attempts.save(connection, attempt._replace(files=edited[-_FIX_FILES:]))
+
+
+def _follow(
+    ctx: Context, connection: Connection, on: Occasion, renamed: Sequence[tuple[str, str]]
+) -> None:
+    """A rename costs a rebuild, so only those of files that the graph knows are logged."""
+    ids = [keys.neuron("file", old) for old, _ in renamed]
+    known = {
+        file.name
+        for graph in (graphs.every(connection, ctx.workspace_id) if ids else ())
+        if graph.project == on.project
+        for file in rows.by_id(connection, Neuron, graph.id, ids).values()
+    }
+    if moves := [(old, new) for old, new in renamed if old in known and old != new]:
+        base = record.event(ctx, connection, on.channel, on.at, project=on.project)
+        event_log.log_past(ctx, connection, [base._replace(verb="move", items=moves)])

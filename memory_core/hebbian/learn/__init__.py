@@ -1,0 +1,1 @@
+"""Turns what people did into events."""

@@ -1,0 +1,196 @@
+"""What fixed an error before: learned from `resolve` and from solved threads, judged by people."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from memory_core import access
+from memory_core.context import Context
+from memory_core.extraction.error_pastes import readings
+from memory_core.extraction.signatures import VERSION, Signature, signature, similarity
+from memory_core.extraction.solutions import solutions_of
+from memory_core.hebbian import plasticity
+from memory_core.hebbian.graph import event_log, rebuild
+from memory_core.hebbian.learn import mentions
+from memory_core.hebbian.results import Fix
+from memory_core.model import Stored
+from memory_core.store.database import Connection
+from memory_core.store.graph import fixes
+from memory_core.store.graph.fixes import Known, Recorded
+
+# How many people's verdicts the first report is worth.
+_PRIOR = 2
+_OTHER_PROJECT = 0.8
+# Of a long trace, the two ends hold the error.
+_KEPT_END = 4000
+_BATCH = 200
+_SEQUENCES = ("tokens", "frames", "before", "after", "exits")
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A fix, with the ids that only the core and the bot deal in."""
+
+    fix: Fix
+    id: int
+    thread_id: int | None
+
+
+def recorded(
+    error: str,
+    files: Sequence[str],
+    note: str,
+    *,
+    project: str,
+    channel_id: int,
+    actor_id: int,
+    at: datetime,
+    memory_id: int | None = None,
+) -> Recorded:
+    kept = error if len(error) <= 2 * _KEPT_END else f"{error[:_KEPT_END]}\n{error[-_KEPT_END:]}"
+    return Recorded(
+        kept, *_signed(error), list(files), note, project, channel_id, actor_id, at, memory_id
+    )
+
+
+def refresh(ctx: Context) -> None:
+    """Store the signatures of an earlier release's fixes anew, so that no read has to make them."""
+    while True:
+        with ctx.read() as connection:
+            batch = [*map(_current, fixes.outdated(connection, ctx.workspace_id, VERSION, _BATCH))]
+        if not batch:
+            return
+        with ctx.write() as connection:
+            for fix in batch:
+                fixes.set_signature(connection, fix)
+            if not fixes.outdated(connection, ctx.workspace_id, VERSION, 1):
+                # An error's neuron is numbered by its signature.
+                event_log.reconsider_all(ctx, connection)
+
+
+def learn(ctx: Context, connection: Connection, new: Recorded) -> None:
+    """The same person's same fix, told again, is only more recent."""
+    here = access.Scope(channel_ids=frozenset([new.channel_id]), unfiled=True)
+    for old in _guarded_by(ctx, connection, here, [new.guard]):
+        if _essence(old.fix) == _essence(new) and old.fix.actor_id == new.actor_id:
+            fixes.renew(connection, old.fix.id, max(old.fix.at, new.at))
+            return
+    fixes.add(connection, ctx.workspace_id, new)
+
+
+def follow_summary(
+    ctx: Context,
+    connection: Connection,
+    stored: Stored,
+    texts: Sequence[str],
+    editor_id: int | None = None,
+) -> None:
+    """Make a summary's fixes those that `texts` tell of. One that stands keeps its verdicts.
+
+    A new one is credited to whoever corrected the summary, if that is how it came.
+    """
+    standing = [
+        recorded(
+            solution.error,
+            solution.files,
+            solution.note,
+            project="",
+            channel_id=stored.channel_id,
+            actor_id=editor_id or stored.actor_id,
+            at=datetime.now(UTC),
+            memory_id=stored.memory.id,
+        )
+        for solution in solutions_of(texts)
+    ]
+    before = [*map(_current, fixes.of_memory(connection, ctx.workspace_id, stored.memory.id))]
+    same = [(_essence(fix), fix.error) for fix in standing]
+    fixes.remove(connection, [fix.id for fix in before if (_essence(fix), fix.error) not in same])
+    for fix in standing:
+        if not any((_essence(old), old.error) == (_essence(fix), fix.error) for old in before):
+            fixes.add(connection, ctx.workspace_id, fix)
+    mentions.notice_fixes(ctx, connection, stored, standing)
+
+
+def matching(ctx: Context, connection: Connection, text: str, project: str = "") -> list[Match]:
+    """The fixes for an error, or for one that stands among other words; best first."""
+    asked = readings(text)
+    scope = ctx.scope(connection)
+    near = [
+        (known, closeness)
+        for known in _guarded_by(ctx, connection, scope, {one.guard for one in asked})
+        if (closeness := max(similarity(one, _signature(known.fix)) for one in asked))
+    ]
+    if not near:
+        return []
+    verdicts = fixes.verdicts_on(connection, scope, [known.fix.id for known, _ in near])
+    homes = {known.fix.project or project for known, _ in near}
+    names = {home: rebuild.known_to(ctx, connection, home) for home in homes}
+    found = []
+    for known, closeness in near:
+        fix, final = known.fix, names[known.fix.project or project]
+        moved = fix._replace(files=[final(name, (fix.at, 0)) for name in fix.files])
+        found.append(_match(known._replace(fix=moved), closeness, verdicts[fix.id], project))
+    found.sort(key=lambda one: (one.fix.confidence, one.fix.created_at, one.id), reverse=True)
+    distinct: dict[tuple[object, ...], Match] = {}
+    for match in found:
+        distinct.setdefault((match.fix.files, match.fix.note), match)
+    return list(distinct.values())
+
+
+def judge(ctx: Context, fix_id: int, channel_id: int, *, helped: bool) -> bool:
+    """Take the viewer's word on a fix. False if there is no such fix for them."""
+    with ctx.write() as connection:
+        scope = ctx.scope(connection)
+        known = fixes.by_id(connection, ctx.workspace_id, scope, fix_id)
+        if known and access.teaches(ctx.viewer):
+            fixes.judge(connection, fix_id, ctx.actor(connection), channel_id, helped)
+    return known is not None
+
+
+def _match(known: Known, closeness: float, verdicts: Sequence[bool], project: str) -> Match:
+    fix = known.fix
+    trust = (_PRIOR * plasticity.FIX_WEIGHT + sum(verdicts)) / (_PRIOR + len(verdicts))
+    elsewhere = project and fix.project and project != fix.project
+    shown = Fix(
+        error=fix.signature["headline"],
+        files=tuple(fix.files),
+        note=fix.note,
+        confidence=round(closeness * trust * (_OTHER_PROJECT if elsewhere else 1), 4),
+        author=known.author,
+        project=fix.project or None,
+        memory_id=fix.memory_id,
+        permalink=known.permalink,
+        created_at=fix.at,
+    )
+    return Match(shown, fix.id, known.thread_id)
+
+
+def _guarded_by(
+    ctx: Context, connection: Connection, scope: access.Scope, guards: Collection[str]
+) -> list[Known]:
+    found = fixes.guarded_by(connection, ctx.workspace_id, scope, guards, VERSION)
+    return [known._replace(fix=_current(known.fix)) for known in found]
+
+
+def _current(fix: Recorded) -> Recorded:
+    if fix.guard.startswith(VERSION):
+        return fix
+    guard, fields = _signed(fix.error)
+    return fix._replace(guard=guard, signature=fields)
+
+
+def _signed(error: str) -> tuple[str, dict[str, Any]]:
+    made = signature(error)
+    return made.guard, {"headline": made.headline} | {
+        name: list(getattr(made, name)) for name in _SEQUENCES
+    }
+
+
+def _signature(fix: Recorded) -> Signature:
+    tokens, frames, before, after, exits = (tuple(fix.signature[name]) for name in _SEQUENCES)
+    return Signature(fix.signature["headline"], fix.guard, tokens, frames, before, after, exits)
+
+
+def _essence(fix: Recorded) -> tuple[object, ...]:
+    return fix.guard, fix.signature, fix.files, fix.note, fix.project, fix.channel_id, fix.memory_id

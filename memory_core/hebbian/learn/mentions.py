@@ -1,0 +1,89 @@
+"""What a captured message names fires together, and so do a solved thread's error and files."""
+
+from collections.abc import Sequence
+
+from memory_core.context import Context
+from memory_core.extraction.file_names import paths_in
+from memory_core.extraction.find_errors import errors_in
+from memory_core.extraction.signatures import signature
+from memory_core.extraction.tool_names import tools_in
+from memory_core.hebbian.graph import event_log, sessions
+from memory_core.locations import tidy_path
+from memory_core.model import Stored
+from memory_core.store.chat import threads
+from memory_core.store.database import Connection
+from memory_core.store.graph import events, fixes
+from memory_core.store.graph.events import Event
+from memory_core.store.graph.fixes import Recorded
+from memory_core.text.excerpts import plain
+
+
+def notice(ctx: Context, connection: Connection, stored: Stored) -> None:
+    """Learn from a capture that is new, edited, or now known to open a thread."""
+    new = _event(connection, stored)
+    logged = events.of_memory(connection, ctx.workspace_id, stored.memory.id)
+    old = [event for event in logged if event.context]
+    if any((event.items, event.context) != (new.items, new.context) for event in old):
+        event_log.erase(ctx, connection, old)
+    elif any(event.session == new.session for event in old):
+        return
+    # An opening message that names nothing still says what its thread's files were for.
+    if new.items or (stored.memory.key or "").startswith("task_"):
+        event_log.log(ctx, connection, new)
+        event_log.reconsider(ctx, connection, [new] if stored.forgotten_at else [])
+
+
+def unlearn(ctx: Context, connection: Connection, stored: Stored) -> None:
+    """Undo all that was learned from a memory that is no longer a capture or a summary."""
+    logged = events.of_memory(connection, ctx.workspace_id, stored.memory.id)
+    event_log.erase(ctx, connection, [event for event in logged if event.context])
+    told = fixes.of_memory(connection, ctx.workspace_id, stored.memory.id)
+    fixes.remove(connection, [fix.id for fix in told])
+
+
+def notice_fixes(
+    ctx: Context, connection: Connection, summary: Stored, told: Sequence[Recorded]
+) -> None:
+    """The summary's title says what the files were changed for."""
+    memory = summary.memory
+    new = [
+        Event(
+            "resolve",
+            [["error", fix.signature["headline"]], *(["file", name] for name in fix.files)],
+            memory.created_at,
+            summary.channel_id,
+            summary.actor_id,
+            context=memory.title,
+            memory_id=memory.id,
+        )
+        for fix in told
+        if fix.files and not memory.proposed
+    ]
+    logged = events.of_memory(connection, ctx.workspace_id, memory.id)
+    old = [event for event in logged if event.verb == "resolve"]
+    if [(one.items, one.context) for one in old] != [(one.items, one.context) for one in new]:
+        event_log.erase(ctx, connection, old)
+        for event in new:
+            event_log.log(ctx, connection, event)
+        event_log.reconsider(ctx, connection, new if summary.forgotten_at else [])
+
+
+def _event(connection: Connection, stored: Stored) -> Event:
+    """A thread is one work session. In unthreaded talk, each author has their own."""
+    memory = stored.memory
+    items = [
+        *(["error", signature(error).headline] for error in errors_in(memory.content)),
+        *(["tool", tool] for tool in tools_in(memory.content)),
+        *(["file", path] for path in map(tidy_path, paths_in(memory.content)) if path),
+    ]
+    threaded = threads.real_among(connection, [stored.thread_id or 0])
+    return Event(
+        "mention" if threaded else "fire",
+        [*items, ["memory", str(memory.id)]] if items else [],
+        memory.created_at,
+        stored.channel_id,
+        stored.actor_id,
+        session=f"{memory.channel}/{memory.thread}"[-sessions.MAX_SESSION :],
+        context=plain(memory.content[: 2 * sessions.MAX_CONTEXT])[: sessions.MAX_CONTEXT] or "…",
+        memory_id=memory.id,
+    )

@@ -1,0 +1,1 @@
+"""Everything that is done to a memory."""

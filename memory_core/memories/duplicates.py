@@ -1,0 +1,144 @@
+"""Memories that say the same thing twice. They are only proposed; `merge` applies a chosen one."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+
+from memory_core import validation
+from memory_core.authorship import history
+from memory_core.context import Context
+from memory_core.embeddings.embedder import Floats, unit_rows
+from memory_core.errors import EmbeddingError, NotAllowedError, PairError
+from memory_core.memories import read, save, supersede
+from memory_core.model import Duplicate, Memory, Stored
+from memory_core.statements import lexicon, sameness
+from memory_core.statements.overlap import Sketches
+from memory_core.statements.parsing import tokens
+from memory_core.store.memory import index, memories
+from memory_core.store.memory.memories import Brief
+from memory_core.text import titles
+from memory_core.validation import Change
+
+NEAR = 0.92
+_EMBEDDED = 2000
+
+
+def propose(ctx: Context, channel_ids: Collection[int] | None, *, limit: int) -> list[Duplicate]:
+    """No memory is dropped twice, or both kept and dropped, so any of them can be applied."""
+    found = sorted(islice(_found(ctx, channel_ids), limit), key=lambda one: one.drop.id)
+    return sorted(found, key=lambda one: one.keep.id)
+
+
+def merge(ctx: Context, drop_id: int, keep_id: int) -> Stored:
+    """Let one memory give way to its twin, which gets its tags, accesses and cues."""
+    with ctx.write() as connection:
+        dropped, kept = supersede.pair(ctx, connection, drop_id, keep_id)
+        drop, keep = dropped.memory, kept.memory
+        if drop.replaced_by == keep_id:
+            return kept
+        if not sameness.agree(drop.content, keep.content) or all(map(_has_own_key, (drop, keep))):
+            raise PairError("differ", drop_id, keep_id)
+        if not save.may_overrule(ctx, connection, kept):
+            raise NotAllowedError("replace")
+        known = {tag.casefold() for tag in keep.tags}
+        tags = (*keep.tags, *(tag for tag in drop.tags if tag.casefold() not in known))
+        relevance = drop.relevance_score if keep.relevance_score == 1 else None
+        change = Change(tags=tags[: validation.MAX_TAGS], relevance_score=relevance)
+        if save.revise(ctx, connection, kept, change) != kept:
+            history.inherit(ctx, connection, keep_id, drop_id, ["tags"])
+        # Moved, not copied, so that undoing a merge and making it again counts none twice.
+        total = keep.access_count + drop.access_count
+        save.touch(ctx, connection, keep_id, access_count=total)
+        memories.change(connection, ctx.workspace_id, drop_id, access_count=0)
+        memories.copy_cues(connection, ctx.workspace_id, drop_id, keep_id)
+        ctx.log(connection, "merge", kept)
+        save.embed_later(ctx, [keep_id])
+        return supersede.replace(ctx, drop_id, keep_id)
+
+
+def _found(ctx: Context, channel_ids: Collection[int] | None) -> Iterator[Duplicate]:
+    """Those best worth keeping come first, and each takes its twins from among the rest."""
+    sketches, ranks = Sketches(), []
+    with ctx.read() as connection:
+        scope = ctx.scope(connection)
+        for one in memories.briefs(connection, ctx.workspace_id, scope, channel_ids):
+            keyed = _has_own_key(one)
+            size = sketches.add(one.content, group=one.channel_id, exclusive=keyed)
+            ranks.append((not one.confirmed, not keyed, -size, one.id))
+    alike, model = sketches.alike(), ctx.settings().embedding_model
+    settled: set[int] = set()
+    for best in sorted(alike, key=ranks.__getitem__):
+        if best in settled:
+            continue
+        settled.add(best)
+        reached = [best]
+        # Among many copies each is paired with only a few, so a twin's pairs are tried too.
+        tried: set[int] = set()
+        for place in reached:
+            for other in sorted(alike[place] - settled - tried):
+                tried.add(other)
+                if found := _twin(ctx, model, ranks[best][-1], ranks[other][-1]):
+                    settled.add(other)
+                    reached.append(other)
+                    yield found
+
+
+def _twin(ctx: Context, model: str, keep_id: int, drop_id: int) -> Duplicate | None:
+    pair = [stored.memory for stored in read.load(ctx, [keep_id, drop_id])]
+    alike = len(pair) == 2 and _say_the_same(ctx, *pair)
+    if alike and (cosine := _cosine(ctx, model, *pair)) >= NEAR:
+        return Duplicate(keep=pair[0], drop=pair[1], similarity=min(round(cosine, 4), 1.0))
+    return None
+
+
+def _say_the_same(ctx: Context, one: Memory, other: Memory) -> bool:
+    pair = (one, other)
+    if all(map(_has_own_key, pair)) or not sameness.repeats(one.content, other.content):
+        return False
+    if all(map(_has_own_title, pair)) and not sameness.repeats(one.title, other.title):
+        return False
+    words = {token.casefold() for memory in pair for token in tokens(memory.content)}
+    same_voice = one.source_agent.casefold() == other.source_agent.casefold()
+    zone = ctx.zone()
+    same_day = zone.day(one.created_at) == zone.day(other.created_at)
+    return (same_voice or not words & lexicon.SELF) and (same_day or not words & lexicon.TIMES)
+
+
+def _cosine(ctx: Context, model: str, one: Memory, other: Memory) -> float:
+    """Stored vectors hold the title too, so short texts that those part are embedded alone.
+
+    With the model out of reach, the native embedder judges both.
+    """
+    if sameness.bare(one.content) == sameness.bare(other.content):
+        return 1.0
+    name = ctx.engine.roster[model].exact_name
+    a, b = (_stored_vector(ctx, name, memory) for memory in (one, other))
+    is_long = max(len(one.content), len(other.content)) > _EMBEDDED
+    if a is not None and b is not None and (is_long or a @ b >= NEAR):
+        return float(a @ b)
+    texts = [memory.content[:_EMBEDDED] for memory in (one, other)]
+    made = ctx.engine.roster.embed("native", texts)
+    with suppress(EmbeddingError):
+        made = ctx.engine.roster.embed(model, texts)
+    return float(made[0] @ made[1])
+
+
+def _stored_vector(ctx: Context, model: str, memory: Memory) -> Floats | None:
+    with ctx.read() as connection:
+        parts = list(index.vectors_of(connection, ctx.workspace_id, model, [memory.id]))
+    if not parts:
+        return None
+    rows = np.array([one.scale * np.frombuffer(one.vector, np.int8) for one in parts], np.float32)
+    vector: Floats = unit_rows(rows.sum(axis=0, keepdims=True))[0]
+    return vector
+
+
+def _has_own_key(memory: Memory | Brief) -> bool:
+    """Two keys name two things that are updated apart, even while they read the same."""
+    return bool(memory.key) and memory.origin not in ("captured", "summary")
+
+
+def _has_own_title(memory: Memory) -> bool:
+    return memory.title != titles.title_from(memory.content)

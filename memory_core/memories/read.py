@@ -1,0 +1,155 @@
+"""Finding, opening, listing and counting what a viewer may see."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memory_core import access, validation
+from memory_core.access import Scope
+from memory_core.admin import quota
+from memory_core.context import Context
+from memory_core.embeddings.registry import in_use
+from memory_core.hebbian.learn import search_feedback
+from memory_core.hebbian.recall import reports
+from memory_core.memories import review, vectors
+from memory_core.model import Filters, Hit, Memory, Stats, Stored
+from memory_core.redaction import redact
+from memory_core.search.engine import Ranking
+from memory_core.search.ranking import Match
+from memory_core.store.admin import settings
+from memory_core.store.chat import offers
+from memory_core.store.memory import memories
+from memory_core.store.queue import jobs
+from memory_core.timezones import Zone
+
+_CLOSEST = 3
+
+
+def search(
+    ctx: Context,
+    query: str,
+    filters: Filters,
+    *,
+    limit: int,
+    threshold: float | None = None,
+    closest: bool = False,
+) -> Ranking:
+    """With `closest`, a few that come near are given if none reaches the threshold."""
+    text = redact(validation.line("query", query, validation.MAX_QUERY))
+    settings = ctx.settings()
+    with ctx.engine.rush.on(), ctx.engine.stopwatch():
+        return ctx.engine.search(
+            ctx.workspace_id,
+            _scope(ctx),
+            text,
+            model=settings.embedding_model,
+            zone=Zone(settings.timezone),
+            filters=filters,
+            threshold=settings.similarity_threshold if threshold is None else threshold,
+            limit=limit,
+            closest=_CLOSEST * closest,
+        )
+
+
+def search_words(ctx: Context, text: str, filters: Filters, *, limit: int) -> list[Stored]:
+    """The memories nearest in wording, however far. No model is asked."""
+    found = ctx.engine.search(
+        ctx.workspace_id,
+        _scope(ctx),
+        text,
+        model="native",
+        zone=ctx.zone(),
+        filters=filters,
+        threshold=0,
+        limit=limit,
+    )
+    return load(ctx, [match.entry.id for match in found.matches])
+
+
+def _scope(ctx: Context) -> Scope:
+    if ctx.viewer is None:
+        return access.EVERYTHING
+    with ctx.read() as connection:
+        return ctx.scope(connection)
+
+
+def load(ctx: Context, ids: list[int]) -> list[Stored]:
+    """Fetch memories in this order. The database, not the index, has the last word on access."""
+    with ctx.read() as connection:
+        found = memories.fetch_many(connection, ctx.workspace_id, ctx.scope(connection), ids)
+    return [found[memory_id] for memory_id in ids if memory_id in found]
+
+
+def hits(ctx: Context, matches: Sequence[Match]) -> list[Hit]:
+    by_id = {match.entry.id: match for match in matches}
+    found = (stored.memory for stored in load(ctx, list(by_id)))
+    return [Hit(memory, by_id[memory.id].score, by_id[memory.id].why) for memory in found]
+
+
+def peek(ctx: Context, memory_id: int) -> Stored:
+    with ctx.read() as connection:
+        return ctx.find(connection, memory_id)
+
+
+def open_memory(ctx: Context, memory_id: int, session: str = "", channel_id: int = 0) -> Stored:
+    """Return a memory and count the access. A guest's clicks count for nothing."""
+    stored = peek(ctx, memory_id)
+    if not access.teaches(ctx.viewer):
+        return stored
+    with ctx.db.together():
+        if session and not stored.memory.proposed:
+            search_feedback.opened(ctx, stored, session, channel_id)
+        with ctx.write() as connection:
+            memories.count_access(connection, ctx.workspace_id, memory_id)
+    opened = replace(stored.memory, access_count=stored.memory.access_count + 1)
+    return replace(stored, memory=opened)
+
+
+def latest(ctx: Context, filters: Filters, *, limit: int, offset: int = 0) -> list[Stored]:
+    with ctx.read() as connection:
+        scope = ctx.scope(connection)
+        return memories.latest(
+            connection, ctx.workspace_id, scope, filters, limit=limit, offset=offset
+        )
+
+
+def related(ctx: Context, memory: Memory, *, limit: int) -> list[Stored]:
+    """Those that people opened with it, then the closest in meaning."""
+    about = f"{memory.title} {memory.content[:300]}"
+    matches = search(ctx, about, Filters(), limit=limit + 1).matches
+    ids = [
+        *search_feedback.companions(ctx, memory.id, limit),
+        *(match.entry.id for match in matches),
+    ]
+    return load(ctx, [one for one in dict.fromkeys(ids) if one != memory.id])[:limit]
+
+
+def stats(ctx: Context) -> Stats:
+    with ctx.read() as connection:
+        scope = ctx.scope(connection)
+        tally = memories.tally(connection, ctx.workspace_id, scope)
+        pending = offers.pending(connection, ctx.workspace_id)
+        retrying, parked = jobs.troubled(connection, ctx.workspace_id, scope)
+        failures = settings.failing(connection, ctx.workspace_id)
+    categories: Counter[str] = Counter()
+    agents: Counter[str] = Counter()
+    for category, agent, _, count, _ in sorted(tally):
+        categories[category] += count
+        agents[agent] += count
+    return Stats(
+        memories=categories.total(),
+        confirmed=sum(count for _, _, confirmed, count, _ in tally if confirmed),
+        accesses=sum(accesses for *_, accesses in tally),
+        categories=dict(categories.most_common()),
+        agents=dict(agents.most_common()),
+        proposals=len(review.waiting(ctx)),
+        open_offers=sum(scope.admits(offer.channel_id) for offer in pending),
+        embedding_model=in_use(ctx.settings().embedding_model),
+        awaiting_vectors=vectors.backlog(ctx),
+        retrying_jobs=retrying,
+        parked_jobs=parked,
+        # A cause can name the operator's folders and providers.
+        failures=failures if access.is_admin(ctx.viewer) else dict.fromkeys(failures, ""),
+        model_calls_today=quota.spent(ctx) if access.is_admin(ctx.viewer) else 0,
+        **reports.figures(ctx),
+    )

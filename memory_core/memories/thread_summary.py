@@ -1,0 +1,101 @@
+"""The one summary that a thread has: stored, rewritten around people's corrections, and redone."""
+
+from collections.abc import Mapping, Sequence
+
+from memory_core import access, validation
+from memory_core.authorship import history
+from memory_core.context import Context
+from memory_core.hebbian.learn import fixes
+from memory_core.memories import forget, save
+from memory_core.model import Draft, Stored
+from memory_core.store.chat.threads import Thread
+from memory_core.store.database import Connection
+from memory_core.store.memory import memories, provenance
+from memory_core.store.memory.provenance import Generated
+from memory_core.summaries import corrections
+from memory_core.validation import Change
+
+
+def of_thread(ctx: Context, connection: Connection, thread_id: int) -> Stored | None:
+    """The thread's summary or, if it has none, the one that this viewer proposed.
+
+    One that is out of force is no longer refreshed, and summing up again makes a new one.
+    """
+    own = ctx.known_actor(connection)
+    found = [
+        stored
+        for stored in memories.of_thread(connection, thread_id, "summary")
+        if not stored.forgotten_at and stored.memory.replaced_by is None
+        if not stored.memory.proposed or stored.actor_id == own
+    ]
+    return min(found, key=lambda stored: stored.memory.proposed, default=None)
+
+
+def create(
+    ctx: Context,
+    thread: Thread,
+    made: Generated,
+    authors: Mapping[str, int],
+    *,
+    channel: str,
+    permalink: str | None,
+) -> Stored:
+    """`authors` maps the id of each message that it drew on to its actor."""
+    summary, key = made.summary, f"thread_{thread.external_id}"[: validation.MAX_KEY]
+    with ctx.write() as connection:
+        if not access.must_propose(ctx.viewer, overruling=False):
+            earlier = memories.of_thread(connection, thread.id, "summary")
+            forget.erase(ctx, connection, [s.memory.id for s in earlier if s.memory.proposed])
+        taken = memories.by_key(connection, ctx.workspace_id, thread.channel_id, key)
+        draft = Draft(
+            summary.content,
+            title=summary.title,
+            key=None if taken else key,
+            category=summary.category,
+            tags=summary.tags,
+            channel=channel,
+            thread=thread.external_id,
+            permalink=permalink,
+        )
+        stored = save.save_all(ctx, [validation.checked(draft)], origin="summary")[0].stored
+        _record(ctx, connection, stored, made, authors)
+    return stored
+
+
+def rewrite(ctx: Context, stored: Stored, made: Generated, authors: Mapping[str, int]) -> Stored:
+    """Put a newer summary in. What differs from the last generated one is people's, and stays."""
+    memory, new = stored.memory, made.summary
+    with ctx.write() as connection:
+        before = provenance.generated(connection, ctx.workspace_id, memory.id)
+        old = before.summary if before else new
+        history.freeze(ctx, connection, memory.id)
+        change = Change(
+            content=corrections.carry_over(old.content, memory.content, new.content) or "…",
+            title=new.title if memory.title == old.title else None,
+            category=new.category if memory.category == old.category else None,
+            tags=new.tags if memory.tags == old.tags else None,
+        )
+        revised = save.revise(ctx, connection, stored, validation.checked_change(change))
+        _record(ctx, connection, stored, made, authors)
+        save.embed_later(ctx, [memory.id])
+    return revised
+
+
+def learn_fixes(ctx: Context, connection: Connection, stored: Stored, said: Sequence[str]) -> None:
+    """From the thread's own messages, unless a person has corrected its summary."""
+    made = provenance.generated(connection, ctx.workspace_id, stored.memory.id)
+    corrected = made is None or made.summary.content.split() != stored.memory.content.split()
+    fixes.follow_summary(ctx, connection, stored, [stored.memory.content] if corrected else said)
+
+
+def _record(
+    ctx: Context,
+    connection: Connection,
+    stored: Stored,
+    made: Generated,
+    authors: Mapping[str, int],
+) -> None:
+    memory_id = stored.memory.id
+    provenance.set_generated(connection, ctx.workspace_id, memory_id, made)
+    provenance.add_sources(connection, ctx.workspace_id, memory_id, stored.channel_id, authors)
+    history.freeze(ctx, connection, memory_id)

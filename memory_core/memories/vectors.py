@@ -1,0 +1,58 @@
+"""Gives memories the vectors of the workspace's chosen model. Text never waits for this."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from memory_core.context import Context
+from memory_core.errors import DatabaseError, EmbeddingError
+from memory_core.hebbian.learn import search_feedback
+from memory_core.search.engine import Progress
+from memory_core.search.index import SNAPSHOT_FROM
+from memory_core.store.memory import index
+
+PART = "embeddings"
+
+
+def embed_saved(ctx: Context, ids: Sequence[int]) -> None:
+    """The text is committed, so the save stands whatever happens here; `catch_up` does the rest."""
+    with suppress(EmbeddingError, DatabaseError):
+        catch_up(ctx, among=ids)
+
+
+def warm(ctx: Context, changed: int) -> None:
+    """After a large change, spare the next search, in whatever process, the wait for its index."""
+    if changed >= SNAPSHOT_FROM:
+        with suppress(DatabaseError):
+            ctx.engine.warm(ctx.workspace_id, ctx.settings().embedding_model)
+
+
+def catch_up(
+    ctx: Context,
+    *,
+    among: Sequence[int] | None = None,
+    since: int = 0,
+    insist: bool = False,
+    progress: Progress | None = None,
+) -> int:
+    """Of the memories `among` these, or else of all written after the revision `since`."""
+    model = ctx.settings().embedding_model
+    try:
+        done = ctx.engine.embed(
+            ctx.workspace_id, model, among=among, since=since, insist=insist, progress=progress
+        )
+        if among is None:
+            search_feedback.embed_cues(ctx, model, insist=insist)
+    except EmbeddingError as error:
+        ctx.report(PART, str(error), error.cause)
+        raise
+    if done or among is None:
+        ctx.report(PART, None)
+    warm(ctx, done)
+    return done
+
+
+def backlog(ctx: Context) -> int:
+    """Count the viewer's memories that still await their vectors."""
+    model = ctx.engine.roster[ctx.settings().embedding_model].exact_name
+    with ctx.read() as connection:
+        return index.count_lacking(connection, ctx.workspace_id, model, ctx.scope(connection))

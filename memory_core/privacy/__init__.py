@@ -1,0 +1,1 @@
+"""Erasing, anonymising and undoing what someone did."""

@@ -1,0 +1,1 @@
+"""SQL for tokens, settings, the audit log and health."""

@@ -1,0 +1,127 @@
+"""Settings, the audit log, and the parts that are failing now."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import Any
+
+from sqlalchemy import delete, insert, select
+
+from memory_core.store.database import Connection
+from memory_core.store.prepared import NUMBERS, Prepared
+from memory_core.store.tables import audit, failures, model_calls, settings
+
+_SETTINGS = Prepared(
+    select(settings.c.channel_id, settings.c.name, settings.c.value).filter_by(workspace_id=NUMBERS)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One line of the audit log: ids, never text."""
+
+    at: datetime
+    actor_id: int
+    action: str
+    channel_id: int
+    memory_id: int | None
+    setting: str | None
+
+
+def chosen_settings(connection: Connection, workspace_id: int) -> dict[int, dict[str, Any]]:
+    """What admins have set, by channel; channel 0 holds the workspace's own."""
+    chosen: dict[int, dict[str, Any]] = {}
+    for channel_id, name, value in _SETTINGS.rows(connection, [workspace_id]):
+        chosen.setdefault(channel_id, {})[name] = tuple(value) if isinstance(value, list) else value
+    return chosen
+
+
+def reset_setting(connection: Connection, workspace_id: int, channel_id: int, name: str) -> None:
+    connection.execute(
+        delete(settings).filter_by(workspace_id=workspace_id, channel_id=channel_id, name=name)
+    )
+
+
+def set_setting(
+    connection: Connection, workspace_id: int, channel_id: int, name: str, value: object
+) -> None:
+    reset_setting(connection, workspace_id, channel_id, name)
+    row = {"workspace_id": workspace_id, "channel_id": channel_id, "name": name, "value": value}
+    connection.execute(insert(settings), row)
+
+
+def log(
+    connection: Connection,
+    workspace_id: int,
+    actor_id: int,
+    action: str,
+    *,
+    channel_id: int,
+    memory_id: int | None = None,
+    setting: str | None = None,
+) -> None:
+    row = {
+        "workspace_id": workspace_id,
+        "at": datetime.now(UTC),
+        "actor_id": actor_id,
+        "action": action,
+        "channel_id": channel_id,
+        "memory_id": memory_id,
+        "setting": setting,
+    }
+    connection.execute(insert(audit), row)
+
+
+def log_memories(
+    connection: Connection,
+    workspace_id: int,
+    actor_id: int,
+    action: str,
+    touched: Sequence[tuple[int, int]],
+) -> None:
+    """One line for each pair of a channel's id and a memory's."""
+    shared = {
+        "workspace_id": workspace_id,
+        "at": datetime.now(UTC),
+        "actor_id": actor_id,
+        "action": action,
+    }
+    rows = [shared | {"channel_id": channel_id, "memory_id": n} for channel_id, n in touched]
+    connection.execute(insert(audit), rows)
+
+
+def entries(connection: Connection, workspace_id: int) -> list[Entry]:
+    query = select(audit).filter_by(workspace_id=workspace_id).order_by(audit.c.id)
+    return [
+        Entry(row.at, row.actor_id, row.action, row.channel_id, row.memory_id, row.setting)
+        for row in connection.execute(query)
+    ]
+
+
+def failing(connection: Connection, workspace_id: int) -> dict[str, str]:
+    rows = connection.execute(select(failures).filter_by(workspace_id=workspace_id))
+    return {row.part: row.error for row in rows}
+
+
+def failing_anywhere(connection: Connection) -> list[str]:
+    return sorted(connection.scalars(select(failures.c.part).distinct()))
+
+
+def set_failure(connection: Connection, workspace_id: int, part: str, error: str | None) -> None:
+    """None says that the part works again."""
+    this = {"workspace_id": workspace_id, "part": part}
+    since = connection.scalar(select(failures.c.since).filter_by(**this)) or datetime.now(UTC)
+    connection.execute(delete(failures).filter_by(**this))
+    if error is not None:
+        connection.execute(insert(failures).values(**this, error=error[:500], since=since))
+
+
+def model_calls_made(connection: Connection, workspace_id: int, day: date) -> int:
+    query = select(model_calls.c.made).filter_by(workspace_id=workspace_id, day=day.isoformat())
+    return connection.scalar(query) or 0
+
+
+def set_model_calls(connection: Connection, workspace_id: int, day: date, count: int) -> None:
+    connection.execute(delete(model_calls).filter_by(workspace_id=workspace_id))
+    row = {"workspace_id": workspace_id, "day": day.isoformat(), "made": count}
+    connection.execute(insert(model_calls), row)

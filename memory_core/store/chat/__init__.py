@@ -1,0 +1,1 @@
+"""SQL for channels, people and threads."""

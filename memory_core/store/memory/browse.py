@@ -1,0 +1,110 @@
+"""Listings and counts over the memories that a scope holds."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, and_, extract, func, or_, select
+
+from memory_core.access import Scope
+from memory_core.model import Filters
+from memory_core.store.database import Connection
+from memory_core.store.memory.memories import in_force, standing, visible
+from memory_core.store.tables import memories
+from memory_core.timezones import Zone
+
+State = Literal["all", "unconfirmed", "forgotten"]
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    """Which memories to list. Names in `filters` match exactly, and its tags are not read."""
+
+    state: State
+    filters: Filters
+    # Of the forgotten: only those forgotten since, and with `actor_id` only that author's.
+    forgotten_since: datetime
+    actor_id: int | None = None
+    last_id: int | None = None
+    # Each must be in the title or the text, perhaps as part of a word.
+    words: tuple[str, ...] = ()
+
+
+def ids(
+    connection: Connection, workspace_id: int, scope: Scope, shelf: Shelf, limit: int, offset: int
+) -> list[int]:
+    """The latest first."""
+    latest = memories.c.forgotten_at if shelf.state == "forgotten" else memories.c.created_at
+    query = select(memories.c.id).where(_on(workspace_id, scope, shelf))
+    ordered = query.order_by(latest.desc(), memories.c.id.desc())
+    return list(connection.scalars(ordered.limit(limit).offset(offset)))
+
+
+def size(connection: Connection, workspace_id: int, scope: Scope, shelf: Shelf) -> tuple[int, int]:
+    """How many there are, and the highest id among them."""
+    query = select(func.count(), func.max(memories.c.id)).where(_on(workspace_id, scope, shelf))
+    count, last = connection.execute(query).one()
+    return count, last or 0
+
+
+def names(
+    connection: Connection, workspace_id: int, scope: Scope, shelf: Shelf
+) -> list[tuple[str, str, int, int]]:
+    """Rows of category, author, channel and count."""
+    groups = (memories.c.category, memories.c.source_agent, memories.c.channel_id)
+    query = select(*groups, func.count()).where(_on(workspace_id, scope, shelf))
+    return [(*row,) for row in connection.execute(query.group_by(*groups))]
+
+
+def most_read(connection: Connection, workspace_id: int, scope: Scope, limit: int) -> list[int]:
+    query = select(memories.c.id).where(standing(workspace_id, scope), memories.c.access_count > 0)
+    ordered = query.order_by(memories.c.access_count.desc(), memories.c.id)
+    return list(connection.scalars(ordered.limit(limit)))
+
+
+def by_day(
+    connection: Connection, workspace_id: int, scope: Scope, zone: Zone
+) -> list[tuple[date, bool, int]]:
+    """Rows of a day, whether confirmed, and how many memories date from it."""
+    at, confirmed = memories.c.created_at, memories.c.confirmed
+    # Neither database is sure to know zones, but every zone's day starts on a quarter of an hour.
+    quarter = (extract("minute", at) // 15).label("quarter")
+    query = select(func.min(at), confirmed, func.count(), quarter)
+    query = query.group_by(func.date(at), extract("hour", at), quarter, confirmed)
+    days: Counter[tuple[date, bool]] = Counter()
+    for first, is_confirmed, count, _ in connection.execute(
+        query.where(standing(workspace_id, scope))
+    ):
+        days[zone.day(first), is_confirmed] += count
+    return [(*group, count) for group, count in days.items()]
+
+
+def titles(
+    connection: Connection, workspace_id: int, scope: Scope, among: Collection[int]
+) -> dict[int, str]:
+    query = select(memories.c.id, memories.c.title).where(
+        in_force(workspace_id, scope), memories.c.id.in_(among)
+    )
+    return {row.id: row.title for row in connection.execute(query)}
+
+
+def _on(workspace_id: int, scope: Scope, shelf: Shelf) -> ColumnElement[bool]:
+    filters, column = shelf.filters, memories.c
+    if shelf.state == "forgotten":
+        wanted = [visible(workspace_id, scope), column.forgotten_at >= shelf.forgotten_since]
+        wanted += [] if shelf.actor_id is None else [column.actor_id == shelf.actor_id]
+    else:
+        wanted = [in_force(workspace_id, scope)]
+        wanted += [~column.confirmed] if shelf.state == "unconfirmed" else []
+    wanted += [column.category == filters.category] if filters.category else []
+    wanted += [column.source_agent == filters.agent] if filters.agent else []
+    wanted += [] if filters.channel_ids is None else [column.channel_id.in_(filters.channel_ids)]
+    wanted += [column.created_at >= filters.since] if filters.since else []
+    wanted += [column.created_at < filters.before] if filters.before else []
+    wanted += [] if shelf.last_id is None else [column.id <= shelf.last_id]
+    for word in shelf.words:
+        texts = (column.title, column.content)
+        wanted.append(or_(*(text.icontains(word, autoescape=True) for text in texts)))
+    return and_(*wanted)

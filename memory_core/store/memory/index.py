@@ -1,0 +1,273 @@
+"""The term counts and vectors from which each process derives its search index."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    Table,
+    and_,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
+
+from memory_core.access import Scope
+from memory_core.model import Origin
+from memory_core.store.batches import rows_among
+from memory_core.store.database import Connection, bump_revision
+from memory_core.store.memory.memories import in_force, unindexed
+from memory_core.store.prepared import NUMBERS, Prepared
+from memory_core.store.tables import (
+    audit,
+    lessons,
+    memories,
+    retractions,
+    terms,
+    tombstones,
+    vectors,
+    versions,
+    workspaces,
+)
+
+EVERY = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """What is searched of one memory, as of one version."""
+
+    id: int
+    version: int
+    title: str
+    content: str
+    tags: Sequence[str]
+    author: str
+
+
+class Vector(NamedTuple):
+    memory_id: int
+    part: int
+    scale: float
+    vector: bytes
+
+
+class Row(NamedTuple):
+    """What an index reads of a memory."""
+
+    id: int
+    channel_id: int
+    proposed: bool
+    actor_id: int
+    confirmed: bool
+    relevance_score: float
+    category: str
+    source_agent: str
+    tags: list[str]
+    created_at: datetime
+    thread_id: int | None
+    origin: Origin
+    title: str
+    content: str
+    counts: bytes
+
+
+class Stamp(NamedTuple):
+    """A point in one database's history. The audit line tells it from another history's."""
+
+    revision: int
+    last_memory_id: int
+    audit_id: int
+    audited_at: str
+
+
+_TEXT = [memories.c[name] for name in ("id", "version", "title", "content", "tags", "source_agent")]
+_LINE = Prepared(select(audit.c.workspace_id, audit.c.at).where(audit.c.id == NUMBERS))
+_PROGRESS = Prepared(
+    select(
+        workspaces.c.revision,
+        select(func.count()).where(lessons.c.workspace_id == NUMBERS).scalar_subquery(),
+        select(func.max(lessons.c.id)).where(lessons.c.workspace_id == NUMBERS).scalar_subquery(),
+    ).where(workspaces.c.id == NUMBERS)
+)
+
+
+def revision(connection: Connection, workspace_id: int) -> int:
+    return progress(connection, workspace_id)[0]
+
+
+def progress(connection: Connection, workspace_id: int) -> tuple[int, tuple[int, int]]:
+    """The revision; and the lessons' count and last id, one of which moves with any change."""
+    ((found, count, last),) = _PROGRESS.rows(connection, [workspace_id])
+    return found, (count, last or 0)
+
+
+def stamp(connection: Connection, workspace_id: int) -> Stamp:
+    state = select(workspaces.c.revision, workspaces.c.last_memory_id).filter_by(id=workspace_id)
+    latest = select(audit.c.id, audit.c.at).filter_by(workspace_id=workspace_id)
+    line = connection.execute(latest.order_by(audit.c.id.desc()).limit(1)).first()
+    now = connection.execute(state).one()
+    return Stamp(*now, line.id, line.at.isoformat()) if line else Stamp(*now, 0, "")
+
+
+def has_line(connection: Connection, workspace_id: int, past: Stamp) -> bool:
+    """Whether the audit log holds the stamp's line. Cheap enough to ask before every search."""
+    lines = _LINE.rows(connection, [past.audit_id])
+    return [(owner, at.isoformat()) for owner, at in lines] == [(workspace_id, past.audited_at)]
+
+
+def descends_from(connection: Connection, workspace_id: int, past: Stamp) -> bool:
+    """False for another database, and for this one if it was restored to before `past`."""
+    if not has_line(connection, workspace_id, past):
+        return False
+    # Embedding leaves no audit line, so a backup may hold the same line and an older revision.
+    # In one history, every memory that has a later line has a later revision too.
+    rewritten = select(audit.c.id).join(memories, _of_memory(audit))
+    rewritten = rewritten.where(audit.c.workspace_id == workspace_id, audit.c.id > past.audit_id)
+    rewritten = rewritten.where(memories.c.revision + 0 <= past.revision).limit(1)
+    return revision(connection, workspace_id) >= past.revision and not connection.scalar(rewritten)
+
+
+def erased_since(connection: Connection, workspace_id: int, past: Stamp) -> bool:
+    """Whether a memory that stood then was purged, or has had words taken out of it."""
+    purged = select(tombstones.c.memory_id).filter_by(workspace_id=workspace_id)
+    ids = [*connection.scalars(purged.where(tombstones.c.revision > past.revision))]
+    latest = select(retractions.c.at).filter_by(workspace_id=workspace_id)
+    retracted = connection.scalar(latest.order_by(retractions.c.id.desc()).limit(1))
+    if retracted and retracted.isoformat() >= past.audited_at:
+        # Taking words out raises the version, and keeps none of the one before.
+        kept = select(func.count()).where(_of_memory(versions)).scalar_subquery()
+        rewritten = select(memories.c.id).where(
+            _since(workspace_id, past.revision), memories.c.version > kept + 1
+        )
+        ids += connection.scalars(rewritten)
+    return any(memory_id <= past.last_memory_id for memory_id in ids)
+
+
+def void(connection: Connection, workspace_id: int) -> None:
+    """Have every index made anew, and every snapshot deleted: a tombstone for `EVERY` memory."""
+    this = {"workspace_id": workspace_id, "memory_id": EVERY}
+    now = bump_revision(connection, workspace_id)
+    connection.execute(delete(tombstones).filter_by(**this))
+    connection.execute(insert(tombstones).values(**this, revision=now))
+
+
+def changed_ids(connection: Connection, workspace_id: int, after: int) -> list[int]:
+    """The memories that were written or purged since a revision."""
+    written = select(memories.c.id).where(_since(workspace_id, after))
+    purged = select(tombstones.c.memory_id).filter_by(workspace_id=workspace_id)
+    purged = purged.where(tombstones.c.revision > after)
+    return [*connection.scalars(written), *connection.scalars(purged)]
+
+
+def rows(connection: Connection, workspace_id: int, ids: Sequence[int]) -> list[Row]:
+    """Those of these memories that stand, by id."""
+    stands = and_(memories.c.forgotten_at.is_(None), memories.c.replaced_by.is_(None))
+    query = (
+        select(*(memories.c[name] for name in Row._fields[:-1]), terms.c.counts)
+        .join(terms, _of_memory(terms))
+        .where(memories.c.workspace_id == workspace_id, unindexed(stands))
+    )
+    return sorted(map(Row._make, rows_among(connection, query, memories.c.id, ids)))
+
+
+def vectors_of(
+    connection: Connection, workspace_id: int, model: str, ids: Sequence[int]
+) -> Iterator[Vector]:
+    query = select(*(vectors.c[name] for name in Vector._fields))
+    query = query.filter_by(workspace_id=workspace_id, model=model)
+    return map(Vector._make, rows_among(connection, query, vectors.c.memory_id, ids))
+
+
+def drop(connection: Connection, workspace_id: int, memory_id: int) -> None:
+    for table in (terms, vectors):
+        connection.execute(delete(table).filter_by(workspace_id=workspace_id, memory_id=memory_id))
+
+
+def drop_terms(connection: Connection, workspace_id: int, ids: Collection[int]) -> None:
+    these = delete(terms).filter_by(workspace_id=workspace_id).where(terms.c.memory_id.in_(ids))
+    connection.execute(these)
+
+
+def add_terms(
+    connection: Connection, workspace_id: int, analyser: int, counts: Mapping[int, bytes]
+) -> None:
+    shared = {"workspace_id": workspace_id, "analyser": analyser}
+    rows = [shared | {"memory_id": n, "counts": packed} for n, packed in counts.items()]
+    connection.execute(insert(terms), rows)
+
+
+def add_vectors(
+    connection: Connection, workspace_id: int, model: str, made: Iterable[Vector]
+) -> None:
+    rows = [{"workspace_id": workspace_id, "model": model, **one._asdict()} for one in made]
+    if rows:
+        connection.execute(insert(vectors), rows)
+
+
+def lacking(
+    connection: Connection,
+    workspace_id: int,
+    model: str,
+    among: Collection[int] | None = None,
+    *,
+    since: int = 0,
+) -> list[int]:
+    """The memories that have no vectors of `model`, newest first. `since` is a revision."""
+    query = select(memories.c.id).filter_by(workspace_id=workspace_id)
+    query = query.where(unindexed(memories.c.forgotten_at.is_(None)))
+    if among is not None:
+        query = query.where(memories.c.id.in_(among))
+    if since:
+        query = query.where(_since(workspace_id, since))
+    return sorted(connection.scalars(query.where(_lacks(model))), reverse=True)
+
+
+def count_lacking(connection: Connection, workspace_id: int, model: str, scope: Scope) -> int:
+    query = select(func.count()).where(in_force(workspace_id, scope), _lacks(model))
+    return connection.execute(query).scalar_one()
+
+
+def texts(connection: Connection, workspace_id: int, ids: Collection[int]) -> list[Text]:
+    query = select(*_TEXT).where(memories.c.workspace_id == workspace_id, memories.c.id.in_(ids))
+    return [Text(*row) for row in connection.execute(query)]
+
+
+def attach_vectors(
+    connection: Connection,
+    workspace_id: int,
+    model: str,
+    embedded: Collection[Text],
+    made: Iterable[Vector],
+) -> int:
+    """Store vectors made outside the transaction, for the memories that still read the same."""
+    read = {text.id: text.version for text in embedded}
+    waiting = select(memories.c.id, memories.c.version).where(
+        memories.c.workspace_id == workspace_id, memories.c.id.in_(read), _lacks(model)
+    )
+    fresh = {row.id for row in connection.execute(waiting) if read[row.id] == row.version}
+    if fresh:
+        add_vectors(connection, workspace_id, model, (v for v in made if v.memory_id in fresh))
+        connection.execute(
+            update(memories)
+            .where(memories.c.workspace_id == workspace_id, memories.c.id.in_(fresh))
+            .values(revision=bump_revision(connection, workspace_id))
+        )
+    return len(fresh)
+
+
+def _since(workspace_id: int, after: int) -> ColumnElement[bool]:
+    return and_(memories.c.workspace_id == workspace_id, memories.c.revision > after)
+
+
+def _of_memory(table: Table) -> ColumnElement[bool]:
+    return and_(table.c.workspace_id == memories.c.workspace_id, table.c.memory_id == memories.c.id)
+
+
+def _lacks(model: str) -> ColumnElement[bool]:
+    return ~exists().where(_of_memory(vectors), vectors.c.model == model, vectors.c.part == 0)

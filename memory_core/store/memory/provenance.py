@@ -1,0 +1,129 @@
+"""Which messages a memory came from, and how a summary read when it was generated."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from sqlalchemy import and_, delete, insert, select
+
+from memory_core.model import Summary, Turn
+from memory_core.store.batches import batches, rows_among
+from memory_core.store.database import Connection
+from memory_core.store.tables import channels, messages, sources, spans, summaries
+
+
+@dataclass(frozen=True, slots=True)
+class Generated:
+    """`quotes` maps message ids, in the thread's order, to what the summary took from each."""
+
+    summary: Summary
+    notes: str
+    quotes: Mapping[str, Turn]
+
+
+class Source(NamedTuple):
+    """A message that a memory came from. Its length is known only if the bot heard it."""
+
+    actor_id: int
+    length: int | None
+    is_edited: bool
+
+
+def add_sources(
+    connection: Connection,
+    workspace_id: int,
+    memory_id: int,
+    channel_id: int,
+    authors: Mapping[str, int],
+) -> None:
+    """`authors` maps each message's id to its actor."""
+    known = sources_of(connection, workspace_id, memory_id)
+    this = {"workspace_id": workspace_id, "memory_id": memory_id, "channel_id": channel_id}
+    rows = [
+        this | {"message_id": message_id, "actor_id": actor_id}
+        for message_id, actor_id in authors.items()
+        if message_id not in known
+    ]
+    if rows:
+        connection.execute(insert(sources), rows)
+
+
+def sources_of(connection: Connection, workspace_id: int, memory_id: int) -> dict[str, int]:
+    query = select(sources).filter_by(workspace_id=workspace_id, memory_id=memory_id)
+    return {row.message_id: row.actor_id for row in connection.execute(query)}
+
+
+def sources_among(
+    connection: Connection, workspace_id: int, ids: Sequence[int]
+) -> dict[int, dict[str, Source]]:
+    heard = and_(
+        messages.c.channel_id == sources.c.channel_id,
+        messages.c.external_id == sources.c.message_id,
+    )
+    query = select(sources, *messages.c["length", "edited_at"])
+    query = query.outerjoin(messages, heard).where(sources.c.workspace_id == workspace_id)
+    found: dict[int, dict[str, Source]] = {}
+    for row in rows_among(connection, query, sources.c.memory_id, ids):
+        source = Source(row.actor_id, row.length, row.edited_at is not None)
+        found.setdefault(row.memory_id, {})[row.message_id] = source
+    return found
+
+
+def drawing_on(connection: Connection, channel_id: int, message_ids: Sequence[str]) -> list[int]:
+    query = select(sources.c.memory_id).filter_by(channel_id=channel_id)
+    found = rows_among(connection, query, sources.c.message_id, message_ids)
+    return sorted({row.memory_id for row in found})
+
+
+def sources_under(connection: Connection, workspace_id: int, prefix: str) -> list[tuple[int, str]]:
+    """The channel and id of each source whose id has this prefix, which ends in a slash."""
+    ours = select(channels.c.id).filter_by(workspace_id=workspace_id)
+    name = sources.c.message_id
+    # A range, since SQLite uses no index for LIKE.
+    query = select(sources.c.channel_id, name).where(name > prefix, name < f"{prefix[:-1]}0")
+    rows = connection.execute(query.where(sources.c.channel_id.in_(ours)).distinct())
+    return [(row[0], row[1]) for row in rows]
+
+
+def drop_sources(connection: Connection, channel_id: int, message_ids: Collection[str]) -> None:
+    here = delete(sources).filter_by(channel_id=channel_id)
+    for some in batches(message_ids):
+        connection.execute(here.where(sources.c.message_id.in_(some)))
+
+
+def drop_unquoted(connection: Connection, workspace_id: int, memory_id: int) -> None:
+    """The sources that no version holds any longer. Each version must have its spans."""
+    this = {"workspace_id": workspace_id, "memory_id": memory_id}
+    quoted = select(spans.c.message_id).filter_by(**this)
+    connection.execute(delete(sources).filter_by(**this).where(sources.c.message_id.not_in(quoted)))
+
+
+def generated(connection: Connection, workspace_id: int, memory_id: int) -> Generated | None:
+    query = select(summaries).filter_by(workspace_id=workspace_id, memory_id=memory_id)
+    row = connection.execute(query).first()
+    if row is None:
+        return None
+    summary = Summary(
+        title=row.title,
+        content=row.content,
+        category=row.category,
+        tags=tuple(row.tags),
+        writer=row.writer,
+    )
+    quotes = {message_id: Turn(author, text) for message_id, author, text in row.quotes}
+    return Generated(summary, row.notes, quotes)
+
+
+def set_generated(
+    connection: Connection, workspace_id: int, memory_id: int, made: Generated
+) -> None:
+    this = {"workspace_id": workspace_id, "memory_id": memory_id}
+    quotes = [(message_id, turn.author, turn.text) for message_id, turn in made.quotes.items()]
+    connection.execute(delete(summaries).filter_by(**this))
+    connection.execute(
+        insert(summaries).values(**this, **asdict(made.summary), notes=made.notes, quotes=quotes)
+    )
+
+
+def drop_generated(connection: Connection, workspace_id: int, memory_id: int) -> None:
+    connection.execute(delete(summaries).filter_by(workspace_id=workspace_id, memory_id=memory_id))

@@ -1,0 +1,1 @@
+"""SQL that finds and removes someone's words."""

@@ -1,0 +1,1 @@
+"""SQL for import, export and backup."""
