@@ -19,9 +19,10 @@ from adapters.slack import content as slack_content
 from adapters.slack import mrkdwn
 from adapters.slack import render as slack_render
 from adapters.web.console import markup
-from bot import mentions, noise
+from bot.capture import noise
 from bot.commands import arguments, filters
 from bot.commands.catalogue import COMMANDS
+from bot.dispatch import mentions
 from bot.replies import Card, Reply
 from memory_core import validation
 from memory_core.context import Context

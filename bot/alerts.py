@@ -1,14 +1,15 @@
 """Tells the admins once when a part keeps failing, and once when it has recovered."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from bot import admins
+from bot.events import Place
 from bot.locales import Voice
 from bot.platform import PlatformError
-from bot.replies import Reply
+from bot.queue import outbox
+from bot.replies import Reply, Target
 from memory_core import health
 from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
@@ -26,11 +27,14 @@ _DOWN: dict[str, Cause] = {"connecting": "disconnected", "failed": "locked_out"}
 # A job that was given up is still failing for this long: past the next hourly try, if it has one.
 GIVEN_UP = timedelta(hours=2)
 _UNITS = (("days", timedelta(days=1)), ("hours", timedelta(hours=1)))
+# Some five hours of retries, since what it reports may be what keeps it from being sent.
+_ATTEMPTS = 40
+_CAUSE = ":reply:admins:"
 
 
 def job_failed(ctx: Context, job: Job, error: Exception) -> None:
     """A post to the admins doesn't count, or an alert that can't be sent would raise another."""
-    if admins.is_post(job):
+    if is_admin_post(job):
         return
     cause: Cause = "database" if isinstance(error, DatabaseError) else "bug"
     if isinstance(error, PlatformError):
@@ -40,7 +44,7 @@ def job_failed(ctx: Context, job: Job, error: Exception) -> None:
 
 def job_done(ctx: Context, job: Job) -> None:
     """One job's success proves nothing while another of its kind is failing."""
-    if admins.is_post(job) or not ctx.health.is_failing(_JOB + job.kind):
+    if is_admin_post(job) or not ctx.health.is_failing(_JOB + job.kind):
         return
     with ctx.read() as connection:
         lately = datetime.now(UTC) - GIVEN_UP
@@ -121,13 +125,13 @@ def _settle(ctx: Context, spell: Spell) -> None:
         if spell.worked_at:
             remove_spell(connection, ctx.workspace_id, spell.part)
             if spell.told:
-                admins.tell(ctx, f"recovered:{cause}", partial(_recovered, spell))
+                tell_admins(ctx, f"recovered:{cause}", partial(_recovered, spell))
             return
         put_spell(connection, ctx.workspace_id, replace(spell, told=True))
         # A platform that is down can't carry the news. The word of its return says it all.
         home = (ctx.settings().admin_channel or "").partition(":")[0]
         if spell.part != _PLATFORM + home:
-            admins.tell(ctx, f"failing:{cause}", partial(_failing, spell))
+            tell_admins(ctx, f"failing:{cause}", partial(_failing, spell))
 
 
 def _failing(spell: Spell, say: Voice) -> Reply:
@@ -150,3 +154,34 @@ def _named(spell: Spell, say: Voice) -> tuple[str, str]:
     if kind == "job":
         return kind, say(f"job.{name}") if say.knows(f"job.{name}") else f"`{name}`"
     return kind, name.capitalize()
+
+
+def tell_admins(ctx: Context, cause: str, word: Callable[[Voice], Reply]) -> bool:
+    """Queue a post, once for each cause, in that channel's language. False if there is no channel.
+
+    Anyone may be reading there, so the post names nothing private.
+    """
+    with ctx.write() as connection:
+        if (ref := ctx.settings().admin_channel) is None:
+            return False
+        channel = directory.ensure_channel(connection, ctx.workspace_id, ref)
+        if channel.state != "live":
+            return False
+        platform = ref.partition(":")[0]
+        reply = word(Voice(ctx.settings(channel.id).language, ctx.config.command_prefix))
+        target = Target(Place(channel.server, channel.external_id))
+        job = jobs.NewJob(
+            cause=f"{platform}{_CAUSE}{cause}",
+            kind="reply",
+            route=platform,
+            payload=outbox.payload(reply, target) | {"server": channel.server},
+            lane=f"{platform}:admins",
+            channel_id=channel.id,
+            max_attempts=_ATTEMPTS,
+        )
+        jobs.enqueue(connection, ctx.workspace_id, job)
+    return True
+
+
+def is_admin_post(job: Job) -> bool:
+    return _CAUSE in job.cause

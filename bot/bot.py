@@ -9,14 +9,17 @@ from dataclasses import replace
 
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
-from bot import calls, catch_up, codec, failures, intake, requests
-from bot.allowances import Allowances
+from bot import calls, errors
 from bot.commands import actions, catalogue
-from bot.desk import Desk, Routes
+from bot.dispatch import requests
 from bot.events import AccessChanged, AnyRequest, Click, Command, Connected, Event, Request
-from bot.inbox import Inbox
+from bot.history import catch_up
+from bot.installation import Desk, Routes
 from bot.locales import Voice
 from bot.platform import Platform, PlatformError
+from bot.queue import codec, inbox
+from bot.queue.inbox import Inbox
+from bot.rate_limit import Allowances
 from bot.replies import Form, Reply, Target
 from memory_core import validation
 from memory_core.context import Context
@@ -66,7 +69,7 @@ class Bot:
             desk = self._served(click)
             return actions.form(calls.for_request(desk, click), click.action)
         except Exception as error:
-            return failures.explain(error, self._voice(desk, click))
+            return errors.explain(error, self._voice(desk, click))
 
     def suggest(self, command: Command) -> Sequence[tuple[str, str]]:
         with suppress(RelembraError):
@@ -115,7 +118,7 @@ class Bot:
             with self.runtime.db.together():
                 if any(isinstance(event, Connected) for event in events):
                     catch_up.schedule(desk)
-                intake.queue(desk, *(one for one in events if not isinstance(one, Connected)))
+                inbox.queue(desk, *(one for one in events if not isinstance(one, Connected)))
 
     def _take_request(self, request: AnyRequest, taken: Callable[[], object]) -> None:
         desk, target = None, Target(request.place, request.responder, request.author.id)
@@ -130,14 +133,14 @@ class Bot:
                 if request.responder is None:
                     requests.say_slow_down(desk, request.author, request.place, wait)
                     return
-                raise failures.UsageError("limit.wait", count=wait)
+                raise errors.UsageError("limit.wait", count=wait)
             if writes:
-                patiently(intake.queue, desk, codec.redacted(request))
+                patiently(inbox.queue, desk, codec.redacted(request))
                 return
             reply, target = patiently(requests.answer_now, desk, codec.redacted(request))
         except Exception as error:
             typed = requests.typed(request)[: validation.MAX_CONTENT_BYTES]
-            reply = failures.explain(error, self._voice(desk, request), typed=typed)
+            reply = errors.explain(error, self._voice(desk, request), typed=typed)
         finally:
             taken()
         if reply:
@@ -146,7 +149,7 @@ class Bot:
     def _served(self, request: Request) -> Desk:
         if desk := self.desk(request.place.server):
             return desk
-        raise failures.UsageError("error.not_served")
+        raise errors.UsageError("error.not_served")
 
     def _voice(self, desk: Desk | None, request: Request) -> Voice:
         config = self.runtime.config

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from bot import channels
-from bot.desk import Desk
 from bot.events import Author, Message, Place, Request
+from bot.installation import Desk
 from bot.locales import Voice
 from bot.platform import Access
 from bot.replies import NewMemory, Target

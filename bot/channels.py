@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from bot import outbox
-from bot.desk import Desk
 from bot.events import AccessChanged, ChannelDeleted, ChannelMoved, Joined, Place
+from bot.installation import Desk
 from bot.platform import Access, ChannelInfo
+from bot.queue import outbox
 from bot.replies import Reply, Target
 from memory_core.access import Channel, ChannelState
 from memory_core.store.admin import settings

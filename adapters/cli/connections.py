@@ -9,7 +9,7 @@ from threading import Event, Thread, Timer
 from typing import Protocol
 from uuid import uuid4
 
-from bot import incidents
+from bot import errors
 from bot.bot import Bot
 from bot.platform import CLOSING_SECONDS, Listener, Platform, PlatformError
 from memory_core.config import Config
@@ -135,7 +135,7 @@ class Connection:
                 else:
                     self._platform.stand_by(hang_up)
             except Exception as error:
-                incidents.record(log, f"The connection to {self._platform.name.title()}", error)
+                errors.log_failure(log, f"The connection to {self._platform.name.title()}", error)
                 if isinstance(error, PlatformError) and error.permanent:
                     self._holds = False
                     self._set("failed")

@@ -44,7 +44,7 @@ def erase(
     config: o.ConfigFile = None,
 ) -> None:
     """Erase a person's words, a channel's or a whole workspace's, for good."""
-    from bot import erasing
+    from bot.threads import summary
     from memory_core.privacy import inventory
 
     if person is not None and channel is not None:
@@ -62,7 +62,7 @@ def erase(
             output.warn(told)
             anonymise = _confirm(anonymise=anonymise)
         if not dry_run:
-            counts = ctx.db.retrying(erasing.erase, ctx, subject, anonymise=anonymise)
+            counts = ctx.db.retrying(summary.erase_and_refresh, ctx, subject, anonymise=anonymise)
             told = f"{'Anonymised' if anonymise else 'Erased'} {whose}:\n{_table(counts)}"
     if json:
         output.as_json(counts)

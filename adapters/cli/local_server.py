@@ -14,8 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from adapters.agents import destination, local, private
 from adapters.web.app import create_app
-from bot import briefing
-from bot.upkeep import Upkeep
+from bot.outside import briefing
+from bot.worker.maintenance import Upkeep
 from memory_core.admin import tokens
 from memory_core.config import DEFAULT_WORKSPACE, Config
 from memory_core.errors import RelembraError

@@ -354,7 +354,7 @@ def context(
     config: o.ConfigFile = None,
 ) -> None:
     """Print the relevant memories as a fenced, cited block for a prompt."""
-    from bot import briefing
+    from bot.outside import briefing
 
     with o.opened(workspace) as ctx:
         block = briefing.context(ctx, query, budget)

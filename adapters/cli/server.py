@@ -18,9 +18,9 @@ from adapters.web.app import create_app
 from adapters.web.tasks import TaskPlatform, rescue
 from bot.bot import Bot
 from bot.platform import Platform
-from bot.pulse import Pulse
-from bot.upkeep import Upkeep
-from bot.worker import Worker, wind_down
+from bot.worker.heartbeat import Pulse
+from bot.worker.maintenance import Upkeep
+from bot.worker.pool import Worker, wind_down
 from memory_core.admin import sign_in
 from memory_core.config import DEFAULT_WORKSPACE, Config
 from memory_core.context import Context

@@ -11,7 +11,7 @@ import discord
 from adapters.discord import api, commands, hidden_channels, messages
 from adapters.discord.directory import Directory, Room, place_of
 from adapters.discord.interactions import Interactions
-from bot import events, incidents
+from bot import errors, events
 from bot.events import Event, Place
 from bot.platform import Listener
 from memory_core.config import Config
@@ -81,7 +81,7 @@ class Client(Onlooker):
     async def on_error(self, event_method: str, /, *args: object, **kwargs: object) -> None:
         error = sys.exception()
         assert error is not None
-        incidents.record(log, f"Discord's {event_method}", api.translated(error))
+        errors.log_failure(log, f"Discord's {event_method}", api.translated(error))
 
     def _note(self, *, in_touch: bool) -> None:
         super()._note(in_touch=in_touch)

@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from adapters.discord import export_entries
 from adapters.discord.export_entries import Exported, Id, OptionalId
-from bot import importing
 from bot.events import Place
-from bot.importing.exported import Passed, Room, Said, fault
+from bot.history import imports
+from bot.history.imports.exported import Passed, Room, Said, fault
 from memory_core.transfer import json_stream
 from memory_core.transfer.formats import BrokenFileError, Format, Run
 
@@ -67,7 +67,7 @@ def load(run: Run) -> None:
             by_channel.setdefault(file.place.channel, []).append(file)
         else:
             run.tally.skip(name, "not a file of DiscordChatExporter's")
-    importing.load(run, map(_room, by_channel.values()))
+    imports.load(run, map(_room, by_channel.values()))
 
 
 def _room(files: list[_File]) -> Room:

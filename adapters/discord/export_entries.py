@@ -18,7 +18,15 @@ from pydantic.alias_generators import to_camel
 
 from adapters.discord import content
 from bot.events import Author, Message, Place
-from bot.importing.exported import OWN_NAME, OWN_POST, Passed, Said, fault, is_own_name, notice
+from bot.history.imports.exported import (
+    OWN_NAME,
+    OWN_POST,
+    Passed,
+    Said,
+    fault,
+    is_own_name,
+    notice,
+)
 
 # The exporter has names for some types, and gives the others' numbers.
 _SPOKEN = ("default", "reply", "chatinputcommand", "contextmenucommand", "0", "19", "20", "23")

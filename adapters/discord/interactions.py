@@ -13,10 +13,11 @@ from discord.app_commands import Choice
 
 from adapters.discord import commands, messages, render
 from adapters.discord.directory import Directory, place_of
-from bot import events, failures, requests
-from bot.codec import Packed
+from bot import errors, events
+from bot.dispatch import requests
 from bot.locales import Voice, language_of_locale
 from bot.platform import ACK_SECONDS, Listener
+from bot.queue.codec import Packed
 from bot.replies import Form, Reply, opens_form
 from memory_core.config import Config
 
@@ -97,7 +98,7 @@ class Interactions:
             if taken.is_set():
                 await interaction.response.defer(ephemeral=True, thinking=thinking)
             else:
-                notice = failures.not_yet(self._voice(interaction), requests.typed(request))
+                notice = errors.not_yet(self._voice(interaction), requests.typed(request))
                 await self._answer(interaction, notice)
         finally:
             self._deferring.pop(interaction.token).set()

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from functools import singledispatch
 
 from adapters.mcp import tools
-from bot import briefing, fencing
+from bot.outside import briefing
+from bot.render import fence
 from memory_core import validation
 from memory_core.errors import InvalidInputError, NotAllowedError, RateLimitError, TokenScopeError
 from memory_core.extraction.signatures import signature
@@ -59,10 +60,10 @@ def _search(call: tools.Search, caller: Bearer) -> str:
     )
     found = read.load(caller.ctx, [hit.memory.id for hit in hits])
     entries = (
-        fencing.memory(caller.ctx, one, fencing.passage(one.memory, call.query, _PASSAGE))
+        fence.memory(caller.ctx, one, fence.passage(one.memory, call.query, _PASSAGE))
         for one in found
     )
-    return fencing.fenced(entries) or _NOTHING_CLOSE
+    return fence.fenced(entries) or _NOTHING_CLOSE
 
 
 @_verb.register
@@ -95,9 +96,9 @@ def _get(call: tools.Get, caller: Bearer) -> str:
     facts = [f"version {memory.version}"]
     facts += [f"key {memory.key}"] if memory.key else []
     facts += [f"tags {', '.join(memory.tags)}"] if memory.tags else []
-    page = fencing.memory(caller.ctx, stored, memory.content[call.offset : end])
+    page = fence.memory(caller.ctx, stored, memory.content[call.offset : end])
     rest = f"\n{size - end} characters follow: ask again with offset={end}." if size > end else ""
-    fenced = fencing.fenced([page, f"({'; '.join(facts)})"])
+    fenced = fence.fenced([page, f"({'; '.join(facts)})"])
     return "\n".join(filter(None, [_out_of_force(caller, stored), fenced])) + rest
 
 
@@ -174,7 +175,7 @@ def _related(call: tools.Related, caller: Bearer) -> str:
 @_verb.register
 def _error(call: tools.Error, caller: Bearer) -> str:
     if fixes := caller.workspace.brain.fixes(call.error, limit=_FIXES, project=call.project):
-        lines = [fencing.fenced(fencing.fix(caller.ctx, one) for one in fixes)]
+        lines = [fence.fenced(fence.fix(caller.ctx, one) for one in fixes)]
     else:
         headline = signature(inputs.error(call.error)).headline
         near = suggest.with_error(caller.ctx, call.project or "", headline, datetime.now(UTC))
@@ -182,8 +183,8 @@ def _error(call: tools.Error, caller: Bearer) -> str:
         lines = [
             "No fix is known for that. Once it is fixed, call `resolve`.",
             "These memories mention it:" * bool(held),
-            fencing.fenced(
-                fencing.memory(caller.ctx, one, fencing.passage(one.memory, headline, 300))
+            fence.fenced(
+                fence.memory(caller.ctx, one, fence.passage(one.memory, headline, 300))
                 for one in held
             ),
             _suggested([one.suggestion for one in near], call.project),
@@ -259,8 +260,8 @@ def _asking(caller: Bearer, older: list[Stored]) -> list[str]:
     if not older:
         return []
     ctx = caller.ctx
-    entries = (fencing.memory(ctx, one, fencing.passage(one.memory, "", _PASSAGE)) for one in older)
-    lines = ["It looks like a change to what follows, which still stands.", fencing.fenced(entries)]
+    entries = (fence.memory(ctx, one, fence.passage(one.memory, "", _PASSAGE)) for one in older)
+    lines = ["It looks like a change to what follows, which still stands.", fence.fenced(entries)]
     with ctx.read() as connection:
         for one in older:
             cure = f"only a member can replace it. {_PROPOSE}"
@@ -306,8 +307,8 @@ def _relative(paths: list[str] | None) -> list[str]:
 
 def _suggested(found: Iterable[Suggestion], project: str | None) -> str:
     """A file of another project says which, lest it be looked for in this one."""
-    return fencing.fenced(
-        fencing.suggestion(
+    return fence.fenced(
+        fence.suggestion(
             one
             if one.project in (None, project)
             else replace(one, name=f"{one.name} in {one.project}")

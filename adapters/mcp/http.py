@@ -10,7 +10,7 @@ from starlette.applications import Starlette
 from adapters.mcp import server
 from adapters.mcp.answers import answer
 from adapters.mcp.tools import Call
-from bot.gate import require_workspace
+from bot.outside.token_auth import require_workspace
 from memory_core.errors import DatabaseError, NewerFormatError
 
 log = logging.getLogger(__name__)

@@ -18,7 +18,7 @@ from adapters.slack.api import ORG_WIDE, Api, Json, SlackError
 from adapters.slack.events import Translator, access_kind
 from adapters.slack.links import Ack, Links
 from adapters.slack.mrkdwn import unescape
-from bot import failures, incidents
+from bot import errors
 from bot.events import AccessChanged, AnyRequest, Click, Connected
 from bot.events import Event as Heard
 from bot.locales import Voice
@@ -151,7 +151,7 @@ class Connection:
         def overdue() -> None:
             if first.acquire(blocking=False):
                 say, typed = self._voice(body["user_id"]), unescape(body.get("text") or "")
-                notice = failures.not_yet(say, typed)
+                notice = errors.not_yet(say, typed)
                 ack(render.messages(notice, most=1)[0])
 
         if request.type == "slash_commands":
@@ -230,4 +230,4 @@ class Connection:
 
 
 def _log(error: BaseException) -> None:
-    incidents.record(log, "A Slack event", error)
+    errors.log_failure(log, "A Slack event", error)

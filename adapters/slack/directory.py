@@ -12,7 +12,7 @@ from adapters.slack.conversations import Conversations
 from adapters.slack.mirror import RENEW_SECONDS, Clock
 from adapters.slack.people import SLACKBOT, Account, People, account_of
 from adapters.slack.rate_limit import LimitedApi
-from bot import incidents
+from bot import errors
 from bot.events import Place
 from bot.platform import Access, ChannelInfo, PlatformError, Readers
 from memory_core.model import Language
@@ -69,7 +69,7 @@ class Directory:
                 self.people.refresh(before, share)
             self.conversations.refresh(before, share)
         except Exception as error:
-            incidents.record(log, "Refreshing who may read what on Slack", error)
+            errors.log_failure(log, "Refreshing who may read what on Slack", error)
         finally:
             self._refreshing.release()
 

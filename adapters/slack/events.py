@@ -11,8 +11,8 @@ from adapters.slack.content import words_of
 from adapters.slack.directory import Directory
 from adapters.slack.messages import Reader
 from bot import events
-from bot.codec import Packed
 from bot.events import Author, Event, Place
+from bot.queue.codec import Packed
 from memory_core.model import Language
 
 _CLOSING = ("channel_deleted", "group_deleted", "channel_archive", "group_archive")

@@ -13,9 +13,9 @@ from urllib.parse import quote
 from pydantic import BaseModel, Field, ValidationError
 
 from adapters.slack.export_entries import ID, EntryReader, Person
-from bot import importing
 from bot.events import Place
-from bot.importing.exported import Passed, Room, Said, fault
+from bot.history import imports
+from bot.history.imports.exported import Passed, Room, Said, fault
 from memory_core.transfer import json_stream
 from memory_core.transfer.formats import BrokenFileError, Format, Run
 
@@ -61,7 +61,7 @@ def load(run: Run) -> None:
             "this is only a part of a Slack export. Give its ZIP, or the folder with channels.json"
         )
         raise BrokenFileError(run.path.name, cause)
-    importing.load(run, _rooms(run))
+    imports.load(run, _rooms(run))
 
 
 def _rooms(run: Run) -> Iterator[Room]:

@@ -12,7 +12,7 @@ from adapters.slack.api import Json
 from adapters.slack.content import is_share, words_of
 from adapters.slack.directory import SLACKBOT, Account, account_of
 from bot.events import Author, Place
-from bot.importing.exported import OWN_POST, Passed, Said, fault, is_own_name, notice
+from bot.history.imports.exported import OWN_POST, Passed, Said, fault, is_own_name, notice
 
 ID = r"^[A-Za-z0-9_-]{1,50}$"
 

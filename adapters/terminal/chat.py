@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from adapters.terminal.screen import Screen
 from adapters.terminal.session import Session
-from bot.upkeep import Upkeep
+from bot.worker.maintenance import Upkeep
 from memory_core.embeddings import local
 from memory_core.errors import DatabaseError, EmbeddingError
 from memory_core.memories import forget, vectors

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
 from uuid import uuid4
 
-from bot import transcript
+from bot.capture import transcript
 from bot.events import Message, Place
 from bot.platform import Access, ChannelInfo, Page, Readers
 from bot.replies import Reply, Target

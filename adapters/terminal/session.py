@@ -12,13 +12,13 @@ from uuid import uuid4
 from adapters.printing import printable
 from adapters.terminal.platform import SERVER, TerminalPlatform
 from adapters.terminal.screen import Screen
-from bot import failures
+from bot import errors
 from bot.bot import Bot
+from bot.errors import UsageError
 from bot.events import Author, Click, Command, FormSubmitted, Message, Place
-from bot.failures import UsageError
 from bot.locales import Voice
 from bot.replies import Form, Target, opens_form
-from bot.worker import Worker
+from bot.worker.pool import Worker
 from memory_core import validation
 from memory_core.errors import DatabaseError, RelembraError
 from memory_core.model import Role
@@ -101,10 +101,10 @@ class Session:
             elif text:
                 self._post(text)
         except UsageError as error:
-            print(printable(failures.explain(error, self.say).text), file=sys.stderr)
+            print(printable(errors.explain(error, self.say).text), file=sys.stderr)
         except RelembraError as error:
             typed = text if isinstance(error, DatabaseError) else ""
-            self._screen.show(failures.explain(error, self.say, typed=typed), Target(self.place))
+            self._screen.show(errors.explain(error, self.say, typed=typed), Target(self.place))
 
     @property
     def _author(self) -> Author:

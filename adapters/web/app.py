@@ -24,9 +24,9 @@ from adapters.web.guard import METRICS, Guard
 from adapters.web.health import Health, check
 from adapters.web.metrics import Metrics, Stopwatch
 from adapters.web.tasks import Tasks
-from bot.allowances import Allowances
-from bot.gate import Gate, Platforms
-from bot.reception import Reception
+from bot.outside.console_auth import Reception
+from bot.outside.token_auth import Gate, Platforms
+from bot.rate_limit import Allowances
 from memory_core.runtime import Runtime
 from memory_core.transfer.formats import Format
 

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from adapters.web import bodies, problems
-from bot.gate import Gate, require_operator
+from bot.outside.token_auth import Gate, require_operator
 from memory_core.errors import RelembraError
 from memory_core.locations import is_loopback
 from memory_core.token_access import Bearer

@@ -15,8 +15,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from adapters.web.console import app as console
 from adapters.web.health import Health
-from bot import tasks, work
-from bot.desk import Routes
+from bot.installation import Routes
+from bot.outside import tasks
+from bot.worker import handlers
 from memory_core.errors import DatabaseError
 from memory_core.runtime import Runtime
 from memory_core.store.admin.health import JOB_STATES, take_census
@@ -87,7 +88,7 @@ class Metrics:
             "jobs",
             "Unfinished jobs.",
             ("kind", "state"),
-            {key: found.jobs[key] for key in product(work.HANDLERS, JOB_STATES)},
+            {key: found.jobs[key] for key in product(handlers.HANDLERS, JOB_STATES)},
         )
         waited = found.longest_wait.total_seconds()
         yield _gauge("oldest_due_job_seconds", "How long it has been due; 0 with none.", waited)

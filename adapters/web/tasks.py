@@ -9,15 +9,17 @@ from threading import Lock
 from typing import Literal
 from uuid import uuid4
 
-from bot import codec, intake, task_replies, tasks, transcript
 from bot.bot import Bot
-from bot.desk import Desk, Routes
+from bot.capture import transcript
 from bot.events import Click, Event, Message, MessagesDeleted, Place, ThreadDeleted
+from bot.installation import Desk, Routes
+from bot.outside import task_replies, tasks
+from bot.outside.task_replies import BotReply
+from bot.outside.tasks import NAME
 from bot.platform import Access, ChannelInfo, Page, Readers
+from bot.queue import codec, inbox
 from bot.replies import Reply, Target
-from bot.task_replies import BotReply
-from bot.tasks import NAME
-from bot.worker import Worker
+from bot.worker.pool import Worker
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.redaction import redact
@@ -182,7 +184,7 @@ class Tasks:
                 ]
                 if news := [event for event in noted if event]:
                     task_replies.drop(ctx, channel, answering)
-                    intake.queue(desk, *news)
+                    inbox.queue(desk, *news)
             return bool(news)
 
         with self._turns[channel.id], leases.turn(ctx.db, bot.routes.main, jobs.LEASE) as renew:

@@ -9,7 +9,6 @@ import re
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from bot import offers
 from bot.calls import Call
 from bot.commands import (
     fix,
@@ -24,15 +23,16 @@ from bot.commands import (
     share,
     update,
 )
-from bot.commands.admin import backfill, blocking, erasing, opening
+from bot.commands.admin import backfill, block, erase, open_channel
 from bot.commands.spec import Buttons
-from bot.failures import UsageError
+from bot.errors import UsageError
 from bot.replies import Form, Reply
+from bot.threads import offers
 
 T = TypeVar("T")
 
 _ACTION = re.compile(r"([a-z:-]*[a-z])((?::[0-9]{1,18})*)")
-_GOVERNING = (review, share, privacy, backfill, opening, erasing, blocking)
+_GOVERNING = (review, share, privacy, backfill, open_channel, erase, block)
 _READS: Buttons = {
     **{name: press for part in _GOVERNING for name, press in part.READS.items()},
     "open": get.show,

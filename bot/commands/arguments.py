@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from bot import cards
 from bot.calls import Call
 from bot.commands.spec import Suggestions
-from bot.failures import UsageError
+from bot.errors import UsageError
+from bot.render import cards
 from memory_core import validation
 from memory_core.access import Channel
 from memory_core.memories import read

@@ -22,7 +22,7 @@ from bot.commands import (
     update,
 )
 from bot.commands.spec import Param, Spec, Suggestions
-from bot.failures import UsageError
+from bot.errors import UsageError
 from bot.replies import Reply
 from memory_core.text.terms import fold
 

@@ -2,12 +2,12 @@
 
 import re
 
-from bot import failures
+from bot import errors
 from bot.calls import Call
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec, Suggestions
+from bot.errors import UsageError
 from bot.events import Place
-from bot.failures import UsageError
 from bot.replies import Reply
 from memory_core import settings
 from memory_core.admin import settings as admin_settings
@@ -41,7 +41,7 @@ def run(call: Call, text: str) -> Reply:
     if not typed:
         value = _spell(call, name, admin_settings.values(call.ctx, ref)[name])
         current = say(f"config.is_{scope}", name=name, value=value, channel=where)
-        takes = say("config.takes", takes=failures.takes(name, say))
+        takes = say("config.takes", takes=errors.takes(name, say))
         return Reply(f"{current} {say(f'setting.{name}')} {takes}")
     if fold(typed) in _RESET:
         value = _spell(call, name, admin_settings.reset(call.ctx, name, ref))

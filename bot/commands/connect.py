@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from bot.calls import Call
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec
-from bot.failures import UsageError
+from bot.errors import UsageError
 from bot.replies import Card, Reply
 from memory_core import access
 from memory_core.admin import open_channels, tokens

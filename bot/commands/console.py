@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from bot.calls import Call
 from bot.commands.spec import Param, Spec
-from bot.failures import UsageError
+from bot.errors import UsageError
 from bot.replies import Card, Link, Reply
 from memory_core.admin import sign_in
 from memory_core.locations import is_loopback

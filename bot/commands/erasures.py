@@ -2,11 +2,11 @@
 
 from dataclasses import asdict
 
-from bot import erasing
 from bot.calls import Call
-from bot.failures import UsageError
+from bot.errors import UsageError
 from bot.locales import Voice
 from bot.replies import Button, Reply
+from bot.threads import summary
 from memory_core.privacy import inventory
 from memory_core.privacy.inventory import Counts
 from memory_core.store.privacy.find import Subject
@@ -35,7 +35,7 @@ def ask(call: Call, subject: Subject, question: str, action: str, *, note: str) 
 
 
 def carry_out(call: Call, subject: Subject, *, anonymise: bool) -> Reply:
-    counts = erasing.erase(call.ctx, subject, anonymise=anonymise, desk=call.desk)
+    counts = summary.erase_and_refresh(call.ctx, subject, anonymise=anonymise, desk=call.desk)
     told = call.say("privacy.anonymised" if anonymise else "privacy.erased")
     told += f" {call.say('privacy.touched')}" if counts.total else ""
     return Reply(

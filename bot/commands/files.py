@@ -3,11 +3,11 @@
 import re
 from datetime import UTC, datetime
 
-from bot import cards
 from bot.calls import Call
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec
-from bot.failures import UsageError
+from bot.errors import UsageError
+from bot.render import cards
 from bot.replies import Reply
 from memory_core.hebbian import inputs
 from memory_core.hebbian.learn.record import Occasion

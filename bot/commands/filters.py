@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from bot import cards
 from bot.calls import Call
 from bot.commands import arguments
-from bot.failures import UsageError
+from bot.errors import UsageError
+from bot.render import cards
 from memory_core.model import Filters
 from memory_core.text.terms import fold
 

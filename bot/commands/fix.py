@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from bot import cards
 from bot.calls import Call
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec
-from bot.failures import UsageError
+from bot.errors import UsageError
+from bot.render import cards
 from bot.replies import Button, Card, Link, Reply
 from memory_core import access
 from memory_core.extraction.find_errors import errors_in

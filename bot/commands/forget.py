@@ -1,7 +1,7 @@
 """`/memory-forget`, its undo, and the purge behind it."""
 
-from bot import retractions
 from bot.calls import Call
+from bot.capture import retractions
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.replies import Button, Reply

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from bot import cards
 from bot.calls import Call
 from bot.commands import arguments, outdated, search
 from bot.commands.spec import Param, Spec
-from bot.failures import UsageError
+from bot.errors import UsageError
+from bot.render import cards
 from bot.replies import Button, Card, Reply
 from memory_core.hebbian.learn import search_feedback
 from memory_core.memories import forget, history, read

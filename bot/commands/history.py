@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot import cards
 from bot.calls import Call
 from bot.commands import arguments, outdated, save
 from bot.commands.spec import Param, Spec
+from bot.render import cards
 from bot.replies import Button, Card, Reply
 from memory_core.memories import history, read
 from memory_core.memories import save as memory_save

@@ -6,9 +6,10 @@ Each button carries what its reader saw. If that has changed since, it only says
 import logging
 from dataclasses import replace
 
-from bot import calls, cards
+from bot import calls
 from bot.calls import Call
-from bot.desk import Desk
+from bot.installation import Desk
+from bot.render import cards
 from bot.replies import Button, Card, Reply, Target
 from memory_core.errors import MemoryNotFoundError, RelembraError
 from memory_core.memories import history, read, supersede

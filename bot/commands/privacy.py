@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from bot import cards
 from bot.calls import Call
-from bot.commands import erasures, proposals
+from bot.commands import erasures, review
 from bot.commands.spec import Buttons, Param, Spec, Suggestions
-from bot.failures import UsageError
+from bot.errors import UsageError
+from bot.render import cards
 from bot.replies import Button, Card, Reply
 from memory_core.access import Channel
 from memory_core.admin import opt_out
@@ -105,7 +105,7 @@ def _choice(text: str) -> Callable[[Call], Reply] | None:
 
 def _run(call: Call, text: str) -> Reply:
     erasures.require_private(call, "privacy")
-    if page := proposals.page_in(text):
+    if page := review.page_in(text):
         return _list(call, page)
     if (chosen := _choice(text)) is None:
         raise UsageError("privacy.usage")

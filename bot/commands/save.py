@@ -5,14 +5,17 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from bot import capture, cards, codec, offers, proposals, runs, shares, summing, unread
 from bot.calls import Call
+from bot.capture import capture, message_rows, shares
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec
+from bot.errors import UsageError
 from bot.events import Message, Place, Unread
-from bot.failures import UsageError
 from bot.platform import PlatformError
+from bot.queue import codec
+from bot.render import cards, unread_parts
 from bot.replies import Button, Card, Field, Form, Reply
+from bot.threads import offers, proposals, summary
 from memory_core import validation
 from memory_core.access import Channel
 from memory_core.admin import open_channels
@@ -62,7 +65,7 @@ def save_alone(call: Call, text: str) -> Reply:
     if asking.shares and not call.place.thread:
         return _save_lone(call, call.channel, replace(asking, text=""), draft.content)
     missed = (*asking.unread, *(Unread("share") for _ in asking.shares))
-    return unread.told(_save_text(call, draft), missed, call.say)
+    return unread_parts.told(_save_text(call, draft), missed, call.say)
 
 
 def save_message(call: Call, place: Place, message_id: str | None, *, notes: str = "") -> Reply:
@@ -83,9 +86,11 @@ def save_message(call: Call, place: Place, message_id: str | None, *, notes: str
 def save_latest(call: Call) -> Reply:
     """Sum up the talk since the channel was last quiet."""
     _require_access(call)
-    said = call.desk.platform.history(replace(call.place, thread=None), limit=runs.LENGTH)
+    said = call.desk.platform.history(replace(call.place, thread=None), limit=message_rows.LENGTH)
     said = [message for message in said if message.to_bot is None]
-    pauses = [n + 1 for n, (a, b) in enumerate(pairwise(said)) if b.sent_at - a.sent_at > runs.GAP]
+    pauses = [
+        n + 1 for n, (a, b) in enumerate(pairwise(said)) if b.sent_at - a.sent_at > message_rows.GAP
+    ]
     said = said[max(pauses, default=0) :]
     if not said:
         return Reply(call.say("summary.nothing"))
@@ -168,7 +173,7 @@ def _save_lone(call: Call, channel: Channel, message: Message, notes: str) -> Re
         reply = _save_text(call, Draft(notes, channel=channel.ref, permalink=message.permalink))
     else:
         reply = Reply(call.say("unread.nothing_saved"))
-    return unread.told(reply, [part for one in whole for part in one.unread], call.say)
+    return unread_parts.told(reply, [part for one in whole for part in one.unread], call.say)
 
 
 def _keep(call: Call, channel: Channel, said: list[Message], notes: str) -> Saved:
@@ -209,13 +214,13 @@ def _sum_up(call: Call, thread: Thread, *, notes: str) -> Reply:
         earlier = thread_summary.of_thread(call.ctx, connection, thread.id)
     if earlier and not earlier.memory.proposed:
         return _offer_update(call, earlier, notes)
-    talk = summing.fetch(call.desk, thread, notes=notes)
+    talk = summary.fetch(call.desk, thread, notes=notes)
     if notes and not talk.messages:
         draft = Draft(notes, channel=talk.channel.ref, thread=thread.external_id)
-        return unread.told(_save_text(call, draft), talk.unread, call.say)
+        return unread_parts.told(_save_text(call, draft), talk.unread, call.say)
     if talk.messages:
         offers.close_for(call, thread)
-    return summing.sum_up(call.ctx, call.desk, talk, call.say, call.target, call.cause, notes=notes)
+    return summary.sum_up(call.ctx, call.desk, talk, call.say, call.target, call.cause, notes=notes)
 
 
 def _offer_update(call: Call, summary: Stored, notes: str) -> Reply:

@@ -6,11 +6,11 @@ from collections import Counter, OrderedDict
 from dataclasses import replace
 from threading import Lock
 
-from bot import cards
 from bot.calls import Call
 from bot.commands import filters
 from bot.commands.spec import Param, Spec
-from bot.failures import UsageError
+from bot.errors import UsageError
+from bot.render import cards
 from bot.replies import Button, Reply
 from memory_core.embeddings.registry import StillDownloadingError
 from memory_core.hebbian.learn import search_feedback

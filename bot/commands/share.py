@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.calls import Call
 from bot.commands import arguments
 from bot.commands.spec import Buttons, Param, Spec
-from bot.failures import UsageError
+from bot.errors import UsageError
 from bot.replies import Button, Card, Reply
 from memory_core.memories import share
 from memory_core.memories.share import Preview

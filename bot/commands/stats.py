@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from bot import backfill
 from bot.calls import Call
 from bot.commands.spec import Param, Spec
-from bot.failures import UsageError
+from bot.errors import UsageError
+from bot.history import backfill
 from bot.replies import Button, Reply
 from memory_core.admin import open_channels
 from memory_core.embeddings.local import missing_library

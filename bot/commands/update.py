@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 
-from bot import cards, summing, unread
 from bot.calls import Call
 from bot.commands import arguments, filters, outdated, save
 from bot.commands.spec import Param, Spec
-from bot.failures import UsageError, verbatim
+from bot.errors import UsageError, verbatim
+from bot.render import cards, unread_parts
 from bot.replies import Button, Card, Field, Form, Reply
+from bot.threads import summary
 from memory_core import validation
 from memory_core.admin import open_channels, quota
 from memory_core.memories import edit_conflicts, read, thread_summary
@@ -52,13 +53,13 @@ def refresh(call: Call, memory_id: int) -> Reply:
         raise UsageError("update.elsewhere", id=memory_id)
     if not open_channels.is_inside(call.ctx, channel.id):
         raise UsageError("opening.talk_is_private", id=memory_id)
-    talk = summing.fetch(call.desk, thread)
-    after = summing.store(call.ctx, call.desk, talk) or before
+    talk = summary.fetch(call.desk, thread)
+    after = summary.store(call.ctx, call.desk, talk) or before
     if not after.memory.proposed:
         if call.is_member or after.memory.version != before.memory.version:
             with call.ctx.write() as connection:
                 memory_save.touch(call.ctx, connection, after.memory.id, confirmed=call.is_member)
-        summing.improve_soon(call.desk, after)
+        summary.improve_soon(call.desk, after)
     if after.memory.version != before.memory.version:
         text = f"{say('save.updated', id=memory_id)} {cards.who_sees(channel, say)}"
         shown = cards.changes(before.memory.content, after.memory.content, say)
@@ -69,10 +70,10 @@ def refresh(call: Call, memory_id: int) -> Reply:
         text,
         cards=shown,
         buttons=(cards.open_button(after, say),),
-        note=summing.writer_note(call.ctx, after, say, bettering=quota.may_ask(call.ctx)),
+        note=summary.writer_note(call.ctx, after, say, bettering=quota.may_ask(call.ctx)),
         cites=(memory_id,),
     )
-    return unread.told(reply, talk.unread, say)
+    return unread_parts.told(reply, talk.unread, say)
 
 
 def edit_form(call: Call, memory_id: int) -> Form:

@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from bot import erasing
 from bot.events import Author, MessagesDeleted, SaveRequested
+from bot.threads import summary
 from memory_core import RelembraError, Viewer, Workspace
 from memory_core.memories import share
 from memory_core.privacy import subjects
@@ -164,7 +164,9 @@ class Team:
         # Their proposals go whole, with the copies of others' words in them.
         own = (row for row in self.rows(tables.memories) if row.amends and row.source_agent == name)
         self.may_go = {marker for row in own for marker in MARKER.findall(str(row))}
-        erasing.erase(self.ctx, subjects.person(self.ctx, f"terminal:{name}"), anonymise=False)
+        summary.erase_and_refresh(
+            self.ctx, subjects.person(self.ctx, f"terminal:{name}"), anonymise=False
+        )
         self.chat.pause()
         self.messages = {n: one for n, one in self.messages.items() if one.author.id != name}
         return set(self.written[name])

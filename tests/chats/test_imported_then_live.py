@@ -10,7 +10,7 @@ from adapters.slack import platform
 from adapters.slack.directory import Directory
 from bot.bot import Bot
 from bot.events import Connected
-from bot.worker import Worker
+from bot.worker.pool import Worker
 from memory_core import Workspace
 from memory_core.config import Config
 from memory_core.runtime import Runtime

@@ -4,8 +4,9 @@ import unicodedata
 import pytest
 
 from adapters.cli import output
-from bot import fencing, importing
-from bot.importing import keeping
+from bot.history import imports
+from bot.history.imports import write as import_write
+from bot.render import fence
 from memory_core import Viewer, Workspace
 from memory_core.errors import MemoryNotFoundError, TokenScopeError
 from memory_core.memories import read
@@ -47,7 +48,7 @@ def test_a_message_keeps_its_author_date_and_link_and_is_labelled_everywhere(cha
     assert memory.permalink == "https://slack.com/archives/CGENERAL/p1709294400000000"
     assert "#general · unconfirmed imported message" in chat.says("/memory-search staging db-c")
     assert "(unconfirmed imported message)" in chat.says("/memory-get staging db-c")
-    assert "unconfirmed imported message" in fencing.source(chat.ctx, read.peek(chat.ctx, 1))
+    assert "unconfirmed imported message" in fence.source(chat.ctx, read.peek(chat.ctx, 1))
     assert output.facts(memory).startswith("imported message · Ana Lima")
     assert output.facts(memory).endswith("unconfirmed")
 
@@ -230,8 +231,8 @@ def test_an_agent_can_only_propose_a_change_to_a_persons_message(chat, root):
 def test_an_interrupted_import_resumes_to_the_same_result(chat, root, monkeypatch):
     said = [entry(n, f"{STAGING} {n}") for n in range(7)]
     slack_export(root, {"general": said})
-    monkeypatch.setattr(importing, "_BATCH", 3)
-    keep = keeping.Keeper.keep
+    monkeypatch.setattr(imports, "_BATCH", 3)
+    keep = import_write.Keeper.keep
 
     def interrupted(self, batch, placed):
         keep(self, batch, placed)
@@ -239,7 +240,7 @@ def test_an_interrupted_import_resumes_to_the_same_result(chat, root, monkeypatc
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(keeping.Keeper, "keep", interrupted)
+        patch.setattr(import_write.Keeper, "keep", interrupted)
         imported(chat.ctx, root)
 
     assert imported(chat.ctx, root).counts == {"unchanged": 3, "added": 4}

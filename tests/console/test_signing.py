@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
-from bot import erasing
+from bot.threads import summary
 from memory_core.admin import sign_in
 from memory_core.privacy import subjects
 from tests.support.console import Console, Visitor
@@ -82,7 +82,9 @@ def test_signing_out_ends_one_session_and_the_command_or_an_erasure_ends_all(sto
     stored.says(":as ana", "/memory-console sign-out")
     assert (phone.get("/").path, bia.get("/").path) == ("/sign-in", "/")
 
-    erasing.erase(stored.ctx, subjects.person(stored.ctx, "terminal:bia"), anonymise=False)
+    summary.erase_and_refresh(
+        stored.ctx, subjects.person(stored.ctx, "terminal:bia"), anonymise=False
+    )
     assert bia.get("/").path == "/sign-in"
 
 

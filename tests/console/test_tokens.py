@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from bot import gate
+from bot.outside import token_auth
 from bot.platform import Access
 from memory_core.admin import tokens
 from tests.support.api import Agent
@@ -14,7 +14,7 @@ BOARD = "terminal:board"
 
 @pytest.fixture(autouse=True)
 def asked_each_time(monkeypatch):
-    monkeypatch.setattr(gate, "_MEMBERSHIP_SECONDS", 0)
+    monkeypatch.setattr(token_auth, "_MEMBERSHIP_SECONDS", 0)
 
 
 def made_by(team, visitor, name="kiro", **fields):

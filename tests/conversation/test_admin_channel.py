@@ -1,6 +1,6 @@
 import pytest
 
-from bot import admins
+from bot import alerts
 from bot.events import ChannelDeleted, ChannelMoved, Place
 from bot.replies import Button, Reply
 from memory_core import Viewer, Workspace
@@ -12,7 +12,7 @@ def chosen(chat):
 
 
 def ask(chat, cause="one"):
-    return admins.tell(
+    return alerts.tell_admins(
         chat.ctx, cause, lambda say: Reply(say("stats.healthy"), buttons=(Button("No", "cancel"),))
     )
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from adapters.slack import past as slack_past
 from adapters.slack.messages import moment
 from adapters.terminal.platform import TerminalPlatform
-from bot import backfill, past
 from bot.events import Author, Message, MessagesDeleted, Place
+from bot.history import backfill, replay
 from bot.platform import PlatformError
 from memory_core.store.admin import restrictions
 from memory_core.store.chat import directory
@@ -170,14 +170,14 @@ def test_one_that_waits_on_a_rate_limit_shows_progress_and_holds_nothing_up(chat
 
 
 def test_one_that_is_cut_short_goes_on_after_a_restart(sqlite_url, monkeypatch):
-    keep, calls = past._keep, count()
+    keep, calls = replay._keep, count()
 
     def failing_once(*arguments):
         if next(calls) == 1:
             raise OSError
         return keep(*arguments)
 
-    monkeypatch.setattr(past, "_keep", failing_once)
+    monkeypatch.setattr(replay, "_keep", failing_once)
     with Chat(sqlite_url) as chat:
         once_said(chat, [("kiro", FINDING), THREAD[1]])
         assert "is done" not in chat.says("/memory-admin backfill")

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot import noise
+from bot.capture import noise
 from bot.events import Author, Joined, ThreadDeleted
 from memory_core.memories import forget
 from tests.support.traces import traces

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot import allowances
+from bot import rate_limit
 from bot.events import Author, Message
 from memory_core.admin import blocks
 from memory_core.memories import forget
@@ -27,8 +27,8 @@ def clock(monkeypatch):
         def monotonic(self):
             return self.now
 
-    monkeypatch.setattr(allowances, "time", Clock())
-    return allowances.time
+    monkeypatch.setattr(rate_limit, "time", Clock())
+    return rate_limit.time
 
 
 def test_a_person_past_the_limit_waits_and_nobody_else_does(chat, clock):

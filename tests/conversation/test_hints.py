@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot import hints
+from bot.dispatch import hints
 from bot.events import Author, Click, MessagesDeleted
 from tests.support.graphs import names
 from tests.support.traces import traces

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot import mentions
+from bot.dispatch import mentions
 from tests.conversation.wordings import WORDINGS
 
 TALK = (":in general cache", ":as ana", "Which cache do we take?", ":as bia", "Let's go with Redis")

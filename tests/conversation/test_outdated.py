@@ -1,7 +1,7 @@
 """Facts that change, in the chat."""
 
-from bot import briefing
 from bot.events import Author, Click
+from bot.outside import briefing
 
 A, B, C = (f"/memory-save Staging is on db-{name}" for name in "abc")
 

@@ -6,8 +6,8 @@ from itertools import count
 
 import pytest
 
-from bot import codec
 from bot.events import Author, Message, MessagesDeleted, Place, SaveRequested, Share, Unread
+from bot.queue import codec
 from memory_core.privacy import erase, subjects
 
 DECISION = "Decided: the ledger moves to Postgres on Monday, and Olga runs it."

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot import summing
+from bot.threads import summary
 from memory_core.memories import forget
 from tests.support.chat import Chat
 from tests.support.openai_server import SUMMARY, refusal
@@ -47,13 +47,13 @@ def test_a_grown_thread_is_refreshed_at_its_pause_and_corrections_stay(chat):
 
 
 def test_no_writer_waits_while_a_thread_is_summed_up(chat, monkeypatch):
-    extract, writing = summing.extract, []
+    extract, writing = summary.extract, []
 
     def watched(*arguments, **options):
         writing.append(chat.ctx.db.writing)
         return extract(*arguments, **options)
 
-    monkeypatch.setattr(summing, "extract", watched)
+    monkeypatch.setattr(summary, "extract", watched)
 
     chat.says(*TALK, "/memory-save mention the latency", "We still need to size the cluster")
     chat.says("/memory-update 1")

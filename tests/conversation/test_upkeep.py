@@ -1,6 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
-from bot.upkeep import Upkeep
+from bot.worker.maintenance import Upkeep
 from memory_core import Draft
 from tests.support.chat import Chat
 from tests.support.loopback import eventually

@@ -5,8 +5,9 @@ import time
 
 import pytest
 
-from bot import erasing, outbox
+from bot.queue import outbox
 from bot.replies import Card, Reply, Target
+from bot.threads import summary as threads_summary
 from memory_core.privacy import subjects
 from memory_core.search import index
 from memory_core.store.admin import settings
@@ -149,7 +150,9 @@ def test_no_word_of_an_erased_person_is_left_and_none_comes_back(team, tmp_path)
     }
 
     for identity in ("terminal:ana", "slack:UANA"):
-        erasing.erase(team.ctx, subjects.person(team.ctx, identity), anonymise=False)
+        threads_summary.erase_and_refresh(
+            team.ctx, subjects.person(team.ctx, identity), anonymise=False
+        )
 
     assert traces(team.ctx, MARK) == []
     assert traces(team.ctx, "Ana Lima") == []

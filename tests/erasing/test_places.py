@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import event
 
-from bot import erasing
+from bot.threads import summary
 from memory_core import Draft, Viewer, Workspace
 from memory_core.memories import forget
 from memory_core.privacy import subjects
@@ -73,7 +73,7 @@ def test_erasing_a_workspace_leaves_others_and_the_opt_outs(chat):
     other = Workspace(chat.runtime.context("other"))
     other.save("Lunch is at noon")
 
-    erasing.erase(chat.ctx, subjects.workspace(chat.ctx), anonymise=False)
+    summary.erase_and_refresh(chat.ctx, subjects.workspace(chat.ctx), anonymise=False)
 
     assert traces(chat.ctx, "quokka") + traces(chat.ctx, "Friday") == []
     assert chat.ws.search("deploys friday", threshold=0) == []
@@ -90,7 +90,7 @@ def test_the_number_of_statements_does_not_grow_with_each_memory(lite):
         sent = []
         with ctx.write() as connection:
             event.listen(connection, "before_cursor_execute", lambda *_: sent.append(1))
-            erasing.erase(ctx, subjects.person(ctx, "slack:U1"), anonymise=False)
+            summary.erase_and_refresh(ctx, subjects.person(ctx, "slack:U1"), anonymise=False)
         assert theirs.list() == []
         return len(sent)
 

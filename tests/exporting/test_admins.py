@@ -8,7 +8,7 @@ import pytest
 
 from adapters.cli.formats import FORMATS
 from bot import channels
-from bot.desk import Desk, Routes
+from bot.installation import Desk, Routes
 from bot.platform import ChannelInfo
 from memory_core import Viewer, Workspace
 from memory_core.admin import open_channels, tokens

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot import erasing
+from bot.threads import summary
 from memory_core import Viewer, Workspace
 from memory_core.errors import DatabaseError
 from memory_core.privacy import subjects
@@ -123,7 +123,7 @@ def test_an_erased_channel_does_not_return(team, tmp_path):
     earlier = exported(team.ctx)
     with team.ctx.read() as connection:
         channel = directory.find_channel(connection, team.ctx.workspace_id, "terminal:general")
-    erasing.erase(team.ctx, subjects.channel(team.ctx, channel.id), anonymise=False)
+    summary.erase_and_refresh(team.ctx, subjects.channel(team.ctx, channel.id), anonymise=False)
     before = exported(team.ctx)
 
     assert "added" not in Importer(team.ctx, tmp_path).file("earlier.json", earlier).counts
@@ -133,7 +133,7 @@ def test_an_erased_channel_does_not_return(team, tmp_path):
 
 def test_the_name_of_someone_anonymised_does_not_return(team, tmp_path):
     earlier = exported(team.ctx)
-    erasing.erase(team.ctx, subjects.person(team.ctx, "terminal:ana"), anonymise=True)
+    summary.erase_and_refresh(team.ctx, subjects.person(team.ctx, "terminal:ana"), anonymise=True)
     before = exported(team.ctx)
 
     Importer(team.ctx, tmp_path).file("earlier.json", earlier)
@@ -151,7 +151,7 @@ def test_the_words_of_someone_who_opted_out_here_stay_out(team, there):
 
 def test_a_workspace_that_was_erased_whole_can_be_restored(team, tmp_path):
     earlier, texts = exported(team.ctx), team.contents()
-    erasing.erase(team.ctx, subjects.workspace(team.ctx), anonymise=False)
+    summary.erase_and_refresh(team.ctx, subjects.workspace(team.ctx), anonymise=False)
 
     assert Importer(team.ctx, tmp_path).file("earlier.json", earlier).counts == {"added": 16}
     assert team.contents() == texts
@@ -210,7 +210,9 @@ def test_a_save_during_an_import_takes_none_of_its_ids(team, there, monkeypatch)
 
 def test_an_erasure_during_an_import_stops_it_and_holds_when_it_resumes(team, there, monkeypatch):
     def erase():
-        erasing.erase(there.ctx, subjects.person(there.ctx, "terminal:quincey"), anonymise=False)
+        summary.erase_and_refresh(
+            there.ctx, subjects.person(there.ctx, "terminal:quincey"), anonymise=False
+        )
 
     stopping(monkeypatch, 1, erase)
     with pytest.raises(DatabaseError, match="erased here during the import"):

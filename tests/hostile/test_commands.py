@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot import mentions
 from bot.commands import admin, arguments
 from bot.commands.catalogue import COMMANDS
+from bot.dispatch import mentions
 from memory_core.settings import RULES
 from tests.hostile.strategies import texts
 

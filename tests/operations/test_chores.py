@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from bot.upkeep import Upkeep
+from bot.worker.maintenance import Upkeep
 from memory_core.hebbian.graph import rebuild
 from tests.support.chat import Chat
 from tests.support.loopback import eventually
@@ -60,7 +60,7 @@ def test_a_fault_in_one_workspace_stops_no_chore(sqlite_url, monkeypatch, caplog
         settled.append(ctx.workspace_name())
 
     monkeypatch.setattr(rebuild, "settle", settle)
-    monkeypatch.setattr("bot.upkeep._TICK_SECONDS", 0.01)
+    monkeypatch.setattr("bot.worker.maintenance._TICK_SECONDS", 0.01)
     with Chat(sqlite_url) as chat:
         chat.runtime.context("other")
         upkeep = Upkeep(chat.runtime, [])

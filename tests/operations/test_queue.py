@@ -10,14 +10,16 @@ import pytest
 from sqlalchemy import make_url, select, update
 
 from adapters.web.tasks import TaskPlatform, rescue
-from bot import channels, requests, tries, work
-from bot.agenda import Agenda
+from bot import channels
 from bot.bot import Bot
-from bot.desk import Desk, Routes
+from bot.dispatch import requests
 from bot.events import Author, Connected, Message, Place, SaveRequested
-from bot.inbox import Inbox
+from bot.installation import Desk, Routes
 from bot.platform import ChannelInfo, PlatformError
-from bot.upkeep import Upkeep
+from bot.queue.inbox import Inbox
+from bot.worker import handlers, runner
+from bot.worker.maintenance import Upkeep
+from bot.worker.scheduler import Agenda
 from memory_core import Workspace, priority
 from memory_core.config import Config
 from memory_core.memories import forget
@@ -54,7 +56,7 @@ def try_next(runtime):
     with runtime.db.write(None) as connection:
         connection.execute(update(tables.jobs).values(due_at=past, held_until=past))
     job = jobs.claim(runtime.db, ["rest"])
-    tries.run(Bot(runtime, TaskPlatform(runtime)), job)
+    runner.run(Bot(runtime, TaskPlatform(runtime)), job)
     return job.cause
 
 
@@ -62,15 +64,15 @@ def failing_with(error, monkeypatch):
     def fail(_desk, _job):
         raise error
 
-    monkeypatch.setitem(work.HANDLERS, "bad", fail)
-    monkeypatch.setitem(work.HANDLERS, "chore", lambda *_: None)
+    monkeypatch.setitem(handlers.HANDLERS, "bad", fail)
+    monkeypatch.setitem(handlers.HANDLERS, "chore", lambda *_: None)
 
 
 def test_the_channels_take_turns(runtime):
     for number in range(3):
         add(runtime, f"flood {number}", channel_id=1)
     add(runtime, "quiet", channel_id=2)
-    agenda, taken = Agenda(runtime.db, "rest", work.URGENT, but=True), []
+    agenda, taken = Agenda(runtime.db, "rest", handlers.URGENT, but=True), []
 
     while len(taken) < 4:
         if job := jobs.take(runtime.db, agenda.next().id, ["rest"]):
@@ -83,7 +85,7 @@ def test_a_reply_waits_behind_no_other_kind_of_job(runtime):
     add(runtime, "chore")
     add(runtime, "reply", "reply")
 
-    assert Agenda(runtime.db, "rest", work.URGENT, but=False).next().kind == "reply"
+    assert Agenda(runtime.db, "rest", handlers.URGENT, but=False).next().kind == "reply"
 
 
 def test_a_bug_is_parked_after_three_tries_and_frees_its_lane(runtime, monkeypatch):
@@ -145,7 +147,7 @@ def test_a_job_that_the_process_keeps_dying_under_waits_and_is_not_lost(runtime,
         jobs.revive(connection, ["rest"])
     assert jobs.claim(runtime.db, ["rest"]) is None
 
-    monkeypatch.setitem(work.HANDLERS, "bad", lambda *_: None)
+    monkeypatch.setitem(handlers.HANDLERS, "bad", lambda *_: None)
     try_next(runtime)
     assert row(runtime, "bystander").state == "done"
 

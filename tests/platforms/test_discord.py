@@ -4,7 +4,7 @@ import pytest
 
 from adapters.discord.client import Client
 from bot.events import AccessChanged
-from bot.inbox import Inbox
+from bot.queue.inbox import Inbox
 from memory_core.config import Config
 from memory_core.priority import Rush
 from tests.support.discord_server import (

@@ -8,7 +8,7 @@ import simcord
 
 from adapters.discord.platform import DiscordPlatform
 from bot.bot import Bot
-from bot.worker import Worker
+from bot.worker.pool import Worker
 from memory_core.config import Config
 from memory_core.runtime import Runtime
 from tests.support.story import THREAD

@@ -6,7 +6,7 @@ from adapters.slack import mrkdwn, render
 from adapters.slack.platform import SlackPlatform
 from bot import events
 from bot.events import Place
-from bot.inbox import Inbox
+from bot.queue.inbox import Inbox
 from bot.replies import Button, Field, Form, Reply
 from memory_core.config import Config
 from memory_core.priority import Rush

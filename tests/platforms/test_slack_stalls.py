@@ -10,7 +10,7 @@ from adapters.slack import directory, messages
 from adapters.slack.api import SlackError
 from adapters.slack.platform import SlackPlatform
 from bot.events import Message
-from bot.inbox import Inbox
+from bot.queue.inbox import Inbox
 from memory_core.config import Config
 from memory_core.priority import Rush
 from tests.support.loopback import eventually

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot import briefing
+from bot.outside import briefing
 from memory_core import (
     Draft,
     Hub,

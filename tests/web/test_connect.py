@@ -3,7 +3,7 @@ import re
 import httpx
 import pytest
 
-from bot import gate
+from bot.outside import token_auth
 from memory_core.admin import tokens
 from tests.support.api import Agent, Api
 from tests.support.discord_server import GUILD, DiscordServer
@@ -76,7 +76,7 @@ def test_a_personal_token_never_exceeds_its_owners_present_access(api):
 
 
 def test_a_personal_token_rests_while_its_owner_is_a_guest(api, monkeypatch):
-    monkeypatch.setattr(gate, "_MEMBERSHIP_SECONDS", 0)
+    monkeypatch.setattr(token_auth, "_MEMBERSHIP_SECONDS", 0)
     api.says(":as ana")
     agent = connects(api)
 

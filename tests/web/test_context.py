@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot import briefing
+from bot.outside import briefing
 from tests.support.process import relembra
 from tests.support.story import THREAD
 

@@ -4,7 +4,7 @@ import pytest
 
 from adapters.web.tasks import TaskPlatform
 from bot.bot import Bot
-from bot.worker import Worker
+from bot.worker.pool import Worker
 from tests.support.api import Api
 from tests.support.openai_server import SUMMARY
 from tests.support.story import THREAD

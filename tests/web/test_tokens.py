@@ -7,7 +7,8 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import text
 
-from bot import allowances, gate
+from bot import rate_limit
+from bot.outside import token_auth
 from memory_core import InvalidInputError
 from memory_core.admin import tokens
 from memory_core.store import tables
@@ -46,7 +47,7 @@ def filled(path):
 @pytest.fixture
 def clock(monkeypatch):
     now = SimpleNamespace(seconds=0)
-    for module in (gate, allowances):
+    for module in (token_auth, rate_limit):
         monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: now.seconds))
     return now
 

@@ -11,9 +11,9 @@ from pydantic import BaseModel, Field, ValidationError, WrapValidator
 from adapters.web import problems
 from adapters.web.api.fields import Channel, Text
 from adapters.web.guard import Caller
-from bot import briefing
-from bot.failures import REFUSALS
-from bot.gate import require_workspace
+from bot.errors import REFUSALS
+from bot.outside import briefing
+from bot.outside.token_auth import require_workspace
 from memory_core.errors import TokenScopeError
 from memory_core.hebbian import hook_events, inputs
 from memory_core.model import Audience

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from adapters.web.api.fields import Body, Budget, Limit, Share, Text
 from adapters.web.guard import Caller
-from bot import briefing
-from bot.briefing import Block
+from bot.outside import briefing
+from bot.outside.briefing import Block
 from memory_core import validation
 from memory_core.model import Memory, Summary
 

@@ -23,7 +23,7 @@ from adapters.web.console import (
     tokens,
     transfer,
 )
-from bot.reception import Reception
+from bot.outside.console_auth import Reception
 from memory_core.transfer.formats import Format
 
 _PARTS = (

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from adapters.web.console import diffs, mishaps, pages, site
 from adapters.web.console.visits import Form, Poster, SignedForm, Visit, Visitor
-from bot.failures import REFUSALS, UsageError
+from bot.errors import REFUSALS, UsageError
 from memory_core import validation
 from memory_core.memories import browse, edit_conflicts, history, read
 from memory_core.memories.edit_conflicts import ClashError, Fields, OverwriteError, Seen

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Response
 from adapters.web.console import pages, site, tiles
 from adapters.web.console.asking import Asked, Wanted
 from adapters.web.console.visits import Form, Poster, SignedForm, Visit, Visitor
-from bot.failures import UsageError
+from bot.errors import UsageError
 from memory_core import validation
 from memory_core.errors import InvalidInputError
 from memory_core.memories import browse, read, review

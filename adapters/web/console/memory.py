@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 from adapters.web.console import diffs, pages, site, tiles
 from adapters.web.console.asking import Asked, Wanted
 from adapters.web.console.visits import Form, Poster, SignedForm, Visit, Visitor
-from bot import cards
+from bot.render import cards
 from memory_core import Workspace
 from memory_core.context import Context
 from memory_core.errors import MemoryNotFoundError

@@ -8,9 +8,9 @@ from starlette.exceptions import HTTPException
 from adapters.web import bodies, problems
 from adapters.web.console import pages, site
 from adapters.web.console.visits import ForgedError
-from bot import failures
+from bot import errors as bot_errors
 from bot.locales import Voice
-from bot.reception import SignedOutError
+from bot.outside.console_auth import SignedOutError
 from memory_core import errors
 
 HANDLED = (errors.RelembraError, RequestValidationError, HTTPException, Exception)
@@ -42,7 +42,7 @@ def status_of(error: Exception) -> int:
             return 401
         case ForgedError():
             return 403
-        case failures.UsageError():
+        case bot_errors.UsageError():
             return 429 if error.key == "limit.wait" else 422
         case RequestValidationError():
             return 422
@@ -65,4 +65,4 @@ def explain(error: Exception, say: Voice) -> str:
             return error.detail
         case errors.MemoryNotFoundError():
             return say("console.mishap.no_memory", id=error.memory_id)
-    return failures.explain(error, say).text
+    return bot_errors.explain(error, say).text

@@ -11,8 +11,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from adapters import markdown
 from adapters.web.console import markup, site
 from adapters.web.console.visits import Visit
-from bot import cards
 from bot.locales import Voice
+from bot.render import cards
 from memory_core.access import Channel
 from memory_core.store.admin import settings
 from memory_core.timezones import Zone

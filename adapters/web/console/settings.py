@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 
 from adapters.web.console import pages, site
 from adapters.web.console.visits import Admin, Form, Poster, SignedForm, Visit, Visitor
-from bot import failures
+from bot import errors
 from bot.locales import Voice
 from memory_core.access import Channel
 from memory_core.admin import settings
@@ -169,7 +169,7 @@ def _takes(name: str, say: Voice) -> str:
     if rule.kind in ("ids", "channel"):
         return say(f"console.settings.takes_{rule.kind}")
     if rule.kind != "integer":
-        return failures.takes(name, say)
+        return errors.takes(name, say)
     key = "console.settings.takes_or_empty" if rule.optional else "takes.integer"
     return say(key, low=int(rule.low), high=int(rule.high))
 

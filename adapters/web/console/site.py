@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from bot.locales import Voice, language_of_locale
-from bot.reception import Reception
+from bot.outside.console_auth import Reception
 from memory_core.config import Config
 from memory_core.errors import DatabaseError
 from memory_core.model import Language

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from adapters.web.console.visits import Visit
-from bot import cards
+from bot.render import cards
 from bot.replies import Link
 from memory_core.access import Channel
 from memory_core.model import Memory, Stored, is_imported_message

@@ -1,18 +1,18 @@
 """`/memory-admin backfill`."""
 
-from bot import backfill
 from bot.calls import Call
 from bot.commands import filters
-from bot.commands.admin import places
+from bot.commands.admin import target_channel
 from bot.commands.spec import Buttons, Verb
-from bot.failures import UsageError
+from bot.errors import UsageError
+from bot.history import backfill
 from bot.replies import Button, Reply
 from memory_core.access import Channel
 
 
 def _run(call: Call, text: str) -> Reply:
     say = call.say
-    channel, rest = places.split(call, text)
+    channel, rest = target_channel.split(call, text)
     since = filters.past_date(call, rest, "backfill.bad_date") if rest else None
     ours = channel.ref.startswith(call.desk.ref("")) and channel.server == call.desk.server
     info = call.desk.platform.channel(call.desk.server, channel.external_id) if ours else None
@@ -44,7 +44,7 @@ def _notes(call: Call, channel: Channel) -> list[str]:
 
 
 def _stop(call: Call, channel_id: int) -> Reply:
-    say, channel = call.say, places.by_id(call, channel_id)
+    say, channel = call.say, target_channel.by_id(call, channel_id)
     if (now := backfill.stop(call.desk, channel)) is None:
         return Reply(say("backfill.idle", channel=channel.name))
     text = f"{say('backfill.stopped', channel=channel.name)} {backfill.counts(now, say)}"

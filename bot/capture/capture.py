@@ -1,0 +1,249 @@
+"""Keeps what agents post, and the message that set them to work."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from bot.capture import edits, floods, noise
+from bot.capture.edits import text_of
+from bot.events import Message
+from bot.installation import Desk
+from bot.platform import PlatformError
+from bot.queue import codec
+from memory_core import validation
+from memory_core.access import Channel
+from memory_core.context import Context
+from memory_core.memories import forget, read, save, series
+from memory_core.model import Draft, Filters, Stored, Viewer
+from memory_core.settings import Settings
+from memory_core.store.admin import restrictions
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Seen
+from memory_core.store.database import Connection
+from memory_core.store.memory import memories, provenance
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
+
+Outcome = (
+    Literal["captured", "off", "ignored", "short", "status", "routine", "echo", "streaming"]
+    | restrictions.Kind
+)
+
+# Streaming agents edit about once a second.
+SETTLE = timedelta(seconds=5)
+SETTLE_WHILE_STREAMING = timedelta(seconds=30)
+_ECHO_CANDIDATES = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Reaction:
+    """Whether a person spoke after a captured message, and where."""
+
+    replied: bool
+    permalink: str | None
+
+
+def consider(
+    desk: Desk, connection: Connection, message: Message, row: Seen, settings: Settings
+) -> None:
+    """Have a message captured once it has stopped changing. Each edit starts the wait anew."""
+    follows = existing(desk.ctx, connection, row.channel_id, message.id) is not None
+    opens_post = message.post_title is not None and settings.auto_capture_tasks
+    if not (follows or row.from_agent or opens_post) or row.outcome == forget.EXPIRED:
+        return
+    # What was made of it has become someone else's, or has moved on to later posts.
+    if not follows and row.outcome in ("captured", "routine"):
+        return
+    if not follows and (refusal := refusal_of(desk, message, row, settings)):
+        threads.amend(connection, row.channel_id, message.id, outcome=refusal)
+        return
+    if _held_back(desk, connection, message, row.channel_id, follows=follows):
+        return
+    wait = SETTLE_WHILE_STREAMING if message.streaming else SETTLE
+    desk.enqueue(
+        "capture",
+        f"{message.place.channel}:{message.id}",
+        codec.dump_event(message),
+        channel_id=row.channel_id,
+        holds=[jobs.message_token(row.channel_id, message.id)],
+        delay=wait if row.from_agent else timedelta(),
+        is_pause=True,
+        again=True,
+    )
+
+
+def settle(desk: Desk, job: Job) -> None:
+    message = codec.load(Message, job.payload["event"])
+    channel = desk.known_channel(message.place.channel)
+    if channel is None:
+        return
+    if message.streaming:
+        fetched = desk.platform.message(message.place, message.id)
+        if fetched is None:
+            return
+        message = codec.redacted(fetched)
+    with desk.ctx.read() as connection:
+        row = threads.seen(connection, channel.id, message.id)
+        follows = existing(desk.ctx, connection, channel.id, message.id) is not None
+    if row is None or row.gone or floods.holds_back(desk, job, message, channel, row):
+        return
+    verdict = None if follows else verdict_on(desk, channel, message, row)
+    opening = None if follows or verdict else _opening(desk, channel, message)
+    desk.ctx.engine.rush.stand_aside()
+    with desk.ctx.write() as connection:
+        if _held_back(desk, connection, message, channel.id, follows=follows):
+            return
+        if opening and not desk.withholds(opening):
+            keep(desk, connection, channel, opening, is_task=True)
+        is_task = message.post_title is not None
+        outcome = verdict or keep(desk, connection, channel, message, is_task=is_task)
+        threads.amend(connection, channel.id, message.id, outcome=outcome)
+        if outcome == "captured" and not follows:
+            floods.watch(desk, connection, message, channel, row)
+
+
+def existing(
+    ctx: Context, connection: Connection, channel_id: int, message_id: str
+) -> Stored | None:
+    """The memory that a message was captured or imported as, even if it has been forgotten."""
+    for memory_id in provenance.drawing_on(connection, channel_id, [message_id]):
+        stored = ctx.find_unchecked(connection, memory_id)
+        if stored and stored.memory.origin in ("captured", "imported"):
+            return stored
+    return None
+
+
+def is_reply(message: Message) -> bool:
+    """The same sentence in answer to another thread's question is no routine."""
+    return message.place.thread not in (None, message.id)
+
+
+def is_older(message: Message, known: Seen) -> bool:
+    return known.edited_at is not None and (message.edited_at or message.sent_at) < known.edited_at
+
+
+def reaction_to(ctx: Context, stored: Stored) -> Reaction:
+    with ctx.read() as connection:
+        if row := threads.latest_source(connection, ctx.workspace_id, stored.memory.id):
+            assert row.thread_id is not None
+            reply = threads.first_person_after(connection, row.thread_id, row.sent_at)
+            return Reaction(reply is not None, reply.permalink if reply else None)
+    return Reaction(False, None)
+
+
+def refusal_of(desk: Desk, message: Message, row: Seen, settings: Settings) -> Outcome | None:
+    if desk.is_listed(message.author, settings.ignored_agents):
+        return "ignored"
+    plugin = message.author.kind == "plugin"
+    wanted = settings.auto_capture_plugins if plugin else settings.auto_capture_comments
+    return None if wanted or not row.from_agent else "off"
+
+
+def _held_back(
+    desk: Desk, connection: Connection, message: Message, channel_id: int, *, follows: bool
+) -> bool:
+    """Say whether the author's words may not be kept, and note why. A pause only delays them."""
+    if desk.erased(message):
+        return True
+    kind = desk.restriction(message.author)
+    if kind in (None, "paused"):
+        return False
+    if not follows:
+        threads.amend(connection, channel_id, message.id, outcome=kind)
+    return True
+
+
+def verdict_on(desk: Desk, channel: Channel, message: Message, row: Seen) -> Outcome | None:
+    """Why the message is not worth keeping, if it isn't."""
+    text = text_of(message)
+    if message.streaming:
+        return "streaming"
+    if len(text) < desk.ctx.settings(channel.id).auto_capture_min_len:
+        return "short"
+    if not row.from_agent:
+        return None
+    if noise.is_status(text):
+        return "status"
+    with desk.ctx.read() as connection:
+        if series.continued_by(desk.ctx, connection, row, text, in_thread=is_reply(message)):
+            return None
+        # A summary that was made while this message settled repeats it, not the other way round.
+        derived = provenance.drawing_on(connection, channel.id, [message.id])
+    ctx = _as_author(desk, channel, message)
+    near = read.search_words(ctx, text[: validation.MAX_QUERY], Filters(), limit=_ECHO_CANDIDATES)
+    remembered = [stored.memory.content for stored in near if stored.memory.id not in derived]
+    return "echo" if noise.is_echo(text, remembered) else None
+
+
+def wants_opening(desk: Desk, channel: Channel, message: Message) -> bool:
+    """Whether it is a reply in a thread whose first message has yet to be kept."""
+    root = message.place.thread
+    if root is None or root == message.id or not desk.ctx.settings(channel.id).auto_capture_tasks:
+        return False
+    with desk.ctx.read() as connection:
+        row = threads.seen(connection, channel.id, root)
+        if existing(desk.ctx, connection, channel.id, root):
+            return False
+    return not (row and (row.gone or row.from_agent or row.outcome == forget.EXPIRED))
+
+
+def fit_to_open(desk: Desk, channel: Channel, opening: Message) -> bool:
+    settings = desk.ctx.settings(channel.id)
+    ignored = desk.is_listed(opening.author, settings.ignored_agents)
+    short = len(text_of(opening)) < settings.auto_capture_min_len
+    return opening.to_bot is None and not (ignored or short)
+
+
+def _opening(desk: Desk, channel: Channel, message: Message) -> Message | None:
+    root = message.place.thread
+    if root is None or not wants_opening(desk, channel, message):
+        return None
+    try:
+        fetched = desk.platform.message(message.place, root)
+    except PlatformError as error:
+        if not error.permanent:
+            raise
+        return None
+    return codec.redacted(fetched) if fetched and fit_to_open(desk, channel, fetched) else None
+
+
+def keep(
+    desk: Desk, connection: Connection, channel: Channel, message: Message, *, is_task: bool
+) -> Outcome | None:
+    ctx, text = _as_author(desk, channel, message), text_of(message)
+    row = threads.seen(connection, channel.id, message.id)
+    if (row and row.gone) or not text:
+        return None
+    if existing(ctx, connection, channel.id, message.id):
+        if not (row and is_older(message, row)):
+            edits.on_edit(desk, channel, message)
+        return "routine" if row and row.outcome == "routine" else "captured"
+    earlier = row and series.continued_by(ctx, connection, row, text, in_thread=is_reply(message))
+    if row and earlier and not is_task:
+        return "captured" if series.advance(ctx, connection, earlier, row, text) else "routine"
+    key = f"task_{message.id}"[: validation.MAX_KEY] if is_task else None
+    if key and memories.by_key(connection, ctx.workspace_id, channel.id, key):
+        return None
+    thread = threads.by_id(connection, row.thread_id) if row and row.thread_id else None
+    draft = Draft(
+        text,
+        title=message.post_title,
+        key=key,
+        category="task_log",
+        channel=channel.ref,
+        thread=thread.external_id if thread else message.place.thread,
+        permalink=message.permalink,
+        created_at=message.sent_at,
+    )
+    saved = save.save_all(ctx, [validation.checked(draft)], origin="captured")[0]
+    if saved.outcome != "created":
+        return "echo"
+    source = {message.id: saved.stored.actor_id}
+    provenance.add_sources(connection, ctx.workspace_id, saved.memory.id, channel.id, source)
+    return "captured"
+
+
+def _as_author(desk: Desk, channel: Channel, message: Message) -> Context:
+    """Whoever wrote it, a capture is nobody's considered word: it has an agent's standing."""
+    author = message.author
+    return desk.ctx.seen_by(Viewer(desk.ref(author.id), "agent", [channel.ref], name=author.name))

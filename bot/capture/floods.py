@@ -1,0 +1,79 @@
+"""Pauses a bot that floods the memory, asks the admins, and holds its captures meanwhile."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from bot import alerts
+from bot.events import Message
+from bot.installation import Desk, Routes
+from bot.locales import Voice
+from bot.queue import outbox
+from bot.replies import Button, Reply, Target
+from memory_core.access import Channel
+from memory_core.admin import blocks
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Seen
+from memory_core.store.database import Connection
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
+
+_WINDOW = timedelta(minutes=10)
+# What is sent with a token is held to that token's own rate limit.
+_BY_TOKEN = "rest"
+
+
+def watch(
+    desk: Desk, connection: Connection, message: Message, channel: Channel, row: Seen
+) -> None:
+    """After a capture. It goes by when messages were sent, so catching up on a day is no flood."""
+    limit, actor_id = desk.ctx.settings().flood_limit, row.actor_id
+    if not (limit and actor_id and row.from_agent) or desk.platform.name == _BY_TOKEN:
+        return
+    start, identity = row.sent_at - _WINDOW, desk.ref(message.author.id)
+    if jobs.captured_between(connection, actor_id, start, row.sent_at) <= limit:
+        return
+    # An admin has accepted what it posted before they resumed it.
+    start = max(start, jobs.resumed_at(connection, desk.ctx.workspace_id, identity) or start)
+    count = jobs.captured_between(connection, actor_id, start, row.sent_at)
+    if count <= limit or desk.restriction(message.author):
+        return
+    blocks.pause(desk.as_itself(channel), connection, actor_id, identity)
+
+    def question(say: Voice, name: str) -> Reply:
+        buttons = (
+            Button(say("button.resume"), f"unblock:{actor_id}", "primary"),
+            Button(say("button.block"), f"block:{actor_id}:{int(start.timestamp())}", "danger"),
+        )
+        text = say("flood.paused", name=name, count=say.number(limit))
+        return Reply(text, buttons=buttons, note=say("flood.note"))
+
+    cause = f"flood:{message.place.channel}:{message.id}"
+    # A webhook takes any name, so one that it has in a private channel stays there.
+    known_as = identity if channel.is_private else message.author.name
+    if not alerts.tell_admins(desk.ctx, cause, lambda say: question(say, known_as)):
+        reply = question(desk.channel_voice(channel.id), message.author.name)
+        outbox.post(desk, cause, reply, Target(message.place))
+
+
+def holds_back(desk: Desk, job: Job, message: Message, channel: Channel, row: Seen) -> bool:
+    """Say whether a capture's job is to end here. If its author is paused, it waits as another."""
+    if job.payload.get("held"):
+        return row.edited_at is not None and (message.edited_at or row.sent_at) < row.edited_at
+    if row.actor_id is None or desk.restriction(message.author) != "paused":
+        return False
+    with desk.ctx.write() as connection:
+        # Had it been resumed in this very moment, it would wait for nobody.
+        if desk.restriction(message.author) == "paused":
+            desk = replace(desk, routes=Routes(jobs.held_route(row.actor_id)))
+        desk.enqueue(
+            job.kind,
+            f"held:{message.place.channel}:{message.id}",
+            job.payload | {"held": True},
+            channel_id=channel.id,
+            holds=[jobs.message_token(channel.id, message.id)],
+            is_pause=True,
+            again=True,
+        )
+        if row.outcome != "captured":
+            threads.amend(connection, channel.id, message.id, outcome="paused")
+    return True

@@ -1,0 +1,59 @@
+"""`/memory-admin erase`, for a person or a channel."""
+
+from bot.calls import Call
+from bot.commands import arguments, erasures
+from bot.commands.admin import target_channel
+from bot.commands.spec import Buttons, Verb
+from bot.errors import UsageError
+from bot.replies import Reply
+from memory_core.privacy import subjects
+from memory_core.store.chat import directory
+
+
+def _ask(call: Call, text: str) -> Reply:
+    erasures.require_private(call, "admin erase")
+    if not (text := text.strip().rstrip(".")):
+        raise UsageError("erase.which")
+    return (_ask_channel if text.startswith(("#", "<#")) else _ask_person)(call, text)
+
+
+def _ask_channel(call: Call, text: str) -> Reply:
+    say, channel = call.say, target_channel.by_name(call, text)
+    return erasures.ask(
+        call,
+        subjects.channel(call.ctx, channel.id),
+        say("erase.sure_channel", channel=channel.name),
+        f"erase-channel:{channel.id}",
+        note=say("erase.channel_note"),
+    )
+
+
+def _ask_person(call: Call, text: str) -> Reply:
+    say, person = call.say, arguments.person(call, text)
+    subject = subjects.person(call.ctx, person.identity)
+    # A button can hold only numbers, so someone who was never heard needs a row.
+    with call.ctx.db.apart(), call.ctx.write() as connection:
+        actor_id = directory.ensure_actor(connection, call.ctx.workspace_id, person.identity)
+    question, note = say("erase.sure_person", name=person.name), say("privacy.everywhere")
+    return erasures.ask(call, subject, question, f"erase-person:{actor_id}", note=note)
+
+
+def _erase_channel(call: Call, channel_id: int, anonymise: int) -> Reply:
+    subject = subjects.channel(call.ctx, channel_id)
+    return erasures.carry_out(call, subject, anonymise=bool(anonymise))
+
+
+def _erase_person(call: Call, actor_id: int, anonymise: int) -> Reply:
+    if not call.is_admin:
+        raise UsageError("admin.only")
+    with call.ctx.read() as connection:
+        actor = directory.actor_by_id(connection, call.ctx.workspace_id, actor_id)
+    if actor is None:
+        raise UsageError("error.unknown_button")
+    subject = subjects.person(call.ctx, actor.identity)
+    return erasures.carry_out(call, subject, anonymise=bool(anonymise))
+
+
+VERBS = (Verb("erase", _ask, aliases=("apagar", "apaga", "anonymise", "anonymize", "anonimizar")),)
+READS: Buttons = {}
+WRITES: Buttons = {"erase-channel": _erase_channel, "erase-person": _erase_person}

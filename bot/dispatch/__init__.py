@@ -1,0 +1,1 @@
+"""Takes an event to its handler."""

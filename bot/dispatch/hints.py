@@ -1,0 +1,87 @@
+"""Answers a known error, unasked, with what fixed it before."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from bot import calls
+from bot.commands import fix
+from bot.dispatch.mentions import QUESTION, parse
+from bot.events import Message
+from bot.installation import Desk
+from bot.queue import codec, outbox
+from bot.replies import Reply
+from memory_core.hebbian.inputs import MAX_ERROR
+from memory_core.hebbian.learn import fixes
+from memory_core.settings import Settings
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Seen
+from memory_core.store.database import Connection
+from memory_core.store.graph import fixes as stored_fixes
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
+
+FRESH = timedelta(minutes=15)
+_REST = timedelta(days=1)
+# One person's "didn't help" leaves a fix above this, and a second one's takes it below.
+SURE = 0.45
+
+
+def consider(
+    desk: Desk, connection: Connection, message: Message, row: Seen, settings: Settings
+) -> None:
+    """Queue a hint if anyone knows a fix. Whether this channel may hear of it is asked later."""
+    if not settings.error_hints or message.streaming or not message.text.strip():
+        return
+    if _is_late(message) or desk.is_listed(message.author, settings.ignored_agents):
+        return
+    if message.to_bot is not None and not is_question(desk, message):
+        return
+    if fixes.matching(desk.ctx, connection, message.text[:MAX_ERROR]):
+        desk.enqueue(
+            "hint",
+            f"{message.place.channel}:{message.id}",
+            codec.dump_event(message),
+            channel_id=row.channel_id,
+            holds=[jobs.message_token(row.channel_id, message.id)],
+            again=True,
+        )
+
+
+def give(desk: Desk, job: Job) -> None:
+    message = codec.load(Message, job.payload["event"])
+    if _is_late(message) or not desk.platform.can_prompt(message.place):
+        return
+    call, now = calls.for_message(desk, message), datetime.now(UTC)
+    with call.ctx.write() as connection:
+        found = fixes.matching(call.ctx, connection, message.text[:MAX_ERROR])
+        row = threads.seen(connection, call.channel.id, message.id)
+        # The thread that a fix came from needs no reminder of it.
+        own = row and message.place.thread and row.thread_id in {one.thread_id for one in found}
+        if own or not found or found[0].fix.confidence < SURE:
+            return
+        if stored_fixes.hinted_since(
+            connection, [one.id for one in found], call.channel.id, now - _REST
+        ):
+            return
+        best = found[0]
+        reply = Reply(call.say("fix.hint"), cards=(fix.card(call, best),), cites=fix.cited([best]))
+        target = replace(call.target, beneath=None if message.place.thread else message.id)
+        cause = f"hint:{call.cause}:{best.id}"
+        if outbox.post(desk, cause, reply, target, unasked=True, fix_id=best.id):
+            stored_fixes.note_hint(connection, best.id, call.channel.id, now)
+
+
+def still_fits(desk: Desk, message: Message, fix_id: int) -> bool:
+    ctx = calls.for_message(desk, message).ctx
+    with ctx.read() as connection:
+        found = fixes.matching(ctx, connection, message.text[:MAX_ERROR])
+    return any(one.id == fix_id for one in found)
+
+
+def is_question(desk: Desk, mention: Message) -> bool:
+    prefix, in_thread = desk.ctx.config.command_prefix, mention.place.thread is not None
+    return parse(mention.to_bot or "", prefix, in_thread=in_thread)[0] in ("search", QUESTION)
+
+
+def _is_late(message: Message) -> bool:
+    return datetime.now(UTC) - message.sent_at > FRESH

@@ -1,0 +1,145 @@
+"""What happens to a message: it leaves a row, then answers, asks, is captured or just counts."""
+
+from contextlib import suppress
+
+from bot import calls, channels
+from bot.capture import capture, edits, message_rows, retractions
+from bot.dispatch import hints
+from bot.events import Message, MessagesDeleted, Place, ThreadDeleted
+from bot.installation import Desk
+from bot.platform import PlatformError
+from bot.queue import codec
+from bot.threads import offers
+from memory_core.access import Channel
+from memory_core.authorship import messages
+from memory_core.authorship.retract import Withdrawal, retract
+from memory_core.settings import Settings
+from memory_core.store.chat import directory, threads
+from memory_core.store.chat.threads import Seen
+from memory_core.store.database import Connection
+from memory_core.store.memory import memories, provenance
+from memory_core.store.queue import jobs
+
+# Two bots that answer each other would otherwise never stop.
+MAX_AGENT_REPLIES = 5
+
+
+def on_message(desk: Desk, message: Message) -> None:
+    channel = _channel(desk, message.place.channel)
+    vouched = _is_vouched(desk, channel, message)
+    with desk.ctx.write() as connection:
+        channel = channel or desk.channel(connection, message.place.channel)
+        settings = desk.ctx.settings(channel.id)
+        known = threads.seen(connection, channel.id, message.id)
+        if known and known.gone:
+            return
+        if _is_edit(message, known) and not (known and capture.is_older(message, known)):
+            edits.on_edit(desk, channel, message, vouched=vouched)
+        if desk.erased(message):
+            return
+        if known and known.thread_id and capture.is_older(message, known):
+            # An unfurl can overtake its message, whose command has then yet to run.
+            if message.edited_at is None:
+                _answer_mention(desk, connection, message, known, settings)
+            return
+        thread = message_rows.thread_for(desk, connection, channel, message, known)
+        row = message_rows.note(desk, connection, message, thread, settings, known)
+        if not known:
+            _note_presence(connection, channel, message, row)
+        is_new = not known and message.edited_at is None
+        may_answer = is_new and desk.restriction(message.author) != "blocked"
+        if may_answer and offers.take_answer(desk, connection, message, row, thread):
+            return
+        hints.consider(desk, connection, message, row, settings)
+        if not row.to_bot:
+            capture.consider(desk, connection, message, row, settings)
+            offers.await_pause(desk, connection, thread, settings)
+        elif is_new:
+            _answer_mention(desk, connection, message, row, settings)
+
+
+def on_deleted(desk: Desk, event: MessagesDeleted) -> None:
+    with desk.ctx.write() as connection:
+        channel = desk.channel(connection, event.place.channel)
+        done = messages.delete(desk.ctx, channel.id, event.ids)
+        retractions.follow_up(desk, channel, done, edited=False)
+
+
+def on_thread_deleted(desk: Desk, event: ThreadDeleted) -> None:
+    channel, root = desk.known_channel(event.place.channel), event.place.thread
+    if channel is None or root is None:
+        return
+    # On Discord, the message that a thread was made from outlives it.
+    parent = Place(desk.server, event.place.channel)
+    survives = root != parent.channel and desk.platform.message(parent, root) is not None
+    ctx = desk.ctx
+    with ctx.write() as connection:
+        thread = threads.find(connection, ctx.workspace_id, channel.id, root)
+        if thread is None:
+            return
+        ids = {row.external_id for row in threads.messages_of(connection, thread.id)}
+        summaries = [one.memory.id for one in memories.of_thread(connection, thread.id, "summary")]
+        for memory_id in summaries:
+            ids.update(provenance.sources_of(connection, ctx.workspace_id, memory_id))
+        if survives:
+            retract(ctx, connection, summaries, Withdrawal(lambda _, by: bool(by.message_id)))
+        gone = ids - {root} if survives else ids | {root}
+        on_deleted(desk, MessagesDeleted(place=event.place, ids=tuple(gone)))
+
+
+def _is_vouched(desk: Desk, channel: Channel | None, message: Message) -> bool:
+    """Whether an edit of a message that is kept is a member's. It may ask the platform."""
+    if channel is None or message.edited_at is None:
+        return False
+    with desk.ctx.read() as connection:
+        is_kept = bool(provenance.drawing_on(connection, channel.id, [message.id]))
+    return is_kept and calls.is_member(desk, message, desk.ctx.settings(channel.id))
+
+
+def _is_edit(message: Message, known: Seen | None) -> bool:
+    """Not a redelivery, nor an agent's answer that only grows as it is written."""
+    if message.edited_at is None or (known and known.edited_at == message.edited_at):
+        return False
+    return not message.streaming
+
+
+def _channel(desk: Desk, channel_id: str) -> Channel | None:
+    """A platform that can't be asked just now delays nothing: an unknown channel is private."""
+    known = desk.known_channel(channel_id)
+    with suppress(PlatformError):
+        return channels.record(
+            desk, channel_id, desk.platform.channel(desk.server, channel_id), known
+        )
+    return known
+
+
+def _note_presence(connection: Connection, channel: Channel, message: Message, row: Seen) -> None:
+    """Its author can read the channel, and the bot was listening."""
+    assert row.actor_id is not None
+    if not row.from_agent and not channel.public:
+        directory.list_reader(connection, row.actor_id, add=[row.channel_id])
+    since = directory.cursor_of(connection, row.channel_id).listening_since
+    if message.edited_at is None and (since is None or message.sent_at < since):
+        directory.update_channel(connection, row.channel_id, listening_since=message.sent_at)
+
+
+def _answer_mention(
+    desk: Desk, connection: Connection, message: Message, row: Seen, settings: Settings
+) -> None:
+    if message.to_bot is None or desk.is_listed(message.author, settings.ignored_agents):
+        return
+    if row.from_agent and row.thread_id:
+        asked = 0
+        for earlier in threads.messages_of(connection, row.thread_id):
+            asked = asked + earlier.to_bot if earlier.from_agent else 0
+        if asked > MAX_AGENT_REPLIES:
+            return
+    asking = desk.request(
+        "mention",
+        f"{message.place.channel}:{message.id}",
+        codec.dump_event(message),
+        message.place,
+        channel_id=row.channel_id,
+        holds=[jobs.message_token(row.channel_id, message.id)],
+    )
+    desk.enqueue_all([asking])

@@ -1,0 +1,306 @@
+"""Answers a mention that asks something: in a language model's words, or else by quoting.
+
+With a model, two jobs follow the mention. One asks it; the other posts the quotes if it is still
+silent after `PATIENCE`, and its answer then overwrites them. Both hold only the question and search
+afresh, so what has been purged or made private meanwhile is in neither.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import partial
+
+from bot import calls
+from bot.calls import Call
+from bot.commands import filters, search
+from bot.dispatch import mentions
+from bot.events import Message
+from bot.installation import Desk
+from bot.queue import codec, outbox
+from bot.render import cards, fence
+from bot.replies import Card, Link, Reply
+from memory_core.admin import quota
+from memory_core.answering import sources, written
+from memory_core.answering.sources import Source
+from memory_core.answering.topics import Topic, topic_of
+from memory_core.answering.written import Answer
+from memory_core.errors import SummaryError
+from memory_core.hebbian.learn import search_feedback
+from memory_core.memories import read
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
+from memory_core.text import plain, titles
+from memory_core.text.excerpts import excerpt, shorten
+from memory_core.text.plain import defused, with_saved_links
+
+PART = "answers"
+PATIENCE = timedelta(seconds=8)
+
+_HITS, _SOURCES = 12, 5
+_PASSAGE, _ASKED, _QUESTION = 900, 200, 2000
+_ATTEMPTS = 3
+_QUOTES = 3
+# Beneath a model's answer a quote is only there to check it by, and all must fit in one message.
+_QUOTE, _EVIDENCE = 360, 220
+_TITLE, _ASKED_SHOWN = 80, 120
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    topic: Topic
+    sources: list[Source]
+    # Says so if the search was less than it should be.
+    note: str
+    # None of the sources reaches the threshold.
+    only_near: bool
+
+
+def ask(call: Call, question: str) -> None:
+    found = _find(call, question)
+    if found is None:
+        _post(call, search.run(call, question))
+    elif not found.sources:
+        _post(call, nothing(call, found))
+    elif not call.ctx.writers.names:
+        _quote(call, found)
+        call.ctx.report(PART, None)
+    elif found.only_near or call.desk.restriction(call.author):
+        _quote(call, found)
+    elif quota.is_used_up(call.ctx):
+        _quote(call, found, note=call.say("answer.capped"))
+    else:
+        assert call.message is not None
+        queue = partial(
+            call.desk.enqueue,
+            cause=call.cause,
+            payload=codec.dump_event(call.message) | {"question": question},
+            channel_id=call.channel.id,
+            holds=_holding_question(call),
+            max_attempts=_ATTEMPTS,
+        )
+        queue("compose", slow=True)
+        queue("quote", delay=PATIENCE, is_pause=True)
+
+
+def quote(desk: Desk, job: Job) -> None:
+    if (call := _unanswered(desk, job)) and (found := _find(call, job.payload["question"])):
+        _quote(call, found)
+
+
+def compose(desk: Desk, job: Job) -> None:
+    """Quotes that went out before a model was even free to start are left to stand."""
+    question = job.payload["question"]
+    if not (call := _unanswered(desk, job)) or not (found := _find(call, question)):
+        return
+    if not found.sources or found.only_near or not call.ctx.writers.names:
+        _quote(call, found)
+        return
+    instructions = written.instructions(call.say.language)
+    prompt, passages = _prompt(call, found, call.ctx.writers.room - len(instructions))
+    found = replace(found, sources=found.sources[: len(passages)])
+    try:
+        answer, writer, failure = call.ctx.writers.answer(
+            instructions,
+            prompt,
+            partial(written.parse, passages=passages, asked=prompt),
+            meter=partial(quota.spend, call.ctx),
+        )
+    except quota.CapReachedError:
+        _quote(call, found, note=call.say("answer.capped"))
+        return
+    except SummaryError as error:
+        answer, writer, failure = None, "", error
+    with desk.ctx.db.apart():
+        desk.ctx.report(PART, str(failure) if failure else None, failure.cause if failure else None)
+
+    # The model took its time: who reads the channel, and what is remembered, may have changed.
+    call = calls.for_message(desk, codec.load(Message, job.payload["event"]))
+    if answer and sources.still_stand(call.ctx, found.sources):
+        _answer(call, found, *by_model(call, found, answer, writer), betters=True)
+    elif found := _find(call, question):
+        _quote(call, found, note="" if answer else call.say("answer.model_failed"))
+
+
+def give_up(_desk: Desk, _job: Job, _error: Exception) -> None:
+    """The asker needs no word of it, since the job that quotes is still to answer them."""
+
+
+def _unanswered(desk: Desk, job: Job) -> Call | None:
+    message = codec.load(Message, job.payload["event"])
+    if outbox.posted_as(desk, calls.cause_of(message)):
+        return None
+    return calls.for_message(desk, message)
+
+
+def _find(call: Call, question: str) -> Findings | None:
+    """None if it has only filters, and so asks for a list."""
+    wanted = filters.parse(call, question)
+    if not wanted.words:
+        return None
+    results = read.search(call.ctx, wanted.words, wanted.filters, limit=_HITS, closest=True)
+    topic = topic_of(wanted.words)
+    found = sources.gather(call.ctx, topic, results.matches, limit=_SOURCES)
+    # A newer source would pass the one that it changes, though the question is about earlier days.
+    outside = {match.entry.id for match in results.matches if match.outside}
+    found.sort(key=lambda source: source.stored.memory.id in outside)
+    other_days = call.say("closest.other_days") if results.shortfall == "time" else ""
+    note = f"{other_days} {search.health_note(call, results)}".strip()
+    return Findings(topic, found, note, only_near=results.shortfall == "subject")
+
+
+def _prompt(call: Call, found: Findings, room: int) -> tuple[str, list[str]]:
+    """As many sources as the model has room for, and the text that it is given of each."""
+    question = found.topic.question[: min(_QUESTION, room // 4)]
+    entries: list[str] = []
+    passages: list[str] = []
+    confirmed = {one.stored.memory.id for one in found.sources if one.stored.memory.confirmed}
+    for number, source in enumerate(found.sources, 1):
+        text = sources.quote(call.ctx, source, found.topic, min(_PASSAGE, room // 3))
+        if source.asked:
+            asked = excerpt(source.asked.memory.content, question, length=_ASKED)
+            text = f"(in reply to: {asked})\n{text}"
+        if source.changed_by in confirmed:
+            text = f"(a newer source seems to change this)\n{text}"
+        text = plain.defused(text)
+        entry = fence.numbered(call.ctx, number, source.stored, text)
+        if entries and len(written.prompt(fence.fenced([*entries, entry]), question)) > room:
+            break
+        entries.append(entry)
+        passages.append(text)
+    return written.prompt(fence.fenced(entries), question), passages
+
+
+def _quote(call: Call, found: Findings, *, note: str = "") -> None:
+    if found.sources:
+        _answer(call, found, *quoted(call, found, note=note))
+    else:
+        _post(call, nothing(call, found))
+
+
+def _answer(
+    call: Call, found: Findings, reply: Reply, shown: list[Source], *, betters: bool = False
+) -> None:
+    """With `betters`, it overwrites the reply that the question may already have."""
+    with call.ctx.write():
+        # A purge can cancel only a reply that is already queued.
+        if not sources.still_stand(call.ctx, found.sources):
+            _post(call, Reply(call.say("answer.changed")))
+        elif _post(call, reply) or (betters and _post(call, reply, overwriting=True)):
+            ids = [source.stored.memory.id for source in shown]
+            search_feedback.shown(
+                call.ctx, call.session, found.topic.question, ids, call.channel.id
+            )
+
+
+def _post(call: Call, reply: Reply, *, overwriting: bool = False) -> bool:
+    cause, edits = (f"better:{call.cause}", call.cause) if overwriting else (call.cause, None)
+    holds = _holding_question(call)
+    return outbox.post(call.desk, cause, reply, call.target, edits=edits, holds=holds)
+
+
+def _holding_question(call: Call) -> list[str]:
+    return [jobs.message_token(call.channel.id, call.message.id)] if call.message else []
+
+
+def nothing(call: Call, found: Findings) -> Reply:
+    text = call.say("answer.nothing", query=_inert(shorten(found.topic.question, 100)))
+    return Reply(text, note=_joined(_unwritten(call), found.note, call.say("search.public")))
+
+
+def quoted(call: Call, found: Findings, *, note: str = "") -> tuple[Reply, list[Source]]:
+    """Return the reply and the sources in it. Given a sure one, the merely close are left out.
+
+    The first is always kept, since it may answer in other words than the question's. So is one
+    that seems to change a sure one.
+    """
+    first, *rest = found.sources
+    sure = [source for source in found.sources if sources.is_sure(found.topic, [source])]
+    sure = [] if found.only_near else sure
+    wanted = {one.stored.memory.id for one in sure} | {one.changed_by for one in (first, *sure)}
+    shown = [first, *(one for one in rest if one.stored.memory.id in wanted or not sure)][:_QUOTES]
+    text = call.say("answer.quoted" if sure else "answer.unsure", count=len(shown))
+    reply = Reply(
+        text,
+        cards=_cards(call, found.topic, shown, _QUOTE),
+        note=_joined(_unwritten(call), note or call.say("answer.no_model"), found.note),
+        cites=_ids(shown),
+    )
+    return reply, shown
+
+
+def by_model(
+    call: Call, found: Findings, answer: Answer, writer: str
+) -> tuple[Reply, list[Source]]:
+    say, shown = call.say, [found.sources[place] for place in answer.cited]
+    text, note = _linked(answer.text, found.sources), say("answer.by_model", writer=writer)
+    if not shown:
+        shown = found.sources[:_QUOTES]
+        text = say("answer.unsure", count=len(shown))
+        note = say("answer.model_found_none", writer=writer)
+    elif not sources.is_sure(found.topic, shown):
+        text = f"{say('answer.hedge')}\n{text}"
+    # Its words may draw on any source that it read, cited or not.
+    cites = _ids([*shown, *found.sources])
+    listed = _cards(call, found.topic, shown, _EVIDENCE if answer.cited else _QUOTE)
+    note = _joined(_unwritten(call), note, found.note)
+    return Reply(text, listed, note=note, cites=cites), shown
+
+
+def _unwritten(call: Call) -> str:
+    """If the question may have been meant as an order, say how to give it."""
+    said = (call.message and call.message.to_bot) or ""
+    command = mentions.writing_command(said, call.say.prefix)
+    if command == "save":
+        return call.say("mention.unsaved_in_thread" if call.place.thread else "mention.unsaved")
+    return call.say("mention.unchanged", command=command) if command else ""
+
+
+def _cards(call: Call, topic: Topic, shown: Sequence[Source], length: int) -> tuple[Card, ...]:
+    say, channels = call.say, call.visible_channels()
+    made, explained = [], {source.stored.memory.id for source in shown}
+    for number, source in enumerate(shown, 1):
+        memory = source.stored.memory
+        # A summary's outcome has several parts: the cause, the decision, the fix.
+        room = length * 5 // 3 if memory.origin == "summary" else length
+        lines = [_inert(sources.quote(call.ctx, source, topic, room))]
+        if (asked := source.asked) and asked.memory.id not in explained:
+            explained.add(asked.memory.id)
+            question = _inert(excerpt(asked.memory.content, topic.question, length=_ASKED_SHOWN))
+            lines.append(say("answer.in_reply", id=asked.memory.id, question=question))
+        if source.changed_by:
+            lines.append(say("answer.changed_by", id=source.changed_by))
+        card = cards.describe(call, source.stored, channels)
+        # A title that is only the start of the text would be read twice, or in the answer's place.
+        titled = memory.title != titles.title_from(memory.content)
+        title = _linked(_inert(shorten(memory.title, _TITLE)), [source])
+        origin = say("answer.source", number=number)
+        made.append(
+            replace(
+                card,
+                title=f"[{number}] #{memory.id}" + f" · {title}" * titled,
+                excerpt=_linked("\n".join(lines), [source]),
+                links=tuple(
+                    Link(origin, link.url) if link.url == memory.permalink else link
+                    for link in card.links
+                ),
+                buttons=cards.result_buttons(source.stored, say),
+            )
+        )
+    return tuple(made)
+
+
+def _inert(text: str) -> str:
+    return defused(text).strip()
+
+
+def _linked(text: str, used: Sequence[Source]) -> str:
+    memories = (one.memory for source in used for one in source.drawn_on)
+    return with_saved_links(text, (part for m in memories for part in (m.title, m.content)))
+
+
+def _ids(used: Sequence[Source]) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(one.memory.id for source in used for one in source.drawn_on))
+
+
+def _joined(*notes: str) -> str:
+    return " ".join(filter(None, notes))

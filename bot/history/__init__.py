@@ -1,0 +1,1 @@
+"""Messages that were not heard live."""

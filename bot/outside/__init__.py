@@ -1,0 +1,1 @@
+"""Callers that are not in a chat: tokens, the console and agents."""

@@ -1,0 +1,113 @@
+"""What an agent is told before it works: memories, likely files and known fixes, in a budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.dispatch.hints import SURE
+from bot.render import fence
+from memory_core import validation
+from memory_core.context import Context
+from memory_core.hebbian import inputs
+from memory_core.hebbian.graph import sessions, visible
+from memory_core.hebbian.learn import fixes, record
+from memory_core.hebbian.learn.record import Occasion
+from memory_core.hebbian.recall import reports, suggest
+from memory_core.hebbian.recall.suggest import CHARACTERS_A_TOKEN
+from memory_core.memories import read
+from memory_core.model import Filters, Stored
+
+BUDGET = 1500
+_MEMORIES = 10
+_SHORTEST_EXCERPT = 80
+# The first memories may each take this part of what is left, so that a long one leaves room.
+_SHARES = 3
+
+# What nobody asked for must be closer than a search result.
+_UNASKED_MARGIN = 0.1
+_UNASKED_MEMORIES, _FILES, _FIXES = 3, 5, 2
+_FADING_MYELIN, _FADING_DAYS = 0.15, 7
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """`text` is empty if nothing is close. `tokens` is an estimate, at four characters each."""
+
+    text: str
+    memory_ids: tuple[int, ...]
+    tokens: int
+
+
+def context(ctx: Context, query: str, budget: int = BUDGET) -> Block:
+    room = validation.whole("token_budget", budget, least=1) * CHARACTERS_A_TOKEN - fence.OVERHEAD
+    entries = _fitted(ctx, _closest(ctx, query, _MEMORIES, None), query, room)
+    text = fence.fenced(entries.values())
+    return Block(text, tuple(entries), suggest.tokens_in(text))
+
+
+def for_prompt(ctx: Context, on: Occasion, prompt: str) -> str:
+    """With a session, the prompt becomes its intent, and the files count as suggested to it."""
+    prompt = inputs.query(prompt)
+    gist_of = prompt[: sessions.MAX_CONTEXT]
+    known = suggest.recall(ctx, on, gist_of, _FILES, elsewhere=False)
+    files = suggest.within((one for one in known if one.project == on.project), limit=_FILES)
+    entries = [*_fixes(ctx, on, prompt), *(fence.suggestion(one.suggestion) for one in files)]
+    entries += _fading(ctx, on)
+    while _room_beside(entries) < 0:
+        entries.pop()
+    if on.session:
+        ctx.db.retrying(record.asked, ctx, on, gist_of, suggest.volunteered(files))
+    threshold = min(ctx.settings().similarity_threshold + _UNASKED_MARGIN, 1)
+    found = _closest(ctx, gist_of, _UNASKED_MEMORIES, threshold)
+    return fence.fenced([*_fitted(ctx, found, gist_of, _room_beside(entries)).values(), *entries])
+
+
+def for_error(ctx: Context, on: Occasion, error: str) -> str:
+    return fence.fenced(_fixes(ctx, on, inputs.error(error)))
+
+
+def _room_beside(entries: Sequence[str]) -> int:
+    return BUDGET * CHARACTERS_A_TOKEN - max(len(fence.fenced(entries)), fence.OVERHEAD)
+
+
+def _closest(ctx: Context, query: str, limit: int, threshold: float | None) -> list[Stored]:
+    matches = read.search(ctx, query, Filters(), limit=limit, threshold=threshold).matches
+    found = read.load(ctx, [match.entry.id for match in matches])
+    return [stored for stored in found if not stored.memory.proposed]
+
+
+def _fitted(ctx: Context, found: Sequence[Stored], query: str, room: int) -> dict[int, str]:
+    """Each memory whole if it fits in its share of `room`, and otherwise its best part."""
+    entries = {}
+    for place, stored in enumerate(found):
+        memory, source = stored.memory, fence.source(ctx, stored)
+        content = memory.content
+        spare = room - len(fence.cited(memory, source, "")) - len("\n> \n")
+        share = min(max(spare // min(len(found) - place, _SHARES), 4 * _SHORTEST_EXCERPT), spare)
+        if len(content) + 2 * content.count("\n") > share:
+            if share < _SHORTEST_EXCERPT:
+                break
+            content = fence.passage(memory, query, share)
+        entry = fence.cited(memory, source, content)
+        if (size := len(fence.fenced([entry])) - fence.OVERHEAD) <= room:
+            entries[memory.id], room = entry, room - size
+    return entries
+
+
+def _fixes(ctx: Context, on: Occasion, text: str) -> list[str]:
+    with ctx.read() as connection:
+        found = fixes.matching(ctx, connection, text, on.project)[:_FIXES]
+    return [fence.fix(ctx, match.fix) for match in found if match.fix.confidence >= SURE]
+
+
+def _fading(ctx: Context, on: Occasion) -> list[str]:
+    """Said once, as a session starts."""
+    with visible.looking(ctx) as seen:
+        if any(visible.session(ctx, seen, graph, on.session) for graph in seen.of(on.project)):
+            return []
+    idle = reports.stale(ctx, on.project, on.at, _FADING_DAYS)
+    return [
+        " ".join(f"[fading] {file.name} was a superhighway, much used by the team,".split())
+        + f" but has not been opened for {(on.at - file.last_used).days} days."
+        for file in idle
+        if file.project == on.project and file.myelin >= _FADING_MYELIN
+    ][:1]

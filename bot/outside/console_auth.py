@@ -1,0 +1,54 @@
+"""Turns a console session into what its person may see and do just now."""
+
+from dataclasses import dataclass, replace
+
+from bot import calls
+from bot.dispatch import requests
+from bot.errors import UsageError
+from bot.events import Author
+from bot.outside.token_auth import Platforms, desk_for
+from bot.rate_limit import Allowances
+from memory_core.admin import sign_in
+from memory_core.context import Context
+from memory_core.errors import RelembraError
+from memory_core.runtime import Runtime
+from memory_core.store.admin.sign_in import Holder
+from memory_core.store.chat import directory
+
+
+class SignedOutError(RelembraError):
+    """No session, one that has ended, or one whose person has left."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reception:
+    runtime: Runtime
+    platforms: Platforms
+    allowances: Allowances
+
+    def holder(self, secret: str) -> Holder:
+        if found := secret and sign_in.holder(self.runtime.db, secret, "session"):
+            return found
+        raise SignedOutError
+
+    def name(self, holder: Holder) -> str:
+        """Empty for the operator."""
+        if holder.identity is None:
+            return ""
+        with self.runtime.db.read() as connection:
+            return directory.actor_name(connection, holder.workspace_id, holder.identity)
+
+    def admit(self, holder: Holder, *, writing: bool) -> Context:
+        """Its adapter is asked each time, so whoever loses a channel or a role loses it here."""
+        ctx = self.runtime.context_by_id(holder.workspace_id)
+        if holder.identity is None:
+            return ctx
+        desk, user = desk_for(self.platforms, ctx, holder.identity, holder.server)
+        desk = replace(desk, allowances=self.allowances)
+        author = Author(user, self.name(holder))
+        if writing and (wait := requests.must_wait(desk, author)):
+            raise UsageError("limit.wait", count=wait)
+        if (viewer := calls.viewer_outside(desk, author)) is None:
+            ctx.db.retrying(sign_in.end_all, ctx, holder.identity)
+            raise SignedOutError
+        return ctx.seen_by(viewer)

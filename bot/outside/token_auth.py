@@ -1,0 +1,118 @@
+"""Turns the token that an agent presents into what it may see and do just now."""
+
+import time
+from collections.abc import Callable
+
+from bot import calls, channels
+from bot.installation import Desk, Routes
+from bot.platform import Platform, PlatformError
+from bot.rate_limit import Allowances
+from memory_core import identities
+from memory_core.admin import tokens
+from memory_core.config import DEFAULT_WORKSPACE
+from memory_core.context import Context
+from memory_core.errors import BadTokenError, RateLimitError, TokenScopeError
+from memory_core.runtime import Runtime
+from memory_core.store.admin import restrictions
+from memory_core.store.admin.tokens import Token, TokenScope
+from memory_core.store.chat import directory
+from memory_core.token_access import Bearer
+
+# The platform of that name, if this process has it.
+Platforms = Callable[[str, Context], Platform | None]
+
+# An empty allowance fills up in this many seconds.
+_REFILL_SECONDS = 100
+_REQUESTS_A_WRITE = 10
+# Hooks call often, and Discord has to be asked each time who is still a member.
+_MEMBERSHIP_SECONDS = 5
+
+
+class Gate:
+    def __init__(self, runtime: Runtime, platforms: Platforms) -> None:
+        self._runtime, self._platforms = runtime, platforms
+        self._allowances = Allowances(_REFILL_SECONDS)
+        # By token: until when its owner counts as a member, and the scope that they leave it.
+        self._checked: dict[int, tuple[float, TokenScope]] = {}
+
+    def admit(self, secret: str) -> Bearer:
+        token = tokens.presented(self._runtime.db, secret) if secret else None
+        if token is None:
+            raise BadTokenError(
+                "Send a valid token as `Authorization: Bearer …`. `/memory-connect` in the chat, "
+                "or `relembra token create`, makes one."
+            )
+        burst = self._runtime.config.write_burst
+        self._spend(token, "requests", burst * _REQUESTS_A_WRITE)
+        ctx = self._runtime.context_by_id(token.workspace_id)
+        with ctx.read() as connection:
+            known = [directory.channel_by_id(connection, number) for number in token.grants]
+            restricted = restrictions.in_force(connection, ctx.workspace_id)
+        granted = {channel.ref for channel in known if channel}
+        holder = token.owner if token.is_personal else token.name
+        names = (identities.of_token(holder), *(() if token.server is None else [token.owner]))
+        scope, readable = self._within_owners(ctx, token, granted)
+        return Bearer.of(
+            ctx,
+            holder,
+            token.name,
+            scope=scope,
+            channels=readable,
+            has_grants=bool(granted),
+            spend=lambda: self._spend(token, "writes", burst),
+            blocked=any("blocked" in restricted.get(name, ()) for name in names),
+        )
+
+    def _within_owners(
+        self, ctx: Context, token: Token, granted: set[str]
+    ) -> tuple[TokenScope, set[str]]:
+        """What is left of its scope and grants, if it is held to its owner's access."""
+        if token.server is None:
+            return token.scope, granted
+        until, scope = self._checked.get(token.id, (0, token.scope))
+        if not granted and time.monotonic() < until:
+            return scope, granted
+        desk, user = desk_for(self._platforms, ctx, token.owner, token.server)
+        role, readable = calls.standing(desk, user, granted)
+        if role is None:
+            ctx.db.retrying(tokens.revoke, ctx, tokens.held_to(ctx, token.owner, token.server))
+        if role in (None, "guest"):
+            raise BadTokenError("This token's owner is no longer a member of the team.")
+        scope = "write" if token.scope == "admin" and role != "admin" else token.scope
+        if desk.platform.name == "slack":
+            # Its adapter knows without asking, and sooner than an event's job can write it down.
+            channels.sync(desk)
+        else:
+            self._checked[token.id] = time.monotonic() + _MEMBERSHIP_SECONDS, scope
+        return scope, granted & readable
+
+    def _spend(self, token: Token, what: str, burst: int) -> None:
+        if wait := self._allowances.spend((token.id, what), burst):
+            raise RateLimitError(what, wait=wait)
+
+
+def desk_for(platforms: Platforms, ctx: Context, identity: str, server: str) -> tuple[Desk, str]:
+    """Where to ask about a person from outside the chat, and their id there."""
+    name, _, user = identity.partition(":")
+    platform = platforms(name, ctx)
+    if platform is None or not platform.ready:
+        raise PlatformError(f"This server can't ask {name} about a person just now.")
+    return Desk(ctx, platform, server, Routes(name), lambda: None, hears=False), user
+
+
+def require_operator(bearer: Bearer) -> None:
+    """The metrics add up every workspace, and another one's admins may be strangers."""
+    if bearer.scope != "admin" or bearer.ctx.workspace_name() != DEFAULT_WORKSPACE:
+        raise TokenScopeError(
+            f"The metrics take an admin token of the workspace {DEFAULT_WORKSPACE}. "
+            "`relembra token create prometheus --scope admin` makes one."
+        )
+
+
+def require_workspace(bearer: Bearer, meant: str) -> None:
+    """A machine has one token, which may have been replaced since a repository was enabled."""
+    if meant and meant != (name := bearer.ctx.workspace_name()):
+        raise TokenScopeError(
+            f"The token is for workspace {name}, and this repository was enabled for another. "
+            "The user can go back to its token, or move it with `relembra projects enable`."
+        )

@@ -1,0 +1,1 @@
+"""Events into the job queue, and replies out of it."""

@@ -1,0 +1,171 @@
+"""Replies are committed with the change that they report, and sent afterwards."""
+
+import secrets
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import Any
+
+from bot.events import Message, SaveRequested
+from bot.installation import Desk
+from bot.platform import PlatformError
+from bot.queue import codec, offer_posts
+from bot.replies import Button, Reply, Target
+from memory_core.store.chat import threads
+from memory_core.store.database import Connection
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
+
+# The jobs whose replies answer the message or reaction that they were queued for.
+_ANSWERING = ("mention", "compose", "quote", "hint", "request")
+_MODEL_PATIENCE = timedelta(seconds=30)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Grounds:
+    """What a public reply was written for, as that then stood."""
+
+    message_id: str | None = None
+    edited_at: datetime | None = None
+    # What that message asked of the bot, or else the fix for its error.
+    asked: str | None = None
+    fix_id: int | None = None
+    # The opening message of the thread that it enters unasked.
+    opening_id: str | None = None
+
+
+def post(
+    desk: Desk,
+    cause: str,
+    reply: Reply,
+    target: Target,
+    *,
+    edits: str | None = None,
+    unasked: bool = False,
+    offer_id: int | None = None,
+    fix_id: int | None = None,
+    holds: Collection[str] = (),
+) -> bool:
+    """Queue a reply; False if its cause already has one.
+
+    `edits` is the cause of an earlier one that this one overwrites. `holds` names what it draws on
+    besides the memories that it cites.
+    What nobody asked for is sent at most once: silence is better than saying it twice.
+    """
+    audience = target.user if target.responder else target.place.thread
+    with desk.ctx.write() as connection:
+        channel_id = desk.channel(connection, target.place.channel).id
+        is_final = not desk.platform.can_overwrite(target)
+        if is_final:
+            reply = _hold_draft_back(desk, connection, cause, reply, target)
+        is_waiting = partial(jobs.is_pending, connection, desk.ctx.workspace_id)
+        grounds = Grounds() if target.responder else _answered(desk.doing, fix_id)
+        if unasked:
+            grounds = replace(grounds, opening_id=_opening(connection, channel_id, target))
+        if grounds.message_id and grounds.asked is not None:
+            holds = [*holds, jobs.message_token(channel_id, grounds.message_id)]
+        more = {"edits": edits, "offer_id": offer_id, "grounds": codec.dump(grounds)}
+        return desk.enqueue(
+            "reply",
+            cause,
+            payload(reply, target) | more,
+            channel_id=channel_id,
+            lane=f"replies:{target.place.channel}:{audience}",
+            holds=[*holds, *map(jobs.memory_token, reply.cites)],
+            max_attempts=1 if unasked else jobs.MAX_ATTEMPTS,
+            again=is_final and edits is not None and is_waiting(desk.cause("reply", cause)),
+        )
+
+
+def payload(reply: Reply, target: Target) -> dict[str, Any]:
+    named = replace(target, key=secrets.token_hex(10), queued_at=datetime.now(UTC))
+    return {"reply": codec.dump(reply), "target": codec.dump(named)}
+
+
+def posted_as(desk: Desk, cause: str) -> str | None:
+    """The id of the message that a cause's reply was posted as, once it has been."""
+    with desk.ctx.read() as connection:
+        return jobs.result_of(connection, desk.ctx.workspace_id, desk.cause("reply", cause))
+
+
+def offer_made_by(job: Job) -> int | None:
+    return None if job.payload.get("edits") else job.payload.get("offer_id")
+
+
+def deliver(
+    desk: Desk, job: Job, target: Target, finish: Callable[[Desk, Reply, Target], Reply]
+) -> str | None:
+    """`finish` adds what could not be found out within the write that queued the reply."""
+    if edits := job.payload.get("edits"):
+        # In this order, or one that is sent between the two questions would seem to have failed.
+        with desk.ctx.read() as connection:
+            if jobs.is_pending(connection, desk.ctx.workspace_id, desk.cause("reply", edits)):
+                raise PlatformError("The reply that this one overwrites has yet to be sent.")
+        closes = job.payload["offer_id"]
+        posted = offer_posts.message_id(desk, closes) if closes else posted_as(desk, edits)
+        if not (posted or target.responder):
+            return None
+        target = replace(target, replace=True, message_id=posted)
+    target = replace(target, key=target.key or str(job.id), again=job.attempts > 1)
+    reply = finish(desk, codec.load(Reply, job.payload["reply"]), target)
+    message_id = desk.platform.send(reply, target)
+    if offer_id := offer_made_by(job):
+        offer_posts.note(desk, offer_id, message_id)
+    return message_id
+
+
+def undelivered(desk: Desk, job: Job, error: Exception) -> None:
+    """Only a refusal shows that an offer was not posted."""
+    if offer_id := offer_made_by(job):
+        if isinstance(error, PlatformError) and (error.permanent or error.retry_after):
+            offer_posts.dismiss(desk, offer_id)
+        else:
+            offer_posts.look_later(desk, job)
+
+
+def _hold_draft_back(
+    desk: Desk, connection: Connection, cause: str, reply: Reply, target: Target
+) -> Reply:
+    """Return the reply without a summary that a model's is to follow, or both would stay in view.
+
+    The whole of it is queued for later, under the cause of the model's, so only one of them goes.
+    """
+    for memory_id in reply.cites:
+        improving = desk.cause("improve", str(memory_id))
+        edit = jobs.payload_of(connection, desk.ctx.workspace_id, improving).get("edit")
+        if edit and edit["cause"] == cause:
+            desk.enqueue(
+                "reply",
+                f"better:{cause}",
+                payload(reply, target),
+                channel_id=desk.channel(connection, target.place.channel).id,
+                holds=[*map(jobs.memory_token, reply.cites)],
+                delay=_MODEL_PATIENCE,
+                is_pause=True,
+            )
+            say = desk.voice(edit["language"])
+            note = reply.note.replace(say("summary.bettering"), say("summary.coming"))
+            opens = Button(say("button.open"), f"open:{memory_id}")
+            return replace(reply, cards=(), buttons=(opens, *reply.buttons), note=note)
+    return reply
+
+
+def _answered(job: Job | None, fix_id: int | None) -> Grounds:
+    match job and job.kind in _ANSWERING and codec.load_event(job.payload):
+        case Message() as message:
+            return Grounds(
+                message_id=message.id,
+                edited_at=message.edited_at,
+                asked=None if fix_id else message.to_bot,
+                fix_id=fix_id,
+            )
+        case SaveRequested() as reaction:
+            return Grounds(message_id=reaction.message_id)
+    return Grounds()
+
+
+def _opening(connection: Connection, channel_id: int, target: Target) -> str | None:
+    """A thread may have lost its opening message long ago, or hang from one of ours."""
+    row = threads.seen(connection, channel_id, target.place.thread or "")
+    return row.external_id if row and not row.gone else None

@@ -1,0 +1,1 @@
+"""How a memory is shown to a person or an agent."""

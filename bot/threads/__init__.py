@@ -1,0 +1,1 @@
+"""Offers, summaries and proposals."""

@@ -1,0 +1,239 @@
+"""Asks once, at a long thread's next pause, whether to sum it up; and takes the answer."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from bot import calls
+from bot.calls import Call
+from bot.events import Message
+from bot.installation import Desk
+from bot.queue import codec, offer_posts, outbox
+from bot.replies import Button, Reply, Target
+from bot.threads import summary as threads_summary
+from memory_core import access
+from memory_core.memories import thread_summary
+from memory_core.settings import Settings
+from memory_core.store.chat import offers, threads
+from memory_core.store.chat.offers import Offer
+from memory_core.store.chat.threads import Seen, Thread
+from memory_core.store.database import Connection
+from memory_core.store.memory import memories
+from memory_core.store.queue.jobs import Job
+from memory_core.text.terms import fold
+
+DAY = timedelta(days=1)
+
+_DIGITS = {"1": True, "2": False}
+_WORDS = dict.fromkeys(("sim", "yes", "1 sim", "1 yes"), True) | dict.fromkeys(
+    ("nao", "no", "2 nao", "2 no"), False
+)
+_PADDING = re.compile(r"[\s.!,*_`\"=]+")
+
+
+def await_pause(desk: Desk, connection: Connection, thread: Thread, settings: Settings) -> None:
+    """Each message starts the wait anew."""
+    summed_up = thread_summary.of_thread(desk.ctx, connection, thread.id)
+    if summed_up or _deserves_offer(connection, thread, settings):
+        desk.enqueue(
+            "pause",
+            str(thread.id),
+            {"thread_id": thread.id},
+            channel_id=thread.channel_id,
+            delay=timedelta(seconds=settings.proactive_pause_seconds),
+            is_pause=True,
+            again=True,
+        )
+
+
+def on_pause(desk: Desk, job: Job) -> None:
+    with desk.ctx.read() as connection:
+        thread = threads.by_id(connection, job.payload["thread_id"])
+        summary = thread_summary.of_thread(desk.ctx, connection, thread.id)
+    if summary:
+        threads_summary.refresh_soon(desk, summary)
+        return
+    place = desk.place_of(thread)
+    if not desk.platform.can_prompt(place):
+        return
+    with desk.ctx.write() as connection:
+        settings = desk.ctx.settings(thread.channel_id)
+        said = threads.messages_of(connection, thread.id)
+        if not _deserves_offer(connection, thread, settings) or _agent_awaits_answer(said):
+            return
+        offer_id = offers.add(connection, desk.ctx.workspace_id, thread.id, said[-1].sent_at)
+        say = desk.voice(settings.language)
+        question = say(
+            f"offer.{thread.kind}",
+            count=threads.size_of(connection, thread.id).messages,
+            name=settings.proactive_persona_name,
+        )
+        buttons = (
+            Button(say("offer.yes"), f"offer:{offer_id}:1", "primary"),
+            Button(say("offer.no"), f"offer:{offer_id}:0"),
+        )
+        reply = Reply(question, buttons=buttons)
+        cause = offer_posts.cause_of(offer_id)
+        outbox.post(desk, cause, reply, Target(place), unasked=True, offer_id=offer_id)
+        payload = {"offer_id": offer_id}
+        desk.enqueue("unanswered", str(offer_id), payload, channel_id=thread.channel_id, delay=DAY)
+
+
+def take_answer(
+    desk: Desk, connection: Connection, message: Message, row: Seen, thread: Thread
+) -> bool:
+    """Say whether the message answers an open offer, and if so have that acted on."""
+    text = message.text if message.to_bot is None else message.to_bot
+    typed = _PADDING.sub(" ", fold(text[:40])).strip()
+    accepted = (_DIGITS | _WORDS).get(typed)
+    if accepted is None or row.from_agent or len(text) > 40:
+        return False
+    offer = offers.of_thread(connection, thread.id)
+    if offer is None and thread.kind == "run":
+        offer = offers.latest_for_runs(connection, thread.channel_id, datetime.now(UTC) - DAY)
+    if offer is None or offer.state != "pending":
+        return False
+    if not offer.follows < message.sent_at <= offer.created_at + DAY:
+        return False
+    since = [
+        earlier
+        for thread_id in {offer.thread_id, thread.id}
+        for earlier in threads.messages_of(connection, thread_id, after=offer.follows)
+        if earlier.sent_at < message.sent_at and not earlier.to_bot
+    ]
+    replies_to_it = message.reply_to is not None and offer.message_id in (None, message.reply_to)
+    pointed = message.to_bot is not None or replies_to_it
+    any_time = typed in _DIGITS and thread.kind == "thread"
+    in_turn = any_time or all(earlier.from_agent for earlier in since)
+    if not pointed and (message.reply_to or not in_turn or any(one.asks for one in since)):
+        return False
+    threads.amend(connection, row.channel_id, message.id, to_bot=True)
+    answering = desk.request(
+        "answer",
+        f"{message.place.channel}:{message.id}",
+        codec.dump_event(message) | {"offer_id": offer.id, "accepted": accepted},
+        message.place,
+        channel_id=row.channel_id,
+    )
+    desk.enqueue_all([answering])
+    return True
+
+
+def on_answer(desk: Desk, job: Job) -> None:
+    message, offer_id = codec.load(Message, job.payload["event"]), job.payload["offer_id"]
+    call, posted = calls.for_message(desk, message), offer_posts.message_id(desk, offer_id)
+    if posted and (message.to_bot is not None or message.reply_to in (None, posted)):
+        answer(call, offer_id, job.payload["accepted"])
+    elif message.to_bot is None:
+        # It answered something else, so it is part of the conversation.
+        with desk.ctx.write() as connection:
+            threads.amend(connection, call.channel.id, message.id, to_bot=False)
+
+
+def answer(call: Call, offer_id: int, accepted: int) -> Reply | None:
+    """Act on an answer, typed or pressed. What comes of it is posted where the offer was."""
+    desk = call.desk
+    access.require_unblocked(call.ctx.viewer)
+    with call.ctx.read() as connection:
+        offer = offers.by_id(connection, call.ctx.workspace_id, offer_id)
+        if offer is None or not call.ctx.scope(connection).admits(offer.channel_id):
+            return Reply(call.say("offer.gone"))
+        thread = threads.by_id(connection, offer.thread_id)
+    if offer.state != "pending":
+        return Reply(call.say("offer.answered"))
+    talk = threads_summary.fetch(desk, thread) if accepted else None
+    with call.ctx.write() as connection:
+        if not _close(desk, connection, offer, call, accepted=bool(accepted)):
+            return Reply(call.say("offer.answered"))
+        if talk:
+            threads_summary.post_summary(call.ctx, desk, talk, f"summary:{offer.id}")
+    return None
+
+
+def on_unanswered(desk: Desk, job: Job) -> None:
+    with desk.ctx.read() as connection:
+        offer = offers.by_id(connection, desk.ctx.workspace_id, job.payload["offer_id"])
+        if offer is None or offer.state != "pending":
+            return
+        thread = threads.by_id(connection, offer.thread_id)
+    wanted = desk.ctx.settings(offer.channel_id).auto_summarize
+    if wanted and offer_posts.message_id(desk, offer.id):
+        talk = threads_summary.fetch(desk, thread)
+        with desk.ctx.write() as connection:
+            if _close(desk, connection, offer, None, accepted=True):
+                ctx = desk.as_itself(talk.channel)
+                threads_summary.post_summary(ctx, desk, talk, f"summary:{offer.id}")
+
+
+def close_for(call: Call, thread: Thread) -> None:
+    """Someone had the thread summed up another way, which answers its offer too."""
+    with call.ctx.write() as connection:
+        if offer := offers.of_thread(connection, thread.id):
+            _close(call.desk, connection, offer, call, accepted=True)
+
+
+def _close(
+    desk: Desk, connection: Connection, offer: Offer, call: Call | None, *, accepted: bool
+) -> bool:
+    """Settle an offer and show who answered it. False if someone else got there first."""
+    current = offers.by_id(connection, offer.workspace_id, offer.id)
+    if current is None or current.state != "pending":
+        return False
+    offers.change(
+        connection,
+        offer.id,
+        state="completed" if accepted else "dismissed",
+        answered_by=call.ctx.actor(connection) if call else None,
+        answered_at=datetime.now(UTC),
+    )
+    say = desk.channel_voice(offer.channel_id)
+    key = "offer.accepted" if accepted else "offer.declined"
+    text = say(key, name=call.author.name) if call else say("offer.automatic")
+    target = Target(desk.place_of(threads.by_id(connection, offer.thread_id)))
+    cause, edits = f"offer-closed:{offer.id}", offer_posts.cause_of(offer.id)
+    outbox.post(desk, cause, Reply(text), target, edits=edits, offer_id=offer.id)
+    return True
+
+
+def deserves_summary(connection: Connection, thread: Thread, settings: Settings) -> bool:
+    """It is long, and has had neither an offer nor a summary."""
+    return not offers.of_thread(connection, thread.id) and _lacks_summary(
+        connection, thread, settings
+    )
+
+
+def is_called_for(desk: Desk, connection: Connection, offer_id: int) -> bool:
+    """Whether an offer that has yet to be posted would still be made."""
+    offer = offers.by_id(connection, desk.ctx.workspace_id, offer_id)
+    if offer is None or offer.state != "pending":
+        return False
+    thread = threads.by_id(connection, offer.thread_id)
+    return _lacks_summary(connection, thread, desk.ctx.settings(offer.channel_id))
+
+
+def _lacks_summary(connection: Connection, thread: Thread, settings: Settings) -> bool:
+    if not settings.proactive_enabled:
+        return False
+    size = threads.size_of(connection, thread.id)
+    long = size.characters > settings.proactive_min_chars
+    if not long or size.messages <= settings.proactive_min_comments:
+        return False
+    if any(not s.memory.proposed for s in memories.of_thread(connection, thread.id, "summary")):
+        return False
+    return thread.kind == "thread" or size.agent_spoke
+
+
+def _deserves_offer(connection: Connection, thread: Thread, settings: Settings) -> bool:
+    yesterday = datetime.now(UTC) - DAY
+    return deserves_summary(connection, thread, settings) and (
+        thread.kind == "thread"
+        or not offers.latest_for_runs(connection, thread.channel_id, yesterday)
+    )
+
+
+def _agent_awaits_answer(said: list[Seen]) -> bool:
+    """A "1" meant for us could be taken by that agent for its own answer."""
+    waiting = False
+    for row in said:
+        if not row.to_bot:
+            waiting = row.from_agent and (waiting or row.asks)
+    return waiting

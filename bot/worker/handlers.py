@@ -1,0 +1,72 @@
+"""Which function does each kind of job, and which one is told when that job is given up."""
+
+from collections.abc import Callable
+from functools import partial
+
+from bot import channels, events
+from bot.capture import capture, shares
+from bot.commands import outdated
+from bot.dispatch import hints, messages, questions, requests
+from bot.history import backfill, catch_up
+from bot.installation import Desk
+from bot.queue import codec, offer_posts, outbox
+from bot.threads import offers, summary
+from bot.worker import stale_replies
+from memory_core.store.queue.jobs import Job
+
+
+def _on_event(desk: Desk, job: Job) -> None:
+    match event := codec.load_event(job.payload):
+        case events.Message():
+            shares.on_message(desk, event)
+            messages.on_message(desk, event)
+        case events.MessagesDeleted():
+            messages.on_deleted(desk, event)
+            shares.on_deleted(desk, event.place)
+        case events.ThreadDeleted():
+            messages.on_thread_deleted(desk, event)
+            shares.on_deleted(desk, event.place)
+        case events.Joined():
+            channels.on_joined(desk, event)
+        case events.AccessChanged():
+            channels.on_access_changed(desk, event)
+        case events.ChannelDeleted():
+            channels.on_deleted(desk, event)
+        case events.ChannelMoved():
+            channels.on_moved(desk, event)
+
+
+HANDLERS: dict[str, Callable[[Desk, Job], str | None]] = {
+    "event": _on_event,
+    "request": requests.on_request,
+    "mention": requests.on_mention,
+    "compose": questions.compose,
+    "quote": questions.quote,
+    "capture": capture.settle,
+    "hint": hints.give,
+    "pause": offers.on_pause,
+    "answer": offers.on_answer,
+    "unanswered": offers.on_unanswered,
+    "find_offer": offer_posts.last_look,
+    "refresh": summary.refresh,
+    "improve": summary.improve,
+    "survey": catch_up.survey,
+    "catch_up": catch_up.catch_up,
+    "check_channel": channels.check,
+    "backfill": backfill.step,
+    "reply": partial(stale_replies.deliver, finish=outdated.with_question),
+}
+
+# Somebody is waiting for these, so they go before any backlog.
+URGENT = frozenset({"request", "mention", "answer", "quote", "reply"})
+
+# A job with one of these is over once it has been called. Any other is parked, to be tried again.
+LAST_WORDS: dict[str, Callable[[Desk, Job, Exception], None]] = {
+    "request": requests.on_failure,
+    "mention": requests.on_failure,
+    "compose": questions.give_up,
+    "quote": requests.on_failure,
+    "answer": requests.on_failure,
+    "backfill": backfill.give_up,
+    "reply": outbox.undelivered,
+}

@@ -1,0 +1,142 @@
+"""The threads that do a bot's queued jobs, and keep their leases."""
+
+import logging
+import time
+from collections.abc import Callable, Collection
+from contextlib import nullcontext, suppress
+from datetime import timedelta
+from threading import Event, Thread, get_ident
+
+from bot import errors
+from bot.bot import Bot
+from bot.worker import handlers, runner
+from bot.worker.scheduler import Agenda
+from memory_core.errors import DatabaseError
+from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Due, Job
+
+log = logging.getLogger(__name__)
+
+# Each has threads of its own, so that no backlog holds up a reply.
+_URGENT_THREADS, _BULK_THREADS, _SLOW_THREADS = 4, 2, 2
+_IDLE_SECONDS = 0.2
+_DRAIN_SECONDS = 5
+
+
+class Worker:
+    def __init__(self, bot: Bot, on_duty: Callable[[], bool] = lambda: True) -> None:
+        """While it is not `on_duty`, the jobs are left to another process."""
+        self._bot, self._db, self._on_duty = bot, bot.runtime.db, on_duty
+        self._urgent = Agenda(self._db, bot.routes.main, handlers.URGENT, but=False)
+        self._bulk = Agenda(self._db, bot.routes.main, handlers.URGENT, but=True)
+        self._slow = Agenda(self._db, bot.routes.slow, (), but=True)
+        self._running: dict[int, Job] = {}
+        self._busy_threads: set[int] = set()
+        self._stop = Event()
+        self._started = False
+
+    def drain(
+        self,
+        *,
+        skip_pauses: bool = False,
+        slow: bool = True,
+        also: Collection[str] = (),
+        after_each: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Do in this thread every job that is due; with `skip_pauses`, wait for no quiet either.
+
+        `also` names routes besides the bot's own.
+        """
+        quick = [self._bot.routes.main, *also]
+        routes = [*quick, *([self._bot.routes.slow] if slow else [])]
+        while self._step(quick) or self._step(routes, skip_pauses=skip_pauses):
+            after_each()
+
+    def start(self, *, only_slow: bool = False) -> None:
+        """With `only_slow`, the other jobs are for the caller to `drain`."""
+        with self._db.write(None) as connection:
+            jobs.revive(connection, [self._bulk.route, self._slow.route])
+        self._bot.on_new_work, self._started = self._wake, not only_slow
+        quick = [self._urgent] * _URGENT_THREADS + [self._bulk] * _BULK_THREADS
+        for agenda in ([] if only_slow else quick) + [self._slow] * _SLOW_THREADS:
+            Thread(target=self._loop, args=(agenda,), name=agenda.route, daemon=True).start()
+        Thread(target=self._renew, name="leases", daemon=True).start()
+
+    def stop(self) -> None:
+        """Hand back the jobs that are still running, for the next process to take at once."""
+        self._stop.set()
+        self._wake()
+        with suppress(DatabaseError):
+            for job in list(self._running.values()):
+                with self._db.write(None) as connection:
+                    jobs.postpone(connection, job, "interrupted by a shutdown", timedelta())
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether it has work in hand or due, bar what waits on a language model."""
+        clear = self._urgent.is_clear and self._bulk.is_clear and not self._busy_threads
+        return self._started and self._can_work() and not clear
+
+    def _can_work(self) -> bool:
+        return self._bot.platform.ready and self._on_duty()
+
+    def _wake(self) -> None:
+        for agenda in (self._urgent, self._bulk, self._slow):
+            agenda.wake()
+
+    def _loop(self, agenda: Agenda) -> None:
+        while not self._stop.is_set():
+            try:
+                if not self._can_work():
+                    self._stop.wait(_IDLE_SECONDS)
+                elif due := agenda.next():
+                    self._take(agenda, due)
+            except Exception as error:
+                # The pulse tells of the database.
+                if not isinstance(error, DatabaseError):
+                    errors.log_failure(log, "A worker", error)
+                self._stop.wait(_IDLE_SECONDS)
+
+    def _take(self, agenda: Agenda, due: Due) -> None:
+        rush = self._bot.runtime.engine.rush
+        if agenda is not self._slow:
+            self._busy_threads.add(get_ident())
+        try:
+            with rush.behind(alone=True) if agenda is self._bulk else nullcontext():
+                if self._stop.is_set() or not (job := jobs.take(self._db, due.id, [agenda.route])):
+                    return
+                self._run(job)
+            with self._db.read() as connection:
+                if following := jobs.first_in_lane(connection, job):
+                    agenda.add(following)
+        finally:
+            self._busy_threads.discard(get_ident())
+
+    def _renew(self) -> None:
+        while not self._stop.wait(jobs.LEASE.total_seconds() / 4):
+            for job in list(self._running.values()):
+                with suppress(DatabaseError), self._db.write(None) as connection:
+                    jobs.renew(connection, job)
+
+    def _step(self, routes: Collection[str], *, skip_pauses: bool = False) -> bool:
+        if job := jobs.claim(self._db, routes, skip_pauses=skip_pauses):
+            self._run(job)
+        return job is not None
+
+    def _run(self, job: Job) -> None:
+        self._running[job.id] = job
+        try:
+            runner.run(self._bot, job)
+        finally:
+            self._running.pop(job.id, None)
+
+
+def wind_down(workers: Collection[Worker]) -> None:
+    """Let them finish what is due, for a few seconds at most. The rest keeps in the database."""
+    deadline, calm = time.monotonic() + _DRAIN_SECONDS, 0
+    # Twice in a row, since a job is in neither place for a moment as it is taken.
+    while calm < 2 and time.monotonic() < deadline:
+        calm = 0 if any(worker.is_busy for worker in workers) else calm + 1
+        time.sleep(0.02)
+    for worker in workers:
+        worker.stop()
