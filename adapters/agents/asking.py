@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from adapters.agents import checkouts, destination, launching, local, private, spool, status
+from adapters.agents import checkouts, destination, launching, local, private_files, spool, status
 from adapters.agents.destination import Team
 from adapters.agents.transport import NOT_OURS, RequestError, call
 
@@ -39,7 +39,7 @@ def flush_later(*, warm: bool = False) -> None:
     folder = destination.folder(team)
     wanted = spool.parts(folder) or status.is_resting(folder)
     wanted = wanted or (warm and not team and not local.running(folder))
-    if wanted and not private.is_locked(folder / spool.FLUSH_LOCK):
+    if wanted and not private_files.is_locked(folder / spool.FLUSH_LOCK):
         launching.start_quickly([launching.program("relembra-hook"), "--flush"])
 
 

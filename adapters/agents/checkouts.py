@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from adapters.agents import destination, private
+from adapters.agents import destination, private_files
 from memory_core import locations
 from memory_core.locations import Project
 
@@ -59,13 +59,13 @@ def _inside(project: Project, file: str) -> str:
 def _root_commit(store: Path, *, fresh: bool) -> str | None:
     """Only git can name a repository that has no remote, and a hook has no time to ask it."""
     file = destination.home() / "repositories.json"
-    known = private.read(file)
+    known = private_files.read(file)
     stamp, commit = known.get(str(store), (None, None))
     if fresh or stamp != _stamp(store, commit):
         commit = locations.root_commit(store)
         known = dict(list(known.items())[-_MAX_REMEMBERED:])
         try:  # noqa: SIM105 (contextlib is slow to import)
-            private.write(file, known | {str(store): (_stamp(store, commit), commit)})
+            private_files.write(file, known | {str(store): (_stamp(store, commit), commit)})
         except OSError:
             pass
     return str(commit) if commit else None

@@ -6,7 +6,7 @@ import re
 from binascii import crc32
 from pathlib import Path
 
-from adapters.agents import private
+from adapters.agents import private_files
 from memory_core import locations
 
 TYPE_CHECKING = False
@@ -211,7 +211,7 @@ def _stored() -> "dict[str, Any]":
 def _change(fields: "dict[str, Any]", project: locations.Project | None = None) -> None:
     """Set fields of the file or, given a project, of its choice under each key that it has had."""
     try:
-        with private.Lock(file().with_suffix(".lock"), 5):
+        with private_files.Lock(file().with_suffix(".lock"), 5):
             stored, server = _stored(), team()
             if project:
                 chosen, root = choices(server), str(project.root)
@@ -225,7 +225,7 @@ def _change(fields: "dict[str, Any]", project: locations.Project | None = None) 
                     ours[key] = fields | {"root": path, "birth": _birth(path)}
             else:
                 stored.update(fields)
-            private.write(file(), stored)
+            private_files.write(file(), stored)
     except OSError as error:
         from memory_core.errors import ConfigError
 

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from adapters.agents import destination, local, private, renames, spool, status
+from adapters.agents import destination, local, private_files, renames, spool, status
 from adapters.agents.destination import PUBLIC, Team
 from adapters.agents.transport import NOT_OURS, RequestError, call
 
@@ -23,7 +23,7 @@ def flush(team: Team | None, *, warm: bool = False) -> None:
     folder, deadline = destination.folder(team), time.monotonic() + _SECONDS
     # A hook that finds a flusher at work starts no other, so each looks again once it has let go.
     while (warm or spool.parts(folder)) and time.monotonic() < deadline:
-        with private.Lock(folder / spool.FLUSH_LOCK, 0.1 if warm else _SECONDS) as held:
+        with private_files.Lock(folder / spool.FLUSH_LOCK, 0.1 if warm else _SECONDS) as held:
             if not held:
                 return
             _expire(folder)
@@ -48,7 +48,7 @@ def _expire(folder: Path) -> None:
     """Drop what a server would refuse as too old, also from spools that are no longer in use."""
     horizon = time.time() - spool.MAX_AGE
     for part in folder.parent.glob("*/*.jsonl"):
-        with private.Lock(part.with_name(spool.LOCK), 1):
+        with private_files.Lock(part.with_name(spool.LOCK), 1):
             if part.exists() and part.stat().st_mtime < horizon:
                 status.lost(part.parent, _TOO_OLD, len(spool.read(part)))
                 part.unlink()

@@ -19,9 +19,9 @@ def main() -> None:
     try:
         _run(sys.argv[1:])
     except Exception as error:
-        from adapters.agents import reacting
+        from adapters.agents import handlers
 
-        reacting.note_failure(error)
+        handlers.note_failure(error)
     finally:
         # Any other status shows in the editor, and 2 erases the prompt. This also skips the
         # interpreter's slow clean-up, and threads that still wait for a server.
@@ -41,9 +41,9 @@ def _run(arguments: list[str]) -> None:
         return
     _thread.start_new_thread(_give_up, ())
     gc.disable()
-    from adapters.agents import reacting
+    from adapters.agents import handlers
 
-    if answer := reacting.answer(sys.stdin.buffer.read()):
+    if answer := handlers.answer(sys.stdin.buffer.read()):
         sys.stdout.buffer.write(answer)
         sys.stdout.buffer.flush()
 

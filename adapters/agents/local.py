@@ -8,7 +8,7 @@ import os
 import time
 from pathlib import Path
 
-from adapters.agents import destination, launching, private
+from adapters.agents import destination, launching, private_files
 from adapters.agents.destination import Team
 from adapters.agents.transport import RequestError
 from memory_core import locations
@@ -22,7 +22,9 @@ _MAX_LOG = 2**20
 
 
 def running(folder: Path) -> Team | None:
-    found = private.read(folder / ADDRESS) if private.is_locked(folder / ADDRESS) else None
+    found = (
+        private_files.read(folder / ADDRESS) if private_files.is_locked(folder / ADDRESS) else None
+    )
     return Team(found["url"], found["token"]) if found and found["stamp"] == stamp() else None
 
 
@@ -40,11 +42,11 @@ def started(folder: Path) -> Team:
         if time.monotonic() > deadline:
             raise RequestError(f"it did not start in time; see {log}", slow=True)
         # A server that holds the lock and has no address is on its way up, or down.
-        if not private.is_locked(folder / LOCK):
+        if not private_files.is_locked(folder / LOCK):
             if process is None:
                 long = log.exists() and log.stat().st_size > _MAX_LOG
                 flags = os.O_WRONLY | os.O_APPEND | (os.O_TRUNC if long else 0)
-                with os.fdopen(private.opened(log, flags), "ab") as stream:
+                with os.fdopen(private_files.opened(log, flags), "ab") as stream:
                     command = [launching.program("relembra"), "local-server"]
                     process = launching.start(command, stream.fileno())
             elif process.poll() is not None:

@@ -7,7 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from adapters.agents import private
+from adapters.agents import private_files
 from memory_core import locations
 from memory_core.locations import Project
 
@@ -26,24 +26,24 @@ def hold(folder: Path, project: Project, moves: list[list[str]]) -> bool:
         return False
     # A worktree is often removed once its branch is merged.
     main = _git(root, "worktree", "list", "--porcelain").partition("\n")[0].partition(" ")[2]
-    with private.Lock(folder / _LOCK, 1):
-        held = private.read(folder / _HELD).get("held", [])
+    with private_files.Lock(folder / _LOCK, 1):
+        held = private_files.read(folder / _HELD).get("held", [])
         held.append({"root": main or root, "moves": moves, "at": time.time()})
-        private.write(folder / _HELD, {"held": held[-_MAX_HELD:]})
+        private_files.write(folder / _HELD, {"held": held[-_MAX_HELD:]})
     return True
 
 
 def landed(folder: Path) -> list[tuple[Path, list[tuple[Path, Path]]]]:
     """Take out those that the default branch now has, here or at the remote as last fetched."""
-    roots = {one["root"] for one in private.read(folder / _HELD).get("held", [])}
+    roots = {one["root"] for one in private_files.read(folder / _HELD).get("held", [])}
     if not roots:
         return []
     trees = {root: _trees(root) for root in roots}
     found, left = [], []
-    with private.Lock(folder / _LOCK, 1):
+    with private_files.Lock(folder / _LOCK, 1):
         # Newest first, so that a file that was moved twice is followed to where it ended.
         final: dict[tuple[str, str], str] = {}
-        for one in reversed(private.read(folder / _HELD).get("held", [])):
+        for one in reversed(private_files.read(folder / _HELD).get("held", [])):
             root, done, waiting = one["root"], [], []
             for old, new in one["moves"]:
                 last = final[root, old] = final.get((root, new), new)
@@ -54,7 +54,7 @@ def landed(folder: Path) -> list[tuple[Path, list[tuple[Path, Path]]]]:
             found += [(Path(root), done)] if done else []
             if waiting and time.time() - one["at"] < _MAX_AGE:
                 left.append(one | {"moves": waiting})
-        private.write(folder / _HELD, {"held": left[::-1]})
+        private_files.write(folder / _HELD, {"held": left[::-1]})
     return found[::-1]
 
 

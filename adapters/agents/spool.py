@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from adapters.agents import checkouts, destination, private
+from adapters.agents import checkouts, destination, private_files
 from memory_core.locations import Project
 
 TYPE_CHECKING = False
@@ -115,7 +115,7 @@ def parts(folder: Path) -> list[Path]:
 
 def oldest(folder: Path) -> Path | None:
     """The next part to send, which no writer will add to."""
-    with private.Lock(folder / LOCK, 5):
+    with private_files.Lock(folder / LOCK, 5):
         first = next(iter(parts(folder)), None)
         return _seal(first) if first and first.name == _OPEN else first
 
@@ -139,7 +139,7 @@ def read(part: Path) -> "list[Event]":
 def keep(part: Path, events: "list[Event]") -> None:
     """Leave only these in a part that no writer is adding to."""
     if events:
-        private.replace(part, b"\n".join(map(encoded, events)))
+        private_files.replace(part, b"\n".join(map(encoded, events)))
     else:
         part.unlink(missing_ok=True)
 
@@ -147,15 +147,15 @@ def keep(part: Path, events: "list[Event]") -> None:
 def drop(folder: Path, projects: set[str]) -> None:
     """Take out these projects' events, once a flusher, which would put them back, has let go."""
     if parts(folder):
-        with private.Lock(folder / FLUSH_LOCK, 90), private.Lock(folder / LOCK, 5):
+        with private_files.Lock(folder / FLUSH_LOCK, 90), private_files.Lock(folder / LOCK, 5):
             for part in parts(folder):
                 keep(part, [event for event in read(part) if event["project"] not in projects])
 
 
 def _append(folder: Path, event: "Event") -> None:
     # Without the lock the line is still written: at worst it misses this flush's part.
-    with private.Lock(folder / LOCK, 1) as held:
-        descriptor = private.opened(folder / _OPEN, os.O_WRONLY | os.O_APPEND)
+    with private_files.Lock(folder / LOCK, 1) as held:
+        descriptor = private_files.opened(folder / _OPEN, os.O_WRONLY | os.O_APPEND)
         try:
             # The line break comes first, so that a line torn by a crash spoils no other.
             os.write(descriptor, b"\n" + encoded(event))

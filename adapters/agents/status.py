@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from adapters.agents import private
+from adapters.agents import private_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def failed(folder: Path, problem: str, *, slow: bool) -> None:
     """After a `slow` failure, hooks leave it to the flusher to find out when the server is back."""
     now = time.time()
     record = {"problem": problem, "since": outage(folder).get("since", now), "at": now}
-    private.write(folder / "outage.json", record | {"slow": slow})
+    private_files.write(folder / "outage.json", record | {"slow": slow})
 
 
 def answered(folder: Path) -> None:
@@ -27,7 +27,7 @@ def answered(folder: Path) -> None:
 
 def outage(folder: Path) -> "dict[str, Any]":
     """Its `problem`, and `since` when; empty if the last request was answered."""
-    return private.read(folder / "outage.json")
+    return private_files.read(folder / "outage.json")
 
 
 def is_resting(folder: Path) -> bool:
@@ -36,13 +36,13 @@ def is_resting(folder: Path) -> bool:
 
 
 def lost(folder: Path, reason: str, count: int = 1) -> None:
-    with private.Lock(folder / "lost.lock", 1):
+    with private_files.Lock(folder / "lost.lock", 1):
         known = losses(folder)
         known[reason] = (known.pop(reason, (0, 0))[0] + count, time.time())
-        private.write(folder / "lost.json", dict(list(known.items())[-_MAX_REASONS:]))
+        private_files.write(folder / "lost.json", dict(list(known.items())[-_MAX_REASONS:]))
 
 
 def losses(folder: Path) -> dict[str, tuple[int, float]]:
     """For each reason given in the past week, how many events were dropped, and when last."""
-    known = private.read(folder / "lost.json").items()
+    known = private_files.read(folder / "lost.json").items()
     return {why: (n, at) for why, (n, at) in known if time.time() - at < _REASON_SECONDS}

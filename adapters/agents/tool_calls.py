@@ -36,13 +36,13 @@ def read(event: "dict[str, Any]") -> Call | None:
     failed = event["hook_event_name"] == "PostToolUseFailure"
     error = _text(event.get("error")) if failed else None
     if tool == "Bash":
-        from adapters.agents import commands
+        from adapters.agents import shell
 
         result = {"stdout": response} if isinstance(response, str) else _mapping(response)
         unfinished = result.get("interrupted") or result.get("backgroundTaskId")
         if not (unfinished or given.get("run_in_background")):
             streams = [_text(result[name]) for name in ("stdout", "stderr") if name in result]
-            commands.read(call, _text(given.get("command")), streams, error)
+            shell.read(call, _text(given.get("command")), streams, error)
     elif tool in ("Read", *_EDITORS):
         # A failed edit's error quotes the file.
         if not failed and (path := _text(given.get("file_path") or given.get("notebook_path"))):

@@ -7,26 +7,25 @@ from typing import Annotated
 
 import typer
 
-from adapters.cli import (
+from adapters.cli import output
+from adapters.cli.commands import (
     admin,
     backups,
-    blocking,
+    block,
     brain,
     channels,
     daemon,
-    erasing,
-    exporting,
+    duplicates,
+    erase,
     graphs,
-    hooking,
-    importing,
-    installing,
+    hooks,
+    install,
     mcp,
     memories,
-    output,
-    replacing,
-    running,
+    run,
     setup,
     tokens,
+    transfer,
 )
 from adapters.cli.options import ConfigFile
 from memory_core.errors import RelembraError
@@ -38,24 +37,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for group in (
-    running,
+    run,
     mcp,
     setup,
     memories,
-    replacing,
-    importing,
-    exporting,
+    duplicates,
+    transfer,
     backups,
     brain,
     graphs,
     tokens,
-    installing,
-    hooking,
+    install,
+    hooks,
     daemon,
     admin,
     channels,
-    erasing,
-    blocking,
+    erase,
+    block,
 ):
     app.add_typer(group.app)
 

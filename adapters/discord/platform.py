@@ -16,7 +16,7 @@ import discord
 from aiohttp import ClientHandlerType, ClientRequest, ClientResponse
 from discord.http import Route, handle_message_parameters
 
-from adapters.discord import api, directory, messages, past, render
+from adapters.discord import api, backfill, directory, messages, render
 from adapters.discord.client import Client, Onlooker
 from adapters.discord.directory import Room
 from adapters.discord.interactions import Responder
@@ -194,8 +194,8 @@ class DiscordPlatform:
         if (room := await self._readable(place)) is None:
             return Page()
         if place.thread is None:
-            return await past.of_channel(self._live, room, since, until, cursor)
-        page = await past.of_room(self._live, room, since, until, cursor)
+            return await backfill.of_channel(self._live, room, since, until, cursor)
+        page = await backfill.of_room(self._live, room, since, until, cursor)
         if cursor or any(message.id == place.thread for message in page.messages):
             return page
         opening = await self._message(place, int(place.thread))

@@ -8,7 +8,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
 
 from adapters.mcp import server
-from adapters.mcp.answers import answer
+from adapters.mcp.handlers import answer
 from adapters.mcp.tools import Call
 from bot.outside.token_auth import require_workspace
 from memory_core.errors import DatabaseError, NewerFormatError

@@ -3,7 +3,7 @@
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from adapters.mcp.placing import Placed
+from adapters.mcp.defaults import Placed
 
 if TYPE_CHECKING:
     from memory_core.runtime import Runtime
@@ -22,7 +22,7 @@ class Local:
     def answer(self, placed: Placed) -> str:
         """Its `channels` are granted, as they are to this machine's hooks."""
         with self._lock:
-            from adapters.mcp.answers import answer
+            from adapters.mcp.handlers import answer
             from memory_core.config import Config
             from memory_core.runtime import Runtime
             from memory_core.token_access import Bearer

@@ -8,9 +8,9 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from adapters.mcp import server
-from adapters.mcp.forwarding import forward
+from adapters.mcp.defaults import Placer
 from adapters.mcp.local import Local
-from adapters.mcp.placing import Placer
+from adapters.mcp.proxy import forward
 from adapters.mcp.tools import Call
 
 

@@ -16,8 +16,8 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 from adapters.slack import render
 from adapters.slack.api import ORG_WIDE, Api, Json, SlackError
 from adapters.slack.events import Translator, access_kind
-from adapters.slack.links import Ack, Links
 from adapters.slack.mrkdwn import unescape
+from adapters.slack.socket_mode import Ack, Links
 from bot import errors
 from bot.events import AccessChanged, AnyRequest, Click, Connected
 from bot.events import Event as Heard

@@ -7,7 +7,7 @@ from typing import Any
 
 from adapters.cache import Cache
 from adapters.slack.api import Json, SlackError
-from adapters.slack.mirror import RENEW_SECONDS, Clock, Mirror
+from adapters.slack.event_cache import RENEW_SECONDS, Clock, Mirror
 from adapters.slack.rate_limit import LimitedApi
 from bot.platform import ChannelInfo, PlatformError
 

@@ -9,7 +9,7 @@ from threading import Event, Lock, Thread
 
 from adapters.slack.api import Api
 from adapters.slack.conversations import Conversations
-from adapters.slack.mirror import RENEW_SECONDS, Clock
+from adapters.slack.event_cache import RENEW_SECONDS, Clock
 from adapters.slack.people import SLACKBOT, Account, People, account_of
 from adapters.slack.rate_limit import LimitedApi
 from bot import errors

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from threading import Lock
 
 from adapters.slack.api import Api, Identity, Json, SlackError
-from adapters.slack.mirror import RENEW_SECONDS, Clock, Mirror
+from adapters.slack.event_cache import RENEW_SECONDS, Clock, Mirror
 from adapters.slack.rate_limit import LimitedApi
 from bot.locales import language_of_locale
 from bot.platform import PlatformError

@@ -14,7 +14,7 @@ from slack_sdk.webhook import WebhookClient
 
 from adapters.cache import Cache
 from adapters.proxies import proxy_for
-from adapters.slack import past, render
+from adapters.slack import backfill, render
 from adapters.slack.api import Api, Json, SlackError
 from adapters.slack.connection import Connection
 from adapters.slack.directory import Directory
@@ -145,10 +145,10 @@ class SlackPlatform:
 
     def past(self, place: Place, *, since: datetime, until: datetime, cursor: str | None) -> Page:
         if place.thread:
-            raw, following = past.of_thread(self._api, place.channel, place.thread, cursor)
+            raw, following = backfill.of_thread(self._api, place.channel, place.thread, cursor)
             said = [one for one in self._read(place.channel, raw) if one.sent_at < until]
             return Page(messages=said, cursor=following)
-        raw, following = past.of_channel(self._api, place.channel, since, until, cursor)
+        raw, following = backfill.of_channel(self._api, place.channel, since, until, cursor)
         unthreaded = [one for one in raw if one.get("thread_ts") in (None, one["ts"])]
         return Page(
             messages=self._read(place.channel, unthreaded),
@@ -210,7 +210,7 @@ class SlackPlatform:
                 )
             )
         except SlackError as error:
-            if error.code in past.MISSING:
+            if error.code in backfill.MISSING:
                 return []
             raise
 

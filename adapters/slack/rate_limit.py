@@ -8,7 +8,7 @@ from threading import Lock
 from typing import Any
 
 from adapters.slack.api import Api, Json, SlackError, next_cursor
-from adapters.slack.mirror import Clock
+from adapters.slack.event_cache import Clock
 
 # Calls a minute, for the whole app, by java-slack-sdk's rate_limit_tiers.json.
 _TIERS = {

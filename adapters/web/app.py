@@ -10,13 +10,12 @@ from starlette.applications import Starlette
 from adapters.web import problems
 from adapters.web.api import (
     brain,
-    exporting,
+    duplicates,
     hooks,
-    importing,
+    integrations,
     memories,
-    replacing,
-    systems,
     threads,
+    transfer,
     workspace,
 )
 from adapters.web.console import app as console
@@ -64,7 +63,16 @@ def create_app(
     app.add_middleware(Stopwatch, requests=metrics.requests)
     for kind in problems.HANDLED:
         app.add_exception_handler(kind, problems.respond)
-    parts = (memories, replacing, workspace, brain, systems, threads, hooks, importing, exporting)
+    parts = (
+        memories,
+        duplicates,
+        workspace,
+        brain,
+        integrations,
+        threads,
+        hooks,
+        transfer,
+    )
     for part in parts:
         app.include_router(part.router, prefix="/api/v1", responses=problems.DOCUMENTED)
     if mcp:

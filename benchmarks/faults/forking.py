@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.support.process import Server
 
-_HEAVY = ["adapters.cli.main", "adapters.cli.server", "adapters.slack.platform"]
+_HEAVY = ["adapters.cli.main", "adapters.cli.server.serve", "adapters.slack.platform"]
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload([*_HEAVY, "adapters.discord.platform", __name__])
 

@@ -1,6 +1,6 @@
 import pytest
 
-from adapters.cli import doctor
+from adapters.cli.diagnose import doctor
 from tests.support.local_models import Ollama
 from tests.support.openai_server import SUMMARY, refusal
 from tests.support.process import relembra

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import pytest
 
-from adapters.web.console import activity, dendrites
+from adapters.web.console import graph_layout, statistics
 from memory_core import Draft
 from memory_core.hebbian.graph import keys
 from memory_core.hebbian.recall import overview
@@ -41,7 +41,7 @@ def test_the_figures_count_what_is_in_force_and_the_ten_most_read_are_in_order(s
     ],
 )
 def test_activity_has_a_bar_for_each_period(span, oldest, unit, bars, total):
-    found = activity.bars([(TODAY, True, 3), (oldest, False, 2)], span, TODAY)
+    found = statistics.activity_bars([(TODAY, True, 3), (oldest, False, 2)], span, TODAY)
     assert (found[0], len(found[1]), sum(bar.total for bar in found[1])) == (unit, bars, total)
     assert (found[1][-1].confirmed, found[1][-1].unconfirmed) == (3, 0)
 
@@ -93,7 +93,7 @@ def test_hubs_superhighways_and_fading_paths_stand_out_in_a_picture_of_bounded_s
     with overview.opened(team.ctx, "") as known:
         centre = known.hubs(1)[0]
         paths = known.around(centre)
-    for picture in (dendrites.wide(centre, paths), dendrites.narrow(centre, paths)):
+    for picture in (graph_layout.wide(centre, paths), graph_layout.narrow(centre, paths)):
         for one, other in combinations(picture.dots, 2):
             assert abs(one.x - other.x) > 100 or abs(one.label_y - other.label_y) > 20
         assert all(abs(dot.y) + dot.radius < picture.height / 2 for dot in picture.dots)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.slack import past as slack_past
+from adapters.slack import backfill as slack_past
 from adapters.slack.messages import moment
 from adapters.terminal.platform import TerminalPlatform
 from bot.events import Author, Message, MessagesDeleted, Place

@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from adapters.cli import erasing
+from adapters.cli.commands import erase
 from memory_core.errors import InvalidInputError
 from tests.support.erasing import thread
 from tests.support.process import relembra
@@ -15,7 +15,7 @@ def run(lite, sqlite_url, monkeypatch):
     monkeypatch.setenv("RELEMBRA_DATABASE_URL", sqlite_url)
     monkeypatch.setenv("RELEMBRA_LANGUAGE", "en")
     thread(lite)
-    return lambda *arguments: CliRunner().invoke(erasing.app, arguments)
+    return lambda *arguments: CliRunner().invoke(erase.app, arguments)
 
 
 def test_it_shows_the_counts_and_erases_only_when_told_to(lite, run):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from adapters.cli.formats import FORMATS
+from adapters.cli.platforms import FORMATS
 from bot import channels
 from bot.installation import Desk, Routes
 from bot.platform import ChannelInfo

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from adapters.agents import destination, private, spool, status
+from adapters.agents import destination, private_files, spool, status
 from memory_core import DatabaseError, Hub
 from memory_core.store.schema import HEAD
 from tests.formats.fixtures import FORMATS, unpack
@@ -78,5 +78,5 @@ def test_a_hook_lets_the_editor_go_on_and_keeps_its_events(tmp_path):
     assert editor.prompts("Where does staging run?") == ""
 
     assert REFUSAL in eventually(lambda: status.outage(folder))["problem"]
-    eventually(lambda: not private.is_locked(folder / spool.FLUSH_LOCK))
+    eventually(lambda: not private_files.is_locked(folder / spool.FLUSH_LOCK))
     assert [event for part in spool.parts(folder) for event in spool.read(part)]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 from sqlalchemy import create_engine, text
 
-from adapters.agents import destination, local, private, spool, status
+from adapters.agents import destination, local, private_files, spool, status
 from memory_core import DatabaseError, Hub
 from memory_core.store.database import parse_url
 from memory_core.store.schema import HEAD
@@ -101,7 +101,7 @@ def test_the_hooks_server_makes_way_and_the_events_are_kept(sqlite_url, tmp_path
 
     upgrade(sqlite_url)
 
-    eventually(lambda: not private.is_locked(folder / local.LOCK), "the server's end")
+    eventually(lambda: not private_files.is_locked(folder / local.LOCK), "the server's end")
     editor.reads("cart.py")
     spool.flush()
     assert REFUSAL in status.outage(folder)["problem"]

@@ -7,8 +7,8 @@ import uvicorn
 
 from adapters.agents import checkouts, destination
 from adapters.mcp import http, stdio
+from adapters.mcp.defaults import Placer
 from adapters.mcp.local import Local
-from adapters.mcp.placing import Placer
 from adapters.web.app import create_app
 from memory_core.admin import tokens
 from tests.support.agent import connected, over_http

@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 
 from adapters.agents import checkouts, destination
-from adapters.mcp import forwarding
+from adapters.mcp import proxy
 from memory_core import Hub
 from memory_core.admin import tokens
 from memory_core.config import Config
@@ -238,7 +238,7 @@ async def test_each_failure_to_forward_says_why_and_never_falls_back(
             }.items():
                 assert cause in await saving(f"{other.url}/{kind}")
             with monkeypatch.context() as patch:
-                patch.setattr(forwarding, "SECONDS", 0.2)
+                patch.setattr(proxy, "SECONDS", 0.2)
                 assert "did not answer in 0.2 s" in await saving(f"{other.url}/silent")
             destination.file().write_text("{")
             assert "is damaged" in await agent.is_refused("stats")

@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from adapters.agents import checkouts, destination
-from adapters.cli.server import announce
+from adapters.cli.server.serve import announce
 from memory_core.admin import tokens
 from memory_core.config import Config
 from tests.support.agent import over_http, over_stdio
@@ -116,7 +116,7 @@ def test_stdout_holds_only_the_protocol_and_forwarding_loads_no_core(shop, close
 
     assert "can't be reached" in answer["result"]["content"][0]["text"]
     assert process.returncode == 0
-    assert "adapters.mcp.forwarding" in log.read_text()
+    assert "adapters.mcp.proxy" in log.read_text()
     assert not {"sqlalchemy", "numpy", "Traceback"} & set(log.read_text().split())
 
 
@@ -124,7 +124,7 @@ def test_help_does_not_load_the_sdk():
     done = relembra("mcp", "--help", PYTHONPROFILEIMPORTTIME="1")
 
     assert "stdio" in done.stdout
-    assert "adapters.cli.mcp" in done.stderr
+    assert "adapters.cli.commands.mcp" in done.stderr
     assert not {"mcp", "httpx2", "sqlalchemy"} & set(done.stderr.split())
 
 

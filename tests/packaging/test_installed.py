@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from adapters.cli.installing import Client
+from adapters.cli.commands.install import Client
 from tests.formats.fixtures import FORMATS, unpack
 from tests.packaging.project import PACKAGES, PROJECT
 from tests.support.agent import over_http

@@ -2,7 +2,7 @@
 
 import re
 
-from adapters.cli import checklist
+from adapters.cli.diagnose import checklist
 from tests.support.loopback import eventually
 
 

@@ -15,9 +15,9 @@ import pytest
 from adapters.slack import setup
 from adapters.slack.api import Api
 from adapters.slack.directory import Directory
+from adapters.slack.event_cache import RENEW_SECONDS, TRUST_SECONDS
 from adapters.slack.events import Translator
 from adapters.slack.messages import Reader
-from adapters.slack.mirror import RENEW_SECONDS, TRUST_SECONDS
 from adapters.slack.platform import SlackPlatform
 from bot.events import AccessChanged, Place
 from bot.platform import PlatformError

@@ -5,7 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from adapters.agents import private
+from adapters.agents import private_files
 from tests.support.loopback import eventually
 from tests.support.process import PROGRAM
 
@@ -67,4 +67,4 @@ class Editor:
         variables = os.environ | self.environment
         home = Path(variables["XDG_DATA_HOME"], "relembra", "agent")
         eventually(lambda: not any(home.glob("*/*.jsonl")), "the spool to empty")
-        eventually(lambda: not any(map(private.is_locked, home.glob("*/flush.lock"))))
+        eventually(lambda: not any(map(private_files.is_locked, home.glob("*/flush.lock"))))

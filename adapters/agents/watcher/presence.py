@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from adapters.agents import destination, private
+from adapters.agents import destination, private_files
 from memory_core import locations
 
 
@@ -18,7 +18,7 @@ def file() -> Path:
 
 def running() -> dict[str, Any]:
     """The watcher's `pid` and `folders`; empty if none runs."""
-    return private.read(file()) if private.is_locked(lock()) else {}
+    return private_files.read(file()) if private_files.is_locked(lock()) else {}
 
 
 def channel(root: Path) -> str | None:

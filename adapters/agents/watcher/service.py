@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from adapters.agents import destination, launching, private
+from adapters.agents import destination, launching, private_files
 from adapters.agents.watcher import presence, units
 from memory_core.errors import RelembraError
 
@@ -48,14 +48,14 @@ class Service:
     def install(self, command: Sequence[str]) -> None:
         text = self.text(command)
         try:
-            private.replace(self.file, text.encode())
+            private_files.replace(self.file, text.encode())
             if self.log:
-                os.close(private.opened(self.log))
+                os.close(private_files.opened(self.log))
         except OSError as error:
             raise ServiceError(f"Can't write {error.filename}: {error.strerror}.") from None
         if self.clear and not _first_failure(self.clear):
             # Launchd answers before the old watcher has ended, and takes no new one until it has.
-            with private.Lock(presence.lock(), _ENDING_SECONDS):
+            with private_files.Lock(presence.lock(), _ENDING_SECONDS):
                 pass
         if failure := _first_failure(self.start):
             raise ServiceError(

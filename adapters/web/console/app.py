@@ -12,13 +12,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from adapters.web.console import (
     audit,
     brain,
-    editing,
-    listing,
+    edit,
+    errors,
     memory,
-    mishaps,
-    reviewing,
+    memory_list,
+    review,
     settings,
-    signing,
+    sign_in,
     statistics,
     tokens,
     transfer,
@@ -27,7 +27,7 @@ from bot.outside.console_auth import Reception
 from memory_core.transfer.formats import Format
 
 _PARTS = (
-    *(signing, listing, editing, memory, reviewing, statistics, brain),
+    *(sign_in, memory_list, edit, memory, review, statistics, brain),
     *(settings, tokens, audit, transfer),
 )
 # The first step of each of its paths.
@@ -53,8 +53,8 @@ _HEADERS = {
 def create(reception: Reception, formats: Sequence[Format]) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.reception, app.state.formats = reception, formats
-    for kind in mishaps.HANDLED:
-        app.add_exception_handler(kind, mishaps.respond)
+    for kind in errors.HANDLED:
+        app.add_exception_handler(kind, errors.respond)
     for part in _PARTS:
         app.include_router(part.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

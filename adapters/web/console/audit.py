@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Response
 
 from adapters.web.console import pages
+from adapters.web.console.auth import Visitor
 from adapters.web.console.pages import PageNumber
-from adapters.web.console.visits import Visitor
 from memory_core.admin import settings
 
 router = APIRouter()

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from adapters.web.console import dendrites, pages, site
-from adapters.web.console.visits import Visit, Visitor
+from adapters.web.console import graph_layout, pages, site
+from adapters.web.console.auth import Visit, Visitor
 from memory_core import validation
 from memory_core.hebbian.graph import keys
 from memory_core.hebbian.learn import fixes
@@ -65,7 +65,10 @@ def _remembered(visit: Visit, text: str) -> list[int]:
 
 def _around(known: Atlas, centre: Spot) -> dict[str, object]:
     paths = known.around(centre)
-    pictures = {"wide": dendrites.wide(centre, paths), "narrow": dendrites.narrow(centre, paths)}
+    pictures = {
+        "wide": graph_layout.wide(centre, paths),
+        "narrow": graph_layout.narrow(centre, paths),
+    }
     return {"paths": paths, "pictures": pictures}
 
 

@@ -5,9 +5,9 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from adapters.web.console import diffs, pages, site, tiles
-from adapters.web.console.asking import Asked, Wanted
-from adapters.web.console.visits import Form, Poster, SignedForm, Visit, Visitor
+from adapters.web.console import diffs, memory_list, pages, site
+from adapters.web.console.auth import Form, Poster, SignedForm, Visit, Visitor
+from adapters.web.console.query import Asked, Wanted
 from bot.render import cards
 from memory_core import Workspace
 from memory_core.context import Context
@@ -50,7 +50,7 @@ def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
         history = memory_history.history(ctx, memory_id)
         if _is_opening(visit, asked):
             stored = ctx.db.retrying(read.open_memory, ctx, memory_id, _SESSION)
-    tile, *others = tiles.of(visit, [stored, *related])
+    tile, *others = memory_list.of(visit, [stored, *related])
     return pages.render(
         visit,
         "memory",

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from adapters import markdown
 from adapters.web.console import markup, site
-from adapters.web.console.visits import Visit
+from adapters.web.console.auth import Visit
 from bot.locales import Voice
 from bot.render import cards
 from memory_core.access import Channel

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Response
 
 from adapters.web.console import pages, site
-from adapters.web.console.visits import Admin, Form, Poster, SignedForm, Visit, Visitor
+from adapters.web.console.auth import Admin, Form, Poster, SignedForm, Visit, Visitor
 from bot import errors
 from bot.locales import Voice
 from memory_core.access import Channel

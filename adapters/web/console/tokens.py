@@ -5,7 +5,7 @@ from typing import get_args
 from fastapi import APIRouter, Response
 
 from adapters.web.console import pages, site
-from adapters.web.console.visits import Poster, SignedForm, Visit, Visitor
+from adapters.web.console.auth import Poster, SignedForm, Visit, Visitor
 from memory_core.admin import tokens
 from memory_core.errors import InvalidInputError
 from memory_core.store.admin.tokens import TokenScope

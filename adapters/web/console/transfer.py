@@ -9,8 +9,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from adapters.web import downloads, uploads
-from adapters.web.console import mishaps, pages, visits
-from adapters.web.console.visits import Form, Visit, Visitor
+from adapters.web.console import auth, errors, pages
+from adapters.web.console.auth import Form, Visit, Visitor
 from memory_core.admin import settings
 from memory_core.errors import InvalidInputError, NotAllowedError, TokenScopeError
 from memory_core.transfer.formats import Options
@@ -35,13 +35,13 @@ def export(visit: Visitor, kind: downloads.Kind = "json") -> Response:
 @router.post("")
 async def import_file(request: Request) -> Response:
     """Only an admin's upload is read at all, so the form's token is checked last."""
-    visits.require_same_origin(request)
-    visit = await run_in_threadpool(visits.visit, request)
+    auth.require_same_origin(request)
+    visit = await run_in_threadpool(auth.visit, request)
     settings.require_admin(visit.ctx)
-    within = visits.limited(request, visit.ctx.config.import_max_bytes)
+    within = auth.limited(request, visit.ctx.config.import_max_bytes)
     async with within.form(max_files=1, max_fields=10) as data:
         form, file = Form(data), data.get("file")
-        visits.require_token(request, form)
+        auth.require_token(request, form)
         if not (isinstance(file, UploadFile) and file.filename):
             return await run_in_threadpool(_refused, visit, visit.say("console.transfer.no_file"))
         async with uploads.kept(uploads.chunks(file), file.filename) as path:
@@ -59,7 +59,7 @@ def _take(visit: Visit, form: Form, path: Path) -> Response:
     try:
         report = import_path(visit.ctx, path, formats, options=options, dry_run=dry)
     except NotAllowedError as error:
-        return _refused(visit, mishaps.explain(error, visit.say))
+        return _refused(visit, errors.explain(error, visit.say))
     except (InvalidInputError, TokenScopeError) as error:
         return _refused(visit, str(error))
     with report:

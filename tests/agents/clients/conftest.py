@@ -9,7 +9,7 @@ from unittest.mock import patch
 import httpx
 import pytest
 
-from adapters.agents import destination, private, spool
+from adapters.agents import destination, private_files, spool
 from adapters.cli.main import main
 from memory_core.admin import tokens
 from memory_core.config import Config
@@ -56,7 +56,7 @@ def team(server, cli):
 
         yield SimpleNamespace(install=install, fixes=fixes)
     lock = destination.folder(destination.team()) / spool.FLUSH_LOCK
-    eventually(lambda: not private.is_locked(lock), "the last flush")
+    eventually(lambda: not private_files.is_locked(lock), "the last flush")
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from adapters.agents import destination
 from adapters.agents.installers import clients
 from adapters.agents.installers.document import InstallError
 from adapters.agents.installers.json_syntax import Reader, Syntax
-from adapters.cli.installing import Client
+from adapters.cli.commands.install import Client
 from memory_core import locations
 from tests.support.process import PROGRAM, relembra
 from tests.support.repositories import write

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from adapters.agents import destination, private, spool
+from adapters.agents import destination, private_files, spool
 from tests.conftest import missing
 from tests.support.loopback import eventually
 from tests.support.repositories import write
@@ -145,7 +145,7 @@ def test_tool_calls_become_paths_and_only_a_finished_command_counts(host, team, 
     shop.write({"it's here/notes.md": "", "a.py": "", "b.py": ""})
     patch = f"*** Begin Patch\n*** Update File: a.py\n+{CONTENT}\n*** Add File: b.py\r\n"
     # Without the flusher, which these would start, events stay in the spool to be read.
-    with private.Lock(destination.folder(destination.team()) / spool.FLUSH_LOCK):
+    with private_files.Lock(destination.folder(destination.team()) / spool.FLUSH_LOCK):
         drive(
             host,
             host.prompt("ok"),

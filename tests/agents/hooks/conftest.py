@@ -7,7 +7,7 @@ import pytest
 import uvicorn
 from aiohttp import web
 
-from adapters.agents import checkouts, destination, local, private
+from adapters.agents import checkouts, destination, local, private_files
 from adapters.web.app import create_app
 from memory_core.admin import tokens
 from memory_core.config import Config
@@ -56,7 +56,7 @@ def nothing_left_running(scratch_environment, tmp_path, monkeypatch):
         for address in tmp_path.rglob(local.ADDRESS):
             address.unlink(missing_ok=True)
         locks = [*tmp_path.rglob("flush.lock"), *tmp_path.rglob(local.LOCK)]
-        return not any(map(private.is_locked, locks))
+        return not any(map(private_files.is_locked, locks))
 
     eventually(ended, "the flushers and servers to end")
 
@@ -89,7 +89,7 @@ def stand_in(connect):
         server.folder = connect(server.url)
         yield server
         server.hangs = False
-        eventually(lambda: not private.is_locked(server.folder / "flush.lock"))
+        eventually(lambda: not private_files.is_locked(server.folder / "flush.lock"))
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from adapters.agents import checkouts, destination, local, private, status
+from adapters.agents import checkouts, destination, local, private_files, status
 from memory_core import Hub
 from tests.support.editor import Editor
 from tests.support.loopback import eventually
@@ -48,12 +48,12 @@ def test_an_idle_server_ends_and_leaves_no_token():
 
 def test_a_dead_servers_address_is_not_trusted():
     folder, stale = destination.folder(None), {"url": "http://127.0.0.1:1", "token": "t"}
-    private.write(folder / local.ADDRESS, stale | {"stamp": local.stamp()})
+    private_files.write(folder / local.ADDRESS, stale | {"stamp": local.stamp()})
     assert local.running(folder) is None
 
 
 def test_doctor_says_why_the_server_could_not_start(editor):
-    private.replace(destination.file().with_name("config.toml"), b"langage = 'en'")
+    private_files.replace(destination.file().with_name("config.toml"), b"langage = 'en'")
     editor.reads("cart.py")
     assert editor.prompts("Where is the cart?") == ""
     eventually(lambda: status.outage(destination.folder(None)))

@@ -8,7 +8,7 @@ import sys
 import pytest
 from aiohttp import web
 
-from adapters.agents import destination, launching, private, reacting, spool, status
+from adapters.agents import destination, handlers, launching, private_files, spool, status
 from tests.support.editor import HOOK, hook
 from tests.support.loopback import eventually
 from tests.support.process import relembra
@@ -29,7 +29,7 @@ def test_bad_input_blocks_nothing_and_names_its_cause(typed, cause):
     done = hook(typed, "--unknown-option")
     assert done.stdout == b""
     assert cause in done.stderr.decode()
-    assert cause in private.read(reacting.failure_file())["cause"]
+    assert cause in private_files.read(handlers.failure_file())["cause"]
 
 
 def test_a_bom_crlf_and_what_is_unknown_change_nothing(stand_in, editor):
@@ -91,7 +91,7 @@ def test_a_server_that_never_answers_is_waited_for_once_in_250_prompts(
     started = []
     monkeypatch.setattr(launching, "start_quickly", started.append)
     event = json.dumps(editor.event("UserPromptSubmit", prompt="And the tax?")).encode()
-    assert {reacting.answer(event) for _ in range(249)} == {b""}
+    assert {handlers.answer(event) for _ in range(249)} == {b""}
     assert [route for route, _ in stand_in.requests] == ["briefing", "activity"]
     assert started == []
     assert status.outage(stand_in.folder)["problem"] == "it did not answer in time"
@@ -118,7 +118,7 @@ def test_an_absent_team_server_is_explained_and_never_replaced(connect, closed_p
 
 @pytest.mark.parametrize("content", [b"", b"{", b"[]", b'{"url": 7}'])
 def test_a_damaged_setting_does_not_turn_to_the_local_database(editor, content):
-    private.replace(destination.file(), content)
+    private_files.replace(destination.file(), content)
     event = editor.event("UserPromptSubmit", prompt="Where is the cart?")
     assert b"agent.json: it is damaged" in hook(json.dumps(event).encode()).stderr
     assert not destination.folder(None).exists()

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.agents import checkouts, destination, reacting, spool
+from adapters.agents import checkouts, destination, handlers, spool
 from tests.support.repositories import Repository
 
 TRACE = "Traceback (most recent call last):\n  File \"cart.py\", line 3, in total\nKeyError: 'x'"
@@ -20,7 +20,7 @@ def spooled(editor, monkeypatch, closed_port, connect):
     def spooled(tool, given, response=None, error=None, **more):
         name = "PostToolUse" if error is None else "PostToolUseFailure"
         fields = {"tool_name": tool, "tool_input": given, "tool_response": response, "error": error}
-        reacting.answer(json.dumps(editor.event(name, **fields) | more).encode())
+        handlers.answer(json.dumps(editor.event(name, **fields) | more).encode())
         events = [event for part in spool.parts(folder) for event in spool.read(part)]
         for part in spool.parts(folder):
             part.unlink()

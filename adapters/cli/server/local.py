@@ -12,7 +12,7 @@ from pathlib import Path
 import uvicorn
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from adapters.agents import destination, local, private
+from adapters.agents import destination, local, private_files
 from adapters.web.app import create_app
 from bot.outside import briefing
 from bot.worker.maintenance import Upkeep
@@ -55,7 +55,7 @@ def serve(idle: float) -> bool:
     folder, stamp = destination.folder(None), local.stamp()
     address = folder / local.ADDRESS
     with ExitStack() as stack:
-        if not stack.enter_context(private.Lock(folder / local.LOCK, 1)):
+        if not stack.enter_context(private_files.Lock(folder / local.LOCK, 1)):
             return False
         runtime = stack.enter_context(closing(Runtime(Config.load(), wait_for_download=False)))
         ctx, name = runtime.context(DEFAULT_WORKSPACE), _token_name(folder)
@@ -78,9 +78,11 @@ def serve(idle: float) -> bool:
             signal.signal(number, server.handle_exit)
         listening = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         url = f"http://127.0.0.1:{listening.getsockname()[1]}"
-        private.write(address, {"url": url, "token": secret, "pid": os.getpid(), "stamp": stamp})
+        private_files.write(
+            address, {"url": url, "token": secret, "pid": os.getpid(), "stamp": stamp}
+        )
         stack.callback(address.unlink, missing_ok=True)
-        with private.Lock(address, 5):
+        with private_files.Lock(address, 5):
             server.run([listening])
     return True
 

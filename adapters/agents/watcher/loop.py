@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from threading import Event, Thread
 
-from adapters.agents import destination, private, spool, status
+from adapters.agents import destination, private_files, spool, status
 from adapters.agents.watcher import folders as watched
 from adapters.agents.watcher import presence
 from adapters.agents.watcher.checkout import Checkout, Work
@@ -24,13 +24,15 @@ _PARTING_SECONDS = 10
 
 def run(folders: Sequence[Path], stop: Event) -> None:
     """Watch these real, absolute folders until `stop` is set."""
-    with private.Lock(presence.lock(), 1) as held:
+    with private_files.Lock(presence.lock(), 1) as held:
         if not held:
             raise ConfigError(
                 "A watcher is already running, and `relembra daemon status` shows it. Stop it "
                 "first: one watcher takes any number of folders."
             )
-        private.write(presence.file(), {"pid": os.getpid(), "folders": list(map(str, folders))})
+        private_files.write(
+            presence.file(), {"pid": os.getpid(), "folders": list(map(str, folders))}
+        )
         with _sender() as due:
             _Watcher(folders, due).run(stop)
 

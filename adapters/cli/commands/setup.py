@@ -19,7 +19,7 @@ class PlatformName(StrEnum):
 @app.command(rich_help_panel="Set up")
 def init(config: o.ConfigFile = None) -> None:
     """Ask for the tokens, check them, and write a config that only you can read."""
-    from adapters.cli.interview import interview
+    from adapters.cli.init_wizard import interview
 
     interview()
 
@@ -62,7 +62,7 @@ def doctor(
     Ask each language model for one short summary. Then list the steps that prove the bot on
     Slack or Discord.
     """
-    from adapters.cli import checklist, doctor
+    from adapters.cli.diagnose import checklist, doctor
     from memory_core.config import Config
 
     findings = []

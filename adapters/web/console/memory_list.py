@@ -6,14 +6,18 @@ from typing import NamedTuple, get_args
 
 from fastapi import APIRouter, Response
 
-from adapters.web.console import pages, site, tiles
-from adapters.web.console.asking import Asked, Wanted
-from adapters.web.console.visits import Form, Poster, SignedForm, Visit, Visitor
+from adapters.web.console import pages, site
+from adapters.web.console.auth import Form, Poster, SignedForm, Visit, Visitor
+from adapters.web.console.query import Asked, Wanted
 from bot.errors import UsageError
+from bot.render import cards
+from bot.replies import Link
 from memory_core import validation
+from memory_core.access import Channel
 from memory_core.errors import InvalidInputError
 from memory_core.memories import browse, read, review
 from memory_core.memories.review import BulkAction
+from memory_core.model import Memory, Stored, is_imported_message
 from memory_core.search.engine import Shortfall
 from memory_core.text.terms import fold
 
@@ -70,7 +74,7 @@ def _show(visit: Visit, asked: Wanted, outcome: Outcome | None) -> Response:
     results = {
         "asked": asked,
         "found": found,
-        "tiles": tiles.of(visit, found.found, asked.q),
+        "tiles": of(visit, found.found, asked.q),
         "scores": scores,
         "by_words_only": by_words_only,
         "shortfall": shortfall,
@@ -114,3 +118,33 @@ def _ranked(visit: Visit, asked: Wanted, offset: int) -> Found:
     hits = [one for one in hits if asked.state == "all" or not one.memory.confirmed]
     page = browse.Page(hits[offset : offset + PAGE], len(hits), 0)
     return Found(page, scores, ranking.problem is not None, ranking.shortfall)
+
+
+@dataclass(frozen=True, slots=True)
+class Tile:
+    memory: Memory
+    channel: Channel | None
+    passage: str
+    # How far to trust it, and the links that back that up.
+    standing: list[str]
+    links: list[Link]
+    is_forgotten: bool
+
+    @property
+    def is_message(self) -> bool:
+        """Its standing says so, which leaves its category nothing to add."""
+        return is_imported_message(self.memory)
+
+
+def of(visit: Visit, found: Iterable[Stored], query: str = "") -> list[Tile]:
+    channels = visit.ctx.visible_channels()
+    return [
+        Tile(
+            stored.memory,
+            channels.get(stored.channel_id),
+            cards.passage(stored, query),
+            *cards.standing(visit.ctx, stored, visit.say),
+            stored.forgotten_at is not None,
+        )
+        for stored in found
+    ]

@@ -5,7 +5,7 @@ import re
 import shlex
 from _blake2 import blake2b
 
-from adapters.agents import destination, private
+from adapters.agents import destination, private_files
 from adapters.agents.tool_calls import MAX_PATHS, Call, absolute, error_in, existing, found_in
 
 _MAX_COMMAND = 2000
@@ -165,8 +165,8 @@ def _fingerprint(command: str) -> str:
     """Keyed by a secret of this machine, so that no password in it can be found by guessing."""
     file = destination.home() / "fingerprint.key"
     if not file.exists():
-        with private.Lock(file.with_suffix(".lock"), 1):
+        with private_files.Lock(file.with_suffix(".lock"), 1):
             if not file.exists():
-                private.replace(file, os.urandom(32))
+                private_files.replace(file, os.urandom(32))
     text = command.encode(errors="replace")
     return blake2b(text, digest_size=16, key=file.read_bytes()[:32]).hexdigest()

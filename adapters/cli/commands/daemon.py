@@ -34,8 +34,8 @@ def run(
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
 
-    from adapters.agents.watcher import watching
-    from adapters.cli import logs
+    from adapters.agents.watcher import loop
+    from adapters.cli.server import logs
 
     logs.to_stderr(chatty=True)
     given = given or [Path()]
@@ -43,7 +43,7 @@ def run(
     folders = _real(given) if any(map(os.path.isdir, given)) else _existing(given)
     for missing in filterfalse(os.path.isdir, folders):
         output.warn(f"{missing} is not a folder. It will be watched if it becomes one.")
-    watching.run(folders, stop)
+    loop.run(folders, stop)
 
 
 @daemon.command()

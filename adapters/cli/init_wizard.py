@@ -10,7 +10,8 @@ import tomlkit
 import typer
 from pydantic import SecretStr
 
-from adapters.cli import doctor, output
+from adapters.cli import output
+from adapters.cli.diagnose import doctor
 from adapters.discord import setup as discord
 from adapters.printing import printable
 from adapters.slack import setup as slack

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import BaseModel, BeforeValidator, Field
 
-from adapters.web.console.visits import Visit
+from adapters.web.console.auth import Visit
 from memory_core.memories import read
 from memory_core.model import Filters
 from memory_core.search.engine import Ranking

@@ -1,14 +1,15 @@
 """The commands that show what the Hebbian core has learned, and prune it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adapters.cli import drawing, output
 from adapters.cli import options as o
+from adapters.cli import output
 from adapters.cli.projects import here
+from memory_core.hebbian.plasticity import SUPERHIGHWAY
 
 if TYPE_CHECKING:
     from memory_core.hebbian.recall.reports import Node
@@ -20,6 +21,11 @@ _EMPTY = "Nothing is wired yet. `relembra bootstrap` learns from a repository's 
 
 projects_app = typer.Typer()
 app.add_typer(projects_app, name="projects", rich_help_panel=_PANEL)
+if TYPE_CHECKING:
+    from memory_core.hebbian.recall.reports import Node
+
+_BAR = 10
+_COLOURS = {"file": "#e0e7ff", "tool": "#dcfce7", "error": "#fee2e2", "memory": "#fef9c3"}
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -48,11 +54,10 @@ def graph(
     if json:
         output.as_json(found)
     elif dot:
-        output.say(drawing.dot(found))
+        output.say(as_dot(found))
     else:
         output.say(
-            "\n\n".join(map(drawing.tree, found))
-            or (f"{path} is not in the graph." if path else _EMPTY)
+            "\n\n".join(map(as_tree, found)) or (f"{path} is not in the graph." if path else _EMPTY)
         )
 
 
@@ -211,6 +216,49 @@ def _list(
     if json:
         output.as_json(found)
     else:
-        output.say(
-            "\n".join(f"{drawing.label(node)}\n    {facts(node)}" for node in found) or nothing
-        )
+        output.say("\n".join(f"{label(node)}\n    {facts(node)}" for node in found) or nothing)
+
+
+def label(node: "Node") -> str:
+    marks = [node.kind] * (node.kind != "file") + ["superhighway"] * (node.myelin > SUPERHIGHWAY)
+    return " ".join(node.name.split()) + (f"  ({', '.join(marks)})" if marks else "")
+
+
+def as_tree(root: "Node") -> str:
+    return "\n".join(
+        [
+            f"● {label(root)}  · uses: {root.accesses}, synapses: {root.synapses}",
+            *_branches(root, ""),
+        ]
+    )
+
+
+def as_dot(roots: Sequence["Node"]) -> str:
+    lines = {
+        "graph [rankdir=LR, nodesep=0.12, ranksep=0.7]": None,
+        'node [shape=box, style="rounded,filled", color="#6366f1"]': None,
+        "node [fontname=Helvetica, fontsize=11]": None,
+        'edge [color="#94a3b8"]': None,
+    }
+    nodes = list(roots)
+    for node in nodes:
+        nodes += node.links
+    strongest = max((node.weight or 0 for node in nodes), default=0) or 1
+    for node in nodes:
+        lines[f'{_quoted(node)} [fillcolor="{_COLOURS[node.kind]}"]'] = None
+        for other in node.links:
+            width = 0.3 + 2.7 * (other.weight or 0) / strongest
+            lines[f"{_quoted(node)} -- {_quoted(other)} [penwidth={width:.1f}]"] = None
+    return "strict graph relembra {\n" + "".join(f"  {line}\n" for line in lines) + "}"
+
+
+def _branches(node: "Node", indent: str) -> Iterator[str]:
+    for other in node.links:
+        last, weight = other is node.links[-1], other.weight or 0
+        bar = ("━" * round(weight * _BAR)).ljust(_BAR, "┄")
+        yield f"{indent}{'└' if last else '├'}{bar} {weight:.2f}  {label(other)}"
+        yield from _branches(other, indent + ("    " if last else "│   "))
+
+
+def _quoted(node: "Node") -> str:
+    return '"' + label(node).replace("\\", "\\\\").replace('"', '\\"') + '"'

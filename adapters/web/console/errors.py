@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 
 from adapters.web import bodies, problems
 from adapters.web.console import pages, site
-from adapters.web.console.visits import ForgedError
+from adapters.web.console.auth import ForgedError
 from bot import errors as bot_errors
 from bot.locales import Voice
 from bot.outside.console_auth import SignedOutError
@@ -30,8 +30,8 @@ def respond(request: Request, error: Exception) -> Response:
     typed = "\n\n".join(filter(None, (form[name] for name in _TYPED))) if form else ""
     visit = getattr(request.state, "visit", None) if status < 500 else None
     if visit:
-        return pages.render(visit, "mishap", status, code=status, text=text, typed=typed)
-    return pages.bare(request, "mishap", status, code=status, text=text, typed=typed)
+        return pages.render(visit, "error", status, code=status, text=text, typed=typed)
+    return pages.bare(request, "error", status, code=status, text=text, typed=typed)
 
 
 def status_of(error: Exception) -> int:
@@ -52,17 +52,17 @@ def status_of(error: Exception) -> int:
 def explain(error: Exception, say: Voice) -> str:
     match error:
         case SignedOutError():
-            return say("console.mishap.signed_out")
+            return say("console.error.signed_out")
         case ForgedError():
-            return say("console.mishap.forged")
+            return say("console.error.forged")
         case RequestValidationError():
-            return say("console.mishap.bad_address", name=str(error.errors()[0]["loc"][-1])[:40])
+            return say("console.error.bad_address", name=str(error.errors()[0]["loc"][-1])[:40])
         case bodies.TooLargeError():
-            return say("console.mishap.too_large", limit=say.number(error.limit))
+            return say("console.error.too_large", limit=say.number(error.limit))
         case HTTPException(status_code=404 | 405):
-            return say("console.mishap.no_page")
+            return say("console.error.no_page")
         case HTTPException():
             return error.detail
         case errors.MemoryNotFoundError():
-            return say("console.mishap.no_memory", id=error.memory_id)
+            return say("console.error.no_memory", id=error.memory_id)
     return bot_errors.explain(error, say).text

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from adapters.web.console import pages, site
-from adapters.web.console.visits import SignedForm, UnsignedForm
+from adapters.web.console.auth import SignedForm, UnsignedForm
 from memory_core.admin import sign_in as admin_sign_in
 
 router = APIRouter()

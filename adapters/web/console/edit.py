@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Request, Response
 
-from adapters.web.console import diffs, mishaps, pages, site
-from adapters.web.console.visits import Form, Poster, SignedForm, Visit, Visitor
+from adapters.web.console import diffs, errors, pages, site
+from adapters.web.console.auth import Form, Poster, SignedForm, Visit, Visitor
 from bot.errors import REFUSALS, UsageError
 from memory_core import validation
 from memory_core.memories import browse, edit_conflicts, history, read
@@ -104,8 +104,8 @@ def _clashed(visit: Visit, error: ClashError) -> Response:
 def _refused(
     visit: Visit, error: Exception, typed: dict[str, str], editing: tuple[int, Seen] | None = None
 ) -> Response:
-    values = _form(visit, typed, editing) | {"problem": mishaps.explain(error, visit.say)}
-    return pages.returned(visit, "save", mishaps.status_of(error), **values)
+    values = _form(visit, typed, editing) | {"problem": errors.explain(error, visit.say)}
+    return pages.returned(visit, "save", errors.status_of(error), **values)
 
 
 def _form(

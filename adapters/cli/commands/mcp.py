@@ -22,10 +22,10 @@ def mcp(
     import asyncio
 
     from adapters.agents import checkouts, destination
-    from adapters.cli import logs
+    from adapters.cli.server import logs
     from adapters.mcp import stdio
+    from adapters.mcp.defaults import Placer
     from adapters.mcp.local import Local
-    from adapters.mcp.placing import Placer
 
     logs.to_stderr(chatty=False)
     placer = Placer(

@@ -10,8 +10,8 @@ from threading import Timer
 
 import uvicorn
 
-from adapters.cli import connections
-from adapters.cli.formats import FORMATS
+from adapters.cli.platforms import FORMATS
+from adapters.cli.server import connections
 from adapters.mcp import http as mcp
 from adapters.terminal.platform import TerminalPlatform
 from adapters.web.app import create_app

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adapters.cli import channels, output, people
 from adapters.cli import options as o
+from adapters.cli import output, people
+from adapters.cli.commands import channels
 from memory_core.errors import InvalidInputError
 
 if TYPE_CHECKING:

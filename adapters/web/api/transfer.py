@@ -1,4 +1,4 @@
-"""A file or an archive, into the token's workspace."""
+"""What the token can see, as a file."""
 
 from collections.abc import Iterator
 from typing import Annotated, Literal
@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
-from adapters.web import problems, uploads
+from adapters.web import downloads, problems, uploads
 from adapters.web.api.fields import Body, Channel
 from adapters.web.guard import Caller
 from memory_core.transfer import import_file as file_import
@@ -16,6 +16,11 @@ from memory_core.transfer.formats import Options
 from memory_core.transfer.report import Report
 
 router = APIRouter(tags=["Workspace"])
+
+_CONTENT = {
+    "application/json": {"schema": {"type": "object"}},
+    "application/zip": {"schema": {"type": "string", "format": "binary"}},
+}
 
 _FILE = {"type": "string", "format": "binary"}
 _BODY = {
@@ -25,6 +30,12 @@ _BODY = {
         "multipart/form-data": {"schema": {"type": "object", "properties": {"file": _FILE}}},
     },
 }
+
+
+@router.get("/export", response_class=StreamingResponse, responses={200: {"content": _CONTENT}})
+def export(caller: Caller, format: downloads.Kind = "json") -> StreamingResponse:
+    """The memories that the token can open: as JSON with their histories, or as a ZIP of notes."""
+    return downloads.export(caller.ctx, format)
 
 
 class Asked(Body):

@@ -7,8 +7,8 @@ from typing import TypeVar
 from fastapi import APIRouter, Response
 
 from adapters.web.console import diffs, pages, site
+from adapters.web.console.auth import Poster, SignedForm, Visit, Visitor
 from adapters.web.console.pages import PageNumber
-from adapters.web.console.visits import Poster, SignedForm, Visit, Visitor
 from memory_core import Workspace
 from memory_core.context import Context
 from memory_core.errors import MemoryNotFoundError, NotAllowedError

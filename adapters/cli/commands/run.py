@@ -19,7 +19,8 @@ def serve(
     config: o.ConfigFile = None,
 ) -> None:
     """Run the bot on whichever platforms have tokens, with the console, REST and MCP over HTTP."""
-    from adapters.cli import logs, server
+    from adapters.cli.server import logs
+    from adapters.cli.server import serve as server
     from memory_core.config import Config
 
     loaded = Config.load()
@@ -56,7 +57,7 @@ def chat(
     config: o.ConfigFile = None,
 ) -> None:
     """Talk to the bot in this terminal."""
-    from adapters.cli import demo_console, logs
+    from adapters.cli.server import demo_console, logs
     from adapters.terminal.chat import chat
     from memory_core.config import Config
     from memory_core.runtime import Runtime

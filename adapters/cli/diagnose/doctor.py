@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import closing
 
-from adapters.cli import hook_health
+from adapters.cli.diagnose import hooks
 from bot.platform import Finding
 from memory_core.config import DEFAULT_WORKSPACE, Config, config_path
 from memory_core.context import Context
@@ -32,7 +32,7 @@ def describe(finding: Finding) -> str:
 
 def examine(workspace: str | None) -> Iterator[Finding]:
     yield from _own_side(workspace)
-    yield from hook_health.examine()
+    yield from hooks.examine()
 
 
 def _own_side(workspace: str | None) -> Iterator[Finding]:

@@ -44,12 +44,12 @@ def answer(raw: bytes) -> bytes:
 
 def note_failure(error: Exception) -> None:
     """Nobody reads a hook's standard error, so `doctor` is told too."""
-    from adapters.agents import private
+    from adapters.agents import private_files
 
     cause = str(error) if isinstance(error, BadEventError) else f"{type(error).__name__}: {error}"
     cause = spool.masked(cause, 300)
     os.write(2, f"relembra-hook: {cause}\n".encode(errors="replace"))
-    private.write(failure_file(), {"cause": cause, "at": time.time()})
+    private_files.write(failure_file(), {"cause": cause, "at": time.time()})
 
 
 def failure_file() -> Path:

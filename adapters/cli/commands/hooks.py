@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adapters.cli import graphs, output
 from adapters.cli import options as o
+from adapters.cli import output
+from adapters.cli.commands import graphs
 from memory_core.errors import InvalidInputError
 
 if TYPE_CHECKING:
@@ -64,10 +65,10 @@ def local_server(
     idle: Annotated[float, typer.Option(min=0, help="End after so many idle seconds.")] = 1800,
 ) -> None:
     """Serve this machine's hooks. They start it themselves."""
-    from adapters.cli import local_server, logs
+    from adapters.cli.server import local, logs
 
     logs.to_stderr(chatty=False)
-    if not local_server.serve(idle):
+    if not local.serve(idle):
         output.say("The local server is already running.")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from adapters.agents import checkouts, destination, local, private, reacting, spool, status
+from adapters.agents import checkouts, destination, handlers, local, private_files, spool, status
 from adapters.agents.destination import Team
 from adapters.agents.installers.connection import STRANDED, STRANDED_CURE
 from adapters.agents.transport import RequestError, call
@@ -41,7 +41,7 @@ def examine() -> Iterator[Finding]:
     for other in sorted({part.parent for part in destination.home().glob("*/*.jsonl")} - {folder}):
         detail = f"events for a server that is no longer in use: {len(_events(other))}"
         yield Finding("warning", _SUBJECT, detail, f"Go back to it, or delete {other}.")
-    failure = private.read(reacting.failure_file())
+    failure = private_files.read(handlers.failure_file())
     if time.time() - failure.get("at", 0) < _FAILURE_SECONDS:
         detail = f"one failed at {_at(failure['at'])}: {failure['cause']}"
         yield Finding("warning", _SUBJECT, detail)

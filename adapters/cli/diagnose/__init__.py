@@ -1,0 +1,1 @@
+"""`relembra doctor`."""

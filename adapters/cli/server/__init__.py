@@ -1,0 +1,1 @@
+"""What `serve` wires together."""
