@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from bot.events import Place
-from bot.locales import Voice
+from bot.locales import Translator
 from bot.platform import PlatformError
 from bot.queue import outbox
 from bot.replies import Reply, Target
@@ -86,15 +86,15 @@ def _uses(ctx: Context, platform: str) -> bool:
 
 def _look_at_search_model(ctx: Context) -> None:
     """A search records no failure, so a model that failed one is tried here, as `doctor` does."""
-    model, roster = ctx.settings().embedding_model, ctx.engine.roster
-    if not (roster.problem(model) or ctx.health.is_failing(vectors.PART)):
+    model, embedders = ctx.settings().embedding_model, ctx.engine.embedders
+    if not (embedders.problem(model) or ctx.health.is_failing(vectors.PART)):
         return
     with ctx.read() as connection:
         if vectors.PART in settings.failing(connection, ctx.workspace_id):
             # Memories await their vectors, and each try for them is recorded.
             return
     try:
-        roster.embed(model, ["relembra"])
+        embedders.embed(model, ["relembra"])
     except EmbeddingError as error:
         if error.cause:
             ctx.health.failed(vectors.PART, error.cause)
@@ -134,13 +134,13 @@ def _settle(ctx: Context, spell: Spell) -> None:
             tell_admins(ctx, f"failing:{cause}", partial(_failing, spell))
 
 
-def _failing(spell: Spell, say: Voice) -> Reply:
+def _failing(spell: Spell, say: Translator) -> Reply:
     """Only our own wording: an error's text may name the operator's folders."""
     kind, name = _named(spell, say)
     return Reply(f"{say(f'alert.{kind}.failing', name=name)} {say(f'cause.{spell.cause}')}")
 
 
-def _recovered(spell: Spell, say: Voice) -> Reply:
+def _recovered(spell: Spell, say: Translator) -> Reply:
     assert spell.worked_at is not None
     kind, name = _named(spell, say)
     length = spell.worked_at - spell.since
@@ -149,14 +149,14 @@ def _recovered(spell: Spell, say: Voice) -> Reply:
     return Reply(f"{say(f'alert.{kind}.recovered', name=name)} {lasted}")
 
 
-def _named(spell: Spell, say: Voice) -> tuple[str, str]:
+def _named(spell: Spell, say: Translator) -> tuple[str, str]:
     kind, _, name = spell.part.partition(":")
     if kind == "job":
         return kind, say(f"job.{name}") if say.knows(f"job.{name}") else f"`{name}`"
     return kind, name.capitalize()
 
 
-def tell_admins(ctx: Context, cause: str, word: Callable[[Voice], Reply]) -> bool:
+def tell_admins(ctx: Context, cause: str, word: Callable[[Translator], Reply]) -> bool:
     """Queue a post, once for each cause, in that channel's language. False if there is no channel.
 
     Anyone may be reading there, so the post names nothing private.
@@ -168,7 +168,7 @@ def tell_admins(ctx: Context, cause: str, word: Callable[[Voice], Reply]) -> boo
         if channel.state != "live":
             return False
         platform = ref.partition(":")[0]
-        reply = word(Voice(ctx.settings(channel.id).language, ctx.config.command_prefix))
+        reply = word(Translator(ctx.settings(channel.id).language, ctx.config.command_prefix))
         target = Target(Place(channel.server, channel.external_id))
         job = jobs.NewJob(
             cause=f"{platform}{_CAUSE}{cause}",

@@ -14,12 +14,12 @@ from bot.commands import actions, catalogue
 from bot.dispatch import requests
 from bot.events import AccessChanged, AnyRequest, Click, Command, Connected, Event, Request
 from bot.history import catch_up
-from bot.installation import Desk, Routes
-from bot.locales import Voice
+from bot.installation import Installation, Routes
+from bot.locales import Translator
 from bot.platform import Platform, PlatformError
 from bot.queue import codec, inbox
 from bot.queue.inbox import Inbox
-from bot.rate_limit import Allowances
+from bot.rate_limit import RateLimiter
 from bot.replies import Form, Reply, Target
 from memory_core import validation
 from memory_core.context import Context
@@ -44,15 +44,15 @@ class Bot:
         self.routes = Routes(route or platform.name)
         # A running worker puts its own here.
         self.on_new_work: Callable[[], None] = lambda: None
-        self._workspace, self._allowances = workspace, Allowances.for_people()
-        self._inbox = Inbox(self._write_down, runtime.engine.rush)
+        self._workspace, self._rate_limiter = workspace, RateLimiter.for_people()
+        self._inbox = Inbox(self._write_down, runtime.engine.priority)
         self._reactions = ThreadPoolExecutor(4, "reactions")
         self._servers: set[str] = set()
         self._missed: set[str] = set()
 
     def handle(self, event: Event, taken: Callable[[], object] = lambda: None) -> None:
         if isinstance(event, Request):
-            with self.runtime.engine.rush.on():
+            with self.runtime.engine.priority.on():
                 self._take_request(event, taken)
         else:
             self._write_down([event])
@@ -64,12 +64,12 @@ class Bot:
         return self._inbox.put(event)
 
     def form(self, click: Click) -> Form | Reply:
-        desk = None
+        installation = None
         try:
-            desk = self._served(click)
-            return actions.form(calls.for_request(desk, click), click.action)
+            installation = self._served(click)
+            return actions.form(calls.for_request(installation, click), click.action)
         except Exception as error:
-            return errors.explain(error, self._voice(desk, click))
+            return errors.explain(error, self._translator(installation, click))
 
     def suggest(self, command: Command) -> Sequence[tuple[str, str]]:
         with suppress(RelembraError):
@@ -80,25 +80,25 @@ class Bot:
     def catch_up(self, *, only_missed: bool) -> None:
         """Look for what was lost: everywhere, or only where an event could not be written down."""
         for server in list(self._missed if only_missed else self._servers):
-            if desk := self.desk(server):
-                catch_up.schedule(desk)
+            if installation := self.installation(server):
+                catch_up.schedule(installation)
             self._missed.discard(server)
 
-    def desk(self, server: str) -> Desk | None:
+    def installation(self, server: str) -> Installation | None:
         name = self._workspace or self.runtime.config.workspace_for(self.platform.name, server)
         if name is None:
             return None
-        return self._desk(self.runtime.context(name), server)
+        return self._installation(self.runtime.context(name), server)
 
-    def desk_for(self, job: Job) -> Desk:
+    def installation_for(self, job: Job) -> Installation:
         ctx = replace(self.runtime.context_by_id(job.workspace_id), job_id=job.id)
-        return replace(self._desk(ctx, job.payload["server"]), doing=job)
+        return replace(self._installation(ctx, job.payload["server"]), doing=job)
 
     def wake(self) -> None:
         self.on_new_work()
 
-    def _desk(self, ctx: Context, server: str) -> Desk:
-        return Desk(ctx, self.platform, server, self.routes, self.wake, self._allowances)
+    def _installation(self, ctx: Context, server: str) -> Installation:
+        return Installation(ctx, self.platform, server, self.routes, self.wake, self._rate_limiter)
 
     def _write_down(self, events: Sequence[Event]) -> None:
         by_server: dict[str, list[Event]] = {}
@@ -108,53 +108,55 @@ class Bot:
         self._servers.update(by_server)
         try:
             for server, some in by_server.items():
-                self.runtime.db.patiently(self._queue, server, [*map(codec.redacted, some)])
+                self.runtime.db.retry_outages(self._queue, server, [*map(codec.redacted, some)])
         except DatabaseError:
             self._missed.update(by_server)
             raise
 
     def _queue(self, server: str, events: Sequence[Event]) -> None:
-        if desk := self.desk(server):
-            with self.runtime.db.together():
+        if installation := self.installation(server):
+            with self.runtime.db.unit_of_work():
                 if any(isinstance(event, Connected) for event in events):
-                    catch_up.schedule(desk)
-                inbox.queue(desk, *(one for one in events if not isinstance(one, Connected)))
+                    catch_up.schedule(installation)
+                inbox.queue(
+                    installation, *(one for one in events if not isinstance(one, Connected))
+                )
 
     def _take_request(self, request: AnyRequest, taken: Callable[[], object]) -> None:
-        desk, target = None, Target(request.place, request.responder, request.author.id)
-        patiently, writes = self.runtime.db.patiently, requests.writes(request)
+        installation, target = None, Target(request.place, request.responder, request.author.id)
+        patiently, writes = self.runtime.db.retry_outages, requests.writes(request)
         if not writes:
             taken()
         try:
-            desk = patiently(self._served, request)
+            installation = patiently(self._served, request)
             if text := requests.typed(request):
                 validation.content(text.encode(errors="replace").decode())
-            if wait := patiently(requests.must_wait, desk, request.author):
+            if wait := patiently(requests.must_wait, installation, request.author):
                 if request.responder is None:
-                    requests.say_slow_down(desk, request.author, request.place, wait)
+                    requests.say_slow_down(installation, request.author, request.place, wait)
                     return
                 raise errors.UsageError("limit.wait", count=wait)
             if writes:
-                patiently(inbox.queue, desk, codec.redacted(request))
+                patiently(inbox.queue, installation, codec.redacted(request))
                 return
-            reply, target = patiently(requests.answer_now, desk, codec.redacted(request))
+            reply, target = patiently(requests.answer_now, installation, codec.redacted(request))
         except Exception as error:
             typed = requests.typed(request)[: validation.MAX_CONTENT_BYTES]
-            reply = errors.explain(error, self._voice(desk, request), typed=typed)
+            reply = errors.explain(error, self._translator(installation, request), typed=typed)
         finally:
             taken()
         if reply:
             self._send_now(reply, target)
 
-    def _served(self, request: Request) -> Desk:
-        if desk := self.desk(request.place.server):
-            return desk
+    def _served(self, request: Request) -> Installation:
+        if installation := self.installation(request.place.server):
+            return installation
         raise errors.UsageError("error.not_served")
 
-    def _voice(self, desk: Desk | None, request: Request) -> Voice:
+    def _translator(self, installation: Installation | None, request: Request) -> Translator:
         config = self.runtime.config
-        fallback = Voice(request.language or config.language, config.command_prefix)
-        return requests.voice_for(desk, request) if desk else fallback
+        fallback = Translator(request.language or config.language, config.command_prefix)
+        return requests.translator_for(installation, request) if installation else fallback
 
     def _send_now(self, reply: Reply, target: Target) -> None:
         key = secrets.token_hex(10)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from bot import channels
 from bot.events import Author, Message, Place, Request
-from bot.installation import Desk
-from bot.locales import Voice
+from bot.installation import Installation
+from bot.locales import Translator
 from bot.platform import Access
 from bot.replies import NewMemory, Target
 from memory_core import access
@@ -20,9 +20,9 @@ from memory_core.settings import Settings, lists
 class Call:
     """`ctx` is bound to the asker and, if the answer is posted for all, to its readers too."""
 
-    desk: Desk
+    installation: Installation
     ctx: Context
-    say: Voice
+    say: Translator
     author: Author
     channel: Channel
     target: Target
@@ -50,7 +50,7 @@ class Call:
     @property
     def session(self) -> str:
         """What a person searches for and opens here is one work session, until they pause."""
-        return f"chat:{self.desk.platform.name}"
+        return f"chat:{self.installation.platform.name}"
 
     def announcing(self, memory_id: int) -> NewMemory:
         return NewMemory(memory_id, self.author, self.say.language)
@@ -59,48 +59,54 @@ class Call:
         return self.ctx.visible_channels()
 
 
-def is_agent(desk: Desk, author: Author, settings: Settings) -> bool:
-    return author.kind != "person" or desk.is_listed(author, settings.agents)
+def is_agent(installation: Installation, author: Author, settings: Settings) -> bool:
+    return author.kind != "person" or installation.is_listed(author, settings.agents)
 
 
-def is_member(desk: Desk, message: Message, settings: Settings) -> bool:
-    if is_agent(desk, message.author, settings):
+def is_member(installation: Installation, message: Message, settings: Settings) -> bool:
+    if is_agent(installation, message.author, settings):
         return False
-    told = desk.platform.access(message.author.id, message.place, among=frozenset())
-    return _role(desk, message.author, told.role, settings) != "guest"
+    told = installation.platform.access(message.author.id, message.place, among=frozenset())
+    return _role(installation, message.author, told.role, settings) != "guest"
 
 
-def standing(desk: Desk, user: str, among: Collection[str]) -> tuple[Role | None, set[str]]:
+def standing(
+    installation: Installation, user: str, among: Collection[str]
+) -> tuple[Role | None, set[str]]:
     """A person's role now, and which channels they can read. Channels are named like `slack:C1`.
 
     Whoever has left has no role, even if a setting still lists them.
     """
     ids = frozenset(ref.partition(":")[2] for ref in among)
-    told = desk.platform.access(user, Place(desk.server, ""), among=ids)
-    role = _role(desk, Author(user, ""), told.role, desk.ctx.settings())
-    return None if told.left else role, {*map(desk.ref, told.channels)}
+    told = installation.platform.access(user, Place(installation.server, ""), among=ids)
+    role = _role(installation, Author(user, ""), told.role, installation.ctx.settings())
+    return None if told.left else role, {*map(installation.ref, told.channels)}
 
 
-def viewer_outside(desk: Desk, person: Author) -> Viewer | None:
+def viewer_outside(installation: Installation, person: Author) -> Viewer | None:
     """What a person may see now, when they are in no channel. None if they have left."""
-    known = channels.sync(desk)
-    told = _ask(desk, person, Place(desk.server, ""), known, desk.ctx.settings())
-    return None if told.left else _viewer(desk, person, told, None)
+    known = channels.sync(installation)
+    told = _ask(
+        installation, person, Place(installation.server, ""), known, installation.ctx.settings()
+    )
+    return None if told.left else _viewer(installation, person, told, None)
 
 
-def for_request(desk: Desk, request: Request) -> Call:
+def for_request(installation: Installation, request: Request) -> Call:
     target = Target(request.place, request.responder, request.author.id)
-    return _call(desk, request.author, target, request.id, request.language)
+    return _call(installation, request.author, target, request.id, request.language)
 
 
-def for_message(desk: Desk, message: Message) -> Call:
-    call = _call(desk, message.author, Target(message.place), cause_of(message), None)
+def for_message(installation: Installation, message: Message) -> Call:
+    call = _call(installation, message.author, Target(message.place), cause_of(message), None)
     return replace(call, message=message)
 
 
-def for_reply(desk: Desk, author: Author, target: Target, language: Language) -> Call:
+def for_reply(
+    installation: Installation, author: Author, target: Target, language: Language
+) -> Call:
     """For adding to a reply that is already queued."""
-    return _call(desk, author, target, "", language)
+    return _call(installation, author, target, "", language)
 
 
 def cause_of(message: Message) -> str:
@@ -108,31 +114,35 @@ def cause_of(message: Message) -> str:
 
 
 def _call(
-    desk: Desk, author: Author, target: Target, cause: str, language: Language | None
+    installation: Installation,
+    author: Author,
+    target: Target,
+    cause: str,
+    language: Language | None,
 ) -> Call:
     """Nothing that is written here holds a transaction open, so the platform may be asked after."""
     place = target.place
-    with desk.ctx.db.apart():
-        known = channels.sync(desk, also=place.channel)
-        channel = next(one for one in known if one.ref == desk.ref(place.channel))
-        settings = desk.ctx.settings(channel.id)
+    with installation.ctx.db.outside_unit():
+        known = channels.sync(installation, also=place.channel)
+        channel = next(one for one in known if one.ref == installation.ref(place.channel))
+        settings = installation.ctx.settings(channel.id)
         told = Access(role="agent", channels=frozenset([place.channel]))
         if author.kind == "person":
-            told = _ask(desk, author, place, known, settings)
+            told = _ask(installation, author, place, known, settings)
             language = language or told.language
-        elif _is_outsiders_agent(desk, author, place):
+        elif _is_outsiders_agent(installation, author, place):
             told = replace(told, role="guest")
 
     audience = None
     if target.responder is None:
-        readers = desk.platform.readers(place)
-        shared = frozenset(map(desk.ref, readers.channels | {place.channel}))
-        members_only = readers.members_only or _made_member(desk, "*", settings)
+        readers = installation.platform.readers(place)
+        shared = frozenset(map(installation.ref, readers.channels | {place.channel}))
+        members_only = readers.members_only or _made_member(installation, "*", settings)
         audience, language = Audience(members_only, shared), None
     return Call(
-        desk=desk,
-        ctx=desk.ctx.seen_by(_viewer(desk, author, told, audience)),
-        say=desk.voice(language or settings.language),
+        installation=installation,
+        ctx=installation.ctx.seen_by(_viewer(installation, author, told, audience)),
+        say=installation.translator(language or settings.language),
         author=author,
         channel=channel,
         target=target,
@@ -141,42 +151,48 @@ def _call(
 
 
 def _ask(
-    desk: Desk, person: Author, place: Place, known: list[Channel], settings: Settings
+    installation: Installation,
+    person: Author,
+    place: Place,
+    known: list[Channel],
+    settings: Settings,
 ) -> Access:
     """What the platform says of a person, with the role that the settings make of it."""
-    told = desk.platform.access(person.id, place, among=channels.to_ask_about(known))
-    channels.note_readable(desk, person.id, told, known)
-    role = _role(desk, person, told.role, settings)
+    told = installation.platform.access(person.id, place, among=channels.to_ask_about(known))
+    channels.note_readable(installation, person.id, told, known)
+    role = _role(installation, person, told.role, settings)
     # Being listed as an agent takes a member's standing away, and gives a guest none.
-    is_listed = role == "member" and is_agent(desk, person, settings)
+    is_listed = role == "member" and is_agent(installation, person, settings)
     return replace(told, role="agent" if is_listed else role)
 
 
-def _is_outsiders_agent(desk: Desk, author: Author, place: Place) -> bool:
+def _is_outsiders_agent(installation: Installation, author: Author, place: Place) -> bool:
     """Slack Connect brings in another organisation's bots along with its people."""
-    if desk.platform.name != "slack" or author.kind != "agent":
+    if installation.platform.name != "slack" or author.kind != "agent":
         return False
-    return desk.platform.access(author.id, place, among=frozenset()).role == "guest"
+    return installation.platform.access(author.id, place, among=frozenset()).role == "guest"
 
 
-def _viewer(desk: Desk, author: Author, told: Access, audience: Audience | None) -> Viewer:
+def _viewer(
+    installation: Installation, author: Author, told: Access, audience: Audience | None
+) -> Viewer:
     return Viewer(
-        desk.ref(author.id),
+        installation.ref(author.id),
         told.role,
-        [*map(desk.ref, told.channels)],
+        [*map(installation.ref, told.channels)],
         name=author.name,
         audience=audience,
-        blocked=desk.restriction(author) == "blocked",
+        blocked=installation.restriction(author) == "blocked",
     )
 
 
-def _role(desk: Desk, author: Author, told: Role, settings: Settings) -> Role:
-    identity = desk.ref(author.id)
+def _role(installation: Installation, author: Author, told: Role, settings: Settings) -> Role:
+    identity = installation.ref(author.id)
     if told != "agent" and lists(settings.admins, identity):
         return "admin"
-    return "member" if told == "guest" and _made_member(desk, identity, settings) else told
+    return "member" if told == "guest" and _made_member(installation, identity, settings) else told
 
 
-def _made_member(desk: Desk, identity: str, settings: Settings) -> bool:
+def _made_member(installation: Installation, identity: str, settings: Settings) -> bool:
     """Slack says itself who is a guest; `members = *`, set for Discord, must not undo that."""
-    return desk.platform.name == "discord" and lists(settings.members, identity)
+    return installation.platform.name == "discord" and lists(settings.members, identity)

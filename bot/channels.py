@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from bot.events import AccessChanged, ChannelDeleted, ChannelMoved, Joined, Place
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.platform import Access, ChannelInfo
 from bot.queue import outbox
 from bot.replies import Reply, Target
@@ -22,36 +22,40 @@ _FROM_EXPORT = ("imported", "unheard")
 _BETWEEN_CHECKS, _ALL_CHECKS = timedelta(seconds=3), timedelta(minutes=55)
 
 
-def sync(desk: Desk, *, also: str | None = None) -> list[Channel]:
+def sync(installation: Installation, *, also: str | None = None) -> list[Channel]:
     """Return this server's known channels, and one more, as they are now. Writes only changes."""
-    told: dict[str, ChannelInfo | None] = {i.id: i for i in desk.platform.channels(desk.server)}
+    told: dict[str, ChannelInfo | None] = {
+        i.id: i for i in installation.platform.channels(installation.server)
+    }
     named = [*told, *([also] if also else [])]
-    known = {channel.external_id: channel for channel in _known(desk, named)}
+    known = {channel.external_id: channel for channel in _known(installation, named)}
     # Each of the rest costs a request, so only those whose privacy can change and guards something.
     changing = (one for one in known.values() if one.state not in ("fixed", *_FROM_EXPORT))
-    with desk.ctx.read() as connection:
+    with installation.ctx.read() as connection:
         rest = {
             one.external_id
             for one in changing
             if one.external_id not in told
-            if memories.any_in_channel(connection, desk.ctx.workspace_id, one.id)
+            if memories.any_in_channel(connection, installation.ctx.workspace_id, one.id)
         }
     for name in (rest | ({also} if also else set())) - told.keys():
-        told[name] = desk.platform.channel(desk.server, name)
+        told[name] = installation.platform.channel(installation.server, name)
     # A channel that nobody has spoken in yet can be named in a command all the same.
-    heard = [name for name, info in told.items() if info and info.listening and desk.hears]
+    heard = [name for name, info in told.items() if info and info.listening and installation.hears]
     for name in dict.fromkeys([*known, *heard, *([also] if also else [])]):
         if name in told:
-            known[name] = record(desk, name, told[name], known.get(name))
+            known[name] = record(installation, name, told[name], known.get(name))
     return list(known.values())
 
 
-def record(desk: Desk, channel_id: str, info: ChannelInfo | None, known: Channel | None) -> Channel:
-    if known and known == _as_told(desk, known, info):
+def record(
+    installation: Installation, channel_id: str, info: ChannelInfo | None, known: Channel | None
+) -> Channel:
+    if known and known == _as_told(installation, known, info):
         return known
-    with desk.ctx.write() as connection:
-        before = desk.channel(connection, channel_id)
-        channel = _as_told(desk, before, info)
+    with installation.ctx.write() as connection:
+        before = installation.channel(connection, channel_id)
+        channel = _as_told(installation, before, info)
         if new_channels.is_provisional(before) and info:
             new_channels.reset_access(connection, before)
             channel = replace(channel, opened=False)
@@ -74,13 +78,13 @@ def to_ask_about(channels: list[Channel]) -> frozenset[str]:
     return frozenset(one.external_id for one in channels if one.state not in _FROM_EXPORT)
 
 
-def schedule_checks(desk: Desk) -> None:
+def schedule_checks(installation: Installation) -> None:
     """Have each imported public channel that the bot is not in asked about, lest it go private."""
-    due = [one for one in _known(desk) if one.public and one.state in _FROM_EXPORT]
+    due = [one for one in _known(installation) if one.public and one.state in _FROM_EXPORT]
     for turn, channel in enumerate(due):
-        desk.enqueue(
+        installation.enqueue(
             "check_channel",
-            f"{desk.server}:{channel.external_id}",
+            f"{installation.server}:{channel.external_id}",
             {"channel": channel.external_id},
             channel_id=channel.id,
             delay=turn * min(_BETWEEN_CHECKS, _ALL_CHECKS / len(due)),
@@ -89,71 +93,80 @@ def schedule_checks(desk: Desk) -> None:
         )
 
 
-def check(desk: Desk, job: Job) -> None:
+def check(installation: Installation, job: Job) -> None:
     """One that the platform has never known, such as a deleted one, stays as it was imported."""
     channel_id = job.payload["channel"]
-    info = desk.platform.channel(desk.server, channel_id)
-    with desk.ctx.write() as connection:
-        known = desk.known_channel(channel_id)
+    info = installation.platform.channel(installation.server, channel_id)
+    with installation.ctx.write() as connection:
+        known = installation.known_channel(channel_id)
         if known and known.state in _FROM_EXPORT:
-            record(desk, channel_id, info, known)
+            record(installation, channel_id, info, known)
             if info and info.public and not info.listening:
                 directory.update_channel(connection, known.id, state="unheard")
 
 
-def note_readable(desk: Desk, user: str, access: Access, channels: list[Channel]) -> None:
+def note_readable(
+    installation: Installation, user: str, access: Access, channels: list[Channel]
+) -> None:
     """Keep the last known audience of each channel, for when it is archived or deleted."""
-    identity = desk.ref(user)
-    with desk.ctx.read() as connection:
-        actor_id = directory.find_actor(connection, desk.ctx.workspace_id, identity)
+    identity = installation.ref(user)
+    with installation.ctx.read() as connection:
+        actor_id = directory.find_actor(connection, installation.ctx.workspace_id, identity)
         listed = directory.listed_in(connection, actor_id)
     readable = {channel.id for channel in channels if channel.external_id in access.channels}
     wanted = {c.id for c in channels if not c.public or access.role == "guest"} & readable
     # A process that hears no events could put back someone who has just left.
-    wanted = wanted if desk.hears else set()
+    wanted = wanted if installation.hears else set()
     dropped = {channel.id for channel in channels if channel.state == "live"} & listed - readable
     if dropped or wanted - listed:
-        with desk.ctx.write() as connection:
-            actor_id = directory.ensure_actor(connection, desk.ctx.workspace_id, identity)
+        with installation.ctx.write() as connection:
+            actor_id = directory.ensure_actor(connection, installation.ctx.workspace_id, identity)
             directory.list_reader(connection, actor_id, add=wanted, drop=dropped)
 
 
-def on_access_changed(desk: Desk, event: AccessChanged) -> None:
-    with desk.ctx.read() as connection:
+def on_access_changed(installation: Installation, event: AccessChanged) -> None:
+    with installation.ctx.read() as connection:
         known = event.user and directory.find_actor(
-            connection, desk.ctx.workspace_id, desk.ref(event.user)
+            connection, installation.ctx.workspace_id, installation.ref(event.user)
         )
     if event.user is None:
-        sync(desk)
+        sync(installation)
     elif known:
-        channels = _known(desk)
+        channels = _known(installation)
         among = to_ask_about(channels)
-        access = desk.platform.access(event.user, Place(desk.server, ""), among=among)
-        note_readable(desk, event.user, access, channels)
+        access = installation.platform.access(
+            event.user, Place(installation.server, ""), among=among
+        )
+        note_readable(installation, event.user, access, channels)
 
 
-def on_joined(desk: Desk, event: Joined) -> None:
-    info = desk.platform.channel(desk.server, event.place.channel)
-    with desk.ctx.write() as connection:
-        channel = record(desk, event.place.channel, info, None)
+def on_joined(installation: Installation, event: Joined) -> None:
+    info = installation.platform.channel(installation.server, event.place.channel)
+    with installation.ctx.write() as connection:
+        channel = record(installation, event.place.channel, info, None)
         # What was said while the bot was out of the channel is not for a catch-up to fetch.
         directory.update_channel(connection, channel.id, listening_since=datetime.now(UTC))
         if directory.cursor_of(connection, channel.id).greeted:
             return
         directory.update_channel(connection, channel.id, greeted=True)
-        greeting = _greeting(desk, channel)
-        outbox.post(desk, f"greeting:{channel.id}", greeting, Target(event.place), unasked=True)
+        greeting = _greeting(installation, channel)
+        outbox.post(
+            installation, f"greeting:{channel.id}", greeting, Target(event.place), unasked=True
+        )
 
 
-def on_deleted(desk: Desk, event: ChannelDeleted) -> None:
-    if channel := desk.known_channel(event.place.channel):
-        with desk.ctx.write() as connection:
+def on_deleted(installation: Installation, event: ChannelDeleted) -> None:
+    if channel := installation.known_channel(event.place.channel):
+        with installation.ctx.write() as connection:
             directory.update_channel(connection, channel.id, state="closed")
 
 
-def on_moved(desk: Desk, event: ChannelMoved) -> None:
-    with desk.ctx.write() as connection:
-        old, new = desk.known_channel(event.place.channel), desk.known_channel(event.new_id)
+def on_moved(installation: Installation, event: ChannelMoved) -> None:
+    with installation.ctx.write() as connection:
+        old, new = (
+            installation.known_channel(event.place.channel),
+            installation.known_channel(event.new_id),
+        )
         if old and new:
             # Events under the new id came first; what they left keeps its last known readers.
             directory.update_channel(
@@ -161,35 +174,43 @@ def on_moved(desk: Desk, event: ChannelMoved) -> None:
             )
         if old:
             directory.update_channel(connection, old.id, external_id=event.new_id)
-            if desk.ctx.settings().admin_channel == old.ref:
-                ref = desk.ref(event.new_id)
-                settings.set_setting(connection, desk.ctx.workspace_id, 0, "admin_channel", ref)
+            if installation.ctx.settings().admin_channel == old.ref:
+                ref = installation.ref(event.new_id)
+                settings.set_setting(
+                    connection, installation.ctx.workspace_id, 0, "admin_channel", ref
+                )
 
 
-def _known(desk: Desk, named: Iterable[str] = ()) -> list[Channel]:
+def _known(installation: Installation, named: Iterable[str] = ()) -> list[Channel]:
     """Of an export's private channels, only the `named`."""
-    refs = [desk.ref(name) for name in named]
-    with desk.ctx.read() as connection:
-        channels = directory.channels_at_hand(connection, desk.ctx.workspace_id, named=refs)
-    return [c for c in channels if c.ref.startswith(desk.ref("")) and c.server in ("", desk.server)]
+    refs = [installation.ref(name) for name in named]
+    with installation.ctx.read() as connection:
+        channels = directory.channels_at_hand(connection, installation.ctx.workspace_id, named=refs)
+    return [
+        c
+        for c in channels
+        if c.ref.startswith(installation.ref("")) and c.server in ("", installation.server)
+    ]
 
 
-def _as_told(desk: Desk, channel: Channel, info: ChannelInfo | None) -> Channel:
+def _as_told(installation: Installation, channel: Channel, info: ChannelInfo | None) -> Channel:
     if info is None:
         return replace(channel, state="lost") if channel.state in ("live", "unheard") else channel
     state: ChannelState = "fixed" if info.direct else "closed" if info.archived else "live"
-    if channel.server and not desk.hears:
+    if channel.server and not installation.hears:
         # What it was told may be older than another process's word, so it only takes away.
         state = channel.state if channel.state in ("closed", "lost") else state
         return replace(channel, public=info.public and channel.public, state=state)
     name = info.name[:200]
-    return replace(channel, server=desk.server, name=name, public=info.public, state=state)
+    return replace(channel, server=installation.server, name=name, public=info.public, state=state)
 
 
-def _greeting(desk: Desk, channel: Channel) -> Reply:
-    settings, config = desk.ctx.settings(channel.id), desk.ctx.config
-    say = desk.voice(settings.language)
-    outside = [name for name in desk.ctx.writers.names if not name.startswith("local")]
+def _greeting(installation: Installation, channel: Channel) -> Reply:
+    settings, config = installation.ctx.settings(channel.id), installation.ctx.config
+    say = installation.translator(settings.language)
+    outside = [
+        name for name in installation.ctx.language_models.names if not name.startswith("local")
+    ]
     if config.openai_api_key and settings.embedding_model not in ("local", "native"):
         outside.append(f"OpenAI ({settings.embedding_model})")
     captures = settings.auto_capture_comments or settings.auto_capture_plugins

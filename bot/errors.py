@@ -4,7 +4,7 @@ import logging
 import re
 import secrets
 
-from bot.locales import Voice
+from bot.locales import Translator
 from bot.platform import PlatformError
 from bot.replies import Card, Reply
 from memory_core import errors
@@ -34,18 +34,18 @@ REFUSALS = (
 )
 
 
-def explain(error: Exception, say: Voice, *, typed: str = "") -> Reply:
+def explain(error: Exception, say: Translator, *, typed: str = "") -> Reply:
     """`typed` is text that the asker wanted stored; it is handed back, so that it is not lost."""
     text = _refusal(error, say) if isinstance(error, REFUSALS) else _breakdown(error, say)
     return _handing_back(text, say, typed)
 
 
-def not_yet(say: Voice, typed: str) -> Reply:
+def not_yet(say: Translator, typed: str) -> Reply:
     """For a request that must be acknowledged before it is stored, and that a crash would lose."""
     return _handing_back(say("error.not_yet"), say, typed)
 
 
-def _handing_back(text: str, say: Voice, typed: str) -> Reply:
+def _handing_back(text: str, say: Translator, typed: str) -> Reply:
     if not typed:
         return Reply(text)
     return Reply(f"{text} {say('error.your_text')}", cards=(verbatim(typed),))
@@ -57,7 +57,7 @@ def verbatim(text: str, title: str = "") -> Card:
     return Card(title=title, body=f"{fence}\n{text}\n{fence}")
 
 
-def _refusal(error: Exception, say: Voice) -> str:
+def _refusal(error: Exception, say: Translator) -> str:
     match error:
         case UsageError():
             return say(error.key, **error.values)
@@ -90,11 +90,11 @@ def _refusal(error: Exception, say: Voice) -> str:
     return say(f"denied.{error.deed}")
 
 
-def _field(error: errors.InvalidInputError, say: Voice) -> str:
+def _field(error: errors.InvalidInputError, say: Translator) -> str:
     return say(f"field.{error.field}") if say.knows(f"field.{error.field}") else error.field
 
 
-def _bad_setting(error: errors.SettingError, say: Voice) -> str:
+def _bad_setting(error: errors.SettingError, say: Translator) -> str:
     if error.reason == "value":
         return say("config.bad_value", name=error.field, takes=takes(error.field, say))
     if error.reason == "workspace_only":
@@ -103,13 +103,13 @@ def _bad_setting(error: errors.SettingError, say: Voice) -> str:
     return say(key, name=error.field, near=error.suggestion)
 
 
-def takes(name: str, say: Voice) -> str:
+def takes(name: str, say: Translator) -> str:
     rule = RULES[name]
     key = f"takes.{rule.kind}_or_none" if rule.optional else f"takes.{rule.kind}"
     return say(key, low=rule.low, high=rule.high, choices=", ".join(rule.choices))
 
 
-def _breakdown(error: Exception, say: Voice) -> str:
+def _breakdown(error: Exception, say: Translator) -> str:
     """The reference ties what the user saw to the operator's log."""
     ref = secrets.token_hex(2)
     if isinstance(error, errors.RelembraError):

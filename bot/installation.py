@@ -6,9 +6,9 @@ from datetime import timedelta
 from typing import Any, TypedDict, Unpack
 
 from bot.events import Author, Message, Place
-from bot.locales import Voice
+from bot.locales import Translator
 from bot.platform import Platform
-from bot.rate_limit import Allowances
+from bot.rate_limit import RateLimiter
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Language, Viewer
@@ -48,7 +48,7 @@ class Routes:
 
 
 @dataclass(frozen=True, slots=True)
-class Desk:
+class Installation:
     """`ctx` is unbound, for the bot's own bookkeeping; whatever is shown goes through a `Call`."""
 
     ctx: Context
@@ -57,7 +57,7 @@ class Desk:
     routes: Routes
     wake: Callable[[], None]
     # What each person has asked of this bot lately.
-    allowances: Allowances = field(default_factory=Allowances.for_people)
+    rate_limiter: RateLimiter = field(default_factory=RateLimiter.for_people)
     # False outside the chat, where this may be a process that gets none of the platform's events.
     hears: bool = True
     doing: Job | None = None
@@ -87,11 +87,11 @@ class Desk:
         """Whether its words may be neither kept nor quoted."""
         return self.restriction(message.author) is not None or self.erased(message)
 
-    def voice(self, language: Language) -> Voice:
-        return Voice(language, self.ctx.config.command_prefix)
+    def translator(self, language: Language) -> Translator:
+        return Translator(language, self.ctx.config.command_prefix)
 
-    def channel_voice(self, channel_id: int) -> Voice:
-        return self.voice(self.ctx.settings(channel_id).language)
+    def channel_translator(self, channel_id: int) -> Translator:
+        return self.translator(self.ctx.settings(channel_id).language)
 
     def channel(self, connection: Connection, external_id: str) -> Channel:
         """The channel's row, added if need be; so only within a write."""

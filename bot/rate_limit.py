@@ -8,7 +8,7 @@ from threading import Lock
 from typing import Self
 
 
-class Allowances:
+class RateLimiter:
     """Each holder may spend a burst at once, and an empty allowance fills up in `seconds`."""
 
     def __init__(self, seconds: float) -> None:

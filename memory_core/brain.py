@@ -52,7 +52,7 @@ class Brain:
                 message = f"kind is file, tool or error, not {kind!r:.40}."
                 raise InvalidInputError("kind", "range", message)
         purpose = inputs.optional("context", context)[: sessions.MAX_CONTEXT]
-        self._ctx.db.retrying(record.record, self._ctx, kind, used, purpose)
+        self._ctx.db.retry_conflicts(record.record, self._ctx, kind, used, purpose)
 
     def recall(
         self,
@@ -114,7 +114,7 @@ class Brain:
             raise InvalidInputError("files", "range", message)
         occasion = located[0][0] if located else place.occasion
         paths = list(dict.fromkeys(path for _, path in located))
-        self._ctx.db.retrying(record.resolve, self._ctx, occasion, text, paths, said)
+        self._ctx.db.retry_conflicts(record.resolve, self._ctx, occasion, text, paths, said)
 
     def fixes(
         self,
@@ -161,5 +161,5 @@ class Brain:
         if occasion.session and access.teaches(self._ctx.viewer):
             asked = query[: sessions.MAX_CONTEXT]
             offered = suggest.volunteered(found)
-            self._ctx.db.retrying(record.asked, self._ctx, occasion, asked, offered)
+            self._ctx.db.retry_conflicts(record.asked, self._ctx, occasion, asked, offered)
         return [answer.suggestion for answer in found]

@@ -10,7 +10,7 @@ from memory_core.access import Channel, Scope
 from memory_core.config import Config
 from memory_core.errors import Cause, MemoryNotFoundError
 from memory_core.health import Health
-from memory_core.llm.fallback import Writers
+from memory_core.llm.fallback import LanguageModels
 from memory_core.model import Stored, Viewer
 from memory_core.search.engine import Engine
 from memory_core.settings import RULES, Settings
@@ -28,7 +28,7 @@ class Context:
     config: Config
     db: Database
     engine: Engine
-    writers: Writers
+    language_models: LanguageModels
     workspace_id: int
     viewer: Viewer | None
     # The queued job that this work belongs to, which a purge must not cancel.

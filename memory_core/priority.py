@@ -19,7 +19,7 @@ _LATELY_SECONDS = 1
 _in_background = ContextVar("in_background", default=False)
 
 
-class Rush:
+class Priority:
     def __init__(self) -> None:
         self._waiting, self._calm, self._alone = 0, Condition(), Lock()
         self._ended_at = self._turn_began = -float("inf")

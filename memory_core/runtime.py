@@ -3,8 +3,8 @@
 from memory_core import validation
 from memory_core.config import Config
 from memory_core.context import Context
-from memory_core.embeddings.registry import Roster
-from memory_core.llm.fallback import Writers
+from memory_core.embeddings.registry import EmbedderRegistry
+from memory_core.llm.fallback import LanguageModels
 from memory_core.model import Viewer
 from memory_core.search.engine import Engine
 from memory_core.store.admin import settings
@@ -17,14 +17,14 @@ class Runtime:
         """A server does not wait for the local model's download: it searches by words meanwhile."""
         self.config = config
         self.db = Database(config.database)
-        roster = Roster(config, wait_for_download=wait_for_download)
-        self.engine = Engine(self.db, roster, self.db.sidecar("index", config.data_dir))
-        self.writers = Writers(config)
+        embedders = EmbedderRegistry(config, wait_for_download=wait_for_download)
+        self.engine = Engine(self.db, embedders, self.db.sidecar("index", config.data_dir))
+        self.language_models = LanguageModels(config)
         self._ids: dict[str, int] = {}
 
     def close(self) -> None:
-        self.writers.close()
-        self.engine.roster.close()
+        self.language_models.close()
+        self.engine.embedders.close()
         self.db.close()
 
     def context(self, name: str, viewer: Viewer | None = None) -> Context:
@@ -33,11 +33,13 @@ class Runtime:
         if name not in self._ids:
             with self.db.read() as connection:
                 found = directory.find_workspace(connection, name)
-            self._ids[name] = found or self.db.retrying(self._create, name)
+            self._ids[name] = found or self.db.retry_conflicts(self._create, name)
         return self.context_by_id(self._ids[name], viewer)
 
     def context_by_id(self, workspace_id: int, viewer: Viewer | None = None) -> Context:
-        return Context(self.config, self.db, self.engine, self.writers, workspace_id, viewer)
+        return Context(
+            self.config, self.db, self.engine, self.language_models, workspace_id, viewer
+        )
 
     def workspaces(self) -> dict[str, Context]:
         with self.db.read() as connection:

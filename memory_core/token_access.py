@@ -19,7 +19,7 @@ PUBLIC = "public"
 
 
 @dataclass(frozen=True, slots=True)
-class Bearer:
+class TokenCaller:
     """`ctx` is bound to it. `spend` is called before each write, and raises past the rate limit."""
 
     ctx: Context
@@ -80,7 +80,7 @@ class Bearer:
     def save(self, draft: Draft, *, replaces: int | None = None) -> Saved:
         self.writing()
         placed = replace(draft, channel=self.destination(draft.channel))
-        return self.ctx.db.retrying(
+        return self.ctx.db.retry_conflicts(
             supersede.save_over, self.ctx, validation.checked(placed), replaces
         )
 
@@ -96,7 +96,9 @@ class Bearer:
         if channel is not None and (named or PUBLIC) not in places:
             raise NotAllowedError("move")
         checked = validation.checked_change(change)
-        return self.ctx.db.retrying(save.update, self.ctx, memory_id, checked, seen=if_version)
+        return self.ctx.db.retry_conflicts(
+            save.update, self.ctx, memory_id, checked, seen=if_version
+        )
 
     def audience_of(self, stored: Stored) -> str:
         """`public`, or the private channel whose readers see a memory."""

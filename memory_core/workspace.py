@@ -70,7 +70,7 @@ class Workspace:
         stored = [
             saved.memory
             for start in range(0, len(checked), _BATCH)
-            for saved in self._ctx.db.retrying(
+            for saved in self._ctx.db.retry_conflicts(
                 save.save_all, self._ctx, checked[start : start + _BATCH]
             )
         ]
@@ -110,7 +110,9 @@ class Workspace:
     def get(self, memory_id: int, *, session: str | None = None) -> Memory:
         """Open a memory, which counts as an access. In a session, that teaches the search."""
         name = inputs.session_name(session) if session else ""
-        return self._ctx.db.retrying(read.open_memory, self._ctx, _id(memory_id), name).memory
+        return self._ctx.db.retry_conflicts(
+            read.open_memory, self._ctx, _id(memory_id), name
+        ).memory
 
     def list(
         self,
@@ -158,7 +160,7 @@ class Workspace:
         if change == Change():
             raise InvalidInputError("content", "empty", "Give the new text, or a field to change.")
         checked = validation.checked_change(change)
-        return self._ctx.db.retrying(
+        return self._ctx.db.retry_conflicts(
             save.update, self._ctx, _id(memory_id), checked, seen=if_version
         ).memory
 
@@ -168,12 +170,12 @@ class Workspace:
 
     def revert(self, memory_id: int, version: int) -> Memory:
         number = validation.whole("version", version)
-        return self._ctx.db.retrying(save.revert, self._ctx, _id(memory_id), number).memory
+        return self._ctx.db.retry_conflicts(save.revert, self._ctx, _id(memory_id), number).memory
 
     def forget(self, memory_id: int, *, purge: bool = False) -> None:
         """Hide a memory, which `restore` undoes for 30 days; with `purge`, erase it for good."""
         verb = purge_memory if purge else forget.forget
-        self._ctx.db.retrying(verb, self._ctx, _id(memory_id))
+        self._ctx.db.retry_conflicts(verb, self._ctx, _id(memory_id))
 
     def restore(self, memory_id: int) -> Memory:
         """Undo a `forget`; of a memory that is not forgotten, a `replace`, `merge` or `outdate`."""
@@ -181,7 +183,7 @@ class Workspace:
             stored = self._ctx.find(connection, _id(memory_id), forgotten=True)
         gave_way = stored.memory.replaced_by is not None and not stored.forgotten_at
         verb = supersede.reinstate if gave_way else forget.restore
-        return self._ctx.db.retrying(verb, self._ctx, memory_id).memory
+        return self._ctx.db.retry_conflicts(verb, self._ctx, memory_id).memory
 
     def changed_by(self, memory_id: int) -> builtins.list[Memory]:
         """Return up to three older memories that this one may replace. It changes nothing."""
@@ -190,11 +192,13 @@ class Workspace:
 
     def replace(self, memory_id: int, by: int) -> Memory:
         """Take a memory out of search and into its successor's history. Returns the successor."""
-        return self._ctx.db.retrying(supersede.replace, self._ctx, _id(memory_id), _id(by)).memory
+        return self._ctx.db.retry_conflicts(
+            supersede.replace, self._ctx, _id(memory_id), _id(by)
+        ).memory
 
     def outdate(self, memory_id: int) -> Memory:
         """Take a memory out of search, naming no successor. It still opens by id."""
-        return self._ctx.db.retrying(supersede.outdate, self._ctx, _id(memory_id)).memory
+        return self._ctx.db.retry_conflicts(supersede.outdate, self._ctx, _id(memory_id)).memory
 
     def duplicates(
         self, *, limit: int = 100, channel: str | None = None
@@ -207,11 +211,13 @@ class Workspace:
 
     def merge(self, memory_id: int, into: int) -> Memory:
         """Replace a memory by its duplicate, which gets its tags and accesses. Returns that one."""
-        return self._ctx.db.retrying(duplicates.merge, self._ctx, _id(memory_id), _id(into)).memory
+        return self._ctx.db.retry_conflicts(
+            duplicates.merge, self._ctx, _id(memory_id), _id(into)
+        ).memory
 
     def confirm(self, memory_id: int) -> Memory:
         """Approve a proposal or a raw capture, and return the memory that now stands."""
-        return self._ctx.db.retrying(review.confirm, self._ctx, _id(memory_id)).memory
+        return self._ctx.db.retry_conflicts(review.confirm, self._ctx, _id(memory_id)).memory
 
     def summarize(
         self,
@@ -228,7 +234,7 @@ class Workspace:
         ours = extract(turns, title=title, max_words=budget, language=language).summary
         with suppress(SummaryError):
             meter = partial(quota.spend, self._ctx)
-            return self._ctx.writers.write(
+            return self._ctx.language_models.write(
                 turns, title=title, max_words=budget, language=language, meter=meter
             ).summary
         return ours
@@ -248,10 +254,10 @@ class Workspace:
 
     def configure(self, name: str, value: object, *, channel: str | None = None) -> Value:
         """Set a setting, for the workspace or one channel, and return the value as understood."""
-        return self._ctx.db.retrying(settings.change, self._ctx, str(name), value, channel)
+        return self._ctx.db.retry_conflicts(settings.change, self._ctx, str(name), value, channel)
 
     def reset(self, name: str, *, channel: str | None = None) -> Value:
-        return self._ctx.db.retrying(settings.reset, self._ctx, str(name), channel)
+        return self._ctx.db.retry_conflicts(settings.reset, self._ctx, str(name), channel)
 
     def _filters(
         self,

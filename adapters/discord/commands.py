@@ -3,7 +3,7 @@
 from typing import Any
 
 from bot.commands.catalogue import COMMANDS
-from bot.locales import Voice
+from bot.locales import Translator
 
 CHAT_INPUT, MESSAGE = 1, 3
 _STRING = 3
@@ -13,7 +13,7 @@ _LONGEST_OPTION = 6000
 
 def declarations(prefix: str) -> list[dict[str, Any]]:
     """No default permissions: the `admins` setting makes admins whom Discord knows nothing of."""
-    english, portuguese = Voice("en", prefix), Voice("pt-BR", prefix)
+    english, portuguese = Translator("en", prefix), Translator("pt-BR", prefix)
 
     def worded(field: str, key: str) -> dict[str, Any]:
         return {field: english(key), f"{field}_localizations": {"pt-BR": portuguese(key)}}

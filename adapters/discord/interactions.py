@@ -15,7 +15,7 @@ from adapters.discord import commands, messages, render
 from adapters.discord.directory import Directory, place_of
 from bot import errors, events
 from bot.dispatch import requests
-from bot.locales import Voice, language_of_locale
+from bot.locales import Translator, language_of_locale
 from bot.platform import ACK_SECONDS, Listener
 from bot.queue.codec import Packed
 from bot.replies import Form, Reply, opens_form
@@ -47,7 +47,9 @@ class Interactions:
         data: Json = dict(interaction.data or {})
         room = interaction.channel
         if not isinstance(room, discord.abc.GuildChannel | discord.Thread):
-            await self._answer(interaction, Reply(self._voice(interaction)("error.not_served")))
+            await self._answer(
+                interaction, Reply(self._translator(interaction)("error.not_served"))
+            )
             return
         self._directory.saw(interaction.user)
         pressed = interaction.message if interaction.type == InteractionType.component else None
@@ -74,7 +76,7 @@ class Interactions:
                 await interaction.response.send_modal(render.modal(form))
             else:
                 await self._answer(
-                    interaction, form or Reply(self._voice(interaction)("error.slow"))
+                    interaction, form or Reply(self._translator(interaction)("error.slow"))
                 )
         else:
             await self._hand_over(interaction, request, thinking=pressed is None)
@@ -98,7 +100,7 @@ class Interactions:
             if taken.is_set():
                 await interaction.response.defer(ephemeral=True, thinking=thinking)
             else:
-                notice = errors.not_yet(self._voice(interaction), requests.typed(request))
+                notice = errors.not_yet(self._translator(interaction), requests.typed(request))
                 await self._answer(interaction, notice)
         finally:
             self._deferring.pop(interaction.token).set()
@@ -128,9 +130,9 @@ class Interactions:
         except TimeoutError:
             return None
 
-    def _voice(self, interaction: discord.Interaction) -> Voice:
+    def _translator(self, interaction: discord.Interaction) -> Translator:
         language = language_of_locale(interaction.locale.value) or self._config.language
-        return Voice(language, self._config.command_prefix)
+        return Translator(language, self._config.command_prefix)
 
     @staticmethod
     async def _answer(interaction: discord.Interaction, reply: Reply) -> None:

@@ -19,7 +19,7 @@ from memory_core.memories import error_search, history, read, save, supersede
 from memory_core.memories.save import Saved
 from memory_core.model import Draft, Stored, is_masked
 from memory_core.store.chat import directory
-from memory_core.token_access import PUBLIC, Bearer
+from memory_core.token_access import PUBLIC, TokenCaller
 from memory_core.validation import Change
 
 _PASSAGE = 360
@@ -30,7 +30,7 @@ _NOTHING_CLOSE = "No memory is close to that. Try other words."
 _PROPOSE = "Propose the change with memory_update, or tell the user."
 
 
-def answer(call: tools.Call, caller: Bearer) -> str:
+def answer(call: tools.Call, caller: TokenCaller) -> str:
     """It blocks, so call it in a thread."""
     try:
         return _verb(call, caller)
@@ -45,12 +45,12 @@ def answer(call: tools.Call, caller: Bearer) -> str:
 
 
 @singledispatch
-def _verb(call: tools.Call, caller: Bearer) -> str:
+def _verb(call: tools.Call, caller: TokenCaller) -> str:
     raise TypeError(call.name)
 
 
 @_verb.register
-def _search(call: tools.Search, caller: Bearer) -> str:
+def _search(call: tools.Search, caller: TokenCaller) -> str:
     hits = caller.workspace.search(
         call.query,
         limit=call.limit,
@@ -67,7 +67,7 @@ def _search(call: tools.Search, caller: Bearer) -> str:
 
 
 @_verb.register
-def _save(call: tools.Save, caller: Bearer) -> str:
+def _save(call: tools.Save, caller: TokenCaller) -> str:
     # Ids start at 1, and some models send 0 for a number that they don't mean.
     old_id = validation.whole("replaces", call.replaces) if call.replaces else None
     try:
@@ -86,7 +86,7 @@ def _save(call: tools.Save, caller: Bearer) -> str:
 
 
 @_verb.register
-def _get(call: tools.Get, caller: Bearer) -> str:
+def _get(call: tools.Get, caller: TokenCaller) -> str:
     if not call.offset:
         caller.workspace.get(call.id, session=caller.teaching(call.session))
     stored = read.peek(caller.ctx, validation.whole("id", call.id))
@@ -103,7 +103,7 @@ def _get(call: tools.Get, caller: Bearer) -> str:
 
 
 @_verb.register
-def _update(call: tools.Update, caller: Bearer) -> str:
+def _update(call: tools.Update, caller: TokenCaller) -> str:
     change = Change(**call.model_dump(exclude={"id", "channel", "if_version"}))
     number = validation.whole("id", call.id)
     try:
@@ -122,7 +122,7 @@ def _update(call: tools.Update, caller: Bearer) -> str:
 
 
 @_verb.register
-def _forget(call: tools.Forget, caller: Bearer) -> str:
+def _forget(call: tools.Forget, caller: TokenCaller) -> str:
     caller.writing().forget(call.id)
     return (
         f"Forgot memory {call.id}. For 30 days, `relembra restore {call.id}` brings it back, if it "
@@ -131,19 +131,19 @@ def _forget(call: tools.Forget, caller: Bearer) -> str:
 
 
 @_verb.register
-def _brief(call: tools.Brief, caller: Bearer) -> str:
+def _brief(call: tools.Brief, caller: TokenCaller) -> str:
     return briefing.context(caller.ctx, call.query, call.token_budget).text or _NOTHING_CLOSE
 
 
 @_verb.register
-def _record(call: tools.Record, caller: Bearer) -> str:
+def _record(call: tools.Record, caller: TokenCaller) -> str:
     brain, channel = caller.writing().brain, caller.destination(call.channel)
     used = {"tool": [call.tool] if call.tool else [], "file": _relative(call.files)}
     if not any(used.values()):
         raise InvalidInputError("files", "empty", "Give the files or the tool that you used.")
 
     def together() -> None:
-        with caller.ctx.db.together():
+        with caller.ctx.db.unit_of_work():
             for kind in filter(used.get, used):
                 brain.record(
                     used[kind],
@@ -154,26 +154,26 @@ def _record(call: tools.Record, caller: Bearer) -> str:
                     channel=channel,
                 )
 
-    caller.ctx.db.retrying(together)
+    caller.ctx.db.retry_conflicts(together)
     counts = (f"{len(one)} {kind}{'s' * (len(one) > 1)}" for kind, one in used.items() if one)
     return f"Recorded {' and '.join(counts)}."
 
 
 @_verb.register
-def _recall(call: tools.Recall, caller: Bearer) -> str:
+def _recall(call: tools.Recall, caller: TokenCaller) -> str:
     found = caller.workspace.brain.recall(call.query, limit=call.limit, project=call.project)
     return _suggested(found, call.project) or "No file is likely enough for that."
 
 
 @_verb.register
-def _related(call: tools.Related, caller: Bearer) -> str:
+def _related(call: tools.Related, caller: TokenCaller) -> str:
     (path,) = _relative([call.path])
     found = caller.workspace.brain.related(path, limit=call.limit, project=call.project)
     return _suggested(found, call.project) or "No file is known to go with it."
 
 
 @_verb.register
-def _error(call: tools.Error, caller: Bearer) -> str:
+def _error(call: tools.Error, caller: TokenCaller) -> str:
     if fixes := caller.workspace.brain.fixes(call.error, limit=_FIXES, project=call.project):
         lines = [fence.fenced(fence.fix(caller.ctx, one) for one in fixes)]
     else:
@@ -203,7 +203,7 @@ def _error(call: tools.Error, caller: Bearer) -> str:
 
 
 @_verb.register
-def _resolve(call: tools.Resolve, caller: Bearer) -> str:
+def _resolve(call: tools.Resolve, caller: TokenCaller) -> str:
     brain, channel = caller.writing().brain, caller.destination(call.channel)
     brain.resolve(
         call.error,
@@ -217,13 +217,13 @@ def _resolve(call: tools.Resolve, caller: Bearer) -> str:
 
 
 @_verb.register
-def _predict(call: tools.Predict, caller: Bearer) -> str:
+def _predict(call: tools.Predict, caller: TokenCaller) -> str:
     found = caller.workspace.brain.predict(call.tool, session=call.session, project=call.project)
     return _suggested(found, call.project) or "Too little has been recorded to tell."
 
 
 @_verb.register
-def _stats(_call: tools.Stats, caller: Bearer) -> str:
+def _stats(_call: tools.Stats, caller: TokenCaller) -> str:
     stats = caller.workspace.stats()
     lines = [
         f"Memories: {stats.memories}, of which confirmed: {stats.confirmed}.",
@@ -236,12 +236,12 @@ def _stats(_call: tools.Stats, caller: Bearer) -> str:
 
 
 @_verb.register
-def _decay(_call: tools.Decay, caller: Bearer) -> str:
+def _decay(_call: tools.Decay, caller: TokenCaller) -> str:
     pruned = caller.writing().brain.decay()
     return f"Removed as faded. Files, errors and tools: {pruned.neurons}. Links: {pruned.synapses}."
 
 
-def _written(caller: Bearer, saved: Saved) -> str:
+def _written(caller: TokenCaller, saved: Saved) -> str:
     memory = saved.memory
     readers = _readers(caller.audience_of(saved.stored))
     said = {
@@ -255,7 +255,7 @@ def _written(caller: Bearer, saved: Saved) -> str:
     return " ".join(filter(None, [said, masked, _out_of_force(caller, saved.stored)]))
 
 
-def _asking(caller: Bearer, older: list[Stored]) -> list[str]:
+def _asking(caller: TokenCaller, older: list[Stored]) -> list[str]:
     """Show the older memories that a new one seems to change, and how to settle each."""
     if not older:
         return []
@@ -271,7 +271,7 @@ def _asking(caller: Bearer, older: list[Stored]) -> list[str]:
     return lines
 
 
-def _out_of_force(caller: Bearer, stored: Stored) -> str:
+def _out_of_force(caller: TokenCaller, stored: Stored) -> str:
     memory = stored.memory
     if memory.replaced_by is None:
         return ""
@@ -282,7 +282,7 @@ def _out_of_force(caller: Bearer, stored: Stored) -> str:
     return f"Memory {memory.id} no longer holds: it was replaced by #{newest.id}."
 
 
-def _audience(caller: Bearer, channel: str | None) -> str:
+def _audience(caller: TokenCaller, channel: str | None) -> str:
     if channel is None:
         return PUBLIC
     with caller.ctx.read() as connection:

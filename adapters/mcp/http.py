@@ -33,11 +33,11 @@ def create_app(public_url: str | None) -> Starlette:
 
 async def _carry_out(call: Call, request: server.Request) -> str:
     assert request.request is not None
-    bearer, headers = request.request.state.bearer, request.request.headers
+    caller, headers = request.request.state.caller, request.request.headers
     try:
         meant = unquote(headers.get(server.WORKSPACE_HEADER, ""))
-        await asyncio.to_thread(require_workspace, bearer, meant)
-        return await asyncio.to_thread(answer, call, bearer)
+        await asyncio.to_thread(require_workspace, caller, meant)
+        return await asyncio.to_thread(answer, call, caller)
     except NewerFormatError:
         raise
     except DatabaseError as error:

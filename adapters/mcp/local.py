@@ -25,12 +25,12 @@ class Local:
             from adapters.mcp.handlers import answer
             from memory_core.config import Config
             from memory_core.runtime import Runtime
-            from memory_core.token_access import Bearer
+            from memory_core.token_access import TokenCaller
 
             self._runtime = self._runtime or Runtime(Config.load())
             ctx = self._runtime.context(self._workspace)
         author = ctx.settings().default_agent
-        caller = Bearer.of(
+        caller = TokenCaller.of(
             ctx, _IDENTITY, author, channels=placed.channels, has_grants=placed.in_doubt
         )
         return answer(placed.call, caller)

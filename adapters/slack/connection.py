@@ -15,13 +15,13 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 
 from adapters.slack import render
 from adapters.slack.api import ORG_WIDE, Api, Json, SlackError
-from adapters.slack.events import Translator, access_kind
+from adapters.slack.events import EventConverter, access_kind
 from adapters.slack.mrkdwn import unescape
 from adapters.slack.socket_mode import Ack, Links
 from bot import errors
 from bot.events import AccessChanged, AnyRequest, Click, Connected
 from bot.events import Event as Heard
-from bot.locales import Voice
+from bot.locales import Translator
 from bot.platform import ACK_SECONDS, CLOSING_SECONDS, Listener, PlatformError
 from bot.replies import Form, Reply, Target, opens_form
 from memory_core.config import Config
@@ -38,11 +38,11 @@ class Connection:
         self,
         config: Config,
         api: Api,
-        translator: Translator,
+        converter: EventConverter,
         listener: Listener,
         send: Callable[[Reply, Target], object],
     ) -> None:
-        self._config, self._api, self._translate = config, api, translator
+        self._config, self._api, self._translate = config, api, converter
         self._listener, self._send = listener, send
         # Events keep their order in one thread. Commands must not wait behind them, nor a form
         # behind commands.
@@ -150,7 +150,7 @@ class Connection:
 
         def overdue() -> None:
             if first.acquire(blocking=False):
-                say, typed = self._voice(body["user_id"]), unescape(body.get("text") or "")
+                say, typed = self._translator(body["user_id"]), unescape(body.get("text") or "")
                 notice = errors.not_yet(say, typed)
                 ack(render.messages(notice, most=1)[0])
 
@@ -199,7 +199,7 @@ class Connection:
 
         pending, placeholder = self._forms.submit(prepare), None
         if not wait([pending], _FORM_SECONDS).done:
-            view = render.notice("Relembra", self._voice(body["user"]["id"])("form.loading"))
+            view = render.notice("Relembra", self._translator(body["user"]["id"])("form.loading"))
             placeholder = self._api.call("views.open", trigger_id=body["trigger_id"], view=view)
         click, form = pending.result()
         view = (
@@ -214,9 +214,9 @@ class Connection:
         else:
             self._send(form, Target(click.place, click.responder, click.author.id))
 
-    def _voice(self, user: str) -> Voice:
+    def _translator(self, user: str) -> Translator:
         language = self._translate.language(user) or self._config.language
-        return Voice(language, self._config.command_prefix)
+        return Translator(language, self._config.command_prefix)
 
     def _note_connections(self, count: int) -> None:
         """Two are normal for a moment, while Slack renews a link."""

@@ -38,7 +38,7 @@ class Responder(Packed):
     own: bool = False
 
 
-class Translator:
+class EventConverter:
     def __init__(self, api: Api, directory: Directory, reader: Reader, prefix: str) -> None:
         self._api, self.directory, self._reader = api, directory, reader
         self._prefix = f"/{prefix}-"

@@ -18,7 +18,7 @@ from adapters.slack import backfill, render
 from adapters.slack.api import Api, Json, SlackError
 from adapters.slack.connection import Connection
 from adapters.slack.directory import Directory
-from adapters.slack.events import Responder, Translator
+from adapters.slack.events import EventConverter, Responder
 from adapters.slack.messages import Reader, moment, timestamp
 from bot.events import Message, Place
 from bot.platform import Access, ChannelInfo, Listener, Page, Readers
@@ -62,7 +62,7 @@ class SlackPlatform:
         self._config, self._api = config, Api(config)
         self._directory = Directory(self._api)
         self._reader = Reader(self._api, self._directory)
-        self.translator = Translator(
+        self.converter = EventConverter(
             self._api, self._directory, self._reader, config.command_prefix
         )
         # The pages of private replies that are out, so that a second try goes on from there.
@@ -76,7 +76,7 @@ class SlackPlatform:
                 self.ready = True
             on_state(state)
 
-        Connection(self._config, self._api, self.translator, listener, self.send).run(stop, note)
+        Connection(self._config, self._api, self.converter, listener, self.send).run(stop, note)
 
     def stand_by(self, stop: Event) -> None:
         """The Web API needs no socket."""

@@ -6,7 +6,7 @@ from adapters.slack.api import ORG_WIDE, Api, Json, SlackError
 from adapters.slack.directory import Directory
 from adapters.slack.events import SUBSCRIBED
 from bot.commands.catalogue import COMMANDS
-from bot.locales import Voice
+from bot.locales import Translator
 from bot.platform import Finding
 from memory_core.config import Config
 
@@ -23,7 +23,7 @@ _NETWORK = "Check this machine's network, and slack_api_url."
 
 
 def manifest(config: Config) -> Json:
-    say = Voice(config.language, config.command_prefix)
+    say = Translator(config.language, config.command_prefix)
     commands = [
         {
             "command": say.command(spec.name),

@@ -26,7 +26,7 @@ def chat(runtime: Runtime, workspace: str, *, demo: bool) -> None:
             # A download's progress bar belongs before the prompt, not across it.
             with suppress(EmbeddingError):
                 if ctx.settings().embedding_model == "local" and not local.is_downloaded():
-                    ctx.engine.roster.embed("local", ["relembra"])
+                    ctx.engine.embedders.embed("local", ["relembra"])
             _converse(runtime, session, screen, skip_pauses=demo)
             return
         forget.expire(ctx, datetime.now(UTC))

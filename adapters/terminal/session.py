@@ -16,7 +16,7 @@ from bot import errors
 from bot.bot import Bot
 from bot.errors import UsageError
 from bot.events import Author, Click, Command, FormSubmitted, Message, Place
-from bot.locales import Voice
+from bot.locales import Translator
 from bot.replies import Form, Target, opens_form
 from bot.worker.pool import Worker
 from memory_core import validation
@@ -67,11 +67,11 @@ class Session:
         return f"{self.speaker} #{self.place.channel}{thread}> "
 
     @property
-    def say(self) -> Voice:
+    def say(self) -> Translator:
         config = self._ctx.config
         with suppress(DatabaseError):
-            return Voice(self._ctx.settings().language, config.command_prefix)
-        return Voice(config.language, config.command_prefix)
+            return Translator(self._ctx.settings().language, config.command_prefix)
+        return Translator(config.language, config.command_prefix)
 
     def keep_time(self) -> None:
         """Let pauses run out, and models answer, while the prompt waits."""
@@ -135,7 +135,7 @@ class Session:
             sent_at=datetime.now(UTC),
             to_bot=_MENTION.sub("", text, count=1).strip() if _MENTION.search(text) else None,
         )
-        with self._ctx.db.together():
+        with self._ctx.db.unit_of_work():
             self.platform.post(message)
             self.bot.handle(message)
 

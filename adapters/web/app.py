@@ -25,7 +25,7 @@ from adapters.web.metrics import Metrics, Stopwatch
 from adapters.web.tasks import Tasks
 from bot.outside.console_auth import Reception
 from bot.outside.token_auth import Gate, Platforms
-from bot.rate_limit import Allowances
+from bot.rate_limit import RateLimiter
 from memory_core.runtime import Runtime
 from memory_core.transfer.formats import Format
 
@@ -55,7 +55,7 @@ def create_app(
     app.state.tasks = Tasks(runtime)
     app.state.formats = formats
     app.add_middleware(Guard, gate=Gate(runtime, platforms))
-    reception = Reception(runtime, platforms, Allowances.for_people())
+    reception = Reception(runtime, platforms, RateLimiter.for_people())
     app.add_middleware(console.Fork, console=console.create(reception, formats))
     checked = partial(check, runtime, states, troubles)
     metrics = Metrics(runtime, checked)

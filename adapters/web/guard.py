@@ -15,7 +15,7 @@ from adapters.web import bodies, problems
 from bot.outside.token_auth import Gate, require_operator
 from memory_core.errors import RelembraError
 from memory_core.locations import is_loopback
-from memory_core.token_access import Bearer
+from memory_core.token_access import TokenCaller
 
 METRICS = "/metrics"
 
@@ -26,7 +26,7 @@ _FORWARDING = ("forwarded", "via", "x-forwarded-", "x-real-ip")
 
 
 class Guard:
-    """What it admits has its `Bearer` in `request.state.bearer`."""
+    """What it admits has its `TokenCaller` in `request.state.caller`."""
 
     def __init__(self, app: ASGIApp, gate: Gate) -> None:
         self._app, self._gate = app, gate
@@ -38,19 +38,19 @@ class Guard:
         scheme, _, secret = Headers(scope=scope).get("authorization", "").partition(" ")
         try:
             presented = secret.strip() if scheme.lower() == "bearer" else ""
-            bearer = await run_in_threadpool(self._admit, scope["path"], presented)
-            counting = bodies.limited(scope, receive, *_limit(scope, bearer))
+            caller = await run_in_threadpool(self._admit, scope["path"], presented)
+            counting = bodies.limited(scope, receive, *_limit(scope, caller))
         except (RelembraError, HTTPException) as error:
             await problems.respond(None, error)(scope, receive, send)
             return
-        scope["state"] = {**scope.get("state", {}), "bearer": bearer}
+        scope["state"] = {**scope.get("state", {}), "caller": caller}
         await self._app(scope, counting, send)
 
-    def _admit(self, path: str, secret: str) -> Bearer:
-        bearer = self._gate.admit(secret)
+    def _admit(self, path: str, secret: str) -> TokenCaller:
+        caller = self._gate.admit(secret)
         if path == METRICS:
-            require_operator(bearer)
-        return bearer
+            require_operator(caller)
+        return caller
 
 
 def _is_open(scope: Scope) -> bool:
@@ -66,11 +66,11 @@ def _is_from_here(scope: Scope) -> bool:
     return False
 
 
-def _limit(scope: Scope, bearer: Bearer) -> tuple[int, str]:
+def _limit(scope: Scope, caller: TokenCaller) -> tuple[int, str]:
     if scope["path"] != _UPLOAD:
         limit = bodies.MAX_BODY
         return limit, f"Too long: the limit for a request body is {limit:,} bytes."
-    limit = bearer.ctx.config.import_max_bytes
+    limit = caller.ctx.config.import_max_bytes
     return limit, (
         f"Too long: the limit for an import is {limit:,} bytes. Send it as a ZIP, or ask "
         "the operator to raise import_max_bytes or to run `relembra import`."
@@ -79,9 +79,9 @@ def _limit(scope: Scope, bearer: Bearer) -> tuple[int, str]:
 
 async def _admitted(
     request: Request, _described: Annotated[object, Depends(HTTPBearer(auto_error=False))]
-) -> Bearer:
-    bearer: Bearer = request.state.bearer
-    return bearer
+) -> TokenCaller:
+    caller: TokenCaller = request.state.caller
+    return caller
 
 
-Caller = Annotated[Bearer, Depends(_admitted)]
+Caller = Annotated[TokenCaller, Depends(_admitted)]

@@ -12,7 +12,7 @@ from uuid import uuid4
 from bot.bot import Bot
 from bot.capture import transcript
 from bot.events import Click, Event, Message, MessagesDeleted, Place, ThreadDeleted
-from bot.installation import Desk, Routes
+from bot.installation import Installation, Routes
 from bot.outside import task_replies, tasks
 from bot.outside.task_replies import BotReply
 from bot.outside.tasks import NAME
@@ -27,7 +27,7 @@ from memory_core.runtime import Runtime
 from memory_core.store.chat import directory
 from memory_core.store.database import Database
 from memory_core.store.queue import jobs, leases
-from memory_core.token_access import Bearer
+from memory_core.token_access import TokenCaller
 
 MAX_URL = 500
 _MAX_REPLIES = 100
@@ -128,8 +128,8 @@ class Tasks:
         # A lease keeps replicas apart, and this spares a process's own threads the polling.
         self._turns: dict[int, Lock] = defaultdict(Lock)
 
-    def hear(self, caller: Bearer, ref: str | None, post: Post) -> list[BotReply]:
-        channel = self._runtime.db.retrying(tasks.channel_for, caller, ref)
+    def hear(self, caller: TokenCaller, ref: str | None, post: Post) -> list[BotReply]:
+        channel = self._runtime.db.retry_conflicts(tasks.channel_for, caller, ref)
         to_bot = _MENTION.search(post.text) and post.title is None
         message = Message(
             place=Place(str(caller.ctx.workspace_id), channel.external_id, post.task),
@@ -146,9 +146,9 @@ class Tasks:
             return task_replies.repeat(caller.ctx, channel, message)
         return said
 
-    def delete(self, caller: Bearer, ref: str | None, task: str, message_id: str) -> None:
+    def delete(self, caller: TokenCaller, ref: str | None, task: str, message_id: str) -> None:
         """With the task's own id, its comments go too."""
-        channel = self._runtime.db.retrying(tasks.channel_for, caller, ref)
+        channel = self._runtime.db.retry_conflicts(tasks.channel_for, caller, ref)
         ctx = self._runtime.context_by_id(caller.ctx.workspace_id)
         place = Place(str(ctx.workspace_id), channel.external_id, task)
         whole = [ThreadDeleted(place=place)] if message_id == task else []
@@ -157,9 +157,9 @@ class Tasks:
         )
 
     def answer(
-        self, caller: Bearer, ref: str, task: str, offer_id: int, accept: bool, author: str
+        self, caller: TokenCaller, ref: str, task: str, offer_id: int, accept: bool, author: str
     ) -> list[BotReply]:
-        channel = self._runtime.db.retrying(tasks.channel_of_offer, caller, ref)
+        channel = self._runtime.db.retry_conflicts(tasks.channel_of_offer, caller, ref)
         click = Click(
             id=uuid4().hex,
             place=Place(str(caller.ctx.workspace_id), channel.external_id, task),
@@ -175,23 +175,23 @@ class Tasks:
         """None if it is no news."""
         platform = TaskPlatform(self._runtime, answering)
         bot = Bot(self._runtime, platform, route=f"{NAME}/{channel.id}")
-        desk = Desk(ctx, platform, str(ctx.workspace_id), bot.routes, bot.wake)
+        installation = Installation(ctx, platform, str(ctx.workspace_id), bot.routes, bot.wake)
 
         def queue() -> bool:
-            with ctx.db.together():
+            with ctx.db.unit_of_work():
                 noted = [
                     tasks.note(ctx, channel, e) if isinstance(e, Message) else e for e in events
                 ]
                 if news := [event for event in noted if event]:
                     task_replies.drop(ctx, channel, answering)
-                    inbox.queue(desk, *news)
+                    inbox.queue(installation, *news)
             return bool(news)
 
         with self._turns[channel.id], leases.turn(ctx.db, bot.routes.main, jobs.LEASE) as renew:
-            is_news = ctx.db.retrying(queue)
+            is_news = ctx.db.retry_conflicts(queue)
             Worker(bot).drain(skip_pauses=True, slow=False, after_each=renew)
             # Retries, and what waits on a model or for tomorrow.
-            ctx.db.patiently(_leave_to_workers, ctx.db, bot.routes)
+            ctx.db.retry_outages(_leave_to_workers, ctx.db, bot.routes)
         return list(platform.said) if is_news else None
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 from bot.capture import edits, floods, noise
 from bot.capture.edits import text_of
 from bot.events import Message
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.platform import PlatformError
 from bot.queue import codec
 from memory_core import validation
@@ -44,23 +44,27 @@ class Reaction:
 
 
 def consider(
-    desk: Desk, connection: Connection, message: Message, row: Seen, settings: Settings
+    installation: Installation,
+    connection: Connection,
+    message: Message,
+    row: Seen,
+    settings: Settings,
 ) -> None:
     """Have a message captured once it has stopped changing. Each edit starts the wait anew."""
-    follows = existing(desk.ctx, connection, row.channel_id, message.id) is not None
+    follows = existing(installation.ctx, connection, row.channel_id, message.id) is not None
     opens_post = message.post_title is not None and settings.auto_capture_tasks
     if not (follows or row.from_agent or opens_post) or row.outcome == forget.EXPIRED:
         return
     # What was made of it has become someone else's, or has moved on to later posts.
     if not follows and row.outcome in ("captured", "routine"):
         return
-    if not follows and (refusal := refusal_of(desk, message, row, settings)):
+    if not follows and (refusal := refusal_of(installation, message, row, settings)):
         threads.amend(connection, row.channel_id, message.id, outcome=refusal)
         return
-    if _held_back(desk, connection, message, row.channel_id, follows=follows):
+    if _held_back(installation, connection, message, row.channel_id, follows=follows):
         return
     wait = SETTLE_WHILE_STREAMING if message.streaming else SETTLE
-    desk.enqueue(
+    installation.enqueue(
         "capture",
         f"{message.place.channel}:{message.id}",
         codec.dump_event(message),
@@ -72,34 +76,34 @@ def consider(
     )
 
 
-def settle(desk: Desk, job: Job) -> None:
+def settle(installation: Installation, job: Job) -> None:
     message = codec.load(Message, job.payload["event"])
-    channel = desk.known_channel(message.place.channel)
+    channel = installation.known_channel(message.place.channel)
     if channel is None:
         return
     if message.streaming:
-        fetched = desk.platform.message(message.place, message.id)
+        fetched = installation.platform.message(message.place, message.id)
         if fetched is None:
             return
         message = codec.redacted(fetched)
-    with desk.ctx.read() as connection:
+    with installation.ctx.read() as connection:
         row = threads.seen(connection, channel.id, message.id)
-        follows = existing(desk.ctx, connection, channel.id, message.id) is not None
-    if row is None or row.gone or floods.holds_back(desk, job, message, channel, row):
+        follows = existing(installation.ctx, connection, channel.id, message.id) is not None
+    if row is None or row.gone or floods.holds_back(installation, job, message, channel, row):
         return
-    verdict = None if follows else verdict_on(desk, channel, message, row)
-    opening = None if follows or verdict else _opening(desk, channel, message)
-    desk.ctx.engine.rush.stand_aside()
-    with desk.ctx.write() as connection:
-        if _held_back(desk, connection, message, channel.id, follows=follows):
+    verdict = None if follows else verdict_on(installation, channel, message, row)
+    opening = None if follows or verdict else _opening(installation, channel, message)
+    installation.ctx.engine.priority.stand_aside()
+    with installation.ctx.write() as connection:
+        if _held_back(installation, connection, message, channel.id, follows=follows):
             return
-        if opening and not desk.withholds(opening):
-            keep(desk, connection, channel, opening, is_task=True)
+        if opening and not installation.withholds(opening):
+            keep(installation, connection, channel, opening, is_task=True)
         is_task = message.post_title is not None
-        outcome = verdict or keep(desk, connection, channel, message, is_task=is_task)
+        outcome = verdict or keep(installation, connection, channel, message, is_task=is_task)
         threads.amend(connection, channel.id, message.id, outcome=outcome)
         if outcome == "captured" and not follows:
-            floods.watch(desk, connection, message, channel, row)
+            floods.watch(installation, connection, message, channel, row)
 
 
 def existing(
@@ -131,8 +135,10 @@ def reaction_to(ctx: Context, stored: Stored) -> Reaction:
     return Reaction(False, None)
 
 
-def refusal_of(desk: Desk, message: Message, row: Seen, settings: Settings) -> Outcome | None:
-    if desk.is_listed(message.author, settings.ignored_agents):
+def refusal_of(
+    installation: Installation, message: Message, row: Seen, settings: Settings
+) -> Outcome | None:
+    if installation.is_listed(message.author, settings.ignored_agents):
         return "ignored"
     plugin = message.author.kind == "plugin"
     wanted = settings.auto_capture_plugins if plugin else settings.auto_capture_comments
@@ -140,12 +146,17 @@ def refusal_of(desk: Desk, message: Message, row: Seen, settings: Settings) -> O
 
 
 def _held_back(
-    desk: Desk, connection: Connection, message: Message, channel_id: int, *, follows: bool
+    installation: Installation,
+    connection: Connection,
+    message: Message,
+    channel_id: int,
+    *,
+    follows: bool,
 ) -> bool:
     """Say whether the author's words may not be kept, and note why. A pause only delays them."""
-    if desk.erased(message):
+    if installation.erased(message):
         return True
-    kind = desk.restriction(message.author)
+    kind = installation.restriction(message.author)
     if kind in (None, "paused"):
         return False
     if not follows:
@@ -153,70 +164,85 @@ def _held_back(
     return True
 
 
-def verdict_on(desk: Desk, channel: Channel, message: Message, row: Seen) -> Outcome | None:
+def verdict_on(
+    installation: Installation, channel: Channel, message: Message, row: Seen
+) -> Outcome | None:
     """Why the message is not worth keeping, if it isn't."""
     text = text_of(message)
     if message.streaming:
         return "streaming"
-    if len(text) < desk.ctx.settings(channel.id).auto_capture_min_len:
+    if len(text) < installation.ctx.settings(channel.id).auto_capture_min_len:
         return "short"
     if not row.from_agent:
         return None
     if noise.is_status(text):
         return "status"
-    with desk.ctx.read() as connection:
-        if series.continued_by(desk.ctx, connection, row, text, in_thread=is_reply(message)):
+    with installation.ctx.read() as connection:
+        if series.continued_by(
+            installation.ctx, connection, row, text, in_thread=is_reply(message)
+        ):
             return None
         # A summary that was made while this message settled repeats it, not the other way round.
         derived = provenance.drawing_on(connection, channel.id, [message.id])
-    ctx = _as_author(desk, channel, message)
+    ctx = _as_author(installation, channel, message)
     near = read.search_words(ctx, text[: validation.MAX_QUERY], Filters(), limit=_ECHO_CANDIDATES)
     remembered = [stored.memory.content for stored in near if stored.memory.id not in derived]
     return "echo" if noise.is_echo(text, remembered) else None
 
 
-def wants_opening(desk: Desk, channel: Channel, message: Message) -> bool:
+def wants_opening(installation: Installation, channel: Channel, message: Message) -> bool:
     """Whether it is a reply in a thread whose first message has yet to be kept."""
     root = message.place.thread
-    if root is None or root == message.id or not desk.ctx.settings(channel.id).auto_capture_tasks:
+    if (
+        root is None
+        or root == message.id
+        or not installation.ctx.settings(channel.id).auto_capture_tasks
+    ):
         return False
-    with desk.ctx.read() as connection:
+    with installation.ctx.read() as connection:
         row = threads.seen(connection, channel.id, root)
-        if existing(desk.ctx, connection, channel.id, root):
+        if existing(installation.ctx, connection, channel.id, root):
             return False
     return not (row and (row.gone or row.from_agent or row.outcome == forget.EXPIRED))
 
 
-def fit_to_open(desk: Desk, channel: Channel, opening: Message) -> bool:
-    settings = desk.ctx.settings(channel.id)
-    ignored = desk.is_listed(opening.author, settings.ignored_agents)
+def fit_to_open(installation: Installation, channel: Channel, opening: Message) -> bool:
+    settings = installation.ctx.settings(channel.id)
+    ignored = installation.is_listed(opening.author, settings.ignored_agents)
     short = len(text_of(opening)) < settings.auto_capture_min_len
     return opening.to_bot is None and not (ignored or short)
 
 
-def _opening(desk: Desk, channel: Channel, message: Message) -> Message | None:
+def _opening(installation: Installation, channel: Channel, message: Message) -> Message | None:
     root = message.place.thread
-    if root is None or not wants_opening(desk, channel, message):
+    if root is None or not wants_opening(installation, channel, message):
         return None
     try:
-        fetched = desk.platform.message(message.place, root)
+        fetched = installation.platform.message(message.place, root)
     except PlatformError as error:
         if not error.permanent:
             raise
         return None
-    return codec.redacted(fetched) if fetched and fit_to_open(desk, channel, fetched) else None
+    return (
+        codec.redacted(fetched) if fetched and fit_to_open(installation, channel, fetched) else None
+    )
 
 
 def keep(
-    desk: Desk, connection: Connection, channel: Channel, message: Message, *, is_task: bool
+    installation: Installation,
+    connection: Connection,
+    channel: Channel,
+    message: Message,
+    *,
+    is_task: bool,
 ) -> Outcome | None:
-    ctx, text = _as_author(desk, channel, message), text_of(message)
+    ctx, text = _as_author(installation, channel, message), text_of(message)
     row = threads.seen(connection, channel.id, message.id)
     if (row and row.gone) or not text:
         return None
     if existing(ctx, connection, channel.id, message.id):
         if not (row and is_older(message, row)):
-            edits.on_edit(desk, channel, message)
+            edits.on_edit(installation, channel, message)
         return "routine" if row and row.outcome == "routine" else "captured"
     earlier = row and series.continued_by(ctx, connection, row, text, in_thread=is_reply(message))
     if row and earlier and not is_task:
@@ -243,7 +269,9 @@ def keep(
     return "captured"
 
 
-def _as_author(desk: Desk, channel: Channel, message: Message) -> Context:
+def _as_author(installation: Installation, channel: Channel, message: Message) -> Context:
     """Whoever wrote it, a capture is nobody's considered word: it has an agent's standing."""
     author = message.author
-    return desk.ctx.seen_by(Viewer(desk.ref(author.id), "agent", [channel.ref], name=author.name))
+    return installation.ctx.seen_by(
+        Viewer(installation.ref(author.id), "agent", [channel.ref], name=author.name)
+    )

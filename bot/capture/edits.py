@@ -2,7 +2,7 @@
 
 from bot.capture import retractions
 from bot.events import Message
-from bot.installation import Desk
+from bot.installation import Installation
 from memory_core import validation
 from memory_core.access import Channel
 from memory_core.authorship import history, messages
@@ -19,14 +19,21 @@ def text_of(message: Message) -> str:
     return message.text.strip() or (message.post_title or "")
 
 
-def on_edit(desk: Desk, channel: Channel, message: Message, *, vouched: bool = False) -> None:
+def on_edit(
+    installation: Installation, channel: Channel, message: Message, *, vouched: bool = False
+) -> None:
     """Of someone whose words may not be kept, an edit only takes words out."""
-    kept = not desk.erased(message) and desk.restriction(message.author) in (None, "paused")
-    author = Viewer(desk.ref(message.author.id), "agent", [channel.ref], name=message.author.name)
-    with desk.ctx.write() as connection:
-        ctx = desk.ctx.seen_by(author)
+    kept = not installation.erased(message) and installation.restriction(message.author) in (
+        None,
+        "paused",
+    )
+    author = Viewer(
+        installation.ref(message.author.id), "agent", [channel.ref], name=message.author.name
+    )
+    with installation.ctx.write() as connection:
+        ctx = installation.ctx.seen_by(author)
         done = follow(ctx, connection, channel.id, message, kept=kept, vouched=vouched)
-        retractions.follow_up(desk, channel, done, edited=True)
+        retractions.follow_up(installation, channel, done, edited=True)
 
 
 def follow(

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from bot import alerts
 from bot.events import Message
-from bot.installation import Desk, Routes
-from bot.locales import Voice
+from bot.installation import Installation, Routes
+from bot.locales import Translator
 from bot.queue import outbox
 from bot.replies import Button, Reply, Target
 from memory_core.access import Channel
@@ -23,23 +23,29 @@ _BY_TOKEN = "rest"
 
 
 def watch(
-    desk: Desk, connection: Connection, message: Message, channel: Channel, row: Seen
+    installation: Installation,
+    connection: Connection,
+    message: Message,
+    channel: Channel,
+    row: Seen,
 ) -> None:
     """After a capture. It goes by when messages were sent, so catching up on a day is no flood."""
-    limit, actor_id = desk.ctx.settings().flood_limit, row.actor_id
-    if not (limit and actor_id and row.from_agent) or desk.platform.name == _BY_TOKEN:
+    limit, actor_id = installation.ctx.settings().flood_limit, row.actor_id
+    if not (limit and actor_id and row.from_agent) or installation.platform.name == _BY_TOKEN:
         return
-    start, identity = row.sent_at - _WINDOW, desk.ref(message.author.id)
+    start, identity = row.sent_at - _WINDOW, installation.ref(message.author.id)
     if jobs.captured_between(connection, actor_id, start, row.sent_at) <= limit:
         return
     # An admin has accepted what it posted before they resumed it.
-    start = max(start, jobs.resumed_at(connection, desk.ctx.workspace_id, identity) or start)
+    start = max(
+        start, jobs.resumed_at(connection, installation.ctx.workspace_id, identity) or start
+    )
     count = jobs.captured_between(connection, actor_id, start, row.sent_at)
-    if count <= limit or desk.restriction(message.author):
+    if count <= limit or installation.restriction(message.author):
         return
-    blocks.pause(desk.as_itself(channel), connection, actor_id, identity)
+    blocks.pause(installation.as_itself(channel), connection, actor_id, identity)
 
-    def question(say: Voice, name: str) -> Reply:
+    def question(say: Translator, name: str) -> Reply:
         buttons = (
             Button(say("button.resume"), f"unblock:{actor_id}", "primary"),
             Button(say("button.block"), f"block:{actor_id}:{int(start.timestamp())}", "danger"),
@@ -50,22 +56,24 @@ def watch(
     cause = f"flood:{message.place.channel}:{message.id}"
     # A webhook takes any name, so one that it has in a private channel stays there.
     known_as = identity if channel.is_private else message.author.name
-    if not alerts.tell_admins(desk.ctx, cause, lambda say: question(say, known_as)):
-        reply = question(desk.channel_voice(channel.id), message.author.name)
-        outbox.post(desk, cause, reply, Target(message.place))
+    if not alerts.tell_admins(installation.ctx, cause, lambda say: question(say, known_as)):
+        reply = question(installation.channel_translator(channel.id), message.author.name)
+        outbox.post(installation, cause, reply, Target(message.place))
 
 
-def holds_back(desk: Desk, job: Job, message: Message, channel: Channel, row: Seen) -> bool:
+def holds_back(
+    installation: Installation, job: Job, message: Message, channel: Channel, row: Seen
+) -> bool:
     """Say whether a capture's job is to end here. If its author is paused, it waits as another."""
     if job.payload.get("held"):
         return row.edited_at is not None and (message.edited_at or row.sent_at) < row.edited_at
-    if row.actor_id is None or desk.restriction(message.author) != "paused":
+    if row.actor_id is None or installation.restriction(message.author) != "paused":
         return False
-    with desk.ctx.write() as connection:
+    with installation.ctx.write() as connection:
         # Had it been resumed in this very moment, it would wait for nobody.
-        if desk.restriction(message.author) == "paused":
-            desk = replace(desk, routes=Routes(jobs.held_route(row.actor_id)))
-        desk.enqueue(
+        if installation.restriction(message.author) == "paused":
+            installation = replace(installation, routes=Routes(jobs.held_route(row.actor_id)))
+        installation.enqueue(
             job.kind,
             f"held:{message.place.channel}:{message.id}",
             job.payload | {"held": True},

@@ -6,7 +6,7 @@ from datetime import timedelta
 from bot.calls import is_agent
 from bot.capture import capture, noise
 from bot.events import Message
-from bot.installation import Desk
+from bot.installation import Installation
 from memory_core.access import Channel
 from memory_core.hebbian.learn import mentions
 from memory_core.memories import save
@@ -21,9 +21,13 @@ _DISORDER = timedelta(seconds=5)
 
 
 def thread_for(
-    desk: Desk, connection: Connection, channel: Channel, message: Message, known: Seen | None
+    installation: Installation,
+    connection: Connection,
+    channel: Channel,
+    message: Message,
+    known: Seen | None,
 ) -> Thread:
-    workspace_id, name = desk.ctx.workspace_id, message.place.thread
+    workspace_id, name = installation.ctx.workspace_id, message.place.thread
     if name is None:
         if known and known.thread_id:
             return threads.by_id(connection, known.thread_id)
@@ -34,10 +38,10 @@ def thread_for(
     if root and root.thread_id != thread.id and not root.gone:
         # It looked like unthreaded talk until this first reply.
         threads.amend(connection, channel.id, name, thread_id=thread.id)
-        if own := capture.existing(desk.ctx, connection, channel.id, name):
-            save.touch(desk.ctx, connection, own.memory.id, thread_id=thread.id, position=0)
+        if own := capture.existing(installation.ctx, connection, channel.id, name):
+            save.touch(installation.ctx, connection, own.memory.id, thread_id=thread.id, position=0)
             mentions.notice(
-                desk.ctx,
+                installation.ctx,
                 connection,
                 replace(own, thread_id=thread.id, memory=replace(own.memory, thread=name)),
             )
@@ -45,19 +49,19 @@ def thread_for(
 
 
 def note(
-    desk: Desk,
+    installation: Installation,
     connection: Connection,
     message: Message,
     thread: Thread,
     settings: Settings,
     known: Seen | None,
 ) -> Seen:
-    from_agent = is_agent(desk, message.author, settings)
+    from_agent = is_agent(installation, message.author, settings)
     row = Seen(
         channel_id=thread.channel_id,
         external_id=message.id,
         thread_id=thread.id,
-        actor_id=desk.actor(connection, message.author),
+        actor_id=installation.actor(connection, message.author),
         sent_at=message.sent_at,
         edited_at=message.edited_at,
         length=len(message.text),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from bot.events import Place
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.queue import outbox
 from bot.replies import Reply, Target
 from memory_core.access import Channel
@@ -15,32 +15,44 @@ from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import NewJob
 
 
-def follow_up(desk: Desk, channel: Channel, done: Retracted, *, edited: bool) -> None:
+def follow_up(
+    installation: Installation, channel: Channel, done: Retracted, *, edited: bool
+) -> None:
     """After a message was edited or deleted. The notice holds none of anyone's words."""
-    refresh(desk.ctx, done.summaries, desk)
-    say, target = desk.channel_voice(channel.id), Target(Place(desk.server, channel.external_id))
+    refresh(installation.ctx, done.summaries, installation)
+    say, target = (
+        installation.channel_translator(channel.id),
+        Target(Place(installation.server, channel.external_id)),
+    )
     for copy in done.copies:
         memory = copy.memory
-        with desk.ctx.read() as connection:
+        with installation.ctx.read() as connection:
             sharer = directory.name_of(connection, copy.actor_id)
         cause = say("words.edited" if edited else "words.deleted", name=sharer, copy=memory.id)
         effect = say("words.copy_changed" if memory.id in done.left else "words.copy_gone")
         if not copy.forgotten_at and channel.state == "live":
             reply = Reply(f"{cause} {effect}")
-            outbox.post(desk, f"retracted:{memory.id}:{memory.version}", reply, target)
+            outbox.post(installation, f"retracted:{memory.id}:{memory.version}", reply, target)
 
 
-def refresh(ctx: Context, summaries: Iterable[Stored], desk: Desk | None = None) -> None:
-    """Have summaries made anew from their threads. `desk` is where it was asked, if in a chat."""
+def refresh(
+    ctx: Context, summaries: Iterable[Stored], installation: Installation | None = None
+) -> None:
+    """Have summaries remade from their threads. `installation` is the chat that asked, if any."""
     with ctx.write() as connection:
         for stored in summaries:
             channel = directory.channel_by_id(connection, stored.channel_id)
             if channel is None or channel.state != "live":
                 continue
             job = _job(ctx, channel, stored.memory.id)
-            if desk and (job.route, channel.server) == (desk.platform.name, desk.server):
-                job = desk.job(job.kind, str(stored.memory.id), job.payload, channel_id=channel.id)
-                ctx.db.after_commit(desk.wake)
+            if installation and (job.route, channel.server) == (
+                installation.platform.name,
+                installation.server,
+            ):
+                job = installation.job(
+                    job.kind, str(stored.memory.id), job.payload, channel_id=channel.id
+                )
+                ctx.db.after_commit(installation.wake)
             jobs.enqueue(connection, ctx.workspace_id, job, again=True)
 
 

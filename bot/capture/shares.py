@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bot.capture import retractions
 from bot.events import Message, Place, Share, Unread
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.platform import PlatformError, Readers
 from bot.queue import codec
 from memory_core.access import Channel
@@ -45,18 +45,18 @@ def is_shared(message_id: str) -> bool:
     return _origin(message_id) is not None
 
 
-def expand(desk: Desk, said: Sequence[Message]) -> list[Message]:
+def expand(installation: Installation, said: Sequence[Message]) -> list[Message]:
     """Put after each message those that it shares. One that may not be read joins its `unread`.
 
     It asks the platform, so call it before writing.
     """
     if not any(message.shares for message in said):
         return list(said)
-    reader = _Reader(desk, said[0].place, {message.id for message in said})
+    reader = _Reader(installation, said[0].place, {message.id for message in said})
     return [one for message in said for one in reader.expand(message)]
 
 
-def stands(desk: Desk, connection: Connection, message: Message) -> bool:
+def stands(installation: Installation, connection: Connection, message: Message) -> bool:
     """False for a shared message whose original, or the message that shared it, is deleted."""
     if (origin := _origin(message.id)) is None:
         return True
@@ -64,68 +64,74 @@ def stands(desk: Desk, connection: Connection, message: Message) -> bool:
     return not any(
         threads.gone_among(connection, channel.id, [message_id])
         for name, message_id in ends
-        if (channel := desk.known_channel(name))
+        if (channel := installation.known_channel(name))
     )
 
 
-def on_deleted(desk: Desk, place: Place) -> None:
+def on_deleted(installation: Installation, place: Place) -> None:
     """Call it once the messages that were deleted there are marked as gone."""
-    here, ends = desk.known_channel(place.channel), []
+    here, ends = installation.known_channel(place.channel), []
     if here is None:
         return
-    for channel, origin in _kept(desk):
+    for channel, origin in _kept(installation):
         ends += [(origin.message, channel, origin)] * (origin.channel == place.channel)
         ends += [(origin.shared_by, channel, origin)] * (channel.id == here.id)
-    with desk.ctx.read() as connection:
+    with installation.ctx.read() as connection:
         gone = threads.gone_among(connection, here.id, [end[0] for end in ends])
     for _, channel, origin in (end for end in ends if end[0] in gone):
-        with desk.ctx.write():
-            done = messages.delete(desk.ctx, channel.id, [origin.id])
-            retractions.follow_up(desk, channel, done, edited=False)
+        with installation.ctx.write():
+            done = messages.delete(installation.ctx, channel.id, [origin.id])
+            retractions.follow_up(installation, channel, done, edited=False)
 
 
-def on_message(desk: Desk, message: Message) -> None:
+def on_message(installation: Installation, message: Message) -> None:
     """If it is an edit, what the original no longer says goes. It may ask the platform.
 
     Its new words come in only where they could be shared now.
     """
     if message.edited_at is None or message.streaming:
         return
-    now, here = Turn(message.author.name, message.text), desk.known_channel(message.place.channel)
-    for channel, origin in _kept(desk, f"{message.place.channel}/{message.id}/"):
-        with desk.ctx.read() as connection:
+    now, here = (
+        Turn(message.author.name, message.text),
+        installation.known_channel(message.place.channel),
+    )
+    for channel, origin in _kept(installation, f"{message.place.channel}/{message.id}/"):
+        with installation.ctx.read() as connection:
             row = threads.seen(connection, here.id, message.id) if here else None
         if row and row.edited_at and row.edited_at >= message.edited_at:
             return
-        reader = _Reader(desk, Place(desk.server, channel.external_id), set())
-        follow = not desk.withholds(message) and reader.is_open(message.place)
-        with desk.ctx.db.apart(), desk.ctx.write():
-            done = messages.edit(desk.ctx, channel.id, origin.id, now, follow=follow)
-            retractions.follow_up(desk, channel, done, edited=True)
+        reader = _Reader(installation, Place(installation.server, channel.external_id), set())
+        follow = not installation.withholds(message) and reader.is_open(message.place)
+        with installation.ctx.db.outside_unit(), installation.ctx.write():
+            done = messages.edit(installation.ctx, channel.id, origin.id, now, follow=follow)
+            retractions.follow_up(installation, channel, done, edited=True)
 
 
-def _kept(desk: Desk, start: str = "") -> list[tuple[Channel, _Origin]]:
+def _kept(installation: Installation, start: str = "") -> list[tuple[Channel, _Origin]]:
     """The shared messages that memories hold, each with the channel that it was shared in."""
-    with desk.ctx.read() as connection:
-        rows = provenance.sources_under(connection, desk.ctx.workspace_id, _PREFIX + start)
+    with installation.ctx.read() as connection:
+        rows = provenance.sources_under(connection, installation.ctx.workspace_id, _PREFIX + start)
         channels = {n: directory.channel_by_id(connection, n) for n in {row[0] for row in rows}}
     found = ((channels[channel_id], _origin(name)) for channel_id, name in rows)
     return [(channel, origin) for channel, origin in found if channel and origin]
 
 
 class _Reader:
-    def __init__(self, desk: Desk, place: Place, at_hand: set[str]) -> None:
-        self._desk, self._place, self._left = desk, place, _MOST
+    def __init__(self, installation: Installation, place: Place, at_hand: set[str]) -> None:
+        self._installation, self._place, self._left = installation, place, _MOST
         self._known = {(place.channel, message_id) for message_id in at_hand}
 
     @cached_property
     def _readers(self) -> Readers:
-        return self._desk.platform.readers(self._place)
+        return self._installation.platform.readers(self._place)
 
     def expand(self, message: Message) -> list[Message]:
-        desk, read, unread = self._desk, [], [*message.unread]
+        installation, read, unread = self._installation, [], [*message.unread]
         for share in message.shares:
-            place, name = desk.platform.parse_link(desk.server, share.link) or (None, None)
+            place, name = installation.platform.parse_link(installation.server, share.link) or (
+                None,
+                None,
+            )
             if place and (place.channel, name) in self._known:
                 continue
             if not (place and name and (original := self._original(share, place, name))):
@@ -154,12 +160,12 @@ class _Reader:
             if not error.permanent:
                 raise
             return None
-        return None if found is None or self._desk.withholds(found) else found
+        return None if found is None or self._installation.withholds(found) else found
 
     def is_open(self, source: Place) -> bool:
         """Whether it is public, and so to everyone who can read where it was shared."""
         try:
-            info = self._desk.platform.channel(self._desk.server, source.channel)
+            info = self._installation.platform.channel(self._installation.server, source.channel)
             if info is None or not info.public:
                 return False
             everyones = self._readers.channels | {self._place.channel}
@@ -171,11 +177,11 @@ class _Reader:
 
     def _fetch(self, share: Share, place: Place, message_id: str) -> Message | None:
         """The platform's copy will do unless the original has changed: we may not be in there."""
-        channel = self._desk.known_channel(place.channel)
-        with self._desk.ctx.read() as connection:
+        channel = self._installation.known_channel(place.channel)
+        with self._installation.ctx.read() as connection:
             row = threads.seen(connection, channel.id, message_id) if channel else None
         if row and row.gone:
             return None
         if share.copy and not (row and row.edited_at):
             return share.copy
-        return self._desk.platform.message(place, message_id)
+        return self._installation.platform.message(place, message_id)

@@ -86,7 +86,7 @@ def channels_named(call: Call, typed: str) -> list[Channel]:
         channel
         for channel in call.visible_channels().values()
         if (
-            channel.ref == call.desk.ref(picked[2])
+            channel.ref == call.installation.ref(picked[2])
             if picked
             else fold(channel.name) == fold(typed.lstrip("#"))
         )
@@ -106,12 +106,12 @@ def person(call: Call, typed: str) -> Person:
     names = _names(call)
     plain = typed.strip('"“”').removeprefix("@").strip('"“”')
     if (picked := _PICKED.fullmatch(typed)) and picked[1] == "@":
-        identity = call.desk.ref(picked[2][:150])
+        identity = call.installation.ref(picked[2][:150])
         return Person(identity, (picked[3] or "")[:200] or names.get(identity, identity))
     if named := _IDENTITY.fullmatch(plain):
         identity = f"{named[1].lower()}:{named[2]}"
-    elif re.fullmatch(_BARE_IDS.get(call.desk.platform.name, "(?!)"), plain):
-        identity = call.desk.ref(plain)
+    elif re.fullmatch(_BARE_IDS.get(call.installation.platform.name, "(?!)"), plain):
+        identity = call.installation.ref(plain)
     else:
         identity = _only_one(call, plain, names)
     return Person(identity, names.get(identity, identity))
@@ -133,7 +133,7 @@ def _only_one(call: Call, typed: str, names: dict[str, str]) -> str:
     found = [
         identity
         for identity, name in names.items()
-        if fold(name) == fold(typed) or identity == call.desk.ref(typed)
+        if fold(name) == fold(typed) or identity == call.installation.ref(typed)
         if not identity.startswith("relembra:")
     ]
     # A personal token goes by its owner's name, and is theirs.
@@ -141,7 +141,7 @@ def _only_one(call: Call, typed: str, names: dict[str, str]) -> str:
     shown = as_prose(typed)[:100]
     if not found:
         key = "person.unknown" if typed else "person.which"
-        raise UsageError(key, name=shown, example=call.desk.ref("ID"))
+        raise UsageError(key, name=shown, example=call.installation.ref("ID"))
     if len(found) > 1:
         raise UsageError("person.ambiguous", name=shown, ids=", ".join(found[:10]))
     return found[0]

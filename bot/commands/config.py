@@ -71,18 +71,24 @@ def _channel(call: Call, typed: str) -> str:
     """One of this platform's that the bot can post in. Any other is for the core to judge."""
     if typed.lower() in settings.NOTHING or settings.is_channel(typed):
         return typed
-    desk, visible = call.desk, call.visible_channels().values()
+    installation, visible = call.installation, call.visible_channels().values()
     wanted = fold(arguments.picked_ids(typed).strip().removeprefix("#"))
     found = [
         channel
         for channel in visible
-        if channel.ref == desk.ref(channel.external_id) and channel.state == "live"
+        if channel.ref == installation.ref(channel.external_id) and channel.state == "live"
         if wanted in (fold(channel.name), fold(channel.external_id))
     ]
     if len(found) > 1:
         raise UsageError("config.several_channels", ids=", ".join(one.ref for one in found))
-    info = desk.platform.channel(desk.server, found[0].external_id) if found else None
-    if not (info and info.listening and desk.platform.can_prompt(Place(desk.server, info.id))):
+    info = (
+        installation.platform.channel(installation.server, found[0].external_id) if found else None
+    )
+    if not (
+        info
+        and info.listening
+        and installation.platform.can_prompt(Place(installation.server, info.id))
+    ):
         raise UsageError("config.cannot_post", channel=arguments.as_prose(typed)[:100])
     return found[0].ref
 
@@ -96,7 +102,9 @@ def _value(call: Call, name: str, typed: str) -> str:
     ids = re.findall(r"[^\s,;]+", arguments.picked_ids(typed))
     if len(ids) == 1 and fold(ids[0]) in ("none", "nenhum", "ninguem"):
         return ""
-    return " ".join(call.desk.ref(one) if re.fullmatch(r"[\w.-]+", one) else one for one in ids)
+    return " ".join(
+        call.installation.ref(one) if re.fullmatch(r"[\w.-]+", one) else one for one in ids
+    )
 
 
 def _consequence(call: Call, name: str, value: str) -> str:

@@ -19,12 +19,12 @@ _REVOKE = ("revoke", "revogar", "revoga")
 
 
 def run(call: Call, text: str) -> Reply:
-    ctx, say, owner = call.ctx, call.say, call.desk.ref(call.author.id)
+    ctx, say, owner = call.ctx, call.say, call.installation.ref(call.author.id)
     if call.is_public:
         raise UsageError("connect.private_only")
     if fold(text.strip()) in _REVOKE:
         own = tokens.personal(ctx, owner)
-        ctx.db.retrying(tokens.revoke, ctx, own)
+        ctx.db.retry_conflicts(tokens.revoke, ctx, own)
         return Reply(say("connect.revoked", count=len(own)) if own else say("connect.none"))
     access.require_unblocked(ctx.viewer)
     if not call.is_member:
@@ -35,10 +35,10 @@ def run(call: Call, text: str) -> Reply:
         channel.ref: channel.name
         for typed in re.findall(arguments.CHANNEL, text)
         for channel in arguments.channels_named(call, typed.rstrip(","))
-        if channel.is_private and channel.name and channel.ref.startswith(call.desk.ref(""))
+        if channel.is_private and channel.name and channel.ref.startswith(call.installation.ref(""))
         if open_channels.is_inside(ctx, channel.id)
     }
-    secret, ended = ctx.db.retrying(_issue, call, owner, list(named))
+    secret, ended = ctx.db.retry_conflicts(_issue, call, owner, list(named))
     line = f"relembra install claude-code --url {quote(ctx.config.address)} --token {secret}"
     line += f" --channel {quote(next(iter(named)))}" if named else ""
     reach = ", ".join(f"#{name}" for name in named.values())
@@ -55,8 +55,10 @@ def run(call: Call, text: str) -> Reply:
 def _issue(call: Call, owner: str, channels: list[str]) -> tuple[str, list[int]]:
     """The new secret, and the ids of the tokens that made room for it."""
     ctx, name = call.ctx, f"{call.author.name[:90]}-agent"
-    with ctx.db.together():
-        secret = tokens.issue(ctx, name, channels=channels, owner=owner, server=call.desk.server)
+    with ctx.db.unit_of_work():
+        secret = tokens.issue(
+            ctx, name, channels=channels, owner=owner, server=call.installation.server
+        )
         ended = tokens.personal(ctx, owner)[:-_KEPT]
         tokens.revoke(ctx, ended)
     return secret, ended

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from bot.calls import Call
 from bot.errors import UsageError
-from bot.locales import Voice
+from bot.locales import Translator
 from bot.replies import Button, Reply
 from bot.threads import summary
 from memory_core.privacy import inventory
@@ -35,7 +35,9 @@ def ask(call: Call, subject: Subject, question: str, action: str, *, note: str) 
 
 
 def carry_out(call: Call, subject: Subject, *, anonymise: bool) -> Reply:
-    counts = summary.erase_and_refresh(call.ctx, subject, anonymise=anonymise, desk=call.desk)
+    counts = summary.erase_and_refresh(
+        call.ctx, subject, anonymise=anonymise, installation=call.installation
+    )
     told = call.say("privacy.anonymised" if anonymise else "privacy.erased")
     told += f" {call.say('privacy.touched')}" if counts.total else ""
     return Reply(
@@ -45,7 +47,7 @@ def carry_out(call: Call, subject: Subject, *, anonymise: bool) -> Reply:
     )
 
 
-def _lines(counts: Counts, say: Voice) -> list[str]:
+def _lines(counts: Counts, say: Translator) -> list[str]:
     return [
         f"• {say(f'privacy.count.{kind}', count=count)}"
         for kind, count in asdict(counts).items()

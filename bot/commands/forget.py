@@ -57,7 +57,9 @@ def purge(call: Call, memory_id: int, version: int = 1) -> Reply:
     with call.ctx.write():
         if memory_forget.require_own(call.ctx, memory_id).memory.version != version:
             return Reply(call.say("outdated.edited", id=memory_id), in_place=True)
-        retractions.refresh(call.ctx, messages.purge(call.ctx, memory_id).summaries, call.desk)
+        retractions.refresh(
+            call.ctx, messages.purge(call.ctx, memory_id).summaries, call.installation
+        )
     return Reply(" ".join([call.say("forget.purged", id=memory_id), *more]), in_place=True)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from bot import calls
 from bot.calls import Call
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.render import cards
 from bot.replies import Button, Card, Reply, Target
 from memory_core.errors import MemoryNotFoundError, RelembraError
@@ -18,7 +18,7 @@ from memory_core.model import Stored
 log = logging.getLogger(__name__)
 
 
-def with_question(desk: Desk, reply: Reply, target: Target) -> Reply:
+def with_question(installation: Installation, reply: Reply, target: Target) -> Reply:
     """Add to a save's reply the older memories that it may replace, as its readers may see them.
 
     Done as the reply goes out, since the search can't be part of the save's transaction.
@@ -26,7 +26,7 @@ def with_question(desk: Desk, reply: Reply, target: Target) -> Reply:
     if (new := reply.announces) is None:
         return reply
     try:
-        call = calls.for_reply(desk, new.author, target, new.language)
+        call = calls.for_reply(installation, new.author, target, new.language)
         stored = read.peek(call.ctx, new.memory_id)
         older = supersede.changed_by(call.ctx, stored)
         return _asking(call, reply, stored, older) if older else reply

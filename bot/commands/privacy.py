@@ -23,7 +23,7 @@ _PAGE = 5
 
 
 def _own(call: Call) -> Subject:
-    return subjects.person(call.ctx, call.desk.ref(call.author.id))
+    return subjects.person(call.ctx, call.installation.ref(call.author.id))
 
 
 def _list(call: Call, page: int = 1) -> Reply:

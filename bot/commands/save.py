@@ -37,7 +37,7 @@ def run(call: Call, text: str) -> Reply:
     text = arguments.as_prose(text)
     _require_access(call)
     link = _LINK.fullmatch(text)
-    if link and (linked := call.desk.platform.parse_link(call.place.server, link[1])):
+    if link and (linked := call.installation.platform.parse_link(call.place.server, link[1])):
         place, message_id = linked
         return save_message(call, place, message_id, notes=(link[2] or "").strip())
     if call.place.thread:
@@ -73,12 +73,12 @@ def save_message(call: Call, place: Place, message_id: str | None, *, notes: str
     channel = _readable(call, place.channel)
     if place.thread:
         return _save_thread(call, channel, place.thread, notes=notes)
-    message = call.desk.platform.message(place, message_id) if message_id else None
+    message = call.installation.platform.message(place, message_id) if message_id else None
     if message and message.place.thread:
         return _save_thread(call, channel, message.place.thread, notes=notes)
     if message is None or not (message.text.strip() or message.shares or message.unread):
         raise UsageError("save.no_message")
-    if message.author.id != call.author.id and call.desk.withholds(message):
+    if message.author.id != call.author.id and call.installation.withholds(message):
         raise UsageError("privacy.withheld")
     return _save_lone(call, channel, message, notes)
 
@@ -86,7 +86,9 @@ def save_message(call: Call, place: Place, message_id: str | None, *, notes: str
 def save_latest(call: Call) -> Reply:
     """Sum up the talk since the channel was last quiet."""
     _require_access(call)
-    said = call.desk.platform.history(replace(call.place, thread=None), limit=message_rows.LENGTH)
+    said = call.installation.platform.history(
+        replace(call.place, thread=None), limit=message_rows.LENGTH
+    )
     said = [message for message in said if message.to_bot is None]
     pauses = [
         n + 1 for n, (a, b) in enumerate(pairwise(said)) if b.sent_at - a.sent_at > message_rows.GAP
@@ -95,7 +97,7 @@ def save_latest(call: Call) -> Reply:
     if not said:
         return Reply(call.say("summary.nothing"))
     ids = (call.ctx.workspace_id, call.channel.id)
-    with call.ctx.db.apart(), call.ctx.write() as connection:
+    with call.ctx.db.outside_unit(), call.ctx.write() as connection:
         run = threads.run_before(connection, call.channel.id, said[-1].sent_at)
         name = run.external_id if run and run.last_at >= said[0].sent_at else f"run:{said[0].id}"
         for message in (said[0], said[-1]):
@@ -105,7 +107,7 @@ def save_latest(call: Call) -> Reply:
 
 
 def note_form(call: Call) -> Form:
-    say, limit = call.say, call.desk.platform.form_limit
+    say, limit = call.say, call.installation.platform.form_limit
     fields = (
         Field("title", say("form.title"), required=False),
         Field("content", say("form.content"), multiline=True, max_length=limit),
@@ -123,11 +125,11 @@ def save_note(call: Call, values: dict[str, str]) -> Reply:
 def report(call: Call, saved: Saved) -> Reply:
     """Say what became of a save or a correction, and who can see it."""
     if saved.outcome == "proposed":
-        return proposals.announce(call.desk, saved.stored, call.say, call.target)
+        return proposals.announce(call.installation, saved.stored, call.say, call.target)
     say, channel = call.say, call.visible_channels().get(saved.stored.channel_id)
     with call.ctx.read() as connection:
         failing = vectors.PART in settings.failing(connection, call.ctx.workspace_id)
-    resting = call.ctx.engine.roster.problem(call.ctx.settings().embedding_model)
+    resting = call.ctx.engine.embedders.problem(call.ctx.settings().embedding_model)
     degraded = say("save.degraded") if failing or resting else ""
     return Reply(
         f"{say(f'save.{saved.outcome}', id=saved.memory.id)} {cards.who_sees(channel, say)}",
@@ -147,7 +149,7 @@ def _require_access(call: Call) -> None:
 def _readable(call: Call, channel_id: str) -> Channel:
     """A link proves nothing: the asker, and whoever reads the answer, must have access there."""
     for channel in call.visible_channels().values():
-        if channel.ref == call.desk.ref(channel_id) and open_channels.is_inside(
+        if channel.ref == call.installation.ref(channel_id) and open_channels.is_inside(
             call.ctx, channel.id
         ):
             return channel
@@ -162,11 +164,11 @@ def _mention(call: Call) -> Message | None:
     """The mention that asked, if it has more than words. The queue does not keep the rest."""
     if not (call.message and (call.message.shares or call.message.unread)):
         return None
-    return call.desk.platform.message(call.message.place, call.message.id)
+    return call.installation.platform.message(call.message.place, call.message.id)
 
 
 def _save_lone(call: Call, channel: Channel, message: Message, notes: str) -> Reply:
-    whole = shares.expand(call.desk, [codec.redacted(message)])
+    whole = shares.expand(call.installation, [codec.redacted(message)])
     if said := [one for one in whole if one.text.strip()]:
         reply = report(call, _keep(call, channel, said, notes))
     elif notes:
@@ -178,10 +180,12 @@ def _save_lone(call: Call, channel: Channel, message: Message, notes: str) -> Re
 
 def _keep(call: Call, channel: Channel, said: list[Message], notes: str) -> Saved:
     """One memory of a message and those that it shares, signed by whoever speaks first."""
-    desk, (first, *shared) = call.desk, said
+    installation, (first, *shared) = call.installation, said
     with call.ctx.write() as connection:
         row = threads.seen(connection, channel.id, first.id)
-        if (row and row.gone) or not all(shares.stands(desk, connection, one) for one in said):
+        if (row and row.gone) or not all(
+            shares.stands(installation, connection, one) for one in said
+        ):
             raise UsageError("save.no_message")
         if row and capture.is_older(first, row):
             raise PlatformError("The message was edited while it was being saved.")
@@ -191,7 +195,7 @@ def _keep(call: Call, channel: Channel, said: list[Message], notes: str) -> Save
             return Saved(save.vouch(call.ctx, connection, captured), "matched")
         texts = [first.text, *(f"- {one.author.name}: {one.text}" for one in shared)]
         parts = [
-            Part(text.strip(), one.id, desk.actor(connection, one.author))
+            Part(text.strip(), one.id, installation.actor(connection, one.author))
             for text, one in zip(texts, said, strict=True)
         ]
         draft = Draft(
@@ -202,7 +206,7 @@ def _keep(call: Call, channel: Channel, said: list[Message], notes: str) -> Save
 
 def _save_thread(call: Call, channel: Channel, name: str, *, notes: str) -> Reply:
     ids = (call.ctx.workspace_id, channel.id, name)
-    with call.ctx.db.apart(), call.ctx.write() as connection:
+    with call.ctx.db.outside_unit(), call.ctx.write() as connection:
         thread = threads.find(connection, *ids) or threads.ensure(
             connection, *ids, datetime.now(UTC)
         )
@@ -214,13 +218,15 @@ def _sum_up(call: Call, thread: Thread, *, notes: str) -> Reply:
         earlier = thread_summary.of_thread(call.ctx, connection, thread.id)
     if earlier and not earlier.memory.proposed:
         return _offer_update(call, earlier, notes)
-    talk = summary.fetch(call.desk, thread, notes=notes)
+    talk = summary.fetch(call.installation, thread, notes=notes)
     if notes and not talk.messages:
         draft = Draft(notes, channel=talk.channel.ref, thread=thread.external_id)
         return unread_parts.told(_save_text(call, draft), talk.unread, call.say)
     if talk.messages:
         offers.close_for(call, thread)
-    return summary.sum_up(call.ctx, call.desk, talk, call.say, call.target, call.cause, notes=notes)
+    return summary.sum_up(
+        call.ctx, call.installation, talk, call.say, call.target, call.cause, notes=notes
+    )
 
 
 def _offer_update(call: Call, summary: Stored, notes: str) -> Reply:

@@ -142,7 +142,7 @@ def _paging(call: Call, text: str, page: int, pages: int) -> tuple[Button, ...]:
 
 
 def _asker(call: Call) -> str:
-    return f"{call.ctx.workspace_id} {call.desk.ref(call.author.id)}"
+    return f"{call.ctx.workspace_id} {call.installation.ref(call.author.id)}"
 
 
 SPEC = Spec(

@@ -70,7 +70,7 @@ def _health(call: Call, stats: Stats) -> list[str]:
     models = [say("stats.model", model=stats.embedding_model)]
     if call.ctx.settings().embedding_model == "local" and (library := missing_library()):
         models.append(say("stats.no_local_model", library=library))
-    if call.ctx.writers.names and call.is_admin and not call.is_public:
+    if call.ctx.language_models.names and call.is_admin and not call.is_public:
         cap = call.ctx.settings().daily_model_calls
         key = "stats.model_calls" if cap is None else "stats.model_calls_capped"
         models.append(say(key, made=say.number(stats.model_calls_today), cap=say.number(cap or 0)))
@@ -79,14 +79,14 @@ def _health(call: Call, stats: Stats) -> list[str]:
 
 def _here(call: Call) -> Reply:
     say, settings = call.say, call.ctx.settings(call.channel.id)
-    info = call.desk.platform.channel(call.place.server, call.place.channel)
+    info = call.installation.platform.channel(call.place.server, call.place.channel)
     if not open_channels.is_inside(call.ctx, call.channel.id):
         raise UsageError("error.no_channel", channel=f"#{call.channel.name}")
     if info is None or not info.listening:
         return Reply(say("here.direct" if info and info.direct else "here.deaf"))
     private = "here.opened" if call.channel.opened else "here.private"
     lines = [say("here.hears"), say("here.public" if info.public else private)]
-    if standing := backfill.standing(call.desk, call.channel):
+    if standing := backfill.standing(call.installation, call.channel):
         lines.append(backfill.describe(standing, call.channel, say))
     if settings.auto_capture_comments:
         lines.append(say("here.captures", length=settings.auto_capture_min_len))

@@ -48,18 +48,21 @@ def refresh(call: Call, memory_id: int) -> Reply:
         return Reply(say("update.no_summary", id=memory_id), buttons=(edit,))
     with call.ctx.read() as connection:
         thread = threads.by_id(connection, before.thread_id)
-    channel = call.desk.channel_of(thread)
-    if not channel.ref.startswith(call.desk.ref("")) or channel.server != call.desk.server:
+    channel = call.installation.channel_of(thread)
+    if (
+        not channel.ref.startswith(call.installation.ref(""))
+        or channel.server != call.installation.server
+    ):
         raise UsageError("update.elsewhere", id=memory_id)
     if not open_channels.is_inside(call.ctx, channel.id):
         raise UsageError("opening.talk_is_private", id=memory_id)
-    talk = summary.fetch(call.desk, thread)
-    after = summary.store(call.ctx, call.desk, talk) or before
+    talk = summary.fetch(call.installation, thread)
+    after = summary.store(call.ctx, call.installation, talk) or before
     if not after.memory.proposed:
         if call.is_member or after.memory.version != before.memory.version:
             with call.ctx.write() as connection:
                 memory_save.touch(call.ctx, connection, after.memory.id, confirmed=call.is_member)
-        summary.improve_soon(call.desk, after)
+        summary.improve_soon(call.installation, after)
     if after.memory.version != before.memory.version:
         text = f"{say('save.updated', id=memory_id)} {cards.who_sees(channel, say)}"
         shown = cards.changes(before.memory.content, after.memory.content, say)
@@ -79,7 +82,7 @@ def refresh(call: Call, memory_id: int) -> Reply:
 def edit_form(call: Call, memory_id: int) -> Form:
     """A text too long for the platform's form is left out of it, never cut."""
     say, memory = call.say, read.peek(call.ctx, memory_id).memory
-    limit = call.desk.platform.form_limit
+    limit = call.installation.platform.form_limit
     fields = (
         Field("title", say("form.title"), memory.title),
         Field("content", say("form.content"), memory.content, multiline=True, max_length=limit),
@@ -148,11 +151,11 @@ def _report(call: Call, before: Memory, saved: Saved) -> Reply:
 def _summary_here(call: Call, text: str) -> int:
     """With no id, the summary of this thread, or of the one linked."""
     place = call.place
-    if linked := call.desk.platform.parse_link(place.server, text.strip("<> ")):
+    if linked := call.installation.platform.parse_link(place.server, text.strip("<> ")):
         place = replace(linked[0], thread=linked[0].thread or linked[1])
     elif text.strip():
         raise UsageError("error.which_memory", command="update")
-    channel = call.desk.known_channel(place.channel)
+    channel = call.installation.known_channel(place.channel)
     if channel and open_channels.is_inside(call.ctx, channel.id) and place.thread:
         with call.ctx.read() as connection:
             thread = threads.find(connection, call.ctx.workspace_id, channel.id, place.thread)

@@ -7,7 +7,7 @@ from bot import calls
 from bot.commands import fix
 from bot.dispatch.mentions import QUESTION, parse
 from bot.events import Message
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.queue import codec, outbox
 from bot.replies import Reply
 from memory_core.hebbian.inputs import MAX_ERROR
@@ -27,17 +27,21 @@ SURE = 0.45
 
 
 def consider(
-    desk: Desk, connection: Connection, message: Message, row: Seen, settings: Settings
+    installation: Installation,
+    connection: Connection,
+    message: Message,
+    row: Seen,
+    settings: Settings,
 ) -> None:
     """Queue a hint if anyone knows a fix. Whether this channel may hear of it is asked later."""
     if not settings.error_hints or message.streaming or not message.text.strip():
         return
-    if _is_late(message) or desk.is_listed(message.author, settings.ignored_agents):
+    if _is_late(message) or installation.is_listed(message.author, settings.ignored_agents):
         return
-    if message.to_bot is not None and not is_question(desk, message):
+    if message.to_bot is not None and not is_question(installation, message):
         return
-    if fixes.matching(desk.ctx, connection, message.text[:MAX_ERROR]):
-        desk.enqueue(
+    if fixes.matching(installation.ctx, connection, message.text[:MAX_ERROR]):
+        installation.enqueue(
             "hint",
             f"{message.place.channel}:{message.id}",
             codec.dump_event(message),
@@ -47,11 +51,11 @@ def consider(
         )
 
 
-def give(desk: Desk, job: Job) -> None:
+def give(installation: Installation, job: Job) -> None:
     message = codec.load(Message, job.payload["event"])
-    if _is_late(message) or not desk.platform.can_prompt(message.place):
+    if _is_late(message) or not installation.platform.can_prompt(message.place):
         return
-    call, now = calls.for_message(desk, message), datetime.now(UTC)
+    call, now = calls.for_message(installation, message), datetime.now(UTC)
     with call.ctx.write() as connection:
         found = fixes.matching(call.ctx, connection, message.text[:MAX_ERROR])
         row = threads.seen(connection, call.channel.id, message.id)
@@ -67,19 +71,19 @@ def give(desk: Desk, job: Job) -> None:
         reply = Reply(call.say("fix.hint"), cards=(fix.card(call, best),), cites=fix.cited([best]))
         target = replace(call.target, beneath=None if message.place.thread else message.id)
         cause = f"hint:{call.cause}:{best.id}"
-        if outbox.post(desk, cause, reply, target, unasked=True, fix_id=best.id):
+        if outbox.post(installation, cause, reply, target, unasked=True, fix_id=best.id):
             stored_fixes.note_hint(connection, best.id, call.channel.id, now)
 
 
-def still_fits(desk: Desk, message: Message, fix_id: int) -> bool:
-    ctx = calls.for_message(desk, message).ctx
+def still_fits(installation: Installation, message: Message, fix_id: int) -> bool:
+    ctx = calls.for_message(installation, message).ctx
     with ctx.read() as connection:
         found = fixes.matching(ctx, connection, message.text[:MAX_ERROR])
     return any(one.id == fix_id for one in found)
 
 
-def is_question(desk: Desk, mention: Message) -> bool:
-    prefix, in_thread = desk.ctx.config.command_prefix, mention.place.thread is not None
+def is_question(installation: Installation, mention: Message) -> bool:
+    prefix, in_thread = installation.ctx.config.command_prefix, mention.place.thread is not None
     return parse(mention.to_bot or "", prefix, in_thread=in_thread)[0] in ("search", QUESTION)
 
 

@@ -6,7 +6,7 @@ from bot import calls, channels
 from bot.capture import capture, edits, message_rows, retractions
 from bot.dispatch import hints
 from bot.events import Message, MessagesDeleted, Place, ThreadDeleted
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.platform import PlatformError
 from bot.queue import codec
 from bot.threads import offers
@@ -24,55 +24,55 @@ from memory_core.store.queue import jobs
 MAX_AGENT_REPLIES = 5
 
 
-def on_message(desk: Desk, message: Message) -> None:
-    channel = _channel(desk, message.place.channel)
-    vouched = _is_vouched(desk, channel, message)
-    with desk.ctx.write() as connection:
-        channel = channel or desk.channel(connection, message.place.channel)
-        settings = desk.ctx.settings(channel.id)
+def on_message(installation: Installation, message: Message) -> None:
+    channel = _channel(installation, message.place.channel)
+    vouched = _is_vouched(installation, channel, message)
+    with installation.ctx.write() as connection:
+        channel = channel or installation.channel(connection, message.place.channel)
+        settings = installation.ctx.settings(channel.id)
         known = threads.seen(connection, channel.id, message.id)
         if known and known.gone:
             return
         if _is_edit(message, known) and not (known and capture.is_older(message, known)):
-            edits.on_edit(desk, channel, message, vouched=vouched)
-        if desk.erased(message):
+            edits.on_edit(installation, channel, message, vouched=vouched)
+        if installation.erased(message):
             return
         if known and known.thread_id and capture.is_older(message, known):
             # An unfurl can overtake its message, whose command has then yet to run.
             if message.edited_at is None:
-                _answer_mention(desk, connection, message, known, settings)
+                _answer_mention(installation, connection, message, known, settings)
             return
-        thread = message_rows.thread_for(desk, connection, channel, message, known)
-        row = message_rows.note(desk, connection, message, thread, settings, known)
+        thread = message_rows.thread_for(installation, connection, channel, message, known)
+        row = message_rows.note(installation, connection, message, thread, settings, known)
         if not known:
             _note_presence(connection, channel, message, row)
         is_new = not known and message.edited_at is None
-        may_answer = is_new and desk.restriction(message.author) != "blocked"
-        if may_answer and offers.take_answer(desk, connection, message, row, thread):
+        may_answer = is_new and installation.restriction(message.author) != "blocked"
+        if may_answer and offers.take_answer(installation, connection, message, row, thread):
             return
-        hints.consider(desk, connection, message, row, settings)
+        hints.consider(installation, connection, message, row, settings)
         if not row.to_bot:
-            capture.consider(desk, connection, message, row, settings)
-            offers.await_pause(desk, connection, thread, settings)
+            capture.consider(installation, connection, message, row, settings)
+            offers.await_pause(installation, connection, thread, settings)
         elif is_new:
-            _answer_mention(desk, connection, message, row, settings)
+            _answer_mention(installation, connection, message, row, settings)
 
 
-def on_deleted(desk: Desk, event: MessagesDeleted) -> None:
-    with desk.ctx.write() as connection:
-        channel = desk.channel(connection, event.place.channel)
-        done = messages.delete(desk.ctx, channel.id, event.ids)
-        retractions.follow_up(desk, channel, done, edited=False)
+def on_deleted(installation: Installation, event: MessagesDeleted) -> None:
+    with installation.ctx.write() as connection:
+        channel = installation.channel(connection, event.place.channel)
+        done = messages.delete(installation.ctx, channel.id, event.ids)
+        retractions.follow_up(installation, channel, done, edited=False)
 
 
-def on_thread_deleted(desk: Desk, event: ThreadDeleted) -> None:
-    channel, root = desk.known_channel(event.place.channel), event.place.thread
+def on_thread_deleted(installation: Installation, event: ThreadDeleted) -> None:
+    channel, root = installation.known_channel(event.place.channel), event.place.thread
     if channel is None or root is None:
         return
     # On Discord, the message that a thread was made from outlives it.
-    parent = Place(desk.server, event.place.channel)
-    survives = root != parent.channel and desk.platform.message(parent, root) is not None
-    ctx = desk.ctx
+    parent = Place(installation.server, event.place.channel)
+    survives = root != parent.channel and installation.platform.message(parent, root) is not None
+    ctx = installation.ctx
     with ctx.write() as connection:
         thread = threads.find(connection, ctx.workspace_id, channel.id, root)
         if thread is None:
@@ -84,16 +84,16 @@ def on_thread_deleted(desk: Desk, event: ThreadDeleted) -> None:
         if survives:
             retract(ctx, connection, summaries, Withdrawal(lambda _, by: bool(by.message_id)))
         gone = ids - {root} if survives else ids | {root}
-        on_deleted(desk, MessagesDeleted(place=event.place, ids=tuple(gone)))
+        on_deleted(installation, MessagesDeleted(place=event.place, ids=tuple(gone)))
 
 
-def _is_vouched(desk: Desk, channel: Channel | None, message: Message) -> bool:
+def _is_vouched(installation: Installation, channel: Channel | None, message: Message) -> bool:
     """Whether an edit of a message that is kept is a member's. It may ask the platform."""
     if channel is None or message.edited_at is None:
         return False
-    with desk.ctx.read() as connection:
+    with installation.ctx.read() as connection:
         is_kept = bool(provenance.drawing_on(connection, channel.id, [message.id]))
-    return is_kept and calls.is_member(desk, message, desk.ctx.settings(channel.id))
+    return is_kept and calls.is_member(installation, message, installation.ctx.settings(channel.id))
 
 
 def _is_edit(message: Message, known: Seen | None) -> bool:
@@ -103,12 +103,15 @@ def _is_edit(message: Message, known: Seen | None) -> bool:
     return not message.streaming
 
 
-def _channel(desk: Desk, channel_id: str) -> Channel | None:
+def _channel(installation: Installation, channel_id: str) -> Channel | None:
     """A platform that can't be asked just now delays nothing: an unknown channel is private."""
-    known = desk.known_channel(channel_id)
+    known = installation.known_channel(channel_id)
     with suppress(PlatformError):
         return channels.record(
-            desk, channel_id, desk.platform.channel(desk.server, channel_id), known
+            installation,
+            channel_id,
+            installation.platform.channel(installation.server, channel_id),
+            known,
         )
     return known
 
@@ -124,9 +127,13 @@ def _note_presence(connection: Connection, channel: Channel, message: Message, r
 
 
 def _answer_mention(
-    desk: Desk, connection: Connection, message: Message, row: Seen, settings: Settings
+    installation: Installation,
+    connection: Connection,
+    message: Message,
+    row: Seen,
+    settings: Settings,
 ) -> None:
-    if message.to_bot is None or desk.is_listed(message.author, settings.ignored_agents):
+    if message.to_bot is None or installation.is_listed(message.author, settings.ignored_agents):
         return
     if row.from_agent and row.thread_id:
         asked = 0
@@ -134,7 +141,7 @@ def _answer_mention(
             asked = asked + earlier.to_bot if earlier.from_agent else 0
         if asked > MAX_AGENT_REPLIES:
             return
-    asking = desk.request(
+    asking = installation.request(
         "mention",
         f"{message.place.channel}:{message.id}",
         codec.dump_event(message),
@@ -142,4 +149,4 @@ def _answer_mention(
         channel_id=row.channel_id,
         holds=[jobs.message_token(row.channel_id, message.id)],
     )
-    desk.enqueue_all([asking])
+    installation.enqueue_all([asking])

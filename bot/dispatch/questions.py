@@ -15,7 +15,7 @@ from bot.calls import Call
 from bot.commands import filters, search
 from bot.dispatch import mentions
 from bot.events import Message
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.queue import codec, outbox
 from bot.render import cards, fence
 from bot.replies import Card, Link, Reply
@@ -61,17 +61,17 @@ def ask(call: Call, question: str) -> None:
         _post(call, search.run(call, question))
     elif not found.sources:
         _post(call, nothing(call, found))
-    elif not call.ctx.writers.names:
+    elif not call.ctx.language_models.names:
         _quote(call, found)
         call.ctx.report(PART, None)
-    elif found.only_near or call.desk.restriction(call.author):
+    elif found.only_near or call.installation.restriction(call.author):
         _quote(call, found)
     elif quota.is_used_up(call.ctx):
         _quote(call, found, note=call.say("answer.capped"))
     else:
         assert call.message is not None
         queue = partial(
-            call.desk.enqueue,
+            call.installation.enqueue,
             cause=call.cause,
             payload=codec.dump_event(call.message) | {"question": question},
             channel_id=call.channel.id,
@@ -82,24 +82,24 @@ def ask(call: Call, question: str) -> None:
         queue("quote", delay=PATIENCE, is_pause=True)
 
 
-def quote(desk: Desk, job: Job) -> None:
-    if (call := _unanswered(desk, job)) and (found := _find(call, job.payload["question"])):
+def quote(installation: Installation, job: Job) -> None:
+    if (call := _unanswered(installation, job)) and (found := _find(call, job.payload["question"])):
         _quote(call, found)
 
 
-def compose(desk: Desk, job: Job) -> None:
+def compose(installation: Installation, job: Job) -> None:
     """Quotes that went out before a model was even free to start are left to stand."""
     question = job.payload["question"]
-    if not (call := _unanswered(desk, job)) or not (found := _find(call, question)):
+    if not (call := _unanswered(installation, job)) or not (found := _find(call, question)):
         return
-    if not found.sources or found.only_near or not call.ctx.writers.names:
+    if not found.sources or found.only_near or not call.ctx.language_models.names:
         _quote(call, found)
         return
     instructions = written.instructions(call.say.language)
-    prompt, passages = _prompt(call, found, call.ctx.writers.room - len(instructions))
+    prompt, passages = _prompt(call, found, call.ctx.language_models.room - len(instructions))
     found = replace(found, sources=found.sources[: len(passages)])
     try:
-        answer, writer, failure = call.ctx.writers.answer(
+        answer, writer, failure = call.ctx.language_models.answer(
             instructions,
             prompt,
             partial(written.parse, passages=passages, asked=prompt),
@@ -110,26 +110,28 @@ def compose(desk: Desk, job: Job) -> None:
         return
     except SummaryError as error:
         answer, writer, failure = None, "", error
-    with desk.ctx.db.apart():
-        desk.ctx.report(PART, str(failure) if failure else None, failure.cause if failure else None)
+    with installation.ctx.db.outside_unit():
+        installation.ctx.report(
+            PART, str(failure) if failure else None, failure.cause if failure else None
+        )
 
     # The model took its time: who reads the channel, and what is remembered, may have changed.
-    call = calls.for_message(desk, codec.load(Message, job.payload["event"]))
+    call = calls.for_message(installation, codec.load(Message, job.payload["event"]))
     if answer and sources.still_stand(call.ctx, found.sources):
         _answer(call, found, *by_model(call, found, answer, writer), betters=True)
     elif found := _find(call, question):
         _quote(call, found, note="" if answer else call.say("answer.model_failed"))
 
 
-def give_up(_desk: Desk, _job: Job, _error: Exception) -> None:
+def give_up(_installation: Installation, _job: Job, _error: Exception) -> None:
     """The asker needs no word of it, since the job that quotes is still to answer them."""
 
 
-def _unanswered(desk: Desk, job: Job) -> Call | None:
+def _unanswered(installation: Installation, job: Job) -> Call | None:
     message = codec.load(Message, job.payload["event"])
-    if outbox.posted_as(desk, calls.cause_of(message)):
+    if outbox.posted_as(installation, calls.cause_of(message)):
         return None
-    return calls.for_message(desk, message)
+    return calls.for_message(installation, message)
 
 
 def _find(call: Call, question: str) -> Findings | None:
@@ -195,7 +197,7 @@ def _answer(
 def _post(call: Call, reply: Reply, *, overwriting: bool = False) -> bool:
     cause, edits = (f"better:{call.cause}", call.cause) if overwriting else (call.cause, None)
     holds = _holding_question(call)
-    return outbox.post(call.desk, cause, reply, call.target, edits=edits, holds=holds)
+    return outbox.post(call.installation, cause, reply, call.target, edits=edits, holds=holds)
 
 
 def _holding_question(call: Call) -> list[str]:

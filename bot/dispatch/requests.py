@@ -10,8 +10,8 @@ from bot.calls import Call
 from bot.commands import actions, catalogue, save
 from bot.dispatch import mentions, questions
 from bot.events import Author, Click, Command, FormSubmitted, Message, Place, Request, SaveRequested
-from bot.installation import Desk
-from bot.locales import Voice
+from bot.installation import Installation
+from bot.locales import Translator
 from bot.queue import codec, outbox
 from bot.replies import Reply, Target
 from memory_core.errors import RelembraError
@@ -26,22 +26,31 @@ def writes(request: Request) -> bool:
     return actions.writes(request.action) if isinstance(request, Click) else True
 
 
-def must_wait(desk: Desk, author: Author) -> int:
+def must_wait(installation: Installation, author: Author) -> int:
     """Count a request. Past the rate limit, return the seconds until the next one is taken."""
-    limit, holder = desk.ctx.settings().rate_limit, (desk.ctx.workspace_id, author.id)
-    wait = desk.allowances.spend(holder, limit) if limit else 0
+    limit, holder = (
+        installation.ctx.settings().rate_limit,
+        (installation.ctx.workspace_id, author.id),
+    )
+    wait = installation.rate_limiter.spend(holder, limit) if limit else 0
     # An admin must be able to clear up after a flood, or to raise the limit.
-    if wait and author.kind == "person" and calls.standing(desk, author.id, ())[0] == "admin":
-        return 0 if desk.restriction(author) != "blocked" else wait
+    if (
+        wait
+        and author.kind == "person"
+        and calls.standing(installation, author.id, ())[0] == "admin"
+    ):
+        return 0 if installation.restriction(author) != "blocked" else wait
     return wait
 
 
-def say_slow_down(desk: Desk, author: Author, place: Place, wait: int) -> None:
+def say_slow_down(installation: Installation, author: Author, place: Place, wait: int) -> None:
     """For all to read, so at most once in five minutes, or the bot would join in the flood."""
-    channel = desk.known_channel(place.channel)
-    say = desk.channel_voice(channel.id if channel else 0)
+    channel = installation.known_channel(place.channel)
+    say = installation.channel_translator(channel.id if channel else 0)
     reply = Reply(f"{author.name}: {say('limit.wait', count=wait)}")
-    outbox.post(desk, f"slow:{author.id}:{time.time() // 300}", reply, Target(place), unasked=True)
+    outbox.post(
+        installation, f"slow:{author.id}:{time.time() // 300}", reply, Target(place), unasked=True
+    )
 
 
 def respond(call: Call, request: Request) -> Reply | None:
@@ -60,34 +69,34 @@ def target_for(call: Call, reply: Reply) -> Target:
     return replace(call.target, replace=reply.in_place and not call.is_public)
 
 
-def answer_now(desk: Desk, request: Request) -> tuple[Reply | None, Target]:
-    call = calls.for_request(desk, request)
+def answer_now(installation: Installation, request: Request) -> tuple[Reply | None, Target]:
+    call = calls.for_request(installation, request)
     reply = respond(call, request)
     return reply, target_for(call, reply) if reply else call.target
 
 
-def on_request(desk: Desk, job: Job) -> None:
+def on_request(installation: Installation, job: Job) -> None:
     request = codec.load_event(job.payload)
     assert isinstance(request, Request)
     if isinstance(request, SaveRequested) and request.responder is None:
         # A reaction is answered in the message's thread, which the event does not name.
-        message = desk.platform.message(request.place, request.message_id)
+        message = installation.platform.message(request.place, request.message_id)
         if message is None:
             return
         request = replace(request, place=message.place)
-    call = calls.for_request(desk, request)
+    call = calls.for_request(installation, request)
     if reply := respond(call, request):
-        outbox.post(desk, call.cause, reply, target_for(call, reply))
+        outbox.post(installation, call.cause, reply, target_for(call, reply))
 
 
-def on_mention(desk: Desk, job: Job) -> None:
+def on_mention(installation: Installation, job: Job) -> None:
     message = codec.load(Message, job.payload["event"])
-    if job.attempts == 1 and (wait := must_wait(desk, message.author)):
-        say_slow_down(desk, message.author, message.place, wait)
+    if job.attempts == 1 and (wait := must_wait(installation, message.author)):
+        say_slow_down(installation, message.author, message.place, wait)
         return
-    call = calls.for_message(desk, message)
-    prefix, in_thread = desk.ctx.config.command_prefix, message.place.thread is not None
-    is_chat_link = partial(desk.platform.parse_link, message.place.server)
+    call = calls.for_message(installation, message)
+    prefix, in_thread = installation.ctx.config.command_prefix, message.place.thread is not None
+    is_chat_link = partial(installation.platform.parse_link, message.place.server)
     name, text = mentions.parse(
         message.to_bot or "",
         prefix,
@@ -98,20 +107,23 @@ def on_mention(desk: Desk, job: Job) -> None:
     if name == mentions.QUESTION:
         questions.ask(call, text)
     elif name == mentions.NOTE:
-        outbox.post(desk, call.cause, save.save_alone(call, text), call.target)
+        outbox.post(installation, call.cause, save.save_alone(call, text), call.target)
     elif reply := catalogue.run(call, name, text):
-        outbox.post(desk, call.cause, reply, call.target)
+        outbox.post(installation, call.cause, reply, call.target)
 
 
-def on_failure(desk: Desk, job: Job, error: Exception) -> None:
+def on_failure(installation: Installation, job: Job, error: Exception) -> None:
     event = codec.load_event(job.payload)
     assert isinstance(event, Request | Message)
     if isinstance(event, Message):
-        reply, target = errors.explain(error, _voice(desk, event, None)), Target(event.place)
+        reply, target = (
+            errors.explain(error, _translator(installation, event, None)),
+            Target(event.place),
+        )
     else:
-        reply = errors.explain(error, voice_for(desk, event), typed=typed(event))
+        reply = errors.explain(error, translator_for(installation, event), typed=typed(event))
         target = Target(event.place, event.responder, event.author.id)
-    outbox.post(desk, f"failed:{job.id}", reply, target)
+    outbox.post(installation, f"failed:{job.id}", reply, target)
 
 
 def typed(request: Request) -> str:
@@ -123,18 +135,24 @@ def typed(request: Request) -> str:
     return ""
 
 
-def voice_for(desk: Desk, request: Request) -> Voice:
+def translator_for(installation: Installation, request: Request) -> Translator:
     """The asker's language, as far as can be told while something is failing."""
     language = request.language if request.responder else None
     if request.responder and not language:
         with suppress(RelembraError):
             among: frozenset[str] = frozenset()
-            language = desk.platform.access(request.author.id, request.place, among=among).language
-    return _voice(desk, request, language)
+            language = installation.platform.access(
+                request.author.id, request.place, among=among
+            ).language
+    return _translator(installation, request, language)
 
 
-def _voice(desk: Desk, event: Request | Message, language: Language | None) -> Voice:
+def _translator(
+    installation: Installation, event: Request | Message, language: Language | None
+) -> Translator:
     with suppress(RelembraError):
-        channel = desk.known_channel(event.place.channel)
-        return desk.voice(language or desk.ctx.settings(channel.id if channel else 0).language)
-    return desk.voice(language or desk.ctx.config.language)
+        channel = installation.known_channel(event.place.channel)
+        return installation.translator(
+            language or installation.ctx.settings(channel.id if channel else 0).language
+        )
+    return installation.translator(language or installation.ctx.config.language)

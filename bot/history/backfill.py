@@ -13,8 +13,8 @@ from uuid import uuid4
 from bot.calls import Call
 from bot.events import Place
 from bot.history import replay
-from bot.installation import Desk
-from bot.locales import Voice
+from bot.installation import Installation
+from bot.locales import Translator
 from bot.platform import PlatformError
 from bot.queue import codec, outbox
 from bot.replies import Reply, Target
@@ -74,7 +74,7 @@ def start(call: Call, channel: Channel, since: datetime | None) -> bool:
     """False if one is under way there already. Its end is reported to where the call's reply is."""
     ctx = call.ctx
     with ctx.write() as connection:
-        if (now := standing(call.desk, channel)) and now.is_under_way:
+        if (now := standing(call.installation, channel)) and now.is_under_way:
             return False
         actor_id = ctx.actor(connection)
         settings.log(connection, ctx.workspace_id, actor_id, "backfill", channel_id=channel.id)
@@ -86,80 +86,90 @@ def start(call: Call, channel: Channel, since: datetime | None) -> bool:
             target=call.target,
             language=call.say.language,
         )
-        _queue(call.desk, progress, timedelta())
+        _queue(call.installation, progress, timedelta())
     return True
 
 
-def stop(desk: Desk, channel: Channel) -> Standing | None:
+def stop(installation: Installation, channel: Channel) -> Standing | None:
     """Return how far it had come, if one was under way."""
-    with desk.ctx.write() as connection:
-        now = standing(desk, channel)
-        jobs.cancel_holding(connection, desk.ctx.workspace_id, [_token(channel.id)], spare=None)
+    with installation.ctx.write() as connection:
+        now = standing(installation, channel)
+        jobs.cancel_holding(
+            connection, installation.ctx.workspace_id, [_token(channel.id)], spare=None
+        )
     return now if now and now.is_under_way else None
 
 
-def standing(desk: Desk, channel: Channel) -> Standing | None:
+def standing(installation: Installation, channel: Channel) -> Standing | None:
     """Of the backfill under way, or of one that ended in the last days."""
-    with desk.ctx.read() as connection:
-        payload, result = jobs.latest_backfill(connection, desk.ctx.workspace_id, channel.id)
+    with installation.ctx.read() as connection:
+        payload, result = jobs.latest_backfill(
+            connection, installation.ctx.workspace_id, channel.id
+        )
     if payload:
         return codec.load(_Progress, payload["progress"]).standing
     return Standing(*json.loads(result)) if result else None
 
 
-def describe(now: Standing, channel: Channel, say: Voice) -> str:
+def describe(now: Standing, channel: Channel, say: Translator) -> str:
     return f"{say(f'backfill.{now.stage}', channel=channel.name)} {counts(now, say)}"
 
 
-def counts(now: Standing, say: Voice) -> str:
+def counts(now: Standing, say: Translator) -> str:
     read, kept, summed = map(say.number, (now.read, now.kept, now.summed))
     return say("backfill.counts", read=read, kept=kept, summed=summed)
 
 
-def step(desk: Desk, job: Job) -> str | None:
+def step(installation: Installation, job: Job) -> str | None:
     progress = codec.load(_Progress, job.payload["progress"])
-    with desk.ctx.read() as connection:
+    with installation.ctx.read() as connection:
         channel = directory.channel_by_id(connection, progress.channel_id)
     if channel is None:
         return None
     if not progress.standing.is_under_way:
-        reply = Reply(describe(progress.standing, channel, desk.voice(progress.language)))
-        outbox.post(desk, f"backfilled:{progress.id}", reply, progress.target)
+        reply = Reply(
+            describe(progress.standing, channel, installation.translator(progress.language))
+        )
+        outbox.post(installation, f"backfilled:{progress.id}", reply, progress.target)
         return json.dumps(astuple(progress.standing))
-    pause = _pause(desk, progress)
+    pause = _pause(installation, progress)
     try:
         progress = (_read if progress.more or progress.threads else _sum_up)(
-            desk, channel, progress
+            installation, channel, progress
         )
     except PlatformError as error:
         if error.retry_after is None:
             raise
         pause = max(pause, error.retry_after)
-    _queue(desk, progress, pause if progress.standing.is_under_way else timedelta())
+    _queue(installation, progress, pause if progress.standing.is_under_way else timedelta())
     return None
 
 
-def give_up(desk: Desk, job: Job, error: Exception) -> None:
+def give_up(installation: Installation, job: Job, error: Exception) -> None:
     progress = codec.load(_Progress, job.payload["progress"])
     if progress.standing.is_under_way:
         failed = replace(progress.standing, stage=_cause(error))
-        _queue(desk, replace(progress, standing=failed), timedelta())
+        _queue(installation, replace(progress, standing=failed), timedelta())
 
 
-def _pause(desk: Desk, progress: _Progress) -> timedelta:
+def _pause(installation: Installation, progress: _Progress) -> timedelta:
     """Those under way take turns, so each waits for as many pages as there are of them."""
-    with desk.ctx.read() as connection:
-        sharing = jobs.backfills_under_way(connection, desk.ctx.workspace_id, desk.ref(_lane(desk)))
+    with installation.ctx.read() as connection:
+        sharing = jobs.backfills_under_way(
+            connection, installation.ctx.workspace_id, installation.ref(_lane(installation))
+        )
     is_paced = sharing > 1 or progress.step >= _UNPACED_STEPS
-    return desk.platform.page_pause * sharing if is_paced else timedelta()
+    return installation.platform.page_pause * sharing if is_paced else timedelta()
 
 
-def _read(desk: Desk, channel: Channel, progress: _Progress) -> _Progress:
+def _read(installation: Installation, channel: Channel, progress: _Progress) -> _Progress:
     thread = next(iter(progress.threads), None)
     cursor = progress.thread_cursor if thread else progress.cursor
-    place = Place(desk.server, channel.external_id, thread)
-    page = desk.platform.past(place, since=progress.since, until=progress.until, cursor=cursor)
-    kept = replay.take(desk, channel, page.messages)
+    place = Place(installation.server, channel.external_id, thread)
+    page = installation.platform.past(
+        place, since=progress.since, until=progress.until, cursor=cursor
+    )
+    kept = replay.take(installation, channel, page.messages)
     # An opening message comes with the channel and with its thread, perhaps on every page of it.
     read = sum(
         message.place.thread == thread and not (cursor and message.id == thread)
@@ -176,10 +186,10 @@ def _read(desk: Desk, channel: Channel, progress: _Progress) -> _Progress:
     return replace(progress, standing=Standing(stage, before.read + read, before.kept + kept))
 
 
-def _sum_up(desk: Desk, channel: Channel, progress: _Progress) -> _Progress:
+def _sum_up(installation: Installation, channel: Channel, progress: _Progress) -> _Progress:
     """Only once all is read is it known where each run ends."""
-    settings, before = desk.ctx.settings(channel.id), progress.standing
-    with desk.ctx.read() as connection:
+    settings, before = installation.ctx.settings(channel.id), progress.standing
+    with installation.ctx.read() as connection:
         some = jobs.threads_after(
             connection, channel.id, progress.summed_to, since=progress.since, limit=_THREADS_A_STEP
         )
@@ -188,19 +198,19 @@ def _sum_up(desk: Desk, channel: Channel, progress: _Progress) -> _Progress:
         return replace(progress, standing=replace(before, stage="done"))
     if long is None:
         return replace(progress, summed_to=some[-1].id)
-    summed = before.summed + replay.sum_up(desk, long)
+    summed = before.summed + replay.sum_up(installation, long)
     return replace(progress, summed_to=long.id, standing=replace(before, summed=summed))
 
 
-def _queue(desk: Desk, progress: _Progress, delay: timedelta) -> None:
+def _queue(installation: Installation, progress: _Progress, delay: timedelta) -> None:
     """Two causes take turns, since a job can't replace itself; so two rows are all it leaves."""
     following = replace(progress, step=progress.step + 1)
-    desk.enqueue(
+    installation.enqueue(
         jobs.KIND,
         f"{progress.channel_id}:{following.step % 2}",
         {"progress": codec.dump(following)},
         channel_id=progress.channel_id,
-        lane=_lane(desk),
+        lane=_lane(installation),
         holds=[_token(progress.channel_id)],
         delay=delay,
         max_attempts=_ATTEMPTS,
@@ -214,8 +224,8 @@ def _cause(error: Exception) -> Stage:
     return "database" if isinstance(error, DatabaseError) else "unexpected"
 
 
-def _lane(desk: Desk) -> str:
-    return f"backfill:{desk.server}"
+def _lane(installation: Installation) -> str:
+    return f"backfill:{installation.server}"
 
 
 def _token(channel_id: int) -> str:

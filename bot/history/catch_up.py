@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from bot import channels
 from bot.events import Message, MessagesDeleted, Place
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.queue import codec, inbox
 from memory_core.store.chat import directory, threads
 from memory_core.store.chat.threads import Seen
@@ -24,46 +24,52 @@ _AT_ONCE, _ALL_WITHIN = 15, timedelta(minutes=55)
 _PAGES_A_CHANNEL = 2
 
 
-def schedule(desk: Desk) -> None:
+def schedule(installation: Installation) -> None:
     """One that is still waiting will do, or a connection that keeps dropping would pile them up."""
     payload = {"at": datetime.now(UTC).isoformat()}
-    job = desk.job("survey", uuid.uuid4().hex, payload, lane=f"survey:{desk.server}")
-    with desk.ctx.write() as connection:
-        if not jobs.any_waiting(connection, desk.ctx.workspace_id, job.lane):
-            desk.enqueue_all([job])
+    job = installation.job(
+        "survey", uuid.uuid4().hex, payload, lane=f"survey:{installation.server}"
+    )
+    with installation.ctx.write() as connection:
+        if not jobs.any_waiting(connection, installation.ctx.workspace_id, job.lane):
+            installation.enqueue_all([job])
 
 
-def survey(desk: Desk, job: Job) -> None:
+def survey(installation: Installation, job: Job) -> None:
     """Nothing is fetched from before the bot first heard a channel: nobody there expected it."""
-    heard = [info for info in desk.platform.channels(desk.server) if info.listening]
-    with desk.ctx.db.apart():
-        channels.sync(desk)
-    pause = min(_PAGES_A_CHANNEL * desk.platform.page_pause, _ALL_WITHIN / max(len(heard), 1))
-    with desk.ctx.write() as connection:
+    heard = [info for info in installation.platform.channels(installation.server) if info.listening]
+    with installation.ctx.db.outside_unit():
+        channels.sync(installation)
+    pause = min(
+        _PAGES_A_CHANNEL * installation.platform.page_pause, _ALL_WITHIN / max(len(heard), 1)
+    )
+    with installation.ctx.write() as connection:
         for turn, info in enumerate(heard):
-            channel = channels.record(desk, info.id, info, desk.known_channel(info.id))
+            channel = channels.record(
+                installation, info.id, info, installation.known_channel(info.id)
+            )
             if directory.cursor_of(connection, channel.id).listening_since is None:
                 since = datetime.fromisoformat(job.payload["at"])
                 directory.update_channel(connection, channel.id, listening_since=since)
             # One lane for all of them: the platforms ration these requests by app.
-            desk.enqueue(
+            installation.enqueue(
                 "catch_up",
                 info.id,
                 {"channel": info.id},
                 channel_id=channel.id,
-                lane=f"catch-up:{desk.server}",
+                lane=f"catch-up:{installation.server}",
                 delay=turn * pause if turn >= _AT_ONCE else timedelta(),
                 again=True,
             )
-    channels.schedule_checks(desk)
+    channels.schedule_checks(installation)
 
 
-def catch_up(desk: Desk, job: Job) -> None:
-    place = Place(desk.server, job.payload["channel"])
-    channel = desk.known_channel(place.channel)
+def catch_up(installation: Installation, job: Job) -> None:
+    place = Place(installation.server, job.payload["channel"])
+    channel = installation.known_channel(place.channel)
     if channel is None:
         return
-    with desk.ctx.read() as connection:
+    with installation.ctx.read() as connection:
         cursor = directory.cursor_of(connection, channel.id)
         assert cursor.listening_since is not None
         start = max(
@@ -75,9 +81,11 @@ def catch_up(desk: Desk, job: Job) -> None:
         active = threads.active_since(connection, channel.id, start)
     real = {t.id: t.external_id for t in active if t.kind == "thread"}
 
-    found = {message.id: message for message in desk.platform.history(place, after=start - _TICK)}
-    for name in {*desk.platform.threads(place, since=start), *real.values()}:
-        found |= {m.id: m for m in desk.platform.history(replace(place, thread=name))}
+    found = {
+        message.id: message for message in installation.platform.history(place, after=start - _TICK)
+    }
+    for name in {*installation.platform.threads(place, since=start), *real.values()}:
+        found |= {m.id: m for m in installation.platform.history(replace(place, thread=name))}
     recent = sorted((m for m in found.values() if m.sent_at >= start), key=lambda m: m.sent_at)
     news = [codec.redacted(m) for m in recent if _is_news(m, rows.get(m.id))]
     # A message can be missing from a page for other reasons, so each is asked about by itself.
@@ -85,13 +93,15 @@ def catch_up(desk: Desk, job: Job) -> None:
         name
         for name, row in rows.items()
         if name not in found
-        if not desk.platform.message(replace(place, thread=real.get(row.thread_id or 0)), name)
+        if not installation.platform.message(
+            replace(place, thread=real.get(row.thread_id or 0)), name
+        )
     )
 
-    with desk.ctx.write() as connection:
-        inbox.queue(desk, *map(_as_heard_late, news))
+    with installation.ctx.write() as connection:
+        inbox.queue(installation, *map(_as_heard_late, news))
         if deleted:
-            inbox.queue(desk, MessagesDeleted(place=place, ids=deleted))
+            inbox.queue(installation, MessagesDeleted(place=place, ids=deleted))
         if recent:
             directory.update_channel(connection, channel.id, caught_up_to=recent[-1].sent_at)
 

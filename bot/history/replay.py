@@ -6,7 +6,7 @@ from functools import cache
 
 from bot.capture import capture, message_rows
 from bot.events import Message, Place
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.queue import codec
 from bot.threads import offers, summary
 from memory_core.access import Channel
@@ -23,59 +23,63 @@ _BY_SETTING = ("off", "ignored", "short", "paused")
 _LIVE = timedelta(days=1)
 
 
-def take(desk: Desk, channel: Channel, page: Sequence[Message]) -> int:
+def take(installation: Installation, channel: Channel, page: Sequence[Message]) -> int:
     """Note a page of messages and capture what is worth it; return how many memories that made.
 
     Each capture commits by itself, since the next one's filter searches. Doing it twice is safe.
     """
-    settings, said = desk.ctx.settings(channel.id), [codec.redacted(one) for one in page]
+    settings, said = installation.ctx.settings(channel.id), [codec.redacted(one) for one in page]
     in_hand = {message.id: message for message in said}
 
     @cache
     def opening(place: Place) -> Message | None:
         assert place.thread is not None
-        found = in_hand.get(place.thread) or desk.platform.message(place, place.thread)
+        found = in_hand.get(place.thread) or installation.platform.message(place, place.thread)
         return codec.redacted(found) if found else None
 
     kept = 0
-    with desk.ctx.db.apart():
-        for message, row in desk.ctx.db.retrying(_note, desk, channel, said, settings):
-            if not _is_candidate(desk, message, row, settings):
+    with installation.ctx.db.outside_unit():
+        for message, row in installation.ctx.db.retry_conflicts(
+            _note, installation, channel, said, settings
+        ):
+            if not _is_candidate(installation, message, row, settings):
                 continue
-            verdict = capture.refusal_of(desk, message, row, settings) or capture.verdict_on(
-                desk, channel, message, row
-            )
-            wanted = not verdict and capture.wants_opening(desk, channel, message)
+            verdict = capture.refusal_of(
+                installation, message, row, settings
+            ) or capture.verdict_on(installation, channel, message, row)
+            wanted = not verdict and capture.wants_opening(installation, channel, message)
             task = opening(message.place) if wanted else None
             if task and (
-                _has_expired(task, settings) or not capture.fit_to_open(desk, channel, task)
+                _has_expired(task, settings) or not capture.fit_to_open(installation, channel, task)
             ):
                 task = None
-            kept += desk.ctx.db.retrying(_keep, desk, channel, message, task, verdict)
+            kept += installation.ctx.db.retry_conflicts(
+                _keep, installation, channel, message, task, verdict
+            )
     return kept
 
 
-def sum_up(desk: Desk, thread: Thread) -> bool:
+def sum_up(installation: Installation, thread: Thread) -> bool:
     """Give a long thread the summary that a yes to its offer would have. False if none was made."""
-    talk = summary.fetch(desk, thread)
-    ctx = desk.as_itself(talk.channel)
+    talk = summary.fetch(installation, thread)
+    ctx = installation.as_itself(talk.channel)
     with ctx.write() as connection:
         if not offers.deserves_summary(connection, thread, ctx.settings(thread.channel_id)):
             return False
         stored_offers.forgo(connection, ctx.workspace_id, thread.id)
-        if (stored := summary.store(ctx, desk, talk)) is None:
+        if (stored := summary.store(ctx, installation, talk)) is None:
             return False
         # Dated today, an old decision would pass for newer than what has changed it since.
         dates = dict.fromkeys(("created_at", "updated_at"), thread.last_at)
         save.touch(ctx, connection, stored.memory.id, **dates)
         if quota.may_ask(ctx):
             # In one lane, so that a worker stays free for people's questions.
-            desk.enqueue(
+            installation.enqueue(
                 "improve",
                 str(stored.memory.id),
                 {"memory_id": stored.memory.id, "edit": None},
                 channel_id=thread.channel_id,
-                lane=f"backfill-summaries:{desk.server}",
+                lane=f"backfill-summaries:{installation.server}",
                 slow=True,
                 again=True,
             )
@@ -83,33 +87,35 @@ def sum_up(desk: Desk, thread: Thread) -> bool:
 
 
 def _note(
-    desk: Desk, channel: Channel, said: Sequence[Message], settings: Settings
+    installation: Installation, channel: Channel, said: Sequence[Message], settings: Settings
 ) -> list[tuple[Message, Seen]]:
     """Leave a row for each message that has none, and return those that are yet to be judged.
 
     Unlike a live one, it moves no cursor, and says nothing of who reads the channel today.
     """
     unjudged = []
-    with desk.ctx.write() as connection:
+    with installation.ctx.write() as connection:
         listening = directory.cursor_of(connection, channel.id).listening_since
         live_from = listening and max(listening, datetime.now(UTC) - _LIVE)
         for message in said:
             row = threads.seen(connection, channel.id, message.id)
             is_old = live_from is None or message.sent_at < live_from
-            if row is None and is_old and not desk.erased(message):
-                thread = message_rows.thread_for(desk, connection, channel, message, None)
-                row = message_rows.note(desk, connection, message, thread, settings, None)
+            if row is None and is_old and not installation.erased(message):
+                thread = message_rows.thread_for(installation, connection, channel, message, None)
+                row = message_rows.note(installation, connection, message, thread, settings, None)
             if row and (row.outcome in _BY_SETTING or (is_old and row.outcome is None)):
                 unjudged.append((message, row))
     return unjudged
 
 
-def _is_candidate(desk: Desk, message: Message, row: Seen, settings: Settings) -> bool:
+def _is_candidate(
+    installation: Installation, message: Message, row: Seen, settings: Settings
+) -> bool:
     opens_post = message.post_title is not None and settings.auto_capture_tasks
     if row.gone or row.to_bot or not (row.from_agent or opens_post):
         return False
-    with desk.ctx.read() as connection:
-        known = capture.existing(desk.ctx, connection, row.channel_id, message.id)
+    with installation.ctx.read() as connection:
+        known = capture.existing(installation.ctx, connection, row.channel_id, message.id)
     return not (known or _has_expired(message, settings))
 
 
@@ -119,22 +125,22 @@ def _has_expired(message: Message, settings: Settings) -> bool:
 
 
 def _keep(
-    desk: Desk,
+    installation: Installation,
     channel: Channel,
     message: Message,
     task: Message | None,
     verdict: capture.Outcome | None,
 ) -> int:
-    with desk.ctx.write() as connection:
+    with installation.ctx.write() as connection:
 
         def keep(one: Message, *, is_task: bool) -> capture.Outcome | None:
             row = threads.seen(connection, channel.id, one.id)
-            taken = capture.existing(desk.ctx, connection, channel.id, one.id)
-            if taken or (row and row.outcome == "captured") or desk.withholds(one):
+            taken = capture.existing(installation.ctx, connection, channel.id, one.id)
+            if taken or (row and row.outcome == "captured") or installation.withholds(one):
                 return None
-            return capture.keep(desk, connection, channel, one, is_task=is_task)
+            return capture.keep(installation, connection, channel, one, is_task=is_task)
 
-        if desk.withholds(message):
+        if installation.withholds(message):
             return 0
         opened = keep(task, is_task=True) if task else None
         outcome = verdict or keep(message, is_task=message.post_title is not None)

@@ -13,7 +13,7 @@ _LANGUAGES: dict[str, Language] = {"pt": "pt-BR", "en": "en"}
 
 
 @dataclass(frozen=True, slots=True)
-class Voice:
+class Translator:
     """Call it with a text's key and values. In a text, `{p}` is the commands' prefix."""
 
     language: Language

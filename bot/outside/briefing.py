@@ -55,7 +55,7 @@ def for_prompt(ctx: Context, on: Occasion, prompt: str) -> str:
     while _room_beside(entries) < 0:
         entries.pop()
     if on.session:
-        ctx.db.retrying(record.asked, ctx, on, gist_of, suggest.volunteered(files))
+        ctx.db.retry_conflicts(record.asked, ctx, on, gist_of, suggest.volunteered(files))
     threshold = min(ctx.settings().similarity_threshold + _UNASKED_MARGIN, 1)
     found = _closest(ctx, gist_of, _UNASKED_MEMORIES, threshold)
     return fence.fenced([*_fitted(ctx, found, gist_of, _room_beside(entries)).values(), *entries])

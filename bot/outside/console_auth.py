@@ -6,8 +6,8 @@ from bot import calls
 from bot.dispatch import requests
 from bot.errors import UsageError
 from bot.events import Author
-from bot.outside.token_auth import Platforms, desk_for
-from bot.rate_limit import Allowances
+from bot.outside.token_auth import Platforms, installation_for
+from bot.rate_limit import RateLimiter
 from memory_core.admin import sign_in
 from memory_core.context import Context
 from memory_core.errors import RelembraError
@@ -24,7 +24,7 @@ class SignedOutError(RelembraError):
 class Reception:
     runtime: Runtime
     platforms: Platforms
-    allowances: Allowances
+    rate_limiter: RateLimiter
 
     def holder(self, secret: str) -> Holder:
         if found := secret and sign_in.holder(self.runtime.db, secret, "session"):
@@ -43,12 +43,12 @@ class Reception:
         ctx = self.runtime.context_by_id(holder.workspace_id)
         if holder.identity is None:
             return ctx
-        desk, user = desk_for(self.platforms, ctx, holder.identity, holder.server)
-        desk = replace(desk, allowances=self.allowances)
+        installation, user = installation_for(self.platforms, ctx, holder.identity, holder.server)
+        installation = replace(installation, rate_limiter=self.rate_limiter)
         author = Author(user, self.name(holder))
-        if writing and (wait := requests.must_wait(desk, author)):
+        if writing and (wait := requests.must_wait(installation, author)):
             raise UsageError("limit.wait", count=wait)
-        if (viewer := calls.viewer_outside(desk, author)) is None:
-            ctx.db.retrying(sign_in.end_all, ctx, holder.identity)
+        if (viewer := calls.viewer_outside(installation, author)) is None:
+            ctx.db.retry_conflicts(sign_in.end_all, ctx, holder.identity)
             raise SignedOutError
         return ctx.seen_by(viewer)

@@ -15,12 +15,12 @@ from memory_core.context import Context
 from memory_core.errors import InvalidInputError, NotAllowedError, TokenScopeError
 from memory_core.redaction import redact
 from memory_core.store.chat import directory, threads
-from memory_core.token_access import Bearer
+from memory_core.token_access import TokenCaller
 
 NAME = "rest"
 
 
-def own_channel(caller: Bearer) -> str:
+def own_channel(caller: TokenCaller) -> str:
     """Where a token's public tasks are."""
     assert caller.ctx.viewer
     return f"{NAME}:~{sha256(caller.ctx.viewer.identity.encode()).hexdigest()[:12]}"
@@ -41,7 +41,7 @@ def note(ctx: Context, channel: Channel, message: Message) -> Message | None:
     return message
 
 
-def channel_for(caller: Bearer, ref: str | None) -> Channel:
+def channel_for(caller: TokenCaller, ref: str | None) -> Channel:
     ctx = caller.ctx
     if ref is not None and not ref.startswith(f"{NAME}:"):
         message = "A task's channel is `public`, or one like rest:hr that the token was granted."
@@ -55,14 +55,14 @@ def channel_for(caller: Bearer, ref: str | None) -> Channel:
     return channel
 
 
-def channel_of_offer(caller: Bearer, ref: str) -> Channel:
+def channel_of_offer(caller: TokenCaller, ref: str) -> Channel:
     own = own_channel(caller)
     if not ref.startswith(f"{NAME}:") or ref not in (own, *caller.channels):
         raise TokenScopeError("That offer is for the people in its own thread to answer.")
     return channel_for(caller, None if ref == own else ref)
 
 
-def author(caller: Bearer, name: str, kind: Literal["person", "agent"]) -> Author:
+def author(caller: TokenCaller, name: str, kind: Literal["person", "agent"]) -> Author:
     name = redact(validation.line("author", name, 80))[:80]
     # Two members' tokens may have one name.
     token = own_channel(caller).removeprefix(f"{NAME}:")

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 
 from bot import calls, channels
-from bot.installation import Desk, Routes
+from bot.installation import Installation, Routes
 from bot.platform import Platform, PlatformError
-from bot.rate_limit import Allowances
+from bot.rate_limit import RateLimiter
 from memory_core import identities
 from memory_core.admin import tokens
 from memory_core.config import DEFAULT_WORKSPACE
@@ -16,7 +16,7 @@ from memory_core.runtime import Runtime
 from memory_core.store.admin import restrictions
 from memory_core.store.admin.tokens import Token, TokenScope
 from memory_core.store.chat import directory
-from memory_core.token_access import Bearer
+from memory_core.token_access import TokenCaller
 
 # The platform of that name, if this process has it.
 Platforms = Callable[[str, Context], Platform | None]
@@ -31,11 +31,11 @@ _MEMBERSHIP_SECONDS = 5
 class Gate:
     def __init__(self, runtime: Runtime, platforms: Platforms) -> None:
         self._runtime, self._platforms = runtime, platforms
-        self._allowances = Allowances(_REFILL_SECONDS)
+        self._rate_limiter = RateLimiter(_REFILL_SECONDS)
         # By token: until when its owner counts as a member, and the scope that they leave it.
         self._checked: dict[int, tuple[float, TokenScope]] = {}
 
-    def admit(self, secret: str) -> Bearer:
+    def admit(self, secret: str) -> TokenCaller:
         token = tokens.presented(self._runtime.db, secret) if secret else None
         if token is None:
             raise BadTokenError(
@@ -52,7 +52,7 @@ class Gate:
         holder = token.owner if token.is_personal else token.name
         names = (identities.of_token(holder), *(() if token.server is None else [token.owner]))
         scope, readable = self._within_owners(ctx, token, granted)
-        return Bearer.of(
+        return TokenCaller.of(
             ctx,
             holder,
             token.name,
@@ -72,46 +72,50 @@ class Gate:
         until, scope = self._checked.get(token.id, (0, token.scope))
         if not granted and time.monotonic() < until:
             return scope, granted
-        desk, user = desk_for(self._platforms, ctx, token.owner, token.server)
-        role, readable = calls.standing(desk, user, granted)
+        installation, user = installation_for(self._platforms, ctx, token.owner, token.server)
+        role, readable = calls.standing(installation, user, granted)
         if role is None:
-            ctx.db.retrying(tokens.revoke, ctx, tokens.held_to(ctx, token.owner, token.server))
+            ctx.db.retry_conflicts(
+                tokens.revoke, ctx, tokens.held_to(ctx, token.owner, token.server)
+            )
         if role in (None, "guest"):
             raise BadTokenError("This token's owner is no longer a member of the team.")
         scope = "write" if token.scope == "admin" and role != "admin" else token.scope
-        if desk.platform.name == "slack":
+        if installation.platform.name == "slack":
             # Its adapter knows without asking, and sooner than an event's job can write it down.
-            channels.sync(desk)
+            channels.sync(installation)
         else:
             self._checked[token.id] = time.monotonic() + _MEMBERSHIP_SECONDS, scope
         return scope, granted & readable
 
     def _spend(self, token: Token, what: str, burst: int) -> None:
-        if wait := self._allowances.spend((token.id, what), burst):
+        if wait := self._rate_limiter.spend((token.id, what), burst):
             raise RateLimitError(what, wait=wait)
 
 
-def desk_for(platforms: Platforms, ctx: Context, identity: str, server: str) -> tuple[Desk, str]:
+def installation_for(
+    platforms: Platforms, ctx: Context, identity: str, server: str
+) -> tuple[Installation, str]:
     """Where to ask about a person from outside the chat, and their id there."""
     name, _, user = identity.partition(":")
     platform = platforms(name, ctx)
     if platform is None or not platform.ready:
         raise PlatformError(f"This server can't ask {name} about a person just now.")
-    return Desk(ctx, platform, server, Routes(name), lambda: None, hears=False), user
+    return Installation(ctx, platform, server, Routes(name), lambda: None, hears=False), user
 
 
-def require_operator(bearer: Bearer) -> None:
+def require_operator(caller: TokenCaller) -> None:
     """The metrics add up every workspace, and another one's admins may be strangers."""
-    if bearer.scope != "admin" or bearer.ctx.workspace_name() != DEFAULT_WORKSPACE:
+    if caller.scope != "admin" or caller.ctx.workspace_name() != DEFAULT_WORKSPACE:
         raise TokenScopeError(
             f"The metrics take an admin token of the workspace {DEFAULT_WORKSPACE}. "
             "`relembra token create prometheus --scope admin` makes one."
         )
 
 
-def require_workspace(bearer: Bearer, meant: str) -> None:
+def require_workspace(caller: TokenCaller, meant: str) -> None:
     """A machine has one token, which may have been replaced since a repository was enabled."""
-    if meant and meant != (name := bearer.ctx.workspace_name()):
+    if meant and meant != (name := caller.ctx.workspace_name()):
         raise TokenScopeError(
             f"The token is for workspace {name}, and this repository was enabled for another. "
             "The user can go back to its token, or move it with `relembra projects enable`."

@@ -9,10 +9,10 @@ from dataclasses import replace
 from zlib import crc32
 
 from bot.events import AccessChanged, Connected, Event, Message, Request
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.queue import codec
 from memory_core.authorship import messages
-from memory_core.priority import Rush
+from memory_core.priority import Priority
 from memory_core.store.admin import restrictions
 from memory_core.store.chat import threads
 from memory_core.store.database import Connection, OutageError
@@ -29,8 +29,8 @@ _ANSWER = re.compile(r"(?:[\W_12]|sim|n[aã]o|yes|no){1,40}", re.IGNORECASE)
 class Inbox:
     """No event waits for company: those that arrive during one commit make up the next."""
 
-    def __init__(self, write_down: Callable[[Sequence[Event]], None], rush: Rush) -> None:
-        self._write_down, self._rush, self._called = write_down, rush, False
+    def __init__(self, write_down: Callable[[Sequence[Event]], None], priority: Priority) -> None:
+        self._write_down, self._priority, self._called = write_down, priority, False
         self._waiting: deque[_Entry] = deque()
         self._writer = ThreadPoolExecutor(1, "inbox")
 
@@ -46,7 +46,7 @@ class Inbox:
 
     def _flush(self) -> None:
         self._called = False
-        with self._rush.on():
+        with self._priority.on():
             while count := min(len(self._waiting), _MOST):
                 self._settle([self._waiting.popleft() for _ in range(count)])
 
@@ -66,34 +66,42 @@ class Inbox:
                 done.set_result(None)
 
 
-def queue(desk: Desk, *events: Event) -> None:
+def queue(installation: Installation, *events: Event) -> None:
     """It may be called again for the same events: none is worked on twice to any effect."""
-    with desk.ctx.write() as connection:
+    with installation.ctx.write() as connection:
         named = (e.place.channel for e in events if not isinstance(e, AccessChanged | Connected))
-        ids = {name: desk.channel(connection, name).id for name in dict.fromkeys(named)}
+        ids = {name: installation.channel(connection, name).id for name in dict.fromkeys(named)}
         gone = {
             name: threads.gone_among(connection, channel_id, _said_in(name, events))
             for name, channel_id in ids.items()
         }
         live = (e for e in events if not (isinstance(e, Message) and e.id in gone[e.place.channel]))
-        withheld = _Withheld(desk, connection)
-        desk.enqueue_all([_job(desk, withheld.blanked(event), ids) for event in live])
+        withheld = _Withheld(installation, connection)
+        installation.enqueue_all(
+            [_job(installation, withheld.blanked(event), ids) for event in live]
+        )
 
 
 class _Withheld:
     """The words of who has opted out, and those that were erased, are not even queued."""
 
-    def __init__(self, desk: Desk, connection: Connection) -> None:
-        in_force = restrictions.in_force(connection, desk.ctx.workspace_id)
+    def __init__(self, installation: Installation, connection: Connection) -> None:
+        in_force = restrictions.in_force(connection, installation.ctx.workspace_id)
         self._out = {identity for identity, kinds in in_force.items() if "opted_out" in kinds}
         self._connection = connection
-        self._desk, self._horizons = desk, restrictions.horizons(connection, desk.ctx.workspace_id)
+        self._installation, self._horizons = (
+            installation,
+            restrictions.horizons(connection, installation.ctx.workspace_id),
+        )
 
     def blanked(self, event: Event) -> Event:
         """What someone says to the bot, an offer's answer included, is theirs to have heard."""
         if not isinstance(event, Message):
             return event
-        channel, names = self._desk.ref(event.place.channel), self._desk.identities(event.author)
+        channel, names = (
+            self._installation.ref(event.place.channel),
+            self._installation.identities(event.author),
+        )
         erased = any(self._horizons.covers(name, channel, event.sent_at) for name in names)
         is_heard = event.to_bot is not None or _ANSWER.fullmatch(event.text)
         if not erased and (is_heard or self._out.isdisjoint(names)):
@@ -101,8 +109,8 @@ class _Withheld:
         text = ""
         if event.edited_at and not erased:
             # So that what the edit leaves as it was is not taken for withdrawn.
-            ids = (self._desk.channel(self._connection, event.place.channel).id, event.id)
-            text = messages.known_part(self._desk.ctx, self._connection, *ids, event.text)
+            ids = (self._installation.channel(self._connection, event.place.channel).id, event.id)
+            text = messages.known_part(self._installation.ctx, self._connection, *ids, event.text)
         return replace(event, text=text, post_title=None, to_bot=event.to_bot and "")
 
 
@@ -110,14 +118,16 @@ def _said_in(channel: str, events: Iterable[Event]) -> list[str]:
     return [one.id for one in events if isinstance(one, Message) and one.place.channel == channel]
 
 
-def _job(desk: Desk, event: Event, ids: dict[str, int]) -> NewJob:
+def _job(installation: Installation, event: Event, ids: dict[str, int]) -> NewJob:
     payload = codec.dump_event(event)
     if isinstance(event, AccessChanged | Connected):
-        return desk.job("event", uuid.uuid4().hex, payload, lane=f"access:{desk.server}")
+        return installation.job(
+            "event", uuid.uuid4().hex, payload, lane=f"access:{installation.server}"
+        )
     place = event.place
     channel_id = ids[place.channel]
     if isinstance(event, Request):
-        return desk.request("request", event.id, payload, place, channel_id=channel_id)
+        return installation.request("request", event.id, payload, place, channel_id=channel_id)
     # The other events do no harm when they come twice.
     cause, holds = uuid.uuid4().hex, []
     if isinstance(event, Message):
@@ -126,4 +136,4 @@ def _job(desk: Desk, event: Event, ids: dict[str, int]) -> NewJob:
         cause = f"{place.channel}:{event.id}:{event.edited_at}:{state}"
         holds = [jobs.message_token(channel_id, event.id)]
     lane = f"events:{place.channel}"
-    return desk.job("event", cause, payload, channel_id=channel_id, lane=lane, holds=holds)
+    return installation.job("event", cause, payload, channel_id=channel_id, lane=lane, holds=holds)

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from bot.events import Message, SaveRequested
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.platform import PlatformError
 from bot.queue import codec, offer_posts
 from bot.replies import Button, Reply, Target
@@ -36,7 +36,7 @@ class Grounds:
 
 
 def post(
-    desk: Desk,
+    installation: Installation,
     cause: str,
     reply: Reply,
     target: Target,
@@ -54,19 +54,19 @@ def post(
     What nobody asked for is sent at most once: silence is better than saying it twice.
     """
     audience = target.user if target.responder else target.place.thread
-    with desk.ctx.write() as connection:
-        channel_id = desk.channel(connection, target.place.channel).id
-        is_final = not desk.platform.can_overwrite(target)
+    with installation.ctx.write() as connection:
+        channel_id = installation.channel(connection, target.place.channel).id
+        is_final = not installation.platform.can_overwrite(target)
         if is_final:
-            reply = _hold_draft_back(desk, connection, cause, reply, target)
-        is_waiting = partial(jobs.is_pending, connection, desk.ctx.workspace_id)
-        grounds = Grounds() if target.responder else _answered(desk.doing, fix_id)
+            reply = _hold_draft_back(installation, connection, cause, reply, target)
+        is_waiting = partial(jobs.is_pending, connection, installation.ctx.workspace_id)
+        grounds = Grounds() if target.responder else _answered(installation.doing, fix_id)
         if unasked:
             grounds = replace(grounds, opening_id=_opening(connection, channel_id, target))
         if grounds.message_id and grounds.asked is not None:
             holds = [*holds, jobs.message_token(channel_id, grounds.message_id)]
         more = {"edits": edits, "offer_id": offer_id, "grounds": codec.dump(grounds)}
-        return desk.enqueue(
+        return installation.enqueue(
             "reply",
             cause,
             payload(reply, target) | more,
@@ -74,7 +74,7 @@ def post(
             lane=f"replies:{target.place.channel}:{audience}",
             holds=[*holds, *map(jobs.memory_token, reply.cites)],
             max_attempts=1 if unasked else jobs.MAX_ATTEMPTS,
-            again=is_final and edits is not None and is_waiting(desk.cause("reply", cause)),
+            again=is_final and edits is not None and is_waiting(installation.cause("reply", cause)),
         )
 
 
@@ -83,10 +83,12 @@ def payload(reply: Reply, target: Target) -> dict[str, Any]:
     return {"reply": codec.dump(reply), "target": codec.dump(named)}
 
 
-def posted_as(desk: Desk, cause: str) -> str | None:
+def posted_as(installation: Installation, cause: str) -> str | None:
     """The id of the message that a cause's reply was posted as, once it has been."""
-    with desk.ctx.read() as connection:
-        return jobs.result_of(connection, desk.ctx.workspace_id, desk.cause("reply", cause))
+    with installation.ctx.read() as connection:
+        return jobs.result_of(
+            connection, installation.ctx.workspace_id, installation.cause("reply", cause)
+        )
 
 
 def offer_made_by(job: Job) -> int | None:
@@ -94,57 +96,66 @@ def offer_made_by(job: Job) -> int | None:
 
 
 def deliver(
-    desk: Desk, job: Job, target: Target, finish: Callable[[Desk, Reply, Target], Reply]
+    installation: Installation,
+    job: Job,
+    target: Target,
+    finish: Callable[[Installation, Reply, Target], Reply],
 ) -> str | None:
     """`finish` adds what could not be found out within the write that queued the reply."""
     if edits := job.payload.get("edits"):
         # In this order, or one that is sent between the two questions would seem to have failed.
-        with desk.ctx.read() as connection:
-            if jobs.is_pending(connection, desk.ctx.workspace_id, desk.cause("reply", edits)):
+        with installation.ctx.read() as connection:
+            if jobs.is_pending(
+                connection, installation.ctx.workspace_id, installation.cause("reply", edits)
+            ):
                 raise PlatformError("The reply that this one overwrites has yet to be sent.")
         closes = job.payload["offer_id"]
-        posted = offer_posts.message_id(desk, closes) if closes else posted_as(desk, edits)
+        posted = (
+            offer_posts.message_id(installation, closes)
+            if closes
+            else posted_as(installation, edits)
+        )
         if not (posted or target.responder):
             return None
         target = replace(target, replace=True, message_id=posted)
     target = replace(target, key=target.key or str(job.id), again=job.attempts > 1)
-    reply = finish(desk, codec.load(Reply, job.payload["reply"]), target)
-    message_id = desk.platform.send(reply, target)
+    reply = finish(installation, codec.load(Reply, job.payload["reply"]), target)
+    message_id = installation.platform.send(reply, target)
     if offer_id := offer_made_by(job):
-        offer_posts.note(desk, offer_id, message_id)
+        offer_posts.note(installation, offer_id, message_id)
     return message_id
 
 
-def undelivered(desk: Desk, job: Job, error: Exception) -> None:
+def undelivered(installation: Installation, job: Job, error: Exception) -> None:
     """Only a refusal shows that an offer was not posted."""
     if offer_id := offer_made_by(job):
         if isinstance(error, PlatformError) and (error.permanent or error.retry_after):
-            offer_posts.dismiss(desk, offer_id)
+            offer_posts.dismiss(installation, offer_id)
         else:
-            offer_posts.look_later(desk, job)
+            offer_posts.look_later(installation, job)
 
 
 def _hold_draft_back(
-    desk: Desk, connection: Connection, cause: str, reply: Reply, target: Target
+    installation: Installation, connection: Connection, cause: str, reply: Reply, target: Target
 ) -> Reply:
     """Return the reply without a summary that a model's is to follow, or both would stay in view.
 
     The whole of it is queued for later, under the cause of the model's, so only one of them goes.
     """
     for memory_id in reply.cites:
-        improving = desk.cause("improve", str(memory_id))
-        edit = jobs.payload_of(connection, desk.ctx.workspace_id, improving).get("edit")
+        improving = installation.cause("improve", str(memory_id))
+        edit = jobs.payload_of(connection, installation.ctx.workspace_id, improving).get("edit")
         if edit and edit["cause"] == cause:
-            desk.enqueue(
+            installation.enqueue(
                 "reply",
                 f"better:{cause}",
                 payload(reply, target),
-                channel_id=desk.channel(connection, target.place.channel).id,
+                channel_id=installation.channel(connection, target.place.channel).id,
                 holds=[*map(jobs.memory_token, reply.cites)],
                 delay=_MODEL_PATIENCE,
                 is_pause=True,
             )
-            say = desk.voice(edit["language"])
+            say = installation.translator(edit["language"])
             note = reply.note.replace(say("summary.bettering"), say("summary.coming"))
             opens = Button(say("button.open"), f"open:{memory_id}")
             return replace(reply, cards=(), buttons=(opens, *reply.buttons), note=note)

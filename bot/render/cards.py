@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from bot.calls import Call
 from bot.capture import capture
-from bot.locales import Voice
+from bot.locales import Translator
 from bot.replies import Button, Card, Link
 from memory_core.access import Channel
 from memory_core.context import Context
@@ -24,13 +24,13 @@ _AGES = (
 _CHANGED_LINES = 12
 
 
-def who_sees(channel: Channel | None, say: Voice) -> str:
+def who_sees(channel: Channel | None, say: Translator) -> str:
     if channel is None or channel.audience == 0:
         return say("sees.team")
     return say("sees.channel", channel=channel.name) if channel.name else say("sees.conversation")
 
 
-def age(moment: datetime, say: Voice) -> str:
+def age(moment: datetime, say: Translator) -> str:
     seconds = (datetime.now(UTC) - moment).total_seconds()
     for unit, length in _AGES:
         if seconds >= length:
@@ -38,7 +38,7 @@ def age(moment: datetime, say: Voice) -> str:
     return say("age.now")
 
 
-def byline(memory: Memory, say: Voice) -> list[str]:
+def byline(memory: Memory, say: Translator) -> list[str]:
     """The name that it is signed with, and whoever else saved or changed it."""
     names = [memory.source_agent]
     names += [say("words.saved_by", name=memory.saved_by)] if memory.saved_by else []
@@ -46,7 +46,7 @@ def byline(memory: Memory, say: Voice) -> list[str]:
     return [*names, say("words.edited_by", names=editors)] if editors else names
 
 
-def masking(memory: Memory, say: Voice) -> str:
+def masking(memory: Memory, say: Translator) -> str:
     return say("words.masked") if is_masked(memory) else ""
 
 
@@ -65,7 +65,7 @@ def describe(call: Call, stored: Stored, channels: Mapping[int, Channel], *more:
     return Card(title=heading(stored), footer=footer, links=tuple(links))
 
 
-def standing(ctx: Context, stored: Stored, say: Voice) -> tuple[list[str], list[Link]]:
+def standing(ctx: Context, stored: Stored, say: Translator) -> tuple[list[str], list[Link]]:
     """How far to trust a memory, and the links by which to check."""
     memory, facts = stored.memory, []
     links = [Link(say("card.source"), memory.permalink)] if memory.permalink else []
@@ -99,26 +99,26 @@ def passage(stored: Stored, query: str) -> str:
     return "" if text == memory.title else text
 
 
-def open_button(stored: Stored, say: Voice, *, numbered: bool = False) -> Button:
+def open_button(stored: Stored, say: Translator, *, numbered: bool = False) -> Button:
     label = say("button.open_id", id=stored.memory.id) if numbered else say("button.open")
     return Button(label, f"open:{stored.memory.id}")
 
 
-def outdated_button(stored: Stored, say: Voice) -> tuple[Button, ...]:
+def outdated_button(stored: Stored, say: Translator) -> tuple[Button, ...]:
     """None for a proposal, which holds for nobody yet."""
     button = Button(say("button.outdated"), f"outdated:{stored.memory.id}")
     return () if stored.memory.proposed else (button,)
 
 
-def result_buttons(stored: Stored, say: Voice) -> tuple[Button, ...]:
+def result_buttons(stored: Stored, say: Translator) -> tuple[Button, ...]:
     return (open_button(stored, say), *outdated_button(stored, say))
 
 
-def edit_button(memory_id: int, say: Voice) -> Button:
+def edit_button(memory_id: int, say: Translator) -> Button:
     return Button(say("button.edit"), f"form:edit:{memory_id}")
 
 
-def changes(before: str, after: str, say: Voice) -> tuple[Card, ...]:
+def changes(before: str, after: str, say: Translator) -> tuple[Card, ...]:
     """The lines that came and those that went."""
     sides = (("update.added", before, after), ("update.removed", after, before))
     return tuple(

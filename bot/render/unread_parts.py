@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.events import Unread
-from bot.locales import Voice
+from bot.locales import Translator
 from bot.queue import codec
 from bot.render import cards
 from bot.replies import Reply
@@ -13,7 +13,7 @@ from bot.replies import Reply
 _NAMED = 3
 
 
-def told(reply: Reply, parts: Iterable[Unread], say: Voice) -> Reply:
+def told(reply: Reply, parts: Iterable[Unread], say: Translator) -> Reply:
     """A sentence for each kind. It never says why a share was refused, or whose it was."""
     missed = list(parts)
     names = [f"`{cards.code(codec.clean(part.name))}`" for part in missed if part.name.strip()]

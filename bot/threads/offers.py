@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from bot import calls
 from bot.calls import Call
 from bot.events import Message
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.queue import codec, offer_posts, outbox
 from bot.replies import Button, Reply, Target
 from bot.threads import summary as threads_summary
@@ -30,11 +30,13 @@ _WORDS = dict.fromkeys(("sim", "yes", "1 sim", "1 yes"), True) | dict.fromkeys(
 _PADDING = re.compile(r"[\s.!,*_`\"=]+")
 
 
-def await_pause(desk: Desk, connection: Connection, thread: Thread, settings: Settings) -> None:
+def await_pause(
+    installation: Installation, connection: Connection, thread: Thread, settings: Settings
+) -> None:
     """Each message starts the wait anew."""
-    summed_up = thread_summary.of_thread(desk.ctx, connection, thread.id)
+    summed_up = thread_summary.of_thread(installation.ctx, connection, thread.id)
     if summed_up or _deserves_offer(connection, thread, settings):
-        desk.enqueue(
+        installation.enqueue(
             "pause",
             str(thread.id),
             {"thread_id": thread.id},
@@ -45,23 +47,25 @@ def await_pause(desk: Desk, connection: Connection, thread: Thread, settings: Se
         )
 
 
-def on_pause(desk: Desk, job: Job) -> None:
-    with desk.ctx.read() as connection:
+def on_pause(installation: Installation, job: Job) -> None:
+    with installation.ctx.read() as connection:
         thread = threads.by_id(connection, job.payload["thread_id"])
-        summary = thread_summary.of_thread(desk.ctx, connection, thread.id)
+        summary = thread_summary.of_thread(installation.ctx, connection, thread.id)
     if summary:
-        threads_summary.refresh_soon(desk, summary)
+        threads_summary.refresh_soon(installation, summary)
         return
-    place = desk.place_of(thread)
-    if not desk.platform.can_prompt(place):
+    place = installation.place_of(thread)
+    if not installation.platform.can_prompt(place):
         return
-    with desk.ctx.write() as connection:
-        settings = desk.ctx.settings(thread.channel_id)
+    with installation.ctx.write() as connection:
+        settings = installation.ctx.settings(thread.channel_id)
         said = threads.messages_of(connection, thread.id)
         if not _deserves_offer(connection, thread, settings) or _agent_awaits_answer(said):
             return
-        offer_id = offers.add(connection, desk.ctx.workspace_id, thread.id, said[-1].sent_at)
-        say = desk.voice(settings.language)
+        offer_id = offers.add(
+            connection, installation.ctx.workspace_id, thread.id, said[-1].sent_at
+        )
+        say = installation.translator(settings.language)
         question = say(
             f"offer.{thread.kind}",
             count=threads.size_of(connection, thread.id).messages,
@@ -73,13 +77,15 @@ def on_pause(desk: Desk, job: Job) -> None:
         )
         reply = Reply(question, buttons=buttons)
         cause = offer_posts.cause_of(offer_id)
-        outbox.post(desk, cause, reply, Target(place), unasked=True, offer_id=offer_id)
+        outbox.post(installation, cause, reply, Target(place), unasked=True, offer_id=offer_id)
         payload = {"offer_id": offer_id}
-        desk.enqueue("unanswered", str(offer_id), payload, channel_id=thread.channel_id, delay=DAY)
+        installation.enqueue(
+            "unanswered", str(offer_id), payload, channel_id=thread.channel_id, delay=DAY
+        )
 
 
 def take_answer(
-    desk: Desk, connection: Connection, message: Message, row: Seen, thread: Thread
+    installation: Installation, connection: Connection, message: Message, row: Seen, thread: Thread
 ) -> bool:
     """Say whether the message answers an open offer, and if so have that acted on."""
     text = message.text if message.to_bot is None else message.to_bot
@@ -107,31 +113,34 @@ def take_answer(
     if not pointed and (message.reply_to or not in_turn or any(one.asks for one in since)):
         return False
     threads.amend(connection, row.channel_id, message.id, to_bot=True)
-    answering = desk.request(
+    answering = installation.request(
         "answer",
         f"{message.place.channel}:{message.id}",
         codec.dump_event(message) | {"offer_id": offer.id, "accepted": accepted},
         message.place,
         channel_id=row.channel_id,
     )
-    desk.enqueue_all([answering])
+    installation.enqueue_all([answering])
     return True
 
 
-def on_answer(desk: Desk, job: Job) -> None:
+def on_answer(installation: Installation, job: Job) -> None:
     message, offer_id = codec.load(Message, job.payload["event"]), job.payload["offer_id"]
-    call, posted = calls.for_message(desk, message), offer_posts.message_id(desk, offer_id)
+    call, posted = (
+        calls.for_message(installation, message),
+        offer_posts.message_id(installation, offer_id),
+    )
     if posted and (message.to_bot is not None or message.reply_to in (None, posted)):
         answer(call, offer_id, job.payload["accepted"])
     elif message.to_bot is None:
         # It answered something else, so it is part of the conversation.
-        with desk.ctx.write() as connection:
+        with installation.ctx.write() as connection:
             threads.amend(connection, call.channel.id, message.id, to_bot=False)
 
 
 def answer(call: Call, offer_id: int, accepted: int) -> Reply | None:
     """Act on an answer, typed or pressed. What comes of it is posted where the offer was."""
-    desk = call.desk
+    installation = call.installation
     access.require_unblocked(call.ctx.viewer)
     with call.ctx.read() as connection:
         offer = offers.by_id(connection, call.ctx.workspace_id, offer_id)
@@ -140,39 +149,44 @@ def answer(call: Call, offer_id: int, accepted: int) -> Reply | None:
         thread = threads.by_id(connection, offer.thread_id)
     if offer.state != "pending":
         return Reply(call.say("offer.answered"))
-    talk = threads_summary.fetch(desk, thread) if accepted else None
+    talk = threads_summary.fetch(installation, thread) if accepted else None
     with call.ctx.write() as connection:
-        if not _close(desk, connection, offer, call, accepted=bool(accepted)):
+        if not _close(installation, connection, offer, call, accepted=bool(accepted)):
             return Reply(call.say("offer.answered"))
         if talk:
-            threads_summary.post_summary(call.ctx, desk, talk, f"summary:{offer.id}")
+            threads_summary.post_summary(call.ctx, installation, talk, f"summary:{offer.id}")
     return None
 
 
-def on_unanswered(desk: Desk, job: Job) -> None:
-    with desk.ctx.read() as connection:
-        offer = offers.by_id(connection, desk.ctx.workspace_id, job.payload["offer_id"])
+def on_unanswered(installation: Installation, job: Job) -> None:
+    with installation.ctx.read() as connection:
+        offer = offers.by_id(connection, installation.ctx.workspace_id, job.payload["offer_id"])
         if offer is None or offer.state != "pending":
             return
         thread = threads.by_id(connection, offer.thread_id)
-    wanted = desk.ctx.settings(offer.channel_id).auto_summarize
-    if wanted and offer_posts.message_id(desk, offer.id):
-        talk = threads_summary.fetch(desk, thread)
-        with desk.ctx.write() as connection:
-            if _close(desk, connection, offer, None, accepted=True):
-                ctx = desk.as_itself(talk.channel)
-                threads_summary.post_summary(ctx, desk, talk, f"summary:{offer.id}")
+    wanted = installation.ctx.settings(offer.channel_id).auto_summarize
+    if wanted and offer_posts.message_id(installation, offer.id):
+        talk = threads_summary.fetch(installation, thread)
+        with installation.ctx.write() as connection:
+            if _close(installation, connection, offer, None, accepted=True):
+                ctx = installation.as_itself(talk.channel)
+                threads_summary.post_summary(ctx, installation, talk, f"summary:{offer.id}")
 
 
 def close_for(call: Call, thread: Thread) -> None:
     """Someone had the thread summed up another way, which answers its offer too."""
     with call.ctx.write() as connection:
         if offer := offers.of_thread(connection, thread.id):
-            _close(call.desk, connection, offer, call, accepted=True)
+            _close(call.installation, connection, offer, call, accepted=True)
 
 
 def _close(
-    desk: Desk, connection: Connection, offer: Offer, call: Call | None, *, accepted: bool
+    installation: Installation,
+    connection: Connection,
+    offer: Offer,
+    call: Call | None,
+    *,
+    accepted: bool,
 ) -> bool:
     """Settle an offer and show who answered it. False if someone else got there first."""
     current = offers.by_id(connection, offer.workspace_id, offer.id)
@@ -185,12 +199,12 @@ def _close(
         answered_by=call.ctx.actor(connection) if call else None,
         answered_at=datetime.now(UTC),
     )
-    say = desk.channel_voice(offer.channel_id)
+    say = installation.channel_translator(offer.channel_id)
     key = "offer.accepted" if accepted else "offer.declined"
     text = say(key, name=call.author.name) if call else say("offer.automatic")
-    target = Target(desk.place_of(threads.by_id(connection, offer.thread_id)))
+    target = Target(installation.place_of(threads.by_id(connection, offer.thread_id)))
     cause, edits = f"offer-closed:{offer.id}", offer_posts.cause_of(offer.id)
-    outbox.post(desk, cause, Reply(text), target, edits=edits, offer_id=offer.id)
+    outbox.post(installation, cause, Reply(text), target, edits=edits, offer_id=offer.id)
     return True
 
 
@@ -201,13 +215,13 @@ def deserves_summary(connection: Connection, thread: Thread, settings: Settings)
     )
 
 
-def is_called_for(desk: Desk, connection: Connection, offer_id: int) -> bool:
+def is_called_for(installation: Installation, connection: Connection, offer_id: int) -> bool:
     """Whether an offer that has yet to be posted would still be made."""
-    offer = offers.by_id(connection, desk.ctx.workspace_id, offer_id)
+    offer = offers.by_id(connection, installation.ctx.workspace_id, offer_id)
     if offer is None or offer.state != "pending":
         return False
     thread = threads.by_id(connection, offer.thread_id)
-    return _lacks_summary(connection, thread, desk.ctx.settings(offer.channel_id))
+    return _lacks_summary(connection, thread, installation.ctx.settings(offer.channel_id))
 
 
 def _lacks_summary(connection: Connection, thread: Thread, settings: Settings) -> bool:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from bot import calls, errors
 from bot.capture import noise, retractions, shares
 from bot.events import Message, Unread
-from bot.installation import Desk
-from bot.locales import Voice
+from bot.installation import Installation
+from bot.locales import Translator
 from bot.queue import codec, outbox
 from bot.render import cards, unread_parts
 from bot.replies import Card, Reply, Target
@@ -73,15 +73,15 @@ class Talk:
         return message_id not in self.opted_out and not shares.is_shared(message_id)
 
 
-def fetch(desk: Desk, thread: Thread, *, notes: str = "") -> Talk:
+def fetch(installation: Installation, thread: Thread, *, notes: str = "") -> Talk:
     """Call it before writing: a huge thread takes seconds to sum up, which writers would wait."""
-    return _drafted(desk, _hear(desk, thread), notes)
+    return _drafted(installation, _hear(installation, thread), notes)
 
 
-def _drafted(desk: Desk, talk: Talk, notes: str = "") -> Talk:
-    with desk.ctx.read() as connection:
-        _, before = _earlier(desk.ctx, connection, talk)
-    matter = _matter(desk.ctx, talk, before, notes)
+def _drafted(installation: Installation, talk: Talk, notes: str = "") -> Talk:
+    with installation.ctx.read() as connection:
+        _, before = _earlier(installation.ctx, connection, talk)
+    matter = _matter(installation.ctx, talk, before, notes)
     return replace(talk, drafted=(matter, matter.extract()))
 
 
@@ -99,42 +99,54 @@ def _matter(ctx: Context, talk: Talk, before: Generated | None, notes: str) -> _
     return _Matter(_turns(talk, before), _title(talk), notes, language)
 
 
-def _hear(desk: Desk, thread: Thread) -> Talk:
-    place, channel = desk.place_of(thread), desk.channel_of(thread)
+def _hear(installation: Installation, thread: Thread) -> Talk:
+    place, channel = installation.place_of(thread), installation.channel_of(thread)
     if thread.kind == "thread":
-        fetched = desk.platform.history(place)
+        fetched = installation.platform.history(place)
     else:
-        around = desk.platform.history(
+        around = installation.platform.history(
             place, after=thread.started_at - _TICK, before=thread.last_at + _TICK
         )
         fetched = [message for message in around if message.sent_at <= thread.last_at]
-    ignored = desk.ctx.settings(channel.id).ignored_agents
-    with desk.ctx.read() as connection:
+    ignored = installation.ctx.settings(channel.id).ignored_agents
+    with installation.ctx.read() as connection:
         to_bot = {r.external_id for r in threads.messages_of(connection, thread.id) if r.to_bot}
     heard = (
         # Nothing is read on behalf of someone whose own words may not be.
-        replace(message, shares=()) if message.shares and desk.withholds(message) else message
+        replace(message, shares=())
+        if message.shares and installation.withholds(message)
+        else message
         for message in fetched
         if message.to_bot is None and message.id not in to_bot
-        if not desk.is_listed(message.author, ignored)
+        if not installation.is_listed(message.author, ignored)
     )
-    whole = [m for m in shares.expand(desk, [*heard]) if not desk.is_listed(m.author, ignored)]
+    whole = [
+        m
+        for m in shares.expand(installation, [*heard])
+        if not installation.is_listed(m.author, ignored)
+    ]
     said = (
         codec.redacted(message)
         for message in whole
         if message.text.strip()
         if message.author.kind == "person" or not noise.is_status(message.text)
     )
-    missed = tuple(part for m in whole if m.unread and not desk.withholds(m) for part in m.unread)
-    with desk.ctx.read() as connection:
-        return _permitted(desk, connection, Talk(thread, channel, tuple(said), unread=missed))
+    missed = tuple(
+        part for m in whole if m.unread and not installation.withholds(m) for part in m.unread
+    )
+    with installation.ctx.read() as connection:
+        return _permitted(
+            installation, connection, Talk(thread, channel, tuple(said), unread=missed)
+        )
 
 
-def store(ctx: Context, desk: Desk, talk: Talk, *, notes: str = "") -> Stored | None:
+def store(
+    ctx: Context, installation: Installation, talk: Talk, *, notes: str = ""
+) -> Stored | None:
     """Write the thread's summary, or rewrite the one it has. None if there is nothing to sum up."""
     with ctx.write() as connection:
         earlier, before = _earlier(ctx, connection, talk)
-        talk = _permitted(desk, connection, talk)
+        talk = _permitted(installation, connection, talk)
         turns, _, notes, language = matter = _matter(ctx, talk, before, notes)
         made = talk.drafted[1] if talk.drafted and talk.drafted[0] == matter else matter.extract()
         if made is None:
@@ -144,8 +156,12 @@ def store(ctx: Context, desk: Desk, talk: Talk, *, notes: str = "") -> Stored | 
             for number, (message_id, turn) in enumerate(turns.items())
             if number in made.quotes
         }
-        generated = Generated(_with_notes(made.summary, notes, desk.voice(language)), notes, quotes)
-        authors = {message.id: desk.actor(connection, message.author) for message in talk.messages}
+        generated = Generated(
+            _with_notes(made.summary, notes, installation.translator(language)), notes, quotes
+        )
+        authors = {
+            message.id: installation.actor(connection, message.author) for message in talk.messages
+        }
         if earlier:
             kept = _keeping(before, generated, talk, ctx, earlier)
             stored = thread_summary.rewrite(ctx, earlier, kept, authors)
@@ -159,83 +175,105 @@ def store(ctx: Context, desk: Desk, talk: Talk, *, notes: str = "") -> Stored | 
 
 
 def sum_up(
-    ctx: Context, desk: Desk, talk: Talk, say: Voice, target: Target, cause: str, *, notes: str = ""
+    ctx: Context,
+    installation: Installation,
+    talk: Talk,
+    say: Translator,
+    target: Target,
+    cause: str,
+    *,
+    notes: str = "",
 ) -> Reply:
     """Store the summary and return the reply; a model's better one later replaces both."""
-    stored = store(ctx, desk, talk, notes=notes)
+    stored = store(ctx, installation, talk, notes=notes)
     if stored is None:
         return unread_parts.told(Reply(say("summary.nothing")), talk.unread, say)
     if stored.memory.proposed:
-        return unread_parts.told(proposals.announce(desk, stored, say, target), talk.unread, say)
+        return unread_parts.told(
+            proposals.announce(installation, stored, say, target), talk.unread, say
+        )
     edit = {"cause": cause, "target": codec.dump(target), "language": say.language}
-    improve_soon(desk, stored, edit)
+    improve_soon(installation, stored, edit)
     return _saved(ctx, stored, talk, say, bettering=quota.may_ask(ctx))
 
 
-def post_summary(ctx: Context, desk: Desk, talk: Talk, cause: str) -> None:
-    target, say = Target(desk.place_of(talk.thread)), desk.channel_voice(talk.channel.id)
-    outbox.post(desk, cause, sum_up(ctx, desk, talk, say, target, cause), target)
+def post_summary(ctx: Context, installation: Installation, talk: Talk, cause: str) -> None:
+    target, say = (
+        Target(installation.place_of(talk.thread)),
+        installation.channel_translator(talk.channel.id),
+    )
+    outbox.post(installation, cause, sum_up(ctx, installation, talk, say, target, cause), target)
 
 
-def refresh_soon(desk: Desk, stored: Stored) -> None:
+def refresh_soon(installation: Installation, stored: Stored) -> None:
     payload = {"memory_id": stored.memory.id}
-    desk.enqueue(
+    installation.enqueue(
         "refresh", str(stored.memory.id), payload, channel_id=stored.channel_id, again=True
     )
 
 
-def refresh(desk: Desk, job: Job) -> None:
-    if (found := _fetch_for(desk, job)) is None:
+def refresh(installation: Installation, job: Job) -> None:
+    if (found := _fetch_for(installation, job)) is None:
         return
-    before, talk = found[0], _drafted(desk, found[1])
-    vouched = _member_spoke_last(desk, before, talk)
-    with desk.ctx.write() as connection:
-        if thread_summary.of_thread(desk.ctx, connection, talk.thread.id) is None:
+    before, talk = found[0], _drafted(installation, found[1])
+    vouched = _member_spoke_last(installation, before, talk)
+    with installation.ctx.write() as connection:
+        if thread_summary.of_thread(installation.ctx, connection, talk.thread.id) is None:
             return
-        stored = store(desk.as_itself(talk.channel), desk, talk)
-        if stored and (stored.memory.version != before.memory.version or desk.ctx.writers.names):
-            improve_soon(desk, stored)
+        stored = store(installation.as_itself(talk.channel), installation, talk)
+        if stored and (
+            stored.memory.version != before.memory.version or installation.ctx.language_models.names
+        ):
+            improve_soon(installation, stored)
         if stored and stored.memory.version != before.memory.version and not vouched:
-            save.touch(desk.ctx, connection, stored.memory.id, confirmed=False)
+            save.touch(installation.ctx, connection, stored.memory.id, confirmed=False)
 
 
-def _member_spoke_last(desk: Desk, summary: Stored, talk: Talk) -> bool:
+def _member_spoke_last(installation: Installation, summary: Stored, talk: Talk) -> bool:
     """Otherwise a guest or an agent could rewrite a confirmed decision just by talking."""
-    with desk.ctx.read() as connection:
-        known = provenance.sources_of(connection, desk.ctx.workspace_id, summary.memory.id)
+    with installation.ctx.read() as connection:
+        known = provenance.sources_of(connection, installation.ctx.workspace_id, summary.memory.id)
     written = summary.memory.updated_at
     news = [m for m in talk.messages if m.id not in known or (m.edited_at or written) > written]
     last = max(reversed(news), key=lambda m: m.edited_at or m.sent_at, default=None)
     # A shared message is not its author's word in this thread.
     if last and shares.is_shared(last.id):
         return False
-    return last is None or calls.is_member(desk, last, desk.ctx.settings(talk.channel.id))
+    return last is None or calls.is_member(
+        installation, last, installation.ctx.settings(talk.channel.id)
+    )
 
 
-def improve_soon(desk: Desk, stored: Stored, edit: Mapping[str, object] | None = None) -> None:
+def improve_soon(
+    installation: Installation, stored: Stored, edit: Mapping[str, object] | None = None
+) -> None:
     """It takes the place of one that is not done, and with it the reply that awaits its edit."""
-    if not quota.may_ask(desk.ctx):
+    if not quota.may_ask(installation.ctx):
         return
     name = str(stored.memory.id)
-    with desk.ctx.write() as connection:
-        earlier = jobs.payload_of(connection, desk.ctx.workspace_id, desk.cause("improve", name))
+    with installation.ctx.write() as connection:
+        earlier = jobs.payload_of(
+            connection, installation.ctx.workspace_id, installation.cause("improve", name)
+        )
         payload = {"memory_id": stored.memory.id, "edit": edit or earlier.get("edit")}
-        desk.enqueue("improve", name, payload, channel_id=stored.channel_id, slow=True, again=True)
+        installation.enqueue(
+            "improve", name, payload, channel_id=stored.channel_id, slow=True, again=True
+        )
 
 
-def improve(desk: Desk, job: Job) -> None:
-    if (found := _fetch_for(desk, job)) is None:
+def improve(installation: Installation, job: Job) -> None:
+    if (found := _fetch_for(installation, job)) is None:
         return
     stored, talk = found
-    ctx, memory_id = desk.as_itself(talk.channel), stored.memory.id
+    ctx, memory_id = installation.as_itself(talk.channel), stored.memory.id
     with ctx.read() as connection:
         before = provenance.generated(connection, ctx.workspace_id, memory_id)
-        talk = _permitted(desk, connection, talk)
-    if before is None or not ctx.writers.names:
+        talk = _permitted(installation, connection, talk)
+    if before is None or not ctx.language_models.names:
         return
     language = ctx.settings(talk.channel.id).language
     try:
-        written = ctx.writers.write(
+        written = ctx.language_models.write(
             list(_turns(talk, before).values()),
             title=_title(talk),
             notes=before.notes,
@@ -250,52 +288,60 @@ def improve(desk: Desk, job: Job) -> None:
             if isinstance(error, FilteredError):
                 ctx.report(PART, errors.safe_reason(error), error.cause)
             if current := ctx.find_unchecked(connection, memory_id):
-                _show_anew(ctx, desk, job, current, talk)
+                _show_anew(ctx, installation, job, current, talk)
         return
     with ctx.write() as connection:
         ctx.report(PART, "; ".join(written.failures) or None, written.cause)
         current = ctx.find_unchecked(connection, memory_id)
-        if current is None or _permitted(desk, connection, talk) != talk:
+        if current is None or _permitted(installation, connection, talk) != talk:
             return
         # An erasure meanwhile may have taken out what only the quotes still held.
         if provenance.generated(connection, ctx.workspace_id, memory_id) != before:
             return
-        summary = _with_notes(written.summary, before.notes, desk.voice(language))
-        authors = {message.id: desk.actor(connection, message.author) for message in talk.messages}
+        summary = _with_notes(written.summary, before.notes, installation.translator(language))
+        authors = {
+            message.id: installation.actor(connection, message.author) for message in talk.messages
+        }
         current = thread_summary.rewrite(ctx, current, replace(before, summary=summary), authors)
-        _show_anew(ctx, desk, job, current, talk)
+        _show_anew(ctx, installation, job, current, talk)
 
 
-def _show_anew(ctx: Context, desk: Desk, job: Job, stored: Stored, talk: Talk) -> None:
+def _show_anew(
+    ctx: Context, installation: Installation, job: Job, stored: Stored, talk: Talk
+) -> None:
     """Overwrite the reply that promised a model's summary."""
     if edit := job.payload["edit"]:
-        reply = _saved(ctx, stored, talk, desk.voice(edit["language"]), bettering=False)
+        reply = _saved(
+            ctx, stored, talk, installation.translator(edit["language"]), bettering=False
+        )
         target = codec.load(Target, edit["target"])
-        outbox.post(desk, f"better:{edit['cause']}", reply, target, edits=edit["cause"])
+        outbox.post(installation, f"better:{edit['cause']}", reply, target, edits=edit["cause"])
 
 
-def _fetch_for(desk: Desk, job: Job) -> tuple[Stored, Talk] | None:
-    with desk.ctx.read() as connection:
+def _fetch_for(installation: Installation, job: Job) -> tuple[Stored, Talk] | None:
+    with installation.ctx.read() as connection:
         memory_id = job.payload["memory_id"]
-        stored = desk.ctx.find_unchecked(connection, memory_id)
+        stored = installation.ctx.find_unchecked(connection, memory_id)
         if stored is None or stored.forgotten_at or stored.thread_id is None:
             return None
         if stored.memory.replaced_by is not None:
             return None
         thread = threads.by_id(connection, stored.thread_id)
-    return stored, _hear(desk, thread)
+    return stored, _hear(installation, thread)
 
 
-def _permitted(desk: Desk, connection: Connection, talk: Talk) -> Talk:
+def _permitted(installation: Installation, connection: Connection, talk: Talk) -> Talk:
     """Less what is deleted or withheld, which may change after the platform was asked."""
     since = min((message.sent_at for message in talk.messages), default=_EPOCH)
     gone = threads.gone_since(connection, talk.channel.id, since)
     edited = threads.edited_since(connection, talk.channel.id, since)
     # One that was edited after it was fetched comes in with the refresh that follows the edit.
     gone |= {m.id for m in talk.messages if edited.get(m.id, _EPOCH) > (m.edited_at or _EPOCH)}
-    standing = [m for m in talk.messages if m.id not in gone and shares.stands(desk, connection, m)]
-    held = {message.id: message.author for message in standing if desk.withholds(message)}
-    out = {name for name, author in held.items() if desk.restriction(author) == "opted_out"}
+    standing = [
+        m for m in talk.messages if m.id not in gone and shares.stands(installation, connection, m)
+    ]
+    held = {message.id: message.author for message in standing if installation.withholds(message)}
+    out = {name for name, author in held.items() if installation.restriction(author) == "opted_out"}
     left = tuple(message for message in standing if message.id not in held)
     return replace(talk, messages=left, opted_out=talk.opted_out | out)
 
@@ -320,7 +366,7 @@ def _keeping(
     before: Generated | None, ours: Generated, talk: Talk, ctx: Context, stored: Stored
 ) -> Generated:
     """A model's summary is not given up for ours if nothing is new, or it knows lost messages."""
-    if before is None or before.summary.writer == WRITER or not ctx.writers.names:
+    if before is None or before.summary.writer == WRITER or not ctx.language_models.names:
         return ours
     same = (before.quotes, before.notes) == (ours.quotes, ours.notes)
     return (
@@ -332,13 +378,13 @@ def _title(talk: Talk) -> str | None:
     return next((message.post_title for message in talk.messages if message.post_title), None)
 
 
-def _with_notes(summary: Summary, notes: str, say: Voice) -> Summary:
+def _with_notes(summary: Summary, notes: str, say: Translator) -> Summary:
     if not notes:
         return summary
     return replace(summary, content=f"{summary.content}\n\n**{say('summary.notes')}**\n{notes}")
 
 
-def writer_note(ctx: Context, stored: Stored, say: Voice, *, bettering: bool) -> str:
+def writer_note(ctx: Context, stored: Stored, say: Translator, *, bettering: bool) -> str:
     with ctx.read() as connection:
         made = provenance.generated(connection, ctx.workspace_id, stored.memory.id)
     if made and made.summary.writer != WRITER:
@@ -348,7 +394,7 @@ def writer_note(ctx: Context, stored: Stored, say: Voice, *, bettering: bool) ->
     return say("summary.capped" if quota.is_used_up(ctx) else "summary.extractive")
 
 
-def _saved(ctx: Context, stored: Stored, talk: Talk, say: Voice, *, bettering: bool) -> Reply:
+def _saved(ctx: Context, stored: Stored, talk: Talk, say: Translator, *, bettering: bool) -> Reply:
     memory = stored.memory
     edit, written = (
         cards.edit_button(memory.id, say),
@@ -365,10 +411,10 @@ def _saved(ctx: Context, stored: Stored, talk: Talk, say: Voice, *, bettering: b
 
 
 def erase_and_refresh(
-    ctx: Context, subject: Subject, *, anonymise: bool, desk: Desk | None = None
+    ctx: Context, subject: Subject, *, anonymise: bool, installation: Installation | None = None
 ) -> Counts:
-    """`desk` is where it was asked, if in a chat."""
+    """`installation` is where it was asked, if in a chat."""
     with ctx.write():
         done = erasure.erase(ctx, subject, anonymise=anonymise)
-        retractions.refresh(ctx, done.redone, desk)
+        retractions.refresh(ctx, done.redone, installation)
     return done.counts

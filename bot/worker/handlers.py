@@ -8,35 +8,35 @@ from bot.capture import capture, shares
 from bot.commands import outdated
 from bot.dispatch import hints, messages, questions, requests
 from bot.history import backfill, catch_up
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.queue import codec, offer_posts, outbox
 from bot.threads import offers, summary
 from bot.worker import stale_replies
 from memory_core.store.queue.jobs import Job
 
 
-def _on_event(desk: Desk, job: Job) -> None:
+def _on_event(installation: Installation, job: Job) -> None:
     match event := codec.load_event(job.payload):
         case events.Message():
-            shares.on_message(desk, event)
-            messages.on_message(desk, event)
+            shares.on_message(installation, event)
+            messages.on_message(installation, event)
         case events.MessagesDeleted():
-            messages.on_deleted(desk, event)
-            shares.on_deleted(desk, event.place)
+            messages.on_deleted(installation, event)
+            shares.on_deleted(installation, event.place)
         case events.ThreadDeleted():
-            messages.on_thread_deleted(desk, event)
-            shares.on_deleted(desk, event.place)
+            messages.on_thread_deleted(installation, event)
+            shares.on_deleted(installation, event.place)
         case events.Joined():
-            channels.on_joined(desk, event)
+            channels.on_joined(installation, event)
         case events.AccessChanged():
-            channels.on_access_changed(desk, event)
+            channels.on_access_changed(installation, event)
         case events.ChannelDeleted():
-            channels.on_deleted(desk, event)
+            channels.on_deleted(installation, event)
         case events.ChannelMoved():
-            channels.on_moved(desk, event)
+            channels.on_moved(installation, event)
 
 
-HANDLERS: dict[str, Callable[[Desk, Job], str | None]] = {
+HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
     "event": _on_event,
     "request": requests.on_request,
     "mention": requests.on_mention,
@@ -61,7 +61,7 @@ HANDLERS: dict[str, Callable[[Desk, Job], str | None]] = {
 URGENT = frozenset({"request", "mention", "answer", "quote", "reply"})
 
 # A job with one of these is over once it has been called. Any other is parked, to be tried again.
-LAST_WORDS: dict[str, Callable[[Desk, Job, Exception], None]] = {
+ON_GIVE_UP: dict[str, Callable[[Installation, Job, Exception], None]] = {
     "request": requests.on_failure,
     "mention": requests.on_failure,
     "compose": questions.give_up,

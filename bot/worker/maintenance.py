@@ -132,15 +132,15 @@ class Upkeep:
             if self._stop.is_set() or ctx.settings().embedding_model != model:
                 raise _StoppedError
 
-        if model == "local" and not ctx.engine.roster[model].ready:
+        if model == "local" and not ctx.engine.embedders[model].ready:
             # Loaded now, so that the first search does not wait for it.
             with suppress(EmbeddingError):
-                ctx.engine.roster.embed(model, ["relembra"])
+                ctx.engine.embedders.embed(model, ["relembra"])
         # Going through every memory takes long, and a busy workspace changes in every round.
         since = before[0] if before and before[1] == model and before[0] < state[0] else 0
-        with ctx.engine.rush.behind(alone=False):
+        with ctx.engine.priority.behind(alone=False):
             vectors.catch_up(ctx, since=since, progress=check)
-        if model != "local" or ctx.engine.roster[model].ready:
+        if model != "local" or ctx.engine.embedders[model].ready:
             self._embedded[ctx.workspace_id] = state
 
     def _tend_graphs(self) -> None:

@@ -10,7 +10,7 @@ from threading import Event, Thread, get_ident
 from bot import errors
 from bot.bot import Bot
 from bot.worker import handlers, runner
-from bot.worker.scheduler import Agenda
+from bot.worker.scheduler import Scheduler
 from memory_core.errors import DatabaseError
 from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import Due, Job
@@ -27,9 +27,9 @@ class Worker:
     def __init__(self, bot: Bot, on_duty: Callable[[], bool] = lambda: True) -> None:
         """While it is not `on_duty`, the jobs are left to another process."""
         self._bot, self._db, self._on_duty = bot, bot.runtime.db, on_duty
-        self._urgent = Agenda(self._db, bot.routes.main, handlers.URGENT, but=False)
-        self._bulk = Agenda(self._db, bot.routes.main, handlers.URGENT, but=True)
-        self._slow = Agenda(self._db, bot.routes.slow, (), but=True)
+        self._urgent = Scheduler(self._db, bot.routes.main, handlers.URGENT, but=False)
+        self._bulk = Scheduler(self._db, bot.routes.main, handlers.URGENT, but=True)
+        self._slow = Scheduler(self._db, bot.routes.slow, (), but=True)
         self._running: dict[int, Job] = {}
         self._busy_threads: set[int] = set()
         self._stop = Event()
@@ -58,8 +58,8 @@ class Worker:
             jobs.revive(connection, [self._bulk.route, self._slow.route])
         self._bot.on_new_work, self._started = self._wake, not only_slow
         quick = [self._urgent] * _URGENT_THREADS + [self._bulk] * _BULK_THREADS
-        for agenda in ([] if only_slow else quick) + [self._slow] * _SLOW_THREADS:
-            Thread(target=self._loop, args=(agenda,), name=agenda.route, daemon=True).start()
+        for scheduler in ([] if only_slow else quick) + [self._slow] * _SLOW_THREADS:
+            Thread(target=self._loop, args=(scheduler,), name=scheduler.route, daemon=True).start()
         Thread(target=self._renew, name="leases", daemon=True).start()
 
     def stop(self) -> None:
@@ -81,34 +81,36 @@ class Worker:
         return self._bot.platform.ready and self._on_duty()
 
     def _wake(self) -> None:
-        for agenda in (self._urgent, self._bulk, self._slow):
-            agenda.wake()
+        for scheduler in (self._urgent, self._bulk, self._slow):
+            scheduler.wake()
 
-    def _loop(self, agenda: Agenda) -> None:
+    def _loop(self, scheduler: Scheduler) -> None:
         while not self._stop.is_set():
             try:
                 if not self._can_work():
                     self._stop.wait(_IDLE_SECONDS)
-                elif due := agenda.next():
-                    self._take(agenda, due)
+                elif due := scheduler.next():
+                    self._take(scheduler, due)
             except Exception as error:
                 # The pulse tells of the database.
                 if not isinstance(error, DatabaseError):
                     errors.log_failure(log, "A worker", error)
                 self._stop.wait(_IDLE_SECONDS)
 
-    def _take(self, agenda: Agenda, due: Due) -> None:
-        rush = self._bot.runtime.engine.rush
-        if agenda is not self._slow:
+    def _take(self, scheduler: Scheduler, due: Due) -> None:
+        priority = self._bot.runtime.engine.priority
+        if scheduler is not self._slow:
             self._busy_threads.add(get_ident())
         try:
-            with rush.behind(alone=True) if agenda is self._bulk else nullcontext():
-                if self._stop.is_set() or not (job := jobs.take(self._db, due.id, [agenda.route])):
+            with priority.behind(alone=True) if scheduler is self._bulk else nullcontext():
+                if self._stop.is_set() or not (
+                    job := jobs.take(self._db, due.id, [scheduler.route])
+                ):
                     return
                 self._run(job)
             with self._db.read() as connection:
                 if following := jobs.first_in_lane(connection, job):
-                    agenda.add(following)
+                    scheduler.add(following)
         finally:
             self._busy_threads.discard(get_ident())
 

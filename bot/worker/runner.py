@@ -7,7 +7,7 @@ from datetime import timedelta
 from bot import alerts, errors
 from bot.bot import Bot
 from bot.errors import REFUSALS
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.platform import PlatformError
 from bot.threads import summary
 from bot.worker import handlers
@@ -35,7 +35,7 @@ def run(bot: Bot, job: Job) -> None:
             _put_off(db, job, waits)
             return
         try:
-            _do(bot.desk_for(job), job)
+            _do(bot.installation_for(job), job)
         except (LeaseLostError, OutageError):
             raise
         except Exception as error:
@@ -52,49 +52,49 @@ def _put_off(db: Database, job: Job, waits: int) -> None:
             jobs.park(connection, job, jobs.DIED)
 
 
-def _do(desk: Desk, job: Job) -> None:
-    db = desk.ctx.db
+def _do(installation: Installation, job: Job) -> None:
+    db = installation.ctx.db
     try:
-        with db.together():
+        with db.unit_of_work():
             result = None
             # A crash may have come after the send, and some replies must never go twice.
             if job.max_attempts > 1 or job.attempts == 1:
-                result = handlers.HANDLERS[job.kind](desk, job)
-            elif last_words := handlers.LAST_WORDS.get(job.kind):
-                last_words(desk, job, RelembraError(jobs.DIED))
+                result = handlers.HANDLERS[job.kind](installation, job)
+            elif on_give_up := handlers.ON_GIVE_UP.get(job.kind):
+                on_give_up(installation, job, RelembraError(jobs.DIED))
             if db.writing:
-                _finish(desk, job, result)
+                _finish(installation, job, result)
                 return
         # All that it did is out of the database's sight, and would be done again.
-        db.patiently(_finish, desk, job, result)
+        db.retry_outages(_finish, installation, job, result)
     except LeaseLostError:
         raise
     except Exception as error:
         if not isinstance(error, REFUSALS):
             _record(job, error)
-        db.patiently(_fail, desk, job, error)
+        db.retry_outages(_fail, installation, job, error)
 
 
-def _finish(desk: Desk, job: Job, result: str | None = None) -> None:
-    with desk.ctx.write() as connection:
+def _finish(installation: Installation, job: Job, result: str | None = None) -> None:
+    with installation.ctx.write() as connection:
         jobs.finish(connection, job, result)
-        alerts.job_done(desk.ctx, job)
+        alerts.job_done(installation.ctx, job)
 
 
-def _fail(desk: Desk, job: Job, error: Exception) -> None:
+def _fail(installation: Installation, job: Job, error: Exception) -> None:
     reason = errors.safe_reason(error)
-    with desk.ctx.write() as connection:
+    with installation.ctx.write() as connection:
         if isinstance(error, SummaryError):
-            desk.ctx.report(summary.PART, reason, error.cause)
+            installation.ctx.report(summary.PART, reason, error.cause)
         elif not isinstance(error, REFUSALS):
-            alerts.job_failed(desk.ctx, job, error)
+            alerts.job_failed(installation.ctx, job, error)
         if job.attempts < _worth(job, error):
             # A request has one more try at most, and a later edit must not overtake it.
             if jobs.PATIENCE <= job.attempts < job.max_attempts - 1:
                 jobs.leave_lane(connection, job)
             jobs.postpone(connection, job, reason, _wait(job, error))
-        elif last_words := handlers.LAST_WORDS.get(job.kind):
-            last_words(desk, job, error)
+        elif on_give_up := handlers.ON_GIVE_UP.get(job.kind):
+            on_give_up(installation, job, error)
             jobs.finish(connection, job)
         else:
             jobs.park(connection, job, reason)

@@ -20,7 +20,7 @@ _REMEMBERED = 1000
 _Queue = tuple[int, int, str]
 
 
-class Agenda:
+class Scheduler:
     """A copy of the jobs that are due, so that taking one costs the same whatever the backlog.
 
     It may be out of date: only `jobs.take` decides who gets a job.

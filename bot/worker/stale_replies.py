@@ -13,7 +13,7 @@ from functools import partial
 from bot import calls
 from bot.dispatch import hints
 from bot.events import Message
-from bot.installation import Desk
+from bot.installation import Installation
 from bot.platform import PlatformError, RemotePlatform
 from bot.queue import codec, offer_posts, outbox
 from bot.queue.outbox import Grounds
@@ -33,16 +33,18 @@ class _WithdrawnError(Exception):
         self.reworded = reworded
 
 
-def deliver(desk: Desk, job: Job, finish: Callable[[Desk, Reply, Target], Reply]) -> str | None:
+def deliver(
+    installation: Installation, job: Job, finish: Callable[[Installation, Reply, Target], Reply]
+) -> str | None:
     target = codec.load(Target, job.payload["target"])
-    channel = desk.known_channel(target.place.channel)
+    channel = installation.known_channel(target.place.channel)
     grounds = codec.load(Grounds, job.payload.get("grounds", {}))
-    waiting = _Waiting(desk, job, target, grounds, channel.id if channel else 0)
+    waiting = _Waiting(installation, job, target, grounds, channel.id if channel else 0)
     is_late = target.queued_at is not None and datetime.now(UTC) - target.queued_at > _WAIT
     try:
         waiting.check(has_waited=is_late or job.attempts > 1)
         patient = replace(target, after_wait=partial(waiting.check, has_waited=True))
-        return outbox.deliver(desk, job, patient, finish)
+        return outbox.deliver(installation, job, patient, finish)
     except _WithdrawnError as withdrawn:
         waiting.drop(withdrawn.reworded)
         return None
@@ -50,52 +52,52 @@ def deliver(desk: Desk, job: Job, finish: Callable[[Desk, Reply, Target], Reply]
 
 @dataclass(frozen=True, slots=True)
 class _Waiting:
-    desk: Desk
+    installation: Installation
     job: Job
     target: Target
     grounds: Grounds
     channel_id: int
 
     def check(self, *, has_waited: bool) -> None:
-        desk, grounds = self.desk, self.grounds
+        installation, grounds = self.installation, self.grounds
         named = [name for name in (grounds.message_id, grounds.opening_id) if name]
-        with desk.ctx.read() as connection:
+        with installation.ctx.read() as connection:
             rows = {name: threads.seen(connection, self.channel_id, name) for name in named}
             offer_id = outbox.offer_made_by(self.job)
             stands = (
                 jobs.is_held(connection, self.job)
                 and not any(row and row.gone for row in rows.values())
                 and not threads.is_gone(connection, self.channel_id, self.target.place.thread)
-                and (offer_id is None or offers.is_called_for(desk, connection, offer_id))
+                and (offer_id is None or offers.is_called_for(installation, connection, offer_id))
             )
         if not stands:
             raise _WithdrawnError
-        is_remote = isinstance(desk.platform, RemotePlatform)
+        is_remote = isinstance(installation.platform, RemotePlatform)
         for name, row in rows.items():
             answered = name == grounds.message_id
             edited = answered and row is not None and row.edited_at != grounds.edited_at
             # If the platform can't tell, the database's word stands.
             with suppress(PlatformError):
                 if edited or (has_waited and is_remote):
-                    message = desk.platform.message(self.target.place, name)
+                    message = installation.platform.message(self.target.place, name)
                     if message is None and is_remote:
                         raise _WithdrawnError
                     if message and answered:
                         self._check_wording(codec.redacted(message))
 
     def drop(self, reworded: Message | None) -> None:
-        desk = self.desk
-        with desk.ctx.write() as connection:
+        installation = self.installation
+        with installation.ctx.write() as connection:
             if outbox.offer_made_by(self.job):
                 # A try before the wait may have got through.
-                offer_posts.look_later(desk, self.job)
+                offer_posts.look_later(installation, self.job)
             if self.grounds.fix_id:
                 fixes.drop_last_hint(connection, self.grounds.fix_id, self.channel_id)
-            if reworded and not (self.job.payload["edits"] or desk.withholds(reworded)):
+            if reworded and not (self.job.payload["edits"] or installation.withholds(reworded)):
                 cause = calls.cause_of(reworded)
-                done = [desk.cause(kind, cause) for kind in ("mention", "compose", "quote")]
+                done = [installation.cause(kind, cause) for kind in ("mention", "compose", "quote")]
                 jobs.free_causes(connection, self.job, done)
-                asking = desk.request(
+                asking = installation.request(
                     "mention",
                     cause,
                     codec.dump_event(reworded),
@@ -103,16 +105,18 @@ class _Waiting:
                     channel_id=self.channel_id,
                     holds=[jobs.message_token(self.channel_id, reworded.id)],
                 )
-                desk.enqueue_all([asking])
+                installation.enqueue_all([asking])
 
     def _check_wording(self, message: Message) -> None:
         fix_id, asked = self.grounds.fix_id, self.grounds.asked
-        if fix_id and not hints.still_fits(self.desk, message, fix_id):
+        if fix_id and not hints.still_fits(self.installation, message, fix_id):
             raise _WithdrawnError
         if asked is None or message.to_bot == asked:
             return
         if message.to_bot is None:
             raise _WithdrawnError
         # What a command did stays done, and an edit runs none.
-        if hints.is_question(self.desk, replace(message, to_bot=asked)):
-            raise _WithdrawnError(message if hints.is_question(self.desk, message) else None)
+        if hints.is_question(self.installation, replace(message, to_bot=asked)):
+            raise _WithdrawnError(
+                message if hints.is_question(self.installation, message) else None
+            )

@@ -16,11 +16,11 @@ def spent(ctx: Context) -> int:
 
 def is_used_up(ctx: Context) -> bool:
     cap = ctx.settings().daily_model_calls
-    return bool(ctx.writers.names) and cap is not None and spent(ctx) >= cap
+    return bool(ctx.language_models.names) and cap is not None and spent(ctx) >= cap
 
 
 def may_ask(ctx: Context) -> bool:
-    return bool(ctx.writers.names) and not is_used_up(ctx)
+    return bool(ctx.language_models.names) and not is_used_up(ctx)
 
 
 def spend(ctx: Context) -> None:
@@ -34,5 +34,5 @@ def spend(ctx: Context) -> None:
                 connection, ctx.workspace_id, ctx.zone().today(), spent(ctx) + 1
             )
 
-    with ctx.db.apart():
-        ctx.db.retrying(count)
+    with ctx.db.outside_unit():
+        ctx.db.retry_conflicts(count)

@@ -212,6 +212,6 @@ def _when(stored: Stored) -> tuple[float, int]:
 def _nearest(ctx: Context, question: str, texts: Sequence[str]) -> int | None:
     model = ctx.settings().embedding_model
     with suppress(EmbeddingError):
-        vectors = ctx.engine.roster.embed(model, [question, *texts])
+        vectors = ctx.engine.embedders.embed(model, [question, *texts])
         return int((vectors[1:] @ vectors[0]).argmax())
     return None

@@ -30,7 +30,7 @@ def in_use(model: str) -> str:
     return "native" if model == "local" and missing_library() else model
 
 
-class Roster:
+class EmbedderRegistry:
     def __init__(self, config: Config, *, wait_for_download: bool) -> None:
         self._config = config
         self._wait_for_download = wait_for_download

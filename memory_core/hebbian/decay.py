@@ -13,10 +13,10 @@ from memory_core.store.graph.graphs import Graph
 
 def decay(ctx: Context, now: datetime, project: str = "") -> Pruned:
     """Prune the graphs that the viewer may see, one a transaction."""
-    ctx.db.retrying(fixes.refresh, ctx)
+    ctx.db.retry_conflicts(fixes.refresh, ctx)
     with visible_graphs.looking(ctx) as seen:
         visible = seen.of(project)
-    done = [ctx.db.retrying(_prune, ctx, graph, now) for graph in visible]
+    done = [ctx.db.retry_conflicts(_prune, ctx, graph, now) for graph in visible]
     return Pruned(
         neurons=sum(one.neurons for one in done), synapses=sum(one.synapses for one in done)
     )

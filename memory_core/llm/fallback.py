@@ -49,7 +49,7 @@ class Trial:
     caveats: tuple[Caveat, ...]
 
 
-class Writers:
+class LanguageModels:
     def __init__(self, config: Config) -> None:
         self._providers: list[Provider] = []
         if config.openai_api_key:

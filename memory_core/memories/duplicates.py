@@ -113,15 +113,15 @@ def _cosine(ctx: Context, model: str, one: Memory, other: Memory) -> float:
     """
     if sameness.bare(one.content) == sameness.bare(other.content):
         return 1.0
-    name = ctx.engine.roster[model].exact_name
+    name = ctx.engine.embedders[model].exact_name
     a, b = (_stored_vector(ctx, name, memory) for memory in (one, other))
     is_long = max(len(one.content), len(other.content)) > _EMBEDDED
     if a is not None and b is not None and (is_long or a @ b >= NEAR):
         return float(a @ b)
     texts = [memory.content[:_EMBEDDED] for memory in (one, other)]
-    made = ctx.engine.roster.embed("native", texts)
+    made = ctx.engine.embedders.embed("native", texts)
     with suppress(EmbeddingError):
-        made = ctx.engine.roster.embed(model, texts)
+        made = ctx.engine.embedders.embed(model, texts)
     return float(made[0] @ made[1])
 
 

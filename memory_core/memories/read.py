@@ -37,7 +37,7 @@ def search(
     """With `closest`, a few that come near are given if none reaches the threshold."""
     text = redact(validation.line("query", query, validation.MAX_QUERY))
     settings = ctx.settings()
-    with ctx.engine.rush.on(), ctx.engine.stopwatch():
+    with ctx.engine.priority.on(), ctx.engine.stopwatch():
         return ctx.engine.search(
             ctx.workspace_id,
             _scope(ctx),
@@ -96,7 +96,7 @@ def open_memory(ctx: Context, memory_id: int, session: str = "", channel_id: int
     stored = peek(ctx, memory_id)
     if not access.teaches(ctx.viewer):
         return stored
-    with ctx.db.together():
+    with ctx.db.unit_of_work():
         if session and not stored.memory.proposed:
             search_feedback.opened(ctx, stored, session, channel_id)
         with ctx.write() as connection:

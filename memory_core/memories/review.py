@@ -185,7 +185,7 @@ def apply_to_many(
     """
     access.require_unblocked(ctx.viewer)
     each = partial(_each, ctx, _DEEDS[deed], shown)
-    return [n for some in batches(ids, _BATCH) for n in ctx.db.retrying(each, some)]
+    return [n for some in batches(ids, _BATCH) for n in ctx.db.retry_conflicts(each, some)]
 
 
 def _each(

@@ -53,6 +53,6 @@ def catch_up(
 
 def backlog(ctx: Context) -> int:
     """Count the viewer's memories that still await their vectors."""
-    model = ctx.engine.roster[ctx.settings().embedding_model].exact_name
+    model = ctx.engine.embedders[ctx.settings().embedding_model].exact_name
     with ctx.read() as connection:
         return index.count_lacking(connection, ctx.workspace_id, model, ctx.scope(connection))

@@ -10,10 +10,10 @@ from typing import Literal
 
 from memory_core.access import EVERYTHING, Scope
 from memory_core.embeddings.embedder import Embedder
-from memory_core.embeddings.registry import NATIVE, Roster
+from memory_core.embeddings.registry import NATIVE, EmbedderRegistry
 from memory_core.errors import EmbeddingError
 from memory_core.model import Filters
-from memory_core.priority import Rush
+from memory_core.priority import Priority
 from memory_core.search import chunks, query, ranking
 from memory_core.search.evidence import Evidence
 from memory_core.search.index import Index
@@ -50,9 +50,9 @@ class Ranking:
 
 
 class Engine:
-    def __init__(self, db: Database, roster: Roster, snapshots: Path) -> None:
-        self._db, self.roster, self._snapshots = db, roster, snapshots
-        self.trail, self.rush = Trail(), Rush()
+    def __init__(self, db: Database, embedders: EmbedderRegistry, snapshots: Path) -> None:
+        self._db, self.embedders, self._snapshots = db, embedders, snapshots
+        self.trail, self.priority = Trail(), Priority()
         # Entered around each search that someone asks for. A server puts its own here.
         self.stopwatch: Callable[[], AbstractContextManager[object]] = nullcontext
         # By graph: the model and version that were loaded, the files' ids, and their vectors.
@@ -89,7 +89,7 @@ class Engine:
     ) -> int:
         """Give vectors of `model` to the memories that lack them, and return how many did."""
         assert not self._db.writing
-        name, done = self.roster[model].exact_name, 0
+        name, done = self.embedders[model].exact_name, 0
         if among is None:
             with self._db.read() as connection:
                 among = index.lacking(connection, workspace_id, name, since=since)
@@ -98,15 +98,15 @@ class Engine:
                 ids = index.lacking(connection, workspace_id, name, among[start : start + _BATCH])
                 texts = index.texts(connection, workspace_id, ids) if ids else []
             if texts:
-                self.rush.stand_aside()
-                made = chunks.vectors(texts, partial(self.roster.embed, model, insist=insist))
-                self.rush.stand_aside()
-                done += self._db.retrying(self._attach, workspace_id, name, texts, made)
+                self.priority.stand_aside()
+                made = chunks.vectors(texts, partial(self.embedders.embed, model, insist=insist))
+                self.priority.stand_aside()
+                done += self._db.retry_conflicts(self._attach, workspace_id, name, texts, made)
             if progress:
                 progress(min(start + _BATCH, len(among)), len(among))
-        if done and self.rush.is_behind and workspace_id in self._indexes:
+        if done and self.priority.is_behind and workspace_id in self._indexes:
             # Or the next person to search would wait for it.
-            self.rush.stand_aside()
+            self.priority.stand_aside()
             self.warm(workspace_id, model)
         return done
 
@@ -126,19 +126,19 @@ class Engine:
         # The index would take in what a write has not committed, and may never commit.
         assert not self._db.writing
         asked = query.parse(text, zone.today())
-        chosen, problem = self.roster[model], None
+        chosen, problem = self.embedders[model], None
 
         def view(embedder: Embedder) -> View:
-            self.rush.stand_aside()
+            self.priority.stand_aside()
             seen = self._index(workspace_id).view(scope, embedder)
-            self.rush.stand_aside()
+            self.priority.stand_aside()
             return seen
 
         # Before the model, which leaves nothing of this in the processor's caches.
         evidence = Evidence(view(chosen), asked, chosen, zone) if chosen.ready else None
-        self.rush.stand_aside()
+        self.priority.stand_aside()
         try:
-            probe = Probe(chosen, self.roster.embed(model, [text])[0])
+            probe = Probe(chosen, self.embedders.embed(model, [text])[0])
         except EmbeddingError as error:
             probe, problem, evidence = Probe(NATIVE, NATIVE.embed([text])[0]), error, None
         evidence = evidence or Evidence(view(probe.model), asked, probe.model, zone)
@@ -150,7 +150,7 @@ class Engine:
 
     def warm(self, workspace_id: int, model: str) -> None:
         """Bring the index up to date, and with it the snapshot that other processes start from."""
-        chosen = self.roster[model]
+        chosen = self.embedders[model]
         self._index(workspace_id).view(EVERYTHING, chosen if chosen.ready else NATIVE)
 
     def sweep(self, workspace_id: int) -> None:

@@ -79,7 +79,7 @@ class Database:
                 self._writer = engine_for(self._url, "READ COMMITTED")
                 self._reader = engine_for(self._url, "REPEATABLE READ")
         try:
-            self.retrying(self._migrate)
+            self.retry_conflicts(self._migrate)
         except BaseException:
             self.close()
             raise
@@ -114,8 +114,8 @@ class Database:
 
     @contextmanager
     def write(self, workspace_id: int | None) -> Iterator[Connection]:
-        """Take the workspace's turn. Joins the enclosing write or `together` block, if any."""
-        with self.together(), self._translating():
+        """Take the workspace's turn. Joins the enclosing write or `unit_of_work` block, if any."""
+        with self.unit_of_work(), self._translating():
             unit = self._unit.get()
             assert unit is not None
             if unit.connection is None:
@@ -127,7 +127,7 @@ class Database:
             yield unit.connection
 
     @contextmanager
-    def together(self) -> Iterator[None]:
+    def unit_of_work(self) -> Iterator[None]:
         """Commit every write in the block, or none. No lock is held before the first write."""
         if self._unit.get() is not None:
             yield
@@ -143,7 +143,7 @@ class Database:
             step()
 
     @contextmanager
-    def apart(self) -> Iterator[None]:
+    def outside_unit(self) -> Iterator[None]:
         """Let the block's writes commit by themselves. Only before the enclosing block's first."""
         assert not self.writing
         token = self._unit.set(None)
@@ -159,16 +159,16 @@ class Database:
         else:
             step()
 
-    def retrying(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def retry_conflicts(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Call `work`, again if it loses a conflict. Only a whole transaction can be repeated."""
         if self._unit.get() is not None:
             return work(*args, **kwargs)
         return _again_on(_ConflictError, _BUSY_SECONDS)(work, *args, **kwargs)
 
-    def patiently(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """As `retrying`, and through a short outage too. Only for what does no harm done twice."""
+    def retry_outages(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Retry conflicts and short outages. Only for what does no harm done twice."""
         if self._unit.get() is not None or self.is_sqlite:
-            return self.retrying(work, *args, **kwargs)
+            return self.retry_conflicts(work, *args, **kwargs)
         return _again_on(OutageError, _FAILOVER_SECONDS)(work, *args, **kwargs)
 
     def scrub(self, *, patient: bool = False) -> bool:

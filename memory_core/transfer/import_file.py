@@ -10,7 +10,7 @@ from memory_core import access, validation
 from memory_core.context import Context
 from memory_core.errors import EmbeddingError, InvalidInputError, TokenScopeError
 from memory_core.memories import vectors
-from memory_core.token_access import Bearer
+from memory_core.token_access import TokenCaller
 from memory_core.transfer import archives, json_stream
 from memory_core.transfer.formats import BrokenFileError, Format, Options, Run, Tally
 from memory_core.transfer.report import Report
@@ -64,12 +64,12 @@ def import_path(
     return report
 
 
-def allowed(bearer: Bearer, options: Options) -> Options:
+def allowed(caller: TokenCaller, options: Options) -> Options:
     """The options that a token imports with. Ask before taking its upload."""
-    bearer.writing()
-    if options.public and bearer.scope != "admin":
+    caller.writing()
+    if options.public and caller.scope != "admin":
         raise TokenScopeError("Only an admin's token may say that a channel is public.")
-    return replace(options, channel=bearer.destination(options.channel))
+    return replace(options, channel=caller.destination(options.channel))
 
 
 def _require_readable(path: Path) -> None:

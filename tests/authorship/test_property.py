@@ -113,7 +113,7 @@ class Team:
 
     def share(self):
         ctx = self.handle(self.random.choice(MEMBERS))
-        board = self.chat.bot.desk("local").known_channel("board")
+        board = self.chat.bot.installation("local").known_channel("board")
         if memory := self.memory(lambda row: row.channel_id == board.id):
             with suppress(RelembraError):
                 share.publish(ctx, memory.id, share.preview(ctx, memory.id).seal)

@@ -29,7 +29,9 @@ def team(chat):
 def takes_back(chat):
     ctx = chat.ctx
     chat.ws.forget(2, purge=True)
-    erase.erase(ctx, subjects.channel(ctx, chat.bot.desk("local").known_channel("board").id))
+    erase.erase(
+        ctx, subjects.channel(ctx, chat.bot.installation("local").known_channel("board").id)
+    )
     erase.erase(ctx, subjects.person(ctx, "terminal:caio"))
     chat.deletes("zqdeleted")
     chat.edits("zqedited", "Invoices are printed on the second floor.")

@@ -32,7 +32,7 @@ def test_of_several_who_race_for_a_link_one_gets_in(stored):
     secret = stored.link().partition("=")[2]
     db = stored.ctx.db
     with ThreadPoolExecutor(6) as pool:
-        sessions = list(pool.map(lambda _: db.retrying(sign_in.spend, db, secret), range(6)))
+        sessions = list(pool.map(lambda _: db.retry_conflicts(sign_in.spend, db, secret), range(6)))
     assert len(list(filter(None, sessions))) == 1
 
 
@@ -72,12 +72,12 @@ def test_a_link_is_for_a_person_in_private_and_is_masked_if_pasted(team):
 
 
 def test_signing_out_ends_one_session_and_the_command_or_an_erasure_ends_all(stored):
-    desk, phone, bia = stored.visitor("ana"), stored.visitor("ana"), stored.visitor("bia")
-    kept = dict(desk.http.cookies)
+    installation, phone, bia = stored.visitor("ana"), stored.visitor("ana"), stored.visitor("bia")
+    kept = dict(installation.http.cookies)
 
-    assert "You are signed out" in desk.post("/sign-out").text
-    desk.http.cookies.update(kept)
-    assert (desk.get("/").path, phone.get("/").path) == ("/sign-in", "/")
+    assert "You are signed out" in installation.post("/sign-out").text
+    installation.http.cookies.update(kept)
+    assert (installation.get("/").path, phone.get("/").path) == ("/sign-in", "/")
 
     stored.says(":as ana", "/memory-console sign-out")
     assert (phone.get("/").path, bia.get("/").path) == ("/sign-in", "/")

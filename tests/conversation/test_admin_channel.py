@@ -61,7 +61,7 @@ def test_a_post_goes_there_once_in_the_language_of_that_channel(chat):
     assert ask(chat)
     said = chat.pause()
 
-    assert said.count(chat.bot.desk("local").voice("pt-BR")("stats.healthy")) == 1
+    assert said.count(chat.bot.installation("local").translator("pt-BR")("stats.healthy")) == 1
     assert "[No]" in said
     assert chat.screen.sent[-1][1].place == Place("local", "ops")
 

@@ -72,7 +72,7 @@ def test_what_was_skipped_while_capture_was_off_is_kept_once(chat):
 
 def test_a_run_goes_through_the_same_filter_and_leaves_the_cursor_alone(chat):
     chat.says("Good morning, everyone")
-    channel = chat.bot.desk("local").known_channel("general")
+    channel = chat.bot.installation("local").known_channel("general")
     with chat.ctx.read() as connection:
         cursor = directory.cursor_of(connection, channel.id)
     once_said(chat, [("kiro", "ok"), ("kiro", "Analysing the logs, one moment…")])

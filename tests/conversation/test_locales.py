@@ -4,7 +4,7 @@ from string import Formatter
 
 import bot
 from bot.commands.catalogue import COMMANDS
-from bot.locales import Voice, texts
+from bot.locales import Translator, texts
 from memory_core.settings import RULES
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -41,7 +41,7 @@ def test_every_text_that_the_code_names_exists():
 
 
 def test_plurals_and_the_prefix_are_filled_in():
-    say = Voice("pt-BR", "mem")
+    say = Translator("pt-BR", "mem")
 
     assert [say("stats.memories", count=n)[-11:] for n in (0, 1, 2)] == [
         "0 memórias.",

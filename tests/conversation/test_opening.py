@@ -15,7 +15,7 @@ OPEN = ("/memory-admin open #board", ":press Open to the team")
 def board(chat):
     chat.says(":private board you ana gus", ":private rh you ana", ":in board")
     chat.says("/memory-save The Recife office closes in May", ":in general")
-    return chat.bot.desk("local").known_channel("board")
+    return chat.bot.installation("local").known_channel("board")
 
 
 def presses(chat, name, action):

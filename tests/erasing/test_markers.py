@@ -106,10 +106,10 @@ def searches_and_works(team):
 
 def is_queued(team):
     """A message that has yet to be worked on, and a reply that has yet to be sent."""
-    desk = team.bot.desk("local")
+    installation = team.bot.installation("local")
     reply = Reply("Here is your text:", cards=(Card(body="zqxvreply"),))
     target = Target(team.session.place, "screen", "ana")
-    outbox.post(desk, "stuck", reply, target)
+    outbox.post(installation, "stuck", reply, target)
     team.session.feed("Still waiting with zqxvqueue")
     team.session.feed("/memory-save Still to be saved: zqxvwait")
 

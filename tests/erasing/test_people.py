@@ -54,7 +54,7 @@ def test_a_summary_is_redone_without_them_and_loses_its_history(chat, platform_h
     if not platform_has_it:
         with chat.ctx.write() as connection:
             transcripts.erase(
-                connection, chat.bot.desk("local").known_channel("general").id, chat.posted
+                connection, chat.bot.installation("local").known_channel("general").id, chat.posted
             )
 
     erases(chat)

@@ -8,7 +8,7 @@ import pytest
 
 from adapters.cli.platforms import FORMATS
 from bot import channels
-from bot.installation import Desk, Routes
+from bot.installation import Installation, Routes
 from bot.platform import ChannelInfo
 from memory_core import Viewer, Workspace
 from memory_core.admin import open_channels, tokens
@@ -175,10 +175,12 @@ def test_naming_a_channel_first_gives_no_lasting_access(old, file, there, word):
     elif word == "whole export":
         there.file("whole.json", exported(old.ctx))
     else:
-        desk = Desk(there.ctx, SimpleNamespace(name="slack"), "T1", Routes("slack"), lambda: None)
+        installation = Installation(
+            there.ctx, SimpleNamespace(name="slack"), "T1", Routes("slack"), lambda: None
+        )
         info = ChannelInfo(id="GBOARD", name="board", public=False)
         channels.record(
-            desk, "GBOARD", info if word == "live" else replace(info, **{word: True}), None
+            installation, "GBOARD", info if word == "live" else replace(info, **{word: True}), None
         )
 
     assert SALE not in eve.texts()

@@ -12,6 +12,7 @@ import sys
 from contextlib import closing
 from dataclasses import asdict
 from datetime import UTC, datetime
+from importlib import import_module
 from pathlib import Path
 
 import memory_core
@@ -94,7 +95,7 @@ def console(_hub, _record):
 
 
 def model_calls(_hub, _record):
-    from memory_core.admin import quota
+    quota = import_module("memory_core.rationing" if HEAD == "0006" else "memory_core.admin.quota")
 
     with closing(Runtime(Config.load())) as runtime:
         quota.spend(runtime.context("default"))

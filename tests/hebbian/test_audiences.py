@@ -112,10 +112,10 @@ def test_what_happens_during_a_rebuild_is_neither_lost_nor_brought_back(ctx, bra
 
     meanwhile = [lambda: brain.record(["late.py"], at=NOW), lambda: erase(second)]
 
-    def learn(sheet, event, learn=apply.learn):
+    def learn(buffer, event, learn=apply.learn):
         if meanwhile and not ctx.db.writing:
             meanwhile.pop()()
-        learn(sheet, event)
+        learn(buffer, event)
 
     monkeypatch.setattr(rebuild.learning, "learn", learn)
     monkeypatch.setattr(ctx.db, "scrub", lambda **_: True)

@@ -65,7 +65,7 @@ def test_the_totals_span_the_workspaces(database_url):
 def test_a_job_is_due_only_once_this_server_could_do_it(database_url):
     with Api(database_url) as api:
         add_job(api.ctx, "reply", "slack", -600)
-        with api.runtime.db.together():
+        with api.runtime.db.unit_of_work():
             given_up = jobs.claim(api.runtime.db, ["slack"])
             with api.ctx.write() as connection:
                 jobs.park(connection, given_up, "broken")

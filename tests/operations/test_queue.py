@@ -14,12 +14,12 @@ from bot import channels
 from bot.bot import Bot
 from bot.dispatch import requests
 from bot.events import Author, Connected, Message, Place, SaveRequested
-from bot.installation import Desk, Routes
+from bot.installation import Installation, Routes
 from bot.platform import ChannelInfo, PlatformError
 from bot.queue.inbox import Inbox
 from bot.worker import handlers, runner
 from bot.worker.maintenance import Upkeep
-from bot.worker.scheduler import Agenda
+from bot.worker.scheduler import Scheduler
 from memory_core import Workspace, priority
 from memory_core.config import Config
 from memory_core.memories import forget
@@ -61,7 +61,7 @@ def try_next(runtime):
 
 
 def failing_with(error, monkeypatch):
-    def fail(_desk, _job):
+    def fail(_installation, _job):
         raise error
 
     monkeypatch.setitem(handlers.HANDLERS, "bad", fail)
@@ -72,10 +72,10 @@ def test_the_channels_take_turns(runtime):
     for number in range(3):
         add(runtime, f"flood {number}", channel_id=1)
     add(runtime, "quiet", channel_id=2)
-    agenda, taken = Agenda(runtime.db, "rest", handlers.URGENT, but=True), []
+    scheduler, taken = Scheduler(runtime.db, "rest", handlers.URGENT, but=True), []
 
     while len(taken) < 4:
-        if job := jobs.take(runtime.db, agenda.next().id, ["rest"]):
+        if job := jobs.take(runtime.db, scheduler.next().id, ["rest"]):
             taken.append(job.cause)
 
     assert taken == ["flood 0", "quiet", "flood 1", "flood 2"]
@@ -85,7 +85,7 @@ def test_a_reply_waits_behind_no_other_kind_of_job(runtime):
     add(runtime, "chore")
     add(runtime, "reply", "reply")
 
-    assert Agenda(runtime.db, "rest", handlers.URGENT, but=False).next().kind == "reply"
+    assert Scheduler(runtime.db, "rest", handlers.URGENT, but=False).next().kind == "reply"
 
 
 def test_a_bug_is_parked_after_three_tries_and_frees_its_lane(runtime, monkeypatch):
@@ -194,7 +194,7 @@ def test_events_share_a_commit_and_a_bad_one_fails_alone(error, lost):
             raise error
         written.extend(events)
 
-    inbox = Inbox(write_down, priority.Rush())
+    inbox = Inbox(write_down, priority.Priority())
     futures = [inbox.put(0)]
     entered.wait()
     futures += [inbox.put(number) for number in range(1, 5)]
@@ -206,7 +206,7 @@ def test_events_share_a_commit_and_a_bad_one_fails_alone(error, lost):
 
 def test_background_work_waits_for_a_search_but_not_for_its_own(monkeypatch):
     monkeypatch.setattr(priority, "_ASIDE_SECONDS", 600)
-    shared, order = priority.Rush(), []
+    shared, order = priority.Priority(), []
 
     def background():
         with shared.behind(alone=True), shared.on():
@@ -239,15 +239,15 @@ def test_an_idle_workspaces_index_is_let_go_and_loads_again(runtime, monkeypatch
 
 def test_what_is_asked_from_outside_the_chat_never_opens_a_channel(runtime):
     ctx = runtime.context("default")
-    desk = Desk(ctx, TaskPlatform(runtime), "1", Routes("rest"), lambda: None)
+    installation = Installation(ctx, TaskPlatform(runtime), "1", Routes("rest"), lambda: None)
 
-    def record(desk, public):
+    def record(installation, public):
         info = ChannelInfo(id="hr", name="hr", public=public)
-        return channels.record(desk, "hr", info, desk.known_channel("hr")).public
+        return channels.record(installation, "hr", info, installation.known_channel("hr")).public
 
-    outside = replace(desk, hears=False)
+    outside = replace(installation, hears=False)
 
-    told = [(desk, True), (outside, False), (outside, True), (desk, True)]
+    told = [(installation, True), (outside, False), (outside, True), (installation, True)]
     assert [record(*one) for one in told] == [True, False, False, True]
 
 

@@ -6,7 +6,7 @@ from adapters.discord.client import Client
 from bot.events import AccessChanged
 from bot.queue.inbox import Inbox
 from memory_core.config import Config
-from memory_core.priority import Rush
+from memory_core.priority import Priority
 from tests.support.discord_server import (
     CONNECT,
     FORUM,
@@ -91,7 +91,7 @@ def test_a_server_that_the_config_leaves_out_is_not_served(discord, tmp_path, sq
 async def test_an_event_under_way_as_the_client_closes_is_still_handed_over():
     heard = []
     client = Client(
-        Config(), SimpleNamespace(hear=Inbox(heard.extend, Rush()).put), lambda _state: None
+        Config(), SimpleNamespace(hear=Inbox(heard.extend, Priority()).put), lambda _state: None
     )
 
     await client.close()

@@ -9,7 +9,7 @@ from bot.events import Place
 from bot.queue.inbox import Inbox
 from bot.replies import Button, Field, Form, Reply
 from memory_core.config import Config
-from memory_core.priority import Rush
+from memory_core.priority import Priority
 from tests.support import reference
 from tests.support.loopback import eventually
 from tests.support.process import Server
@@ -212,7 +212,7 @@ def test_while_the_database_is_dead_nothing_is_lost(slack, tmp_path, mysql_url):
 
 def test_a_form_that_is_slow_to_build_opens_as_a_placeholder_first(adapter, slack):
     class SlowBot:
-        hear = Inbox(lambda _events: None, Rush()).put
+        hear = Inbox(lambda _events: None, Priority()).put
 
         def form(self, click):
             eventually(lambda: "views.open" in slack.calls, "the placeholder")

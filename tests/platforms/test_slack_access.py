@@ -16,7 +16,7 @@ from adapters.slack import setup
 from adapters.slack.api import Api
 from adapters.slack.directory import Directory
 from adapters.slack.event_cache import RENEW_SECONDS, TRUST_SECONDS
-from adapters.slack.events import Translator
+from adapters.slack.events import EventConverter
 from adapters.slack.messages import Reader
 from adapters.slack.platform import SlackPlatform
 from bot.events import AccessChanged, Place
@@ -44,14 +44,14 @@ class Adapter:
         api = Api(config_for(slack))
         assert api.me.team == TEAM
         self.directory = Directory(api, self.now)
-        self.translator = Translator(api, self.directory, Reader(api, self.directory), "memory")
+        self.converter = EventConverter(api, self.directory, Reader(api, self.directory), "memory")
         slack.event, slack.clock = self.hears, self.now
 
     def now(self):
         return time.monotonic() + self.skipped
 
     def hears(self, event):
-        self.heard += filter(None, [self.translator.event(event)])
+        self.heard += filter(None, [self.converter.event(event)])
 
     def passes(self, seconds):
         self.skipped += seconds

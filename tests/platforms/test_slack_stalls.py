@@ -12,7 +12,7 @@ from adapters.slack.platform import SlackPlatform
 from bot.events import Message
 from bot.queue.inbox import Inbox
 from memory_core.config import Config
-from memory_core.priority import Rush
+from memory_core.priority import Priority
 from tests.support.loopback import eventually
 from tests.support.process import Server
 from tests.support.relay import Relay
@@ -24,7 +24,7 @@ from tests.support.team import Team
 def heard(slack):
     url, events = slack.environment["RELEMBRA_SLACK_API_URL"], []
     config = Config(slack_bot_token=BOT_TOKEN, slack_app_token=APP_TOKEN, slack_api_url=url)
-    stop, bot = threading.Event(), SimpleNamespace(hear=Inbox(events.extend, Rush()).put)
+    stop, bot = threading.Event(), SimpleNamespace(hear=Inbox(events.extend, Priority()).put)
     running = threading.Thread(target=SlackPlatform(config).run, args=(bot, stop, lambda _: None))
     running.start()
     eventually(lambda: events, "the connection")

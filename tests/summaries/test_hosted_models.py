@@ -13,7 +13,7 @@ from memory_core.config import Config
 from memory_core.embeddings.remote import RemoteEmbedder
 from memory_core.errors import FilteredError, SummaryError
 from memory_core.llm import retired_models
-from memory_core.llm.fallback import Writers
+from memory_core.llm.fallback import LanguageModels
 from memory_core.llm.parameters import Parameters
 from memory_core.llm.protocols import Hosted, Request
 from memory_core.model import Turn
@@ -53,12 +53,12 @@ def test_the_installed_package_knows_the_default_model_and_gives_it_no_shutdown_
 )
 def test_what_a_model_refuses_is_not_sent_again(openai, model, unknown, sent):
     openai.unknown, openai.prose = unknown, "Postgres [1]"
-    writers = Writers(config_for(openai, openai_model=model))
-    assert writers.write(TURNS).summary.content == SUMMARY["content"]
+    models = LanguageModels(config_for(openai, openai_model=model))
+    assert models.write(TURNS).summary.content == SUMMARY["content"]
     openai.requests.clear()
 
-    writers.write(TURNS)
-    assert writers.answer("Answer.", "Which?", str, meter=lambda: None)[0] == "Postgres [1]"
+    models.write(TURNS)
+    assert models.answer("Answer.", "Which?", str, meter=lambda: None)[0] == "Postgres [1]"
 
     assert [*map(options, openai.bodies())] == [sent | {"store": False}] * 2
     assert openai.stored == []
@@ -67,7 +67,7 @@ def test_what_a_model_refuses_is_not_sent_again(openai, model, unknown, sent):
 def test_the_default_model_refuses_nothing_and_keeps_nothing(openai, monkeypatch):
     monkeypatch.setenv("OPENAI_ADMIN_KEY", "stray")
 
-    Writers(config_for(openai)).write(TURNS)
+    LanguageModels(config_for(openai)).write(TURNS)
 
     assert ([key for *_, key in openai.requests], openai.stored) == (["Bearer k"], [])
 
@@ -88,18 +88,18 @@ def test_a_refused_schema_gives_way_to_plain_json(openai, status, said):
 
     openai.answer = answer
 
-    assert Writers(config_for(openai)).write(TURNS).summary.title == SUMMARY["title"]
+    assert LanguageModels(config_for(openai)).write(TURNS).summary.title == SUMMARY["title"]
 
 
 @pytest.mark.parametrize("status", [400, 500])
 def test_a_failure_that_only_mentions_a_parameter_teaches_nothing(openai, status):
-    writers = Writers(config_for(openai))
+    models = LanguageModels(config_for(openai))
     openai.answer = lambda _: refusal("The data store is at a high temperature", status=status)
     with pytest.raises(SummaryError, match=rf"^[^:]*: it refused the request \(HTTP {status}\)$"):
-        writers.write(TURNS)
+        models.write(TURNS)
 
     openai.answer = None
-    writers.write(TURNS)
+    models.write(TURNS)
 
     assert openai.bodies()[-1] == openai.bodies()[0]
 
@@ -132,7 +132,7 @@ def test_a_filtered_answer_is_named_and_not_used(openai, answer):
     openai.answer = answer
 
     with pytest.raises(FilteredError, match="content filter"):
-        Writers(config_for(openai)).write(TURNS)
+        LanguageModels(config_for(openai)).write(TURNS)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_each_of_azures_addresses_serves_summaries_and_search(path, model, monke
         url = azure.url + path
         config = Config(openai_api_key=azure.KEY, openai_base_url=url, openai_model=model)
 
-        assert Writers(config).write(TURNS).summary.writer == "OpenAI (team-chat)"
+        assert LanguageModels(config).write(TURNS).summary.writer == "OpenAI (team-chat)"
         with closing(RemoteEmbedder(config, SMALL)) as embedder:
             assert embedder.embed(["one", "two"]).shape == (2, 64)
 
@@ -185,6 +185,6 @@ def test_a_server_on_this_machine_is_not_reached_through_the_proxy(openai, monke
     with OpenAIServer() as proxy:
         monkeypatch.setenv("HTTP_PROXY", proxy.url)
 
-        Writers(Config(local_llm_url=openai.base_url)).write(TURNS)
+        LanguageModels(Config(local_llm_url=openai.base_url)).write(TURNS)
 
     assert (len(openai.requests), proxy.requests) == (1, [])

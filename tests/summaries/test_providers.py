@@ -5,7 +5,7 @@ import pytest
 
 from memory_core.config import Config
 from memory_core.errors import SummaryError
-from memory_core.llm.fallback import Writers
+from memory_core.llm.fallback import LanguageModels
 from memory_core.model import Turn
 from tests.support.openai_server import SUMMARY, OpenAIServer
 
@@ -34,7 +34,9 @@ def opencode(tmp_path):
 
 
 def test_openai_is_asked_for_structured_output_with_the_thread_as_data(openai):
-    written = Writers(Config(openai_api_key="k", openai_base_url=openai.base_url)).write(TURNS)
+    written = LanguageModels(Config(openai_api_key="k", openai_base_url=openai.base_url)).write(
+        TURNS
+    )
 
     assert (written.summary.content, written.summary.writer) == (
         SUMMARY["content"],
@@ -70,7 +72,7 @@ def test_a_failing_provider_gives_way_to_the_next(openai, mode, cause, monkeypat
             openai_timeout=1 if mode == "hang" else 30,
             local_llm_url=local.base_url,
         )
-        written = Writers(config).write(TURNS)
+        written = LanguageModels(config).write(TURNS)
 
     assert written.summary.writer == "local (llama3.2)"
     assert cause in written.failures[0]
@@ -83,7 +85,7 @@ def test_a_long_thread_goes_in_parts_and_none_of_it_is_cut(openai):
     ]
     openai.context_characters = 3000
 
-    Writers(Config(local_llm_url=openai.base_url)).write(turns)
+    LanguageModels(Config(local_llm_url=openai.base_url)).write(turns)
 
     prompts = [body["messages"][1]["content"] for body in openai.bodies("chat/completions")]
     refused = max(n for n, prompt in enumerate(prompts) if len(prompt) > 3000)
@@ -97,7 +99,9 @@ def test_a_long_thread_goes_in_parts_and_none_of_it_is_cut(openai):
 def test_opencode_runs_with_every_tool_denied_and_none_of_our_secrets(opencode, monkeypatch):
     monkeypatch.setenv("SLACK_BOT_TOKEN", "xoxb-test")
 
-    written = Writers(Config(opencode_model="p/m", opencode_command=str(opencode))).write(TURNS)
+    written = LanguageModels(Config(opencode_model="p/m", opencode_command=str(opencode))).write(
+        TURNS
+    )
 
     seen = json.loads(opencode.with_suffix(".json").read_text())
     settings = json.loads(seen["environment"]["OPENCODE_CONFIG_CONTENT"])
@@ -114,10 +118,12 @@ def test_opencodes_failure_is_named(opencode, model, cause):
     config = Config(opencode_model=model, opencode_command=str(opencode), opencode_timeout=timeout)
 
     with pytest.raises(SummaryError, match=cause):
-        Writers(config).write(TURNS)
+        LanguageModels(config).write(TURNS)
 
 
 def test_opencodes_own_reason_is_kept_for_the_check(opencode):
-    (trial,) = Writers(Config(opencode_model="p/fail", opencode_command=str(opencode))).check()
+    (trial,) = LanguageModels(
+        Config(opencode_model="p/fail", opencode_command=str(opencode))
+    ).check()
 
     assert trial.outcome.said == "No such model"

@@ -7,7 +7,7 @@ import pytest
 from memory_core.config import Config
 from memory_core.errors import SummaryError
 from memory_core.llm import reasoning
-from memory_core.llm.fallback import Writers
+from memory_core.llm.fallback import LanguageModels
 from memory_core.model import Turn
 from tests.support.local_models import LlamaCpp, Ollama
 from tests.support.openai_server import SUMMARY, completion, refusal
@@ -20,8 +20,8 @@ class InlineLlamaCpp(LlamaCpp):
     inline = True
 
 
-def writers_for(server, **keys):
-    return Writers(Config(local_llm_url=server.base_url, **keys))
+def models_for(server, **keys):
+    return LanguageModels(Config(local_llm_url=server.base_url, **keys))
 
 
 def unread(server):
@@ -32,39 +32,39 @@ def unread(server):
 @pytest.mark.parametrize(("thinks", "requests"), [("never", 2), ("by default", 2), ("always", 3)])
 def test_a_model_is_asked_not_to_think_and_gets_room_if_it_does(kind, thinks, requests):
     with kind(thinks=thinks) as server:
-        server.prose, writers = "On db-c [1]", writers_for(server)
+        server.prose, models = "On db-c [1]", models_for(server)
 
-        assert writers.write(TURNS).summary.content == SUMMARY["content"]
-        assert writers.answer("Answer.", "Where?", str, meter=lambda: None)[0] == "On db-c [1]"
+        assert models.write(TURNS).summary.content == SUMMARY["content"]
+        assert models.answer("Answer.", "Where?", str, meter=lambda: None)[0] == "On db-c [1]"
         assert len(server.requests) == requests
 
 
 def test_parts_shrink_until_the_context_has_room_for_the_reasoning():
     with LlamaCpp(thinks="always") as server:
-        assert writers_for(server).write(LONG).summary.content == SUMMARY["content"]
+        assert models_for(server).write(LONG).summary.content == SUMMARY["content"]
         assert unread(server) == []
 
 
 def test_ollama_is_given_the_context_that_the_config_names():
     with Ollama(window=2048) as server:
-        writers_for(server, local_llm_context=16_384).write(LONG)
+        models_for(server, local_llm_context=16_384).write(LONG)
 
     assert (unread(server), len(server.requests)) == ([], 1)
 
 
 def test_ollama_is_told_to_refuse_what_does_not_fit():
     with Ollama() as server:
-        writers = writers_for(server, local_llm_context=1024)
+        models = models_for(server, local_llm_context=1024)
 
         with pytest.raises(SummaryError, match="does not fit"):
-            writers.answer("Answer.", "word " * 1000, str, meter=lambda: None)
+            models.answer("Answer.", "word " * 1000, str, meter=lambda: None)
 
 
 @pytest.mark.parametrize("window", [1000, 4096])
 def test_what_a_server_silently_left_unread_is_sent_again_in_smaller_parts(window):
     turns = [Turn("ana", f"message {n} " + "a bb ccc " * 30) for n in range(60)]
     with Ollama(proxied=True, window=window) as server:
-        writers_for(server, local_llm_context=16_384).write(turns)
+        models_for(server, local_llm_context=16_384).write(turns)
 
     assert all(any(turn.text in prompt for prompt in server.read) for turn in turns)
 
@@ -77,7 +77,7 @@ def test_a_thought_that_the_template_opened_gets_room_too(openai):
 
     openai.answer = answer
 
-    assert writers_for(openai).write(TURNS).summary.title == SUMMARY["title"]
+    assert models_for(openai).write(TURNS).summary.title == SUMMARY["title"]
 
 
 def test_a_template_that_objects_to_the_effort_is_asked_without(openai):
@@ -88,7 +88,7 @@ def test_a_template_that_objects_to_the_effort_is_asked_without(openai):
 
     openai.answer = answer
 
-    assert writers_for(openai).write(TURNS).summary.title == SUMMARY["title"]
+    assert models_for(openai).write(TURNS).summary.title == SUMMARY["title"]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_a_template_that_objects_to_the_effort_is_asked_without(openai):
 def test_a_summary_is_found_where_the_server_put_it(openai, message):
     openai.answer = lambda _: completion(message)
 
-    assert writers_for(openai).write(TURNS).summary.title == SUMMARY["title"]
+    assert models_for(openai).write(TURNS).summary.title == SUMMARY["title"]
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_reasoning_alone_is_no_answer(openai, message):
     openai.answer = lambda _: completion(message)
 
     with pytest.raises(SummaryError, match="no answer but its reasoning"):
-        writers_for(openai).answer("Answer.", "Where?", str, meter=lambda: None)
+        models_for(openai).answer("Answer.", "Where?", str, meter=lambda: None)
 
 
 @pytest.mark.parametrize("prompt", ["Where?", "Why does <think> show up?"])
@@ -143,10 +143,10 @@ def test_a_thread_about_those_tags_keeps_them(openai, thought):
         {"content": thought + json.dumps(SUMMARY | {"content": content})}
     )
 
-    assert writers_for(openai).write([Turn("ana", content)]).summary.content == content
+    assert models_for(openai).write([Turn("ana", content)]).summary.content == content
 
 
 def test_a_model_that_ollama_runs_in_its_cloud_is_not_called_local(openai):
-    writers = writers_for(openai, local_llm_model="gpt-oss:120b-cloud")
+    models = models_for(openai, local_llm_model="gpt-oss:120b-cloud")
 
-    assert writers.names == ("Ollama Cloud (gpt-oss:120b-cloud)",)
+    assert models.names == ("Ollama Cloud (gpt-oss:120b-cloud)",)

@@ -156,8 +156,8 @@ class AzureServer(OpenAIServer):
 
     async def _deployed(self, request):
         dated = "name" in request.match_info
-        bearer = not dated and request.headers.get("Authorization") == f"Bearer {self.KEY}"
-        if not bearer and request.headers.get("api-key") != self.KEY:
+        caller = not dated and request.headers.get("Authorization") == f"Bearer {self.KEY}"
+        if not caller and request.headers.get("api-key") != self.KEY:
             return refusal("Access denied due to invalid subscription key.", status=401)
         if dated != ("api-version" in request.query):
             return refusal("Resource not found", status=404, code="404")

@@ -26,7 +26,7 @@ def embed(
         model = registry.in_use(chosen)
         if chosen == "local" and (why := local.why_unavailable()):
             output.warn(why)
-        ctx.engine.roster[model].prepare()
+        ctx.engine.embedders[model].prepare()
         count = vectors.catch_up(ctx, insist=True, progress=partial(bar, "Embedding memories"))
         files = file_vectors.embed(ctx, insist=True, progress=partial(bar, "Embedding files"))
     if json:

@@ -68,7 +68,7 @@ def open_channel(
             if not sys.stdin.isatty():
                 raise InvalidInputError("yes", "empty", "Nothing was opened. Add --yes to go on.")
             typer.confirm("Open it?", abort=True, err=True)
-        if ctx.db.retrying(open_channels.set_opened, ctx, channel, opened=True):
+        if ctx.db.retry_conflicts(open_channels.set_opened, ctx, channel, opened=True):
             undo = o.command(f"channels close {channel.ref}", workspace)
             told = f"Opened {channel.ref}. Nobody in it was told. {undo} undoes this."
         else:
@@ -88,7 +88,7 @@ def close(
 
     with o.opened(workspace) as ctx:
         channel = _named(ctx, name)
-        changed = ctx.db.retrying(open_channels.set_opened, ctx, channel, opened=False)
+        changed = ctx.db.retry_conflicts(open_channels.set_opened, ctx, channel, opened=False)
         told = f"Closed {channel.ref}." if changed else f"{channel.ref} was not opened."
         readers = "Only its readers see" if channel.is_private else "It is public, so all see"
         _report(ctx, channel, f"{told} {readers} its memories.", json=json)

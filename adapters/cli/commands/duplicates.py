@@ -81,10 +81,10 @@ def dedupe(
         if chosen:
             # One bad pair must not leave the others half applied.
             def together() -> list[Memory]:
-                with ctx.db.together():
+                with ctx.db.unit_of_work():
                     return [ws.merge(*pair) for pair in chosen]
 
-            _report(chosen, ctx.db.retrying(together), workspace, json=json)
+            _report(chosen, ctx.db.retry_conflicts(together), workspace, json=json)
             return
         found = ws.duplicates(limit=limit + 1, channel=channel)
         proposals = found[:limit]

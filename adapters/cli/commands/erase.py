@@ -63,7 +63,9 @@ def erase(
             output.warn(told)
             anonymise = _confirm(anonymise=anonymise)
         if not dry_run:
-            counts = ctx.db.retrying(summary.erase_and_refresh, ctx, subject, anonymise=anonymise)
+            counts = ctx.db.retry_conflicts(
+                summary.erase_and_refresh, ctx, subject, anonymise=anonymise
+            )
             told = f"{'Anonymised' if anonymise else 'Erased'} {whose}:\n{_table(counts)}"
     if json:
         output.as_json(counts)

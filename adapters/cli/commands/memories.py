@@ -60,7 +60,7 @@ def save(
     )
     checked = validation.checked(draft)
     with _handing_back(checked.content), o.opened(workspace) as ctx:
-        saved = ctx.db.retrying(supersede.save_over, ctx, checked, replaces)
+        saved = ctx.db.retry_conflicts(supersede.save_over, ctx, checked, replaces)
         memory = saved.memory
         older = [one.memory for one in supersede.to_ask(ctx, saved)] if replaces is None else []
         if json:
@@ -337,7 +337,7 @@ def _say_if_masked(memory: Memory) -> None:
 def _warn_of_vectors(ctx: "Context") -> None:
     from memory_core.memories import vectors
 
-    if problem := ctx.engine.roster.problem(ctx.settings().embedding_model):
+    if problem := ctx.engine.embedders.problem(ctx.settings().embedding_model):
         output.warn(f"{problem} Meanwhile, search goes by keywords.")
     elif waiting := vectors.backlog(ctx):
         output.warn(

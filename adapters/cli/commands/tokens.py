@@ -30,7 +30,7 @@ def create(
     from memory_core.admin import tokens
 
     with o.opened(workspace, quiet=True) as ctx:
-        secret = ctx.db.retrying(
+        secret = ctx.db.retry_conflicts(
             tokens.issue, ctx, name, scope=scope, channels=channel or (), owner=owner
         )
     if json:
@@ -71,7 +71,7 @@ def revoke(
 
     with o.opened(workspace, quiet=True) as ctx:
         found = tokens.named(ctx, name)
-        ctx.db.retrying(tokens.revoke, ctx, [found.id])
+        ctx.db.retry_conflicts(tokens.revoke, ctx, [found.id])
     if json:
         output.as_json(found)
     else:

@@ -10,7 +10,7 @@ from memory_core.config import DEFAULT_WORKSPACE, Config, config_path
 from memory_core.context import Context
 from memory_core.embeddings import local
 from memory_core.errors import ConfigError, DatabaseError, EmbeddingError
-from memory_core.llm.fallback import Writers
+from memory_core.llm.fallback import LanguageModels
 from memory_core.llm.provider import ProviderError
 from memory_core.memories import read
 from memory_core.runtime import Runtime
@@ -74,7 +74,7 @@ def _search_model(runtime: Runtime, model: str) -> Finding:
         cure = "Run `relembra embed` to fetch it now (223 MB); the first use fetches it otherwise."
         return Finding("warning", "Search model", "the local model is not downloaded", cure)
     try:
-        runtime.engine.roster.embed(model, ["relembra"], insist=True)
+        runtime.engine.embedders.embed(model, ["relembra"], insist=True)
     except EmbeddingError as error:
         cure = "Mend that, or run `relembra settings embedding_model native`."
         return Finding("failure", "Search model", _with_reason(error), cure)
@@ -96,8 +96,8 @@ def _backlog(name: str, ctx: Context) -> Iterator[Finding]:
 
 
 def _language_models(config: Config) -> Iterator[Finding]:
-    with closing(Writers(config)) as writers:
-        for trial in writers.check():
+    with closing(LanguageModels(config)) as models:
+        for trial in models.check():
             subject, outcome = f"Summaries and answers by {trial.provider}", trial.outcome
             if isinstance(outcome, ProviderError):
                 cure = _MODEL_CURES.get(outcome.cause, "Mend that, or name another model.")
@@ -106,7 +106,7 @@ def _language_models(config: Config) -> Iterator[Finding]:
                 yield Finding("ok", subject, f"it summed up a sample as “{outcome.title}”")
             for caveat in trial.caveats:
                 yield Finding("warning", subject, caveat.detail, caveat.cure)
-        if not writers.names:
+        if not models.names:
             detail = "quoted, since no language model is configured"
             yield Finding("ok", "Summaries and answers", detail)
 

@@ -22,7 +22,7 @@ from memory_core.errors import RelembraError
 from memory_core.hebbian.learn.record import Occasion
 from memory_core.runtime import Runtime
 from memory_core.store.database import Database
-from memory_core.token_access import Bearer
+from memory_core.token_access import TokenCaller
 
 
 class _Server(uvicorn.Server):
@@ -60,18 +60,20 @@ def serve(idle: float) -> bool:
         runtime = stack.enter_context(closing(Runtime(Config.load(), wait_for_download=False)))
         ctx, name = runtime.context(DEFAULT_WORKSPACE), _token_name(folder)
         channels = destination.private_channels(None)
-        secret = ctx.db.retrying(tokens.issue, ctx, name, channels=channels, replace=True)
+        secret = ctx.db.retry_conflicts(tokens.issue, ctx, name, channels=channels, replace=True)
 
         @stack.callback
         def revoke() -> None:
             with suppress(RelembraError):
-                ctx.db.retrying(tokens.revoke, ctx, [tokens.named(ctx, name).id])
+                ctx.db.retry_conflicts(tokens.revoke, ctx, [tokens.named(ctx, name).id])
 
         upkeep = Upkeep(runtime, [])
         upkeep.start()
         stack.callback(upkeep.stop)
         # The index and the model load now, so that no prompt waits for them.
-        briefing.for_prompt(Bearer.of(ctx, name, name).ctx, Occasion(at=datetime.now(UTC)), name)
+        briefing.for_prompt(
+            TokenCaller.of(ctx, name, name).ctx, Occasion(at=datetime.now(UTC)), name
+        )
         server = _Server(create_app(runtime, {}), runtime.db, address, stamp, idle)
         # Uvicorn raises the signal again once it has stopped, which must not end us half closed.
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -19,7 +19,7 @@ from adapters.web.api.fields import (
 )
 from adapters.web.guard import Caller
 from memory_core.hebbian.results import Fix, Pruned, Suggestion
-from memory_core.token_access import Bearer
+from memory_core.token_access import TokenCaller
 
 router = APIRouter(tags=["Files, errors and tools"])
 
@@ -111,13 +111,13 @@ def decay(caller: Caller) -> Pruned:
     return caller.writing().brain.decay()
 
 
-def _placed(caller: Bearer, body: _Teaching) -> dict[str, Any]:
+def _placed(caller: TokenCaller, body: _Teaching) -> dict[str, Any]:
     """What was dated in the future would never fade."""
     at = body.at and min(body.at, datetime.now(UTC))
     return {**dict(body), "channel": caller.destination(body.channel), "at": at}
 
 
-def _options(caller: Bearer, query: _Asking) -> dict[str, Any]:
+def _options(caller: TokenCaller, query: _Asking) -> dict[str, Any]:
     session = caller.teaching(query.session, query.channel)
     channel = caller.destination(query.channel) if session else None
     return query.model_dump(exclude={"q", "path"}) | {"session": session, "channel": channel}

@@ -22,7 +22,7 @@ from adapters.web.guard import Caller
 from memory_core.memories import supersede
 from memory_core.memories.save import Outcome, Saved
 from memory_core.model import Draft, Memory, Version, is_masked
-from memory_core.token_access import Bearer
+from memory_core.token_access import TokenCaller
 from memory_core.validation import MAX_RELEVANCE, MIN_RELEVANCE, Change
 
 router = APIRouter(tags=["Memories"])
@@ -161,7 +161,7 @@ def revert_memory(id: Id, body: Reversion, caller: Caller) -> Memory:
     return caller.writing().revert(id, body.version)
 
 
-def _written(caller: Bearer, saved: Saved) -> Written:
+def _written(caller: TokenCaller, saved: Saved) -> Written:
     visible_to = caller.audience_of(saved.stored)
     return Written(
         **asdict(saved.memory),

@@ -33,7 +33,7 @@ async def _tasks(request: Request) -> Tasks:
     return tasks
 
 
-Desk = Annotated[Tasks, Depends(_tasks)]
+Installation = Annotated[Tasks, Depends(_tasks)]
 
 
 class TaskEvent(Body):
@@ -76,7 +76,7 @@ class Answer(Body):
 
 
 @router.post("/events")
-def report_event(body: TaskEvent, caller: Caller, tasks: Desk) -> Replies:
+def report_event(body: TaskEvent, caller: Caller, tasks: Installation) -> Replies:
     """A task is a thread. It is captured, hinted at and offered a summary as in the chat, with
     no wait for a pause. Post the replies as comments, and don't report those. An event
     that comes again gets the same replies, with the same ids.
@@ -146,7 +146,7 @@ def open_offers(caller: Caller) -> list[OpenOffer]:
 
 
 @router.post("/offers/{id}")
-def answer_offer(id: Id, body: Answer, caller: Caller, tasks: Desk) -> Replies:
+def answer_offer(id: Id, body: Answer, caller: Caller, tasks: Installation) -> Replies:
     """Passes on a person's answer to an offer made in one of this token's tasks."""
     caller.writing()
     for offer in open_offers(caller):

@@ -12,7 +12,7 @@ from starlette.datastructures import FormData
 
 from adapters.web import bodies
 from adapters.web.console import site
-from bot.locales import Voice
+from bot.locales import Translator
 from memory_core import access
 from memory_core.access import Channel
 from memory_core.admin import settings
@@ -57,7 +57,7 @@ class Form:
 class Visit:
     request: Request
     ctx: Context
-    say: Voice
+    say: Translator
     # Its page shows nothing older than how things stood then.
     began: datetime
 
@@ -104,7 +104,9 @@ def holder(request: Request) -> Holder:
 
 def visit(request: Request) -> Visit:
     ctx = site.reception(request).admit(holder(request), writing=request.method == "POST")
-    request.state.visit = admitted = Visit(request, ctx, site.voice(request), datetime.now(UTC))
+    request.state.visit = admitted = Visit(
+        request, ctx, site.translator(request), datetime.now(UTC)
+    )
     return admitted
 
 

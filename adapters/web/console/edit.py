@@ -26,7 +26,7 @@ def save(visit: Poster, form: SignedForm) -> Response:
     ctx, typed = visit.ctx, {name: form[name] for name in _NEW}
     try:
         draft = validation.checked(_draft(form))
-        saved = ctx.db.retrying(
+        saved = ctx.db.retry_conflicts(
             edit_conflicts.save_new, ctx, draft, over=tuple(form.numbers("over"))
         )
     except OverwriteError as error:
@@ -50,7 +50,7 @@ def edit(visit: Poster, form: SignedForm, memory_id: int) -> Response:
     typed = {name: form[name] for name in Fields.__slots__}
     try:
         was_outdated = history.is_outdated(read.peek(ctx, memory_id).memory)
-        saved = ctx.db.retrying(
+        saved = ctx.db.retry_conflicts(
             edit_conflicts.save, ctx, memory_id, typed, seen=seen, combine=False
         )
     except ClashError as error:

@@ -9,7 +9,7 @@ from adapters.web import bodies, problems
 from adapters.web.console import pages, site
 from adapters.web.console.auth import ForgedError
 from bot import errors as bot_errors
-from bot.locales import Voice
+from bot.locales import Translator
 from bot.outside.console_auth import SignedOutError
 from memory_core import errors
 
@@ -21,7 +21,7 @@ def respond(request: Request, error: Exception) -> Response:
     partial = site.is_partial(request)
     if isinstance(error, SignedOutError) and request.method == "GET":
         return site.redirect(request, "/sign-in")
-    status, text = status_of(error), explain(error, site.voice(request))
+    status, text = status_of(error), explain(error, site.translator(request))
     if partial:
         # A page of an earlier session goes on with this one's token. No other site can read it.
         token = {"Relembra-Token": site.csrf_token(request)} if status == 403 else {}
@@ -49,7 +49,7 @@ def status_of(error: Exception) -> int:
     return problems.kind_of(error)[0] if isinstance(error, errors.RelembraError) else 500
 
 
-def explain(error: Exception, say: Voice) -> str:
+def explain(error: Exception, say: Translator) -> str:
     match error:
         case SignedOutError():
             return say("console.error.signed_out")

@@ -49,7 +49,7 @@ def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
         related = read.related(ctx, stored.memory, limit=_RELATED)
         history = memory_history.history(ctx, memory_id)
         if _is_opening(visit, asked):
-            stored = ctx.db.retrying(read.open_memory, ctx, memory_id, _SESSION)
+            stored = ctx.db.retry_conflicts(read.open_memory, ctx, memory_id, _SESSION)
     tile, *others = memory_list.of(visit, [stored, *related])
     return pages.render(
         visit,
@@ -77,7 +77,7 @@ def act(
     memory_id: int,
     deed: Literal["confirm", "forget", "restore", "revert"],
 ) -> Response:
-    landing, done = visit.ctx.db.retrying(_act, visit.ctx, form, memory_id, deed)
+    landing, done = visit.ctx.db.retry_conflicts(_act, visit.ctx, form, memory_id, deed)
     return site.redirect(visit.request, f"/memories/{landing}", done=done)
 
 

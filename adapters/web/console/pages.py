@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from adapters import markdown
 from adapters.web.console import markup, site
 from adapters.web.console.auth import Visit
-from bot.locales import Voice
+from bot.locales import Translator
 from bot.render import cards
 from memory_core.access import Channel
 from memory_core.store.admin import settings
@@ -48,7 +48,7 @@ def returned(visit: Visit, template: str, status: int, /, **values: object) -> H
 
 def bare(request: Request, template: str, /, status: int = 200, **values: object) -> HTMLResponse:
     """For a page that needs no viewer, and no database."""
-    say, theme = site.voice(request), request.cookies.get(site.THEME)
+    say, theme = site.translator(request), request.cookies.get(site.THEME)
     done = request.query_params.get("done", "")
     common = {
         "visit": None,
@@ -68,17 +68,17 @@ def bare(request: Request, template: str, /, status: int = 200, **values: object
     return HTMLResponse(markup.without_controls(text).encode(errors="replace"), status)
 
 
-def _text(say: Voice, key: str, /, **values: object) -> str:
+def _text(say: Translator, key: str, /, **values: object) -> str:
     """A text that counts has the number, with its separators, as `n`."""
     count = values.get("count")
     return say(f"console.{key}", **values, n=say.number(count) if isinstance(count, int) else "")
 
 
-def _day(say: Voice, zone: Zone, moment: datetime) -> str:
+def _day(say: Translator, zone: Zone, moment: datetime) -> str:
     return zone.local(moment).strftime("%d/%m/%Y" if say.language == "pt-BR" else "%Y-%m-%d")
 
 
-def place(say: Voice, channel: Channel) -> str:
+def place(say: Translator, channel: Channel) -> str:
     if channel.name:
         return f"#{channel.name}"
     return say("console.direct") if channel.state == "fixed" else channel.ref

@@ -51,9 +51,9 @@ def settle(visit: Poster, form: SignedForm, memory_id: int) -> Response:
     ctx = visit.ctx
     if form["verdict"] == "confirm":
         shown = (form.number("version"), form.number("against"))
-        done = ctx.db.retrying(_confirm_as_shown, ctx, memory_id, shown)
+        done = ctx.db.retry_conflicts(_confirm_as_shown, ctx, memory_id, shown)
     else:
-        done = ctx.db.retrying(_reject_as_shown, ctx, memory_id, form.number("version"))
+        done = ctx.db.retry_conflicts(_reject_as_shown, ctx, memory_id, form.number("version"))
     return site.redirect(visit.request, "/review", done=done, page=form.number("page"))
 
 
@@ -68,7 +68,7 @@ def duplicates(visit: Visitor, page: PageNumber = 1) -> Response:
 @router.post("/duplicates/{memory_id}")
 def merge(visit: Poster, form: SignedForm, memory_id: int) -> Response:
     ctx, pair = visit.ctx, (memory_id, form.number("into"))
-    done = ctx.db.retrying(_merge_as_shown, ctx, pair, form.numbers("versions"))
+    done = ctx.db.retry_conflicts(_merge_as_shown, ctx, pair, form.numbers("versions"))
     return site.redirect(visit.request, "/review/duplicates", done=done)
 
 

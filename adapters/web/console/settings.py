@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 from adapters.web.console import pages, site
 from adapters.web.console.auth import Admin, Form, Poster, SignedForm, Visit, Visitor
 from bot import errors
-from bot.locales import Voice
+from bot.locales import Translator
 from memory_core.access import Channel
 from memory_core.admin import settings
 from memory_core.context import Context
@@ -82,7 +82,7 @@ def change(visit: Poster, form: SignedForm, channel: str = "") -> Response:
     else:
         edit = _Edit(was, changed, form["reset"], moved=picked != channel)
         try:
-            visit.ctx.db.retrying(_apply, visit.ctx, edit, here)
+            visit.ctx.db.retry_conflicts(_apply, visit.ctx, edit, here)
         except _RefusedError as error:
             again = _form(visit, here, changed) | {"refused": error.bad, "stale": error.stale}
             page = pages.returned(visit, "settings", 422 if error.bad else 409, **again)
@@ -164,7 +164,7 @@ def _spelt(value: Value) -> str:
     return "" if value is None or value == () else spell(value)
 
 
-def _takes(name: str, say: Voice) -> str:
+def _takes(name: str, say: Translator) -> str:
     rule = RULES[name]
     if rule.kind in ("ids", "channel"):
         return say(f"console.settings.takes_{rule.kind}")

@@ -29,10 +29,10 @@ def offer(request: Request, link: str = "") -> Response:
 @router.post("/sign-in")
 def sign_in(request: Request, form: UnsignedForm) -> Response:
     db = site.reception(request).runtime.db
-    if (secret := db.retrying(admin_sign_in.spend, db, form["link"])) is None:
+    if (secret := db.retry_conflicts(admin_sign_in.spend, db, form["link"])) is None:
         return pages.bare(request, "sign_in", 401, link="", spent=True)
     if earlier := request.cookies.get(site.SESSION):
-        db.retrying(admin_sign_in.end, db, earlier)
+        db.retry_conflicts(admin_sign_in.end, db, earlier)
     response, seconds = site.redirect(request, "/"), int(admin_sign_in.SESSION_LIFE.total_seconds())
     site.set_cookie(request, response, site.SESSION, secret, seconds)
     return response
@@ -41,7 +41,7 @@ def sign_in(request: Request, form: UnsignedForm) -> Response:
 @router.post("/sign-out")
 def sign_out(request: Request, _form: SignedForm) -> Response:
     db = site.reception(request).runtime.db
-    db.retrying(admin_sign_in.end, db, request.cookies[site.SESSION])
+    db.retry_conflicts(admin_sign_in.end, db, request.cookies[site.SESSION])
     response = site.redirect(request, "/sign-in", done="signed_out")
     site.set_cookie(request, response, site.SESSION, "", 0)
     return response

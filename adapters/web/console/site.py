@@ -8,7 +8,7 @@ from urllib.parse import urlencode, urlsplit
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
-from bot.locales import Voice, language_of_locale
+from bot.locales import Translator, language_of_locale
 from bot.outside.console_auth import Reception
 from memory_core.config import Config
 from memory_core.errors import DatabaseError
@@ -56,7 +56,7 @@ def csrf_token(request: Request) -> str:
     return hmac.new(secret, b"csrf", "sha256").hexdigest()
 
 
-def voice(request: Request) -> Voice:
+def translator(request: Request) -> Translator:
     """The language that was chosen here, else the browser's, else the workspace's."""
     offered = [
         request.cookies.get(LANGUAGE, ""),
@@ -64,10 +64,10 @@ def voice(request: Request) -> Voice:
     ]
     known = (language_of_locale(one.strip().lower()) for one in offered)
     language = next(filter(None, known), None) or _workspace_language(request)
-    return Voice(language, config(request).command_prefix)
+    return Translator(language, config(request).command_prefix)
 
 
-def other_language(say: Voice) -> Language:
+def other_language(say: Translator) -> Language:
     other: Language = next(one for one in get_args(Language) if one != say.language)
     return other
 

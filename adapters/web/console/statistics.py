@@ -10,7 +10,7 @@ from fastapi import APIRouter, Response
 
 from adapters.web.console import memory_list, pages
 from adapters.web.console.auth import Visitor
-from bot.locales import Voice
+from bot.locales import Translator
 from memory_core.memories import browse, read
 
 router = APIRouter()
@@ -38,7 +38,7 @@ def show(visit: Visitor, span: Span | None = None) -> Response:
     )
 
 
-def _period(say: Voice, unit: Unit, start: date) -> str:
+def _period(say: Translator, unit: Unit, start: date) -> str:
     month = say("console.stats.months").split()[start.month - 1]
     return say(f"console.stats.period.{unit}", day=start.day, month=month, year=start.year)
 

@@ -9,7 +9,7 @@ from bot.commands import arguments, erasures, filters
 from bot.commands.arguments import Person
 from bot.commands.spec import Buttons, Verb
 from bot.errors import UsageError
-from bot.locales import Voice
+from bot.locales import Translator
 from bot.render import cards
 from bot.replies import Button, Reply
 from memory_core.admin import blocks
@@ -68,7 +68,7 @@ def _revert(call: Call, actor_id: int, second: int) -> Reply:
 
 def _unblock(call: Call, person: Person) -> Reply:
     ended = blocks.unblock(call.ctx, person.identity)
-    call.ctx.db.after_commit(call.desk.wake)
+    call.ctx.db.after_commit(call.installation.wake)
     return Reply(call.say(f"block.ended_{ended}" if ended else "block.was_free", name=person.name))
 
 
@@ -103,11 +103,11 @@ def _pressed(call: Call, actor_id: int) -> Person:
     return arguments.identified(call, actor.identity)
 
 
-def _unblock_button(say: Voice, actor_id: int, name: str) -> Button:
+def _unblock_button(say: Translator, actor_id: int, name: str) -> Button:
     return Button(say("button.unblock", name=shorten(name, 40)), f"unblock:{actor_id}")
 
 
-def _lines(reversal: Reversal, say: Voice) -> list[str]:
+def _lines(reversal: Reversal, say: Translator) -> list[str]:
     counts = {kind: count for kind, count in asdict(reversal).items() if count and kind != "left"}
     lines = [f"• {say(f'revert.count.{kind}', count=count)}" for kind, count in counts.items()]
     if left := reversal.left:

@@ -32,7 +32,7 @@ def _ask_person(call: Call, text: str) -> Reply:
     say, person = call.say, arguments.person(call, text)
     subject = subjects.person(call.ctx, person.identity)
     # A button can hold only numbers, so someone who was never heard needs a row.
-    with call.ctx.db.apart(), call.ctx.write() as connection:
+    with call.ctx.db.outside_unit(), call.ctx.write() as connection:
         actor_id = directory.ensure_actor(connection, call.ctx.workspace_id, person.identity)
     question, note = say("erase.sure_person", name=person.name), say("privacy.everywhere")
     return erasures.ask(call, subject, question, f"erase-person:{actor_id}", note=note)

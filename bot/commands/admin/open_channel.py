@@ -61,15 +61,17 @@ def _nothing_to_open(call: Call, channel: Channel) -> Reply | None:
 
 
 def _change(call: Call, channel: Channel, *, opened: bool) -> Reply:
-    say, desk, where = call.say, call.desk, _where_to_tell(call, channel)
+    say, installation, where = call.say, call.installation, _where_to_tell(call, channel)
     deed = "opened" if opened else "closed"
     with call.ctx.write():
         if not open_channels.set_opened(call.ctx, channel, opened=opened):
             key = "opening.already_open" if opened else "opening.already_closed"
             return Reply(say(key, channel=channel.name))
         if where:
-            notice = desk.channel_voice(channel.id)(f"opening.{deed}_by", name=call.author.name)
-            outbox.post(desk, f"{deed}:{call.cause}", Reply(notice), Target(where))
+            notice = installation.channel_translator(channel.id)(
+                f"opening.{deed}_by", name=call.author.name
+            )
+            outbox.post(installation, f"{deed}:{call.cause}", Reply(notice), Target(where))
     return Reply(
         say(f"opening.{deed}", channel=channel.name),
         note="" if where else say("opening.not_told"),
@@ -79,15 +81,15 @@ def _change(call: Call, channel: Channel, *, opened: bool) -> Reply:
 
 def _where_to_tell(call: Call, channel: Channel) -> Place | None:
     """The channel itself or, if that takes no posts, the thread of it that the admin is in."""
-    desk = call.desk
-    if not channel.ref.startswith(desk.ref("")) or channel.server != desk.server:
+    installation = call.installation
+    if not channel.ref.startswith(installation.ref("")) or channel.server != installation.server:
         return None
-    info = desk.platform.channel(desk.server, channel.external_id)
+    info = installation.platform.channel(installation.server, channel.external_id)
     if info is None or not info.listening:
         return None
     here = [call.place] if channel.id == call.channel.id else []
-    choices = [Place(desk.server, channel.external_id), *here]
-    return next(filter(desk.platform.can_prompt, choices), None)
+    choices = [Place(installation.server, channel.external_id), *here]
+    return next(filter(installation.platform.can_prompt, choices), None)
 
 
 VERBS = (

@@ -26,7 +26,9 @@ def by_name(call: Call, typed: str) -> Channel:
     if not found:
         raise UsageError("opening.insiders_only")
     if len(found) > 1:
-        found = [c for c in found if c.ref.startswith(call.desk.ref("")) and c.state == "live"]
+        found = [
+            c for c in found if c.ref.startswith(call.installation.ref("")) and c.state == "live"
+        ]
     if len(found) != 1:
         raise UsageError("opening.ambiguous", channel=arguments.as_prose(typed)[:100])
     return found[0]

@@ -54,7 +54,7 @@ def _load_room(run: Run, rooms: Rooms, room: Room) -> None:
                 return
             rooms.survey(connection, room)
         if not run.dry:
-            channel = ctx.db.retrying(_enter, run, rooms, room, last_sent)
+            channel = ctx.db.retry_conflicts(_enter, run, rooms, room, last_sent)
         weigh = filters.Filter(room, ctx.settings(channel.id if channel else 0)).weigh
         cutter = Cutter()
         for batch in _batches(map(weigh, _in_order(spool))):
@@ -64,7 +64,7 @@ def _load_room(run: Run, rooms: Rooms, room: Room) -> None:
                         ctx, connection, room, channel.id if channel else 0, batch
                     )
             else:
-                judged, cutter = ctx.db.retrying(_write, run, room, channel, batch, cutter)
+                judged, cutter = ctx.db.retry_conflicts(_write, run, room, channel, batch, cutter)
             _account(run, judged)
 
 

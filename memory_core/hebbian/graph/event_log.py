@@ -5,7 +5,7 @@ from functools import partial
 
 from memory_core.context import Context
 from memory_core.hebbian.graph import apply, rebuild
-from memory_core.hebbian.graph.write_buffer import Sheet
+from memory_core.hebbian.graph.write_buffer import WriteBuffer
 from memory_core.store.chat import directory
 from memory_core.store.database import Connection
 from memory_core.store.graph import events, fixes, graphs
@@ -16,9 +16,9 @@ from memory_core.store.graph.graphs import Graph
 def log(ctx: Context, connection: Connection, event: Event, *, label: str = "") -> None:
     """Store an event and learn from it. `label` is its project's name for people."""
     events.add(connection, ctx.workspace_id, [event])
-    sheet = Sheet(_graph_for(ctx, connection, event, label), connection)
-    apply.learn(sheet, event)
-    sheet.write(connection)
+    buffer = WriteBuffer(_graph_for(ctx, connection, event, label), connection)
+    apply.learn(buffer, event)
+    buffer.write(connection)
 
 
 def log_past(

@@ -30,18 +30,18 @@ def embed(ctx: Context, *, insist: bool = False, progress: Progress | None = Non
     if in_use(model) == "native":
         # It knows only spelling, which recall's own words already cover.
         return 0
-    name, done = ctx.engine.roster[model].exact_name, 0
+    name, done = ctx.engine.embedders[model].exact_name, 0
     with ctx.read() as connection:
         every = graphs.every(connection, ctx.workspace_id)
         waiting = [(graph, _lacking(connection, graph, name)) for graph in every]
     for graph, files in waiting:
         for batch in batches(files, _BATCH):
-            made = quantise(ctx.engine.roster.embed(model, [*map(_text, batch)], insist=insist))
+            made = quantise(ctx.engine.embedders.embed(model, [*map(_text, batch)], insist=insist))
             meanings = [
                 Meaning(file.id, name, _checksum(file), float(scale), vector.tobytes())
                 for file, vector, scale in zip(batch, *made, strict=True)
             ]
-            ctx.db.retrying(_attach, ctx, graph, meanings)
+            ctx.db.retry_conflicts(_attach, ctx, graph, meanings)
             done += len(batch)
             if progress:
                 progress(done, sum(len(files) for _, files in waiting))
@@ -56,9 +56,9 @@ def closest(
     if not embedded or ctx.db.writing:
         return {}
     model, found = ctx.settings().embedding_model, {}
-    embedder = ctx.engine.roster[model]
+    embedder = ctx.engine.embedders[model]
     with suppress(EmbeddingError):
-        vector = ctx.engine.roster.embed(model, [query])[0]
+        vector = ctx.engine.embedders.embed(model, [query])[0]
         for graph in embedded:
             ids, matrix = _matrix(ctx, connection, graph, embedder.exact_name)
             closeness = np.nan_to_num(embedder.calibration.closeness(matrix.cosines(vector)))

@@ -8,7 +8,7 @@ from heapq import merge
 
 from memory_core.context import Context
 from memory_core.hebbian.graph import apply, file_vectors, prune
-from memory_core.hebbian.graph.write_buffer import Sheet
+from memory_core.hebbian.graph.write_buffer import WriteBuffer
 from memory_core.store.chat import directory
 from memory_core.store.database import Connection
 from memory_core.store.graph import events, graphs, rows
@@ -23,7 +23,7 @@ Moment = tuple[datetime, int]
 def settle(ctx: Context) -> None:
     """Rebuild every graph of the workspace that may not be read as it is."""
     while due := _due(ctx):
-        ctx.db.retrying(_rebuild, ctx, due[0])
+        ctx.db.retry_conflicts(_rebuild, ctx, due[0])
         ctx.db.scrub()
 
 
@@ -44,7 +44,7 @@ def unsound(ctx: Context, connection: Connection, among: Sequence[Graph]) -> lis
 def _due(ctx: Context) -> list[Graph]:
     with ctx.read() as connection:
         waiting = unsound(ctx, connection, graphs.every(connection, ctx.workspace_id))
-    return ctx.db.retrying(_regroup, ctx) if waiting else []
+    return ctx.db.retry_conflicts(_regroup, ctx) if waiting else []
 
 
 def _regroup(ctx: Context) -> list[Graph]:
@@ -67,7 +67,7 @@ def _regroup(ctx: Context) -> list[Graph]:
 def _rebuild(ctx: Context, stale: Graph) -> None:
     """The replay holds no lock. Events that come meanwhile are added when the rows are swapped."""
     graph = Graph(stale.id, stale.audience, stale.project)
-    sheet, place = Sheet(graph, None), (ctx.workspace_id, stale.project)
+    buffer, place = WriteBuffer(graph, None), (ctx.workspace_id, stale.project)
     with ctx.read() as connection:
         last = events.last_id(connection, *place)
         shared = {n for n, audience in audiences(ctx, connection).items() if audience == 0}
@@ -75,18 +75,18 @@ def _rebuild(ctx: Context, stale: Graph) -> None:
             events.in_order(connection, *place, {*stale.channels, *shared}, verbs=["move"])
         )
         for event in followed(events.in_order(connection, *place, stale.channels), moves):
-            apply.learn(sheet, event)
+            apply.learn(buffer, event)
     with ctx.write() as connection:
         now = graphs.ensure(connection, ctx.workspace_id, stale.audience, stale.project)
         if not now.stale or (now.expired, now.channels) != (stale.expired, stale.channels):
             return
         for event in events.in_order(connection, *place, stale.channels, after=last):
-            apply.learn(sheet, event)
-        graph.label, graph.channels = now.label * bool(sheet.neurons), now.channels
+            apply.learn(buffer, event)
+        graph.label, graph.channels = now.label * bool(buffer.neurons), now.channels
         graph.expired = graph.rebuilt = now.expired
         graph.embeddings = now.embeddings and now.embeddings + 1
         rows.clear(connection, [Neuron, Synapse, Trigger, Link, Session], graph.id)
-        sheet.write(connection)
+        buffer.write(connection)
         if now.pruned_at:
             prune.prune(connection, graph, now.pruned_at)
         file_vectors.drop_outdated(connection, graph)

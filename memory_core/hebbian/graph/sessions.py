@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from memory_core.hebbian.graph import keys
-from memory_core.hebbian.graph.write_buffer import Sheet
+from memory_core.hebbian.graph.write_buffer import WriteBuffer
 from memory_core.hebbian.plasticity import HOUR
 from memory_core.store.graph.events import Event
 from memory_core.store.graph.rows import Session
@@ -49,11 +49,11 @@ def state_of(session: Session | None, now: float) -> Work:
 
 
 @contextmanager
-def resumed(sheet: Sheet, event: Event) -> Iterator[Work]:
+def resumed(buffer: WriteBuffer, event: Event) -> Iterator[Work]:
     """An event with no session is one by itself. A thread is everyone's, and no pause ends it."""
     now, thread = event.at.timestamp(), event.verb == "mention"
     number = keys.session(event.session, 0 if thread else event.actor_id)
-    session = sheet.load_session(number) if event.session else None
+    session = buffer.load_session(number) if event.session else None
     state = state_of(session, session.last_at if session and thread else now)
     state.aim_at(event.context)
     if event.context and (event.verb == "ask" or (thread and not state.purpose)):
@@ -66,4 +66,4 @@ def resumed(sheet: Sheet, event: Event) -> Iterator[Work]:
         session.last_at = now
         del state.offered[:-_MAX_OFFERED]
         session.state = {name: getattr(state, name) for name in Work.__slots__}
-        sheet.sessions[number] = session
+        buffer.sessions[number] = session

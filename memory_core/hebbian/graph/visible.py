@@ -14,7 +14,7 @@ from memory_core.store.graph.rows import Session
 
 
 @dataclass(frozen=True, slots=True)
-class Sight:
+class VisibleGraphs:
     connection: Connection
     scope: Scope
     graphs: list[Graph]
@@ -25,7 +25,7 @@ class Sight:
 
 
 @contextmanager
-def looking(ctx: Context) -> Iterator[Sight]:
+def looking(ctx: Context) -> Iterator[VisibleGraphs]:
     """A graph that awaits a rebuild gets it first; failing that, it is left out."""
     for last_try in (ctx.db.writing, True):
         with ctx.read() as connection:
@@ -33,13 +33,13 @@ def looking(ctx: Context) -> Iterator[Sight]:
             waiting = rebuild.unsound(ctx, connection, every)
             if last_try or not waiting:
                 sound = [g for g in every if g not in waiting and scope.covers(g.audience)]
-                yield Sight(connection, scope, sound)
+                yield VisibleGraphs(connection, scope, sound)
                 return
-        with ctx.db.apart():
+        with ctx.db.outside_unit():
             rebuild.settle(ctx)
 
 
-def session(ctx: Context, seen: Sight, graph: Graph, name: str) -> Session | None:
+def session(ctx: Context, seen: VisibleGraphs, graph: Graph, name: str) -> Session | None:
     """The viewer's own work session of that name, as one graph knows it."""
     actor_id = name and ctx.known_actor(seen.connection)
     if not actor_id:

@@ -12,7 +12,7 @@ from memory_core.store.graph.rows import Link, Neuron, Session, Single, Synapse,
 Pair = tuple[int, int]
 
 
-class Sheet:
+class WriteBuffer:
     def __init__(self, graph: Graph, connection: Connection | None) -> None:
         """With no connection the graph starts empty, and is held whole."""
         self.graph, self._connection = graph, connection

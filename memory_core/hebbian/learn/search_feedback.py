@@ -86,13 +86,13 @@ def companions(ctx: Context, memory_id: int, limit: int) -> list[int]:
 
 def embed_cues(ctx: Context, model: str, *, insist: bool) -> None:
     """Give vectors of `model` to the questions that lack them."""
-    name = ctx.engine.roster[model].exact_name
+    name = ctx.engine.embedders[model].exact_name
     while True:
         with ctx.read() as connection:
             waiting = learned_queries.lacking(connection, ctx.workspace_id, name, _BATCH)
         if not waiting:
             return
-        made = quantise(ctx.engine.roster.embed(model, list(waiting.values()), insist=insist))
+        made = quantise(ctx.engine.embedders.embed(model, list(waiting.values()), insist=insist))
         with ctx.write() as connection:
             for lesson_id, vector, scale in zip(waiting, *made, strict=True):
                 learned_queries.replace_vector(
@@ -108,8 +108,8 @@ def _lesson(ctx: Context, search: Search, memory_id: int) -> Lesson:
     lesson = Lesson(memory_id, search.channel_id, search.question, counts, passed[:_MAX_PASSED])
     model = ctx.settings().embedding_model
     with suppress(EmbeddingError):
-        vectors, scales = quantise(ctx.engine.roster.embed(model, [search.question]))
-        name = ctx.engine.roster[model].exact_name
+        vectors, scales = quantise(ctx.engine.embedders.embed(model, [search.question]))
+        name = ctx.engine.embedders[model].exact_name
         return lesson._replace(model=name, scale=float(scales[0]), vector=vectors[0].tobytes())
     return lesson
 

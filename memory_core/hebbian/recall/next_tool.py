@@ -8,7 +8,7 @@ from memory_core.hebbian import plasticity
 from memory_core.hebbian.graph import keys, sequences, visible
 from memory_core.hebbian.graph.read_cache import Field, best
 from memory_core.hebbian.graph.sessions import Work, state_of
-from memory_core.hebbian.graph.visible import Sight
+from memory_core.hebbian.graph.visible import VisibleGraphs
 from memory_core.hebbian.learn.record import Occasion
 from memory_core.hebbian.recall import suggest
 from memory_core.hebbian.recall.suggest import Answer
@@ -62,7 +62,7 @@ def predict(ctx: Context, on: Occasion, after: str | None) -> list[Suggestion]:
     return [answer.suggestion for answer in (*tools, *files)]
 
 
-def _counts(seen: Sight, history: list[int], orders: int | None) -> list[dict[int, float]]:
+def _counts(seen: VisibleGraphs, history: list[int], orders: int | None) -> list[dict[int, float]]:
     """Counts add up, and tools are the same in every project, so all visible graphs have a say."""
     runs = sequences.runs(history)[:orders]
     counts: dict[int, dict[int, float]] = {run: defaultdict(float) for run in runs}

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from memory_core.context import Context
 from memory_core.hebbian import plasticity
 from memory_core.hebbian.graph import keys, visible
-from memory_core.hebbian.graph.visible import Sight
+from memory_core.hebbian.graph.visible import VisibleGraphs
 from memory_core.hebbian.recall.reports import STALE_MYELIN
 from memory_core.store.graph import neighbours, rows
 from memory_core.store.graph.rows import Neuron, Synapse
@@ -59,7 +59,7 @@ class Path:
 
 
 class Atlas:
-    def __init__(self, ctx: Context, seen: Sight, project: str) -> None:
+    def __init__(self, ctx: Context, seen: VisibleGraphs, project: str) -> None:
         self._ctx, self._seen, self._now = ctx, seen, datetime.now(UTC).timestamp()
         self._connection = seen.connection
         self._graphs = [graph.id for graph in seen.of(project)]

@@ -9,7 +9,7 @@ from memory_core import validation
 from memory_core.context import Context
 from memory_core.hebbian import plasticity
 from memory_core.hebbian.graph import keys, visible
-from memory_core.hebbian.graph.visible import Sight
+from memory_core.hebbian.graph.visible import VisibleGraphs
 from memory_core.store.graph import fixes, neighbours, rows
 from memory_core.store.graph.graphs import Graph
 from memory_core.store.graph.rows import Neuron
@@ -155,7 +155,7 @@ def figures(ctx: Context) -> dict[str, int]:
 @dataclass(frozen=True, slots=True)
 class _Walk:
     ctx: Context
-    seen: Sight
+    seen: VisibleGraphs
     graph: Graph
     now: datetime
 
@@ -212,7 +212,7 @@ class _Walk:
 
 
 def _over(
-    seen: Sight, project: str, measure: neighbours.Measure, least: float
+    seen: VisibleGraphs, project: str, measure: neighbours.Measure, least: float
 ) -> Iterator[tuple[Graph, Neuron]]:
     for graph in seen.of(project):
         for neuron in neighbours.neurons_over(seen.connection, graph.id, measure, least):

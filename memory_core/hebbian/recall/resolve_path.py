@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from memory_core.context import Context
 from memory_core.hebbian.graph import keys, rebuild, words
 from memory_core.hebbian.graph.read_cache import Field
-from memory_core.hebbian.graph.visible import Sight
+from memory_core.hebbian.graph.visible import VisibleGraphs
 from memory_core.store.graph import rows
 from memory_core.store.graph.graphs import Graph
 from memory_core.store.graph.rows import Neuron
@@ -16,7 +16,7 @@ _MAX_FOLDERS = 12
 
 
 class Homes:
-    def __init__(self, ctx: Context, seen: Sight, project: str) -> None:
+    def __init__(self, ctx: Context, seen: VisibleGraphs, project: str) -> None:
         self._ctx, self._seen = ctx, seen
         self._graphs = [graph for graph in seen.of(project) if graph.project and graph.files]
         self._renamed: dict[str, Callable[[str, rebuild.Moment], str]] = {}

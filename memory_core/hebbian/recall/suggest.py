@@ -11,7 +11,7 @@ from memory_core.hebbian import plasticity
 from memory_core.hebbian.graph import file_vectors, keys, sessions, visible, words
 from memory_core.hebbian.graph.read_cache import Field
 from memory_core.hebbian.graph.sessions import Work
-from memory_core.hebbian.graph.visible import Sight
+from memory_core.hebbian.graph.visible import VisibleGraphs
 from memory_core.hebbian.learn import fixes
 from memory_core.hebbian.learn.record import Occasion
 from memory_core.hebbian.recall import for_task
@@ -140,7 +140,7 @@ def volunteered(found: Iterable[Answer]) -> list[tuple[Graph, str]]:
     return [(one.graph, one.name) for one in found if one.graph and one.confidence >= GATE]
 
 
-def _fields(seen: Sight, among: Iterable[Graph], at: datetime) -> Iterator[Field]:
+def _fields(seen: VisibleGraphs, among: Iterable[Graph], at: datetime) -> Iterator[Field]:
     return (Field(seen.connection, graph, at.timestamp()) for graph in among if graph.files)
 
 
@@ -156,7 +156,7 @@ def _housed(homes: Homes, found: Sequence[Answer]) -> list[Answer]:
     ]
 
 
-def _work(ctx: Context, seen: Sight, graph: Graph, on: Occasion) -> Work:
+def _work(ctx: Context, seen: VisibleGraphs, graph: Graph, on: Occasion) -> Work:
     return sessions.state_of(visible.session(ctx, seen, graph, on.session), on.at.timestamp())
 
 

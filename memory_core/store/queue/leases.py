@@ -43,21 +43,21 @@ def release(db: Database, name: str, holder: str) -> None:
 def turn(db: Database, name: str, term: timedelta) -> Iterator[Callable[[], None]]:
     """Wait for a lease, and have it for the block. A long one calls what it is given, to renew."""
     holder = uuid4().hex
-    while not db.patiently(hold, db, name, holder, term):
+    while not db.retry_outages(hold, db, name, holder, term):
         time.sleep(0.05)
     renewed_at = time.monotonic()
 
     def renew() -> None:
         nonlocal renewed_at
         if time.monotonic() - renewed_at > term.total_seconds() / 10:
-            db.patiently(hold, db, name, holder, term)
+            db.retry_outages(hold, db, name, holder, term)
             renewed_at = time.monotonic()
 
     try:
         yield renew
     finally:
         with suppress(DatabaseError):
-            db.patiently(release, db, name, holder)
+            db.retry_outages(release, db, name, holder)
 
 
 def is_held(connection: Connection, name: str) -> bool:

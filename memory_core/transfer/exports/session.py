@@ -26,7 +26,7 @@ class Session:
     def __init__(self, run: Run, export: Export) -> None:
         self.run, self.ctx, self.here, self.export = run, run.ctx, run.ctx.workspace_id, export
         self._holder = secrets.token_hex(16)
-        self.ctx.db.retrying(self._begin)
+        self.ctx.db.retry_conflicts(self._begin)
         self.matcher = Matcher(run, export, self.joining)
         self.matcher.match()
         if self.matcher.adds and self.restore.first_id is None and not run.dry:
@@ -34,7 +34,7 @@ class Session:
 
     def write(self, work: Callable[[Connection], T]) -> T:
         """One transaction, provided that what was decided at the start still stands."""
-        done, self._last_purge = self.ctx.db.retrying(self._write, work)
+        done, self._last_purge = self.ctx.db.retry_conflicts(self._write, work)
         return done
 
     def add(self, table: str, rows: Iterable[Fields]) -> None:

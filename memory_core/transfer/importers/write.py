@@ -68,7 +68,7 @@ class Intake:
         batch, self._batch, self._characters = self._batch, [], 0
         if not batch:
             return
-        fates, taken = self._ctx.db.retrying(self._settle, batch)
+        fates, taken = self._ctx.db.retry_conflicts(self._settle, batch)
         self._seen.update(taken)
         for fate in fates:
             if fate.outcome is None:
@@ -85,7 +85,7 @@ class Intake:
     def link_successors(self) -> None:
         """Last, since a successor may come in any batch."""
         for start in range(0, len(self._superseded), BATCH_ROWS):
-            self._ctx.db.retrying(self._link, self._superseded[start : start + BATCH_ROWS])
+            self._ctx.db.retry_conflicts(self._link, self._superseded[start : start + BATCH_ROWS])
 
     def _link(self, pairs: Sequence[tuple[str, str]]) -> None:
         with self._ctx.write() as connection:
