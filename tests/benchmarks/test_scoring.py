@@ -1,14 +1,14 @@
 import math
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from benchmarks.searching import chatter, metrics, trials, typos
 from benchmarks.searching.beir import Document, Labelled, Query
+from tests.support.paths import ROOT
 
-COMMAND = Path(__file__).parents[2] / "benchmarks" / "retrieval.py"
+COMMAND = ROOT / "benchmarks" / "retrieval.py"
 
 
 def numbered(name, *, written, asked, answer=lambda n: n):

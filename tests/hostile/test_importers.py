@@ -20,6 +20,7 @@ from tests.hostile.strategies import texts
 from tests.support import chat_exports as chats
 from tests.support.exports import parsed
 from tests.support.importer import Importer
+from tests.support.paths import ROOT
 
 WHEN = "2024-03-01T10:00:00Z"
 ROW = {
@@ -92,7 +93,7 @@ DISCORD = {
         chats.post(13, 2, f"Agreed. {TALK}", type="Reply", reference={"messageId": "11"}),
     ],
 }
-EXPORT = Path(__file__).parents[1] / "exporting" / "version-1.json"
+EXPORT = ROOT / "tests/memory_core/transfer/exports/version-1.json"
 # By format: each file's name, and what it holds before it is written in its own syntax.
 VALID = {
     "relembra": {"export.json": json.loads(EXPORT.read_text(encoding="utf-8"))},

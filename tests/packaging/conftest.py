@@ -13,8 +13,9 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.conftest import missing
-from tests.packaging.project import ROOT, requirements
+from tests.packaging.project import requirements
 from tests.support import process
+from tests.support.paths import ROOT
 from tests.support.repositories import Repository
 
 GIVEN = os.environ.get("RELEMBRA_TEST_VENV")

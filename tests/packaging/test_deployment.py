@@ -16,7 +16,7 @@ from typer.main import get_command
 from adapters.cli.main import app
 from memory_core.config import DEFAULT_PORT, Config, variable_for
 from memory_core.store.database import parse_url
-from tests.packaging.project import ROOT
+from tests.support.paths import ROOT
 from tests.support.process import PROGRAM, Server, relembra
 
 UNIT = (ROOT / "deploy/relembra.service").read_text()

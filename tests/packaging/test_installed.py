@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from adapters.cli.commands.install import Client
-from tests.formats.fixtures import FORMATS, unpack
+from tests.memory_core.store.formats.fixtures import FORMATS, unpack
 from tests.packaging.project import PACKAGES, PROJECT
 from tests.support.agent import over_http
 from tests.support.editor import Editor

@@ -15,11 +15,12 @@ from memory_core.embeddings import kernels
 from memory_core.text import terms
 from tests.conftest import missing
 from tests.packaging.conftest import install
-from tests.packaging.project import ROOT, requirements
+from tests.packaging.project import requirements
 from tests.support import process
 from tests.support.agent import over_stdio
 from tests.support.editor import Editor
 from tests.support.loopback import eventually
+from tests.support.paths import ROOT
 from tests.support.process import Server, relembra
 from tests.support.repositories import Repository
 

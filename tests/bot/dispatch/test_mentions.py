@@ -1,0 +1,55 @@
+"""A mention writes only when it plainly asks to."""
+
+import pytest
+
+from bot.dispatch import mentions
+from tests.bot.dispatch.wordings import WORDINGS
+
+TALK = (":in general cache", ":as ana", "Which cache do we take?", ":as bia", "Let's go with Redis")
+
+
+@pytest.mark.parametrize(("in_channel", "in_thread", "text"), WORDINGS)
+def test_a_mention_is_read_as_it_was_meant(in_channel, in_thread, text):
+    read = [mentions.parse(text, "memory", in_thread=where)[0] for where in (False, True)]
+    assert read == [in_channel, in_thread]
+
+
+@pytest.mark.parametrize("talk", [(), TALK], ids=["channel", "thread"])
+def test_a_question_that_opens_with_a_saving_verb_saves_nothing_and_says_how_to(chat, talk):
+    chat.says(*talk)
+
+    for text in ("remember when we moved the db", "resume a semana pra mim", "save the date"):
+        assert "`save: your note`" in chat.says(f"@relembra {text}")
+    assert "saved nothing" in chat.says("@relembra summarize https://blog.example/post")
+    assert chat.contents() == []
+
+    chat.says("@relembra save: the date")
+    assert chat.contents() == ["the date"]
+
+
+def test_a_question_that_opens_with_an_id_changes_nothing(chat):
+    chat.says("/memory-save The migration ends in May")
+
+    said = chat.says("@relembra update 1 person on the migration")
+    chat.says("@relembra forget 1?")
+
+    assert "changed nothing" in said
+    assert "ends in May" in said
+    assert chat.contents() == ["The migration ends in May"]
+
+
+@pytest.mark.parametrize("opening", ["remember that", "lembra que", "anota que", "save:"])
+def test_a_note_in_a_thread_is_saved_alone(chat, opening):
+    chat.says(*TALK, f"@relembra {opening} the on-call phone is 555 0100")
+    assert chat.contents() == ["the on-call phone is 555 0100"]
+
+    chat.says("@relembra summarize this thread")
+    assert "Redis" in chat.contents()[1]
+    assert "555" not in chat.contents()[1]
+
+
+def test_an_agent_that_names_a_command_means_it(chat):
+    chat.says(":as kiro agent", "@relembra save deploy window fridays")
+    chat.says("@relembra update 1 windows on mondays")
+
+    assert chat.contents() == ["windows on mondays"]

@@ -1,0 +1,59 @@
+import re
+from pathlib import Path
+from string import Formatter
+
+import bot
+from bot.commands.catalogue import COMMANDS
+from bot.locales import Translator, texts
+from memory_core.settings import RULES
+from tests.support.paths import ROOT
+
+DOCS = ROOT / "docs"
+
+
+def blanks(text):
+    return {name for _, name, _, _ in Formatter().parse(text) if name}
+
+
+def test_both_languages_have_the_same_texts_with_the_same_blanks():
+    english, portuguese = texts("en"), texts("pt-BR")
+
+    assert {key: blanks(text) for key, text in english.items()} == {
+        key: blanks(text) for key, text in portuguese.items()
+    }
+
+
+def test_every_text_that_the_code_names_exists():
+    root, known = Path(bot.__file__).parents[1], texts("en")
+    tables = "|".join({key.split(".")[0] for key in known})
+    code = "".join(
+        file.read_text() for name in ("bot", "adapters") for file in (root / name).rglob("*.py")
+    )
+    named = set(re.findall(rf'"((?:{tables})\.[a-z_.]+)(?<!\.toml)"', code))
+    named |= {f"setting.{name}" for name in RULES}
+    pages = "".join(file.read_text() for file in (root / "adapters").rglob("*.html"))
+    for call, key in re.findall(r"""\b(t|say)\(["']([a-z_.]+)["'](?:[,)]| if)""", pages):
+        named.add(f"console.{key}" if call == "t" else key)
+    named |= {
+        f"command.{c.name}.{part}" for c in COMMANDS for part in ("summary", "usage", "example")
+    }
+
+    assert [key for key in named if key not in known and f"{key}.other" not in known] == []
+
+
+def test_plurals_and_the_prefix_are_filled_in():
+    say = Translator("pt-BR", "mem")
+
+    assert [say("stats.memories", count=n)[-11:] for n in (0, 1, 2)] == [
+        "0 memórias.",
+        " 1 memória.",
+        "2 memórias.",
+    ]
+    assert "/mem-get 42" in say("error.which_memory", command="get")
+
+
+def test_the_manual_covers_every_command_and_setting():
+    commands, settings = (DOCS / "commands.md").read_text(), (DOCS / "settings.md").read_text()
+
+    assert [spec.name for spec in COMMANDS if f"`/memory-{spec.name}" not in commands] == []
+    assert [name for name in RULES if f"`{name}`" not in settings] == []
