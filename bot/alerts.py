@@ -1,4 +1,4 @@
-"""Tells the admins once when a part keeps failing, and once when it has recovered."""
+"""Alerts in the `admin_channel`: once when a part keeps failing, and once when it recovers."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Words every error, in the reader's language, by its type."""
+"""Errors: worded for the reader by their type, and logged without anyone's words."""
 
 import logging
 import re

@@ -1,4 +1,4 @@
-"""The bot's place of work in one Slack team, Discord server or terminal."""
+"""The bot as installed in one Slack team, Discord server or terminal."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field

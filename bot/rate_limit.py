@@ -1,4 +1,4 @@
-"""Rate limits, for tokens and people alike. Each process counts by itself."""
+"""Token-bucket rate limiter, for tokens and people alike. Each process counts by itself."""
 
 import math
 import time

@@ -1,4 +1,4 @@
-"""The door to Relembra's memory from Python."""
+"""The entry point of the Python API."""
 
 from typing import Self
 

@@ -1,4 +1,4 @@
-"""Lets background work stand aside while somebody is waiting for an answer.
+"""Cooperative priority between requests and background jobs, which wait while someone asks.
 
 A process runs one Python thread at a time, so whatever runs beside a search slows it down.
 """

@@ -1,4 +1,4 @@
-"""What the holder of a token may do, whichever way it came in."""
+"""Authorization of a token's holder, the same for REST and MCP."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Checks what is about to be stored against the stated limits, and masks its secrets."""
+"""Validation of what is about to be stored: the stated limits, and masking of secrets."""
 
 import re
 from collections.abc import Iterable, Sequence

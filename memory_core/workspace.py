@@ -1,4 +1,4 @@
-"""One workspace as one viewer sees it. Each verb checks its input and hands it to a room below."""
+"""One workspace as one viewer sees it. Each method checks its input and calls the core."""
 
 import builtins
 from collections.abc import Iterable, Sequence

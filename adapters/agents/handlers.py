@@ -1,4 +1,4 @@
-"""What the hook does for each event. A module is imported only by the events that need it."""
+"""The hook's handler for each event. A module is imported only by the events that need it."""
 
 import json
 import os

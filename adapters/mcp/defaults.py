@@ -1,4 +1,4 @@
-"""Fills in what an agent should not have to say: its project, channel, session and tidy paths."""
+"""Defaults for what an agent should not have to say: project, channel, session and tidy paths."""
 
 import os
 import secrets

@@ -1,4 +1,4 @@
-"""Carries out each tool as its caller, and words the answer. Stored text stays in the fence."""
+"""The handler of each tool, which words its answer. Stored text stays in the fence."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Passes a call on to the team's server, with its secrets masked."""
+"""Proxies a call to the team's server, with its secrets masked."""
 
 import asyncio
 import re

@@ -1,4 +1,4 @@
-"""The row without text that a message leaves, in its thread or run."""
+"""The row without text that a message leaves, in its thread or, if it has none, its run."""
 
 from dataclasses import replace
 from datetime import timedelta

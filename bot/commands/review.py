@@ -1,4 +1,4 @@
-"""`/memory-review`, and the Review, Confirm and Reject buttons."""
+"""`/memory-review`, its list of proposals, and the Review, Confirm and Reject buttons."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""What a backfill does with old talk: what the bot would have done then, in silence."""
+"""Replays old messages for a backfill: what the bot would have done then, without posting."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta

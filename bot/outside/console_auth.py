@@ -1,4 +1,4 @@
-"""Turns a console session into what its person may see and do just now."""
+"""Authenticates a console session, and finds what its person may see and do just now."""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,4 @@
-"""Turns the token that an agent presents into what it may see and do just now."""
+"""Authenticates an agent's token, and finds what it may see and do just now."""
 
 import time
 from collections.abc import Callable

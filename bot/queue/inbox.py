@@ -1,4 +1,4 @@
-"""Writes events down many to a commit, so that a burst is acknowledged in time."""
+"""The inbox: stores events as jobs, redacted and many to a commit, before they are acknowledged."""
 
 import re
 import uuid

@@ -1,4 +1,4 @@
-"""Replies are committed with the change that they report, and sent afterwards."""
+"""The outbox: replies are committed with the change that they report, and sent afterwards."""
 
 import secrets
 from collections.abc import Callable, Collection

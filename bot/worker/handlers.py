@@ -1,4 +1,4 @@
-"""Which function does each kind of job, and which one is told when that job is given up."""
+"""The handler of each kind of job, and what is called when that job is given up."""
 
 from collections.abc import Callable
 from functools import partial

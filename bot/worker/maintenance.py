@@ -1,4 +1,4 @@
-"""What is done by the clock: missing vectors, expiry, pruning, alerts, backups and catching up."""
+"""Timed maintenance: missing vectors, expiry, pruning, alerts, backups and catching up."""
 
 import logging
 import time

@@ -1,4 +1,4 @@
-"""The threads that do a bot's queued jobs, and keep their leases."""
+"""The pool of threads that do a bot's queued jobs, and keep their leases."""
 
 import logging
 import time

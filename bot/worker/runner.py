@@ -1,4 +1,4 @@
-"""One try at a job. Its changes, its reply and its own end commit together."""
+"""Runs one attempt at a job. Its changes, its reply and its own end commit together."""
 
 import logging
 from contextlib import suppress

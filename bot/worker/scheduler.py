@@ -1,4 +1,4 @@
-"""Which job a server does next: each channel and each kind of job takes its turn."""
+"""Fair scheduler: each channel and each kind of job takes its turn."""
 
 import time
 from collections import deque

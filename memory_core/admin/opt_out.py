@@ -1,4 +1,4 @@
-"""A person's choice that nothing they say be kept, unless they save it themselves."""
+"""Opt-out: a person's choice that nothing they say be kept, unless they save it themselves."""
 
 from datetime import UTC, datetime
 

@@ -1,4 +1,4 @@
-"""The daily cap on a workspace's requests to language models."""
+"""The daily quota of a workspace's requests to language models."""
 
 from memory_core.context import Context
 from memory_core.errors import SummaryError

@@ -1,4 +1,4 @@
-"""Reading and changing a workspace's settings, which takes an admin."""
+"""Reading and changing a workspace's settings, and reading its audit log. Both take an admin."""
 
 import re
 from dataclasses import asdict

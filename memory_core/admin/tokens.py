@@ -1,4 +1,4 @@
-"""Issuing, listing and revoking the tokens by which agents reach a workspace."""
+"""Agents' tokens: issuing, listing and revoking. An admin manages all, anyone else their own."""
 
 import re
 import secrets

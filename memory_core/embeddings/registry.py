@@ -1,4 +1,4 @@
-"""A process's embedders: loaded when first wanted, and left alone for a while after a failure."""
+"""Registry of a process's embedders: loaded on first use, with a back-off after a failure."""
 
 import time
 from collections.abc import Callable, Sequence

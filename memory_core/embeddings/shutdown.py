@@ -1,4 +1,4 @@
-"""Keeps the interpreter from ending while a background thread is in a native library.
+"""Safe shutdown: the interpreter waits while a background thread is in a native library.
 
 Python ends a daemon thread as it returns from such a call, and in C++ that aborts the process.
 """

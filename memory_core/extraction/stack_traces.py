@@ -1,4 +1,4 @@
-"""The errors in a program's output, each with the code that raised it."""
+"""Stack traces: the errors in a program's output, each with the code that raised it."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What is done for a whole workspace's graphs, by `serve` or on request."""
+"""Decay and pruning of a whole workspace's graphs, by `serve` or on request."""
 
 from datetime import datetime
 

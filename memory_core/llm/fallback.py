@@ -1,4 +1,4 @@
-"""The configured language models, tried in order."""
+"""The fallback chain of the configured language models, tried in order."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""OpenCode as a writer. It is an agent with a shell, so every tool is denied."""
+"""OpenCode as a language model. It is an agent with a shell, so every tool is denied."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""What a person writes in a form, over a memory that someone else may have changed since."""
+"""Edit conflicts: merges a form's text with what someone else has changed since it opened."""
 
 import zlib
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The memories that hold an error, whether or not they say what fixed it."""
+"""Search for the memories that hold an error, whether or not they say what fixed it."""
 
 import re
 from itertools import islice

@@ -1,4 +1,4 @@
-"""What a memory said before, what it replaced, and what stands in its place."""
+"""A memory's history: its versions, what it replaced, and what replaced it."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Writes new memories, in a fixed number of statements however many there are."""
+"""Bulk insert of new memories, in a fixed number of statements however many there are."""
 
 import hashlib
 from collections.abc import Sequence

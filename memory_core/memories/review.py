@@ -1,4 +1,4 @@
-"""A member's word on a proposal or a raw capture."""
+"""Review of proposals and raw captures by a member, one at a time or in bulk."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress

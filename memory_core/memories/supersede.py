@@ -1,4 +1,4 @@
-"""A newer memory takes an older one's place, or a member says that one no longer holds.
+"""Superseding: a newer memory replaces an older one, or a member marks one as outdated.
 
 Either way it leaves search, listings and injected context, and still opens by id. Besides
 `MemoryNotFoundError`, a front end has these refusals to word:

@@ -1,4 +1,4 @@
-"""Keeps what was said, and takes out who said it."""
+"""Anonymisation: keeps what was said, and takes out who said it, in summaries too."""
 
 import re
 from collections import defaultdict

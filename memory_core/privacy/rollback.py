@@ -1,4 +1,4 @@
-"""Undoes what someone has done since a date, without overruling anyone who acted after them."""
+"""Rollback of what someone has done since a date, without overruling anyone who acted later."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

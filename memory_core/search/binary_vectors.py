@@ -1,4 +1,4 @@
-"""One bit for each number of a vector: an eighth of the bytes to scan, for a rough cosine."""
+"""Binary quantisation of vectors: an eighth of the bytes to scan, for a rough cosine."""
 
 from dataclasses import dataclass
 from typing import Self

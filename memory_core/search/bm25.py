@@ -1,4 +1,4 @@
-"""The words that a query shares with each row, weighed by BM25 over what the viewer may see."""
+"""BM25 over the words that a query shares with each row that the viewer may see."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

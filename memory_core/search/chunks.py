@@ -1,4 +1,4 @@
-"""The stretches of a memory that a model reads, and their vectors."""
+"""Chunks of a memory that a model reads, and their vectors."""
 
 import re
 from collections.abc import Callable, Sequence

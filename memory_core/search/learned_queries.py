@@ -1,4 +1,4 @@
-"""What use has taught the search: the questions that led to each memory, and what was ignored."""
+"""Learned queries: the questions that led to each memory, and what was ignored."""
 
 from collections.abc import Collection, Sequence
 

@@ -1,1 +1,1 @@
-"""Tables, engines, migrations and queries: the only room with SQL."""
+"""Tables, engines, migrations and queries: the only package with SQL."""

@@ -1,4 +1,4 @@
-"""Tells where one text carries on the words of others, so that they can be taken out of it."""
+"""Detection of reused text: where one text repeats others, so that they can be taken out."""
 
 import re
 from collections.abc import Iterable

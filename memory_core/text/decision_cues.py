@@ -1,4 +1,4 @@
-"""How people, in Portuguese and English, settle things and unsettle them. All in folded text."""
+"""Phrases that make or reverse a decision, in Portuguese and English. All in folded text."""
 
 import re
 

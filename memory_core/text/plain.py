@@ -1,4 +1,4 @@
-"""Makes a memory's or a model's words plain text, in which `backticks` mark code.
+"""Plain text from a memory's or a model's words, in which `backticks` mark code.
 
 A chat makes no link, mention or citation out of code, so whatever could pass for one becomes code.
 Only an address that someone saved is then made a link again.

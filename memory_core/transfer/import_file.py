@@ -1,4 +1,4 @@
-"""Takes a file, folder or archive into a workspace: the one way in, for every front end."""
+"""Imports a file, folder or archive, whose format it detects. Every front end calls this."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack

@@ -1,4 +1,4 @@
-"""Reads JSON a value at a time, so that a file of any size fits in memory."""
+"""Streaming JSON reader, so that a file of any size fits in memory."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""The commands that show what the Hebbian core has learned, and prune it."""
+"""The commands that show, draw and prune what the Hebbian core has learned."""
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime

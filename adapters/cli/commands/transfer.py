@@ -1,4 +1,4 @@
-"""The command that takes a workspace out."""
+"""`relembra export` and `import`."""
 
 import os
 import signal

@@ -1,4 +1,4 @@
-"""Wires the platforms, their workers, the upkeep and HTTP into one process."""
+"""Wires the platforms, their workers, maintenance and HTTP into one process."""
 
 import gc
 import logging

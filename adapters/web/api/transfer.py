@@ -1,4 +1,4 @@
-"""What the token can see, as a file."""
+"""Export of what the token can see, and import into its workspace."""
 
 from collections.abc import Iterator
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""Lets a request in: its origin, its form, its session, and what its person may see now."""
+"""Authentication of each request: its origin, form and session, and what its person may see."""
 
 import hmac
 from dataclasses import dataclass

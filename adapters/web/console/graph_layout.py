@@ -1,4 +1,4 @@
-"""Lays a neuron's paths out with a row for each name, so that none overlap."""
+"""Layout of a neuron's paths, with a row for each name so that none overlap."""
 
 import math
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""What each event does to a graph. The same code serves a live record and a rebuild."""
+"""Applies one event to a graph. The same code serves a live record and a rebuild."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Writes events down, each into the graph of its audience, and takes them out again."""
+"""The event log: appends each event for the graph of its audience, and removes events."""
 
 from collections.abc import Collection, Sequence
 from functools import partial

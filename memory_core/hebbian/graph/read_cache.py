@@ -1,4 +1,4 @@
-"""The part of one graph that a question touches, read a few rows at a time."""
+"""Read-through cache of the graph rows that one question touches."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The part of a graph that is being changed: read as it is needed, and written back in one go."""
+"""Write-back cache of graph rows: read as they are needed, and written in one go."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace

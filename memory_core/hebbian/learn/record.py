@@ -1,4 +1,4 @@
-"""Turns what a viewer did into events. Names and texts arrive here already checked."""
+"""Records what a viewer did as events. Names and texts arrive here already checked."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

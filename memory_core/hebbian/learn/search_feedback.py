@@ -1,4 +1,4 @@
-"""What opening a memory teaches: the question becomes a cue, and memories opened together wire."""
+"""Search feedback: an opened memory learns the question, and those opened together are linked."""
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""A small map of the graphs that a viewer may read, at a cost that their size hardly changes."""
+"""An overview of the graphs that a viewer may read, at a cost that their size hardly changes."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Which project's file a path from the chat is: people shorten paths, and logs lengthen them."""
+"""Resolves a path from the chat to a project's file: people shorten paths, logs lengthen them."""
 
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime

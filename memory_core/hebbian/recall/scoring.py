@@ -1,4 +1,4 @@
-"""Weighs a file's signals into a rank, and turns that into the chance that it is wanted."""
+"""Scoring of a file: its signals, their weighted rank, and the chance that it is wanted."""
 
 import math
 from collections import defaultdict

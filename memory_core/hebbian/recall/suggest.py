@@ -1,4 +1,4 @@
-"""Asks every graph that the viewer may see, and merges what they say into explained suggestions."""
+"""Suggestions with their reasons, merged from every graph that the viewer may see."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Reads the audit log within a scope."""
+"""Reads the audit log within a scope, and what it tells of someone's proposals."""
 
 from datetime import datetime
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Each part's latest spell of failures."""
+"""Health: each part's latest failures, and totals for monitoring, which name no one."""
 
 from collections import Counter
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""Whose words are not kept: by their own choice, by an admin's, or while they flood."""
+"""Whose words are not kept: by opt-out, block or pause, or because they were erased."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Settings, the audit log, and the parts that are failing now."""
+"""Settings, writes to the audit log, failing parts, and the day's count of model calls."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

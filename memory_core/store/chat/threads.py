@@ -1,4 +1,4 @@
-"""Threads, runs, and the row without text that each message leaves."""
+"""Threads, runs, and the row without text that each message leaves: singly, or in bulk."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass

@@ -1,4 +1,4 @@
-"""Keeps rows, and takes out of them who they came from."""
+"""Anonymises rows: keeps them, and takes out who they came from."""
 
 from collections.abc import Callable, Sequence
 

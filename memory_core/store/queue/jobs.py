@@ -1,4 +1,4 @@
-"""The queue of work and replies. Jobs are taken by compare-and-set, under a renewable lease."""
+"""The job queue. Jobs are taken by compare-and-set, under a renewable lease."""
 
 import uuid
 from collections.abc import Collection, Sequence

@@ -1,4 +1,4 @@
-"""The rows that have been imported, and the memories that new ones may turn out to be."""
+"""Bookkeeping of imports: the rows that have arrived, and the exports being restored."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace

@@ -1,4 +1,4 @@
-"""What one long job has seen, kept on disk so that its memory does not grow with the job."""
+"""Temporary tables on disk, so that a long job's memory does not grow with its input."""
 
 import pickle
 import sqlite3

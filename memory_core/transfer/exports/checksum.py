@@ -1,4 +1,4 @@
-"""Tells whether an export's graphs are still those that were written with its events."""
+"""Checksum that tells whether an export's graphs are still those written with its events."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Checks that an export's rows fit together: none repeats another, or names what is not there."""
+"""Validates an export's rows: none repeats another, or names what is not there."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,1 +1,1 @@
-"""Readers of notes and of other programs' memories. Each hands its rows to `intake`."""
+"""Readers of notes and of other programs' memories. Each hands its rows to `write`."""
