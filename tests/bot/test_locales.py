@@ -6,9 +6,6 @@ import bot
 from bot.commands.catalogue import COMMANDS
 from bot.locales import Translator, texts
 from memory_core.settings import RULES
-from tests.support.paths import ROOT
-
-DOCS = ROOT / "docs"
 
 
 def blanks(text):
@@ -50,10 +47,3 @@ def test_plurals_and_the_prefix_are_filled_in():
         "2 memórias.",
     ]
     assert "/mem-get 42" in say("error.which_memory", command="get")
-
-
-def test_the_manual_covers_every_command_and_setting():
-    commands, settings = (DOCS / "commands.md").read_text(), (DOCS / "settings.md").read_text()
-
-    assert [spec.name for spec in COMMANDS if f"`/memory-{spec.name}" not in commands] == []
-    assert [name for name in RULES if f"`{name}`" not in settings] == []

@@ -1,4 +1,4 @@
-"""The short, seeded form of each experiment in docs/reliability.md. None is judged by its times."""
+"""The short, seeded form of each fault test in docs/benchmarks.md. None is judged by its times."""
 
 import pytest
 

@@ -7,7 +7,7 @@ from bot.errors import UsageError
 from bot.replies import Reply
 from memory_core.text.terms import fold
 
-_VERBS = (*backfill.VERBS, *open_channel.VERBS, *erase.VERBS, *block.VERBS)
+VERBS = (*backfill.VERBS, *open_channel.VERBS, *erase.VERBS, *block.VERBS)
 
 
 def _run(call: Call, text: str) -> Reply:
@@ -20,18 +20,18 @@ def _run(call: Call, text: str) -> Reply:
     lines = [
         f"`{say.command('admin')} {one.name} {say(f'admin.{one.name}.usage')}` "
         f"{say(f'admin.{one.name}.summary')}"
-        for one in _VERBS
+        for one in VERBS
     ]
     return Reply("\n".join([say("admin.which"), *lines]))
 
 
 def _split(text: str) -> tuple[Verb | None, str]:
     word, rest = [*text.split(maxsplit=1), "", ""][:2]
-    return next((v for v in _VERBS if fold(word) in (v.name, *v.aliases)), None), rest.strip()
+    return next((v for v in VERBS if fold(word) in (v.name, *v.aliases)), None), rest.strip()
 
 
 def _suggest(call: Call, typed: str) -> Suggestions:
-    return [(v.name, v.name) for v in _VERBS if call.is_admin and typed.strip().lower() in v.name]
+    return [(v.name, v.name) for v in VERBS if call.is_admin and typed.strip().lower() in v.name]
 
 
 SPEC = Spec(
