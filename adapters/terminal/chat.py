@@ -1,5 +1,7 @@
 """`relembra chat`: at a prompt, from a pipe, or playing the demo first."""
 
+import locale
+import os
 import sys
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -7,10 +9,13 @@ from importlib.resources import files
 
 from adapters.terminal.screen import Screen
 from adapters.terminal.session import Session
+from bot.locales import language_of_locale
 from bot.worker.maintenance import Upkeep
+from memory_core.config import Config
 from memory_core.embeddings import local
 from memory_core.errors import DatabaseError, EmbeddingError
 from memory_core.memories import forget, vectors
+from memory_core.model import Language
 from memory_core.runtime import Runtime
 
 
@@ -39,6 +44,24 @@ def chat(runtime: Runtime, workspace: str, *, demo: bool) -> None:
             with suppress(EmbeddingError, DatabaseError):
                 if model != (model := ctx.settings().embedding_model):
                     vectors.catch_up(ctx)
+
+
+def demo_language(config: Config) -> Language:
+    """The configured language, else the terminal's if the bot speaks it, else the default."""
+    if "language" in config.model_fields_set:
+        return config.language
+    # Programs speak English in the C locale.
+    named = ("en" if name.partition(".")[0] in ("C", "POSIX") else name for name in _locales())
+    return next(filter(None, map(language_of_locale, named)), config.language)
+
+
+def _locales() -> list[str]:
+    """The user's locales by preference, from the variables that gettext reads."""
+    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        if value := os.environ.get(name):
+            return value.split(":")
+    # Windows sets none of them, and spells its locale out: "Portuguese_Brazil.1252".
+    return [locale.normalize(locale.setlocale(locale.LC_CTYPE).partition("_")[0])]
 
 
 def _converse(runtime: Runtime, session: Session, screen: Screen, *, skip_pauses: bool) -> None:

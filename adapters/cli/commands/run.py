@@ -58,7 +58,7 @@ def chat(
 ) -> None:
     """Talk to the bot in this terminal."""
     from adapters.cli.server import demo_console, logs
-    from adapters.terminal.chat import chat
+    from adapters.terminal.chat import chat, demo_language
     from memory_core.config import Config
     from memory_core.runtime import Runtime
 
@@ -67,7 +67,8 @@ def chat(
     with ExitStack() as stack:
         if demo:
             scratch = stack.enter_context(TemporaryDirectory())
-            loaded = loaded.model_copy(update={"database_url": f"sqlite:///{scratch}/demo.db"})
+            database, language = f"sqlite:///{scratch}/demo.db", demo_language(loaded)
+            loaded = loaded.model_copy(update={"database_url": database, "language": language})
             runtime = stack.enter_context(demo_console.running(loaded))
         else:
             o.warn_if_local()

@@ -6,6 +6,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from adapters.terminal.chat import demo_language
+from memory_core.config import Config
 from tests.support.console import LINK
 from tests.support.process import PROGRAM, relembra
 from tests.support.story import THREAD
@@ -38,8 +40,29 @@ def test_the_demo_plays_the_story_on_a_scratch_database(
     assert not Path(os.environ["XDG_DATA_HOME"]).exists()
 
 
+@pytest.mark.parametrize(
+    ("variables", "language"),
+    [
+        ({"LANG": "en_GB.UTF-8"}, "en"),
+        ({"LANG": "pt_PT.UTF-8"}, "pt-BR"),
+        ({"LANG": "C.UTF-8"}, "en"),
+        ({"LANG": "de_DE.UTF-8"}, "pt-BR"),
+        ({"LANG": "en_US.UTF-8", "LC_ALL": "pt_BR.UTF-8"}, "pt-BR"),
+        ({"LANG": "de_DE.UTF-8", "LANGUAGE": "de:en_US:pt"}, "en"),
+        ({"LANG": "en_US.UTF-8", "RELEMBRA_LANGUAGE": "pt-BR"}, "pt-BR"),
+    ],
+)
+def test_the_demo_speaks_the_terminals_language_unless_one_is_set(monkeypatch, variables, language):
+    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES"):
+        monkeypatch.delenv(name, raising=False)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+
+    assert demo_language(Config.load()) == language
+
+
 def test_the_demos_console_link_opens_the_demos_memories():
-    environment = os.environ | {"RELEMBRA_LANGUAGE": "en", "PYTHONUNBUFFERED": "1"}
+    environment = os.environ | {"LANGUAGE": "en_US", "PYTHONUNBUFFERED": "1"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen([PROGRAM, "chat", "--demo"], env=environment, **pipes) as demo:
         print("/memory-console", file=demo.stdin, flush=True)
