@@ -1,6 +1,7 @@
 """Every command, with the help that derives from them."""
 
 from difflib import get_close_matches
+from typing import get_args
 
 from bot.calls import Call
 from bot.commands import (
@@ -21,9 +22,10 @@ from bot.commands import (
     stats,
     update,
 )
-from bot.commands.spec import Param, Spec, Suggestions
+from bot.commands.spec import Group, Param, Spec, Suggestions
 from bot.errors import UsageError
-from bot.replies import Reply
+from bot.locales import Translator
+from bot.replies import Card, Reply
 from memory_core.text.terms import fold
 
 
@@ -56,15 +58,26 @@ def _find(call: Call, name: str) -> Spec:
 
 def _help(call: Call, text: str) -> Reply:
     say = call.say
-
-    def line(spec: Spec) -> str:
-        usage = f"{say.command(spec.name)} {say(f'command.{spec.name}.usage')}".strip()
-        return f"`{usage}` {say(f'command.{spec.name}.summary')}"
-
     if not text.strip():
-        return Reply("\n".join(map(line, _allowed(call))), note=say("help.mentions"))
+        return _overview(say, _allowed(call))
     spec = _find(call, fold(text.strip()).lstrip("/").removeprefix(f"{say.prefix}-"))
-    return Reply(f"{line(spec)}\n{say(f'command.{spec.name}.example')}")
+    return Reply(f"{_line(say, spec)}\n{say(f'command.{spec.name}.example')}")
+
+
+def _overview(say: Translator, specs: list[Spec]) -> Reply:
+    """The main commands and the mention are the message itself, and each other group a card."""
+    main, *others = (
+        Card(title=say(f"help.group.{group}"), excerpt="\n".join(lines))
+        for group in get_args(Group)
+        if (lines := [_line(say, spec) for spec in specs if spec.group == group])
+    )
+    text = "\n".join([main.title, main.excerpt, say("help.mentions")])
+    return Reply(text, cards=tuple(others), note=say("help.more"))
+
+
+def _line(say: Translator, spec: Spec) -> str:
+    usage = f"{say.command(spec.name)} {say(f'command.{spec.name}.usage')}".strip()
+    return f"`{usage}` {say(f'command.{spec.name}.summary')}"
 
 
 COMMANDS: tuple[Spec, ...] = (
@@ -74,12 +87,12 @@ COMMANDS: tuple[Spec, ...] = (
     update.SPEC,
     history.SPEC,
     forget.SPEC,
-    fix.SPEC,
-    files.SPEC,
     share.SPEC,
     review.SPEC,
-    privacy.SPEC,
+    fix.SPEC,
+    files.SPEC,
     connect.SPEC,
+    privacy.SPEC,
     console.SPEC,
     config.SPEC,
     admin.SPEC,
@@ -87,6 +100,7 @@ COMMANDS: tuple[Spec, ...] = (
     Spec(
         "help",
         _help,
+        group="general",
         params=(
             Param("command", suggest=lambda call, _: [(s.name, s.name) for s in _allowed(call)]),
         ),

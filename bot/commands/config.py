@@ -134,9 +134,9 @@ def _suggest(call: Call, typed: str) -> Suggestions:
 SPEC = Spec(
     "config",
     run,
+    group="admin",
     params=(Param("name", suggest=_suggest), Param("value"), Param("channel")),
     aliases=("configura", "configurar", "settings"),
     writes=True,
-    admin_only=True,
     parses=_parses,
 )

@@ -67,6 +67,7 @@ def _issue(call: Call, owner: str, channels: list[str]) -> tuple[str, list[int]]
 SPEC = Spec(
     "connect",
     run,
+    group="code",
     params=(Param("channels"),),
     aliases=("conectar", "conecta"),
     parses=lambda text: not text,

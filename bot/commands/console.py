@@ -33,6 +33,7 @@ def run(call: Call, text: str) -> Reply:
 SPEC = Spec(
     "console",
     run,
+    group="general",
     params=(Param("sign_out", suggest=lambda call, _: [(call.say("console.sign_out"),) * 2]),),
     aliases=("painel",),
     parses=lambda text: not text,

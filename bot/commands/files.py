@@ -56,6 +56,7 @@ def _line(call: Call, answer: Answer, project: str | None) -> str:
 SPEC = Spec(
     "files",
     run,
+    group="code",
     params=(Param("topic", required=True),),
     aliases=("arquivos",),
     tidy=lambda text: re.sub(

@@ -98,6 +98,7 @@ def _listed(files: Sequence[str]) -> str:
 SPEC = Spec(
     "fix",
     run,
+    group="code",
     params=(Param("error", required=True),),
     aliases=("erro", "error", "solucao"),
     parses=lambda text: bool(errors_in(text)),

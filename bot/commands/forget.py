@@ -78,6 +78,7 @@ def _run(call: Call, text: str) -> Reply:
 SPEC = Spec(
     "forget",
     _run,
+    group="memories",
     params=(Param("id", required=True, suggest=arguments.suggest_memories),),
     aliases=("esquece", "esquecer", "esqueca", "apaga", "apagar", "apague"),
     writes=True,

@@ -99,6 +99,7 @@ def _buttons(call: Call, stored: Stored) -> tuple[Button, ...]:
 SPEC = Spec(
     "get",
     run,
+    group="main",
     params=(Param("subject", required=True, suggest=arguments.suggest_memories),),
     aliases=("open", "show", "ver", "veja", "abre", "abrir", "mostra", "mostrar"),
     parses=lambda text: arguments.is_id(text) or (bool(text) and not text.endswith("?")),

@@ -84,6 +84,7 @@ def _card(call: Call, memory: Memory, versions: Sequence[Version], place: int) -
 SPEC = Spec(
     "history",
     lambda call, text: show(call, arguments.memory_id(text, "history")),
+    group="memories",
     params=(Param("id", required=True, suggest=arguments.suggest_memories),),
     aliases=("historico", "versoes"),
     parses=arguments.is_id,

@@ -126,6 +126,7 @@ WRITES: Buttons = {"privacy-erase": _erase, "privacy-out": _opt_out, "privacy-in
 SPEC = Spec(
     "privacy",
     _run,
+    group="general",
     params=(Param("choice", suggest=_suggest),),
     aliases=("privacidade",),
     writes=True,

@@ -104,6 +104,7 @@ WRITES: Buttons = {
 SPEC = Spec(
     "review",
     run,
+    group="memories",
     params=(Param("proposal"),),
     aliases=("proposals", "propostas"),
     # "review 42" in a mention is more likely to be about a pull request.

@@ -250,6 +250,7 @@ RECALLING_VERBS = ("remember", "lembra", "lembrar", "lembre", "lembre-se")
 SPEC = Spec(
     "save",
     run,
+    group="main",
     params=(Param("notes"),),
     aliases=(
         *("salvar", "salva", "salve", "guarda", "guardar", "guarde"),

@@ -148,6 +148,7 @@ def _asker(call: Call) -> str:
 SPEC = Spec(
     "search",
     run,
+    group="main",
     params=(Param("words", required=True),),
     aliases=("find", "busca", "buscar", "busque", "procura", "procurar", "procure", "pesquisa"),
     tidy=lambda text: re.sub(r"^(?:for|por|sobre|a[ií])\s+", "", text, flags=re.IGNORECASE),

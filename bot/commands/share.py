@@ -63,6 +63,7 @@ WRITES: Buttons = {"share": _publish}
 SPEC = Spec(
     "share",
     _run,
+    group="memories",
     params=(Param("id", required=True, suggest=arguments.suggest_memories),),
     aliases=("publish", "compartilha", "compartilhar", "compartilhe", "publica", "publicar"),
     parses=arguments.is_id,

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from bot.calls import Call
 from bot.replies import Reply
 
 Suggestions = Sequence[tuple[str, str]]
+# The sections of the help, in order. Each one's heading is the text `help.group.<name>`.
+Group = Literal["main", "memories", "code", "general", "admin"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,14 +27,18 @@ class Spec:
 
     name: str
     run: Callable[[Call, str], Reply | None]
+    group: Group
     params: tuple[Param, ...] = ()
     # Other verbs that call it in a mention, without accents.
     aliases: tuple[str, ...] = ()
     writes: bool = False
-    admin_only: bool = False
     # For a mention: drops the words that only make it a sentence, and tells it from a question.
     tidy: Callable[[str], str] = str.strip
     parses: Callable[[str], bool] = bool
+
+    @property
+    def admin_only(self) -> bool:
+        return self.group == "admin"
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from bot.history import backfill
 from bot.replies import Button, Reply
 from memory_core.admin import open_channels
 from memory_core.embeddings.local import missing_library
+from memory_core.hebbian.recall import reports
 from memory_core.memories import read, review
 from memory_core.model import Stats
 from memory_core.store.chat import threads
@@ -33,14 +34,10 @@ def run(call: Call, text: str) -> Reply:
             say("stats.categories", list=_top(stats.categories)),
             say("stats.authors", list=_top(stats.agents)),
         ]
-    if stats.neurons or stats.fixes:
-        lines.append(
-            say("stats.graph", neurons=stats.neurons, synapses=stats.synapses, fixes=stats.fixes)
-        )
-    if stats.suggestions_made:
-        lines.append(
-            say("stats.suggestions", made=stats.suggestions_made, taken=stats.suggestions_taken)
-        )
+    else:
+        lines.append(say("stats.empty"))
+    lines += [say("stats.fixes", count=stats.fixes)] if stats.fixes else []
+    lines += [say("stats.files")] if reports.knows_files(call.ctx) else []
     lines += [say("stats.offers", count=stats.open_offers)] if stats.open_offers else []
     if stats.proposals:
         lines.append(f"{say('stats.proposals', count=stats.proposals)} {say('review.pointer')}")
@@ -48,11 +45,26 @@ def run(call: Call, text: str) -> Reply:
         Button(say("button.review_id", id=memory_id), f"review:{memory_id}")
         for memory_id in review.waiting(call.ctx)[:_TOP]
     )
+    lines += _for_admins(call, stats) if call.is_admin else []
     return Reply("\n".join([*lines, *_health(call, stats)]), buttons=buttons)
 
 
 def _top(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name} ({count})" for name, count in list(counts.items())[:_TOP])
+
+
+def _for_admins(call: Call, stats: Stats) -> list[str]:
+    say = call.say
+    lines = [say("stats.model", model=stats.embedding_model)]
+    if call.ctx.language_models.names and not call.is_public:
+        cap = call.ctx.settings().daily_model_calls
+        key = "stats.model_calls" if cap is None else "stats.model_calls_capped"
+        lines.append(say(key, made=say.number(stats.model_calls_today), cap=say.number(cap or 0)))
+    if stats.suggestions_made:
+        lines.append(
+            say("stats.suggestions", made=stats.suggestions_made, taken=stats.suggestions_taken)
+        )
+    return lines
 
 
 def _health(call: Call, stats: Stats) -> list[str]:
@@ -67,14 +79,9 @@ def _health(call: Call, stats: Stats) -> list[str]:
         # The cause can name the operator's folders and providers.
         detail = f" ({error})" if call.is_admin and not call.is_public else ""
         troubles.append(say(f"stats.failing_{part}") + detail)
-    models = [say("stats.model", model=stats.embedding_model)]
     if call.ctx.settings().embedding_model == "local" and (library := missing_library()):
-        models.append(say("stats.no_local_model", library=library))
-    if call.ctx.language_models.names and call.is_admin and not call.is_public:
-        cap = call.ctx.settings().daily_model_calls
-        key = "stats.model_calls" if cap is None else "stats.model_calls_capped"
-        models.append(say(key, made=say.number(stats.model_calls_today), cap=say.number(cap or 0)))
-    return [*models, *(troubles or [say("stats.healthy")])]
+        troubles.append(say("stats.no_local_model", library=library))
+    return troubles or [say("stats.healthy")]
 
 
 def _here(call: Call) -> Reply:
@@ -111,6 +118,7 @@ def _here(call: Call) -> Reply:
 SPEC = Spec(
     "stats",
     run,
+    group="general",
     params=(Param("where", suggest=lambda call, _: [(call.say("stats.here"),) * 2]),),
     aliases=("status", "estatisticas"),
     parses=lambda text: fold(text) in ("", *_HERE),

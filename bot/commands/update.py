@@ -172,6 +172,7 @@ def _parses(text: str) -> bool:
 SPEC = Spec(
     "update",
     run,
+    group="main",
     params=(Param("id", required=True, suggest=arguments.suggest_memories), Param("text")),
     aliases=("atualiza", "atualizar", "atualize", "corrige", "corrigir", "corrija"),
     writes=True,

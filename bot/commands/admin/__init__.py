@@ -37,8 +37,8 @@ def _suggest(call: Call, typed: str) -> Suggestions:
 SPEC = Spec(
     "admin",
     _run,
+    group="admin",
     params=(Param("action", suggest=_suggest), Param("target")),
     writes=True,
-    admin_only=True,
     parses=lambda text: not text or _split(text)[0] is not None,
 )

@@ -136,6 +136,11 @@ def sessions(ctx: Context, project: str, limit: int) -> list[SessionReport]:
     return sorted(found, key=lambda one: one.last_at, reverse=True)[:limit]
 
 
+def knows_files(ctx: Context) -> bool:
+    with visible.looking(ctx) as seen:
+        return any(graph.files for graph in seen.graphs)
+
+
 def figures(ctx: Context) -> dict[str, int]:
     """The Hebbian fields of `Stats`."""
     with visible.looking(ctx) as seen:

@@ -1,5 +1,8 @@
 """The real server and the unmodified platform libraries, against the stand-ins."""
 
+import pytest
+
+from bot.commands.catalogue import COMMANDS
 from tests.support.loopback import eventually
 from tests.support.openai_server import SUMMARY, OpenAIServer
 from tests.support.story import THREAD
@@ -137,6 +140,15 @@ def test_what_happened_while_it_was_down_is_caught_up(team, platform):
         "Refunds are paid within four days",
     }
     eventually(lambda: {memory.content for memory in team.memories()} == expected, "the catch-up")
+
+
+@pytest.mark.parametrize("language", ["en", "pt-BR"])
+def test_an_admins_help_fits_in_one_message(team, language):
+    team.ws.configure("language", language)
+
+    shown = team.asks(team.ana, "help").text
+
+    assert [spec.name for spec in COMMANDS if f"/memory-{spec.name}" not in shown] == []
 
 
 def test_it_rides_out_a_reconnection_and_a_rate_limit(team, platform):

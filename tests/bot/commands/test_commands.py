@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 from bot.commands.catalogue import COMMANDS
@@ -113,9 +114,42 @@ def test_settings_are_listed_read_set_by_channel_and_reset(chat):
     assert "Only an admin" in chat.says(":as carla", "/memory-config")
 
 
+def listed(text):
+    return re.findall(r"^`/memory-(\w+)", text, re.MULTILINE)
+
+
+def test_help_leads_with_the_four_commands_and_the_mention_and_groups_the_rest(chat):
+    lead, rest = chat.says("/memory-help").split("Or mention me")
+
+    assert listed(lead) == ["search", "save", "get", "update"]
+    assert "\nErrors, code and agents\n`/memory-fix" in rest
+    assert listed(rest.split("For admins")[1]) == ["config", "admin"]
+
+
+def test_stats_show_a_member_what_they_can_use_and_an_admin_the_model_too(chat):
+    assert chat.says(":as bia", "/memory-stats").splitlines() == [
+        "You can see 0 memories.",
+        "Save the first with `/memory-save <note>`.",
+        "Everything is working.",
+    ]
+    chat.says(
+        ":in backend bug",
+        "The deploy fails with `KeyError: token` in src/auth/login.py",
+        "Fixed by renaming the key in src/auth/session.py, it works now",
+        "/memory-save",
+    )
+
+    assert chat.says("/memory-stats").splitlines()[4:] == [
+        "I know 1 fix for an error. Ask with `/memory-fix <error>`.",
+        "I have learned which files go with each topic. Ask with `/memory-files <topic>`.",
+        "Everything is working.",
+    ]
+    assert "Search model: native" in chat.says(":as you", "/memory-stats")
+
+
 def test_help_lists_only_what_the_asker_may_run(chat):
-    assert len(chat.says("/memory-help").splitlines()) == len(COMMANDS) + 1
-    assert "config" not in chat.says(":as bia", "/memory-help")
+    assert sorted(listed(chat.says("/memory-help"))) == sorted(spec.name for spec in COMMANDS)
+    assert not re.search("config|admin", chat.says(":as bia", "/memory-help"))
     assert "Try `/memory-forget 42`" in chat.says("/memory-help forget")
     assert "Did you mean `search`?" in chat.says("/memory-serach deploy")
     assert "config" not in chat.says("/memory-confg")
