@@ -128,7 +128,10 @@ def is_member(viewer: Viewer | None) -> bool:
 
 
 def may_sign_for_others(viewer: Viewer | None) -> bool:
-    """Say whether the viewer may put another's name to a text. Their own is shown beside it."""
+    """Say whether the viewer may put another's name to a text. Their own is shown beside it.
+
+    An agent or a guest may not, by any way in: their text would be cited as a member's word.
+    """
     return is_member(viewer)
 
 

@@ -4,18 +4,23 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
-from memory_core import access, identities, validation
+from memory_core import access, identities
+from memory_core.access import Channel
 from memory_core.context import Context
-from memory_core.errors import InvalidInputError, NotAllowedError, TokenScopeError
-from memory_core.memories import read, save, supersede
-from memory_core.memories.save import Saved
-from memory_core.model import Draft, Role, Stored, Viewer
+from memory_core.errors import NotAllowedError, TokenScopeError
+from memory_core.memories import read, write
+from memory_core.memories.write import Written
+from memory_core.model import Draft, Role, Viewer
 from memory_core.store.admin.tokens import TokenScope
-from memory_core.store.chat import directory
 from memory_core.validation import Change
 from memory_core.workspace import Workspace
 
 PUBLIC = "public"
+
+
+def visible_to(private_to: Channel | None) -> str:
+    """`public`, or the private channel whose readers see a memory."""
+    return private_to.ref if private_to else PUBLIC
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,31 +82,18 @@ class TokenCaller:
         mute = self.scope == "read" or access.is_blocked(self.ctx.viewer)
         return None if mute or (self.has_grants and channel is None) else session
 
-    def save(self, draft: Draft, *, replaces: int | None = None) -> Saved:
+    def save(self, draft: Draft, *, replaces: int | None = None) -> Written:
         self.writing()
         placed = replace(draft, channel=self.destination(draft.channel))
-        return self.ctx.db.retry_conflicts(
-            supersede.save_over, self.ctx, validation.checked(placed), replaces
-        )
+        return write.save(self.ctx, placed, replaces)
 
     def update(
         self, memory_id: int, change: Change, *, channel: str | None, if_version: int | None = None
-    ) -> Saved:
+    ) -> Written:
         self.writing()
-        named = self.destination(channel)
-        if change == Change():
-            raise InvalidInputError("content", "empty", "Give the new text, or a field to change.")
-        stored = read.peek(self.ctx, memory_id)
-        places = (stored.memory.channel, self.audience_of(stored))
-        if channel is not None and (named or PUBLIC) not in places:
-            raise NotAllowedError("move")
-        checked = validation.checked_change(change)
-        return self.ctx.db.retry_conflicts(
-            save.update, self.ctx, memory_id, checked, seen=if_version
-        )
-
-    def audience_of(self, stored: Stored) -> str:
-        """`public`, or the private channel whose readers see a memory."""
-        with self.ctx.read() as connection:
-            private = directory.audience_of(connection, stored.channel_id)
-        return str(stored.memory.channel) if private else PUBLIC
+        named = self.destination(channel) or PUBLIC
+        if channel is not None:
+            stored = read.peek(self.ctx, memory_id)
+            if named not in (stored.memory.channel, visible_to(write.private_to(self.ctx, stored))):
+                raise NotAllowedError("move")
+        return write.update(self.ctx, memory_id, change, if_version)

@@ -15,16 +15,22 @@ from memory_core.errors import InvalidInputError, SummaryError
 from memory_core.hebbian import inputs
 from memory_core.hebbian.graph import file_vectors
 from memory_core.hebbian.learn import search_feedback
-from memory_core.memories import duplicates, forget, history, read, review, save, supersede, vectors
+from memory_core.memories import (
+    duplicates,
+    forget,
+    history,
+    read,
+    review,
+    supersede,
+    vectors,
+    write,
+)
 from memory_core.model import Draft, Duplicate, Filters, Hit, Memory, Stats, Summary, Turn, Version
 from memory_core.redaction import redact
 from memory_core.settings import Value
 from memory_core.store.chat import directory
 from memory_core.summaries.extractive import extract
 from memory_core.validation import Change
-
-# Between batches, other writers get their turn.
-_BATCH = 500
 
 
 class Workspace:
@@ -46,6 +52,7 @@ class Workspace:
         thread: str | None = None,
         permalink: str | None = None,
         created_at: datetime | None = None,
+        replaces: int | None = None,
     ) -> Memory:
         """Store a memory. A known key updates its memory; identical text returns the one there."""
         draft = Draft(
@@ -61,21 +68,11 @@ class Workspace:
             permalink=permalink,
             created_at=created_at,
         )
-        return self.save_many([draft])[0]
+        return write.save(self._ctx, draft, replaces).memory
 
     def save_many(self, batch: Iterable[Draft]) -> builtins.list[Memory]:
         """Save drafts in order. If one of them is not valid, none is saved."""
-        checked = [validation.checked(draft) for draft in batch]
-        save.require_writable(self._ctx, checked)
-        stored = [
-            saved.memory
-            for start in range(0, len(checked), _BATCH)
-            for saved in self._ctx.db.retry_conflicts(
-                save.save_all, self._ctx, checked[start : start + _BATCH]
-            )
-        ]
-        vectors.warm(self._ctx, len(stored))
-        return stored
+        return write.save_many(self._ctx, batch)
 
     def search(
         self,
@@ -157,20 +154,14 @@ class Workspace:
             source_agent=source_agent,
             relevance_score=relevance_score,
         )
-        if change == Change():
-            raise InvalidInputError("content", "empty", "Give the new text, or a field to change.")
-        checked = validation.checked_change(change)
-        return self._ctx.db.retry_conflicts(
-            save.update, self._ctx, _id(memory_id), checked, seen=if_version
-        ).memory
+        return write.update(self._ctx, memory_id, change, if_version).memory
 
     def history(self, memory_id: int) -> builtins.list[Version]:
         """Return the versions of the memories that it replaced, then its own; oldest first."""
         return history.history(self._ctx, _id(memory_id))
 
     def revert(self, memory_id: int, version: int) -> Memory:
-        number = validation.whole("version", version)
-        return self._ctx.db.retry_conflicts(save.revert, self._ctx, _id(memory_id), number).memory
+        return write.revert(self._ctx, memory_id, version).memory
 
     def forget(self, memory_id: int, *, purge: bool = False) -> None:
         """Hide a memory, which `restore` undoes for 30 days; with `purge`, erase it for good."""

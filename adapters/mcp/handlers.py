@@ -15,11 +15,11 @@ from memory_core.extraction.signatures import signature
 from memory_core.hebbian import inputs
 from memory_core.hebbian.recall import suggest
 from memory_core.hebbian.results import Suggestion
-from memory_core.memories import error_search, history, read, save, supersede
-from memory_core.memories.save import Saved
+from memory_core.memories import error_search, history, read, supersede, write
+from memory_core.memories.write import Written
 from memory_core.model import Draft, Stored, is_masked
 from memory_core.store.chat import directory
-from memory_core.token_access import PUBLIC, TokenCaller
+from memory_core.token_access import PUBLIC, TokenCaller, visible_to
 from memory_core.validation import Change
 
 _PASSAGE = 360
@@ -69,7 +69,7 @@ def _search(call: tools.Search, caller: TokenCaller) -> str:
 @_verb.register
 def _save(call: tools.Save, caller: TokenCaller) -> str:
     # Ids start at 1, and some models send 0 for a number that they don't mean.
-    old_id = validation.whole("replaces", call.replaces) if call.replaces else None
+    old_id = call.replaces or None
     try:
         saved = caller.save(Draft(**call.model_dump(exclude={"replaces"})), replaces=old_id)
     except NotAllowedError as error:
@@ -78,11 +78,9 @@ def _save(call: tools.Save, caller: TokenCaller) -> str:
         message = f"Nothing was saved, since only a member can replace memory {old_id}."
         raise TokenScopeError(f"{message} {_PROPOSE}") from None
     said = _written(caller, saved)
-    if old_id is None:
-        return "\n".join([said, *_asking(caller, supersede.to_ask(caller.ctx, saved))])
-    if old_id in (saved.memory.id, saved.memory.amends):
-        return said
-    return f"{said} It replaces memory {old_id}, which stays in its history."
+    if saved.replaced:
+        return f"{said} It replaces memory {saved.replaced}, which stays in its history."
+    return "\n".join([said, *_asking(caller, write.may_replace(caller.ctx, saved))])
 
 
 @_verb.register
@@ -111,7 +109,7 @@ def _update(call: tools.Update, caller: TokenCaller) -> str:
     except NotAllowedError as error:
         if error.deed != "move":
             raise
-        home = caller.audience_of(read.peek(caller.ctx, number))
+        home = visible_to(write.private_to(caller.ctx, read.peek(caller.ctx, number)))
         raise InvalidInputError(
             "channel",
             "range",
@@ -241,9 +239,9 @@ def _decay(_call: tools.Decay, caller: TokenCaller) -> str:
     return f"Removed as faded. Files, errors and tools: {pruned.neurons}. Links: {pruned.synapses}."
 
 
-def _written(caller: TokenCaller, saved: Saved) -> str:
+def _written(caller: TokenCaller, saved: Written) -> str:
     memory = saved.memory
-    readers = _readers(caller.audience_of(saved.stored))
+    readers = _readers(visible_to(saved.private_to))
     said = {
         "created": f"Created memory {memory.id}. {readers}",
         "matched": f"Matched memory {memory.id}, which already says that. {readers}",
@@ -262,12 +260,11 @@ def _asking(caller: TokenCaller, older: list[Stored]) -> list[str]:
     ctx = caller.ctx
     entries = (fence.memory(ctx, one, fence.passage(one.memory, "", _PASSAGE)) for one in older)
     lines = ["It looks like a change to what follows, which still stands.", fence.fenced(entries)]
-    with ctx.read() as connection:
-        for one in older:
-            cure = f"only a member can replace it. {_PROPOSE}"
-            if save.may_overrule(ctx, connection, one):
-                cure = f"call memory_save again, with the same text and replaces={one.memory.id}."
-            lines.append(f"If #{one.memory.id} no longer holds, {cure}")
+    for one in older:
+        cure = f"only a member can replace it. {_PROPOSE}"
+        if supersede.is_replaceable(ctx, one):
+            cure = f"call memory_save again, with the same text and replaces={one.memory.id}."
+        lines.append(f"If #{one.memory.id} no longer holds, {cure}")
     return lines
 
 
@@ -275,8 +272,7 @@ def _out_of_force(caller: TokenCaller, stored: Stored) -> str:
     memory = stored.memory
     if memory.replaced_by is None:
         return ""
-    with caller.ctx.read() as connection:
-        newest = history.newest(caller.ctx, connection, stored).memory
+    newest = history.last_successor(caller.ctx, stored).memory
     if history.is_outdated(newest):
         return f"Memory {memory.id} no longer holds: it is outdated, and search leaves it out."
     return f"Memory {memory.id} no longer holds: it was replaced by #{newest.id}."

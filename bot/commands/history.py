@@ -8,8 +8,8 @@ from bot.commands import arguments, outdated, save
 from bot.commands.spec import Param, Spec
 from bot.render import cards
 from bot.replies import Button, Card, Reply
-from memory_core.memories import history, read
-from memory_core.memories import save as memory_save
+from memory_core.memories import history, read, write
+from memory_core.memories.supersede import ChangedError, Shown
 from memory_core.model import Memory, Version
 from memory_core.summaries import corrections
 from memory_core.text.excerpts import excerpt
@@ -38,15 +38,14 @@ def show(call: Call, memory_id: int, page: int = 1) -> Reply:
 
 def revert(call: Call, memory_id: int, version: int, seen: int, replaced_by: int) -> Reply:
     """Only while the memory is as it was `seen`, or it would undo what others have done since."""
-    with call.ctx.write():
-        memory = read.peek(call.ctx, memory_id).memory
-        if (memory.version, memory.replaced_by or 0) == (seen, replaced_by):
-            saved = memory_save.revert(call.ctx, memory_id, version)
-            if saved.outcome == "proposed":
-                return save.report(call, saved)
-            return Reply(call.say("history.reverted", id=memory_id, version=version))
-    shown = show(call, memory_id)
-    return replace(shown, text=f"{call.say('outdated.edited', id=memory_id)} {shown.text}")
+    try:
+        saved = write.revert(call.ctx, memory_id, version, seen=Shown(seen, replaced_by or None))
+    except ChangedError:
+        shown = show(call, memory_id)
+        return replace(shown, text=f"{call.say('outdated.edited', id=memory_id)} {shown.text}")
+    if saved.outcome == "proposed":
+        return save.report(call, saved)
+    return Reply(call.say("history.reverted", id=memory_id, version=version))
 
 
 def undo_edit(call: Call, memory_id: int, version: int) -> Reply:

@@ -13,6 +13,7 @@ from bot.render import cards
 from bot.replies import Button, Card, Reply, Target
 from memory_core.errors import MemoryNotFoundError, RelembraError
 from memory_core.memories import history, read, supersede
+from memory_core.memories.supersede import ChangedError, Shown
 from memory_core.model import Stored
 
 log = logging.getLogger(__name__)
@@ -40,14 +41,13 @@ def with_question(installation: Installation, reply: Reply, target: Target) -> R
 
 
 def replace_older(call: Call, old_id: int, new_id: int, version: int) -> Reply:
-    with call.ctx.write():
-        old, new = read.peek(call.ctx, old_id), read.peek(call.ctx, new_id)
-        for stored in (old, new):
-            if stored.memory.replaced_by is not None:
-                return what_stands(call, stored)
-        if old.memory.version != version:
-            return _asking(call, Reply(call.say("outdated.edited", id=old_id)), new, [old])
-        supersede.replace(call.ctx, old_id, new_id)
+    try:
+        supersede.replace_as_shown(call.ctx, old_id, new_id, version)
+    except ChangedError as error:
+        if error.stored.memory.replaced_by is not None:
+            return what_stands(call, error.stored)
+        edited = Reply(call.say("outdated.edited", id=old_id))
+        return _asking(call, edited, read.peek(call.ctx, new_id), [error.stored])
     undo = Button(call.say("button.undo"), f"reinstate:{old_id}:{new_id}")
     return Reply(call.say("outdated.replaced", id=old_id, new=new_id), buttons=(undo,))
 
@@ -77,24 +77,22 @@ def offer(call: Call, memory_id: int) -> Reply:
 
 
 def retire(call: Call, memory_id: int, version: int) -> Reply:
-    with call.ctx.write():
-        stored = read.peek(call.ctx, memory_id)
-        if stored.memory.replaced_by is not None:
-            return what_stands(call, stored)
-        if stored.memory.version != version:
-            again = offer(call, memory_id)
-            return replace(again, text=f"{call.say('outdated.edited', id=memory_id)} {again.text}")
-        supersede.outdate(call.ctx, memory_id)
+    try:
+        supersede.outdate(call.ctx, memory_id, seen=Shown(version))
+    except ChangedError as error:
+        if error.stored.memory.replaced_by is not None:
+            return what_stands(call, error.stored)
+        again = offer(call, memory_id)
+        return replace(again, text=f"{call.say('outdated.edited', id=memory_id)} {again.text}")
     undo = Button(call.say("button.undo"), f"reinstate:{memory_id}:{memory_id}")
     return Reply(call.say("outdated.retired", id=memory_id), buttons=(undo,), in_place=True)
 
 
 def reinstate(call: Call, memory_id: int, replaced_by: int) -> Reply:
-    with call.ctx.write():
-        stored = read.peek(call.ctx, memory_id)
-        if stored.memory.replaced_by != replaced_by:
-            return what_stands(call, stored)
-        supersede.reinstate(call.ctx, memory_id)
+    try:
+        supersede.reinstate(call.ctx, memory_id, seen=Shown(replaced_by=replaced_by))
+    except ChangedError as error:
+        return what_stands(call, error.stored)
     return Reply(call.say("outdated.reinstated", id=memory_id))
 
 
@@ -107,8 +105,7 @@ def what_stands(call: Call, stored: Stored) -> Reply:
     buttons = (back,) if call.is_member else ()
     if history.is_outdated(memory):
         return Reply(say("outdated.is_outdated", id=memory.id), buttons=buttons)
-    with call.ctx.read() as connection:
-        newest = history.newest(call.ctx, connection, stored)
+    newest = history.last_successor(call.ctx, stored)
     lines = [say("outdated.is_replaced", id=memory.id, new=memory.replaced_by)]
     if newest.memory.id != memory.replaced_by:
         lines.append(say("outdated.newest", id=newest.memory.id))

@@ -2,32 +2,23 @@
 
 import re
 from dataclasses import replace
-from datetime import UTC, datetime
-from itertools import pairwise
 
 from bot.calls import Call
-from bot.capture import capture, message_rows, shares
+from bot.capture import message_rows, on_request, shares
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.errors import UsageError
 from bot.events import Message, Place, Unread
-from bot.platform import PlatformError
 from bot.queue import codec
 from bot.render import cards, unread_parts
 from bot.replies import Button, Card, Field, Form, Reply
 from bot.threads import offers, proposals, summary
-from memory_core import validation
 from memory_core.access import Channel
 from memory_core.admin import open_channels
-from memory_core.authorship import message_parts
-from memory_core.authorship.message_parts import Part
 from memory_core.errors import NotAllowedError
-from memory_core.memories import save, thread_summary, vectors
-from memory_core.memories.save import Saved
+from memory_core.memories import edit_conflicts, thread_summary, vectors, write
+from memory_core.memories.write import Written
 from memory_core.model import Draft, Stored
-from memory_core.store.admin import settings
-from memory_core.store.chat import threads
-from memory_core.store.chat.threads import Thread
 from memory_core.text.excerpts import excerpt
 
 _LINK = re.compile(r"<?(https?://[^\s>]+)>?(?:\s+(.*))?", re.DOTALL)
@@ -90,19 +81,9 @@ def save_latest(call: Call) -> Reply:
         replace(call.place, thread=None), limit=message_rows.LENGTH
     )
     said = [message for message in said if message.to_bot is None]
-    pauses = [
-        n + 1 for n, (a, b) in enumerate(pairwise(said)) if b.sent_at - a.sent_at > message_rows.GAP
-    ]
-    said = said[max(pauses, default=0) :]
     if not said:
         return Reply(call.say("summary.nothing"))
-    ids = (call.ctx.workspace_id, call.channel.id)
-    with call.ctx.db.outside_unit(), call.ctx.write() as connection:
-        run = threads.run_before(connection, call.channel.id, said[-1].sent_at)
-        name = run.external_id if run and run.last_at >= said[0].sent_at else f"run:{said[0].id}"
-        for message in (said[0], said[-1]):
-            run = threads.ensure(connection, *ids, name, message.sent_at, "run")
-    assert run is not None
+    run = on_request.latest_run(call.ctx, call.channel.id, said)
     return replace(_sum_up(call, run, notes=""), in_place=True)
 
 
@@ -117,20 +98,17 @@ def note_form(call: Call) -> Form:
 
 
 def save_note(call: Call, values: dict[str, str]) -> Reply:
-    tags = values.get("tags", "").split(",")
+    tags = edit_conflicts.tags(values.get("tags", ""))
     draft = Draft(values.get("content", ""), title=values.get("title"), tags=tags)
     return _save_text(call, replace(draft, channel=call.channel.ref))
 
 
-def report(call: Call, saved: Saved) -> Reply:
+def report(call: Call, saved: Written) -> Reply:
     """Say what became of a save or a correction, and who can see it."""
     if saved.outcome == "proposed":
         return proposals.announce(call.installation, saved.stored, call.say, call.target)
-    say, channel = call.say, call.visible_channels().get(saved.stored.channel_id)
-    with call.ctx.read() as connection:
-        failing = vectors.PART in settings.failing(connection, call.ctx.workspace_id)
-    resting = call.ctx.engine.embedders.problem(call.ctx.settings().embedding_model)
-    degraded = say("save.degraded") if failing or resting else ""
+    say, channel = call.say, saved.private_to
+    degraded = say("save.degraded") if vectors.is_degraded(call.ctx) else ""
     return Reply(
         f"{say(f'save.{saved.outcome}', id=saved.memory.id)} {cards.who_sees(channel, say)}",
         # A mention is free speech, so its asker is shown what was taken from it.
@@ -157,7 +135,7 @@ def _readable(call: Call, channel_id: str) -> Channel:
 
 
 def _save_text(call: Call, draft: Draft) -> Reply:
-    return report(call, save.save_all(call.ctx, [validation.checked(draft)])[0])
+    return report(call, write.save(call.ctx, draft))
 
 
 def _mention(call: Call) -> Message | None:
@@ -170,7 +148,7 @@ def _mention(call: Call) -> Message | None:
 def _save_lone(call: Call, channel: Channel, message: Message, notes: str) -> Reply:
     whole = shares.expand(call.installation, [codec.redacted(message)])
     if said := [one for one in whole if one.text.strip()]:
-        reply = report(call, _keep(call, channel, said, notes))
+        reply = report(call, on_request.keep(call.ctx, call.installation, channel, said, notes))
     elif notes:
         reply = _save_text(call, Draft(notes, channel=channel.ref, permalink=message.permalink))
     else:
@@ -178,44 +156,12 @@ def _save_lone(call: Call, channel: Channel, message: Message, notes: str) -> Re
     return unread_parts.told(reply, [part for one in whole for part in one.unread], call.say)
 
 
-def _keep(call: Call, channel: Channel, said: list[Message], notes: str) -> Saved:
-    """One memory of a message and those that it shares, signed by whoever speaks first."""
-    installation, (first, *shared) = call.installation, said
-    with call.ctx.write() as connection:
-        row = threads.seen(connection, channel.id, first.id)
-        if (row and row.gone) or not all(
-            shares.stands(installation, connection, one) for one in said
-        ):
-            raise UsageError("save.no_message")
-        if row and capture.is_older(first, row):
-            raise PlatformError("The message was edited while it was being saved.")
-        captured = capture.existing(call.ctx, connection, channel.id, first.id)
-        stands = captured and not captured.forgotten_at and captured.memory.replaced_by is None
-        if captured and stands and not (notes or shared or (row and row.outcome == "routine")):
-            return Saved(save.vouch(call.ctx, connection, captured), "matched")
-        texts = [first.text, *(f"- {one.author.name}: {one.text}" for one in shared)]
-        parts = [
-            Part(text.strip(), one.id, installation.actor(connection, one.author))
-            for text, one in zip(texts, said, strict=True)
-        ]
-        draft = Draft(
-            "", source_agent=first.author.name, channel=channel.ref, permalink=first.permalink
-        )
-        return message_parts.save(call.ctx, draft, parts, notes)
-
-
 def _save_thread(call: Call, channel: Channel, name: str, *, notes: str) -> Reply:
-    ids = (call.ctx.workspace_id, channel.id, name)
-    with call.ctx.db.outside_unit(), call.ctx.write() as connection:
-        thread = threads.find(connection, *ids) or threads.ensure(
-            connection, *ids, datetime.now(UTC)
-        )
-    return _sum_up(call, thread, notes=notes)
+    return _sum_up(call, on_request.thread_named(call.ctx, channel.id, name), notes=notes)
 
 
-def _sum_up(call: Call, thread: Thread, *, notes: str) -> Reply:
-    with call.ctx.read() as connection:
-        earlier = thread_summary.of_thread(call.ctx, connection, thread.id)
+def _sum_up(call: Call, thread_id: int, *, notes: str) -> Reply:
+    thread, earlier = thread_summary.with_thread(call.ctx, thread_id)
     if earlier and not earlier.memory.proposed:
         return _offer_update(call, earlier, notes)
     talk = summary.fetch(call.installation, thread, notes=notes)
@@ -232,8 +178,7 @@ def _sum_up(call: Call, thread: Thread, *, notes: str) -> Reply:
 def _offer_update(call: Call, summary: Stored, notes: str) -> Reply:
     """Notes can't travel in a button, so they become a memory of their own."""
     say, memory = call.say, summary.memory
-    with call.ctx.write() as connection:
-        save.vouch(call.ctx, connection, summary)
+    thread_summary.vouch(call.ctx, summary)
     noted = Reply()
     if notes:
         noted = _save_text(call, Draft(notes, channel=memory.channel, thread=memory.thread))

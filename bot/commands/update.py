@@ -10,15 +10,12 @@ from bot.errors import UsageError, verbatim
 from bot.render import cards, unread_parts
 from bot.replies import Button, Card, Field, Form, Reply
 from bot.threads import summary
-from memory_core import validation
 from memory_core.admin import open_channels, quota
-from memory_core.memories import edit_conflicts, read, thread_summary
-from memory_core.memories import save as memory_save
+from memory_core.memories import edit_conflicts, read, thread_summary, write
 from memory_core.memories.edit_conflicts import ClashError, Fields, Seen
 from memory_core.memories.history import is_outdated
-from memory_core.memories.save import Saved
+from memory_core.memories.write import Written
 from memory_core.model import Memory
-from memory_core.store.chat import threads
 from memory_core.validation import Change
 
 _THIS = re.compile(r"^(?:isso|o resumo|a[ií]|this|it|the summary)?[.!?\s]*$", re.IGNORECASE)
@@ -34,8 +31,8 @@ def run(call: Call, text: str) -> Reply:
     if not correction:
         return refresh(call, memory_id)
     before = read.peek(call.ctx, memory_id).memory
-    change = validation.checked_change(Change(content=arguments.as_prose(correction)))
-    return _report(call, before, memory_save.update(call.ctx, memory_id, change))
+    change = Change(content=arguments.as_prose(correction))
+    return _report(call, before, write.update(call.ctx, memory_id, change))
 
 
 def refresh(call: Call, memory_id: int) -> Reply:
@@ -46,8 +43,7 @@ def refresh(call: Call, memory_id: int) -> Reply:
     if before.memory.origin != "summary" or before.thread_id is None:
         edit = cards.edit_button(memory_id, say)
         return Reply(say("update.no_summary", id=memory_id), buttons=(edit,))
-    with call.ctx.read() as connection:
-        thread = threads.by_id(connection, before.thread_id)
+    thread, _ = thread_summary.with_thread(call.ctx, before.thread_id)
     channel = call.installation.channel_of(thread)
     if (
         not channel.ref.startswith(call.installation.ref(""))
@@ -58,12 +54,11 @@ def refresh(call: Call, memory_id: int) -> Reply:
         raise UsageError("opening.talk_is_private", id=memory_id)
     talk = summary.fetch(call.installation, thread)
     after = summary.store(call.ctx, call.installation, talk) or before
+    rewritten = after.memory.version != before.memory.version
     if not after.memory.proposed:
-        if call.is_member or after.memory.version != before.memory.version:
-            with call.ctx.write() as connection:
-                memory_save.touch(call.ctx, connection, after.memory.id, confirmed=call.is_member)
+        thread_summary.vouch(call.ctx, after, rewritten=rewritten)
         summary.improve_soon(call.installation, after)
-    if after.memory.version != before.memory.version:
+    if rewritten:
         text = f"{say('save.updated', id=memory_id)} {cards.who_sees(channel, say)}"
         shown = cards.changes(before.memory.content, after.memory.content, say)
     else:
@@ -131,7 +126,7 @@ def _clashed(call: Call, error: ClashError, typed: dict[str, str]) -> Reply:
     )
 
 
-def _report(call: Call, before: Memory, saved: Saved) -> Reply:
+def _report(call: Call, before: Memory, saved: Written) -> Reply:
     memory_id = before.id
     if saved.outcome == "matched":
         return Reply(call.say("update.same", id=memory_id))
@@ -157,10 +152,9 @@ def _summary_here(call: Call, text: str) -> int:
         raise UsageError("error.which_memory", command="update")
     channel = call.installation.known_channel(place.channel)
     if channel and open_channels.is_inside(call.ctx, channel.id) and place.thread:
-        with call.ctx.read() as connection:
-            thread = threads.find(connection, call.ctx.workspace_id, channel.id, place.thread)
-            if summary := thread and thread_summary.of_thread(call.ctx, connection, thread.id):
-                return summary.memory.id
+        found = thread_summary.of_named_thread(call.ctx, channel.id, place.thread)
+        if found:
+            return found.memory.id
     raise UsageError("error.which_memory", command="update")
 
 

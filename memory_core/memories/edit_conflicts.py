@@ -8,9 +8,10 @@ from typing import NamedTuple, Self
 from memory_core import validation
 from memory_core.context import Context
 from memory_core.errors import RelembraError
-from memory_core.memories import history
+from memory_core.memories import history, write
 from memory_core.memories import save as memory_save
 from memory_core.memories.save import Saved
+from memory_core.memories.write import Written
 from memory_core.model import Draft, Memory, Version
 from memory_core.store.chat import directory
 from memory_core.store.memory import memories
@@ -126,11 +127,22 @@ def merge(base: Fields | None, theirs: Fields, mine: Fields) -> Merge:
 
 def save(
     ctx: Context, memory_id: int, form: Mapping[str, str], *, seen: Seen, combine: bool
-) -> Saved:
+) -> Written:
     """Write what the form changed in the version `seen`, and leave the rest as it now is.
 
     Unless it may `combine` two people's changes to one field, those are refused like a clash.
     """
+    return ctx.db.retry_conflicts(_save, ctx, memory_id, form, seen, combine=combine)
+
+
+def save_new(ctx: Context, draft: Draft, *, over: tuple[int, ...]) -> Written:
+    """Under a key that is in use, it is saved only `over` the id and version that were shown."""
+    return ctx.db.retry_conflicts(_save_new, ctx, draft, over)
+
+
+def _save(
+    ctx: Context, memory_id: int, form: Mapping[str, str], seen: Seen, *, combine: bool
+) -> Written:
     with ctx.write() as connection:
         stored = ctx.find(connection, memory_id)
         current, is_stale = stored.memory, Seen.of(stored.memory) != seen
@@ -143,14 +155,17 @@ def save(
         change = validation.checked_change(merged.change)
         if merged.clashes or (merged.combined and not combine):
             raise ClashError(base, current, merged)
-        if is_stale and change == Change():
+        if change != Change():
+            return write.update(ctx, memory_id, merged.change)
+        if is_stale:
             # Saving it unchanged would confirm words that the editor has not read.
-            return Saved(stored, "matched")
-        return memory_save.update(ctx, memory_id, change)
+            return write.written(ctx, Saved(stored, "matched"))
+        # A form sent back as it was restates the memory, which is a member's word for it.
+        return write.update(ctx, memory_id, Change(category=current.category))
 
 
-def save_new(ctx: Context, checked: Draft, *, over: tuple[int, ...]) -> Saved:
-    """Under a key that is in use, it is saved only `over` the id and version that were shown."""
+def _save_new(ctx: Context, draft: Draft, over: tuple[int, ...]) -> Written:
+    checked = write.checked(ctx, draft)
     memory_save.require_writable(ctx, [checked])
     with ctx.write() as connection:
         ref = checked.channel
@@ -160,7 +175,7 @@ def save_new(ctx: Context, checked: Draft, *, over: tuple[int, ...]) -> Saved:
             clashes = _differences(_spelt(holder), _spelt(checked))
             if clashes and over != (holder.id, holder.version):
                 raise OverwriteError(holder, clashes)
-        return memory_save.save_all(ctx, [checked])[0]
+        return write.save(ctx, draft)
 
 
 def tags(typed: str, known: Sequence[str] = ()) -> list[str]:

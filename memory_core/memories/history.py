@@ -30,6 +30,11 @@ def newest(ctx: Context, connection: Connection, stored: Stored) -> Stored:
     return stored
 
 
+def last_successor(ctx: Context, stored: Stored) -> Stored:
+    with ctx.read() as connection:
+        return newest(ctx, connection, stored)
+
+
 def replaced(ctx: Context, memory_id: int) -> list[int]:
     """The memories that gave way to this one directly."""
     with ctx.read() as connection:

@@ -1,10 +1,10 @@
-"""Saving and correcting memories. Drafts and changes arrive here already checked."""
+"""How a save or a correction is stored. Front ends come through `write`, which checks it first."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from memory_core import access, validation
 from memory_core.authorship import history
@@ -28,7 +28,6 @@ from memory_core.text import titles
 from memory_core.validation import Change
 
 Outcome = Literal["created", "updated", "matched", "proposed"]
-Signed = TypeVar("Signed", Draft, Change)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +45,8 @@ def save_all(
 ) -> list[Saved]:
     """Store every draft or none, in order, and embed them once that has committed.
 
-    When `quoting` a message, the platform has said who its author is.
+    Whoever is `quoting` a message does not make its words their own.
     """
-    if not quoting:
-        checked = [_signed(ctx, draft) for draft in checked]
     with ctx.write() as connection:
         saved = _save(ctx, connection, _placed(ctx, connection, checked), origin)
         if ctx.viewer and access.is_member(ctx.viewer) and origin == "saved" and not quoting:
@@ -77,14 +74,13 @@ def require_writable(ctx: Context, checked: Sequence[Draft]) -> None:
 
 
 def update(ctx: Context, memory_id: int, change: Change, *, seen: int | None = None) -> Saved:
-    """`seen` is the version that the editor read, so that an edit made meanwhile is not lost."""
     with ctx.write() as connection:
         stored = ctx.find(connection, memory_id)
         if (successor := memory_history.successor(stored.memory)) is not None:
             raise ReplacedError(memory_id, successor)
         if seen is not None and seen != stored.memory.version:
             raise StaleEditError(memory_id, seen=seen, current=stored.memory.version)
-        saved = correct(ctx, connection, stored, _signed(ctx, change))
+        saved = correct(ctx, connection, stored, change)
         if saved.memory.content != stored.memory.content:
             saved = _revived(ctx, connection, saved)
         embed_later(ctx, [saved.memory.id])
@@ -146,23 +142,26 @@ def revise(ctx: Context, connection: Connection, stored: Stored, change: Change)
     if "key" in values and not memory.proposed and not stored.forgotten_at:
         claim_key(ctx, connection, stored.channel_id, values["key"])
         values["live_key"] = values["key"]
+    revised = add_version(ctx, connection, memory, **values)
+    if "content" in values and memory.origin == "captured":
+        mentions.notice(ctx, connection, revised)
+    return revised
+
+
+def add_version(ctx: Context, connection: Connection, memory: Memory, **values: Any) -> Stored:
+    """Move the current version into the history, and index and log the next."""
     memories.keep_version(connection, ctx.workspace_id, memory.id)
-    touch(
-        ctx,
-        connection,
-        memory.id,
-        **values,
-        digest=insert.digest(values.get("content", memory.content)),
-        version=memory.version + 1,
-        editor_id=ctx.actor(connection),
-        updated_at=datetime.now(UTC),
-    )
+    columns = {
+        "digest": insert.digest(values.get("content", memory.content)),
+        "version": memory.version + 1,
+        "editor_id": ctx.actor(connection),
+        "updated_at": datetime.now(UTC),
+    }
+    touch(ctx, connection, memory.id, **columns | values)
     revised = ctx.find_unchecked(connection, memory.id)
     assert revised is not None
     insert.make_findable(ctx, connection, [revised])
     ctx.log(connection, "update", revised)
-    if "content" in values and memory.origin == "captured":
-        mentions.notice(ctx, connection, revised)
     return revised
 
 
@@ -199,12 +198,6 @@ def overrule(ctx: Context, connection: Connection, stored: Stored, change: Chang
             ctx, connection, revised, [revised.memory.content], ctx.actor(connection)
         )
     return revised
-
-
-def _signed(ctx: Context, written: Signed) -> Signed:
-    return (
-        written if access.may_sign_for_others(ctx.viewer) else replace(written, source_agent=None)
-    )
 
 
 def _revived(ctx: Context, connection: Connection, saved: Saved) -> Saved:

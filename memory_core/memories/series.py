@@ -6,7 +6,7 @@ from datetime import timedelta
 from memory_core import validation
 from memory_core.authorship import history
 from memory_core.context import Context
-from memory_core.memories import insert, save
+from memory_core.memories import save
 from memory_core.model import Stored, Writer
 from memory_core.store.chat import threads
 from memory_core.store.chat.threads import Seen
@@ -66,16 +66,13 @@ def advance(
     threads.amend_all(connection, post.channel_id, posts, outcome="routine")
     content = validation.checked_change(validation.Change(content=text)).content or text
     last = memories.last_positions(connection, [post.thread_id]).get(post.thread_id, -1)
-    # Not by `revise`: to learn from each post in place of the last would rebuild the graphs.
-    memories.keep_version(connection, here, memory.id)
-    save.touch(
+    # Nothing is learned: to learn from each post in the last's place would rebuild the graphs.
+    now = save.add_version(
         ctx,
         connection,
-        memory.id,
+        memory,
         content=content,
         title=titles.title_from(content),
-        digest=insert.digest(content),
-        version=memory.version + 1,
         editor_id=post.actor_id,
         created_at=post.sent_at,
         updated_at=post.sent_at,
@@ -83,13 +80,10 @@ def advance(
         thread_id=post.thread_id,
         position=last + 1,
     )
-    now = memories.unchecked(connection, here, [memory.id])[memory.id]
     source = {post.external_id: post.actor_id}
     provenance.add_sources(connection, here, memory.id, post.channel_id, source)
     history.quote(ctx, connection, now, Writer(post.actor_id, post.channel_id, post.external_id))
     versions.drop_before(connection, here, memory.id, now.memory.version - EARLIER_POSTS_KEPT)
     provenance.drop_unquoted(connection, here, memory.id)
-    insert.make_findable(ctx, connection, [now])
-    ctx.log(connection, "update", now)
     save.embed_later(ctx, [memory.id])
     return True

@@ -7,40 +7,43 @@ Either way it leaves search, listings and injected context, and still opens by i
 - `PairError`, by its `reason`: `itself`, `channel`, `proposal`, and for a merge `differ`.
 - `ReplacedError`: `memory_id` has given way to `successor` or, if that is None, is outdated.
   Editing or confirming a memory that has a successor raises it too.
+- `ChangedError`: a button was pressed for a memory that is no longer as it was shown.
 """
 
-from contextlib import suppress
+from dataclasses import dataclass
 
 from memory_core import access
 from memory_core.context import Context
-from memory_core.errors import (
-    DatabaseError,
-    InvalidInputError,
-    NotAllowedError,
-    PairError,
-    ReplacedError,
-)
+from memory_core.errors import NotAllowedError, PairError, RelembraError, ReplacedError
 from memory_core.memories import history, read, save
-from memory_core.memories.history import is_outdated
-from memory_core.memories.save import Saved
-from memory_core.model import Draft, Filters, Stored
+from memory_core.model import Filters, Stored
 from memory_core.statements.changes import likelihoods, wording
 from memory_core.store.database import Connection
-
-__all__ = [
-    "changed_by",
-    "is_outdated",
-    "outdate",
-    "pair",
-    "reinstate",
-    "replace",
-    "save_over",
-    "to_ask",
-]
 
 _SUGGESTED = 3
 _CANDIDATES = 30
 _QUERY = 600
+
+
+class ChangedError(RelembraError):
+    """Nothing was done, since `stored` has changed since the viewer saw it."""
+
+    def __init__(self, stored: Stored) -> None:
+        self.stored = stored
+        super().__init__(f"Memory {stored.memory.id} has changed since you saw it. Read it again.")
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """A memory as it stood beside a button. With no `version`, any will do."""
+
+    version: int | None = None
+    replaced_by: int | None = None
+
+    def require(self, stored: Stored) -> None:
+        memory = stored.memory
+        if memory.replaced_by != self.replaced_by or self.version not in (None, memory.version):
+            raise ChangedError(stored)
 
 
 def changed_by(ctx: Context, stored: Stored) -> list[Stored]:
@@ -66,26 +69,10 @@ def changed_by(ctx: Context, stored: Stored) -> list[Stored]:
     return [old for _, old in judged[:_SUGGESTED]]
 
 
-def to_ask(ctx: Context, saved: Saved) -> list[Stored]:
-    """What to ask about after a save. That has committed, so no failure here may hide it."""
-    if saved.outcome == "created":
-        with suppress(DatabaseError):
-            return changed_by(ctx, saved.stored)
-    return []
-
-
-def save_over(ctx: Context, checked: Draft, old_id: int | None) -> Saved:
-    """Save a draft and, if `old_id` is given, let it replace that memory: both, or neither."""
-    with ctx.write() as connection:
-        home = checked.channel if old_id is None else ctx.find(connection, old_id).memory.channel
-        if home != checked.channel:
-            where = f"is in {home}" if home else "has no channel"
-            message = f"Memory {old_id} {where}, and the same must go for what replaces it."
-            raise InvalidInputError("channel", "range", f"{message} Nothing was saved.")
-        saved = save.save_all(ctx, [checked])[0]
-        if old_id is None or old_id in (saved.memory.id, saved.memory.amends):
-            return saved
-        return Saved(replace(ctx, old_id, saved.memory.id), saved.outcome)
+def is_replaceable(ctx: Context, stored: Stored) -> bool:
+    """Say whether the viewer may let this memory give way to another."""
+    with ctx.read() as connection:
+        return save.may_overrule(ctx, connection, stored)
 
 
 def replace(ctx: Context, old_id: int, new_id: int) -> Stored:
@@ -99,10 +86,25 @@ def replace(ctx: Context, old_id: int, new_id: int) -> Stored:
         return save.vouch(ctx, connection, new)
 
 
-def outdate(ctx: Context, memory_id: int) -> Stored:
+def replace_as_shown(ctx: Context, old_id: int, new_id: int, version: int) -> Stored:
+    """Only while both are in force, and the older is at the `version` that was shown."""
+
+    def attempt() -> Stored:
+        with ctx.write() as connection:
+            old, new = ctx.find(connection, old_id), ctx.find(connection, new_id)
+            for stored, seen in ((old, Shown()), (new, Shown()), (old, Shown(version))):
+                seen.require(stored)
+            return replace(ctx, old_id, new_id)
+
+    return ctx.db.retry_conflicts(attempt)
+
+
+def outdate(ctx: Context, memory_id: int, *, seen: Shown | None = None) -> Stored:
     """Take a member's word that a memory no longer holds. One that has a successor keeps it."""
     with ctx.write() as connection:
         stored = ctx.find(connection, memory_id)
+        if seen:
+            seen.require(stored)
         if not access.is_member(ctx.viewer):
             raise NotAllowedError("replace")
         if stored.memory.proposed:
@@ -114,10 +116,12 @@ def outdate(ctx: Context, memory_id: int) -> Stored:
         return ctx.find(connection, memory_id)
 
 
-def reinstate(ctx: Context, memory_id: int) -> Stored:
+def reinstate(ctx: Context, memory_id: int, *, seen: Shown | None = None) -> Stored:
     """Put a replaced or outdated memory back in force. Its successor stays in force too."""
     with ctx.write() as connection:
         stored = ctx.find(connection, memory_id)
+        if seen:
+            seen.require(stored)
         if stored.memory.replaced_by is None:
             return stored
         successor = ctx.find(connection, stored.memory.replaced_by)

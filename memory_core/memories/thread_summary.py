@@ -8,6 +8,7 @@ from memory_core.context import Context
 from memory_core.hebbian.learn import fixes
 from memory_core.memories import forget, save
 from memory_core.model import Draft, Stored
+from memory_core.store.chat import threads
 from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
 from memory_core.store.memory import memories, provenance
@@ -29,6 +30,27 @@ def of_thread(ctx: Context, connection: Connection, thread_id: int) -> Stored | 
         if not stored.memory.proposed or stored.actor_id == own
     ]
     return min(found, key=lambda stored: stored.memory.proposed, default=None)
+
+
+def with_thread(ctx: Context, thread_id: int) -> tuple[Thread, Stored | None]:
+    """A thread and its summary, as `of_thread` finds it."""
+    with ctx.read() as connection:
+        return threads.by_id(connection, thread_id), of_thread(ctx, connection, thread_id)
+
+
+def of_named_thread(ctx: Context, channel_id: int, name: str) -> Stored | None:
+    with ctx.read() as connection:
+        thread = threads.find(connection, ctx.workspace_id, channel_id, name)
+        return of_thread(ctx, connection, thread.id) if thread else None
+
+
+def vouch(ctx: Context, stored: Stored, *, rewritten: bool = False) -> None:
+    """A member who asks for a summary confirms it. `rewritten` for anyone else, it no longer is."""
+    with ctx.write() as connection:
+        if access.is_member(ctx.viewer):
+            save.vouch(ctx, connection, stored)
+        elif rewritten:
+            save.touch(ctx, connection, stored.memory.id, confirmed=False)
 
 
 def create(

@@ -8,6 +8,7 @@ from memory_core.errors import DatabaseError, EmbeddingError
 from memory_core.hebbian.learn import search_feedback
 from memory_core.search.engine import Progress
 from memory_core.search.index import SNAPSHOT_FROM
+from memory_core.store.admin import settings
 from memory_core.store.memory import index
 
 PART = "embeddings"
@@ -24,6 +25,13 @@ def warm(ctx: Context, changed: int) -> None:
     if changed >= SNAPSHOT_FROM:
         with suppress(DatabaseError):
             ctx.engine.warm(ctx.workspace_id, ctx.settings().embedding_model)
+
+
+def is_degraded(ctx: Context) -> bool:
+    """Say whether what is saved now is found by its words alone, until the model is back."""
+    with ctx.read() as connection:
+        failing = PART in settings.failing(connection, ctx.workspace_id)
+    return failing or bool(ctx.engine.embedders.problem(ctx.settings().embedding_model))
 
 
 def catch_up(

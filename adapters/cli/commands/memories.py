@@ -15,6 +15,7 @@ from memory_core.model import Draft, Memory, is_masked
 
 if TYPE_CHECKING:
     from memory_core.context import Context
+    from memory_core.memories.write import Written
     from memory_core.workspace import Workspace
 
 app = typer.Typer()
@@ -45,8 +46,7 @@ def save(
     config: o.ConfigFile = None,
 ) -> None:
     """Save a memory, and name the older ones that it seems to change."""
-    from memory_core import validation
-    from memory_core.memories import supersede
+    from memory_core.memories import write
 
     draft = Draft(
         _read(text),
@@ -58,19 +58,14 @@ def save(
         relevance_score=relevance,
         channel=channel,
     )
-    checked = validation.checked(draft)
-    with _handing_back(checked.content), o.opened(workspace) as ctx:
-        saved = ctx.db.retry_conflicts(supersede.save_over, ctx, checked, replaces)
-        memory = saved.memory
-        older = [one.memory for one in supersede.to_ask(ctx, saved)] if replaces is None else []
+    with _handing_back(draft.content), o.opened(workspace) as ctx:
+        saved = write.save(ctx, draft, replaces)
+        memory, older = saved.memory, [one.memory for one in write.may_replace(ctx, saved)]
         if json:
             asked = {"outcome": saved.outcome, "may_replace": [one.id for one in older]}
             output.as_json(asdict(memory) | asked | {"masked": is_masked(memory)})
         else:
-            output.say(f"{_SAVED[saved.outcome].format(memory.id)} {o.readers(channel)}")
-            _say_if_masked(memory)
-            if replaces not in (None, memory.id):
-                output.say(f"It replaces memory {replaces}, which stays in its history.")
+            _say_written(_SAVED[saved.outcome].format(memory.id), saved)
             for one in older:
                 output.say(f"It looks like a change to {output.heading(one)}")
                 cure = o.command(f"replace {one.id} {memory.id}", workspace)
@@ -186,23 +181,29 @@ def update(
     config: o.ConfigFile = None,
 ) -> None:
     """Correct a memory. Its earlier version stays in its history."""
+    from memory_core.memories import write
+    from memory_core.validation import Change
+
     if not tag and all(value is None for value in (text, title, key, category, agent, relevance)):
         raise typer.BadParameter("Give the new text, or an option such as --title.")
-    content = text and _read(text)
-    with _handing_back(content), _workspace(workspace) as ws:
-        memory = ws.update(
-            memory_id,
-            content,
-            title=title,
-            key=key,
-            category=category,
-            tags=tag or None,
-            source_agent=agent,
-            relevance_score=relevance,
-        )
-    _report(memory, f"Memory {memory.id} is now at version {memory.version}.", json=json)
-    if not json:
-        _say_if_masked(memory)
+    change = Change(
+        content=text and _read(text),
+        title=title,
+        key=key,
+        category=category,
+        tags=tag or None,
+        source_agent=agent,
+        relevance_score=relevance,
+    )
+    with _handing_back(change.content), o.opened(workspace) as ctx:
+        saved = write.update(ctx, memory_id, change)
+    memory = saved.memory
+    if json:
+        output.as_json(asdict(memory) | {"outcome": saved.outcome, "masked": is_masked(memory)})
+    elif saved.outcome == "matched":
+        output.say(f"Memory {memory.id} already says that.")
+    else:
+        _say_written(f"Memory {memory.id} is now at version {memory.version}.", saved)
 
 
 @app.command(rich_help_panel="Memories")
@@ -329,9 +330,12 @@ def _out_of_force(memory: Memory, workspace: str) -> str:
     return f"It is {output.fate(memory)}, so search leaves it out. {restoring} undoes that."
 
 
-def _say_if_masked(memory: Memory) -> None:
-    if is_masked(memory):
+def _say_written(outcome: str, saved: "Written") -> None:
+    output.say(f"{outcome} {o.readers(saved.private_to.ref if saved.private_to else None)}")
+    if is_masked(saved.memory):
         output.say("What looked like a secret in it is stored as [redacted].")
+    if saved.replaced:
+        output.say(f"It replaces memory {saved.replaced}, which stays in its history.")
 
 
 def _warn_of_vectors(ctx: "Context") -> None:

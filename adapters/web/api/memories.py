@@ -19,10 +19,10 @@ from adapters.web.api.fields import (
     Text,
 )
 from adapters.web.guard import Caller
-from memory_core.memories import supersede
-from memory_core.memories.save import Outcome, Saved
+from memory_core.memories import write
+from memory_core.memories.save import Outcome
 from memory_core.model import Draft, Memory, Version, is_masked
-from memory_core.token_access import TokenCaller
+from memory_core.token_access import visible_to
 from memory_core.validation import MAX_RELEVANCE, MIN_RELEVANCE, Change
 
 router = APIRouter(tags=["Memories"])
@@ -107,8 +107,8 @@ def save_memory(body: NewMemory, caller: Caller, response: Response) -> Added:
     """200 if it updated the memory with that key, or matched one with the same text."""
     saved = caller.save(Draft(**body.model_dump(exclude={"replaces"})), replaces=body.replaces)
     response.status_code = 200 if saved.outcome in ("updated", "matched") else 201
-    older = supersede.to_ask(caller.ctx, saved) if body.replaces is None else []
-    return Added(**asdict(_written(caller, saved)), may_replace=[one.memory.id for one in older])
+    older = write.may_replace(caller.ctx, saved)
+    return Added(**asdict(_written(saved)), may_replace=[one.memory.id for one in older])
 
 
 @router.get("/memories")
@@ -135,7 +135,7 @@ def update_memory(id: Id, body: Correction, caller: Caller) -> Written:
     """A change to a confirmed memory becomes a proposal, which is what is returned."""
     change = Change(**body.model_dump(exclude={"channel", "if_version"}))
     saved = caller.update(id, change, channel=body.channel, if_version=body.if_version)
-    return _written(caller, saved)
+    return _written(saved)
 
 
 @router.delete("/memories/{id}", status_code=204)
@@ -161,11 +161,10 @@ def revert_memory(id: Id, body: Reversion, caller: Caller) -> Memory:
     return caller.writing().revert(id, body.version)
 
 
-def _written(caller: TokenCaller, saved: Saved) -> Written:
-    visible_to = caller.audience_of(saved.stored)
+def _written(saved: write.Written) -> Written:
     return Written(
         **asdict(saved.memory),
         outcome=saved.outcome,
-        visible_to=visible_to,
+        visible_to=visible_to(saved.private_to),
         masked=is_masked(saved.memory),
     )

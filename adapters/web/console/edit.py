@@ -6,6 +6,7 @@ from adapters.web.console import diffs, errors, pages, site
 from adapters.web.console.auth import Form, Poster, SignedForm, Visit, Visitor
 from bot.errors import REFUSALS, UsageError
 from memory_core import validation
+from memory_core.admin import open_channels
 from memory_core.memories import browse, edit_conflicts, history, read
 from memory_core.memories.edit_conflicts import ClashError, Fields, OverwriteError, Seen
 from memory_core.model import CATEGORIES, Draft
@@ -25,10 +26,7 @@ def blank(visit: Visitor) -> Response:
 def save(visit: Poster, form: SignedForm) -> Response:
     ctx, typed = visit.ctx, {name: form[name] for name in _NEW}
     try:
-        draft = validation.checked(_draft(form))
-        saved = ctx.db.retry_conflicts(
-            edit_conflicts.save_new, ctx, draft, over=tuple(form.numbers("over"))
-        )
+        saved = edit_conflicts.save_new(ctx, _draft(form), over=tuple(form.numbers("over")))
     except OverwriteError as error:
         values = _form(visit, typed) | {"holder": error.holder, "clashes": error.clashes}
         return pages.returned(visit, "save", 409, **values)
@@ -50,9 +48,7 @@ def edit(visit: Poster, form: SignedForm, memory_id: int) -> Response:
     typed = {name: form[name] for name in Fields.__slots__}
     try:
         was_outdated = history.is_outdated(read.peek(ctx, memory_id).memory)
-        saved = ctx.db.retry_conflicts(
-            edit_conflicts.save, ctx, memory_id, typed, seen=seen, combine=False
-        )
+        saved = edit_conflicts.save(ctx, memory_id, typed, seen=seen, combine=False)
     except ClashError as error:
         return _clashed(visit, error)
     except REFUSALS as error:
@@ -113,15 +109,13 @@ def _form(
 ) -> dict[str, object]:
     """`editing` is the memory's id, and the version that the edit began from."""
     names, content = browse.names(visit.ctx), typed["content"]
-    with visit.ctx.read() as connection:
-        unfiled = visit.ctx.scope(connection).admits(0)
     return {
         "typed": typed,
         "editing": editing,
         "content": _masked(content) if len(content) <= validation.MAX_CONTENT_BYTES // 4 else "",
         "categories": list(dict.fromkeys([*CATEGORIES, *names.categories]))[:_SUGGESTED],
         "agents": names.agents[:_SUGGESTED],
-        "unfiled": unfiled,
+        "unfiled": open_channels.is_inside(visit.ctx, 0),
         "channels": visit.named_channels(),
         "problem": "",
         "stale": None,

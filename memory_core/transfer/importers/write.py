@@ -92,7 +92,7 @@ class Intake:
             decision_validity.link(self._ctx, connection, pairs)
 
     def _reading(self, draft: Draft, channel: str | None) -> Reading:
-        author = None if self._agent else draft.source_agent
+        author = draft.source_agent if access.may_sign_for_others(self._ctx.viewer) else None
         draft = validation.checked(replace(draft, channel=channel, source_agent=author))
         digest = fingerprint(validation.changeable(draft), draft.created_at, draft.thread)
         return Reading(draft, fingerprint(self._source, self._agent, draft.channel, digest), digest)
