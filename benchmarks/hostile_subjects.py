@@ -11,7 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from adapters.cli.platforms import FORMATS
+from adapters.cli.import_formats import FORMATS
 from adapters.discord import content as discord_content
 from adapters.discord import markup as discord_markup
 from adapters.discord import render as discord_render

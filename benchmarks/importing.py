@@ -28,7 +28,7 @@ class Cost(NamedTuple):
 
 def measure(name: str, path: Path, rows: int) -> Cost:
     """Run in a new process, since a peak never comes down."""
-    from adapters.cli.platforms import FORMATS
+    from adapters.cli.import_formats import FORMATS
     from memory_core.config import Config
     from memory_core.runtime import Runtime
     from memory_core.transfer import import_file

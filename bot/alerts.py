@@ -10,7 +10,7 @@ from bot.locales import Translator
 from bot.platform import PlatformError
 from bot.queue import outbox
 from bot.replies import Reply, Target
-from memory_core import health
+from memory_core import health, identities
 from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
 from memory_core.errors import Cause, DatabaseError, EmbeddingError
@@ -129,7 +129,7 @@ def _settle(ctx: Context, spell: Spell) -> None:
             return
         put_spell(connection, ctx.workspace_id, replace(spell, told=True))
         # A platform that is down can't carry the news. The word of its return says it all.
-        home = (ctx.settings().admin_channel or "").partition(":")[0]
+        home = identities.platform_of(ctx.settings().admin_channel or "")
         if spell.part != _PLATFORM + home:
             tell_admins(ctx, f"failing:{cause}", partial(_failing, spell))
 
@@ -167,7 +167,7 @@ def tell_admins(ctx: Context, cause: str, word: Callable[[Translator], Reply]) -
         channel = directory.ensure_channel(connection, ctx.workspace_id, ref)
         if channel.state != "live":
             return False
-        platform = ref.partition(":")[0]
+        platform = identities.platform_of(ref)
         reply = word(Translator(ctx.settings(channel.id).language, ctx.config.command_prefix))
         target = Target(Place(channel.server, channel.external_id))
         job = jobs.NewJob(

@@ -9,7 +9,7 @@ from bot.installation import Installation
 from bot.locales import Translator
 from bot.platform import Access
 from bot.replies import NewMemory, Target
-from memory_core import access
+from memory_core import access, identities
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Audience, Language, Role, Viewer
@@ -77,7 +77,7 @@ def standing(
 
     Whoever has left has no role, even if a setting still lists them.
     """
-    ids = frozenset(ref.partition(":")[2] for ref in among)
+    ids = frozenset(map(identities.id_of, among))
     told = installation.platform.access(user, Place(installation.server, ""), among=ids)
     role = _role(installation, Author(user, ""), told.role, installation.ctx.settings())
     return None if told.left else role, {*map(installation.ref, told.channels)}
@@ -167,8 +167,8 @@ def _ask(
 
 
 def _is_outsiders_agent(installation: Installation, author: Author, place: Place) -> bool:
-    """Slack Connect brings in another organisation's bots along with its people."""
-    if installation.platform.name != "slack" or author.kind != "agent":
+    """A shared channel, as in Slack Connect, brings in another organisation's bots too."""
+    if not installation.platform.names_guests or author.kind != "agent":
         return False
     return installation.platform.access(author.id, place, among=frozenset()).role == "guest"
 
@@ -194,5 +194,5 @@ def _role(installation: Installation, author: Author, told: Role, settings: Sett
 
 
 def _made_member(installation: Installation, identity: str, settings: Settings) -> bool:
-    """Slack says itself who is a guest; `members = *`, set for Discord, must not undo that."""
-    return installation.platform.name == "discord" and lists(settings.members, identity)
+    """`members = *`, set for one platform, must not promote those whom another calls guests."""
+    return not installation.platform.names_guests and lists(settings.members, identity)

@@ -4,6 +4,7 @@ Both sides are synchronous and may block, so an adapter calls the bot from a wor
 expects calls from several threads at once.
 """
 
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -95,8 +96,14 @@ class Finding:
 class Platform(Protocol):
     """Every method raises PlatformError when it can't tell; none passes a failure off as empty."""
 
-    # `slack`, `discord` or `terminal`: the first part of names like `slack:U123`.
+    # The first part of names like `slack:U123`.
     name: str
+    # It says itself who is a guest, bots included. Otherwise the `members` setting has a say too.
+    names_guests: bool
+    # Events keep what `access` says up to date, so asking costs no request and needs no cache.
+    tracks_access: bool
+    # What tells a user's id from a name, when one is typed alone. None if nothing does.
+    user_id_pattern: str | None
     # The most characters that a field of a form can hold.
     form_limit: int
     # The pause between pages of the past that leaves room in the rate limit for other work.
@@ -163,6 +170,18 @@ class Platform(Protocol):
 
     def parse_link(self, server: str, text: str) -> tuple[Place, str | None] | None:
         """If `text` is a link to a message or thread of `server`, return its place and message."""
+
+
+class LivePlatform(Platform, Protocol):
+    """A platform that `serve` keeps connected."""
+
+    def run(
+        self, listener: "Listener", stop: threading.Event, on_state: Callable[[str], None]
+    ) -> None:
+        """Stay connected until `stop` is set. It may be called again after it returns or raises."""
+
+    def stand_by(self, stop: threading.Event) -> None:
+        """As `run`, but hear nothing: only be ready to say who may read what."""
 
 
 @runtime_checkable

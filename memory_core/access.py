@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from memory_core import identities
 from memory_core.errors import NotAllowedError
 from memory_core.model import Viewer
 
@@ -29,7 +30,7 @@ class Channel:
 
     @property
     def external_id(self) -> str:
-        return self.ref.partition(":")[2]
+        return identities.id_of(self.ref)
 
     @property
     def is_private(self) -> bool:

@@ -1,63 +1,48 @@
 """The operator's configuration: `config.toml`, overridden by the environment."""
 
 import os
-import re
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
-    SecretStr,
     ValidationError,
 )
 
-from memory_core import locations
+from memory_core import identities, locations, platform_config
 from memory_core.errors import ConfigError
 from memory_core.model import EmbeddingModel, Language
+from memory_core.platform_config import PlatformKeys, Token, Url
 from memory_core.settings import canonical_choice
 
 DEFAULT_WORKSPACE = "default"
 DEFAULT_PORT = 8420
 DEFAULT_OPENAI_MODEL = "gpt-6-luna"
 
-# These keep the names that the platforms' own guides use. The rest are RELEMBRA_<NAME>.
-_PLAIN_VARIABLES = ("slack_bot_token", "slack_app_token", "discord_token")
 
-
-def checked_token(token: SecretStr) -> SecretStr:
-    text = token.get_secret_value().strip()
-    if not re.fullmatch(r"[!-~]+", text):
-        raise ValueError("a token is one word, of plain letters, digits and punctuation")
-    return SecretStr(text)
-
-
-def _checked_url(url: str) -> str:
-    if not urlsplit(url).hostname:
-        raise ValueError("it names no host")
-    return url
+def _checked_server(ref: str) -> str:
+    if not identities.is_server(ref):
+        forms = " or ".join(f"{name}:ID" for name in platform_config.NAMES)
+        raise ValueError(f"a server is named like {forms}")
+    return ref
 
 
 _Seconds = Annotated[float, Field(gt=0, le=3600)]
-_Url = Annotated[str, Field(pattern=r"^(https?|wss?)://[^\s/]+\S*$"), AfterValidator(_checked_url)]
 _Address = Annotated[
     str,
     Field(pattern=r"^https?://[\w.:\[\]-]+(/[\w./-]*)?$"),
     AfterValidator(lambda url: url.rstrip("/")),
 ]
-_Server = Annotated[str, Field(pattern=r"^(slack|discord):\w+$")]
-# It travels in a header, where a stray character would fail far from its cause.
-_Token = Annotated[SecretStr, AfterValidator(checked_token)]
+_Server = Annotated[str, AfterValidator(_checked_server)]
 _Name = Annotated[str, Field(min_length=1, max_length=100)]
 
 
-class Config(BaseModel):
+class Config(PlatformKeys):
     """`config.example.toml` explains each field."""
 
     model_config = ConfigDict(
@@ -81,16 +66,8 @@ class Config(BaseModel):
     write_burst: int = Field(default=500, ge=1)
     import_max_bytes: int = Field(default=1_000_000_000, ge=1)
 
-    slack_bot_token: _Token | None = None
-    slack_app_token: _Token | None = None
-    slack_api_url: _Url = "https://slack.com/api/"
-
-    discord_token: _Token | None = None
-    discord_api_url: _Url | None = None
-    discord_gateway_url: _Url | None = None
-
-    openai_api_key: _Token | None = None
-    openai_base_url: _Url = "https://api.openai.com/v1"
+    openai_api_key: Token | None = None
+    openai_base_url: Url = "https://api.openai.com/v1"
     openai_model: str = DEFAULT_OPENAI_MODEL
     openai_timeout: _Seconds = 30
 
@@ -98,7 +75,7 @@ class Config(BaseModel):
     opencode_command: str = "opencode"
     opencode_timeout: _Seconds = 120
 
-    local_llm_url: _Url | None = None
+    local_llm_url: Url | None = None
     local_llm_model: str = "llama3.2"
     local_llm_context: int = Field(default=4096, ge=1024)
     local_llm_timeout: _Seconds = 120
@@ -146,13 +123,17 @@ class Config(BaseModel):
         return self.public_url or f"http://127.0.0.1:{DEFAULT_PORT}"
 
     def workspace_for(self, platform: str, server: str) -> str | None:
-        """Name the workspace that serves a Slack team or Discord server; None if none does."""
+        """Name the workspace that serves a chat's team or server; None if none does.
+
+        A server has a workspace of its own, unless its platform shares the default one. Once the
+        config names one such server, the platform's others are not served.
+        """
         ref = f"{platform}:{server}"
         if ref in self.workspaces:
             return self.workspaces[ref]
-        if platform != "discord":
+        if platform in platform_config.SHARE_DEFAULT_WORKSPACE:
             return DEFAULT_WORKSPACE
-        return None if any(name.startswith("discord:") for name in self.workspaces) else ref
+        return None if platform in map(identities.platform_of, self.workspaces) else ref
 
 
 def config_path() -> Path:
@@ -160,7 +141,8 @@ def config_path() -> Path:
 
 
 def variable_for(name: str) -> str:
-    return name.upper() if name in _PLAIN_VARIABLES else f"RELEMBRA_{name.upper()}"
+    """A platform's token keeps the name that the platform's own guides use."""
+    return name.upper() if name in platform_config.TOKENS else f"RELEMBRA_{name.upper()}"
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any, Literal, get_args
 
-from memory_core import timezones
+from memory_core import identities, timezones
 from memory_core.errors import SettingError
 from memory_core.model import EmbeddingModel, Language
 from memory_core.text.terms import strip_accents
@@ -18,8 +18,6 @@ _SWITCH = dict.fromkeys(("on", "true", "yes", "1", "sim", "ligado", "ativado"), 
 )
 NOTHING = ("", "none", "nenhum", "ninguém", "ninguem")
 _OFF = ("off", "desligado", "desativado")
-_ID = re.compile(r"\*|(slack|discord|terminal):[^\s,]{1,100}")
-_CHANNEL = re.compile(r"(slack|discord|terminal):[^\s,]{1,100}")
 _CHOICES: dict[str, str] = {
     **{choice.lower(): choice for choice in (*get_args(Language), *get_args(EmbeddingModel))},
     **dict.fromkeys(("pt", "pt_br", "português", "portugues", "portuguese"), "pt-BR"),
@@ -30,11 +28,6 @@ _CHOICES: dict[str, str] = {
 def canonical_choice(typed: object) -> object:
     """Return a language or model in its own spelling, however it was typed."""
     return _CHOICES.get(typed.strip().lower(), typed) if isinstance(typed, str) else typed
-
-
-def is_channel(text: str) -> bool:
-    """Say whether `text` is the id of a channel in a chat."""
-    return bool(_CHANNEL.fullmatch(text)) and text.isprintable()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +56,7 @@ class Rule:
             return str(canonical_choice(text))
         if self.kind == "text" and self.low <= len(text) <= self.high and text.isprintable():
             return text
-        if self.kind == "channel" and is_channel(text):
+        if self.kind == "channel" and identities.is_in_chat(text):
             return text
         if self.kind == "zone":
             return timezones.canonical_name(strip_accents(text))
@@ -93,7 +86,7 @@ def _ids(typed: object) -> tuple[str, ...]:
         typed = " ".join(map(str, typed))
     text = "" if typed is None else str(typed).strip()
     ids = [] if text.lower() in NOTHING else re.findall(r"[^\s,;]+", text)
-    if len(ids) > 1000 or not all(_ID.fullmatch(one) and one.isprintable() for one in ids):
+    if len(ids) > 1000 or not all(one == "*" or identities.is_in_chat(one) for one in ids):
         raise ValueError(text)
     return tuple(dict.fromkeys(ids))
 

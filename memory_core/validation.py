@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
+from memory_core import identities
 from memory_core.errors import InvalidInputError, LimitError
 from memory_core.model import Draft, Memory
 from memory_core.redaction import redact
@@ -17,7 +18,6 @@ MAX_TAGS = 50
 MAX_QUERY = 10_000
 MIN_RELEVANCE, MAX_RELEVANCE = 0.1, 5
 
-_CHANNEL = re.compile(r"[a-z][a-z0-9_-]{0,19}:\S+")
 _PERMALINK = re.compile(r"https?://[^\s<>|]+")
 
 
@@ -100,7 +100,7 @@ def text(field: str, value: object, limit: int) -> str:
 
 def channel(value: object) -> str:
     ref = line("channel", value, 200)
-    if not _CHANNEL.fullmatch(ref):
+    if not identities.is_well_formed(ref):
         forms = "slack:C123, discord:456 or terminal:general"
         raise InvalidInputError("channel", "malformed", f"Name a channel like {forms}: {ref!r}.")
     return ref

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from binascii import crc32
 from pathlib import Path
 
@@ -74,9 +73,10 @@ def remember(team: Team) -> None:
 
 
 def check_channel(channel: str) -> None:
-    if not re.fullmatch(r"public|(?:slack|discord|terminal):[^\s]{1,100}", channel):
-        from memory_core.errors import InvalidInputError
+    from memory_core import identities
+    from memory_core.errors import InvalidInputError
 
+    if channel != PUBLIC and not identities.is_in_chat(channel):
         message = f"{channel!r} is not a channel. Give `public`, or one like slack:C123."
         raise InvalidInputError("channel", "malformed", message)
 

@@ -1,7 +1,7 @@
 """The questions of `relembra init`."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -10,23 +10,16 @@ import tomlkit
 import typer
 from pydantic import SecretStr
 
-from adapters.cli import output
+from adapters.cli import output, platforms
 from adapters.cli.diagnose import doctor
-from adapters.discord import setup as discord
+from adapters.cli.platforms import Entry
 from adapters.printing import printable
-from adapters.slack import setup as slack
-from bot.platform import Finding
 from memory_core.admin import settings
-from memory_core.config import DEFAULT_WORKSPACE, Config, checked_token, config_path
+from memory_core.config import DEFAULT_WORKSPACE, Config, config_path
 from memory_core.errors import ConfigError
+from memory_core.platform_config import SHARE_DEFAULT_WORKSPACE, checked_token
 from memory_core.runtime import Runtime
 from memory_core.settings import canonical_choice
-
-_SLACK = {
-    "slack_bot_token": "Slack bot token (xoxb-…)",
-    "slack_app_token": "Slack app token (xapp-…)",
-}
-_DISCORD = {"discord_token": "Discord bot token"}
 
 
 def interview() -> None:
@@ -36,11 +29,11 @@ def interview() -> None:
     document = tomlkit.parse(file.read_text(encoding="utf-8-sig") if file.exists() else "")
     output.say("Press Enter to skip a token, or to keep the one you have.")
 
-    for questions, check in ((_SLACK, slack.check), (_DISCORD, discord.check)):
-        tokens = _ask_tokens(config, questions, check)
+    for platform in platforms.PLATFORMS:
+        tokens = _ask_tokens(config, platform)
         config = _with(config, tokens)
         document.update(tokens)
-    workspaces, closed = _ask_servers(config) if config.discord_token else ({}, {})
+    workspaces, closed = _ask_servers(config)
     if workspaces:
         document.setdefault("workspaces", tomlkit.table()).update(workspaces)
     document["language"] = _ask_language(config)
@@ -55,13 +48,11 @@ def interview() -> None:
     output.say(f"Wrote {file}. Start the bot with `relembra serve`.")
 
 
-def _ask_tokens(
-    config: Config, questions: dict[str, str], check: Callable[[Config], Iterable[Finding]]
-) -> dict[str, str]:
+def _ask_tokens(config: Config, platform: Entry) -> dict[str, str]:
     """Ask until the platform takes the tokens, or they are skipped."""
     while True:
         tokens: dict[str, str] = {}
-        for name, question in questions.items():
+        for name, question in platform.tokens.items():
             hidden = sys.stdin.isatty()
             if typed := typer.prompt(question, "", hide_input=hidden, show_default=False).strip():
                 tokens[name] = typed
@@ -74,7 +65,7 @@ def _ask_tokens(
         except ValueError as error:
             output.say(f"That can't be right: {error}.")
             continue
-        findings = list(check(candidate))
+        findings = list(platform.check(candidate))
         output.say("\n".join(map(doctor.describe, findings)))
         if all(finding.level != "failure" for finding in findings):
             return tokens
@@ -86,21 +77,27 @@ def _ask_servers(config: Config) -> tuple[dict[str, str], dict[str, bool]]:
     """Return each server's workspace, and for each workspace whether everyone is a member."""
     workspaces: dict[str, str] = {}
     closed: dict[str, bool] = {}
-    while (servers := discord.servers(config)) == {}:
-        link = discord.invite_link(discord.application_id(config))
+    sharing = [one.title for one in platforms.PLATFORMS if one.name in SHARE_DEFAULT_WORKSPACE]
+    share = f"  Share one memory with {', '.join([*sharing, 'the terminal'])} and the command line?"
+    for platform in platforms.configured(config):
+        for server_id, name in _servers(config, platform).items():
+            ref, title = f"{platform.name}:{server_id}", printable(name)
+            if not typer.confirm(f"Serve the {platform.title} server “{title}”?", default=True):
+                continue
+            team = typer.confirm("  Is it a closed team, where everyone counts as a member?")
+            shared = typer.confirm(share, default=config.workspaces.get(ref) == DEFAULT_WORKSPACE)
+            workspace = workspaces[ref] = DEFAULT_WORKSPACE if shared else ref
+            # One open server among those that share a workspace would make members of strangers.
+            closed[workspace] = closed.get(workspace, True) and team
+    return workspaces, closed
+
+
+def _servers(config: Config, platform: Entry) -> Mapping[str, str]:
+    while (servers := platform.servers(config)) == {}:
+        link = platform.manifest(config)
         if not typer.confirm(f"Add the bot to your server: {link}\nLook for it again?"):
             break
-    for server_id, name in (servers or {}).items():
-        ref, title = f"discord:{server_id}", printable(name)
-        if not typer.confirm(f"Serve the Discord server “{title}”?", default=True):
-            continue
-        team = typer.confirm("  Is it a closed team, where everyone counts as a member?")
-        question = "  Share one memory with Slack, the terminal and the command line?"
-        shared = typer.confirm(question, default=config.workspaces.get(ref) == DEFAULT_WORKSPACE)
-        workspace = workspaces[ref] = DEFAULT_WORKSPACE if shared else ref
-        # One open server among those that share a workspace would make members of its strangers.
-        closed[workspace] = closed.get(workspace, True) and team
-    return workspaces, closed
+    return servers or {}
 
 
 def _ask_language(config: Config) -> str:

@@ -1,14 +1,11 @@
 """Reads an argument that names a person, a bot or a token."""
 
-import re
 from typing import TYPE_CHECKING
 
 from memory_core.errors import InvalidInputError
 
 if TYPE_CHECKING:
     from memory_core.context import Context
-
-_IDENTITY = re.compile(r"(slack|discord|terminal|token|rest):(\S.{0,149})", re.IGNORECASE)
 
 
 def identity(ctx: "Context", typed: str) -> str:
@@ -19,16 +16,15 @@ def identity(ctx: "Context", typed: str) -> str:
     typed = typed.strip()
     with ctx.read() as connection:
         known = directory.actors_known_to(connection, ctx.workspace_id, access.EVERYTHING)
-    if named := _IDENTITY.fullmatch(typed):
+    if given := identities.from_typed(typed):
         # The id of someone unknown stands: what they said may yet be imported or backfilled.
-        given = f"{named[1].lower()}:{named[2]}"
         alike = [one.identity for one in known if one.identity.lower() == given.lower()]
         return alike[0] if len(alike) == 1 else given
     name = fold(typed.removeprefix("@"))
     found = {
         one.identity
         for one in known
-        if name in (fold(one.name), fold(one.identity.partition(":")[2]))
+        if name in (fold(one.name), fold(identities.id_of(one.identity)))
         if not one.identity.startswith("relembra:")
     }
     # A personal token goes by its owner's name, and is theirs.

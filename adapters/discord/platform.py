@@ -54,6 +54,9 @@ _NO_PINGS = discord.AllowedMentions.none()
 
 class DiscordPlatform:
     name = "discord"
+    names_guests = False
+    tracks_access = False
+    user_id_pattern: str | None = r"[0-9]{5,20}"
     form_limit = render.FORM_LIMIT
     # The library keeps to each route's limit by itself; this stays far below the global one.
     page_pause = timedelta(seconds=0.25)

@@ -54,6 +54,9 @@ class _Patience(RateLimitErrorRetryHandler):
 
 class SlackPlatform:
     name = "slack"
+    names_guests = True
+    tracks_access = True
+    user_id_pattern: str | None = r"[UWB](?=[A-Z]*[0-9])[A-Z0-9]{2,20}"
     form_limit = render.FORM_LIMIT
     # Slack allows an internal app some 50 requests a minute for each method.
     page_pause = timedelta(seconds=2)

@@ -18,6 +18,9 @@ SERVER = "local"
 
 class TerminalPlatform:
     name = "terminal"
+    names_guests = True
+    tracks_access = False
+    user_id_pattern: str | None = None
     form_limit = 100_000
     page_pause = timedelta()
     ready = True

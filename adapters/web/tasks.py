@@ -52,6 +52,9 @@ class TaskPlatform:
     """Its `server` is the workspace's id. `answering` is the message of the request in hand."""
 
     name = NAME
+    names_guests = True
+    tracks_access = False
+    user_id_pattern: str | None = None
     form_limit = 0
     page_pause = timedelta()
     ready = True

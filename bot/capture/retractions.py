@@ -6,6 +6,7 @@ from bot.events import Place
 from bot.installation import Installation
 from bot.queue import outbox
 from bot.replies import Reply, Target
+from memory_core import identities
 from memory_core.access import Channel
 from memory_core.authorship.retract import Retracted
 from memory_core.context import Context
@@ -58,7 +59,7 @@ def refresh(
 
 def _job(ctx: Context, channel: Channel, memory_id: int) -> NewJob:
     """For whichever process serves that platform. To REST, the workspace is the server."""
-    platform = channel.ref.partition(":")[0]
+    platform = identities.platform_of(channel.ref)
     return NewJob(
         cause=f"{platform}:refresh:{memory_id}",
         kind="refresh",

@@ -7,7 +7,7 @@ from bot.calls import Call
 from bot.commands.spec import Suggestions
 from bot.errors import UsageError
 from bot.render import cards
-from memory_core import validation
+from memory_core import identities, validation
 from memory_core.access import Channel
 from memory_core.memories import read
 from memory_core.model import Filters
@@ -26,9 +26,6 @@ _COURTESY = re.compile(
     r"|,\s*(?:ok|t[aá]|blz|beleza)(?=\?))+[.!?\s]*$",
     re.IGNORECASE,
 )
-_IDENTITY = re.compile(r"(slack|discord|terminal|token):(\S{1,150})", re.IGNORECASE)
-_PERSONAL_TOKEN = re.compile(r"^token:(?=(?:slack|discord|terminal):)")
-_BARE_IDS = {"slack": r"[UWB](?=[A-Z]*[0-9])[A-Z0-9]{2,20}", "discord": r"[0-9]{5,20}"}
 _SUGGESTIONS = 25
 
 
@@ -108,9 +105,10 @@ def person(call: Call, typed: str) -> Person:
     if (picked := _PICKED.fullmatch(typed)) and picked[1] == "@":
         identity = call.installation.ref(picked[2][:150])
         return Person(identity, (picked[3] or "")[:200] or names.get(identity, identity))
-    if named := _IDENTITY.fullmatch(plain):
-        identity = f"{named[1].lower()}:{named[2]}"
-    elif re.fullmatch(_BARE_IDS.get(call.installation.platform.name, "(?!)"), plain):
+    bare_id = call.installation.platform.user_id_pattern
+    if len(plain.split()) == 1 and (given := identities.from_typed(plain)):
+        identity = given
+    elif bare_id and re.fullmatch(bare_id, plain):
         identity = call.installation.ref(plain)
     else:
         identity = _only_one(call, plain, names)
@@ -137,7 +135,7 @@ def _only_one(call: Call, typed: str, names: dict[str, str]) -> str:
         if not identity.startswith("relembra:")
     ]
     # A personal token goes by its owner's name, and is theirs.
-    found = sorted({_PERSONAL_TOKEN.sub("", identity) for identity in found})
+    found = sorted(set(map(identities.owner, found)))
     shown = as_prose(typed)[:100]
     if not found:
         key = "person.unknown" if typed else "person.which"

@@ -9,7 +9,7 @@ from bot.commands.spec import Param, Spec, Suggestions
 from bot.errors import UsageError
 from bot.events import Place
 from bot.replies import Reply
-from memory_core import settings
+from memory_core import identities, settings
 from memory_core.admin import settings as admin_settings
 from memory_core.embeddings.local import missing_library
 from memory_core.errors import SettingError
@@ -69,7 +69,7 @@ def _spell(call: Call, name: str, value: Value) -> str:
 
 def _channel(call: Call, typed: str) -> str:
     """One of this platform's that the bot can post in. Any other is for the core to judge."""
-    if typed.lower() in settings.NOTHING or settings.is_channel(typed):
+    if typed.lower() in settings.NOTHING or identities.is_in_chat(typed):
         return typed
     installation, visible = call.installation, call.visible_channels().values()
     wanted = fold(arguments.picked_ids(typed).strip().removeprefix("#"))

@@ -81,7 +81,7 @@ class Gate:
         if role in (None, "guest"):
             raise BadTokenError("This token's owner is no longer a member of the team.")
         scope = "write" if token.scope == "admin" and role != "admin" else token.scope
-        if installation.platform.name == "slack":
+        if installation.platform.tracks_access:
             # Its adapter knows without asking, and sooner than an event's job can write it down.
             channels.sync(installation)
         else:
@@ -97,7 +97,7 @@ def installation_for(
     platforms: Platforms, ctx: Context, identity: str, server: str
 ) -> tuple[Installation, str]:
     """Where to ask about a person from outside the chat, and their id there."""
-    name, _, user = identity.partition(":")
+    name, user = identities.split(identity)
     platform = platforms(name, ctx)
     if platform is None or not platform.ready:
         raise PlatformError(f"This server can't ask {name} about a person just now.")

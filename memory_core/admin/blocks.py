@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from memory_core import access
+from memory_core import access, identities
 from memory_core.admin import retraction_log
 from memory_core.context import Context
 from memory_core.errors import NotAllowedError
@@ -63,7 +63,7 @@ def unblock(ctx: Context, identity: str) -> restrictions.Kind | None:
             retraction_log.record(ctx, connection, "unblocked", [identity])
             return "blocked"
         if actor_id and restrictions.lift(connection, actor_id, "paused"):
-            jobs.release_held(connection, actor_id, identity.partition(":")[0])
+            jobs.release_held(connection, actor_id, identities.platform_of(identity))
             log(ctx, connection, jobs.RESUME, identity)
             return "paused"
     return None

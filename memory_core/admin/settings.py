@@ -3,7 +3,7 @@
 import re
 from dataclasses import asdict
 
-from memory_core import access, settings, validation
+from memory_core import access, identities, settings, validation
 from memory_core.context import Context
 from memory_core.errors import InvalidInputError, NotAllowedError, SettingError
 from memory_core.settings import Value
@@ -77,11 +77,11 @@ def _channel(ctx: Context, name: str, typed: object) -> Value:
         one.ref
         for one in known
         if one.ref == text or one.external_id == bare or (bare and fold(one.name) == fold(bare))
-        if one.state == "live" and settings.is_channel(one.ref) and scope.admits(one.id)
+        if one.state == "live" and identities.is_in_chat(one.ref) and scope.admits(one.id)
     ]
     if len(found) == 1:
         return found[0]
-    if not found and ctx.viewer is None and settings.is_channel(text):
+    if not found and ctx.viewer is None and identities.is_in_chat(text):
         return text
     message = (
         f"Several channels are called {text!r}. Name one of {', '.join(found)}."

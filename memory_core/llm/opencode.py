@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from memory_core import platform_config
 from memory_core.config import Config
 from memory_core.llm import reasoning
 from memory_core.llm.provider import Caveat, ProviderError
@@ -25,7 +26,7 @@ _DISABLED = (
     "AUTOUPDATE",
     "LSP_DOWNLOAD",
 )
-_OUR_SECRETS = ("RELEMBRA_", "SLACK_", "DISCORD_")
+_OUR_SECRETS = ("RELEMBRA_", *(f"{name.upper()}_" for name in platform_config.NAMES))
 
 
 class OpenCode:

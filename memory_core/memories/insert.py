@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from memory_core import access
+from memory_core import access, identities
 from memory_core.context import Context
 from memory_core.hebbian.learn import mentions
 from memory_core.model import Draft, Origin, Stored
@@ -115,7 +115,7 @@ def author(ctx: Context, channel_id: int) -> str:
     """Who is cited for words that came without a name."""
     if ctx.viewer is None:
         return ctx.settings(channel_id).default_agent
-    return (ctx.viewer.name or ctx.viewer.identity.partition(":")[2] or ctx.viewer.identity)[:200]
+    return (ctx.viewer.name or identities.id_of(ctx.viewer.identity) or ctx.viewer.identity)[:200]
 
 
 def digest(content: str) -> str:

@@ -175,7 +175,7 @@ def cancel_jobs(
     ctx: Context, connection: Connection, subject: Subject, shown: Collection[str]
 ) -> None:
     """`shown` is text, such as a name, that no waiting reply may go on to show."""
-    ids = {identity.partition(":")[2] for identity in subject.identities}
+    ids = {identities.id_of(identity) for identity in subject.identities}
     telling = re.compile(rf"(?<!\w){any_of(shown)}(?!\w)")
 
     def is_theirs(job: Waiting) -> bool:

@@ -60,3 +60,12 @@ def test_naming_one_discord_server_stops_the_rest_being_served():
     listed = Config(workspaces={"discord:1": "default"})
     assert [listed.workspace_for("discord", server) for server in "12"] == ["default", None]
     assert listed.workspace_for("slack", "T1") == "default"
+
+
+def test_only_a_platform_that_says_so_shares_the_default_workspace():
+    config = Config(workspaces={"discord:1": "default"})
+
+    assert [config.workspace_for("pigeon", server) for server in "12"] == ["pigeon:1", "pigeon:2"]
+    assert {config.workspace_for(name, "1") for name in ("slack", "terminal", "rest")} == {
+        "default"
+    }

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from fastapi.testclient import TestClient
 
-from adapters.cli.platforms import FORMATS
+from adapters.cli.import_formats import FORMATS
 from adapters.web.app import create_app
 from memory_core.admin import sign_in
 from tests.support.api import Api

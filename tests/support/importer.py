@@ -4,7 +4,7 @@ import json
 import zipfile
 from types import SimpleNamespace
 
-from adapters.cli.platforms import FORMATS
+from adapters.cli.import_formats import FORMATS
 from memory_core import Workspace
 from memory_core.transfer import import_file
 from memory_core.transfer.formats import Options

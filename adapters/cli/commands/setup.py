@@ -6,14 +6,13 @@ from typing import Annotated
 import typer
 
 from adapters.cli import options as o
-from adapters.cli import output
+from adapters.cli import output, platforms
 
 app = typer.Typer()
 
-
-class PlatformName(StrEnum):
-    slack = "slack"
-    discord = "discord"
+_ENTRIES = {platform.name: platform for platform in platforms.PLATFORMS}
+PlatformName = StrEnum("PlatformName", list(_ENTRIES))  # type: ignore[misc]
+_FIRST = next(iter(PlatformName))
 
 
 @app.command(rich_help_panel="Set up")
@@ -26,29 +25,23 @@ def init(config: o.ConfigFile = None) -> None:
 
 @app.command(rich_help_panel="Set up")
 def manifest(
-    platform: Annotated[PlatformName, typer.Argument()] = PlatformName.slack,
+    platform: Annotated[PlatformName, typer.Argument()] = _FIRST,
     application_id: Annotated[
         int | None, typer.Option(help="Discord's Application ID, if no token is configured yet.")
     ] = None,
     json: o.AsJson = False,
     config: o.ConfigFile = None,
 ) -> None:
-    """Print the Slack app manifest, or the Discord invite link."""
+    """Print what adds the bot to a team: an app manifest, or an invite link."""
     from memory_core.config import Config
 
-    loaded = Config.load()
-    if platform == PlatformName.slack:
-        from adapters.slack import setup as slack
-
-        output.as_json(slack.manifest(loaded))
-        return
-    from adapters.discord import setup as discord
-
-    link = discord.invite_link(application_id or discord.application_id(loaded))
-    if json:
-        output.as_json({"invite_link": link})
+    made = _ENTRIES[platform].manifest(Config.load(), application_id)
+    if not isinstance(made, str):
+        output.as_json(made)
+    elif json:
+        output.as_json({"invite_link": made})
     else:
-        output.say(link)
+        output.say(made)
 
 
 @app.command(rich_help_panel="Set up")
@@ -60,7 +53,7 @@ def doctor(
     """Check the config, database, models and tokens, and say how to mend what is wrong.
 
     Ask each language model for one short summary. Then list the steps that prove the bot on
-    Slack or Discord.
+    each platform that has a token.
     """
     from adapters.cli.diagnose import checklist, doctor
     from memory_core.config import Config
@@ -75,5 +68,5 @@ def doctor(
     if any(finding.level == "failure" for finding in findings):
         raise typer.Exit(1)
     loaded = Config.load()
-    for platform in () if json else checklist.configured(loaded):
+    for platform in () if json else platforms.configured(loaded):
         output.say("\n".join(checklist.lines(platform, loaded.command_prefix)))

@@ -135,7 +135,7 @@ def import_path(
     config: o.ConfigFile = None,
 ) -> None:
     """Import a Slack, Discord or Relembra export, notes, or NEXUS, mem0 or MCP memories."""
-    from adapters.cli.platforms import FORMATS
+    from adapters.cli.import_formats import FORMATS
     from memory_core.transfer import import_file
     from memory_core.transfer.formats import Options
 

@@ -1,24 +1,10 @@
-"""What an admin does by hand to prove the bot on live Slack or Discord, which no test reaches."""
+"""What an admin does by hand to prove the bot on a live platform, which no test reaches."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from memory_core.config import Config
-
-PLATFORMS = ("Slack", "Discord")
-
-
-class Step(NamedTuple):
-    """In both texts, `/memory-` stands for the configured prefix."""
-
-    do: str
-    expect: str
-    on: tuple[str, ...] = PLATFORMS
-
+from adapters.cli.platforms import Entry, Step
 
 STEPS = (
-    Step("Type `/invite @relembra`.", "The bot says what it keeps.", ("Slack",)),
-    Step("Type `/memory-` and wait.", "Discord offers the bot's commands.", ("Discord",)),
     Step(
         "Send `/memory-save The quince server is on floor two`.",
         "You alone see the new memory's number.",
@@ -58,15 +44,9 @@ STEPS = (
 )
 
 
-def configured(config: Config) -> list[str]:
-    tokens = (config.slack_bot_token, config.discord_token)
-    return [name for name, token in zip(PLATFORMS, tokens, strict=True) if token]
-
-
-def lines(platform: str, prefix: str) -> Iterator[str]:
+def lines(platform: Entry, prefix: str) -> Iterator[str]:
     yield ""
-    yield f"Prove it on {platform} in five minutes. Run `relembra serve`, and go as an admin to a"
-    yield "new private channel" + (" that the bot can view." if platform == "Discord" else ".")
-    steps = (step for step in STEPS if platform in step.on)
-    for number, step in enumerate(steps, 1):
+    yield f"Prove it on {platform.title} in five minutes. Run `relembra serve`, and go as an admin"
+    yield f"to {platform.checklist_place}."
+    for number, step in enumerate((*platform.checklist, *STEPS), 1):
         yield f"{number:>4}. {step.do}\n      → {step.expect}".replace("/memory-", f"/{prefix}-")

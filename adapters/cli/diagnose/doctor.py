@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import closing
 
+from adapters.cli import platforms
 from adapters.cli.diagnose import hooks
 from bot.platform import Finding
 from memory_core.config import DEFAULT_WORKSPACE, Config, config_path
@@ -116,14 +117,9 @@ def _with_reason(error: ProviderError | EmbeddingError) -> str:
 
 
 def _platforms(config: Config) -> Iterator[Finding]:
-    if config.slack_bot_token or config.slack_app_token:
-        from adapters.slack import setup as slack
-
-        yield from slack.check(config)
-    if config.discord_token:
-        from adapters.discord import setup as discord
-
-        yield from discord.check(config)
-    if not (config.slack_bot_token or config.slack_app_token or config.discord_token):
-        detail = "no Slack or Discord token is set, so only the terminal chat works"
+    configured = platforms.configured(config)
+    for platform in configured:
+        yield from platform.check(config)
+    if not configured:
+        detail = f"no {platforms.ANY_TITLE} token is set, so only the terminal chat works"
         yield Finding("warning", "Platforms", detail, "Run `relembra init`.")

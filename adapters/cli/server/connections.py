@@ -6,13 +6,13 @@ from collections.abc import Callable, MutableMapping
 from contextlib import suppress
 from datetime import timedelta
 from threading import Event, Thread, Timer
-from typing import Protocol
 from uuid import uuid4
 
+from adapters.cli import platforms
 from bot import errors
 from bot.bot import Bot
-from bot.platform import CLOSING_SECONDS, Listener, Platform, PlatformError
-from memory_core.config import Config
+from bot.platform import CLOSING_SECONDS, LivePlatform, PlatformError
+from memory_core.config import Config, variable_for
 from memory_core.errors import ConfigError, DatabaseError
 from memory_core.store.queue import leases
 
@@ -25,30 +25,13 @@ _LONGEST_WAIT_SECONDS = 90
 _STEADY_SECONDS = 60
 
 
-class LivePlatform(Platform, Protocol):
-    def run(self, listener: Listener, stop: Event, on_state: Callable[[str], None]) -> None:
-        """Stay connected until `stop` is set. It may be called again after it returns or raises."""
-
-    def stand_by(self, stop: Event) -> None:
-        """As `run`, but hear nothing: only be ready to say who may read what."""
-
-
 def configured(config: Config) -> list[LivePlatform]:
-    found: list[LivePlatform] = []
-    if config.slack_bot_token or config.slack_app_token:
-        if not (config.slack_bot_token and config.slack_app_token):
-            raise ConfigError(
-                "Slack needs both SLACK_BOT_TOKEN (xoxb-…) and SLACK_APP_TOKEN (xapp-…). "
-                "`relembra init` asks for them."
-            )
-        from adapters.slack.platform import SlackPlatform
-
-        found.append(SlackPlatform(config))
-    if config.discord_token:
-        from adapters.discord.platform import DiscordPlatform
-
-        found.append(DiscordPlatform(config))
-    return found
+    chosen = platforms.configured(config)
+    for platform in chosen:
+        if missing := [variable_for(key) for key in platform.tokens if not getattr(config, key)]:
+            needs = f"{platform.title} also needs {' and '.join(missing)}"
+            raise ConfigError(f"{needs}. `relembra init` asks for every token.")
+    return [platform.connect(config) for platform in chosen]
 
 
 class Connection:

@@ -37,7 +37,7 @@ def _serve(runtime: Runtime, listening: socket.socket, stop: Event) -> None:
             return
     import uvicorn
 
-    from adapters.cli.platforms import FORMATS
+    from adapters.cli.import_formats import FORMATS
     from adapters.mcp import http as mcp
     from adapters.web.app import create_app
 

@@ -10,7 +10,8 @@ from threading import Timer
 
 import uvicorn
 
-from adapters.cli.platforms import FORMATS
+from adapters.cli.import_formats import FORMATS
+from adapters.cli.platforms import ANY_TITLE
 from adapters.cli.server import connections
 from adapters.mcp import http as mcp
 from adapters.terminal.platform import TerminalPlatform
@@ -88,7 +89,7 @@ def serve(config: Config, host: str, port: int) -> bool:
         workers = [Worker(bot, line.on_duty) for bot, line in zip(chat_bots, lines, strict=True)]
         _start(stack, pulse, lines, [*workers, Worker(tasks)], upkeep)
         if not platforms:
-            log.warning("No Slack or Discord token is set. `relembra init` asks for them.")
+            log.warning("No %s token is set. `relembra init` asks for them.", ANY_TITLE)
         if why := local.why_unavailable():
             log.warning("%s", why)
         # The libraries' objects never become garbage, and going over them stops every thread.

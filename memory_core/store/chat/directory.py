@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Row, Select, bindparam, delete, insert, or_, select, union, update
 
+from memory_core import identities
 from memory_core.access import Channel, Scope
 from memory_core.model import Role
 from memory_core.store.database import Connection
@@ -87,13 +88,13 @@ def channels_at_hand(
 
     One of those comes too if it is `named`, like `slack:C123`, or lists the actor `reader`.
     """
-    ids = [ref.partition(":")[2] for ref in named]
+    ids = [identities.id_of(ref) for ref in named]
     rows = connection.execute(_AT_HAND, {"id": workspace_id, "named": ids, "reader": reader})
     return [_channel(row) for row in rows]
 
 
 def find_channel(connection: Connection, workspace_id: int, ref: str) -> Channel | None:
-    platform, _, external_id = ref.partition(":")
+    platform, external_id = identities.split(ref)
     query = _CHANNEL.filter_by(
         workspace_id=workspace_id, platform=platform, external_id=external_id
     )
@@ -112,7 +113,7 @@ def ensure_channel(
     """A channel is private until its platform says otherwise."""
     if known := find_channel(connection, workspace_id, ref):
         return known
-    platform, _, external_id = ref.partition(":")
+    platform, external_id = identities.split(ref)
     added = connection.execute(
         insert(channels).values(
             workspace_id=workspace_id,
@@ -206,8 +207,8 @@ def clear_readers(connection: Connection, channel_id: int) -> None:
 
 
 def _identity(identity: str) -> dict[str, str]:
-    platform, colon, external_id = identity.partition(":")
-    if colon and 0 < len(platform) <= 20:
+    platform, external_id = identities.split(identity)
+    if platform != identity and 0 < len(platform) <= 20:
         return {"platform": platform, "external_id": external_id}
     return {"platform": "", "external_id": identity}
 

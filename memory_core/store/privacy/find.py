@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, Table, and_, func, or_, select, true
 
+from memory_core import identities
 from memory_core.access import Scope
 from memory_core.store.database import Connection
 from memory_core.store.memory.memories import visible
@@ -89,7 +90,7 @@ class Line(NamedTuple):
 
 
 def actors_under(connection: Connection, workspace_id: int, prefix: str) -> list[str]:
-    platform, _, start = prefix.partition(":")
+    platform, start = identities.split(prefix)
     query = select(actors.c.external_id).filter_by(workspace_id=workspace_id, platform=platform)
     found = connection.scalars(query.where(actors.c.external_id.startswith(start, autoescape=True)))
     return [f"{platform}:{name}" for name in found]

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from memory_core import identities
 from memory_core.errors import InvalidInputError
 from memory_core.redaction import redact
 from memory_core.transfer.formats import Tally
@@ -16,7 +17,6 @@ from memory_core.validation import MAX_RELEVANCE, MIN_RELEVANCE
 _NOTHING = frozenset(["", "null", "none", "nan", "n/a", "na", "-"])
 _YES = frozenset(["true", "yes", "y", "on", "1", "sim"])
 _NO = frozenset(["false", "no", "n", "off", "0", "não", "nao"])
-_CHANNEL = re.compile(r"[a-z][a-z0-9_-]{0,19}:(?!//)\S+")
 _GROUPED = re.compile(r"(?P<whole>[1-9]\d{0,2}(?P<mark>[., '])\d{3}(?:(?P=mark)\d{3})*)(?:[.,]0+)?")
 _LARGEST_COUNT = 2**30
 
@@ -87,7 +87,8 @@ def flag(field: str, value: object) -> bool | None:
 
 def is_channel(value: object) -> bool:
     """Only a name like `slack:C123`: a note on a video has a `channel` too."""
-    return isinstance(value, str) and bool(_CHANNEL.fullmatch(value.strip()))
+    ref = value.strip() if isinstance(value, str) else ""
+    return identities.is_well_formed(ref) and not identities.id_of(ref).startswith("//")
 
 
 def names(field: str, value: object) -> list[str]:

@@ -5,8 +5,9 @@ import tomllib
 import pytest
 from aiohttp import web
 
+from adapters.cli.platforms import PLATFORMS
 from bot.commands.catalogue import COMMANDS
-from memory_core import Hub, locations
+from memory_core import Hub, locations, platform_config
 from tests.support import discord_server, slack_server
 from tests.support.loopback import Loopback
 from tests.support.process import Server, relembra
@@ -145,3 +146,14 @@ def test_serve_needs_no_token_and_refuses_a_taken_port(tmp_path):
         second = relembra("serve", "--port", server.url.split(":")[2].split("/")[0])
 
     assert (second.returncode, "Choose another" in second.stderr) == (1, True)
+
+
+def test_serve_names_the_token_that_a_platform_still_lacks():
+    done = relembra("serve", "--port", 0, SLACK_BOT_TOKEN="xoxb-alone")
+
+    assert (done.returncode, "Slack also needs SLACK_APP_TOKEN" in done.stderr) == (1, True)
+
+
+def test_every_platform_has_both_an_entry_and_config_keys():
+    assert {one.name for one in PLATFORMS} == set(platform_config.NAMES)
+    assert {key for one in PLATFORMS for key in one.tokens} <= set(platform_config.TOKENS)

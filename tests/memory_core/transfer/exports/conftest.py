@@ -1,6 +1,6 @@
 import pytest
 
-from adapters.cli.platforms import FORMATS
+from adapters.cli.import_formats import FORMATS
 from tests.support.api import Api
 from tests.support.exports import destination, live_a_while
 

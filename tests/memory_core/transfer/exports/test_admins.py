@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from adapters.cli.platforms import FORMATS
+from adapters.cli.import_formats import FORMATS
 from bot import channels
 from bot.installation import Installation, Routes
 from bot.platform import ChannelInfo

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from adapters.cli.platforms import FORMATS
+from adapters.cli.import_formats import FORMATS
 from memory_core import Workspace
 from memory_core.transfer.formats import Format
 from tests.support.api import Api
