@@ -516,7 +516,7 @@ class DiscordServer(Loopback):
                 if self.calls[-1] in self.limited:
                     self.limited.remove(self.calls[-1])
                     raise Refused(429, 0)
-                if request.can_read_body:
+                if request.body_exists:
                     given["body"] = await request.json()
                     self._refuse(reference.discord_errors(verb, template, given["body"]))
                 status, body = 200, handler(**given)

@@ -68,6 +68,9 @@ class Loopback:
     async def _start(self):
         @web.middleware
         async def troubled(request, handler):
+            if request.content_length:
+                # `trouble` may kill the client, and a body that is still awaited is then lost.
+                await request.read()
             self.has_body = request.body_exists
             status = self.trouble(request.path)
             answer = await handler(request) if status in (None, 504, 520) else None
