@@ -1,20 +1,21 @@
 """Every test gets scratch folders, a clean environment, and no network beyond loopback."""
 
+import gc
 import ipaddress
 import os
 import socket
 import subprocess
 import sys
-import uuid
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
-from sqlalchemy import create_engine, make_url
+from sqlalchemy import Engine, create_engine, event, make_url
 
 from memory_core import locations
 from memory_core.store import schema
 from tests.support.chat import Chat
-from tests.support.databases import Template
+from tests.support.databases import CompiledStatements, MySQLDatabase, ReusedMySQLDatabase, Template
 from tests.support.openai_server import OpenAIServer
 
 IN_CI = os.environ.get("CI", "").lower() in ("1", "true")
@@ -26,6 +27,9 @@ MODEL_CACHE = locations.cache_dir().parent
 CLIENT_VARIABLES = ("CLAUDE_", "CODEX_", "GEMINI_", "KILO_", "KIRO_", "OPENCLAW_", "OPENCODE_")
 # Many containers turn this on, and every run would then compile the product and the tests again.
 sys.dont_write_bytecode = False
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A test that uses one of these is `slow` without being marked.
+SLOW_FIXTURES = {"mysql_server", "chromium", "platform", "slack", "discord"}
 
 settings.register_profile(
     "seeded",
@@ -36,6 +40,34 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--quick",
+        action="store_true",
+        help="leave out the slow tests, unless a path or -m says which tests to run",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+    # What has been imported never becomes garbage, and going over it took a tenth of the time.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+def pytest_configure(config):
+    if config.option.quick and not (config.option.file_or_dir or config.option.markexpr):
+        config.option.markexpr = "not slow"
+
+
+def pytest_terminal_summary(config, terminalreporter):
+    if config.option.markexpr == "not slow":
+        terminalreporter.line("The slow tests were left out: `scripts/test --all` adds them.")
 
 
 def missing(what):
@@ -62,8 +94,6 @@ def isolate(tmp_path, monkeypatch):
     monkeypatch.setenv("RELEMBRA_EMBEDDING_MODEL", "native")
     # The guard below does not reach the programs that tests start.
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    # Each of them would otherwise compile the whole product again.
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 
 @pytest.fixture(autouse=True)
@@ -111,6 +141,15 @@ def closed_port():
         yield reserved.getsockname()[1]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def compiled_once():
+    cache = CompiledStatements(5000)
+
+    @event.listens_for(Engine, "engine_connect")
+    def share(connection):
+        connection.execution_options(compiled_cache=cache)
+
+
 @pytest.fixture(scope="session")
 def template(tmp_path_factory):
     return Template(tmp_path_factory.mktemp("template") / "team.db")
@@ -137,18 +176,25 @@ def mysql_server():
     engine.dispose()
 
 
+@pytest.fixture(scope="session")
+def reused_mysql_database(mysql_server):
+    with closing(ReusedMySQLDatabase(mysql_server)) as database:
+        yield database
+
+
 @pytest.fixture
-def mysql_url(mysql_server):
-    """A new, empty database on the MySQL server."""
-    name = f"relembra_test_{uuid.uuid4().hex}"
-    with mysql_server.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-    yield mysql_server.url.set(database=name).render_as_string(hide_password=False)
-    with mysql_server.connect() as connection:
-        connection.exec_driver_sql(f"DROP DATABASE {name}")
+def mysql_url(request, mysql_server):
+    """A database with no rows; for a test marked `new_database`, with no tables either."""
+    if request.node.get_closest_marker("new_database"):
+        with closing(MySQLDatabase(mysql_server)) as database:
+            yield database.url
+    else:
+        database = request.getfixturevalue("reused_mysql_database")
+        yield database.url
+        database.reset()
 
 
-@pytest.fixture(params=["sqlite", "mysql"])
+@pytest.fixture(params=["sqlite", pytest.param("mysql", marks=pytest.mark.slow)])
 def database_url(request):
     return request.getfixturevalue(f"{request.param}_url")
 

@@ -10,7 +10,6 @@ from typing import Any
 import httpx
 from sqlalchemy import func, select, update
 
-from benchmarks.faults.forking import ForkedServer
 from benchmarks.searching.scratch import shipped_defaults
 from memory_core import Workspace
 from memory_core.admin import tokens
@@ -19,6 +18,7 @@ from memory_core.runtime import Runtime
 from memory_core.store import tables
 from memory_core.store.queue.jobs import HELD
 from tests.support.discord_server import GUILD, DiscordServer
+from tests.support.forking import ForkedServer
 from tests.support.loopback import eventually
 from tests.support.process import Server
 from tests.support.slack_server import SlackServer

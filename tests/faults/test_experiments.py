@@ -4,6 +4,8 @@ import pytest
 
 from benchmarks import crashes, load, outages, replicas, slack_limits
 
+pytestmark = pytest.mark.slow
+
 
 def test_what_was_acknowledged_survives_kills_exactly_once(tmp_path, database_url):
     found = crashes.run(tmp_path, database_url, kills=5, seed=1)

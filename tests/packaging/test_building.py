@@ -2,9 +2,12 @@
 
 import zipfile
 
+import pytest
 from hatchling.builders.sdist import SdistBuilder
 
 from tests.packaging.project import PACKAGES
+
+pytestmark = pytest.mark.slow
 
 
 def contents(wheel):

@@ -19,6 +19,8 @@ from memory_core.store.database import parse_url
 from tests.support.paths import ROOT
 from tests.support.process import PROGRAM, Server, relembra
 
+pytestmark = pytest.mark.slow
+
 UNIT = (ROOT / "deploy/relembra.service").read_text()
 COMPOSE = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
 # The last of each kind, which is the one in force.

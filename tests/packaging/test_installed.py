@@ -19,7 +19,7 @@ from tests.support.loopback import eventually
 from tests.support.process import Server, relembra
 from tests.support.repositories import Repository
 
-pytestmark = pytest.mark.usefixtures("installed")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("installed")]
 
 IMPORT_ALL = """
 import importlib, pkgutil, sys

@@ -24,6 +24,8 @@ from tests.support.paths import ROOT
 from tests.support.process import Server, relembra
 from tests.support.repositories import Repository
 
+pytestmark = pytest.mark.slow
+
 MODEL = {"onnxruntime", "onnx", "tokenizers", "huggingface-hub"}
 WHY = "needs onnxruntime, which is not installed"
 

@@ -2,8 +2,8 @@
 
 from memory_core import Hub
 from tests.support.discord_server import GUILD
+from tests.support.forking import ForkedServer
 from tests.support.loopback import eventually
-from tests.support.process import Server
 
 
 def post_thread(platform, people, channel, script):
@@ -16,7 +16,7 @@ def post_thread(platform, people, channel, script):
 
 
 class Team:
-    def __init__(self, platform, folder, database_url, **environment):
+    def __init__(self, platform, folder, database_url, server=ForkedServer, **environment):
         self.platform = platform
         roles = {
             "ana": "admin",
@@ -36,7 +36,7 @@ class Team:
         self.ws.configure("language", "en")
         self.ws.configure("proactive_pause_seconds", 1)
         settings = platform.environment | {"RELEMBRA_DATABASE_URL": database_url} | environment
-        self.server = Server(folder, **settings)
+        self.server = server(folder, **settings)
 
     def __enter__(self):
         self.server.start()

@@ -3,7 +3,7 @@
 import pytest
 
 from adapters.proxies import proxy_for
-from tests.support.process import relembra
+from tests.support.process import Server, relembra
 from tests.support.proxy import Proxy
 from tests.support.team import Team
 
@@ -47,7 +47,8 @@ def test_everything_goes_through_the_proxy(
     platform, proxy, behind_proxy, variables, tmp_path, sqlite_url
 ):
     behind_proxy |= dict.fromkeys(variables, proxy.address)
-    with Team(platform, tmp_path, sqlite_url, **behind_proxy) as team:
+    # Not forked, since aiohttp reads SSL_CERT_FILE as it is imported.
+    with Team(platform, tmp_path, sqlite_url, Server, **behind_proxy) as team:
         commands_and_files_work(team, platform)
         platform.reconnect()
         assert "Saved as memory 2" in team.asks(team.ana, "save", "Lunch is at noon").text

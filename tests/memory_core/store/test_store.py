@@ -44,12 +44,14 @@ def add_job(ctx, cause, **options):
         return jobs.enqueue(connection, ctx.workspace_id, job)
 
 
+@pytest.mark.new_database
 def test_the_migrations_build_the_schema_that_the_code_expects(ctx):
     with ctx.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
     assert all(table.primary_key for table in tables.metadata.tables.values())
 
 
+@pytest.mark.new_database
 def test_processes_open_a_new_database_at_once_and_lose_no_write(database_url):
     writers = [
         subprocess.Popen([sys.executable, "-c", WRITER, database_url, str(n)]) for n in range(4)

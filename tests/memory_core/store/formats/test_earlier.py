@@ -80,6 +80,7 @@ def test_it_is_restored_whole(version, tmp_path, sqlite_url):
 
 
 @each_format
+@pytest.mark.new_database
 def test_its_rows_on_mysql_open_whole(version, tmp_path, mysql_url):
     engine, config = create_engine(mysql_url), AlembicConfig()
     config.set_main_option("script_location", str(MIGRATIONS))

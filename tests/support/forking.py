@@ -1,5 +1,6 @@
-"""Starts `relembra serve` from a process that has done its imports, to restart it 200 times."""
+"""Starts `relembra serve` from a process that has done its imports, five times as fast."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -33,6 +34,8 @@ class ForkedServer(Server):
 def _serve(log: Path, environment: dict[str, str]) -> None:
     from adapters.cli.main import main
 
+    # Going over the parent's objects would copy each of its pages.
+    gc.freeze()
     os.environ.clear()
     os.environ.update(environment)
     with log.open("a") as file:
