@@ -14,6 +14,7 @@ from memory_core.hebbian.learn.record import Occasion
 from memory_core.hebbian.recall import reports, suggest
 from memory_core.hebbian.recall.suggest import Answer
 from memory_core.locations import tidy_path
+from memory_core.reasons import NAMING_A_FILE
 from memory_core.text.excerpts import plain, shorten
 
 _SHOWN = 8
@@ -46,11 +47,13 @@ def _file_named(topic: str, found: list[Answer]) -> str | None:
 
 def _line(call: Call, answer: Answer, project: str | None) -> str:
     one = answer.suggestion
-    reasons = (
-        call.say(f"reason.{key}", detail=cards.code(detail)) for key, detail in answer.reasons[:2]
-    )
+    reasons = (_reason(call, kind, cards.code(detail)) for kind, detail in answer.reasons[:2])
     where = f" ({project})" if project else ""
     return f"• `{cards.code(one.name)}`{where} · {one.confidence:.0%} · {'; '.join(reasons)}"
+
+
+def _reason(call: Call, kind: str, detail: str) -> str:
+    return call.say(f"reason.{kind}", detail=f"`{detail}`" if kind in NAMING_A_FILE else detail)
 
 
 SPEC = Spec(

@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from memory_core.model import Language
+from memory_core.reasons import WORDING
 
 _LANGUAGES: dict[str, Language] = {"pt": "pt-BR", "en": "en"}
 
@@ -42,7 +43,7 @@ def language_of_locale(locale: str) -> Language | None:
 
 @cache
 def texts(language: Language) -> dict[str, str]:
-    found: dict[str, str] = {}
+    found = dict(_flatten(WORDING, "reason.")) if language == "en" else {}
     for file in files(__name__).joinpath(language).iterdir():
         if file.name.endswith(".toml"):
             found.update(_flatten(tomllib.loads(file.read_text(encoding="utf-8")), ""))

@@ -13,6 +13,7 @@ from memory_core.hebbian.learn import search_feedback
 from memory_core.hebbian.recall import reports
 from memory_core.memories import review, vectors
 from memory_core.model import Filters, Hit, Memory, Stats, Stored
+from memory_core.reasons import explain_hit
 from memory_core.redaction import redact
 from memory_core.search.engine import Ranking
 from memory_core.search.ranking import Match
@@ -83,7 +84,7 @@ def load(ctx: Context, ids: list[int]) -> list[Stored]:
 def hits(ctx: Context, matches: Sequence[Match]) -> list[Hit]:
     by_id = {match.entry.id: match for match in matches}
     found = (stored.memory for stored in load(ctx, list(by_id)))
-    return [Hit(memory, by_id[memory.id].score, by_id[memory.id].why) for memory in found]
+    return [Hit(one, by_id[one.id].score, explain_hit(by_id[one.id].reasons)) for one in found]
 
 
 def peek(ctx: Context, memory_id: int) -> Stored:

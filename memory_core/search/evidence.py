@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from memory_core.embeddings.embedder import Embedder, Floats
-from memory_core.search import author_date, identifiers, reasons
+from memory_core.reasons import HitReasons
+from memory_core.search import author_date, identifiers
 from memory_core.search.bm25 import Held, Wording, look_up
 from memory_core.search.query import Query
 from memory_core.search.ragged import Mask, Ragged, Rows
@@ -111,9 +112,9 @@ class Evidence:
         weighed, stood_in = meaning.weighed[rows], meaning.stood_in[rows]
         return Detail(rows, weighed, stood_in, cued, self.wording.parts, held, parts, pieces, signs)
 
-    def reasons(self, detail: Detail, slots: Rows, *, replying: Mask) -> list[str]:
+    def reasons(self, detail: Detail, slots: Rows, *, replying: Mask) -> list[HitReasons]:
         """Say, for each of these of the detail's rows, why it was found."""
-        spelt = [word + reasons.NEARLY * (word in self._words.guessed) for word in self.query.words]
+        spelt = [(word, word in self._words.guessed) for word in self.query.words]
         signs = detail.signs
         notes = {
             "exact": signs.exact[slots].tolist(),
@@ -127,6 +128,6 @@ class Evidence:
         told = []
         for place, has in enumerate(detail.held.present[:, slots].T.tolist()):
             shared = [word for word, held in zip(spelt, has, strict=True) if held][:_WORDS_SHOWN]
-            noted = [note for note, on in notes.items() if on[place]]
-            told.append(reasons.write(shared, similarities[place], noted))
+            noted = tuple(note for note, on in notes.items() if on[place])
+            told.append(HitReasons(tuple(shared), similarities[place], noted))
         return told

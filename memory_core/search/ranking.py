@@ -9,6 +9,7 @@ import numpy as np
 from memory_core.embeddings.embedder import Floats
 from memory_core.embeddings.registry import NATIVE
 from memory_core.model import Filters, Origin
+from memory_core.reasons import HitReasons
 from memory_core.search import scoring
 from memory_core.search.evidence import Detail, Evidence
 from memory_core.search.ragged import Mask, Rows, distinct
@@ -58,7 +59,7 @@ class Match:
 
     entry: Entry
     score: float
-    why: str
+    reasons: HitReasons
     exact: bool
     # Not from the range of days that the query names.
     outside: bool

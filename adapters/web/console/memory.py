@@ -16,7 +16,7 @@ from memory_core.hebbian.graph import keys
 from memory_core.memories import forget, read, review
 from memory_core.memories import history as memory_history
 from memory_core.model import Stored, Version
-from memory_core.search import reasons
+from memory_core.reasons import HitReasons
 
 router = APIRouter()
 
@@ -35,7 +35,7 @@ class Step:
 class Why:
     place: int
     score: float
-    reasons: reasons.Reasons
+    reasons: HitReasons
 
 
 @router.get("/memories/{memory_id}")
@@ -60,7 +60,6 @@ def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
         seen_by=cards.who_sees(tile.channel, visit.say),
         masking=cards.masking(stored.memory, visit.say),
         why=why,
-        nearly=reasons.NEARLY,
         related=others,
         steps=_steps(history, asked.page),
         has_older=len(history) > asked.page * _VERSIONS,
@@ -127,7 +126,7 @@ def _is_opening(visit: Visit, asked: Wanted) -> bool:
 def _why(visit: Visit, asked: Wanted, memory_id: int) -> Why | None:
     for place, match in enumerate(asked.ranking(visit).matches, 1):
         if match.entry.id == memory_id:
-            return Why(place, match.score, reasons.read(match.why))
+            return Why(place, match.score, match.reasons)
     return None
 
 

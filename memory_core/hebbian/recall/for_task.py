@@ -9,7 +9,8 @@ from memory_core.hebbian.graph import words
 from memory_core.hebbian.graph.read_cache import Field, best
 from memory_core.hebbian.graph.words import Wording
 from memory_core.hebbian.recall import scoring
-from memory_core.hebbian.recall.scoring import NOWHERE, Candidate, Ranking, Reason, Signals
+from memory_core.hebbian.recall.scoring import NOWHERE, Candidate, Ranking, Signals
+from memory_core.reasons import Reason
 from memory_core.store.graph.rows import Neuron
 
 _CANDIDATES = 70

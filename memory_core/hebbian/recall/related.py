@@ -8,7 +8,8 @@ from memory_core.hebbian.graph import keys, words
 from memory_core.hebbian.graph.read_cache import Field, best
 from memory_core.hebbian.plasticity import RECENT_HALF_LIFE
 from memory_core.hebbian.recall import scoring
-from memory_core.hebbian.recall.scoring import NOWHERE, Candidate, Ranking, Reason
+from memory_core.hebbian.recall.scoring import NOWHERE, Candidate, Ranking
+from memory_core.reasons import Reason
 from memory_core.store.graph.rows import Neuron, Synapse
 
 _NEIGHBOURS, _NAMESAKES, _NEARBY = 60, 40, 30

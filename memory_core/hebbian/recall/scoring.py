@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from memory_core.hebbian import plasticity
 from memory_core.hebbian.graph import words
 from memory_core.hebbian.graph.read_cache import Field, Reach
+from memory_core.reasons import Reason
 from memory_core.store.graph.rows import Neuron
 
-# Why a file was suggested: the key of a text, and what goes into it.
-Reason = tuple[str, str]
 Signals = dict[str, float]
 
 _K1, _B = 1.2, 0.75

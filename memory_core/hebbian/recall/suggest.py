@@ -17,8 +17,9 @@ from memory_core.hebbian.learn.record import Occasion
 from memory_core.hebbian.recall import for_task
 from memory_core.hebbian.recall import related as related_files
 from memory_core.hebbian.recall.resolve_path import Homes
-from memory_core.hebbian.recall.scoring import Ranking, Reason
+from memory_core.hebbian.recall.scoring import Ranking
 from memory_core.hebbian.results import Suggestion
+from memory_core.reasons import Reason, explain
 from memory_core.store.graph.graphs import Graph
 
 GATE = 0.2
@@ -31,22 +32,6 @@ _HABIT_ALONE = 0.1
 _CARRIED = (0.8, 0.4)
 _BY_MEANING = 0.6
 _WITH_ERROR = 5
-
-_WORDING = {
-    "words": "used for “{}”",
-    "path": "its path has “{}”",
-    "together": "used with {}",
-    "via": "reached through {}",
-    "name": "has a similar name",
-    "folder": "in the same folder",
-    "meaning": "close in meaning",
-    "fix": "fixed this error before",
-    "superhighway": "a superhighway",
-    "often": "used of late",
-    "ignored": "sessions in a row that ignored it: {}",
-    "after": "has followed {}",
-    "usual": "often used",
-}
 
 
 @dataclass(frozen=True)
@@ -65,7 +50,7 @@ class Answer:
             name=self.name,
             kind=self.kind,
             confidence=round(self.confidence, 4),
-            why="; ".join(_WORDING[key].format(detail) for key, detail in self.reasons),
+            why=explain(self.reasons),
             project=self.project or None,
         )
 
@@ -182,7 +167,7 @@ def _judged(field: Field, ranking: Ranking, state: Work) -> Iterator[Answer]:
         # This session's own suggestions have not been ignored yet.
         if (streak := file.streak - (file.id in state.offered)) > 0:
             chance *= plasticity.ignored(1, streak)
-            reasons.append(("ignored", str(streak)))
+            reasons.append(("ignored", ""))
         yield Answer(file.name, chance, reasons, field.graph.project, field.graph)
 
 

@@ -17,7 +17,7 @@ def test_myelin_follows_the_bcm_curve_up_to_a_superhighway(ctx, brain):
     assert reports.highways(ctx, "", NOW, 0.5) == []
     brain.record(["a.py"], at=NOW)
     assert names(reports.highways(ctx, "", NOW, 0.5)) == ["a.py"]
-    assert "superhighway" in brain.recall("a.py", at=NOW, min_confidence=0)[0].why
+    assert "used all the time" in brain.recall("a.py", at=NOW, min_confidence=0)[0].why
 
 
 def test_a_strong_synapse_resists_growing(ctx, brain):

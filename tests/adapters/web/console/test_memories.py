@@ -1,8 +1,9 @@
 from datetime import UTC, datetime
 
+import pytest
+
 from memory_core import Draft, Viewer, Workspace
 from memory_core.memories import review
-from memory_core.search import reasons
 
 
 def day(number):
@@ -67,7 +68,7 @@ def test_a_memory_shows_why_it_ranked_its_source_its_kin_and_its_changes(stored)
 
     page = ana.get("/memories/1", q="stagin db-c")
 
-    assert "Result 1 for “stagin db-c”" in page.text and "A member has confirmed it" in page.text
+    assert "Result 1 for “stagin db-c”" in page.text and "confirmed by a member" in page.text
     assert "stagin (nearly)" in page.text
     assert "<strong>db-c</strong>" in page.html and f'href="{link}"' in page.html
     assert "<del>db-a</del><ins>db-c</ins>" in page.html and "<ins>infra</ins>" in page.html
@@ -77,9 +78,21 @@ def test_a_memory_shows_why_it_ranked_its_source_its_kin_and_its_changes(stored)
     assert (memory.content, memory.access_count) == ("Staging runs on **db-a**", 1)
 
 
-def test_every_reason_can_be_read_back():
-    for told in ((["deploy", f"stagin{reasons.NEARLY}"], 0.5, [*reasons.NOTES]), ([], 0.0, [])):
-        assert reasons.read(reasons.write(*told)) == told
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("en", ["stagin (nearly), ", "exact identifier", "from outside the time named"]),
+        ("pt-BR", ["stagin (quase), ", "tem o identificador exato", "não é da época citada"]),
+    ],
+)
+def test_the_reasons_for_a_rank_are_in_the_readers_language(stored, language, expected):
+    stored.ws.save("Staging has been failing with PAY-1234", created_at=day(1))
+    ana = stored.visitor("ana")
+    ana.http.headers["accept-language"] = language
+
+    page = ana.get("/memories/1", q="stagin failing PAY-1234 since yesterday")
+
+    assert [words for words in expected if words not in page.text] == []
 
 
 def test_only_its_author_or_an_admin_forgets_a_memory_finds_it_then_and_restores_it(stored):
