@@ -66,9 +66,10 @@ _HOMES = {"Brain": "brain", "Hub": "hub", "Workspace": "workspace"} | dict.fromk
 
 
 def __getattr__(name: str) -> object:
-    from importlib import import_module
-
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    # Only now: the hook's `from memory_core import locations` comes through here too.
+    from importlib import import_module
+
     home = _HOMES.get(name, "errors" if name.endswith("Error") else "model")
     return getattr(import_module(f"{__name__}.{home}"), name)

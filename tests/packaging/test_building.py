@@ -20,7 +20,7 @@ def test_the_wheel_holds_every_file_of_the_packages_and_nothing_else(source, whe
 
     shipped = {name for name in contents(wheel) if ".dist-info/" not in name}
 
-    assert shipped == {file.relative_to(source).as_posix() for file in files}
+    assert shipped == {"relembra_programs.py", *(f.relative_to(source).as_posix() for f in files)}
 
 
 def test_a_source_archive_builds_the_same_wheel_as_a_git_url(source, wheel, build, tmp_path):

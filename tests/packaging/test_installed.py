@@ -1,6 +1,7 @@
 """The product as pip installs it, away from the checkout and from the tests' own libraries."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from adapters.cli.commands.install import Client
 from tests.memory_core.store.formats.fixtures import FORMATS, unpack
 from tests.packaging.project import PACKAGES, PROJECT
 from tests.support.agent import over_http
-from tests.support.editor import Editor
+from tests.support.editor import Editor, hook
 from tests.support.loopback import eventually
 from tests.support.process import Server, relembra
 from tests.support.repositories import Repository
@@ -98,10 +99,43 @@ def test_the_hook_that_an_installer_wrote_briefs_a_prompt(tmp_path, monkeypatch)
         address = server.url.removesuffix("/healthz")
         relembra("install", "claude-code", "--url", address, "--token", token)
         settings = json.loads((Path.home() / ".claude/settings.json").read_text())
-        (hook,) = settings["hooks"]["UserPromptSubmit"][0]["hooks"]
+        (written,) = settings["hooks"]["UserPromptSubmit"][0]["hooks"]
         event = json.dumps(
             Editor(shop.root).event("UserPromptSubmit", prompt="Staging runs where?")
         )
-        run = partial(subprocess.check_output, hook["command"], shell=True, input=event, text=True)
+        run = partial(
+            subprocess.check_output, written["command"], shell=True, input=event, text=True
+        )
         # A hook says nothing rather than wait for a slow server.
         assert "db-c" in eventually(run)
+
+
+@pytest.fixture
+def namesakes(tmp_path):
+    """A user's own project, whose modules are named like ours and like our libraries."""
+    (tmp_path / "theirs/adapters").mkdir(parents=True)
+    for name in ("adapters/__init__", "bot", "memory_core", "typer", "json"):
+        (tmp_path / f"theirs/{name}.py").write_text("raise SystemExit('The wrong module.')")
+    return tmp_path / "theirs"
+
+
+@pytest.mark.parametrize("spelling", ["{theirs}", "theirs/", "{theirs}:{ours}", ":/nowhere"])
+def test_the_programs_ignore_namesakes_on_pythonpath(installed, namesakes, spelling):
+    (ours,) = installed.glob("lib/*/site-packages")
+    path = spelling.format(theirs=namesakes, ours=ours)
+
+    chat = relembra("chat", typed="/memory-save Staging runs on db-c\n", PYTHONPATH=path)
+    hooked = hook(b"[]", PYTHONPATH=path)
+
+    assert (chat.returncode, chat.stderr) == (0, "")
+    assert "db-c" in relembra("get", 1, PYTHONPATH=path).stdout
+    assert hooked.stderr == b"relembra-hook: its input is not a JSON object in UTF-8\n"
+
+
+def test_an_installation_that_only_pythonpath_leads_to_still_runs(installed, namesakes):
+    (ours,) = installed.glob("lib/*/site-packages")
+    (namesakes / "json.py").unlink()
+    command = [installed / "bin/python", "-S", installed / "bin/relembra", "--version"]
+    environment = os.environ | {"PYTHONPATH": f"{namesakes}:{ours}"}
+
+    assert subprocess.check_output(command, env=environment, text=True).startswith("relembra ")
