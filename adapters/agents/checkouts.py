@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from adapters.agents import destination, private_files
+from adapters.agents import private_files
 from memory_core import locations
 from memory_core.locations import Project
 
@@ -58,7 +58,7 @@ def _inside(project: Project, file: str) -> str:
 
 def _root_commit(store: Path, *, fresh: bool) -> str | None:
     """Only git can name a repository that has no remote, and a hook has no time to ask it."""
-    file = destination.home() / "repositories.json"
+    file = private_files.home() / "repositories.json"
     known = private_files.read(file)
     stamp, commit = known.get(str(store), (None, None))
     if fresh or stamp != _stamp(store, commit):

@@ -139,11 +139,6 @@ def stranded(server: Team, workspace: str) -> list[str]:
     return sorted({one.root for one in enabled if not one.fits(server, workspace)})
 
 
-def home() -> Path:
-    chosen = os.environ.get("RELEMBRA_DATA_DIR", "").strip()
-    return (Path(chosen).expanduser().absolute() if chosen else locations.data_dir()) / "agent"
-
-
 def folder(server: Team | None) -> Path:
     """Where one destination's spool and state are kept."""
     if server:
@@ -151,7 +146,7 @@ def folder(server: Team | None) -> Path:
         name, whole = "".join(c if c.isalnum() else "-" for c in address[:80]), server.url
     else:
         name, whole = _LOCAL, "".join(os.environ.get(each, "") for each in _DATABASE_VARIABLES)
-    return home() / (f"{name}-{crc32(os.fsencode(whole)):08x}" if whole else name)
+    return private_files.home() / (f"{name}-{crc32(os.fsencode(whole)):08x}" if whole else name)
 
 
 def _former_keys(chosen: dict[str, Choice], key: str) -> "Iterator[str]":

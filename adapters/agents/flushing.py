@@ -19,7 +19,10 @@ _Events = list[dict[str, Any]]
 
 
 def flush(team: Team | None, *, warm: bool = False) -> None:
-    """With `warm`, reach the server even if nothing is spooled, and leave if another flusher is."""
+    """Send what is spooled, within about a minute. What goes wrong is kept for `doctor`.
+
+    With `warm`, reach the server even if nothing is spooled, and leave if another flusher is.
+    """
     folder, deadline = destination.folder(team), time.monotonic() + _SECONDS
     # A hook that finds a flusher at work starts no other, so each looks again once it has let go.
     while (warm or spool.parts(folder)) and time.monotonic() < deadline:

@@ -5,7 +5,7 @@ import os
 import time
 from pathlib import Path
 
-from adapters.agents import checkouts, destination, spool
+from adapters.agents import checkouts, destination, private_files, spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,8 +44,6 @@ def answer(raw: bytes) -> bytes:
 
 def note_failure(error: Exception) -> None:
     """Nobody reads a hook's standard error, so `doctor` is told too."""
-    from adapters.agents import private_files
-
     cause = str(error) if isinstance(error, BadEventError) else f"{type(error).__name__}: {error}"
     cause = spool.masked(cause, 300)
     os.write(2, f"relembra-hook: {cause}\n".encode(errors="replace"))
@@ -53,7 +51,7 @@ def note_failure(error: Exception) -> None:
 
 
 def failure_file() -> Path:
-    return destination.home() / "failure.json"
+    return private_files.home() / "failure.json"
 
 
 def _parsed(raw: bytes) -> "dict[str, Any]":
@@ -92,6 +90,10 @@ def _after_tool(event: "dict[str, Any]") -> str:
     call, session = tool_calls.read(event), event["session_id"]
     if call is None:
         return ""
+    if call.shell_run:
+        from adapters.agents import shell
+
+        shell.read(call, *call.shell_run)
     # A call belongs to the repository that it works in, but none leaves a disabled one.
     home = checkouts.project_at(Path(event["cwd"]))
     if home.key and destination.channel_for(home) is None:

@@ -6,12 +6,20 @@ import sys
 import time
 from pathlib import Path
 
+from memory_core import locations
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 # A lock on Windows bars reading, so it is put on a byte that no file reaches.
 _LOCKED_BYTE = 2**30
+
+
+def home() -> Path:
+    """Where the hooks and the watcher keep their spools and state."""
+    chosen = os.environ.get("RELEMBRA_DATA_DIR", "").strip()
+    return (Path(chosen).expanduser().absolute() if chosen else locations.data_dir()) / "agent"
 
 
 def opened(file: Path, flags: int = os.O_RDWR) -> int:

@@ -5,7 +5,7 @@ import re
 import shlex
 from _blake2 import blake2b
 
-from adapters.agents import destination, private_files
+from adapters.agents import private_files
 from adapters.agents.tool_calls import MAX_PATHS, Call, absolute, error_in, existing, found_in
 
 _MAX_COMMAND = 2000
@@ -163,7 +163,7 @@ def _if_failed(streams: list[str], *, only_last: bool) -> str:
 
 def _fingerprint(command: str) -> str:
     """Keyed by a secret of this machine, so that no password in it can be found by guessing."""
-    file = destination.home() / "fingerprint.key"
+    file = private_files.home() / "fingerprint.key"
     if not file.exists():
         with private_files.Lock(file.with_suffix(".lock"), 1):
             if not file.exists():

@@ -73,13 +73,6 @@ def report(
         _append(destination.folder(server), event | {k: v for k, v in facts.items() if v})
 
 
-def flush() -> None:
-    """Send what is spooled, within about a minute. What goes wrong is kept for `doctor`."""
-    from adapters.agents import flushing
-
-    flushing.flush(destination.team())
-
-
 def origin(session: str, project: Project, channel: str, workspace: str) -> dict[str, str]:
     """What every request says of where it comes from."""
     return {

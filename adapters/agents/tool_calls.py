@@ -25,6 +25,8 @@ class Call:
         self.renamed: list[tuple[str, str]] = []
         self.edited, self.context, self.error = False, "", ""
         self.check: str | None = None
+        # A finished command, its output and its failure, from which `shell` fills in the rest.
+        self.shell_run: tuple[str, list[str], str | None] | None = None
 
 
 def read(event: "dict[str, Any]") -> Call | None:
@@ -36,13 +38,11 @@ def read(event: "dict[str, Any]") -> Call | None:
     failed = event["hook_event_name"] == "PostToolUseFailure"
     error = _text(event.get("error")) if failed else None
     if tool == "Bash":
-        from adapters.agents import shell
-
         result = {"stdout": response} if isinstance(response, str) else _mapping(response)
         unfinished = result.get("interrupted") or result.get("backgroundTaskId")
         if not (unfinished or given.get("run_in_background")):
             streams = [_text(result[name]) for name in ("stdout", "stderr") if name in result]
-            shell.read(call, _text(given.get("command")), streams, error)
+            call.shell_run = (_text(given.get("command")), streams, error)
     elif tool in ("Read", *_EDITORS):
         # A failed edit's error quotes the file.
         if not failed and (path := _text(given.get("file_path") or given.get("notebook_path"))):

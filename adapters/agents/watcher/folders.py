@@ -11,7 +11,7 @@ from threading import Event
 import watchfiles
 from watchfiles._rust_notify import WatchfilesRustInternalError
 
-from adapters.agents import destination
+from adapters.agents import private_files
 from memory_core.errors import ConfigError
 
 log = logging.getLogger(__name__)
@@ -115,7 +115,7 @@ def _is_clear(folder: Path) -> bool:
 
 def by_checkout(batch: Batch, folders: Sequence[Path]) -> dict[Path, dict[str, bool]]:
     """For each checkout, the names that changed in it, and whether each was added."""
-    ours = Path(os.path.realpath(destination.home().parent))
+    ours = Path(os.path.realpath(private_files.home().parent))
 
     @cache
     def place(parent: str) -> tuple[Path, Path] | None:

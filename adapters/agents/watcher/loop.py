@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from threading import Event, Thread
 
-from adapters.agents import destination, private_files, spool, status
+from adapters.agents import destination, flushing, private_files, spool, status
 from adapters.agents.watcher import folders as watched
 from adapters.agents.watcher import presence
 from adapters.agents.watcher.checkout import Checkout, Work
@@ -98,7 +98,7 @@ def _sender() -> Iterator[Event]:
             due.clear()
             last = parting.is_set()
             with _surviving():
-                spool.flush()
+                flushing.flush(destination.team())
                 if outage := status.outage(destination.folder(destination.team())):
                     _warn_once(f"Events wait, since the server takes none: {outage['problem']}.")
             if last:

@@ -9,11 +9,11 @@ from memory_core import locations
 
 def lock() -> Path:
     """Held by the one watcher that may run: a second would count each save twice."""
-    return destination.home() / "watcher.lock"
+    return private_files.home() / "watcher.lock"
 
 
 def file() -> Path:
-    return destination.home() / "watcher.json"
+    return private_files.home() / "watcher.json"
 
 
 def running() -> dict[str, Any]:

@@ -27,7 +27,7 @@ def examine() -> Iterator[Finding]:
     except ConfigError as error:
         yield Finding("failure", _SUBJECT, str(error))
         return
-    if not (team or destination.home().exists()):
+    if not (team or private_files.home().exists()):
         return
     folder = destination.folder(team)
     server, workspace = _team_server(team, folder) if team else (_local_server(folder), "")
@@ -38,7 +38,9 @@ def examine() -> Iterator[Finding]:
     yield from _waiting(folder, blocked=server.level != "ok")
     for reason, (count, at) in status.losses(folder).items():
         yield Finding("warning", _SUBJECT, f"events dropped: {count}, last at {_at(at)}. {reason}")
-    for other in sorted({part.parent for part in destination.home().glob("*/*.jsonl")} - {folder}):
+    for other in sorted(
+        {part.parent for part in private_files.home().glob("*/*.jsonl")} - {folder}
+    ):
         detail = f"events for a server that is no longer in use: {len(_events(other))}"
         yield Finding("warning", _SUBJECT, detail, f"Go back to it, or delete {other}.")
     failure = private_files.read(handlers.failure_file())

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from adapters.agents import checkouts, destination, spool
+from adapters.agents import checkouts, destination, flushing, spool
 from tests.support.repositories import Repository
 
 REMOTE = "git@example.com:me/diary.git"
@@ -44,7 +44,7 @@ def test_a_later_choice_holds_for_what_waited_under_the_earlier_key(stand_in, di
     diary.git("remote", "add", "origin", REMOTE)
     spool.report(diary.root, session="s", tool="Edit")
     destination.enable(project(diary), "slack:C9")
-    spool.flush()
+    flushing.flush(destination.team())
     assert [event["channel"] for event in stand_in.events] == ["slack:C9", "slack:C9"]
 
 

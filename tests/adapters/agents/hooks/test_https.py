@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from aiohttp import web
 
-from adapters.agents import spool, status
+from adapters.agents import destination, flushing, spool, status
 from tests.conftest import missing
 
 
@@ -28,7 +28,7 @@ def secure(stand_in, connect, tmp_path):
 
 def test_nothing_is_sent_until_the_certificate_is_trusted(secure, stand_in, editor, monkeypatch):
     spool.report(editor.root, session="s", tool="Read")
-    spool.flush()
+    flushing.flush(destination.team())
     assert "CERTIFICATE_VERIFY_FAILED" in status.outage(secure)["problem"]
     assert stand_in.requests == []
 

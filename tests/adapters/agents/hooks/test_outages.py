@@ -8,7 +8,7 @@ import sys
 import pytest
 from aiohttp import web
 
-from adapters.agents import destination, handlers, launching, private_files, spool, status
+from adapters.agents import destination, flushing, handlers, launching, private_files, spool, status
 from tests.support.editor import HOOK, hook
 from tests.support.loopback import eventually
 from tests.support.process import relembra
@@ -107,8 +107,8 @@ def test_an_absent_team_server_is_explained_and_never_replaced(connect, closed_p
     editor.reads("cart.py")
     assert editor.prompts("Where is the cart?") == editor.fails("make", "KeyError: 1") == ""
     hook(b"", "--flush")
-    assert [path for path in destination.home().iterdir() if path.is_dir()] == [folder]
-    assert not any(destination.home().parent.glob("*.db"))
+    assert [path for path in private_files.home().iterdir() if path.is_dir()] == [folder]
+    assert not any(private_files.home().parent.glob("*.db"))
 
     doctor = relembra("doctor")
     assert doctor.returncode == 1
@@ -138,10 +138,10 @@ def test_events_outlast_a_wrong_answer(stand_in, editor, reply, problem):
     stand_in.reply = reply
     assert editor.prompts("Where is the cart?") == ""
     spool.report(editor.root, session="s", tool="Read")
-    spool.flush()
+    flushing.flush(destination.team())
     assert problem in status.outage(stand_in.folder)["problem"]
 
     stand_in.reply = None
-    spool.flush()
+    flushing.flush(destination.team())
     assert len({event["id"] for event in stand_in.events}) == 1
     assert (spool.parts(stand_in.folder), status.outage(stand_in.folder)) == ([], {})

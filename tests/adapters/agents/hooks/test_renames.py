@@ -1,11 +1,11 @@
 """A rename reaches the team once the default branch has it."""
 
-from adapters.agents import spool
+from adapters.agents import destination, flushing
 
 
 def renames(editor, stand_in):
     editor.reads("cart.py")
-    spool.flush()
+    flushing.flush(destination.team())
     return [pair for event in stand_in.events for pair in event.get("renamed", ())]
 
 

@@ -7,7 +7,7 @@ import time
 import pytest
 from aiohttp import web
 
-from adapters.agents import checkouts, destination, spool, status
+from adapters.agents import checkouts, destination, flushing, private_files, spool, status
 from tests.support.editor import Editor
 from tests.support.process import relembra
 from tests.support.repositories import Repository
@@ -51,7 +51,7 @@ def test_enabling_again_sends_nothing_that_disabling_dropped(stand_in, shop, tmp
     relembra("projects", "disable", shop.root)
     destination.enable(checkouts.project_at(shop.root), "public")
     report(shop.root, "Later")
-    spool.flush()
+    flushing.flush(destination.team())
     assert [event["tool"] for event in stand_in.events] == ["Kept", "Later"]
 
 
@@ -71,7 +71,7 @@ def test_a_change_of_channel_makes_nothing_private_public(stand_in, shop):
     report(shop.root, "Read")
     destination.enable(project, "public")
     report(shop.root, "Edit")
-    spool.flush()
+    flushing.flush(destination.team())
     assert [event["channel"] for event in stand_in.events] == ["slack:C1", "public"]
 
 
@@ -81,7 +81,7 @@ def test_another_server_gets_no_token_permission_or_event(stand_in, shop, monkey
     assert destination.team().token == ""
     assert destination.channel_for(checkouts.project_at(shop.root)) is None
     monkeypatch.setenv("RELEMBRA_TOKEN", "other")
-    spool.flush()
+    flushing.flush(destination.team())
     assert stand_in.requests == []
     assert len(spool.parts(stand_in.folder)) == 1
 
@@ -93,11 +93,11 @@ def test_only_the_owner_can_read_what_is_written(stand_in, editor):
         editor.runs("make")
     finally:
         os.umask(before)
-    files = [path for path in destination.home().rglob("*") if path.is_file()]
+    files = [path for path in private_files.home().rglob("*") if path.is_file()]
     assert stand_in.folder / "open.jsonl" in files
     assert {stat.S_IMODE(path.stat().st_mode) for path in [*files, destination.file()]} == {0o600}
     assert {
-        stat.S_IMODE(path.stat().st_mode) for path in (stand_in.folder, destination.home())
+        stat.S_IMODE(path.stat().st_mode) for path in (stand_in.folder, private_files.home())
     } == {0o700}
 
 
@@ -107,7 +107,7 @@ def test_a_full_spool_drops_its_oldest_and_counts_them(stand_in, shop, monkeypat
     tools = [f"T{number}" for number in range(100)]
     report(shop.root, *tools)
     assert sum(part.stat().st_size for part in spool.parts(stand_in.folder)) < 5000
-    spool.flush()
+    flushing.flush(destination.team())
     dropped = losses(stand_in.folder)["The spool was full."]
     assert [event["tool"] for event in stand_in.events] == tools[dropped:]
 
@@ -118,7 +118,7 @@ def test_old_events_and_a_torn_line_spoil_no_others(stand_in, shop):
     old = spool.read(part)[0] | {"at": time.time() - spool.MAX_AGE - 60}
     part.write_bytes(spool.encoded(old) + b'\n{"id": "torn')
     report(shop.root, "New")
-    spool.flush()
+    flushing.flush(destination.team())
     assert [event["tool"] for event in stand_in.events] == ["New"]
     assert losses(stand_in.folder) == {"They waited for more than 7 days.": 1}
 
@@ -132,6 +132,6 @@ def test_an_event_that_the_server_cannot_read_holds_up_no_others(stand_in, shop)
 
     stand_in.reply = reply
     report(shop.root, *"ABXCD")
-    spool.flush()
+    flushing.flush(destination.team())
     assert taken == [*"ABCD"]
     assert sum(losses(stand_in.folder).values()) == 1

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 from sqlalchemy import create_engine, text
 
-from adapters.agents import destination, local, private_files, spool, status
+from adapters.agents import destination, flushing, local, private_files, spool, status
 from memory_core import DatabaseError, Hub
 from memory_core.store.database import parse_url
 from memory_core.store.schema import HEAD
@@ -103,6 +103,6 @@ def test_the_hooks_server_makes_way_and_the_events_are_kept(sqlite_url, tmp_path
 
     eventually(lambda: not private_files.is_locked(folder / local.LOCK), "the server's end")
     editor.reads("cart.py")
-    spool.flush()
+    flushing.flush(destination.team())
     assert REFUSAL in status.outage(folder)["problem"]
     assert [event for part in spool.parts(folder) for event in spool.read(part)]
