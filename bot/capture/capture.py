@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
+from bot.calls import is_agent
 from bot.capture import edits, floods, noise
 from bot.capture.edits import text_of
 from bot.events import Message
@@ -24,15 +25,11 @@ from memory_core.store.memory import memories, provenance
 from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import Job
 
-Outcome = (
-    Literal["captured", "off", "ignored", "short", "status", "routine", "echo", "streaming"]
-    | restrictions.Kind
-)
+Outcome = Literal["captured", "streaming"] | noise.Noise | restrictions.Kind
 
 # Streaming agents edit about once a second.
 SETTLE = timedelta(seconds=5)
 SETTLE_WHILE_STREAMING = timedelta(seconds=30)
-_ECHO_CANDIDATES = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +55,9 @@ def consider(
     # What was made of it has become someone else's, or has moved on to later posts.
     if not follows and row.outcome in ("captured", "routine"):
         return
-    if not follows and (refusal := refusal_of(installation, message, row, settings)):
+    names = installation.identities(message.author)
+    refusal = noise.unwanted(message, names, settings, from_agent=row.from_agent)
+    if refusal and not follows:
         threads.amend(connection, row.channel_id, message.id, outcome=refusal)
         return
     if _held_back(installation, connection, message, row.channel_id, follows=follows):
@@ -117,9 +116,17 @@ def existing(
     return None
 
 
-def is_reply(message: Message) -> bool:
-    """The same sentence in answer to another thread's question is no routine."""
-    return message.place.thread not in (None, message.id)
+def series_of(ctx: Context, connection: Connection, message: Message, row: Seen) -> list[Stored]:
+    """The memories of the routine posts that this one continues; the latest last."""
+    return series.continued_by(
+        ctx,
+        connection,
+        row,
+        text_of(message),
+        in_thread=noise.replied_thread(message) is not None,
+        after=noise.ROUTINE_AFTER,
+        within=noise.ROUTINE_WITHIN,
+    )
 
 
 def is_older(message: Message, known: Seen) -> bool:
@@ -133,16 +140,6 @@ def reaction_to(ctx: Context, stored: Stored) -> Reaction:
             reply = threads.first_person_after(connection, row.thread_id, row.sent_at)
             return Reaction(reply is not None, reply.permalink if reply else None)
     return Reaction(False, None)
-
-
-def refusal_of(
-    installation: Installation, message: Message, row: Seen, settings: Settings
-) -> Outcome | None:
-    if installation.is_listed(message.author, settings.ignored_agents):
-        return "ignored"
-    plugin = message.author.kind == "plugin"
-    wanted = settings.auto_capture_plugins if plugin else settings.auto_capture_comments
-    return None if wanted or not row.from_agent else "off"
 
 
 def _held_back(
@@ -171,21 +168,18 @@ def verdict_on(
     text = text_of(message)
     if message.streaming:
         return "streaming"
-    if len(text) < installation.ctx.settings(channel.id).auto_capture_min_len:
-        return "short"
-    if not row.from_agent:
-        return None
-    if noise.is_status(text):
-        return "status"
+    refusal = _refusal(installation, channel, message, from_agent=row.from_agent)
+    if refusal or not row.from_agent:
+        return refusal
     with installation.ctx.read() as connection:
-        if series.continued_by(
-            installation.ctx, connection, row, text, in_thread=is_reply(message)
-        ):
+        if series_of(installation.ctx, connection, message, row):
             return None
         # A summary that was made while this message settled repeats it, not the other way round.
         derived = provenance.drawing_on(connection, channel.id, [message.id])
     ctx = _as_author(installation, channel, message)
-    near = read.search_words(ctx, text[: validation.MAX_QUERY], Filters(), limit=_ECHO_CANDIDATES)
+    near = read.search_words(
+        ctx, text[: validation.MAX_QUERY], Filters(), limit=noise.ECHO_CANDIDATES
+    )
     remembered = [stored.memory.content for stored in near if stored.memory.id not in derived]
     return "echo" if noise.is_echo(text, remembered) else None
 
@@ -207,10 +201,16 @@ def wants_opening(installation: Installation, channel: Channel, message: Message
 
 
 def fit_to_open(installation: Installation, channel: Channel, opening: Message) -> bool:
-    settings = installation.ctx.settings(channel.id)
-    ignored = installation.is_listed(opening.author, settings.ignored_agents)
-    short = len(text_of(opening)) < settings.auto_capture_min_len
-    return opening.to_bot is None and not (ignored or short)
+    from_agent = is_agent(installation, opening.author, installation.ctx.settings(channel.id))
+    refusal = _refusal(installation, channel, opening, from_agent=from_agent)
+    return opening.to_bot is None and refusal is None
+
+
+def _refusal(
+    installation: Installation, channel: Channel, message: Message, *, from_agent: bool
+) -> noise.Refusal | None:
+    names, settings = installation.identities(message.author), installation.ctx.settings(channel.id)
+    return noise.refusal(message, names, settings, from_agent=from_agent)
 
 
 def _opening(installation: Installation, channel: Channel, message: Message) -> Message | None:
@@ -244,7 +244,7 @@ def keep(
         if not (row and is_older(message, row)):
             edits.on_edit(installation, channel, message)
         return "routine" if row and row.outcome == "routine" else "captured"
-    earlier = row and series.continued_by(ctx, connection, row, text, in_thread=is_reply(message))
+    earlier = row and series_of(ctx, connection, message, row)
     if row and earlier and not is_task:
         return "captured" if series.advance(ctx, connection, earlier, row, text) else "routine"
     key = f"task_{message.id}"[: validation.MAX_KEY] if is_task else None

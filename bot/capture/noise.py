@@ -1,13 +1,28 @@
-"""Tells what an agent found from what it merely says in passing."""
+"""The capture rules: which messages are not worth keeping, heard live or imported."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Literal
 from zlib import crc32
 
+from bot.capture.edits import text_of
+from bot.events import Message
+from memory_core.settings import Settings, lists
 from memory_core.text import stopwords, terms
+from memory_core.text.excerpts import plain
+
+Refusal = Literal["ignored", "off", "short", "status"]
+Noise = Refusal | Literal["routine", "echo"]
+
+# A post is routine once its author has made so many others of the same shape, within so long.
+ROUTINE_AFTER, ROUTINE_WITHIN = 2, timedelta(days=30)
+# So many of what is remembered are held against a post, to tell an echo.
+ECHO_CANDIDATES = 5
 
 _CODE_OR_LINK = re.compile(r"```.*?```|`[^`\n]*`|https?://\S+", re.DOTALL)
+_LINK = re.compile(r"\[([^\[\]\n]{1,200}+)\]\(https?://[^()\s]{1,2000}+\)")
 _QUESTION = re.compile(r"\?(?:[\s!)*_\"”]|$)")
 _EMOJI_NAME = re.compile(r":[a-z0-9_+-]{2,40}:")
 _CLAUSE_END = re.compile(r"[.!?;:,](?:\s|$)|[\n()“”\"—]| - ")
@@ -54,6 +69,57 @@ _MAX_STATUS_WORDS = 14
 _MAX_ANNOUNCEMENT = 10
 # Words that an echo may have before it, and after it, such as "so I'll wait for tomorrow".
 _MAX_LEAD_IN, _MAX_ASIDE = 4, 2
+
+
+def unwanted(
+    message: Message, identities: Sequence[str], settings: Settings, *, from_agent: bool
+) -> Refusal | None:
+    """Whether the settings leave out its author, who has these `identities`, whatever it says."""
+    if any(lists(settings.ignored_agents, identity) for identity in identities):
+        return "ignored"
+    plugin = message.author.kind == "plugin"
+    wanted = settings.auto_capture_plugins if plugin else settings.auto_capture_comments
+    return "off" if from_agent and not wanted else None
+
+
+def refusal(
+    message: Message, identities: Sequence[str], settings: Settings, *, from_agent: bool
+) -> Refusal | None:
+    """Why it is not kept, as far as its author and its own words tell."""
+    if reason := unwanted(message, identities, settings, from_agent=from_agent):
+        return reason
+    text = text_of(message)
+    # A file's address makes a person's "lol" no longer.
+    words = text if from_agent else plain(_LINK.sub(r"\1", text))
+    if len(words) < settings.auto_capture_min_len:
+        return "short"
+    return "status" if from_agent and is_status(text) else None
+
+
+def replied_thread(message: Message) -> str | None:
+    """Where a reply's series is counted: the same sentence in another thread is no routine."""
+    return None if message.place.thread == message.id else message.place.thread
+
+
+class RoutineCounter:
+    """Tells routine posts without the database, among one channel's in the order of sending."""
+
+    def __init__(self) -> None:
+        # By author, shape and thread: when the latest such posts were made.
+        self._posts: dict[tuple[str, int, str | None], list[datetime]] = {}
+        self._swept_at = 1000
+
+    def add(self, message: Message, shape: int) -> bool:
+        """Count a post, and say whether it is routine."""
+        author, thread = message.author.id, replied_thread(message)
+        since = message.sent_at - ROUTINE_WITHIN
+        earlier = [at for at in self._posts.get((author, shape, thread), ()) if at >= since]
+        for key in {(author, shape, thread), (author, shape, None)}:
+            self._posts[key] = [*self._posts.get(key, ()), message.sent_at][-ROUTINE_AFTER:]
+        if len(self._posts) > self._swept_at:
+            self._posts = {key: times for key, times in self._posts.items() if times[-1] >= since}
+            self._swept_at = 2 * len(self._posts) + 1000
+        return len(earlier) >= ROUTINE_AFTER
 
 
 def asks(text: str) -> bool:

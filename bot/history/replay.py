@@ -44,9 +44,7 @@ def take(installation: Installation, channel: Channel, page: Sequence[Message]) 
         ):
             if not _is_candidate(installation, message, row, settings):
                 continue
-            verdict = capture.refusal_of(
-                installation, message, row, settings
-            ) or capture.verdict_on(installation, channel, message, row)
+            verdict = capture.verdict_on(installation, channel, message, row)
             wanted = not verdict and capture.wants_opening(installation, channel, message)
             task = opening(message.place) if wanted else None
             if task and (

@@ -14,17 +14,23 @@ from memory_core.store.database import Connection
 from memory_core.store.memory import memories, provenance, versions
 from memory_core.text import titles
 
-# A post is routine once its author has made so many others of the same shape, within so long.
-ROUTINE_AFTER, ROUTINE_WITHIN = 2, timedelta(days=30)
 EARLIER_POSTS_KEPT = 50
 
 
 def continued_by(
-    ctx: Context, connection: Connection, post: Seen, text: str, *, in_thread: bool
+    ctx: Context,
+    connection: Connection,
+    post: Seen,
+    text: str,
+    *,
+    in_thread: bool,
+    after: int,
+    within: timedelta,
 ) -> list[Stored]:
     """The memories of the series that a post belongs to, if any; the latest last.
 
-    One that a member has confirmed or corrected is theirs, and no longer among them.
+    A series begins `after` so many posts of one shape `within` so long. One that a member has
+    confirmed or corrected is theirs, and no longer among them.
     """
     if post.shape is None:
         return []
@@ -38,11 +44,7 @@ def continued_by(
         if (last := threads.latest_source(connection, ctx.workspace_id, one.memory.id))
         if last.shape == post.shape
     ]
-    if (
-        found
-        and threads.count_alike(connection, post, ROUTINE_WITHIN, in_thread=in_thread)
-        < ROUTINE_AFTER
-    ):
+    if found and threads.count_alike(connection, post, within, in_thread=in_thread) < after:
         # To say the very same again makes it the latest word, whatever was said in between.
         found = [one for one in found if one.memory.content.strip() == text.strip()]
     return sorted(found, key=lambda one: one.memory.created_at)

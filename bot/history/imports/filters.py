@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import Literal, get_args
 
 from bot.capture import noise
@@ -11,15 +10,14 @@ from bot.capture.edits import text_of
 from bot.events import Message
 from bot.history.imports.exported import Room, Said
 from memory_core.context import Context
-from memory_core.memories import forget, insert, series
+from memory_core.memories import forget, insert
 from memory_core.settings import Settings, lists
 from memory_core.store.admin import restrictions
 from memory_core.store.chat import threads
 from memory_core.store.chat.threads import Conversation, Kept, Seen
 from memory_core.store.database import Connection
-from memory_core.text.excerpts import plain
 
-Noise = Literal["to_bot", "ignored", "off", "short", "status", "routine", "echo"]
+Noise = noise.Noise | Literal["to_bot"]
 # These leave no row and no name.
 Withheld = Literal["gone", "erased", "expired", "opted_out", "blocked", "paused"]
 Fate = Literal["added", "updated", "unchanged", "forgotten", "stale"] | Noise | Withheld
@@ -42,8 +40,6 @@ REASONS: Mapping[Fate, str] = {
     "stale": "edited since the export",
 }
 _WITHHELD = get_args(Withheld)
-# A search would find more to echo, but not in a dry run, which has stored nothing.
-_ECHOED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,47 +74,23 @@ class Filter:
 
     def __init__(self, room: Room, settings: Settings) -> None:
         self._room, self._settings = room, settings
-        # By author, shape and thread: when the latest such posts were made.
-        self._posts: dict[tuple[str, int, str | None], list[datetime]] = {}
-        self._swept_at = 1000
-        self._findings: deque[str] = deque(maxlen=_ECHOED)
+        self._routine = noise.RoutineCounter()
+        # A search would find more to echo, but not in a dry run, which has stored nothing.
+        self._findings: deque[str] = deque(maxlen=noise.ECHO_CANDIDATES)
 
     def weigh(self, said: Said) -> Weighed:
-        message = said.message
-        from_agent = message.author.kind != "person" or self._lists(self._settings.agents, message)
+        message, settings = said.message, self._settings
+        names = _identities(self._room, message)
+        is_listed = any(lists(settings.agents, name) for name in names)
+        from_agent = message.author.kind != "person" or is_listed
         shape = noise.shape(message.text) if from_agent else None
-        routine = shape is not None and self._repeats(message, shape)
-        found = self._noise(message, from_agent) or ("routine" if routine else None)
-        if from_agent and not found and self._echoes(text_of(message)):
-            found = "echo"
+        routine = shape is not None and self._routine.add(message, shape)
+        found: Noise | None = "to_bot"
+        if message.to_bot is None:
+            found = noise.refusal(message, names, settings, from_agent=from_agent)
+        if from_agent and not found:
+            found = "routine" if routine else "echo" if self._echoes(text_of(message)) else None
         return Weighed(said, from_agent, shape, found)
-
-    def _noise(self, message: Message, from_agent: bool) -> Noise | None:
-        settings, text = self._settings, text_of(message)
-        if message.to_bot is not None:
-            return "to_bot"
-        if self._lists(settings.ignored_agents, message):
-            return "ignored"
-        plugin = message.author.kind == "plugin"
-        wanted = settings.auto_capture_plugins if plugin else settings.auto_capture_comments
-        if from_agent and not wanted:
-            return "off"
-        # A file's address makes a person's "lol" no longer.
-        if len(text if from_agent else plain(text)) < settings.auto_capture_min_len:
-            return "short"
-        return "status" if from_agent and noise.is_status(text) else None
-
-    def _repeats(self, message: Message, shape: int) -> bool:
-        """The same sentence in answer to another thread's question is no routine."""
-        thread = None if message.place.thread == message.id else message.place.thread
-        author, since = message.author.id, message.sent_at - series.ROUTINE_WITHIN
-        earlier = [at for at in self._posts.get((author, shape, thread), ()) if at >= since]
-        for key in {(author, shape, thread), (author, shape, None)}:
-            self._posts[key] = [*self._posts.get(key, ()), message.sent_at][-series.ROUTINE_AFTER :]
-        if len(self._posts) > self._swept_at:
-            self._posts = {key: times for key, times in self._posts.items() if times[-1] >= since}
-            self._swept_at = 2 * len(self._posts) + 1000
-        return len(earlier) >= series.ROUTINE_AFTER
 
     def _echoes(self, text: str) -> bool:
         """Held against the channel's latest agents' posts that were kept."""
@@ -126,9 +98,6 @@ class Filter:
             return True
         self._findings.append(text)
         return False
-
-    def _lists(self, ids: tuple[str, ...], message: Message) -> bool:
-        return any(lists(ids, identity) for identity in _identities(self._room, message))
 
 
 def judge(
@@ -161,8 +130,7 @@ def judge(
 
 
 def _series(one: Judged) -> tuple[str, int | None, str | None]:
-    thread = one.message.place.thread
-    return one.message.author.id, one.weighed.shape, None if thread == one.message.id else thread
+    return one.message.author.id, one.weighed.shape, noise.replied_thread(one.message)
 
 
 def _fate(one: Weighed, row: Seen | None, kept: Kept | None) -> Fate:

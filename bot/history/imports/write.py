@@ -121,8 +121,7 @@ class Keeper:
     def _continues(self, one: Judged, row: Seen) -> bool:
         """Say whether a series' memory has taken the post in, or holds a later one."""
         ctx, text, connection = self._as_author(one), text_of(one.message), self._connection
-        in_thread = capture.is_reply(one.message)
-        found = series.continued_by(ctx, connection, row, text, in_thread=in_thread)
+        found = capture.series_of(ctx, connection, one.message, row)
         if found and series.advance(ctx, connection, found, row, text):
             threads.amend(connection, row.channel_id, row.external_id, outcome="captured")
         return bool(found)

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot.capture import noise
-from bot.events import Author, Joined, ThreadDeleted
+from bot.events import Author, Joined, Message, ThreadDeleted
 from memory_core.memories import forget
 from tests.support.traces import traces
 
@@ -218,3 +218,27 @@ def test_an_expired_capture_is_not_kept_again_but_can_still_be_summed_up(chat):
 
     assert chat.contents() == []
     assert "quokka" in chat.says(":as ana", "/memory-save")
+
+
+def test_a_files_address_does_not_make_a_threads_opening_long_enough(chat):
+    opening = "lol [cat.png](https://files.example.com/T1/F1/cat.png)"
+
+    chat.says(":in general bug", ":as ana", opening, ":as kiro agent", FINDING)
+
+    assert chat.contents() == [FINDING]
+
+
+def test_an_agents_status_line_that_was_never_heard_is_not_kept_as_an_opening(chat):
+    chat.says(":in general bug", ":as ci agent", ":as kiro agent")
+    status = Message(
+        place=chat.session.place,
+        id="bug",
+        author=Author("ci", "ci", "agent"),
+        text="Nightly build started, please wait",
+        sent_at=datetime.now(UTC),
+    )
+    chat.session.platform.post(status)
+
+    chat.says(FINDING)
+
+    assert chat.contents() == [FINDING]
