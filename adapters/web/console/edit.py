@@ -1,4 +1,6 @@
-"""The forms that save and edit a memory. One that is refused comes back as it was filled in."""
+"""The forms that save, edit and replace a memory. A refused one comes back as it was filled in."""
+
+from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
@@ -7,14 +9,20 @@ from adapters.web.console.auth import Form, Poster, SignedForm, Visit, Visitor
 from bot.errors import REFUSALS, UsageError
 from memory_core import validation
 from memory_core.admin import open_channels
-from memory_core.memories import browse, edit_conflicts, history, read
+from memory_core.memories import browse, edit_conflicts, history, read, supersede
 from memory_core.memories.edit_conflicts import ClashError, Fields, OverwriteError, Seen
-from memory_core.model import CATEGORIES, Draft
+from memory_core.model import CATEGORIES, Draft, Memory, Stored
 
 router = APIRouter()
 
 _NEW = ("content", "title", "category", "tags", "source_agent", "channel", "key", "relevance")
 _SUGGESTED = 200
+
+
+class Older(NamedTuple):
+    memory: Memory
+    pieces: list[diffs.Piece]
+    is_replaceable: bool
 
 
 @router.get("/save")
@@ -57,6 +65,30 @@ def edit(visit: Poster, form: SignedForm, memory_id: int) -> Response:
     if done == "updated" and was_outdated and saved.memory.replaced_by is None:
         done = "reinstated"
     return site.redirect(visit.request, f"/memories/{saved.memory.id}", done=done)
+
+
+@router.post("/memories/{memory_id}/replace")
+def replace_older(visit: Poster, form: SignedForm, memory_id: int) -> Response:
+    done = "replaced"
+    try:
+        supersede.replace_as_shown(visit.ctx, form.number("old"), memory_id, form.number("version"))
+    except supersede.ChangedError:
+        done = "not_replaced"
+    return site.redirect(visit.request, f"/memories/{memory_id}", done=done)
+
+
+def older_to_ask_about(visit: Visit, new: Stored) -> list[Older]:
+    """After a save, and after each answer, the memories that the new one may still replace."""
+    if visit.request.query_params.get("done") not in ("created", "replaced", "not_replaced"):
+        return []
+    return [
+        Older(
+            old.memory,
+            diffs.compare(old.memory.content, new.memory.content),
+            supersede.is_replaceable(visit.ctx, old),
+        )
+        for old in supersede.changed_by(visit.ctx, new)
+    ]
 
 
 @router.post("/preview")

@@ -5,7 +5,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from adapters.web.console import diffs, memory_list, pages, site
+from adapters.web.console import diffs, edit, memory_list, pages, site
 from adapters.web.console.auth import Form, Poster, SignedForm, Visit, Visitor
 from adapters.web.console.query import Asked, Wanted
 from bot.render import cards
@@ -61,6 +61,7 @@ def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
         masking=cards.masking(stored.memory, visit.say),
         why=why,
         related=others,
+        older=[] if stored.forgotten_at else edit.older_to_ask_about(visit, stored),
         steps=_steps(history, asked.page),
         has_older=len(history) > asked.page * _VERSIONS,
         successor=memory_history.successor(stored.memory),

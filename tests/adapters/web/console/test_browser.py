@@ -408,3 +408,21 @@ def test_hostile_text_in_any_field_stays_text(site):
     expect(page.locator(".prose")).to_contain_text("<script>alert(1)</script>")
     expect(page.locator(".prose")).to_contain_text("{{ 7 * 7 }}")
     expect(page.locator("h1")).to_have_text(short)
+
+
+@pytest.mark.parametrize("device", [DESK, PHONE], ids=["desk-english", "phone-portuguese"])
+def test_a_save_asks_whether_it_replaces_an_older_memory(site, device):
+    site.team.ws.save_many([Draft("Staging is on db-a"), Draft("Staging is on db-b", title="Host")])
+    page = site.signed_in(**device)
+    page.goto("/save")
+    page.fill("#content", "Staging is on db-c")
+    page.locator("main form button.primary").click()
+
+    question = page.locator("[aria-labelledby=may-replace]")
+    expect(question.locator("del")).to_have_count(2)
+    assert findings(page) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= device["viewport"]["width"]
+    question.get_by_role("button", name="#1").click()
+
+    expect(question.locator("del")).to_have_text("db-b")
+    assert site.team.ws.get(1).replaced_by == 3
