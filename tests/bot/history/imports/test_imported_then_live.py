@@ -39,7 +39,7 @@ class Live:
         return time.monotonic() + 3600 * self.hours
 
     def hears(self, raw):
-        self.happens(self.bot.platform.translator.event(raw))
+        self.happens(self.bot.platform.converter.event(raw))
 
     def happens(self, event):
         self.bot.handle(event)
@@ -50,7 +50,7 @@ class Live:
         self.happens(Connected(server=TEAM))
 
     def finds(self, user, words):
-        asked = self.bot.platform.translator.command(
+        asked = self.bot.platform.converter.command(
             {"command": "/memory-search", "text": words, "team_id": TEAM, "user_id": user}
             | {"channel_id": "CGENERAL", **self.slack.asking(user, "CGENERAL")}
         )
