@@ -1,11 +1,11 @@
 """The Hebbian core as one viewer sees it. Each verb checks its input and hands it to `hebbian`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from os import PathLike
 
 from memory_core import access, validation
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.errors import InvalidInputError
 from memory_core.extraction.signatures import signature
 from memory_core.hebbian import decay, inputs
@@ -52,7 +52,7 @@ class Brain:
                 message = f"kind is file, tool or error, not {kind!r:.40}."
                 raise InvalidInputError("kind", "range", message)
         purpose = inputs.optional("context", context)[: sessions.MAX_CONTEXT]
-        self._ctx.db.retry_conflicts(record.record, self._ctx, kind, used, purpose)
+        record.record(self._ctx, kind, used, purpose)
 
     def recall(
         self,
@@ -114,7 +114,7 @@ class Brain:
             raise InvalidInputError("files", "range", message)
         occasion = located[0][0] if located else place.occasion
         paths = list(dict.fromkeys(path for _, path in located))
-        self._ctx.db.retry_conflicts(record.resolve, self._ctx, occasion, text, paths, said)
+        record.resolve(self._ctx, occasion, text, paths, said)
 
     def fixes(
         self,
@@ -128,8 +128,7 @@ class Brain:
         """Return what fixed this error before, best first; nothing, if it is a new one."""
         occasion = inputs.Place(self._ctx, session, project, None, at).occasion
         text, most = inputs.error(error), validation.whole("limit", limit, least=1)
-        with self._ctx.read() as connection:
-            found = fixes.matching(self._ctx, connection, text, occasion.project)
+        found = fixes.matching(self._ctx, text, occasion.project)
         return [match.fix for match in found[:most]]
 
     def predict(
@@ -161,5 +160,30 @@ class Brain:
         if occasion.session and access.teaches(self._ctx.viewer):
             asked = query[: sessions.MAX_CONTEXT]
             offered = suggest.volunteered(found)
-            self._ctx.db.retry_conflicts(record.asked, self._ctx, occasion, asked, offered)
+            record.asked(self._ctx, occasion, asked, offered)
         return [answer.suggestion for answer in found]
+
+
+@retried
+def record_together(
+    ctx: Context,
+    used: Mapping[str, Sequence[Name]],
+    *,
+    context: str | None,
+    session: str | None,
+    project: Name | None,
+    channel: str | None,
+) -> None:
+    """`Brain.record` for each kind that has names: all of them, or none."""
+    brain = Brain(ctx)
+    with ctx.db.unit_of_work():
+        for kind, names in used.items():
+            if names:
+                brain.record(
+                    names,
+                    kind=kind,
+                    context=context,
+                    session=session,
+                    project=project,
+                    channel=channel,
+                )

@@ -1,9 +1,10 @@
 """One viewer in one workspace: what every verb works within."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from memory_core import access
 from memory_core.access import Channel, Scope
@@ -19,6 +20,9 @@ from memory_core.store.chat import directory
 from memory_core.store.database import Connection, Database
 from memory_core.store.memory import memories
 from memory_core.timezones import Zone
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _OPERATOR = "relembra:operator"
 
@@ -39,6 +43,11 @@ class Context:
     @property
     def health(self) -> Health:
         return Health(self.db, self.workspace_id)
+
+    @property
+    def database_label(self) -> str:
+        """Its URL without the password."""
+        return self.db.label
 
     def seen_by(self, viewer: Viewer | None) -> "Context":
         return replace(self, viewer=viewer)
@@ -76,6 +85,16 @@ class Context:
         """Those that the viewer can read themselves, and so write to, by name."""
         scope, known = self._scoped_channels()
         return sorted((one for one in known if scope.admits(one.id)), key=lambda one: one.name)
+
+    def channel_by_id(self, channel_id: int) -> Channel | None:
+        """Whoever is viewing, so only for the channel of something that they may see."""
+        with self.read() as connection:
+            return directory.channel_by_id(connection, channel_id)
+
+    def channel_by_ref(self, ref: str) -> Channel | None:
+        """Whoever is viewing, as `channel_by_id`."""
+        with self.read() as connection:
+            return directory.find_channel(connection, self.workspace_id, ref)
 
     def known_actor(self, connection: Connection) -> int | None:
         identity = self.viewer.identity if self.viewer else _OPERATOR
@@ -123,17 +142,25 @@ class Context:
             memory_id=stored.memory.id,
         )
 
+    def failures(self) -> dict[str, str]:
+        """The last error of each part that is failing."""
+        with self.read() as connection:
+            return settings.failing(connection, self.workspace_id)
+
     def report(self, part: str, error: str | None, cause: Cause | None = "other") -> None:
         """Record that a part is failing or, with None, that it works. No `cause`, no alert."""
-        with self.read() as connection:
-            known = settings.failing(connection, self.workspace_id).get(part)
-        if known != (error and error[:500]):
+        if self.failures().get(part) != (error and error[:500]):
             with self.write() as connection:
                 settings.set_failure(connection, self.workspace_id, part, error)
                 if error is None:
                     self.health.worked(part)
         if error and cause:
             self.health.failed(part, cause)
+
+    def report_at_once(self, part: str, error: str | None, cause: Cause | None) -> None:
+        """As `report`, but it commits by itself, so a job can go on to ask its platform."""
+        with self.db.outside_unit():
+            self.report(part, error, cause)
 
     def _scoped_channels(self) -> tuple[Scope, list[Channel]]:
         with self.read() as connection:
@@ -146,6 +173,16 @@ class Context:
         return directory.channels_at_hand(
             connection, self.workspace_id, named=self.viewer.channels, reader=actor_id
         )
+
+
+def retried(verb: Callable[Concatenate[Context, P], T]) -> Callable[Concatenate[Context, P], T]:
+    """Run a verb again if it loses a conflict. Within a larger transaction, that one is retried."""
+
+    @wraps(verb)
+    def run(ctx: Context, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return ctx.db.retry_conflicts(verb, ctx, *args, **kwargs)
+
+    return run
 
 
 @lru_cache(100)

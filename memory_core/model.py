@@ -10,11 +10,14 @@ from memory_core.redaction import MASK
 
 Role = Literal["admin", "member", "guest", "agent"]
 Origin = Literal["saved", "captured", "summary", "imported"]
+TokenScope = Literal["read", "write", "admin"]
+ListState = Literal["all", "unconfirmed", "forgotten"]
 Language = Literal["pt-BR", "en"]
 EmbeddingModel = Literal[
     "local", "native", "text-embedding-3-small", "text-embedding-3-large", "text-embedding-ada-002"
 ]
 
+JOB_STATES = ("due", "later", "parked")
 CATEGORIES = ("fact", "decision", "preference", "context", "code_pattern", "task_log")
 # The category of what a chat's export brings.
 MESSAGE = "message"
@@ -252,3 +255,39 @@ class Stored:
     thread_id: int | None
     actor_id: int
     forgotten_at: datetime | None
+
+
+class Token(NamedTuple):
+    """With a `server`, it is held to its owner's access, which is asked there."""
+
+    id: int
+    workspace_id: int
+    name: str
+    scope: TokenScope
+    grants: list[int]
+    owner: str
+    server: str | None
+    created_at: datetime
+    used_at: datetime | None = None
+    # It writes in its own name, though it is held to its owner's access.
+    sponsored: bool = False
+
+    @property
+    def is_personal(self) -> bool:
+        return self.server is not None and not self.sponsored
+
+    @property
+    def holder(self) -> str:
+        """In whose name it writes."""
+        return self.owner if self.is_personal else self.name
+
+
+class Holder(NamedTuple):
+    """Whose a console link or session is: with no `identity`, the operator's.
+
+    `server` is where a person's access is asked.
+    """
+
+    workspace_id: int
+    identity: str | None
+    server: str

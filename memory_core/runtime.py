@@ -1,5 +1,7 @@
 """What one process shares among its workspaces: the database, the indexes and the models."""
 
+from collections.abc import Collection
+
 from memory_core import validation
 from memory_core.config import Config
 from memory_core.context import Context
@@ -8,6 +10,7 @@ from memory_core.llm.fallback import LanguageModels
 from memory_core.model import Viewer
 from memory_core.search.engine import Engine
 from memory_core.store.admin import settings
+from memory_core.store.admin.health import Census, take_census
 from memory_core.store.chat import directory
 from memory_core.store.database import Database
 
@@ -17,10 +20,17 @@ class Runtime:
         """A server does not wait for the local model's download: it searches by words meanwhile."""
         self.config = config
         self.db = Database(config.database)
+        # Its URL without the password.
+        self.database_label = self.db.label
         embedders = EmbedderRegistry(config, wait_for_download=wait_for_download)
         self.engine = Engine(self.db, embedders, self.db.sidecar("index", config.data_dir))
         self.language_models = LanguageModels(config)
         self._ids: dict[str, int] = {}
+
+    @property
+    def is_superseded(self) -> bool:
+        """A later release has upgraded the database, so a server has to stop."""
+        return self.db.is_newer
 
     def close(self) -> None:
         self.language_models.close()
@@ -49,6 +59,11 @@ class Runtime:
     def failing_parts(self) -> list[str]:
         with self.db.read() as connection:
             return settings.failing_anywhere(connection)
+
+    def census(self, routes: Collection[str]) -> Census:
+        """Counts over every workspace. Only a job on one of `routes` counts as due."""
+        with self.db.read() as connection:
+            return take_census(connection, routes)
 
     def _create(self, name: str) -> int:
         with self.db.write(None) as connection:

@@ -10,8 +10,7 @@ from memory_core.context import Context
 from memory_core.errors import NotAllowedError, TokenScopeError
 from memory_core.memories import read, write
 from memory_core.memories.write import Written
-from memory_core.model import Draft, Role, Viewer
-from memory_core.store.admin.tokens import TokenScope
+from memory_core.model import Draft, Role, TokenScope, Viewer
 from memory_core.validation import Change
 from memory_core.workspace import Workspace
 

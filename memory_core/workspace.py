@@ -16,6 +16,7 @@ from memory_core.hebbian import inputs
 from memory_core.hebbian.graph import file_vectors
 from memory_core.hebbian.learn import search_feedback
 from memory_core.memories import (
+    actions,
     duplicates,
     forget,
     history,
@@ -170,11 +171,7 @@ class Workspace:
 
     def restore(self, memory_id: int) -> Memory:
         """Undo a `forget`; of a memory that is not forgotten, a `replace`, `merge` or `outdate`."""
-        with self._ctx.read() as connection:
-            stored = self._ctx.find(connection, _id(memory_id), forgotten=True)
-        gave_way = stored.memory.replaced_by is not None and not stored.forgotten_at
-        verb = supersede.reinstate if gave_way else forget.restore
-        return self._ctx.db.retry_conflicts(verb, self._ctx, memory_id).memory
+        return actions.restore(self._ctx, _id(memory_id)).memory
 
     def changed_by(self, memory_id: int) -> builtins.list[Memory]:
         """Return up to three older memories that this one may replace. It changes nothing."""

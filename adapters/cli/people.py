@@ -9,13 +9,12 @@ if TYPE_CHECKING:
 
 
 def identity(ctx: "Context", typed: str) -> str:
-    from memory_core import access, identities
-    from memory_core.store.chat import directory
+    from memory_core import identities
+    from memory_core.admin import people
     from memory_core.text.terms import fold
 
     typed = typed.strip()
-    with ctx.read() as connection:
-        known = directory.actors_known_to(connection, ctx.workspace_id, access.EVERYTHING)
+    known = people.known(ctx)
     if given := identities.from_typed(typed):
         # The id of someone unknown stands: what they said may yet be imported or backfilled.
         alike = [one.identity for one in known if one.identity.lower() == given.lower()]

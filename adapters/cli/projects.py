@@ -64,7 +64,7 @@ def here(workspace: str, named: str | None) -> Iterator[Here]:
         if found:
             # Without git there are no renames to follow, and all the rest still works.
             with suppress(InvalidInputError):
-                ctx.db.retry_conflicts(bootstrap.follow, ctx, found)
+                bootstrap.follow(ctx, found)
         names = reports.names(ctx)
         if isinstance(project, str) and project not in names:
             project = _key_of(project, names)

@@ -10,6 +10,7 @@ from adapters.mcp import tools
 from bot.outside import briefing
 from bot.render import fence
 from memory_core import validation
+from memory_core.brain import record_together
 from memory_core.errors import InvalidInputError, NotAllowedError, RateLimitError, TokenScopeError
 from memory_core.extraction.signatures import signature
 from memory_core.hebbian import inputs
@@ -18,7 +19,6 @@ from memory_core.hebbian.results import Suggestion
 from memory_core.memories import error_search, history, read, supersede, write
 from memory_core.memories.write import Written
 from memory_core.model import Draft, Stored, is_masked
-from memory_core.store.chat import directory
 from memory_core.token_access import PUBLIC, TokenCaller, visible_to
 from memory_core.validation import Change
 
@@ -135,24 +135,14 @@ def _brief(call: tools.Brief, caller: TokenCaller) -> str:
 
 @_verb.register
 def _record(call: tools.Record, caller: TokenCaller) -> str:
-    brain, channel = caller.writing().brain, caller.destination(call.channel)
+    caller.writing()
+    ctx, channel = caller.ctx, caller.destination(call.channel)
     used = {"tool": [call.tool] if call.tool else [], "file": _relative(call.files)}
     if not any(used.values()):
         raise InvalidInputError("files", "empty", "Give the files or the tool that you used.")
-
-    def together() -> None:
-        with caller.ctx.db.unit_of_work():
-            for kind in filter(used.get, used):
-                brain.record(
-                    used[kind],
-                    kind=kind,
-                    context=call.context,
-                    session=call.session,
-                    project=call.project,
-                    channel=channel,
-                )
-
-    caller.ctx.db.retry_conflicts(together)
+    record_together(
+        ctx, used, context=call.context, session=call.session, project=call.project, channel=channel
+    )
     counts = (f"{len(one)} {kind}{'s' * (len(one) > 1)}" for kind, one in used.items() if one)
     return f"Recorded {' and '.join(counts)}."
 
@@ -281,10 +271,7 @@ def _out_of_force(caller: TokenCaller, stored: Stored) -> str:
 def _audience(caller: TokenCaller, channel: str | None) -> str:
     if channel is None:
         return PUBLIC
-    with caller.ctx.read() as connection:
-        known = directory.find_channel(
-            connection, caller.ctx.workspace_id, validation.channel(channel)
-        )
+    known = caller.ctx.channel_by_ref(validation.channel(channel))
     return known.ref if known and known.audience else PUBLIC
 
 

@@ -19,8 +19,8 @@ from bot.installation import Routes
 from bot.outside import tasks
 from bot.worker import handlers
 from memory_core.errors import DatabaseError
+from memory_core.model import JOB_STATES
 from memory_core.runtime import Runtime
-from memory_core.store.admin.health import JOB_STATES, take_census
 from memory_core.transfer import backup
 
 _STATES = ("connecting", "connected", "standby", "failed")
@@ -77,8 +77,7 @@ class Metrics:
 
     def _stored(self, health: Health) -> Iterator[Metric]:
         served = [Routes(name) for name in (*health.platforms, tasks.NAME)]
-        with self._runtime.db.read() as connection:
-            found = take_census(connection, [r for one in served for r in (one.main, one.slow)])
+        found = self._runtime.census([r for one in served for r in (one.main, one.slow)])
         yield _gauge("workspaces", "In the database.", found.workspaces)
         yield _gauge("memories", "In force, in every workspace.", found.memories)
         yield _gauge(

@@ -8,8 +8,10 @@ from bot.queue import outbox
 from bot.replies import Reply, Target
 from memory_core import identities
 from memory_core.access import Channel
+from memory_core.authorship import messages
 from memory_core.authorship.retract import Retracted
 from memory_core.context import Context
+from memory_core.memories import forget
 from memory_core.model import Stored
 from memory_core.store.chat import directory
 from memory_core.store.queue import jobs
@@ -34,6 +36,15 @@ def follow_up(
         if not copy.forgotten_at and channel.state == "live":
             reply = Reply(f"{cause} {effect}")
             outbox.post(installation, f"retracted:{memory.id}:{memory.version}", reply, target)
+
+
+def purge_as_shown(ctx: Context, memory_id: int, version: int, installation: Installation) -> bool:
+    """Purge a memory, and remake the summaries that drew on it. False if it has left `version`."""
+    with ctx.write():
+        if forget.require_own(ctx, memory_id).memory.version != version:
+            return False
+        refresh(ctx, messages.purge(ctx, memory_id).summaries, installation)
+    return True
 
 
 def refresh(

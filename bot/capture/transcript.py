@@ -16,7 +16,7 @@ def keep(ctx: Context, channel_id: int, message: Message) -> None:
         channel = directory.channel_by_id(connection, channel_id)
         assert channel is not None
         author = f"{channel.ref.partition(':')[0]}:{message.author.id}"
-        if opt_out.is_out(ctx.seen_by(Viewer(author)), connection):
+        if opt_out.is_out(ctx.seen_by(Viewer(author))):
             # If it is an edit, what it used to say must not stay.
             transcripts.erase(connection, channel_id, [message.id])
             return

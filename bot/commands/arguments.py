@@ -9,9 +9,9 @@ from bot.errors import UsageError
 from bot.render import cards
 from memory_core import identities, validation
 from memory_core.access import Channel
+from memory_core.admin import people
 from memory_core.memories import read
 from memory_core.model import Filters
-from memory_core.store.chat import directory
 from memory_core.text.excerpts import shorten
 from memory_core.text.terms import fold
 
@@ -120,11 +120,7 @@ def identified(call: Call, identity: str) -> Person:
 
 
 def _names(call: Call) -> dict[str, str]:
-    with call.ctx.read() as connection:
-        known = directory.actors_known_to(
-            connection, call.ctx.workspace_id, call.ctx.scope(connection)
-        )
-    return {actor.identity: actor.name for actor in known}
+    return {actor.identity: actor.name for actor in people.known(call.ctx)}
 
 
 def _only_one(call: Call, typed: str, names: dict[str, str]) -> str:

@@ -24,7 +24,7 @@ def run(call: Call, text: str) -> Reply:
         raise UsageError("connect.private_only")
     if fold(text.strip()) in _REVOKE:
         own = tokens.personal(ctx, owner)
-        ctx.db.retry_conflicts(tokens.revoke, ctx, own)
+        tokens.revoke(ctx, own)
         return Reply(say("connect.revoked", count=len(own)) if own else say("connect.none"))
     access.require_unblocked(ctx.viewer)
     if not call.is_member:
@@ -38,7 +38,8 @@ def run(call: Call, text: str) -> Reply:
         if channel.is_private and channel.name and channel.ref.startswith(call.installation.ref(""))
         if open_channels.is_inside(ctx, channel.id)
     }
-    secret, ended = ctx.db.retry_conflicts(_issue, call, owner, list(named))
+    name, server = f"{call.author.name[:90]}-agent", call.installation.server
+    secret, ended = tokens.issue_personal(ctx, name, named, owner=owner, server=server, keep=_KEPT)
     line = f"relembra install claude-code --url {quote(ctx.config.address)} --token {secret}"
     line += f" --channel {quote(next(iter(named)))}" if named else ""
     reach = ", ".join(f"#{name}" for name in named.values())
@@ -50,18 +51,6 @@ def run(call: Call, text: str) -> Reply:
     ]
     card = Card(body=f"```\n{line}\n```")
     return Reply(say("connect.here"), cards=(card,), note=" ".join(filter(None, notes)))
-
-
-def _issue(call: Call, owner: str, channels: list[str]) -> tuple[str, list[int]]:
-    """The new secret, and the ids of the tokens that made room for it."""
-    ctx, name = call.ctx, f"{call.author.name[:90]}-agent"
-    with ctx.db.unit_of_work():
-        secret = tokens.issue(
-            ctx, name, channels=channels, owner=owner, server=call.installation.server
-        )
-        ended = tokens.personal(ctx, owner)[:-_KEPT]
-        tokens.revoke(ctx, ended)
-    return secret, ended
 
 
 SPEC = Spec(

@@ -20,11 +20,11 @@ def run(call: Call, text: str) -> Reply:
     if call.author.kind != "person":
         raise UsageError("console.people_only")
     if fold(text.strip()) in _SIGN_OUT:
-        ctx.db.retry_conflicts(sign_in.end_all, ctx, call.installation.ref(call.author.id))
+        sign_in.end_all(ctx, call.installation.ref(call.author.id))
         return Reply(say("console.ended"))
     if text.strip():
         raise UsageError("console.what")
-    link = ctx.db.retry_conflicts(sign_in.link, ctx, call.installation.server)
+    link = sign_in.link(ctx, call.installation.server)
     note = say("connect.loopback") if is_loopback(urlsplit(link).hostname) else ""
     card = Card(links=(Link(say("console.open"), link),))
     return Reply(say("console.here"), cards=(card,), note=note)

@@ -9,7 +9,7 @@ from bot.replies import Button, Reply
 from bot.threads import summary
 from memory_core.privacy import inventory
 from memory_core.privacy.inventory import Counts
-from memory_core.store.privacy.find import Subject
+from memory_core.privacy.subjects import Subject
 
 
 def require_private(call: Call, command: str) -> None:

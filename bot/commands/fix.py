@@ -28,8 +28,7 @@ def run(call: Call, text: str) -> Reply:
     if not text.strip():
         raise UsageError("fix.what")
     say, error = call.say, inputs.error(arguments.as_prose(text))
-    with call.ctx.read() as connection:
-        found = fixes.matching(call.ctx, connection, error)[:_SHOWN]
+    found = fixes.matching(call.ctx, error)[:_SHOWN]
     if found:
         return Reply(
             say("fix.found", count=len(found), error=shorten(found[0].fix.error, 150)),

@@ -5,7 +5,6 @@ from bot.capture import retractions
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.replies import Button, Reply
-from memory_core.authorship import messages
 from memory_core.memories import forget as memory_forget
 from memory_core.memories import history, read, share
 
@@ -54,12 +53,8 @@ def purge(call: Call, memory_id: int, version: int = 1) -> Reply:
     """What was written after the question was put is not erased unseen."""
     copy_id = share.copy_of(call.ctx, memory_id)
     more = [call.say("words.copy_purged", copy=copy_id)] if copy_id else []
-    with call.ctx.write():
-        if memory_forget.require_own(call.ctx, memory_id).memory.version != version:
-            return Reply(call.say("outdated.edited", id=memory_id), in_place=True)
-        retractions.refresh(
-            call.ctx, messages.purge(call.ctx, memory_id).summaries, call.installation
-        )
+    if not retractions.purge_as_shown(call.ctx, memory_id, version, call.installation):
+        return Reply(call.say("outdated.edited", id=memory_id), in_place=True)
     return Reply(" ".join([call.say("forget.purged", id=memory_id), *more]), in_place=True)
 
 

@@ -90,9 +90,8 @@ def _buttons(call: Call, stored: Stored) -> tuple[Button, ...]:
         if call.is_member and not memory.confirmed:
             buttons.append(Button(say("button.confirm"), f"confirm:{memory.id}", "primary"))
         buttons += cards.outdated_button(stored, say)
-    with call.ctx.read() as connection:
-        if forget.may_forget(call.ctx, connection, stored):
-            buttons.append(Button(say("button.forget"), f"forget:{memory.id}", "danger"))
+    if forget.may_forget(call.ctx, stored):
+        buttons.append(Button(say("button.forget"), f"forget:{memory.id}", "danger"))
     return tuple(buttons)
 
 

@@ -15,7 +15,7 @@ from memory_core.admin import opt_out
 from memory_core.model import Stored
 from memory_core.privacy import inventory, subjects
 from memory_core.privacy.inventory import Entry
-from memory_core.store.privacy.find import Subject
+from memory_core.privacy.subjects import Subject
 from memory_core.text.excerpts import excerpt
 from memory_core.text.terms import fold
 
@@ -36,8 +36,7 @@ def _list(call: Call, page: int = 1) -> Reply:
     heading = say("privacy.kept", count=total) if total else say("privacy.nothing")
     if pages > 1:
         heading = say("privacy.page", first=first + 1, last=first + len(entries), total=total)
-    with call.ctx.read() as connection:
-        is_out = opt_out.is_out(call.ctx, connection)
+    is_out = opt_out.is_out(call.ctx)
     steps = (("button.previous", page - 1), ("button.next", page + 1))
     channels = call.visible_channels()
     return Reply(

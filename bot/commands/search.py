@@ -14,11 +14,10 @@ from bot.render import cards
 from bot.replies import Button, Reply
 from memory_core.embeddings.registry import StillDownloadingError
 from memory_core.hebbian.learn import search_feedback
-from memory_core.memories import read
+from memory_core.memories import read, threads
 from memory_core.model import Filters
 from memory_core.search.engine import Ranking
 from memory_core.search.ranking import Match
-from memory_core.store.chat import threads
 from memory_core.text.excerpts import shorten
 
 PAGE, PUBLIC_PAGE = 5, 3
@@ -108,8 +107,7 @@ def _by_thread(call: Call, matches: list[Match]) -> list[int]:
     A run is not held to that, since its messages may have nothing to do with each other. Nor does
     a summary go before a hit that, unlike it, is from the days asked or holds the identifier.
     """
-    with call.ctx.read() as connection:
-        real = threads.real_among(connection, {match.entry.thread_id or 0 for match in matches})
+    real = threads.real_among(call.ctx, {match.entry.thread_id or 0 for match in matches})
     entries = [
         m.entry if m.entry.thread_id in real else m.entry._replace(thread_id=None) for m in matches
     ]

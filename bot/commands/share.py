@@ -19,11 +19,8 @@ def _run(call: Call, text: str) -> Reply:
 
 
 def _publish(call: Call, memory_id: int, seal: int) -> Reply:
-    with call.ctx.write():
-        copy = share.publish(call.ctx, memory_id, seal)
-        if copy is None:
-            shown = _show(call, share.preview(call.ctx, memory_id), again=True)
-            return replace(shown, in_place=True)
+    if (copy := share.publish(call.ctx, memory_id, seal)) is None:
+        return replace(_show(call, share.preview(call.ctx, memory_id), again=True), in_place=True)
     copy_id, is_new = copy.memory.id, copy.memory.version == 1
     return Reply(
         call.say("share.done" if is_new else "share.updated", id=memory_id, copy=copy_id),

@@ -1,6 +1,5 @@
 """`/memory-stats`."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from bot.calls import Call
@@ -11,9 +10,8 @@ from bot.replies import Button, Reply
 from memory_core.admin import open_channels
 from memory_core.embeddings.local import missing_library
 from memory_core.hebbian.recall import reports
-from memory_core.memories import read, review
+from memory_core.memories import read, review, threads
 from memory_core.model import Stats
-from memory_core.store.chat import threads
 from memory_core.text.terms import fold
 
 _HERE = ("here", "aqui")
@@ -107,10 +105,9 @@ def _here(call: Call) -> Reply:
         lines.append(say("here.offers", **sizes))
     else:
         lines.append(say("here.no_offers"))
-    with call.ctx.read() as connection:
-        latest = threads.latest_outcomes(connection, call.channel.id, _LATEST_MESSAGES)
+    latest = threads.capture_outcomes(call.ctx, call.channel.id, limit=_LATEST_MESSAGES)
     lines.append(say("here.latest" if latest else "here.no_agents"))
-    outcomes = Counter(row.outcome for row in latest).most_common()
+    outcomes = latest.most_common()
     lines += [f"• {say(f'outcome.{outcome}')}: {count}" for outcome, count in outcomes]
     return Reply("\n".join(lines))
 

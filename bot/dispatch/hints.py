@@ -40,7 +40,7 @@ def consider(
         return
     if message.to_bot is not None and not is_question(installation, message):
         return
-    if fixes.matching(installation.ctx, connection, message.text[:MAX_ERROR]):
+    if fixes.matching(installation.ctx, message.text[:MAX_ERROR]):
         installation.enqueue(
             "hint",
             f"{message.place.channel}:{message.id}",
@@ -57,7 +57,7 @@ def give(installation: Installation, job: Job) -> None:
         return
     call, now = calls.for_message(installation, message), datetime.now(UTC)
     with call.ctx.write() as connection:
-        found = fixes.matching(call.ctx, connection, message.text[:MAX_ERROR])
+        found = fixes.matching(call.ctx, message.text[:MAX_ERROR])
         row = threads.seen(connection, call.channel.id, message.id)
         # The thread that a fix came from needs no reminder of it.
         own = row and message.place.thread and row.thread_id in {one.thread_id for one in found}
@@ -77,8 +77,7 @@ def give(installation: Installation, job: Job) -> None:
 
 def still_fits(installation: Installation, message: Message, fix_id: int) -> bool:
     ctx = calls.for_message(installation, message).ctx
-    with ctx.read() as connection:
-        found = fixes.matching(ctx, connection, message.text[:MAX_ERROR])
+    found = fixes.matching(ctx, message.text[:MAX_ERROR])
     return any(one.id == fix_id for one in found)
 
 

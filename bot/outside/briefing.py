@@ -55,7 +55,7 @@ def for_prompt(ctx: Context, on: Occasion, prompt: str) -> str:
     while _room_beside(entries) < 0:
         entries.pop()
     if on.session:
-        ctx.db.retry_conflicts(record.asked, ctx, on, gist_of, suggest.volunteered(files))
+        record.asked(ctx, on, gist_of, suggest.volunteered(files))
     threshold = min(ctx.settings().similarity_threshold + _UNASKED_MARGIN, 1)
     found = _closest(ctx, gist_of, _UNASKED_MEMORIES, threshold)
     return fence.fenced([*_fitted(ctx, found, gist_of, _room_beside(entries)).values(), *entries])
@@ -94,8 +94,7 @@ def _fitted(ctx: Context, found: Sequence[Stored], query: str, room: int) -> dic
 
 
 def _fixes(ctx: Context, on: Occasion, text: str) -> list[str]:
-    with ctx.read() as connection:
-        found = fixes.matching(ctx, connection, text, on.project)[:_FIXES]
+    found = fixes.matching(ctx, text, on.project)[:_FIXES]
     return [fence.fix(ctx, match.fix) for match in found if match.fix.confidence >= SURE]
 
 

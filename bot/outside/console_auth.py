@@ -8,12 +8,11 @@ from bot.errors import UsageError
 from bot.events import Author
 from bot.outside.token_auth import Platforms, installation_for
 from bot.rate_limit import RateLimiter
-from memory_core.admin import sign_in
+from memory_core.admin import people, sign_in
 from memory_core.context import Context
 from memory_core.errors import RelembraError
+from memory_core.model import Holder
 from memory_core.runtime import Runtime
-from memory_core.store.admin.sign_in import Holder
-from memory_core.store.chat import directory
 
 
 class SignedOutError(RelembraError):
@@ -27,7 +26,7 @@ class Reception:
     rate_limiter: RateLimiter
 
     def holder(self, secret: str) -> Holder:
-        if found := secret and sign_in.holder(self.runtime.db, secret, "session"):
+        if found := secret and sign_in.holder(self.runtime, secret, "session"):
             return found
         raise SignedOutError
 
@@ -35,8 +34,7 @@ class Reception:
         """Empty for the operator."""
         if holder.identity is None:
             return ""
-        with self.runtime.db.read() as connection:
-            return directory.actor_name(connection, holder.workspace_id, holder.identity)
+        return people.name_of(self.runtime.context_by_id(holder.workspace_id), holder.identity)
 
     def admit(self, holder: Holder, *, writing: bool) -> Context:
         """Its adapter is asked each time, so whoever loses a channel or a role loses it here."""
@@ -49,6 +47,6 @@ class Reception:
         if writing and (wait := requests.must_wait(installation, author)):
             raise UsageError("limit.wait", count=wait)
         if (viewer := calls.viewer_outside(installation, author)) is None:
-            ctx.db.retry_conflicts(sign_in.end_all, ctx, holder.identity)
+            sign_in.end_all(ctx, holder.identity)
             raise SignedOutError
         return ctx.seen_by(viewer)

@@ -12,10 +12,8 @@ from memory_core.admin import tokens
 from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
 from memory_core.errors import BadTokenError, RateLimitError, TokenScopeError
+from memory_core.model import Token, TokenScope
 from memory_core.runtime import Runtime
-from memory_core.store.admin import restrictions
-from memory_core.store.admin.tokens import Token, TokenScope
-from memory_core.store.chat import directory
 from memory_core.token_access import TokenCaller
 
 # The platform of that name, if this process has it.
@@ -36,7 +34,7 @@ class Gate:
         self._checked: dict[int, tuple[float, TokenScope]] = {}
 
     def admit(self, secret: str) -> TokenCaller:
-        token = tokens.presented(self._runtime.db, secret) if secret else None
+        token = tokens.presented(self._runtime, secret) if secret else None
         if token is None:
             raise BadTokenError(
                 "Send a valid token as `Authorization: Bearer …`. `/memory-connect` in the chat, "
@@ -45,22 +43,17 @@ class Gate:
         burst = self._runtime.config.write_burst
         self._spend(token, "requests", burst * _REQUESTS_A_WRITE)
         ctx = self._runtime.context_by_id(token.workspace_id)
-        with ctx.read() as connection:
-            known = [directory.channel_by_id(connection, number) for number in token.grants]
-            restricted = restrictions.in_force(connection, ctx.workspace_id)
-        granted = {channel.ref for channel in known if channel}
-        holder = token.owner if token.is_personal else token.name
-        names = (identities.of_token(holder), *(() if token.server is None else [token.owner]))
+        granted, blocked = tokens.standing(ctx, token)
         scope, readable = self._within_owners(ctx, token, granted)
         return TokenCaller.of(
             ctx,
-            holder,
+            token.holder,
             token.name,
             scope=scope,
             channels=readable,
             has_grants=bool(granted),
             spend=lambda: self._spend(token, "writes", burst),
-            blocked=any("blocked" in restricted.get(name, ()) for name in names),
+            blocked=blocked,
         )
 
     def _within_owners(
@@ -75,9 +68,7 @@ class Gate:
         installation, user = installation_for(self._platforms, ctx, token.owner, token.server)
         role, readable = calls.standing(installation, user, granted)
         if role is None:
-            ctx.db.retry_conflicts(
-                tokens.revoke, ctx, tokens.held_to(ctx, token.owner, token.server)
-            )
+            tokens.revoke(ctx, tokens.held_to(ctx, token.owner, token.server))
         if role in (None, "guest"):
             raise BadTokenError("This token's owner is no longer a member of the team.")
         scope = "write" if token.scope == "admin" and role != "admin" else token.scope

@@ -7,7 +7,6 @@ from bot.capture import capture
 from memory_core.context import Context
 from memory_core.hebbian.results import Fix, Suggestion
 from memory_core.model import Memory, Stored, byline, is_imported_message
-from memory_core.store.chat import directory
 from memory_core.summaries.layout import gist
 from memory_core.text.excerpts import excerpt, shorten
 
@@ -35,8 +34,7 @@ def numbered(ctx: Context, number: int, stored: Stored, text: str) -> str:
 def source(ctx: Context, stored: Stored) -> str:
     """Who said it, when and where, and how far it can be trusted."""
     one = stored.memory
-    with ctx.read() as connection:
-        channel = directory.channel_by_id(connection, stored.channel_id) if one.channel else None
+    channel = ctx.channel_by_id(stored.channel_id) if one.channel else None
     facts = [one.category, *byline(one), str(ctx.zone().day(one.updated_at))]
     facts += [f"#{channel.name or channel.ref}"] if channel else []
     facts += [f"private to {channel.ref}"] if channel and channel.audience else []

@@ -17,7 +17,7 @@ from bot.replies import Card, Reply, Target
 from bot.threads import proposals
 from memory_core.access import Channel
 from memory_core.admin import quota
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.errors import FilteredError
 from memory_core.memories import save, thread_summary
 from memory_core.model import Language, Stored, Summary, Turn
@@ -410,6 +410,7 @@ def _saved(ctx: Context, stored: Stored, talk: Talk, say: Translator, *, betteri
     return unread_parts.told(reply, talk.unread, say)
 
 
+@retried
 def erase_and_refresh(
     ctx: Context, subject: Subject, *, anonymise: bool, installation: Installation | None = None
 ) -> Counts:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from memory_core import access, identities
 from memory_core.admin import retraction_log
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.errors import NotAllowedError
 from memory_core.store.admin import restrictions, settings
 from memory_core.store.chat import directory
@@ -36,6 +36,7 @@ def listed(ctx: Context) -> list[Restricted]:
     ]
 
 
+@retried
 def block(ctx: Context, identity: str) -> bool:
     """False if they were blocked already. What a pause held back is dropped."""
     require_admin(ctx)
@@ -53,6 +54,7 @@ def block(ctx: Context, identity: str) -> bool:
     return True
 
 
+@retried
 def unblock(ctx: Context, identity: str) -> restrictions.Kind | None:
     """End a block or a pause, and say which it was. What a pause held back is then captured."""
     require_admin(ctx)

@@ -2,7 +2,7 @@
 
 from memory_core import access
 from memory_core.access import Channel, Scope
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.errors import InvalidInputError, NotAllowedError
 from memory_core.store.admin import settings
 from memory_core.store.chat import directory
@@ -22,6 +22,7 @@ def count(ctx: Context, channel: Channel) -> int:
         return sum(row[3] for row in memories.tally(connection, ctx.workspace_id, there))
 
 
+@retried
 def set_opened(ctx: Context, channel: Channel, *, opened: bool) -> bool:
     """False if it was so already. The graphs follow by themselves, as when privacy changes."""
     if not access.is_admin(ctx.viewer):

@@ -10,19 +10,20 @@ from memory_core.store.chat import directory
 from memory_core.store.database import Connection
 
 
-def is_out(ctx: Context, connection: Connection) -> bool:
+def is_out(ctx: Context) -> bool:
     """Whether the viewer has opted out, or is the agent of someone who has."""
     if ctx.viewer is None:
         return False
     person = identities.holder(ctx.viewer.identity)
-    actor_id = directory.find_actor(connection, ctx.workspace_id, person)
-    return actor_id is not None and restrictions.opted_out(connection, actor_id)
+    with ctx.read() as connection:
+        actor_id = directory.find_actor(connection, ctx.workspace_id, person)
+        return actor_id is not None and restrictions.opted_out(connection, actor_id)
 
 
 def opt_out(ctx: Context) -> bool:
     """False if the viewer had already."""
     with ctx.write() as connection:
-        if is_out(ctx, connection):
+        if is_out(ctx):
             return False
         actor_id = _actor(ctx, connection)
         restrictions.impose(connection, actor_id, "opted_out")
@@ -36,7 +37,7 @@ def opt_out(ctx: Context) -> bool:
 def opt_in(ctx: Context) -> bool:
     """False if the viewer was not out. What they said until now stays out."""
     with ctx.write() as connection:
-        if not is_out(ctx, connection):
+        if not is_out(ctx):
             return False
         actor_id = _actor(ctx, connection)
         restrictions.lift(connection, actor_id, "opted_out")

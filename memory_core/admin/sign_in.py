@@ -6,15 +6,17 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from memory_core.admin import tokens
-from memory_core.context import Context
+from memory_core.context import Context, retried
+from memory_core.model import Holder
+from memory_core.runtime import Runtime
 from memory_core.store.admin import sign_in
-from memory_core.store.admin.sign_in import Holder, Kind
-from memory_core.store.database import Database
+from memory_core.store.admin.sign_in import Kind
 
 LINK_LIFE = timedelta(minutes=5)
 SESSION_LIFE = timedelta(hours=12)
 
 
+@retried
 def link(ctx: Context, server: str = "") -> str:
     """A sign-in link for the viewer, whose access is to be asked at `server`."""
     secret, now = tokens.new_secret(), datetime.now(UTC)
@@ -27,28 +29,37 @@ def link(ctx: Context, server: str = "") -> str:
     return f"{address(ctx)}/sign-in?link={secret}"
 
 
-def holder(db: Database, secret: str, kind: Kind) -> Holder | None:
-    with db.read() as connection:
+def holder(runtime: Runtime, secret: str, kind: Kind) -> Holder | None:
+    with runtime.db.read() as connection:
         return sign_in.holder(connection, tokens.digest(secret), kind, datetime.now(UTC))
 
 
-def spend(db: Database, link_secret: str) -> str | None:
+def spend(runtime: Runtime, link_secret: str) -> str | None:
     """Trade a link for a session's secret. Of two who race for it, one gets None."""
-    if (whose := holder(db, link_secret, "link")) is None:
+    if (whose := holder(runtime, link_secret, "link")) is None:
         return None
+    return _trade(runtime.context_by_id(whose.workspace_id), link_secret, whose)
+
+
+@retried
+def _trade(ctx: Context, link_secret: str, whose: Holder) -> str | None:
     secret, until = tokens.new_secret(), datetime.now(UTC) + SESSION_LIFE
-    with db.write(whose.workspace_id) as connection:
+    with ctx.write() as connection:
         if not sign_in.remove(connection, tokens.digest(link_secret)):
             return None
         sign_in.add(connection, tokens.digest(secret), "session", whose, until)
     return secret
 
 
-def end(db: Database, secret: str) -> None:
-    with db.write(None) as connection:
-        sign_in.remove(connection, tokens.digest(secret))
+def end(runtime: Runtime, secret: str) -> None:
+    def remove() -> None:
+        with runtime.db.write(None) as connection:
+            sign_in.remove(connection, tokens.digest(secret))
+
+    runtime.db.retry_conflicts(remove)
 
 
+@retried
 def end_all(ctx: Context, identity: str | None) -> None:
     """Every link and session of a person or, with None, of the operator."""
     with ctx.write() as connection:

@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 
-from memory_core import access, validation
+from memory_core import access, identities, validation
 from memory_core.access import Channel
 from memory_core.admin import retraction_log
 from memory_core.admin.settings import require_admin
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.errors import DatabaseError, InvalidInputError, NotAllowedError
-from memory_core.store.admin import settings, sign_in, tokens
-from memory_core.store.admin.tokens import Token, TokenScope
+from memory_core.model import Token, TokenScope
+from memory_core.runtime import Runtime
+from memory_core.store.admin import restrictions, settings, sign_in, tokens
 from memory_core.store.chat import directory
-from memory_core.store.database import Database
 
 PREFIX = "rlb_"
 OPERATOR = "operator"
@@ -37,6 +37,7 @@ class Listed:
     used_at: datetime | None
 
 
+@retried
 def issue(
     ctx: Context,
     name: str,
@@ -84,6 +85,18 @@ def issue(
     return secret
 
 
+@retried
+def issue_personal(
+    ctx: Context, name: str, channels: Collection[str], *, owner: str, server: str, keep: int
+) -> tuple[str, list[int]]:
+    """The new secret, and the ids of the owner's tokens that ended so that `keep` remain."""
+    with ctx.db.unit_of_work():
+        secret = issue(ctx, name, channels=channels, owner=owner, server=server)
+        ended = personal(ctx, owner)[:-keep]
+        revoke(ctx, ended)
+    return secret, ended
+
+
 def listed(ctx: Context) -> list[Listed]:
     with ctx.read() as connection:
         refs = {one.id: one.ref for one in directory.all_channels(connection, ctx.workspace_id)}
@@ -129,6 +142,7 @@ def _owned_by(ctx: Context, owner: str) -> list[Token]:
         return [one for one in tokens.every(connection, ctx.workspace_id) if one.owner == owner]
 
 
+@retried
 def revoke(ctx: Context, ids: Collection[int]) -> None:
     with ctx.write() as connection:
         for token_id in ids:
@@ -139,16 +153,26 @@ def revoke(ctx: Context, ids: Collection[int]) -> None:
             )
 
 
-def presented(db: Database, secret: str) -> Token | None:
+def presented(runtime: Runtime, secret: str) -> Token | None:
     """The token that a secret belongs to, whose use is noted."""
-    with db.read() as connection:
+    with runtime.db.read() as connection:
         token = tokens.by_digest(connection, digest(secret))
     now = datetime.now(UTC)
     if token and (token.used_at is None or now - token.used_at > _USE_PRECISION):
         # A full disk must not lock out those who only read.
-        with suppress(DatabaseError), db.write(None) as connection:
+        with suppress(DatabaseError), runtime.db.write(None) as connection:
             tokens.note_use(connection, token.id, now)
     return token
+
+
+def standing(ctx: Context, token: Token) -> tuple[set[str], bool]:
+    """The channels that it was granted, and whether it or the owner it is held to is blocked."""
+    with ctx.read() as connection:
+        known = [directory.channel_by_id(connection, number) for number in token.grants]
+        restricted = restrictions.in_force(connection, ctx.workspace_id)
+    names = (identities.of_token(token.holder), *(() if token.server is None else [token.owner]))
+    blocked = any("blocked" in restricted.get(name, ()) for name in names)
+    return {channel.ref for channel in known if channel}, blocked
 
 
 def new_secret() -> str:

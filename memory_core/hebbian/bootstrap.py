@@ -12,7 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from memory_core import locations
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.hebbian.graph import event_log, keys, sessions, visible
 from memory_core.hebbian.learn import record
 from memory_core.hebbian.seeds import git, imports, notes
@@ -109,6 +109,7 @@ def from_notes(ctx: Context, folder: Path, *, channel: str | None, progress: Pro
     )
 
 
+@retried
 def follow(ctx: Context, project: Project) -> None:
     """Take in a checkout's new key, and what its latest commits did to known files."""
     _adopt(ctx, project)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.errors import InvalidInputError
 from memory_core.extraction.find_errors import errors_in
 from memory_core.extraction.signatures import signature, similarity
@@ -42,6 +42,7 @@ class Activity:
     renamed: Sequence[tuple[str, str]]
 
 
+@retried
 def learn(ctx: Context, seen: Activity) -> bool:
     """Take all of it or nothing. False if it was taken before."""
     now = datetime.now(UTC)

@@ -9,10 +9,10 @@ from memory_core import access
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.memories import forget, read
-from memory_core.model import Filters, Stored
+from memory_core.model import Filters, ListState, Stored
 from memory_core.store.database import Connection
 from memory_core.store.memory import browse, memories
-from memory_core.store.memory.browse import Shelf, State
+from memory_core.store.memory.browse import Shelf
 
 _MOST_WORDS = 12
 
@@ -36,7 +36,7 @@ class Names:
 
 def page(
     ctx: Context,
-    state: State,
+    state: ListState,
     filters: Filters,
     words: Sequence[str] = (),
     *,
@@ -51,13 +51,13 @@ def page(
         return Page([found[n] for n in chosen], *browse.size(*where, shelf))
 
 
-def ids(ctx: Context, state: State, filters: Filters, *, last_id: int, limit: int) -> list[int]:
+def ids(ctx: Context, state: ListState, filters: Filters, *, last_id: int, limit: int) -> list[int]:
     with ctx.read() as connection:
         shelf = replace(_shelf(ctx, connection, state, filters), last_id=last_id)
         return browse.ids(connection, ctx.workspace_id, ctx.scope(connection), shelf, limit, 0)
 
 
-def names(ctx: Context, state: State = "all") -> Names:
+def names(ctx: Context, state: ListState = "all") -> Names:
     with ctx.read() as connection:
         shelf = _shelf(ctx, connection, state, Filters())
         rows = browse.names(connection, ctx.workspace_id, ctx.scope(connection), shelf)
@@ -85,7 +85,7 @@ def by_day(ctx: Context) -> list[tuple[date, bool, int]]:
         return browse.by_day(connection, ctx.workspace_id, ctx.scope(connection), ctx.zone())
 
 
-def _shelf(ctx: Context, connection: Connection, state: State, filters: Filters) -> Shelf:
+def _shelf(ctx: Context, connection: Connection, state: ListState, filters: Filters) -> Shelf:
     """A forgotten memory shows only to those who could restore it."""
     author = None if access.is_admin(ctx.viewer) else ctx.known_actor(connection) or 0
     return Shelf(state, filters, datetime.now(UTC) - forget.UNDO_PERIOD, author)

@@ -1,6 +1,6 @@
 """Memories that say the same thing twice. They are only proposed; `merge` applies a chosen one."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from memory_core import validation
 from memory_core.authorship import history
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.embeddings.embedder import Floats, unit_rows
 from memory_core.errors import EmbeddingError, NotAllowedError, PairError
 from memory_core.memories import read, save, supersede
@@ -56,6 +56,23 @@ def merge(ctx: Context, drop_id: int, keep_id: int) -> Stored:
         ctx.log(connection, "merge", kept)
         save.embed_later(ctx, [keep_id])
         return supersede.replace(ctx, drop_id, keep_id)
+
+
+@retried
+def merge_all(ctx: Context, pairs: Sequence[tuple[int, int]]) -> list[Memory]:
+    """Merge every (drop, keep) pair, or none if one is refused. Returns those that are kept."""
+    with ctx.db.unit_of_work():
+        return [merge(ctx, *(validation.whole("id", n) for n in pair)).memory for pair in pairs]
+
+
+@retried
+def merge_as_shown(ctx: Context, drop_id: int, keep_id: int, versions: Sequence[int]) -> bool:
+    """False if the two are no longer at these `versions`."""
+    with ctx.write() as connection:
+        if [ctx.find(connection, n).memory.version for n in (drop_id, keep_id)] != [*versions]:
+            return False
+        merge(ctx, drop_id, keep_id)
+    return True
 
 
 def _found(ctx: Context, channel_ids: Collection[int] | None) -> Iterator[Duplicate]:

@@ -125,7 +125,12 @@ def require_own(ctx: Context, memory_id: int) -> Stored:
         return _own(ctx, connection, memory_id, forgotten=True)
 
 
-def may_forget(ctx: Context, connection: Connection, stored: Stored) -> bool:
+def may_forget(ctx: Context, stored: Stored) -> bool:
+    with ctx.read() as connection:
+        return _is_own(ctx, connection, stored)
+
+
+def _is_own(ctx: Context, connection: Connection, stored: Stored) -> bool:
     return access.is_admin(ctx.viewer) or stored.actor_id == ctx.known_actor(connection)
 
 
@@ -137,7 +142,7 @@ def _expire_forgotten(ctx: Context, connection: Connection, now: datetime) -> No
 
 def _own(ctx: Context, connection: Connection, memory_id: int, *, forgotten: bool) -> Stored:
     stored = ctx.find(connection, memory_id, forgotten=forgotten)
-    if may_forget(ctx, connection, stored):
+    if _is_own(ctx, connection, stored):
         return stored
     raise MemoryNotFoundError(memory_id) if stored.forgotten_at else NotAllowedError("forget")
 

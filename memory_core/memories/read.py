@@ -7,7 +7,7 @@ from dataclasses import replace
 from memory_core import access, validation
 from memory_core.access import Scope
 from memory_core.admin import quota
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.embeddings.registry import in_use
 from memory_core.hebbian.learn import search_feedback
 from memory_core.hebbian.recall import reports
@@ -92,6 +92,7 @@ def peek(ctx: Context, memory_id: int) -> Stored:
         return ctx.find(connection, memory_id)
 
 
+@retried
 def open_memory(ctx: Context, memory_id: int, session: str = "", channel_id: int = 0) -> Stored:
     """Return a memory and count the access. A guest's clicks count for nothing."""
     stored = peek(ctx, memory_id)

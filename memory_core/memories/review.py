@@ -10,7 +10,7 @@ from typing import Literal
 from memory_core import access
 from memory_core.access import Scope
 from memory_core.authorship import history
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.errors import (
     InvalidInputError,
     KeyTakenError,
@@ -150,6 +150,28 @@ def reject(ctx: Context, memory_id: int) -> None:
             raise MemoryNotFoundError(memory_id)
         save.touch(ctx, connection, memory_id, forgotten_at=datetime.now(UTC))
         ctx.log(connection, "reject", stored)
+
+
+@retried
+def confirm_as_shown(ctx: Context, memory_id: int, version: int, against: int) -> bool:
+    """False if it has left that `version`, or what it would change is no longer at `against`."""
+    with ctx.write():
+        stored = inspect(ctx, memory_id)
+        target = would_change(ctx, stored) if stored.memory.proposed else None
+        if (stored.memory.version, target.version if target else 0) != (version, against):
+            return False
+        confirm(ctx, memory_id, over=against)
+    return True
+
+
+@retried
+def reject_as_shown(ctx: Context, memory_id: int, version: int) -> bool:
+    """False if it has left that `version`."""
+    with ctx.write():
+        if inspect(ctx, memory_id).memory.version != version:
+            return False
+        reject(ctx, memory_id)
+    return True
 
 
 def _target(ctx: Context, connection: Connection, proposal: Stored) -> Stored | None:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Literal
 
 from memory_core.admin import blocks
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.errors import KeyTakenError, MemoryNotFoundError
 from memory_core.hebbian.graph import event_log
 from memory_core.memories import forget, save, supersede
@@ -63,6 +63,7 @@ def preview(ctx: Context, identity: str, since: datetime) -> Reversal:
         return _tally(ctx, connection, list(_plans(connection, subject, since)), taught)
 
 
+@retried
 def revert(ctx: Context, identity: str, since: datetime) -> Reversal:
     """It reaches every channel, in one transaction. What it forgets can be restored as usual."""
     blocks.require_admin(ctx)

@@ -10,6 +10,8 @@ from memory_core.store.database import Connection
 from memory_core.store.privacy import find
 from memory_core.store.privacy.find import Subject
 
+__all__ = ["Subject", "channel", "person", "settled", "workspace"]
+
 
 def person(ctx: Context, identity: str) -> Subject:
     """Someone named like `slack:U123`, with the agent that holds their personal token."""

@@ -46,7 +46,7 @@ def create(
         output.as_json({"path": str(made), "bytes": made.stat().st_size})
     else:
         output.say(
-            f"Backed up {runtime.db.label} to {made}. "
+            f"Backed up {runtime.database_label} to {made}. "
             "It holds private channels too, so only you can read it."
         )
 

@@ -56,10 +56,10 @@ def block(
         else:
             identity, done = people.identity(ctx, person), rollback.Reversal()
             if not dry_run:
-                ctx.db.retry_conflicts(blocks.block, ctx, identity)
+                blocks.block(ctx, identity)
             if revert_since:
                 undo = rollback.preview if dry_run else rollback.revert
-                done = ctx.db.retry_conflicts(undo, ctx, identity, ctx.zone().moment(revert_since))
+                done = undo(ctx, identity, ctx.zone().moment(revert_since))
             data = counts = asdict(done)
             lines = [f"{'Nothing was changed. Would block' if dry_run else 'Blocked'} {identity}."]
             lines += [
@@ -84,6 +84,6 @@ def unblock(
 
     with o.opened(workspace) as ctx:
         identity = people.identity(ctx, person)
-        ended = ctx.db.retry_conflicts(blocks.unblock, ctx, identity)
+        ended = blocks.unblock(ctx, identity)
     told = {"blocked": "Unblocked {}.", "paused": "Resumed {}."}
     output.say(told.get(ended or "", "{} is neither blocked nor paused.").format(identity))

@@ -34,7 +34,7 @@ def list_channels(
             raise typer.BadParameter(f"Put the options after `{context.invoked_subcommand}`.")
         return
     with o.opened(workspace) as ctx:
-        found = [_described(ctx, channel) for channel in _all(ctx)]
+        found = [_described(ctx, channel) for channel in ctx.visible_channels().values()]
     if json:
         output.as_json(found)
         return
@@ -68,7 +68,7 @@ def open_channel(
             if not sys.stdin.isatty():
                 raise InvalidInputError("yes", "empty", "Nothing was opened. Add --yes to go on.")
             typer.confirm("Open it?", abort=True, err=True)
-        if ctx.db.retry_conflicts(open_channels.set_opened, ctx, channel, opened=True):
+        if open_channels.set_opened(ctx, channel, opened=True):
             undo = o.command(f"channels close {channel.ref}", workspace)
             told = f"Opened {channel.ref}. Nobody in it was told. {undo} undoes this."
         else:
@@ -88,7 +88,7 @@ def close(
 
     with o.opened(workspace) as ctx:
         channel = _named(ctx, name)
-        changed = ctx.db.retry_conflicts(open_channels.set_opened, ctx, channel, opened=False)
+        changed = open_channels.set_opened(ctx, channel, opened=False)
         told = f"Closed {channel.ref}." if changed else f"{channel.ref} was not opened."
         readers = "Only its readers see" if channel.is_private else "It is public, so all see"
         _report(ctx, channel, f"{told} {readers} its memories.", json=json)
@@ -101,15 +101,8 @@ def _report(ctx: "Context", channel: "Channel", told: str, *, json: bool) -> Non
         output.say(told)
 
 
-def _all(ctx: "Context") -> list["Channel"]:
-    from memory_core.store.chat import directory
-
-    with ctx.read() as connection:
-        return directory.all_channels(connection, ctx.workspace_id)
-
-
 def _named(ctx: "Context", typed: str) -> "Channel":
-    known, name = _all(ctx), typed.strip().removeprefix("#").casefold()
+    known, name = ctx.visible_channels().values(), typed.strip().removeprefix("#").casefold()
     found = [one for one in known if one.ref == typed.strip()] or [
         one for one in known if name and name in (one.name.casefold(), one.ref.casefold())
     ]

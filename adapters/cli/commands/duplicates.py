@@ -72,6 +72,7 @@ def dedupe(
 ) -> None:
     """Propose merges of memories that say the same. On a terminal, ask about each."""
     from memory_core import Workspace
+    from memory_core.memories.duplicates import merge_all
 
     if merge and everything:
         raise typer.BadParameter("Give --merge or --all, not both.")
@@ -79,12 +80,7 @@ def dedupe(
     with o.opened(workspace) as ctx:
         ws = Workspace(ctx)
         if chosen:
-            # One bad pair must not leave the others half applied.
-            def together() -> list[Memory]:
-                with ctx.db.unit_of_work():
-                    return [ws.merge(*pair) for pair in chosen]
-
-            _report(chosen, ctx.db.retry_conflicts(together), workspace, json=json)
+            _report(chosen, merge_all(ctx, chosen), workspace, json=json)
             return
         found = ws.duplicates(limit=limit + 1, channel=channel)
         proposals = found[:limit]

@@ -14,7 +14,7 @@ from memory_core.errors import InvalidInputError
 if TYPE_CHECKING:
     from memory_core.context import Context
     from memory_core.privacy.inventory import Counts
-    from memory_core.store.privacy.find import Subject
+    from memory_core.privacy.subjects import Subject
 
 app = typer.Typer()
 
@@ -63,9 +63,7 @@ def erase(
             output.warn(told)
             anonymise = _confirm(anonymise=anonymise)
         if not dry_run:
-            counts = ctx.db.retry_conflicts(
-                summary.erase_and_refresh, ctx, subject, anonymise=anonymise
-            )
+            counts = summary.erase_and_refresh(ctx, subject, anonymise=anonymise)
             told = f"{'Anonymised' if anonymise else 'Erased'} {whose}:\n{_table(counts)}"
     if json:
         output.as_json(counts)

@@ -42,10 +42,10 @@ def console(
 
     with o.opened(workspace, quiet=True, existing=True) as ctx:
         if sign_out:
-            ctx.db.retry_conflicts(sign_in.end_all, ctx, None)
+            sign_in.end_all(ctx, None)
             output.say("The operator is signed out everywhere.")
         else:
-            output.say(ctx.db.retry_conflicts(sign_in.link, ctx))
+            output.say(sign_in.link(ctx))
 
 
 @app.command(rich_help_panel="Run")

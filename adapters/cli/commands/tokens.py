@@ -30,9 +30,7 @@ def create(
     from memory_core.admin import tokens
 
     with o.opened(workspace, quiet=True) as ctx:
-        secret = ctx.db.retry_conflicts(
-            tokens.issue, ctx, name, scope=scope, channels=channel or (), owner=owner
-        )
+        secret = tokens.issue(ctx, name, scope=scope, channels=channel or (), owner=owner)
     if json:
         output.as_json({"name": name, "token": secret})
     else:
@@ -71,7 +69,7 @@ def revoke(
 
     with o.opened(workspace, quiet=True) as ctx:
         found = tokens.named(ctx, name)
-        ctx.db.retry_conflicts(tokens.revoke, ctx, [found.id])
+        tokens.revoke(ctx, [found.id])
     if json:
         output.as_json(found)
     else:

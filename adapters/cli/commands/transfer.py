@@ -57,7 +57,7 @@ def export(
         if markdown:
             count = export_markdown.write_folder(ctx, file)
         else:
-            _require_not_database(file, ctx.db.label)
+            _require_not_database(file, ctx.database_label)
             with _naming_faults(str(file)), _replacing(file) as draft:
                 count = export_json.write_json(ctx, draft)
     if json:

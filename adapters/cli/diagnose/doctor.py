@@ -46,7 +46,7 @@ def _own_side(workspace: str | None) -> Iterator[Finding]:
     try:
         with closing(Runtime(config)) as runtime:
             runtime.context(workspace or DEFAULT_WORKSPACE)
-            yield Finding("ok", "Database", runtime.db.label)
+            yield Finding("ok", "Database", runtime.database_label)
             chosen = {n: ctx for n, ctx in runtime.workspaces().items() if workspace in (None, n)}
             for model in sorted({ctx.settings().embedding_model for ctx in chosen.values()}):
                 yield _search_model(runtime, model)

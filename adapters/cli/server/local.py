@@ -21,7 +21,6 @@ from memory_core.config import DEFAULT_WORKSPACE, Config
 from memory_core.errors import RelembraError
 from memory_core.hebbian.learn.record import Occasion
 from memory_core.runtime import Runtime
-from memory_core.store.database import Database
 from memory_core.token_access import TokenCaller
 
 
@@ -29,7 +28,7 @@ class _Server(uvicorn.Server):
     """Ends when idle, when its address is deleted, or when its settings or format change."""
 
     def __init__(
-        self, app: ASGIApp, db: Database, address: Path, stamp: list[int], idle: float
+        self, app: ASGIApp, runtime: Runtime, address: Path, stamp: list[int], idle: float
     ) -> None:
         async def noting_use(scope: Scope, receive: Receive, send: Send) -> None:
             async def sending(message: Message) -> None:
@@ -41,13 +40,13 @@ class _Server(uvicorn.Server):
             await app(scope, receive, sending)
 
         super().__init__(uvicorn.Config(noting_use, log_config=None, access_log=False))
-        self._db, self._address, self._stamp, self._idle = db, address, stamp, idle
+        self._runtime, self._address, self._stamp, self._idle = runtime, address, stamp, idle
         self._used = time.monotonic()
 
     async def on_tick(self, counter: int) -> bool:
         idle = time.monotonic() - self._used > self._idle and not self.server_state.tasks
         outdated = not self._address.exists() or local.stamp() != self._stamp
-        return await super().on_tick(counter) or idle or outdated or self._db.is_newer
+        return await super().on_tick(counter) or idle or outdated or self._runtime.is_superseded
 
 
 def serve(idle: float) -> bool:
@@ -60,12 +59,12 @@ def serve(idle: float) -> bool:
         runtime = stack.enter_context(closing(Runtime(Config.load(), wait_for_download=False)))
         ctx, name = runtime.context(DEFAULT_WORKSPACE), _token_name(folder)
         channels = destination.private_channels(None)
-        secret = ctx.db.retry_conflicts(tokens.issue, ctx, name, channels=channels, replace=True)
+        secret = tokens.issue(ctx, name, channels=channels, replace=True)
 
         @stack.callback
         def revoke() -> None:
             with suppress(RelembraError):
-                ctx.db.retry_conflicts(tokens.revoke, ctx, [tokens.named(ctx, name).id])
+                tokens.revoke(ctx, [tokens.named(ctx, name).id])
 
         upkeep = Upkeep(runtime, [])
         upkeep.start()
@@ -74,7 +73,7 @@ def serve(idle: float) -> bool:
         briefing.for_prompt(
             TokenCaller.of(ctx, name, name).ctx, Occasion(at=datetime.now(UTC)), name
         )
-        server = _Server(create_app(runtime, {}), runtime.db, address, stamp, idle)
+        server = _Server(create_app(runtime, {}), runtime, address, stamp, idle)
         # Uvicorn raises the signal again once it has stopped, which must not end us half closed.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, server.handle_exit)

@@ -95,7 +95,7 @@ def report_activity(body: Report, caller: Caller) -> Receipt:
             require_workspace(caller, facts.pop("workspace"))
             at, channel = datetime.fromtimestamp(event.at, UTC), caller.destination(event.channel)
             seen = replace(hook_events.Activity(**facts), at=at, channel=channel)
-            is_new = ctx.db.retry_conflicts(hook_events.learn, ctx, seen)
+            is_new = hook_events.learn(ctx, seen)
         except (*REFUSALS, TokenScopeError) as error:
             receipt.refused.append(Refused(event.id, str(error)))
         else:

@@ -15,10 +15,10 @@ from bot.outside.task_replies import BotReply
 from bot.outside.tasks import own_channel
 from memory_core import validation
 from memory_core.errors import InvalidInputError
+from memory_core.memories import threads
+from memory_core.memories.threads import OpenOffer
 from memory_core.model import Memory
 from memory_core.redaction import redact
-from memory_core.store.chat import directory, offers, threads
-from memory_core.store.memory import memories
 from memory_core.text import titles
 from memory_core.token_access import PUBLIC
 from memory_core.validation import Change
@@ -60,14 +60,6 @@ class ThreadMemory:
     has_memory: bool
     summary: Memory | None
     memory_ids: list[int]
-
-
-@dataclass(frozen=True)
-class OpenOffer:
-    id: int
-    channel: str
-    thread: str
-    created_at: datetime
 
 
 class Answer(Body):
@@ -114,14 +106,7 @@ def thread_memory(thread: str, caller: Caller, channel: Place | None = None) -> 
     """
     ctx, name = caller.ctx, validation.line("thread", thread, 200)
     places = (None, own_channel(caller)) if channel == PUBLIC else (channel,)
-    with ctx.read() as connection:
-        scope = ctx.scope(connection)
-        found = [
-            stored.memory
-            for one in threads.named(connection, ctx.workspace_id, name)
-            for stored in memories.in_thread(connection, ctx.workspace_id, scope, one.id)
-            if not channel or stored.memory.channel in places
-        ]
+    found = [one for one in threads.memories_of(ctx, name) if not channel or one.channel in places]
     summary = next((memory for memory in found if memory.origin == "summary"), None)
     return ThreadMemory(bool(found), summary, [memory.id for memory in found])
 
@@ -129,20 +114,7 @@ def thread_memory(thread: str, caller: Caller, channel: Place | None = None) -> 
 @router.get("/offers")
 def open_offers(caller: Caller) -> list[OpenOffer]:
     """The offers to sum up a thread that await an answer."""
-    ctx = caller.ctx
-    with ctx.read() as connection:
-        scope = ctx.scope(connection)
-        refs = {one.id: one.ref for one in directory.all_channels(connection, ctx.workspace_id)}
-        return [
-            OpenOffer(
-                offer.id,
-                refs[offer.channel_id],
-                threads.by_id(connection, offer.thread_id).external_id,
-                offer.created_at,
-            )
-            for offer in offers.pending(connection, ctx.workspace_id)
-            if scope.admits(offer.channel_id)
-        ]
+    return threads.open_offers(caller.ctx)
 
 
 @router.post("/offers/{id}")

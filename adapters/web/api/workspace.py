@@ -6,9 +6,8 @@ from fastapi import APIRouter
 
 from adapters.web.api.fields import Body, Ref
 from adapters.web.guard import Caller
-from memory_core.model import Stats
+from memory_core.model import Stats, TokenScope
 from memory_core.settings import Value, known_name
-from memory_core.store.admin.tokens import TokenScope
 
 router = APIRouter(tags=["Workspace"])
 

@@ -18,7 +18,7 @@ from memory_core.access import Channel
 from memory_core.admin import settings
 from memory_core.context import Context
 from memory_core.errors import InvalidInputError, RelembraError
-from memory_core.store.admin.sign_in import Holder
+from memory_core.model import Holder
 
 _MOST_FIELDS = 2000
 

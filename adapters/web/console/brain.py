@@ -73,6 +73,5 @@ def _around(known: Atlas, centre: Spot) -> dict[str, object]:
 
 
 def _fixes(visit: Visit, error: Spot, project: str) -> list[object]:
-    with visit.ctx.read() as connection:
-        found = fixes.matching(visit.ctx, connection, error.name, project)
+    found = fixes.matching(visit.ctx, error.name, project)
     return [match.fix for match in found[:_FIXES]]

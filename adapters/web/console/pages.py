@@ -14,7 +14,6 @@ from adapters.web.console.auth import Visit
 from bot.locales import Translator
 from bot.render import cards
 from memory_core.access import Channel
-from memory_core.store.admin import settings
 from memory_core.timezones import Zone
 
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
@@ -33,9 +32,7 @@ _templates.filters.update(link_label=markdown.label)
 
 
 def render(visit: Visit, template: str, /, status: int = 200, **values: object) -> HTMLResponse:
-    with visit.ctx.read() as connection:
-        failing = settings.failing(connection, visit.ctx.workspace_id)
-    zone = visit.ctx.zone()
+    failing, zone = visit.ctx.failures(), visit.ctx.zone()
     dates = {"day": partial(_day, visit.say, zone), "local": zone.local}
     return bare(visit.request, template, status, visit=visit, failing=failing, **dates, **values)
 

@@ -8,9 +8,8 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from adapters.web.console.auth import Visit
 from memory_core.memories import read
-from memory_core.model import Filters
+from memory_core.model import Filters, ListState
 from memory_core.search.engine import Ranking
-from memory_core.store.memory.browse import State
 
 MOST_HITS = 90
 
@@ -19,7 +18,7 @@ _Day = Annotated[date | None, BeforeValidator(lambda typed: typed or None)]
 
 class Wanted(BaseModel):
     q: Annotated[str, BeforeValidator(str.strip)] = ""
-    state: State = "all"
+    state: ListState = "all"
     category: str = ""
     agent: str = ""
     channel: str = ""

@@ -10,9 +10,9 @@ from adapters.web.console import diffs, pages, site
 from adapters.web.console.auth import Poster, SignedForm, Visit, Visitor
 from adapters.web.console.pages import PageNumber
 from memory_core import Workspace
-from memory_core.context import Context
 from memory_core.errors import MemoryNotFoundError, NotAllowedError
 from memory_core.memories import review
+from memory_core.memories.duplicates import merge_as_shown
 from memory_core.model import Memory
 
 router = APIRouter(prefix="/review")
@@ -48,12 +48,12 @@ def proposals(visit: Visitor, page: PageNumber = 1) -> Response:
 
 @router.post("/proposals/{memory_id}")
 def settle(visit: Poster, form: SignedForm, memory_id: int) -> Response:
-    ctx = visit.ctx
+    ctx, version = visit.ctx, form.number("version")
     if form["verdict"] == "confirm":
-        shown = (form.number("version"), form.number("against"))
-        done = ctx.db.retry_conflicts(_confirm_as_shown, ctx, memory_id, shown)
+        as_shown = review.confirm_as_shown(ctx, memory_id, version, form.number("against"))
+        done = "confirm" if as_shown else "changed"
     else:
-        done = ctx.db.retry_conflicts(_reject_as_shown, ctx, memory_id, form.number("version"))
+        done = "rejected" if review.reject_as_shown(ctx, memory_id, version) else "stale"
     return site.redirect(visit.request, "/review", done=done, page=form.number("page"))
 
 
@@ -67,36 +67,9 @@ def duplicates(visit: Visitor, page: PageNumber = 1) -> Response:
 
 @router.post("/duplicates/{memory_id}")
 def merge(visit: Poster, form: SignedForm, memory_id: int) -> Response:
-    ctx, pair = visit.ctx, (memory_id, form.number("into"))
-    done = ctx.db.retry_conflicts(_merge_as_shown, ctx, pair, form.numbers("versions"))
+    as_shown = merge_as_shown(visit.ctx, memory_id, form.number("into"), form.numbers("versions"))
+    done = "merged" if as_shown else "stale"
     return site.redirect(visit.request, "/review/duplicates", done=done)
-
-
-def _merge_as_shown(ctx: Context, pair: tuple[int, int], versions: list[int]) -> str:
-    with ctx.write() as connection:
-        if [ctx.find(connection, one).memory.version for one in pair] != versions:
-            return "stale"
-        Workspace(ctx).merge(*pair)
-    return "merged"
-
-
-def _reject_as_shown(ctx: Context, memory_id: int, version: int) -> str:
-    with ctx.write():
-        if review.inspect(ctx, memory_id).memory.version != version:
-            return "stale"
-        review.reject(ctx, memory_id)
-    return "rejected"
-
-
-def _confirm_as_shown(ctx: Context, memory_id: int, shown: tuple[int, int]) -> str:
-    """If either side has changed since, it is shown again, not confirmed unseen."""
-    with ctx.write():
-        stored = review.inspect(ctx, memory_id)
-        target = review.would_change(ctx, stored) if stored.memory.proposed else None
-        if (stored.memory.version, target.version if target else 0) != shown:
-            return "changed"
-        review.confirm(ctx, memory_id, over=shown[1])
-    return "confirm"
 
 
 def _paged(every: list[T], wanted: int) -> tuple[list[T], int, bool]:

@@ -1,7 +1,5 @@
 """Every setting, for the workspace or one channel, and how far the search model has read."""
 
-from dataclasses import dataclass
-
 from fastapi import APIRouter, Response
 
 from adapters.web.console import pages, site
@@ -9,12 +7,12 @@ from adapters.web.console.auth import Admin, Form, Poster, SignedForm, Visit, Vi
 from bot import errors
 from bot.locales import Translator
 from memory_core.access import Channel
-from memory_core.admin import settings
+from memory_core.admin import settings, settings_form
 from memory_core.context import Context
-from memory_core.errors import InvalidInputError, RelembraError, SettingError
+from memory_core.errors import InvalidInputError
 from memory_core.memories import browse, vectors
 from memory_core.model import Filters
-from memory_core.settings import RULES, Value, spell
+from memory_core.settings import RULES
 
 router = APIRouter(prefix="/settings")
 
@@ -40,24 +38,6 @@ _GROUPS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class _Edit:
-    """`was` is what the page showed, and `changed` what was typed in its place."""
-
-    was: dict[str, str]
-    changed: dict[str, str]
-    reset: str
-    # The channel that was picked is another than the one whose values were shown.
-    moved: bool
-
-
-class _RefusedError(RelembraError):
-    """`bad` values can't be taken. A `stale` one would replace a value that was not shown."""
-
-    def __init__(self, bad: list[str], stale: list[str]) -> None:
-        self.bad, self.stale = bad, stale
-
-
 @router.get("")
 def show(visit: Visitor, channel: str = "") -> Response:
     if not visit.is_admin:
@@ -80,10 +60,10 @@ def change(visit: Poster, form: SignedForm, channel: str = "") -> Response:
             return site.redirect(visit.request, "/settings", channel=picked)
         page = pages.render(visit, "settings", 200, **_form(visit, here, changed))
     else:
-        edit = _Edit(was, changed, form["reset"], moved=picked != channel)
+        edit = settings_form.Edit(was, changed, form["reset"], moved=picked != channel)
         try:
-            visit.ctx.db.retry_conflicts(_apply, visit.ctx, edit, here)
-        except _RefusedError as error:
+            settings_form.apply(visit.ctx, edit, here)
+        except settings_form.RefusedError as error:
             again = _form(visit, here, changed) | {"refused": error.bad, "stale": error.stale}
             page = pages.returned(visit, "settings", 422 if error.bad else 409, **again)
         else:
@@ -97,34 +77,6 @@ def progress(visit: Admin) -> Response:
     return pages.render(visit, "progress", 200, **_progress(visit.ctx))
 
 
-def _apply(ctx: Context, edit: _Edit, here: Channel | None) -> None:
-    """All of them, or none."""
-    ref, bad = here.ref if here else None, []
-    with ctx.write():
-        stale = _stale(edit, _values(ctx, here))
-        for name, text in edit.changed.items():
-            try:
-                if name != edit.reset:
-                    settings.change(ctx, name, text, ref)
-            except SettingError:
-                bad.append(name)
-        if bad or stale:
-            raise _RefusedError(bad, stale)
-        if edit.reset:
-            settings.reset(ctx, edit.reset, ref)
-
-
-def _stale(edit: _Edit, now: dict[str, str]) -> list[str]:
-    """Another channel's values are bound to differ. Only a list would lose something by that."""
-    return [
-        name
-        for name, was in edit.was.items()
-        if name in edit.changed or name == edit.reset
-        if now[name] not in (was, edit.changed.get(name))
-        if not edit.moved or (RULES[name].kind == "ids" and now[name])
-    ]
-
-
 def _typed(form: Form, name: str) -> str:
     return form[name] or ("off" if RULES[name].kind == "switch" else "")
 
@@ -133,14 +85,9 @@ def _named(visit: Visit, ref: str) -> Channel | None:
     return next((channel for channel in visit.named_channels() if channel.ref == ref), None)
 
 
-def _values(ctx: Context, here: Channel | None) -> dict[str, str]:
-    values = settings.values(ctx, here.ref if here else None)
-    return {name: _spelt(value) for name, value in values.items()}
-
-
 def _form(visit: Visit, here: Channel | None, changed: dict[str, str]) -> dict[str, object]:
     """What was `changed` and not saved stays in the form, even if a channel can't have it."""
-    ctx, now = visit.ctx, _values(visit.ctx, here)
+    ctx, now = visit.ctx, settings_form.values(visit.ctx, here)
     groups = {
         group: [n for n in names if here is None or RULES[n].per_channel or n in changed]
         for group, names in _GROUPS.items()
@@ -158,10 +105,6 @@ def _form(visit: Visit, here: Channel | None, changed: dict[str, str]) -> dict[s
         "channel": here,
         **_progress(ctx),
     }
-
-
-def _spelt(value: Value) -> str:
-    return "" if value is None or value == () else spell(value)
 
 
 def _takes(name: str, say: Translator) -> str:

@@ -20,7 +20,7 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 def offer(request: Request, link: str = "") -> Response:
     """It spends nothing, since a chat's preview of the link comes here too."""
     reception = site.reception(request)
-    holder = admin_sign_in.holder(reception.runtime.db, link, "link") if link else None
+    holder = admin_sign_in.holder(reception.runtime, link, "link") if link else None
     if holder is None:
         return pages.bare(request, "sign_in", link="", spent=bool(link))
     return pages.bare(request, "sign_in", link=link, name=reception.name(holder))
@@ -28,11 +28,11 @@ def offer(request: Request, link: str = "") -> Response:
 
 @router.post("/sign-in")
 def sign_in(request: Request, form: UnsignedForm) -> Response:
-    db = site.reception(request).runtime.db
-    if (secret := db.retry_conflicts(admin_sign_in.spend, db, form["link"])) is None:
+    runtime = site.reception(request).runtime
+    if (secret := admin_sign_in.spend(runtime, form["link"])) is None:
         return pages.bare(request, "sign_in", 401, link="", spent=True)
     if earlier := request.cookies.get(site.SESSION):
-        db.retry_conflicts(admin_sign_in.end, db, earlier)
+        admin_sign_in.end(runtime, earlier)
     response, seconds = site.redirect(request, "/"), int(admin_sign_in.SESSION_LIFE.total_seconds())
     site.set_cookie(request, response, site.SESSION, secret, seconds)
     return response
@@ -40,8 +40,7 @@ def sign_in(request: Request, form: UnsignedForm) -> Response:
 
 @router.post("/sign-out")
 def sign_out(request: Request, _form: SignedForm) -> Response:
-    db = site.reception(request).runtime.db
-    db.retry_conflicts(admin_sign_in.end, db, request.cookies[site.SESSION])
+    admin_sign_in.end(site.reception(request).runtime, request.cookies[site.SESSION])
     response = site.redirect(request, "/sign-in", done="signed_out")
     site.set_cookie(request, response, site.SESSION, "", 0)
     return response

@@ -8,7 +8,7 @@ from adapters.web.console import pages, site
 from adapters.web.console.auth import Poster, SignedForm, Visit, Visitor
 from memory_core.admin import tokens
 from memory_core.errors import InvalidInputError
-from memory_core.store.admin.tokens import TokenScope
+from memory_core.model import TokenScope
 
 router = APIRouter(prefix="/settings/tokens")
 
@@ -23,7 +23,7 @@ def create(visit: Poster, form: SignedForm) -> Response:
     ctx, channels = visit.ctx, form.all("channel")
     scope: TokenScope = next((one for one in get_args(TokenScope) if one == form["scope"]), "read")
     try:
-        secret = ctx.db.retry_conflicts(tokens.issue_for_agent, ctx, form["name"], scope, channels)
+        secret = tokens.issue_for_agent(ctx, form["name"], scope, channels)
     except InvalidInputError as error:
         problem = "bad_channel" if error.field == "channel" else "bad_name"
         if (error.field, error.problem) == ("name", "range"):
@@ -35,7 +35,7 @@ def create(visit: Poster, form: SignedForm) -> Response:
 
 @router.post("/{token_id}/revoke")
 def revoke(visit: Poster, token_id: int) -> Response:
-    visit.ctx.db.retry_conflicts(tokens.revoke_if_managed, visit.ctx, token_id)
+    tokens.revoke_if_managed(visit.ctx, token_id)
     return site.redirect(visit.request, "/settings/tokens", done="revoked")
 
 

@@ -12,10 +12,9 @@ from bot.errors import UsageError
 from bot.locales import Translator
 from bot.render import cards
 from bot.replies import Button, Reply
-from memory_core.admin import blocks
+from memory_core.admin import blocks, people
 from memory_core.privacy import rollback
 from memory_core.privacy.rollback import Reversal
-from memory_core.store.chat import directory
 from memory_core.text.excerpts import shorten
 
 # A name may have spaces, so what follows it is a date only after a keyword, or if it looks one.
@@ -44,9 +43,8 @@ def _block(call: Call, person: Person, since: datetime | None) -> Reply:
     say = call.say
     is_new = blocks.block(call.ctx, person.identity)
     told = say("block.done" if is_new else "block.already", name=person.name)
-    with call.ctx.read() as connection:
-        actor_id = directory.find_actor(connection, call.ctx.workspace_id, person.identity)
-    unblock = _unblock_button(say, actor_id or 0, person.name)
+    actor_id = people.id_of(call.ctx, person.identity)
+    unblock = _unblock_button(say, actor_id, person.name)
     if since is None:
         return Reply(told, note=say("block.how_to_revert", id=person.identity), buttons=(unblock,))
     found = _lines(rollback.preview(call.ctx, person.identity, since), say)
@@ -68,7 +66,6 @@ def _revert(call: Call, actor_id: int, second: int) -> Reply:
 
 def _unblock(call: Call, person: Person) -> Reply:
     ended = blocks.unblock(call.ctx, person.identity)
-    call.ctx.db.after_commit(call.installation.wake)
     return Reply(call.say(f"block.ended_{ended}" if ended else "block.was_free", name=person.name))
 
 
@@ -96,11 +93,9 @@ def _list(call: Call) -> Reply:
 
 def _pressed(call: Call, actor_id: int) -> Person:
     blocks.require_admin(call.ctx)
-    with call.ctx.read() as connection:
-        actor = directory.actor_by_id(connection, call.ctx.workspace_id, actor_id)
-    if actor is None:
+    if (identity := people.identity_of(call.ctx, actor_id)) is None:
         raise UsageError("error.unknown_button")
-    return arguments.identified(call, actor.identity)
+    return arguments.identified(call, identity)
 
 
 def _unblock_button(say: Translator, actor_id: int, name: str) -> Button:

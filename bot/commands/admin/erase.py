@@ -6,8 +6,8 @@ from bot.commands.admin import target_channel
 from bot.commands.spec import Buttons, Verb
 from bot.errors import UsageError
 from bot.replies import Reply
+from memory_core.admin import people
 from memory_core.privacy import subjects
-from memory_core.store.chat import directory
 
 
 def _ask(call: Call, text: str) -> Reply:
@@ -31,9 +31,7 @@ def _ask_channel(call: Call, text: str) -> Reply:
 def _ask_person(call: Call, text: str) -> Reply:
     say, person = call.say, arguments.person(call, text)
     subject = subjects.person(call.ctx, person.identity)
-    # A button can hold only numbers, so someone who was never heard needs a row.
-    with call.ctx.db.outside_unit(), call.ctx.write() as connection:
-        actor_id = directory.ensure_actor(connection, call.ctx.workspace_id, person.identity)
+    actor_id = people.id_of(call.ctx, person.identity)
     question, note = say("erase.sure_person", name=person.name), say("privacy.everywhere")
     return erasures.ask(call, subject, question, f"erase-person:{actor_id}", note=note)
 
@@ -46,11 +44,9 @@ def _erase_channel(call: Call, channel_id: int, anonymise: int) -> Reply:
 def _erase_person(call: Call, actor_id: int, anonymise: int) -> Reply:
     if not call.is_admin:
         raise UsageError("admin.only")
-    with call.ctx.read() as connection:
-        actor = directory.actor_by_id(connection, call.ctx.workspace_id, actor_id)
-    if actor is None:
+    if (identity := people.identity_of(call.ctx, actor_id)) is None:
         raise UsageError("error.unknown_button")
-    subject = subjects.person(call.ctx, actor.identity)
+    subject = subjects.person(call.ctx, identity)
     return erasures.carry_out(call, subject, anonymise=bool(anonymise))
 
 

@@ -61,17 +61,17 @@ def _nothing_to_open(call: Call, channel: Channel) -> Reply | None:
 
 
 def _change(call: Call, channel: Channel, *, opened: bool) -> Reply:
+    """The change and the notice commit together, as all that one job writes does."""
     say, installation, where = call.say, call.installation, _where_to_tell(call, channel)
     deed = "opened" if opened else "closed"
-    with call.ctx.write():
-        if not open_channels.set_opened(call.ctx, channel, opened=opened):
-            key = "opening.already_open" if opened else "opening.already_closed"
-            return Reply(say(key, channel=channel.name))
-        if where:
-            notice = installation.channel_translator(channel.id)(
-                f"opening.{deed}_by", name=call.author.name
-            )
-            outbox.post(installation, f"{deed}:{call.cause}", Reply(notice), Target(where))
+    if not open_channels.set_opened(call.ctx, channel, opened=opened):
+        key = "opening.already_open" if opened else "opening.already_closed"
+        return Reply(say(key, channel=channel.name))
+    if where:
+        notice = installation.channel_translator(channel.id)(
+            f"opening.{deed}_by", name=call.author.name
+        )
+        outbox.post(installation, f"{deed}:{call.cause}", Reply(notice), Target(where))
     return Reply(
         say(f"opening.{deed}", channel=channel.name),
         note="" if where else say("opening.not_told"),

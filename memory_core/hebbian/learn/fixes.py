@@ -112,8 +112,13 @@ def follow_summary(
     mentions.notice_fixes(ctx, connection, stored, standing)
 
 
-def matching(ctx: Context, connection: Connection, text: str, project: str = "") -> list[Match]:
+def matching(ctx: Context, text: str, project: str = "") -> list[Match]:
     """The fixes for an error, or for one that stands among other words; best first."""
+    with ctx.read() as connection:
+        return matching_in(ctx, connection, text, project)
+
+
+def matching_in(ctx: Context, connection: Connection, text: str, project: str = "") -> list[Match]:
     asked = readings(text)
     scope = ctx.scope(connection)
     near = [

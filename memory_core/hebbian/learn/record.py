@@ -6,7 +6,7 @@ from datetime import datetime
 
 from memory_core import access
 from memory_core.admin import opt_out
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.errors import NotAllowedError
 from memory_core.extraction.signatures import signature
 from memory_core.hebbian.graph import event_log, keys
@@ -51,10 +51,11 @@ def event(
     return Event("fire", (), at, channel_id, ctx.actor(connection), project, session)
 
 
+@retried
 def record(ctx: Context, kind: str, names: Mapping[Occasion, Sequence[str]], context: str) -> None:
     """One call may name the files of several projects."""
     with ctx.write() as connection:
-        context = "" if context and opt_out.is_out(ctx, connection) else context
+        context = "" if context and opt_out.is_out(ctx) else context
         for occasion, used in names.items():
             items = [(kind, name) for name in used]
             fired = _event(ctx, connection, occasion)._replace(items=items, context=context)
@@ -62,6 +63,7 @@ def record(ctx: Context, kind: str, names: Mapping[Occasion, Sequence[str]], con
             _take(ctx, connection, fired)
 
 
+@retried
 def resolve(ctx: Context, occasion: Occasion, error: str, files: Sequence[str], note: str) -> None:
     with ctx.write() as connection:
         items = [("error", signature(error).headline), *(("file", name) for name in files)]
@@ -80,6 +82,7 @@ def resolve(ctx: Context, occasion: Occasion, error: str, files: Sequence[str], 
         fixes.learn(ctx, connection, fix)
 
 
+@retried
 def asked(
     ctx: Context, occasion: Occasion, query: str, offered: Sequence[tuple[Graph, str]]
 ) -> None:
@@ -88,7 +91,7 @@ def asked(
     Only the graphs of the question's own audience hear of it; only its project's gets its words.
     """
     with ctx.write() as connection:
-        query = "" if query and opt_out.is_out(ctx, connection) else query
+        query = "" if query and opt_out.is_out(ctx) else query
         base = _event(ctx, connection, occasion)._replace(verb="ask")
         audience = directory.audience_of(connection, base.channel_id)
         by_graph: dict[tuple[int, str], list[tuple[str, str]]] = {}

@@ -42,9 +42,8 @@ def shown(
 
 def opened(ctx: Context, stored: Stored, session: str, channel_id: int = 0) -> None:
     """Before any write, since the question may be sent to a model."""
-    with ctx.read() as connection:
-        if opt_out.is_out(ctx, connection):
-            return
+    if opt_out.is_out(ctx):
+        return
     memory_id = stored.memory.id
     search = ctx.engine.trail.leading_to(_whose(ctx, session), memory_id)
     lesson = search and _lesson(ctx, search, memory_id)

@@ -65,7 +65,7 @@ def recall(
         found = [
             Answer(name, match.fix.confidence, [("fix", "")], match.fix.project or "")
             for error in errors_in(query)
-            for match in fixes.matching(ctx, seen.connection, error)
+            for match in fixes.matching_in(ctx, seen.connection, error)
             for name in match.fix.files
         ]
         for field in _fields(seen, asked, on.at):

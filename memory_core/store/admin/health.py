@@ -13,8 +13,6 @@ from memory_core.store.database import Connection
 from memory_core.store.tables import alerts, jobs, memories, model_calls, workspaces
 from memory_core.timezones import Zone
 
-JOB_STATES = ("due", "later", "parked")
-
 
 @dataclass(frozen=True, slots=True)
 class Spell:
@@ -48,7 +46,7 @@ class Census:
     workspaces: int
     memories: int
     model_calls_today: int
-    # The unfinished ones, by kind and by one of JOB_STATES.
+    # The unfinished ones, by kind and by one of `model.JOB_STATES`.
     jobs: Counter[tuple[str, str]]
     longest_wait: timedelta
 

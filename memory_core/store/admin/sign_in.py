@@ -1,22 +1,15 @@
 """The console's sign-in links and sessions."""
 
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from sqlalchemy import delete, insert, select
 
+from memory_core.model import Holder
 from memory_core.store.database import Connection
 from memory_core.store.tables import passes
 
 Kind = Literal["link", "session"]
-
-
-class Holder(NamedTuple):
-    """With no `identity`, the operator. `server` is where a person's access is asked."""
-
-    workspace_id: int
-    identity: str | None
-    server: str
 
 
 def add(connection: Connection, digest: str, kind: Kind, holder: Holder, until: datetime) -> None:

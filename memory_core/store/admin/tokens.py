@@ -1,39 +1,18 @@
 """The tokens by which agents reach a workspace."""
 
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from sqlalchemy import bindparam, delete, insert, select, update
 
 from memory_core import identities
+from memory_core.model import Token
 from memory_core.store.chat import directory
 from memory_core.store.database import Connection
 from memory_core.store.tables import tokens
 
-TokenScope = Literal["read", "write", "admin"]
-
 # In the `server` column, it marks a token that an admin made for an agent, not for themselves.
 _SPONSORED = "for-agent:"
-
-
-class Token(NamedTuple):
-    """With a `server`, it is held to its owner's access, which is asked there."""
-
-    id: int
-    workspace_id: int
-    name: str
-    scope: TokenScope
-    grants: list[int]
-    owner: str
-    server: str | None
-    created_at: datetime
-    used_at: datetime | None = None
-    # It writes in its own name, though it is held to its owner's access.
-    sponsored: bool = False
-
-    @property
-    def is_personal(self) -> bool:
-        return self.server is not None and not self.sponsored
 
 
 _SELECT = select(*(tokens.c[name] for name in Token._fields if name != "sponsored"))

@@ -4,25 +4,22 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Literal
 
 from sqlalchemy import ColumnElement, and_, extract, func, or_, select
 
 from memory_core.access import Scope
-from memory_core.model import Filters
+from memory_core.model import Filters, ListState
 from memory_core.store.database import Connection
 from memory_core.store.memory.memories import in_force, standing, visible
 from memory_core.store.tables import memories
 from memory_core.timezones import Zone
-
-State = Literal["all", "unconfirmed", "forgotten"]
 
 
 @dataclass(frozen=True, slots=True)
 class Shelf:
     """Which memories to list. Names in `filters` match exactly, and its tags are not read."""
 
-    state: State
+    state: ListState
     filters: Filters
     # Of the forgotten: only those forgotten since, and with `actor_id` only that author's.
     forgotten_since: datetime

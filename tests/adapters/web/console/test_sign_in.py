@@ -30,9 +30,8 @@ def test_a_link_survives_previews_and_is_spent_by_its_form(stored):
 
 def test_of_several_who_race_for_a_link_one_gets_in(stored):
     secret = stored.link().partition("=")[2]
-    db = stored.ctx.db
     with ThreadPoolExecutor(6) as pool:
-        sessions = list(pool.map(lambda _: db.retry_conflicts(sign_in.spend, db, secret), range(6)))
+        sessions = list(pool.map(lambda _: sign_in.spend(stored.runtime, secret), range(6)))
     assert len(list(filter(None, sessions))) == 1
 
 

@@ -79,7 +79,7 @@ def test_a_restore_can_be_undone_and_gives_no_id_out_twice(runtime):
     assert workspace(runtime).save("after").id == 3
     restore(runtime, done.replaced)
     assert texts(runtime) == ["before", "quokka"]
-    assert tokens.presented(runtime.db, secret)
+    assert tokens.presented(runtime, secret)
 
 
 @pytest.mark.parametrize("lost", [False, True], ids=["replaced", "lost"])
@@ -127,7 +127,7 @@ def test_what_people_asked_for_since_the_backup_still_holds(runtime):
     done = restore(runtime, file)
 
     assert (done.revoked_tokens, done.erased_people, done.purged) == (1, 1, {"default": [1, 2]})
-    assert tokens.presented(runtime.db, kept) and not tokens.presented(runtime.db, leaked)
+    assert tokens.presented(runtime, kept) and not tokens.presented(runtime, leaked)
     assert (texts(runtime), traces(ctx, "quokka")) == ([], [])
     assert not opt_out.opt_out(ctx.seen_by(bia))
     assert restore(runtime, done.replaced).erased_people == 0
@@ -145,7 +145,7 @@ def test_sessions_leases_and_queued_replies_do_not_come_back(on_sqlite, opened, 
 
     restore(other, backup.manual(on_sqlite, None))
 
-    assert sign_in.spend(other.db, link) is None
+    assert sign_in.spend(other, link) is None
     assert leases.hold(other.db, "serve:a", "b", minute)
     assert [job.kind for job in iter(lambda: jobs.claim(other.db, ["r"]), None)] == ["event"]
 

@@ -39,12 +39,13 @@ def takes_back(chat):
     tokens.revoke(ctx, [tokens.named(ctx, "leaked").id])
 
 
-def check(ctx, secret):
+def check(runtime, secret):
+    ctx = runtime.context("default")
     for marker in ("purged", "channel", "person", "deleted", "edited"):
         assert traces(ctx, f"zq{marker}") == []
     assert Workspace(ctx).get(1).content == "Staging runs on db-c"
     assert not opt_out.opt_out(ctx.seen_by(ANA))
-    assert not tokens.presented(ctx.db, secret)
+    assert not tokens.presented(runtime, secret)
 
 
 def test_it_all_stays_gone_by_the_databases_word(database_url):
@@ -56,7 +57,7 @@ def test_it_all_stays_gone_by_the_databases_word(database_url):
 
         done = restore.restore(chat.ctx.config, file, lambda _: None)
 
-        check(chat.ctx, secret)
+        check(chat.runtime, secret)
         assert (done.revoked_tokens, done.erased_people) == (1, 1)
         assert done.purged == {"default": [2, 3, 4, 5]}
         assert chat.contents()[-1] == "Invoices are printed on the second floor."
@@ -78,7 +79,7 @@ def test_it_all_stays_gone_when_only_the_backups_folder_is_left(database_url, tm
     restore.restore(new, saved / file.name, pytest.fail)
 
     with closing(Runtime(new)) as runtime:
-        check(runtime.context("default"), secret)
+        check(runtime, secret)
 
 
 def test_a_file_that_fell_behind_is_brought_up_to_date(on_sqlite):

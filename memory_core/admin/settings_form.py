@@ -1,0 +1,62 @@
+"""Changing many settings at once, as text, without undoing what someone else changed meanwhile."""
+
+from dataclasses import dataclass
+
+from memory_core.access import Channel
+from memory_core.admin import settings
+from memory_core.context import Context, retried
+from memory_core.errors import RelembraError, SettingError
+from memory_core.settings import RULES, spell
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """`was` is what the form showed, and `changed` what was typed in its place."""
+
+    was: dict[str, str]
+    changed: dict[str, str]
+    reset: str
+    # The channel that was picked is another than the one whose values were shown.
+    moved: bool
+
+
+class RefusedError(RelembraError):
+    """`bad` values can't be taken. A `stale` one would replace a value that was not shown."""
+
+    def __init__(self, bad: list[str], stale: list[str]) -> None:
+        self.bad, self.stale = bad, stale
+
+
+def values(ctx: Context, channel: Channel | None) -> dict[str, str]:
+    """Each setting as one would type it."""
+    now = settings.values(ctx, channel.ref if channel else None)
+    return {name: "" if value in (None, ()) else spell(value) for name, value in now.items()}
+
+
+@retried
+def apply(ctx: Context, edit: Edit, channel: Channel | None) -> None:
+    """All of the changes, or none."""
+    ref, bad = channel.ref if channel else None, []
+    with ctx.write():
+        stale = _stale(edit, values(ctx, channel))
+        for name, text in edit.changed.items():
+            try:
+                if name != edit.reset:
+                    settings.change(ctx, name, text, ref)
+            except SettingError:
+                bad.append(name)
+        if bad or stale:
+            raise RefusedError(bad, stale)
+        if edit.reset:
+            settings.reset(ctx, edit.reset, ref)
+
+
+def _stale(edit: Edit, now: dict[str, str]) -> list[str]:
+    """Another channel's values are bound to differ. Only a list would lose something by that."""
+    return [
+        name
+        for name, was in edit.was.items()
+        if name in edit.changed or name == edit.reset
+        if now[name] not in (was, edit.changed.get(name))
+        if not edit.moved or (RULES[name].kind == "ids" and now[name])
+    ]
