@@ -23,6 +23,7 @@ from memory_core.memories import (
     read,
     review,
     supersede,
+    totals,
     vectors,
     write,
 )
@@ -235,7 +236,7 @@ class Workspace:
         return max(waiting - vectors.backlog(self._ctx), 0)
 
     def stats(self) -> Stats:
-        return read.stats(self._ctx)
+        return totals.stats(self._ctx)
 
     def settings(self, *, channel: str | None = None) -> dict[str, Value]:
         return settings.values(self._ctx, channel)

@@ -10,7 +10,7 @@ from bot.replies import Button, Reply
 from memory_core.admin import open_channels
 from memory_core.embeddings.local import missing_library
 from memory_core.hebbian.recall import reports
-from memory_core.memories import read, review, threads
+from memory_core.memories import review, threads, totals
 from memory_core.model import Stats
 from memory_core.text.terms import fold
 
@@ -24,7 +24,7 @@ def run(call: Call, text: str) -> Reply:
         return _here(call)
     if text.strip():
         raise UsageError("stats.usage")
-    say, stats = call.say, read.stats(call.ctx)
+    say, stats = call.say, totals.stats(call.ctx)
     lines = [say("stats.memories", count=stats.memories)]
     if stats.memories:
         lines += [

@@ -1,26 +1,18 @@
-"""Finding, opening, listing and counting what a viewer may see."""
+"""Finding, opening and listing what a viewer may see."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from memory_core import access, validation
 from memory_core.access import Scope
-from memory_core.admin import quota
 from memory_core.context import Context, retried
-from memory_core.embeddings.registry import in_use
 from memory_core.hebbian.learn import search_feedback
-from memory_core.hebbian.recall import reports
-from memory_core.memories import review, vectors
-from memory_core.model import Filters, Hit, Memory, Stats, Stored
+from memory_core.model import Filters, Hit, Memory, Stored
 from memory_core.reasons import explain_hit
 from memory_core.redaction import redact
 from memory_core.search.engine import Ranking
 from memory_core.search.ranking import Match
-from memory_core.store.admin import settings
-from memory_core.store.chat import offers
 from memory_core.store.memory import memories
-from memory_core.store.queue import jobs
 from memory_core.timezones import Zone
 
 _CLOSEST = 3
@@ -124,34 +116,3 @@ def related(ctx: Context, memory: Memory, *, limit: int) -> list[Stored]:
         *(match.entry.id for match in matches),
     ]
     return load(ctx, [one for one in dict.fromkeys(ids) if one != memory.id])[:limit]
-
-
-def stats(ctx: Context) -> Stats:
-    with ctx.read() as connection:
-        scope = ctx.scope(connection)
-        tally = memories.tally(connection, ctx.workspace_id, scope)
-        pending = offers.pending(connection, ctx.workspace_id)
-        retrying, parked = jobs.troubled(connection, ctx.workspace_id, scope)
-        failures = settings.failing(connection, ctx.workspace_id)
-    categories: Counter[str] = Counter()
-    agents: Counter[str] = Counter()
-    for category, agent, _, count, _ in sorted(tally):
-        categories[category] += count
-        agents[agent] += count
-    return Stats(
-        memories=categories.total(),
-        confirmed=sum(count for _, _, confirmed, count, _ in tally if confirmed),
-        accesses=sum(accesses for *_, accesses in tally),
-        categories=dict(categories.most_common()),
-        agents=dict(agents.most_common()),
-        proposals=len(review.waiting(ctx)),
-        open_offers=sum(scope.admits(offer.channel_id) for offer in pending),
-        embedding_model=in_use(ctx.settings().embedding_model),
-        awaiting_vectors=vectors.backlog(ctx),
-        retrying_jobs=retrying,
-        parked_jobs=parked,
-        # A cause can name the operator's folders and providers.
-        failures=failures if access.is_admin(ctx.viewer) else dict.fromkeys(failures, ""),
-        model_calls_today=quota.spent(ctx) if access.is_admin(ctx.viewer) else 0,
-        **reports.figures(ctx),
-    )

@@ -13,7 +13,7 @@ from memory_core.embeddings import local
 from memory_core.errors import ConfigError, DatabaseError, EmbeddingError
 from memory_core.llm.fallback import LanguageModels
 from memory_core.llm.provider import ProviderError
-from memory_core.memories import read
+from memory_core.memories import totals
 from memory_core.runtime import Runtime
 
 _MARKS = {"ok": "ok  ", "warning": "warn", "failure": "FAIL"}
@@ -83,7 +83,7 @@ def _search_model(runtime: Runtime, model: str) -> Finding:
 
 
 def _backlog(name: str, ctx: Context) -> Iterator[Finding]:
-    stats, subject = read.stats(ctx), f"Workspace {name}"
+    stats, subject = totals.stats(ctx), f"Workspace {name}"
     yield Finding("ok", subject, f"memories: {stats.memories}")
     if stats.awaiting_vectors:
         detail = f"memories without vectors of {stats.embedding_model}: {stats.awaiting_vectors}"

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Response
 from adapters.web.console import memory_list, pages
 from adapters.web.console.auth import Visitor
 from bot.locales import Translator
-from memory_core.memories import browse, read
+from memory_core.memories import browse, totals
 
 router = APIRouter()
 Span = Literal["month", "year", "all"]
@@ -30,7 +30,7 @@ def show(visit: Visitor, span: Span | None = None) -> Response:
     return pages.render(
         visit,
         "statistics",
-        stats=read.stats(ctx),
+        stats=totals.stats(ctx),
         most_read=memory_list.of(visit, browse.most_read(ctx, 10)),
         span=span,
         bars=bars,

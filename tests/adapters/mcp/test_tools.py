@@ -8,7 +8,7 @@ import pytest
 from mcp import MCPError
 
 from memory_core.errors import DatabaseError
-from memory_core.memories import read
+from memory_core.memories import totals
 
 BOARD = "terminal:diretoria"
 FAILURE = "KeyError: 'token'"
@@ -230,7 +230,7 @@ async def test_why_the_server_failed_is_for_its_log_alone(team, monkeypatch, cap
     def fail(_ctx):
         raise error("db.internal:3306")
 
-    monkeypatch.setattr(read, "stats", fail)
+    monkeypatch.setattr(totals, "stats", fail)
     async with team.agent() as agent:
         refusal = await agent.is_refused("stats")
 
@@ -239,8 +239,8 @@ async def test_why_the_server_failed_is_for_its_log_alone(team, monkeypatch, cap
 
 
 async def test_a_slow_call_holds_up_no_other(team, started_in, shop, monkeypatch):
-    both, stats = threading.Barrier(2), read.stats
-    monkeypatch.setattr(read, "stats", lambda ctx: (both.wait(30), stats(ctx))[1])
+    both, stats = threading.Barrier(2), totals.stats
+    monkeypatch.setattr(totals, "stats", lambda ctx: (both.wait(30), stats(ctx))[1])
 
     async with team.agent() as remote, started_in(shop) as local:
         for agent in (remote, local):
