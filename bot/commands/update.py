@@ -11,8 +11,9 @@ from bot.render import cards, unread_parts
 from bot.replies import Button, Card, Field, Form, Reply
 from bot.threads import summary
 from memory_core.admin import open_channels, quota
-from memory_core.memories import edit_conflicts, read, thread_summary, write
-from memory_core.memories.edit_conflicts import ClashError, Fields, Seen
+from memory_core.memories import forms, read, thread_summary, write
+from memory_core.memories.edit_conflicts import Fields, Seen
+from memory_core.memories.forms import ClashError
 from memory_core.memories.history import is_outdated
 from memory_core.memories.write import Written
 from memory_core.model import Memory
@@ -99,7 +100,7 @@ def submit_edit(
     if typed.get("category", before.category) != before.category:
         typed["category"] = filters.category(typed["category"])
     try:
-        saved = edit_conflicts.save(call.ctx, memory_id, typed, seen=seen, combine=True)
+        saved = forms.save(call.ctx, memory_id, typed, seen=seen, combine=True)
     except ClashError as error:
         return _clashed(call, error, typed)
     reply = _report(call, before, saved)

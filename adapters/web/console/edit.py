@@ -9,8 +9,9 @@ from adapters.web.console.auth import Form, Poster, SignedForm, Visit, Visitor
 from bot.errors import REFUSALS, UsageError
 from memory_core import validation
 from memory_core.admin import open_channels
-from memory_core.memories import browse, edit_conflicts, history, read, supersede
-from memory_core.memories.edit_conflicts import ClashError, Fields, OverwriteError, Seen
+from memory_core.memories import browse, edit_conflicts, forms, history, read, supersede
+from memory_core.memories.edit_conflicts import Fields, Seen
+from memory_core.memories.forms import ClashError, OverwriteError
 from memory_core.model import CATEGORIES, Draft, Memory, Stored
 
 router = APIRouter()
@@ -34,7 +35,7 @@ def blank(visit: Visitor) -> Response:
 def save(visit: Poster, form: SignedForm) -> Response:
     ctx, typed = visit.ctx, {name: form[name] for name in _NEW}
     try:
-        saved = edit_conflicts.save_new(ctx, _draft(form), over=tuple(form.numbers("over")))
+        saved = forms.save_new(ctx, _draft(form), over=tuple(form.numbers("over")))
     except OverwriteError as error:
         values = _form(visit, typed) | {"holder": error.holder, "clashes": error.clashes}
         return pages.returned(visit, "save", 409, **values)
@@ -56,7 +57,7 @@ def edit(visit: Poster, form: SignedForm, memory_id: int) -> Response:
     typed = {name: form[name] for name in Fields.__slots__}
     try:
         was_outdated = history.is_outdated(read.peek(ctx, memory_id).memory)
-        saved = edit_conflicts.save(ctx, memory_id, typed, seen=seen, combine=False)
+        saved = forms.save(ctx, memory_id, typed, seen=seen, combine=False)
     except ClashError as error:
         return _clashed(visit, error)
     except REFUSALS as error:
