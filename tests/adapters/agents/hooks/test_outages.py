@@ -71,7 +71,7 @@ def test_no_third_party_library_is_loaded(stand_in, editor):
         log += hook(json.dumps(event).encode(), **traced).stderr
     loaded = imported(log.decode()) - imported(bare.stderr.decode()) - sys.stdlib_module_names
     # Python 3.11's own `copy` module tries to import Jython's `org`.
-    assert loaded - {"org"} == {"adapters", "memory_core"}
+    assert loaded - {"org"} == {"adapters", "memory_core", "relembra_programs"}
 
 
 def test_a_successful_call_only_appends(stand_in, editor):
