@@ -233,7 +233,6 @@ _INLINE: dict[str, Callable[[Json], str]] = {
     "message_mention": lambda node: link(node.get("url"), ""),
     "canvas_message_unfurl": lambda _: "",
 }
-TYPES = frozenset({*_FIELDS, *_BLOCKS, *_INLINE})
 
 
 def _markdown_table(rows: list[list[str]]) -> str:

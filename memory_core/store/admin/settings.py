@@ -1,7 +1,6 @@
 """Settings, writes to the audit log, failing parts, and the day's count of model calls."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -14,18 +13,6 @@ from memory_core.store.tables import audit, failures, model_calls, settings
 _SETTINGS = Prepared(
     select(settings.c.channel_id, settings.c.name, settings.c.value).filter_by(workspace_id=NUMBERS)
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """One line of the audit log: ids, never text."""
-
-    at: datetime
-    actor_id: int
-    action: str
-    channel_id: int
-    memory_id: int | None
-    setting: str | None
 
 
 def chosen_settings(connection: Connection, workspace_id: int) -> dict[int, dict[str, Any]]:
@@ -88,14 +75,6 @@ def log_memories(
     }
     rows = [shared | {"channel_id": channel_id, "memory_id": n} for channel_id, n in touched]
     connection.execute(insert(audit), rows)
-
-
-def entries(connection: Connection, workspace_id: int) -> list[Entry]:
-    query = select(audit).filter_by(workspace_id=workspace_id).order_by(audit.c.id)
-    return [
-        Entry(row.at, row.actor_id, row.action, row.channel_id, row.memory_id, row.setting)
-        for row in connection.execute(query)
-    ]
 
 
 def failing(connection: Connection, workspace_id: int) -> dict[str, str]:

@@ -62,7 +62,7 @@ def test_every_type_in_the_slack_sdk_is_read():
     types = {one.type for one in found if isinstance(getattr(one, "type", None), str)}
 
     assert {"card", "raw_number", "message_mention", "overflow"} <= types
-    assert types - blocks.TYPES == set()
+    assert types - {*blocks._FIELDS, *blocks._BLOCKS, *blocks._INLINE} == set()
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from bot.events import Author, Click, Place
 from memory_core import Viewer, Workspace
 from memory_core.admin import open_channels
 from memory_core.errors import InvalidInputError, NotAllowedError
-from memory_core.store.admin import settings
 from memory_core.store.chat import directory
+from tests.support.audit import audit_log
 from tests.support.story import THREAD
 
 OPEN = ("/memory-admin open #board", ":press Open to the team")
@@ -48,7 +48,7 @@ def test_opening_asks_first_tells_the_channel_and_can_be_undone(chat, board):
     assert "found nothing" in said
     assert "0 memories" in said
     with chat.ctx.read() as connection:
-        logged = settings.entries(connection, chat.ctx.workspace_id)
+        logged = audit_log(connection, chat.ctx.workspace_id)
     assert [(e.action, e.channel_id) for e in logged if not e.memory_id] == [
         ("open", board.id),
         ("close", board.id),

@@ -4,7 +4,7 @@ from bot.events import Author, Click, Place
 from memory_core import Viewer
 from memory_core.errors import NotAllowedError
 from memory_core.memories import share
-from memory_core.store.admin import settings
+from tests.support.audit import audit_log
 
 POST_MORTEM = "The outage came from an expired certificate on the gateway"
 
@@ -61,7 +61,7 @@ def test_the_log_says_who_shared_which_memory(incident):
 
     with incident.ctx.read() as connection:
         ana = incident.ctx.seen_by(Viewer("terminal:ana")).known_actor(connection)
-        lines = settings.entries(connection, incident.ctx.workspace_id)[-2:]
+        lines = audit_log(connection, incident.ctx.workspace_id)[-2:]
     assert [(e.action, e.memory_id, e.actor_id) for e in lines] == [
         ("save", 2, ana),
         ("share", 1, ana),

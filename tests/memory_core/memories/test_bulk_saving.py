@@ -9,10 +9,10 @@ from sqlalchemy import Engine, event, select
 
 from memory_core import Draft, Viewer, validation
 from memory_core.memories import save
-from memory_core.store.admin import settings
 from memory_core.store.chat import threads
 from memory_core.store.memory import index
 from memory_core.store.tables import memories
+from tests.support.audit import audit_log
 
 START = datetime(2024, 3, 1, tzinfo=UTC)
 # Any time after this one was read from the clock.
@@ -46,9 +46,7 @@ def left_behind(ws):
     with ctx.read() as connection:
         return {
             "rows": [(r.id, r.live_key, r.digest, r.position) for r in connection.execute(rows)],
-            "log": [
-                (e.action, e.memory_id) for e in settings.entries(connection, ctx.workspace_id)
-            ],
+            "log": [(e.action, e.memory_id) for e in audit_log(connection, ctx.workspace_id)],
             "spans": [
                 (thread.kind, thread.started_at, min(thread.last_at, END))
                 for name in ("t1", "t2")

@@ -19,7 +19,7 @@ from memory_core import (
     VersionNotFoundError,
 )
 from memory_core.memories import forget, review, save
-from memory_core.store.admin import settings
+from tests.support.audit import audit_log
 from tests.support.chat import Chat
 from tests.support.traces import traces
 
@@ -97,7 +97,7 @@ def test_doing_it_twice_is_doing_it_once_and_is_audited(ws):
         assert verb() == verb()
     assert ws.outdate(1).replaced_by == 2
     with ws._ctx.read() as connection:
-        logged = settings.entries(connection, ws._ctx.workspace_id)[2:]
+        logged = audit_log(connection, ws._ctx.workspace_id)[2:]
     assert [(line.action, line.memory_id) for line in logged] == [
         ("replace", 1),
         ("outdate", 2),

@@ -10,8 +10,8 @@ from bot.replies import Card, Reply, Target
 from bot.threads import summary as threads_summary
 from memory_core.privacy import subjects
 from memory_core.search import index
-from memory_core.store.admin import settings
 from tests.support.api import Agent, Api
+from tests.support.audit import audit_log
 from tests.support.chat_exports import entry, imported, slack_export, ts
 from tests.support.erasing import DECISION, FINDING
 from tests.support.exports import destination, exported
@@ -177,7 +177,7 @@ def test_no_word_of_an_erased_person_is_left_and_none_comes_back(team, tmp_path)
     assert traces(team.ctx, MARK) == []
     assert not in_snapshots(team)
     with team.ctx.read() as connection:
-        lines = settings.entries(connection, team.ctx.workspace_id)
+        lines = audit_log(connection, team.ctx.workspace_id)
     assert [one.setting for one in lines if one.action == "erase"] == ["terminal:ana", "slack:UANA"]
 
     # The erasure moves with the workspace.

@@ -15,8 +15,8 @@ from memory_core.config import Config
 from memory_core.memories import forget
 from memory_core.runtime import Runtime
 from memory_core.store import tables
-from memory_core.store.admin import settings
 from memory_core.store.queue import jobs, leases
+from tests.support.audit import audit_log
 from tests.support.traces import traces
 
 WRITER = """
@@ -89,7 +89,7 @@ def test_a_purge_leaves_no_trace(ctx):
     assert traces(ctx, "quokka") == []
     assert jobs.claim(ctx.db, ["here"]) is None
     with ctx.read() as connection:
-        assert [e.action for e in settings.entries(connection, ctx.workspace_id)] == [
+        assert [e.action for e in audit_log(connection, ctx.workspace_id)] == [
             "save",
             "update",
             "purge",
