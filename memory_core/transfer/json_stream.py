@@ -17,7 +17,8 @@ MAX_VALUE = 20_000_000
 
 Event = tuple[str, Any]
 
-_STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+# What each event adds to the depth.
+NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _CHUNK = 2**16
 
 
@@ -54,7 +55,7 @@ def events(path: Path, *, place: str | None = None, several: bool = False) -> It
         try:
             for event in ijson.basic_parse(source, use_float=True, multiple_values=several):
                 source.pending = 0
-                depth += _STEPS.get(event[0], 0)
+                depth += NESTING.get(event[0], 0)
                 if depth > MAX_DEPTH:
                     raise BrokenFileError(place, f"its JSON is nested over {MAX_DEPTH} deep")
                 yield event

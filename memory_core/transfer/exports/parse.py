@@ -17,11 +17,10 @@ from memory_core.transfer import json_stream
 from memory_core.transfer.exports import sections as s
 from memory_core.transfer.exports.checksum import Seal
 from memory_core.transfer.formats import BrokenFileError
-from memory_core.transfer.json_stream import Event
+from memory_core.transfer.json_stream import NESTING, Event
 
 R = TypeVar("R", bound=s.Row)
 
-_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _PARENTS = {"memories": "id", "verdicts": "fix", "hints": "fix"} | dict.fromkeys(
     s.PARTS, "memory_id"
 )
@@ -130,13 +129,13 @@ def _rows(export: Export, section: str, events: Iterator[Event]) -> Iterator[obj
 def _value(first: Event, events: Iterator[Event], place: str) -> Any:
     builder = ijson.ObjectBuilder()
     builder.event(*first)
-    depth = _NESTING.get(first[0], 0)
+    depth = NESTING.get(first[0], 0)
     while depth:
         event, value = next(events)
         if event == "map_key" and depth == 1 and value in builder.value:
             raise BrokenFileError(place, f"it has {value!r:.40} twice")
         builder.event(event, value)
-        depth += _NESTING.get(event, 0)
+        depth += NESTING.get(event, 0)
     return builder.value
 
 

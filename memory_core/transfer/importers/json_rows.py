@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 
 from memory_core.transfer import json_stream
 from memory_core.transfer.importers import values
-from memory_core.transfer.json_stream import Event
+from memory_core.transfer.json_stream import NESTING, Event
 
 _HOLDS_ROWS = re.compile(r"results|data|rows|records|items|entities|relations|.*memories.*")
 _ROWS_OWN = ("content", "memory", "observations", "memory_key")
 _UNREAD = frozenset(["embedding_json", "embedding", "vector"])
 _READ_WHOLE = ("observations", "metadata")
-_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 # Enough for a few rows with their vectors, and little of a large file in another format.
 _GLANCE_EVENTS, _GLANCE_ROWS = 30_000, 5
 
@@ -78,7 +77,7 @@ class _Walk:
         fields: dict[str, Any] = {}
         wraps = False
         for name, event, value in self._members():
-            holds = event in _NESTING and _HOLDS_ROWS.fullmatch(name)
+            holds = event in NESTING and _HOLDS_ROWS.fullmatch(name)
             if holds and not any(own in fields for own in _ROWS_OWN):
                 wraps = True
                 if _is_another_table(fields):
@@ -110,7 +109,7 @@ class _Walk:
         for inner, item in self._events:
             if inner == "end_array":
                 break
-            if whole or inner not in _NESTING:
+            if whole or inner not in NESTING:
                 listed.append(self._value(inner, item, whole=whole))
                 continue
             # Another program's list of objects may be most of a file.
@@ -120,9 +119,9 @@ class _Walk:
         return listed
 
     def _pass_over(self, event: str) -> None:
-        depth = _NESTING.get(event, 0)
+        depth = NESTING.get(event, 0)
         while depth:
-            depth += _NESTING.get(next(self._events)[0], 0)
+            depth += NESTING.get(next(self._events)[0], 0)
 
 
 def _is_a_heading(fields: dict[str, Any]) -> bool:
