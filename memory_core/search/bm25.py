@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
+from string import ascii_lowercase
 
 import numpy as np
 
 from memory_core.embeddings.embedder import Floats, Lexicon
-from memory_core.search import typos
 from memory_core.search.postings import Postings, chained
 from memory_core.search.query import Query
 from memory_core.search.ragged import Mask, Rows
@@ -17,6 +18,8 @@ _K1, _B = 1.2, 0.75
 # What a word counts for where it was only guessed from a typo.
 _GUESSED = 0.7
 _MAX_GUESSES = 4
+# A shorter word is one slip away from too many others.
+_TYPO_LENGTHS = range(5, 21)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +47,7 @@ def look_up(view: View, query: Query, lexicon: Lexicon | None) -> Words:
     found = dict(zip(query.words, view.postings(codes), strict=True))
     unknown = (word for word in query.words if not len(found[word].rows))
     doubted = [word for word in unknown if _may_be_a_typo(word, query, lexicon)]
-    guessed = {word: typos.meant(word) for word in doubted[:_MAX_GUESSES]}
+    guessed = {word: _meant(word) for word in doubted[:_MAX_GUESSES]}
     if guessed:
         found |= zip(guessed, view.postings(list(guessed.values())), strict=True)
     plain = frozenset(word for word in query.homonyms if not _in_a_full_name(view, query, word))
@@ -101,7 +104,22 @@ def _unsigned(view: View, found: Postings, authors: Collection[str]) -> Postings
 
 
 def _may_be_a_typo(word: str, query: Query, lexicon: Lexicon | None) -> bool:
-    if word in query.systems or not typos.may_be_mistyped(word):
+    if word in query.systems or not (
+        len(word) in _TYPO_LENGTHS and word.isascii() and word.isalpha()
+    ):
         return False
     # A word that the model knows whole is spelt as meant.
     return lexicon is None or len(lexicon.pieces(word)) > 1
+
+
+# An entry takes up to 200 kB.
+@lru_cache(maxsize=16)
+def _meant(word: str) -> frozenset[int]:
+    """The codes of every spelling one slip away: a letter dropped, added, changed or swapped."""
+    spellings = []
+    for at in range(len(word) + 1):
+        before, after = word[:at], word[at:]
+        spellings += [before + after[1:], before + after[1:2] + after[:1] + after[2:]]
+        for rest in (after, after[1:]):
+            spellings += [before + letter + rest for letter in ascii_lowercase]
+    return terms.codes_of_many(spellings)
