@@ -1,6 +1,7 @@
 """The few statements that every search runs, sent straight to the driver.
 
-Run the usual way, they add a tenth to the time of a search.
+Run the usual way, they add 7% to a search of 100,000 memories, which would take it to about twice
+the time of a bare scan of the vectors. That is the most that a search may cost.
 """
 
 from collections.abc import Callable, Sequence
