@@ -5,8 +5,9 @@ expects calls from several threads at once.
 """
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, Protocol, runtime_checkable
@@ -34,6 +35,16 @@ class PlatformError(RelembraError):
     ) -> None:
         self.permanent, self.retry_after = permanent, retry_after
         super().__init__(message)
+
+
+@contextmanager
+def unless_refused() -> Iterator[None]:
+    """Leave the block if the platform refuses for good. A failure that may pass is raised."""
+    try:
+        yield
+    except PlatformError as error:
+        if not error.permanent:
+            raise
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,15 +1,15 @@
 """Slack's channels: which of them the bot is in, how private they are, and who is in them."""
 
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from adapters.cache import Cache
-from adapters.slack.api import Json, SlackError
+from adapters.slack.api import Json
 from adapters.slack.event_cache import RENEW_SECONDS, Clock, Mirror
 from adapters.slack.rate_limit import LimitedApi
-from bot.platform import ChannelInfo, PlatformError
+from bot.platform import ChannelInfo, PlatformError, unless_refused
 
 _TYPES = "public_channel,private_channel"
 _OURS = ""
@@ -158,7 +158,7 @@ class Conversations:
         return frozenset(listed)
 
     def _list_theirs(self, user: str) -> frozenset[str]:
-        with _unless_refused():
+        with unless_refused():
             listing = self._limited.pages(
                 "users.conversations", "channels", user=user, types=_TYPES
             )
@@ -166,25 +166,16 @@ class Conversations:
         return frozenset()
 
     def _list_members(self, channel: str) -> frozenset[str]:
-        with _unless_refused():
+        with unless_refused():
             listing = self._limited.pages("conversations.members", "members", channel=channel)
             return frozenset(listing)
         return frozenset()
 
     def _ask(self, channel: str) -> Conversation:
-        with _unless_refused():
+        with unless_refused():
             raw = self._limited.call("conversations.info", channel=channel)["channel"]
             return _conversation_of(raw, joined=bool(raw.get("is_member")))
         return Conversation(None)
-
-
-@contextmanager
-def _unless_refused() -> Iterator[None]:
-    try:
-        yield
-    except SlackError as error:
-        if not error.permanent:
-            raise
 
 
 def _conversation_of(raw: Json, *, joined: bool) -> Conversation:

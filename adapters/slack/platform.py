@@ -21,7 +21,7 @@ from adapters.slack.directory import Directory
 from adapters.slack.events import EventConverter, Responder
 from adapters.slack.messages import Reader, moment, timestamp
 from bot.events import Message, Place
-from bot.platform import Access, ChannelInfo, Listener, Page, Readers
+from bot.platform import Access, ChannelInfo, Listener, Page, Readers, unless_refused
 from bot.replies import Reply, Target
 from memory_core.config import Config
 
@@ -192,13 +192,10 @@ class SlackPlatform:
     def _lately_posted(self, channel: str, thread: str | None) -> dict[str, str]:
         """Our own recent messages there, by the id of their first block."""
         oldest = timestamp(datetime.now(UTC) - _RESENT_WITHIN)
-        try:
+        raw: list[Json] = []
+        with unless_refused():
             raw = self._replies(channel, thread, oldest=oldest) if thread else []
             raw = raw or list(islice(self._history(channel, oldest=oldest), _RESENT_AMONG))
-        except SlackError as error:
-            if not error.permanent:
-                raise
-            return {}
         ours = (one for one in raw if one.get("bot_id") == self._api.me.bot and one.get("blocks"))
         return {one["blocks"][0].get("block_id"): one["ts"] for one in ours}
 

@@ -9,7 +9,7 @@ from bot.capture import edits, floods, noise
 from bot.capture.edits import text_of
 from bot.events import Message
 from bot.installation import Installation
-from bot.platform import PlatformError
+from bot.platform import unless_refused
 from bot.queue import codec
 from memory_core import validation
 from memory_core.access import Channel
@@ -217,12 +217,9 @@ def _opening(installation: Installation, channel: Channel, message: Message) -> 
     root = message.place.thread
     if root is None or not wants_opening(installation, channel, message):
         return None
-    try:
+    fetched = None
+    with unless_refused():
         fetched = installation.platform.message(message.place, root)
-    except PlatformError as error:
-        if not error.permanent:
-            raise
-        return None
     return (
         codec.redacted(fetched) if fetched and fit_to_open(installation, channel, fetched) else None
     )

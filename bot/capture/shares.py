@@ -12,7 +12,7 @@ from typing import NamedTuple
 from bot.capture import retractions
 from bot.events import Message, Place, Share, Unread
 from bot.installation import Installation
-from bot.platform import PlatformError, Readers
+from bot.platform import Readers, unless_refused
 from bot.queue import codec
 from memory_core.access import Channel
 from memory_core.authorship import messages
@@ -154,26 +154,19 @@ class _Reader:
         if not (self._left and place.channel):
             return None
         self._left -= 1
-        try:
+        found = None
+        with unless_refused():
             found = self._fetch(share, place, message_id) if self.is_open(place) else None
-        except PlatformError as error:
-            if not error.permanent:
-                raise
-            return None
         return None if found is None or self._installation.withholds(found) else found
 
     def is_open(self, source: Place) -> bool:
         """Whether it is public, and so to everyone who can read where it was shared."""
-        try:
+        with unless_refused():
             info = self._installation.platform.channel(self._installation.server, source.channel)
-            if info is None or not info.public:
-                return False
-            everyones = self._readers.channels | {self._place.channel}
-        except PlatformError as error:
-            if not error.permanent:
-                raise
-            return False
-        return self._readers.members_only or source.channel in everyones
+            if info and info.public:
+                everyones = self._readers.channels | {self._place.channel}
+                return self._readers.members_only or source.channel in everyones
+        return False
 
     def _fetch(self, share: Share, place: Place, message_id: str) -> Message | None:
         """The platform's copy will do unless the original has changed: we may not be in there."""
