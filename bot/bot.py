@@ -13,11 +13,10 @@ from bot import calls, errors
 from bot.commands import actions, catalogue
 from bot.dispatch import requests
 from bot.events import AccessChanged, AnyRequest, Click, Command, Connected, Event, Request
-from bot.history import catch_up
 from bot.installation import Installation, Routes
 from bot.locales import Translator
 from bot.platform import Platform, PlatformError
-from bot.queue import codec, inbox
+from bot.queue import Job, codec, inbox
 from bot.queue.inbox import Inbox
 from bot.rate_limit import RateLimiter
 from bot.replies import Form, Reply, Target
@@ -25,7 +24,6 @@ from memory_core import validation
 from memory_core.context import Context
 from memory_core.errors import DatabaseError, RelembraError
 from memory_core.runtime import Runtime
-from memory_core.store.queue.jobs import Job
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +79,7 @@ class Bot:
         """Look for what was lost: everywhere, or only where an event could not be written down."""
         for server in list(self._missed if only_missed else self._servers):
             if installation := self.installation(server):
-                catch_up.schedule(installation)
+                inbox.schedule_catch_up(installation)
             self._missed.discard(server)
 
     def installation(self, server: str) -> Installation | None:
@@ -108,23 +106,18 @@ class Bot:
         self._servers.update(by_server)
         try:
             for server, some in by_server.items():
-                self.runtime.db.retry_outages(self._queue, server, [*map(codec.redacted, some)])
+                self.runtime.retry_outages(self._queue, server, [*map(codec.redacted, some)])
         except DatabaseError:
             self._missed.update(by_server)
             raise
 
     def _queue(self, server: str, events: Sequence[Event]) -> None:
         if installation := self.installation(server):
-            with self.runtime.db.unit_of_work():
-                if any(isinstance(event, Connected) for event in events):
-                    catch_up.schedule(installation)
-                inbox.queue(
-                    installation, *(one for one in events if not isinstance(one, Connected))
-                )
+            inbox.queue(installation, *events)
 
     def _take_request(self, request: AnyRequest, taken: Callable[[], object]) -> None:
         installation, target = None, Target(request.place, request.responder, request.author.id)
-        patiently, writes = self.runtime.db.retry_outages, requests.writes(request)
+        patiently, writes = self.runtime.retry_outages, requests.writes(request)
         if not writes:
             taken()
         try:

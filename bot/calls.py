@@ -122,16 +122,15 @@ def _call(
 ) -> Call:
     """Nothing that is written here holds a transaction open, so the platform may be asked after."""
     place = target.place
-    with installation.ctx.db.outside_unit():
-        known = channels.sync(installation, also=place.channel)
-        channel = next(one for one in known if one.ref == installation.ref(place.channel))
-        settings = installation.ctx.settings(channel.id)
-        told = Access(role="agent", channels=frozenset([place.channel]))
-        if author.kind == "person":
-            told = _ask(installation, author, place, known, settings)
-            language = language or told.language
-        elif _is_outsiders_agent(installation, author, place):
-            told = replace(told, role="guest")
+    known = channels.sync_at_once(installation, also=place.channel)
+    channel = next(one for one in known if one.ref == installation.ref(place.channel))
+    settings = installation.ctx.settings(channel.id)
+    told = Access(role="agent", channels=frozenset([place.channel]))
+    if author.kind == "person":
+        told = _ask(installation, author, place, known, settings)
+        language = language or told.language
+    elif _is_outsiders_agent(installation, author, place):
+        told = replace(told, role="guest")
 
     audience = None
     if target.responder is None:
@@ -158,8 +157,7 @@ def _ask(
     settings: Settings,
 ) -> Access:
     """What the platform says of a person, with the role that the settings make of it."""
-    told = installation.platform.access(person.id, place, among=channels.to_ask_about(known))
-    channels.note_readable(installation, person.id, told, known)
+    told = channels.ask_access(installation, person.id, place, known)
     role = _role(installation, person, told.role, settings)
     # Being listed as an agent takes a member's standing away, and gives a guest none.
     is_listed = role == "member" and is_agent(installation, person, settings)

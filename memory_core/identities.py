@@ -5,6 +5,9 @@ from hashlib import sha256
 
 from memory_core import platform_config
 
+# The platform of what other systems post over REST.
+TASKS = "rest"
+
 _CHATS = (*platform_config.NAMES, "terminal")
 _TOKEN = "token:"
 _ANY = re.compile(r"[a-z][a-z0-9_-]{0,19}:\S+")
@@ -46,7 +49,7 @@ def is_server(ref: str) -> bool:
 def from_typed(typed: str) -> str | None:
     """The person, bot or token that `typed` gives by id; None if it is a name."""
     platform, external_id = split(typed)
-    if platform.lower() in (*_CHATS, "token", "rest") and _TYPED_ID.fullmatch(external_id):
+    if platform.lower() in (*_CHATS, "token", TASKS) and _TYPED_ID.fullmatch(external_id):
         return f"{platform.lower()}:{external_id}"
     return None
 
@@ -67,4 +70,4 @@ def owner(identity: str) -> str:
 
 def task_channel(identity: str) -> str:
     """Where a token's public tasks are. Their authors' ids begin with it too."""
-    return f"rest:~{sha256(identity.encode()).hexdigest()[:12]}"
+    return f"{TASKS}:~{sha256(identity.encode()).hexdigest()[:12]}"

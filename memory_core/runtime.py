@@ -1,6 +1,7 @@
 """What one process shares among its workspaces: the database, the indexes and the models."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from typing import ParamSpec, TypeVar
 
 from memory_core import validation
 from memory_core.config import Config
@@ -13,6 +14,9 @@ from memory_core.store.admin import settings
 from memory_core.store.admin.health import Census, take_census
 from memory_core.store.chat import directory
 from memory_core.store.database import Database
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Runtime:
@@ -59,6 +63,10 @@ class Runtime:
     def failing_parts(self) -> list[str]:
         with self.db.read() as connection:
             return settings.failing_anywhere(connection)
+
+    def retry_outages(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Ride out conflicts and a failover. Only for what does no harm done twice."""
+        return self.db.retry_outages(work, *args, **kwargs)
 
     def census(self, routes: Collection[str]) -> Census:
         """Counts over every workspace. Only a job on one of `routes` counts as due."""

@@ -9,9 +9,9 @@ from bot.events import Message, Place
 from bot.platform import Access, ChannelInfo, Page, Readers
 from bot.replies import Reply, Target
 from memory_core.access import Channel
+from memory_core.admin import local_channels
 from memory_core.context import Context
 from memory_core.model import Role
-from memory_core.store.chat import directory, threads
 
 SERVER = "local"
 
@@ -30,51 +30,30 @@ class TerminalPlatform:
         self.roles: dict[str, Role] = {}
 
     def enter(self, channel: str) -> Channel:
-        """Return a channel, making it if need be. It is public until it is made private."""
-        if (known := self._known(channel)) and known.server == SERVER:
-            return known
-        with self._ctx.write() as connection:
-            found = directory.ensure_channel(connection, self._ctx.workspace_id, _ref(channel))
-            if found.server != SERVER:
-                directory.update_channel(
-                    connection, found.id, server=SERVER, name=channel, public=True
-                )
-        return found
+        return local_channels.enter(self._ctx, _ref(channel), SERVER)
 
     def cast(self, name: str, role: Role) -> None:
         """The role is stored too, since the console's server asks for it."""
         self.roles[name] = role
-        if self._stored_role(name) != role:
-            with self._ctx.write() as connection:
-                directory.set_speaker_role(connection, self._ctx.workspace_id, name, role)
+        local_channels.set_role(self._ctx, name, role)
 
     def make_private(self, channel: str, names: Collection[str]) -> None:
-        with self._ctx.write() as connection:
-            channel_id = self.enter(channel).id
-            directory.update_channel(connection, channel_id, public=False)
-            directory.clear_readers(connection, channel_id)
-            for name in names:
-                actor_id = directory.ensure_actor(connection, self._ctx.workspace_id, _ref(name))
-                directory.list_reader(connection, actor_id, add=[channel_id])
+        local_channels.make_private(self._ctx, _ref(channel), SERVER, [*map(_ref, names)])
 
     def may_read(self, name: str, channel: str) -> bool:
         known = self._known(channel)
         if known is None or _describe(known).public:
             return True
-        with self._ctx.read() as connection:
-            return name in directory.reader_ids(connection, known.id)
+        return name in local_channels.reader_names(self._ctx, known)
 
     def new_message_id(self, place: Place) -> str:
         """A thread goes by the id of its opening message."""
         known = self._known(place.channel)
-        with self._ctx.read() as connection:
-            opened = known and place.thread and threads.seen(connection, known.id, place.thread)
+        opened = known and place.thread and transcript.was_heard(self._ctx, known.id, place.thread)
         return place.thread if place.thread and not opened else uuid4().hex
 
-    def post(self, message: Message) -> None:
-        """What is said to the bot is in no summary, and no purge would know to look for it here."""
-        if message.to_bot is None:
-            transcript.keep(self._ctx, self.enter(message.place.channel).id, message)
+    def post(self, message: Message, hear: Callable[[Message], None] = lambda _: None) -> None:
+        transcript.post(self._ctx, self.enter(message.place.channel).id, message, hear)
 
     def send(self, reply: Reply, target: Target) -> str | None:
         self._show(reply, target)
@@ -84,8 +63,7 @@ class TerminalPlatform:
         return True
 
     def channels(self, server: str) -> Sequence[ChannelInfo]:
-        with self._ctx.read() as connection:
-            known = directory.all_channels(connection, self._ctx.workspace_id)
+        known = self._ctx.visible_channels().values()
         return [_describe(channel) for channel in known if channel.ref.startswith(_ref(""))]
 
     def channel(self, server: str, channel: str) -> ChannelInfo | None:
@@ -99,7 +77,7 @@ class TerminalPlatform:
             for info in self.channels(SERVER)
             if (info.id == place.channel if info.public else self.may_read(user, info.id))
         )
-        role = self.roles.get(user) or self._stored_role(user)
+        role = self.roles.get(user) or local_channels.role_of(self._ctx, user)
         return Access(role=role, channels=frozenset(readable))
 
     def readers(self, place: Place) -> Readers:
@@ -121,10 +99,7 @@ class TerminalPlatform:
         said = [one for one in self.history(place, before=until) if one.sent_at >= since]
         if place.thread or (known := self._known(place.channel)) is None:
             return Page(messages=said)
-        with self._ctx.read() as connection:
-            active = threads.active_since(connection, known.id, since)
-        opened = [t.external_id for t in active if t.kind == "thread" and t.started_at >= since]
-        return Page(messages=said, threads=opened)
+        return Page(messages=said, threads=transcript.threads_opened(self._ctx, known.id, since))
 
     def threads(self, place: Place, *, since: datetime) -> Sequence[str]:
         return []
@@ -138,13 +113,8 @@ class TerminalPlatform:
     def parse_link(self, server: str, text: str) -> tuple[Place, str | None] | None:
         return None
 
-    def _stored_role(self, name: str) -> Role:
-        with self._ctx.read() as connection:
-            return directory.speaker_role(connection, self._ctx.workspace_id, name)
-
     def _known(self, channel: str) -> Channel | None:
-        with self._ctx.read() as connection:
-            return directory.find_channel(connection, self._ctx.workspace_id, _ref(channel))
+        return self._ctx.channel_by_ref(_ref(channel))
 
 
 def _ref(name: str) -> str:

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from threading import Event, Lock, Thread
 from typing import Any, Self
 from uuid import uuid4
@@ -17,21 +17,18 @@ from bot.bot import Bot
 from bot.errors import UsageError
 from bot.events import Author, Click, Command, FormSubmitted, Message, Place
 from bot.locales import Translator
+from bot.queue import handover
 from bot.replies import Form, Target, opens_form
 from bot.worker.pool import Worker
 from memory_core import validation
 from memory_core.errors import DatabaseError, RelembraError
 from memory_core.model import Role
 from memory_core.runtime import Runtime
-from memory_core.store.queue import jobs
 
 _DIRECTIVE = re.compile(r":([a-z]{2,})(?:\s+(.*))?", re.IGNORECASE)
 _MENTION = re.compile(r"(?<![\w@])@relembra\b(?![/.-]\w)[,:]?", re.IGNORECASE)
 _NAME = re.compile(r"[\w.-]{1,80}")
 _ROLES: dict[str, Role] = {"admin": "admin", "member": "member", "guest": "guest", "agent": "agent"}
-# Each sitting does its own jobs, or its replies would show in another's window.
-_ROUTES, _LEFT_OVER = "terminal/", "terminal/left-over"
-_ABANDONED = timedelta(minutes=2)
 
 
 class Session:
@@ -41,25 +38,23 @@ class Session:
         """`ask` reads one field of a form."""
         self._ctx, self._screen, self._ask = runtime.context(workspace), screen, ask
         self.platform = TerminalPlatform(self._ctx, screen.show)
-        self.bot = Bot(runtime, self.platform, route=_ROUTES + uuid4().hex, workspace=workspace)
+        # Each sitting does its own jobs, or its replies would show in another's window.
+        route = handover.new_route(self.platform.name)
+        self.bot = Bot(runtime, self.platform, route=route, workspace=workspace)
         self._worker, self._working, self._stop = Worker(self.bot), Lock(), Event()
         self.speaker, self.place = "you", Place(SERVER, "general")
 
     def __enter__(self) -> Self:
         self._become("you", "admin")
         self.platform.enter(self.place.channel)
-        with self._ctx.db.write(None) as connection:
-            jobs.adopt(connection, _LEFT_OVER, self.bot.routes.main)
-            jobs.adopt(connection, _ROUTES, self.bot.routes.main, overdue=_ABANDONED)
-            jobs.reroute(connection, self.platform.name, self.bot.routes.main)
-            jobs.revive(connection, [self.bot.routes.main])
+        handover.take_over(self._ctx, self.platform.name, self.bot.routes)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stop.set()
         self._worker.stop()
-        with suppress(DatabaseError), self._working, self._ctx.db.write(None) as connection:
-            jobs.adopt(connection, self.bot.routes.main, _LEFT_OVER)
+        with suppress(DatabaseError), self._working:
+            handover.leave(self._ctx, self.platform.name, self.bot.routes)
 
     @property
     def prompt(self) -> str:
@@ -135,9 +130,7 @@ class Session:
             sent_at=datetime.now(UTC),
             to_bot=_MENTION.sub("", text, count=1).strip() if _MENTION.search(text) else None,
         )
-        with self._ctx.db.unit_of_work():
-            self.platform.post(message)
-            self.bot.handle(message)
+        self.platform.post(message, self.bot.handle)
 
     def _direct(self, verb: str, rest: str) -> None:
         names = [word.lstrip("@#") for word in re.findall(r"[^\s,]+", rest)]

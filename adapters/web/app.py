@@ -22,10 +22,10 @@ from adapters.web.console import app as console
 from adapters.web.guard import METRICS, Guard
 from adapters.web.health import Health, check
 from adapters.web.metrics import Metrics, Stopwatch
-from adapters.web.tasks import Tasks
 from bot.outside.console_auth import Reception
 from bot.outside.token_auth import Gate, Platforms
 from bot.rate_limit import RateLimiter
+from bot.worker.tasks import Tasks
 from memory_core.runtime import Runtime
 from memory_core.transfer.formats import Format
 

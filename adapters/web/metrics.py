@@ -16,8 +16,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from adapters.web.console import app as console
 from adapters.web.health import Health
 from bot.installation import Routes
-from bot.outside import tasks
 from bot.worker import handlers
+from memory_core import identities
 from memory_core.errors import DatabaseError
 from memory_core.model import JOB_STATES
 from memory_core.runtime import Runtime
@@ -76,7 +76,7 @@ class Metrics:
             yield from self._stored(health)
 
     def _stored(self, health: Health) -> Iterator[Metric]:
-        served = [Routes(name) for name in (*health.platforms, tasks.NAME)]
+        served = [Routes(name) for name in (*health.platforms, identities.TASKS)]
         found = self._runtime.census([r for one in served for r in (one.main, one.slow)])
         yield _gauge("workspaces", "In the database.", found.workspaces)
         yield _gauge("memories", "In force, in every workspace.", found.memories)

@@ -3,11 +3,10 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from bot import alerts
 from bot.events import Message
 from bot.installation import Installation, Routes
 from bot.locales import Translator
-from bot.queue import outbox
+from bot.queue import admin_posts, outbox
 from bot.replies import Button, Reply, Target
 from memory_core.access import Channel
 from memory_core.admin import blocks
@@ -56,7 +55,7 @@ def watch(
     cause = f"flood:{message.place.channel}:{message.id}"
     # A webhook takes any name, so one that it has in a private channel stays there.
     known_as = identity if channel.is_private else message.author.name
-    if not alerts.tell_admins(installation.ctx, cause, lambda say: question(say, known_as)):
+    if not admin_posts.tell_admins(installation.ctx, cause, lambda say: question(say, known_as)):
         reply = question(installation.channel_translator(channel.id), message.author.name)
         outbox.post(installation, cause, reply, Target(message.place))
 

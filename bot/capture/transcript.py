@@ -1,13 +1,17 @@
 """The history of places with no platform to fetch it from, kept redacted for 30 days."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 
 from bot.events import Message, Place
 from bot.queue import codec
+from memory_core import identities
+from memory_core.access import Channel
 from memory_core.admin import opt_out
 from memory_core.context import Context
 from memory_core.model import Viewer
-from memory_core.store.chat import directory, transcripts
+from memory_core.store.chat import directory, threads, transcripts
 
 
 def keep(ctx: Context, channel_id: int, message: Message) -> None:
@@ -22,6 +26,32 @@ def keep(ctx: Context, channel_id: int, message: Message) -> None:
             return
         thread = message.place.thread
         transcripts.keep(connection, channel_id, message.id, thread, message.sent_at, text)
+
+
+def post(ctx: Context, channel_id: int, message: Message, hear: Callable[[Message], None]) -> None:
+    """Keep a message and have the bot `hear` it: both, or neither.
+
+    What is said to the bot is in no summary, and no purge would know to look for it here.
+    """
+    with ctx.db.unit_of_work():
+        if message.to_bot is None:
+            keep(ctx, channel_id, message)
+        hear(message)
+
+
+def note(ctx: Context, channel: Channel, message: Message) -> Message | None:
+    """Put a message in the transcript. Under a known id it is an edit, or None if it is no news."""
+    with ctx.write() as connection:
+        if known := threads.seen(connection, channel.id, message.id):
+            kept = find(ctx, identities.platform_of(channel.ref), message.place, message.id)
+            if known.gone or kept is None:
+                return None
+            if (kept.text, kept.post_title) == (message.text, message.post_title):
+                return None
+            message = replace(message, sent_at=known.sent_at, edited_at=message.sent_at)
+        if message.to_bot is None:
+            keep(ctx, channel.id, message)
+    return message
 
 
 def read(
@@ -39,3 +69,15 @@ def find(ctx: Context, platform: str, place: Place, message_id: str) -> Message 
         known = directory.find_channel(connection, ctx.workspace_id, f"{platform}:{place.channel}")
         found = known and transcripts.one(connection, known.id, message_id)
     return codec.load(Message, found) if found else None
+
+
+def was_heard(ctx: Context, channel_id: int, message_id: str) -> bool:
+    """Even if it has been deleted or has expired since."""
+    with ctx.read() as connection:
+        return threads.seen(connection, channel_id, message_id) is not None
+
+
+def threads_opened(ctx: Context, channel_id: int, since: datetime) -> list[str]:
+    with ctx.read() as connection:
+        active = threads.active_since(connection, channel_id, since)
+    return [one.external_id for one in active if one.kind == "thread" and one.started_at >= since]

@@ -16,7 +16,7 @@ from bot.commands import filters, search
 from bot.dispatch import mentions
 from bot.events import Message
 from bot.installation import Installation
-from bot.queue import codec, outbox
+from bot.queue import Job, codec, message_token, outbox
 from bot.render import cards, fence
 from bot.replies import Card, Link, Reply
 from memory_core.admin import quota
@@ -27,8 +27,6 @@ from memory_core.answering.written import Answer
 from memory_core.errors import SummaryError
 from memory_core.hebbian.learn import search_feedback
 from memory_core.memories import read
-from memory_core.store.queue import jobs
-from memory_core.store.queue.jobs import Job
 from memory_core.text import plain, titles
 from memory_core.text.excerpts import excerpt, shorten
 from memory_core.text.plain import defused, with_saved_links
@@ -110,10 +108,9 @@ def compose(installation: Installation, job: Job) -> None:
         return
     except SummaryError as error:
         answer, writer, failure = None, "", error
-    with installation.ctx.db.outside_unit():
-        installation.ctx.report(
-            PART, str(failure) if failure else None, failure.cause if failure else None
-        )
+    installation.ctx.report_at_once(
+        PART, str(failure) if failure else None, failure.cause if failure else None
+    )
 
     # The model took its time: who reads the channel, and what is remembered, may have changed.
     call = calls.for_message(installation, codec.load(Message, job.payload["event"]))
@@ -183,15 +180,12 @@ def _answer(
     call: Call, found: Findings, reply: Reply, shown: list[Source], *, betters: bool = False
 ) -> None:
     """With `betters`, it overwrites the reply that the question may already have."""
-    with call.ctx.write():
-        # A purge can cancel only a reply that is already queued.
-        if not sources.still_stand(call.ctx, found.sources):
-            _post(call, Reply(call.say("answer.changed")))
-        elif _post(call, reply) or (betters and _post(call, reply, overwriting=True)):
-            ids = [source.stored.memory.id for source in shown]
-            search_feedback.shown(
-                call.ctx, call.session, found.topic.question, ids, call.channel.id
-            )
+    # A purge can cancel only a reply that is already queued.
+    if not sources.hold_if_standing(call.ctx, found.sources):
+        _post(call, Reply(call.say("answer.changed")))
+    elif _post(call, reply) or (betters and _post(call, reply, overwriting=True)):
+        ids = [source.stored.memory.id for source in shown]
+        search_feedback.shown(call.ctx, call.session, found.topic.question, ids, call.channel.id)
 
 
 def _post(call: Call, reply: Reply, *, overwriting: bool = False) -> bool:
@@ -201,7 +195,7 @@ def _post(call: Call, reply: Reply, *, overwriting: bool = False) -> bool:
 
 
 def _holding_question(call: Call) -> list[str]:
-    return [jobs.message_token(call.channel.id, call.message.id)] if call.message else []
+    return [message_token(call.channel.id, call.message.id)] if call.message else []
 
 
 def nothing(call: Call, found: Findings) -> Reply:

@@ -12,11 +12,10 @@ from bot.dispatch import mentions, questions
 from bot.events import Author, Click, Command, FormSubmitted, Message, Place, Request, SaveRequested
 from bot.installation import Installation
 from bot.locales import Translator
-from bot.queue import codec, outbox
+from bot.queue import Job, codec, outbox
 from bot.replies import Reply, Target
 from memory_core.errors import RelembraError
 from memory_core.model import Language
-from memory_core.store.queue.jobs import Job
 
 
 def writes(request: Request) -> bool:

@@ -1,6 +1,5 @@
 """Fetches what was said, edited and deleted while the bot was not listening."""
 
-import uuid
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -10,7 +9,6 @@ from bot.installation import Installation
 from bot.queue import codec, inbox
 from memory_core.store.chat import directory, threads
 from memory_core.store.chat.threads import Seen
-from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import Job
 
 # How far behind the cursor edits and deletions are looked for.
@@ -24,22 +22,10 @@ _AT_ONCE, _ALL_WITHIN = 15, timedelta(minutes=55)
 _PAGES_A_CHANNEL = 2
 
 
-def schedule(installation: Installation) -> None:
-    """One that is still waiting will do, or a connection that keeps dropping would pile them up."""
-    payload = {"at": datetime.now(UTC).isoformat()}
-    job = installation.job(
-        "survey", uuid.uuid4().hex, payload, lane=f"survey:{installation.server}"
-    )
-    with installation.ctx.write() as connection:
-        if not jobs.any_waiting(connection, installation.ctx.workspace_id, job.lane):
-            installation.enqueue_all([job])
-
-
 def survey(installation: Installation, job: Job) -> None:
     """Nothing is fetched from before the bot first heard a channel: nobody there expected it."""
     heard = [info for info in installation.platform.channels(installation.server) if info.listening]
-    with installation.ctx.db.outside_unit():
-        channels.sync(installation)
+    channels.sync_at_once(installation)
     pause = min(
         _PAGES_A_CHANNEL * installation.platform.page_pause, _ALL_WITHIN / max(len(heard), 1)
     )

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.dispatch.hints import SURE
 from bot.render import fence
 from memory_core import validation
 from memory_core.context import Context
@@ -95,7 +94,7 @@ def _fitted(ctx: Context, found: Sequence[Stored], query: str, room: int) -> dic
 
 def _fixes(ctx: Context, on: Occasion, text: str) -> list[str]:
     found = fixes.matching(ctx, text, on.project)[:_FIXES]
-    return [fence.fix(ctx, match.fix) for match in found if match.fix.confidence >= SURE]
+    return [fence.fix(ctx, match.fix) for match in found if match.fix.confidence >= fixes.SURE]
 
 
 def _fading(ctx: Context, on: Occasion) -> list[str]:

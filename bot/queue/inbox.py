@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from datetime import UTC, datetime
 from zlib import crc32
 
 from bot.events import AccessChanged, Connected, Event, Message, Request
@@ -69,6 +70,9 @@ class Inbox:
 def queue(installation: Installation, *events: Event) -> None:
     """It may be called again for the same events: none is worked on twice to any effect."""
     with installation.ctx.write() as connection:
+        if any(isinstance(event, Connected) for event in events):
+            schedule_catch_up(installation)
+            events = tuple(one for one in events if not isinstance(one, Connected))
         named = (e.place.channel for e in events if not isinstance(e, AccessChanged | Connected))
         ids = {name: installation.channel(connection, name).id for name in dict.fromkeys(named)}
         gone = {
@@ -80,6 +84,17 @@ def queue(installation: Installation, *events: Event) -> None:
         installation.enqueue_all(
             [_job(installation, withheld.blanked(event), ids) for event in live]
         )
+
+
+def schedule_catch_up(installation: Installation) -> None:
+    """One that is still waiting will do, or a connection that keeps dropping would pile them up."""
+    payload = {"at": datetime.now(UTC).isoformat()}
+    job = installation.job(
+        "survey", uuid.uuid4().hex, payload, lane=f"survey:{installation.server}"
+    )
+    with installation.ctx.write() as connection:
+        if not jobs.any_waiting(connection, installation.ctx.workspace_id, job.lane):
+            installation.enqueue_all([job])
 
 
 class _Withheld:

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from bot import channels, events
+from bot import events
 from bot.capture import capture, shares
 from bot.commands import outdated
-from bot.dispatch import hints, messages, questions, requests
+from bot.dispatch import questions, requests
 from bot.history import backfill, catch_up
 from bot.installation import Installation
 from bot.queue import codec, offer_posts, outbox
 from bot.threads import offers, summary
-from bot.worker import stale_replies
+from bot.worker import channel_events, hints, messages, stale_replies
 from memory_core.store.queue.jobs import Job
 
 
@@ -27,13 +27,13 @@ def _on_event(installation: Installation, job: Job) -> None:
             messages.on_thread_deleted(installation, event)
             shares.on_deleted(installation, event.place)
         case events.Joined():
-            channels.on_joined(installation, event)
+            channel_events.on_joined(installation, event)
         case events.AccessChanged():
-            channels.on_access_changed(installation, event)
+            channel_events.on_access_changed(installation, event)
         case events.ChannelDeleted():
-            channels.on_deleted(installation, event)
+            channel_events.on_deleted(installation, event)
         case events.ChannelMoved():
-            channels.on_moved(installation, event)
+            channel_events.on_moved(installation, event)
 
 
 HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
@@ -52,7 +52,7 @@ HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
     "improve": summary.improve,
     "survey": catch_up.survey,
     "catch_up": catch_up.catch_up,
-    "check_channel": channels.check,
+    "check_channel": channel_events.check,
     "backfill": backfill.step,
     "reply": partial(stale_replies.deliver, finish=outdated.with_question),
 }

@@ -1,4 +1,4 @@
-"""A server's heartbeat: it proves that the database can be written, and shows that one runs."""
+"""A server's leases: the heartbeat that shows that it runs and can write, and its platforms'."""
 
 import logging
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from threading import Event, Thread
 from uuid import uuid4
 
 from memory_core.errors import DatabaseError, NewerFormatError
-from memory_core.store.database import Database
+from memory_core.runtime import Runtime
 from memory_core.store.queue import leases
 
 log = logging.getLogger(__name__)
@@ -18,9 +18,11 @@ _TERM = timedelta(minutes=1)
 
 
 class Pulse:
-    def __init__(self, db: Database, on_newer_format: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, runtime: Runtime, on_newer_format: Callable[[], None] = lambda: None
+    ) -> None:
         self._on_newer_format = on_newer_format
-        self._db, self._holder, self._stop = db, uuid4().hex, Event()
+        self._db, self._holder, self._stop = runtime.db, uuid4().hex, Event()
         self._name = leases.SERVER + self._holder
         self._thread = Thread(target=self._keep, name="pulse", daemon=True)
         self.writable = True
@@ -57,3 +59,24 @@ class Pulse:
             if not self.writable:
                 log.info("The database can be written again")
             self.writable = True
+
+
+class PlatformLease:
+    """Of all the servers, only the one that holds it connects to the platform."""
+
+    TERM = timedelta(seconds=10)
+
+    def __init__(self, runtime: Runtime, platform: str) -> None:
+        self._db, self._name, self._holder = runtime.db, platform, uuid4().hex
+
+    def hold(self) -> bool:
+        """Take or renew it. False if another server has it."""
+        return leases.hold(self._db, self._name, self._holder, self.TERM)
+
+    def has_successor(self) -> bool:
+        """Whether another server is running, which would take it if it lapsed."""
+        with self._db.read() as connection:
+            return leases.servers(connection) > 1
+
+    def release(self) -> None:
+        leases.release(self._db, self._name, self._holder)

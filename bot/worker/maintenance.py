@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 from functools import partial
 from threading import Event, Thread
 
-from bot import alerts, errors
+from bot import errors
 from bot.bot import Bot
+from bot.worker import alerts
 from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
 from memory_core.errors import DatabaseError, EmbeddingError, RelembraError

@@ -4,13 +4,13 @@ import logging
 from contextlib import suppress
 from datetime import timedelta
 
-from bot import alerts, errors
+from bot import errors
 from bot.bot import Bot
 from bot.errors import REFUSALS
 from bot.installation import Installation
 from bot.platform import PlatformError
 from bot.threads import summary
-from bot.worker import handlers
+from bot.worker import alerts, handlers
 from memory_core.errors import RelembraError, SummaryError
 from memory_core.store.database import Database, OutageError
 from memory_core.store.queue import jobs

@@ -11,7 +11,6 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from bot import calls
-from bot.dispatch import hints
 from bot.events import Message
 from bot.installation import Installation
 from bot.platform import PlatformError, RemotePlatform
@@ -19,6 +18,7 @@ from bot.queue import codec, offer_posts, outbox
 from bot.queue.outbox import Grounds
 from bot.replies import Reply, Target
 from bot.threads import offers
+from bot.worker import hints
 from memory_core.store.chat import threads
 from memory_core.store.graph import fixes
 from memory_core.store.queue import jobs

@@ -98,6 +98,14 @@ def still_stand(ctx: Context, used: Sequence[Source]) -> bool:
     return then == {one.memory.id: one.memory.version for one in read.load(ctx, list(then))}
 
 
+def hold_if_standing(ctx: Context, used: Sequence[Source]) -> bool:
+    """As `still_stand`, and no other writer changes that before the caller's job commits."""
+    with ctx.write():
+        standing = still_stand(ctx, used)
+    assert ctx.db.writing, "Only an enclosing unit of work keeps the workspace's turn."
+    return standing
+
+
 def _lead(source: Source, scores: dict[int, float]) -> float:
     own = {stored.memory.id for stored in source.drawn_on}
     others = [score for memory_id, score in scores.items() if memory_id not in own]

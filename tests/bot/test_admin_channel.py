@@ -1,7 +1,7 @@
 import pytest
 
-from bot import alerts
 from bot.events import ChannelDeleted, ChannelMoved, Place
+from bot.queue import admin_posts
 from bot.replies import Button, Reply
 from memory_core import Viewer, Workspace
 from memory_core.errors import SettingError
@@ -12,7 +12,7 @@ def chosen(chat):
 
 
 def ask(chat, cause="one"):
-    return alerts.tell_admins(
+    return admin_posts.tell_admins(
         chat.ctx, cause, lambda say: Reply(say("stats.healthy"), buttons=(Button("No", "cancel"),))
     )
 

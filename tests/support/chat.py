@@ -34,7 +34,12 @@ class Chat:
         self.session = Session(self.runtime, workspace, self.screen, lambda _: self.answers.pop(0))
         self.bot, self.posted = self.session.bot, {}
         post = self.session.platform.post
-        self.session.platform.post = lambda one: (self.posted.update({one.id: one}), post(one))
+
+        def noting(message, *hear):
+            self.posted[message.id] = message
+            post(message, *hear)
+
+        self.session.platform.post = noting
 
     def __enter__(self):
         self.session.__enter__()

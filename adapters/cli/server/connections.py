@@ -4,21 +4,18 @@ import logging
 import time
 from collections.abc import Callable, MutableMapping
 from contextlib import suppress
-from datetime import timedelta
 from threading import Event, Thread, Timer
-from uuid import uuid4
 
 from adapters.cli import platforms
 from bot import errors
 from bot.bot import Bot
 from bot.platform import CLOSING_SECONDS, LivePlatform, PlatformError
+from bot.worker.heartbeat import PlatformLease
 from memory_core.config import Config, variable_for
 from memory_core.errors import ConfigError, DatabaseError
-from memory_core.store.queue import leases
 
 log = logging.getLogger(__name__)
 
-_LEASE = timedelta(seconds=10)
 _RENEW_SECONDS = 2
 # Discord resets a token that logs in 1,000 times a day.
 _LONGEST_WAIT_SECONDS = 90
@@ -44,9 +41,9 @@ class Connection:
         states: MutableMapping[str, str],
         on_failure: Callable[[], None],
     ) -> None:
-        self._bot, self._platform, self._db = bot, platform, bot.runtime.db
+        self._bot, self._platform = bot, platform
         self._states, self._on_failure = states, on_failure
-        self._holder, self._stop = uuid4().hex, Event()
+        self._lease, self._stop = PlatformLease(bot.runtime, platform.name), Event()
         self._thread = Thread(target=self._keep, name=platform.name, daemon=True)
         self._holds = False
         states[platform.name] = "connecting"
@@ -66,14 +63,12 @@ class Connection:
         return self._holds
 
     def _keep(self) -> None:
-        name, hang_up = self._platform.name, Event()
+        hang_up = Event()
         line: Thread | None = None
         lapse: Timer | None = None
         while not self._stop.is_set():
             with suppress(DatabaseError):
-                holds = leases.hold(self._db, name, self._holder, _LEASE)
-                with self._db.read() as connection:
-                    has_successor = leases.servers(connection) > 1
+                holds, has_successor = self._lease.hold(), self._lease.has_successor()
                 _call_off(lapse)
                 if line is None or hang_up.is_set() or holds != self._holds:
                     self._holds = False
@@ -86,7 +81,7 @@ class Connection:
                     line.start()
                 # A lone server stays connected with no database, to tell users what is wrong.
                 if holds and has_successor:
-                    lapse = Timer(_LEASE.total_seconds(), self._give_way, [hang_up])
+                    lapse = Timer(PlatformLease.TERM.total_seconds(), self._give_way, [hang_up])
                     lapse.daemon = True
                     lapse.start()
             self._stop.wait(_RENEW_SECONDS)
@@ -95,7 +90,7 @@ class Connection:
         if line:
             line.join(CLOSING_SECONDS + 1)
         with suppress(DatabaseError):
-            leases.release(self._db, name, self._holder)
+            self._lease.release()
 
     def _give_way(self, hang_up: Event) -> None:
         """Another server may have the lease by now, and our refusals would contradict it."""

@@ -16,12 +16,13 @@ from adapters.cli.server import connections
 from adapters.mcp import http as mcp
 from adapters.terminal.platform import TerminalPlatform
 from adapters.web.app import create_app
-from adapters.web.tasks import TaskPlatform, rescue
 from bot.bot import Bot
+from bot.outside.task_platform import TaskPlatform
 from bot.platform import Platform
 from bot.worker.heartbeat import Pulse
 from bot.worker.maintenance import Upkeep
 from bot.worker.pool import Worker, wind_down
+from bot.worker.tasks import rescue
 from memory_core.admin import sign_in
 from memory_core.config import DEFAULT_WORKSPACE, Config
 from memory_core.context import Context
@@ -60,9 +61,9 @@ def serve(config: Config, host: str, port: int) -> bool:
             server.should_exit = True
 
         chat_bots = [Bot(runtime, platform) for platform in platforms]
-        tasks, pulse = Bot(runtime, TaskPlatform(runtime)), Pulse(runtime.db, stop)
+        tasks, pulse = Bot(runtime, TaskPlatform(runtime)), Pulse(runtime, stop)
         upkeep = Upkeep(
-            runtime, [*chat_bots, tasks], states, backs_up=True, rescue=lambda: rescue(runtime.db)
+            runtime, [*chat_bots, tasks], states, backs_up=True, rescue=lambda: rescue(runtime)
         )
         app = create_app(
             runtime,
@@ -97,7 +98,7 @@ def serve(config: Config, host: str, port: int) -> bool:
         announce(config, host, port)
         server.run([listening])
         _end_within(_CLOSING_SECONDS)
-    return not (all_failed() or runtime.db.is_newer)
+    return not (all_failed() or runtime.is_superseded)
 
 
 def _end_within(seconds: float) -> None:

@@ -10,9 +10,9 @@ from pydantic import Field
 
 from adapters.web.api.fields import Body, Channel, Id, Place, Text
 from adapters.web.guard import Caller
-from adapters.web.tasks import MAX_URL, Post, Tasks
-from bot.outside.task_replies import BotReply
 from bot.outside.tasks import own_channel
+from bot.queue.task_replies import BotReply
+from bot.worker.tasks import MAX_URL, Post, Tasks
 from memory_core import validation
 from memory_core.errors import InvalidInputError
 from memory_core.memories import threads

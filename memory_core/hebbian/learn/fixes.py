@@ -26,6 +26,9 @@ _OTHER_PROJECT = 0.8
 _KEPT_END = 4000
 _BATCH = 200
 _SEQUENCES = ("tokens", "frames", "before", "after", "exits")
+# A fix is volunteered from this confidence up.
+# One person's "didn't help" leaves a fix above this, and a second one's takes it below.
+SURE = 0.45
 
 
 @dataclass(frozen=True, slots=True)

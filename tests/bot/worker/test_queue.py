@@ -9,17 +9,18 @@ from threading import Event, Thread
 import pytest
 from sqlalchemy import make_url, select, update
 
-from adapters.web.tasks import TaskPlatform, rescue
 from bot import channels
 from bot.bot import Bot
 from bot.dispatch import requests
 from bot.events import Author, Connected, Message, Place, SaveRequested
 from bot.installation import Installation, Routes
+from bot.outside.task_platform import TaskPlatform
 from bot.platform import ChannelInfo, PlatformError
 from bot.queue.inbox import Inbox
 from bot.worker import handlers, runner
 from bot.worker.maintenance import Upkeep
 from bot.worker.scheduler import Scheduler
+from bot.worker.tasks import rescue
 from memory_core import Workspace, priority
 from memory_core.config import Config
 from memory_core.memories import forget
@@ -173,7 +174,7 @@ def test_the_jobs_of_a_dead_request_go_to_the_workers_and_a_live_ones_do_not(run
         add(runtime, route, route=route)
 
     with leases.turn(runtime.db, "rest/2", timedelta(minutes=1)):
-        rescue(runtime.db)
+        rescue(runtime)
 
     assert [row(runtime, one).route for one in routes] == [
         "rest",

@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from adapters.web.tasks import TaskPlatform
 from bot.bot import Bot
+from bot.outside.task_platform import TaskPlatform
 from bot.worker.pool import Worker
 from tests.support.api import Api
 from tests.support.openai_server import SUMMARY

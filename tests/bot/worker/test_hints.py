@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.dispatch import hints
 from bot.events import Author, Click, MessagesDeleted
+from bot.worker import hints
 from tests.support.graphs import names
 from tests.support.traces import traces
 

@@ -22,8 +22,6 @@ from memory_core.store.queue.jobs import Job
 
 FRESH = timedelta(minutes=15)
 _REST = timedelta(days=1)
-# One person's "didn't help" leaves a fix above this, and a second one's takes it below.
-SURE = 0.45
 
 
 def consider(
@@ -61,7 +59,7 @@ def give(installation: Installation, job: Job) -> None:
         row = threads.seen(connection, call.channel.id, message.id)
         # The thread that a fix came from needs no reminder of it.
         own = row and message.place.thread and row.thread_id in {one.thread_id for one in found}
-        if own or not found or found[0].fix.confidence < SURE:
+        if own or not found or found[0].fix.confidence < fixes.SURE:
             return
         if stored_fixes.hinted_since(
             connection, [one.id for one in found], call.channel.id, now - _REST

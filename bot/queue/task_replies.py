@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from uuid import uuid4
 
 from bot.events import Message, Place
-from bot.outside.tasks import NAME
 from bot.queue import codec
 from bot.replies import Reply, Target
 from memory_core.access import Channel
 from memory_core.context import Context
+from memory_core.identities import TASKS
 from memory_core.store.chat import directory
 from memory_core.store.memory import memories
 from memory_core.store.queue import jobs
@@ -39,11 +39,11 @@ def spelled(reply: Reply, target: Target) -> BotReply:
 def keep(ctx: Context, place: Place, answering: str | None, reply: BotReply) -> None:
     """`answering` is None if the request died, and nothing says which it was."""
     with ctx.write() as connection:
-        channel = directory.ensure_channel(connection, ctx.workspace_id, f"{NAME}:{place.channel}")
+        channel = directory.ensure_channel(connection, ctx.workspace_id, f"{TASKS}:{place.channel}")
         about = [jobs.message_token(channel.id, one) for one in (answering, place.thread) if one]
         own = [_token(channel, answering)] if answering else []
         kept = jobs.NewJob(
-            cause=f"{NAME}:kept:{uuid4().hex}",
+            cause=f"{TASKS}:kept:{uuid4().hex}",
             kind="reply",
             route=jobs.KEPT,
             payload={"answering": answering, "reply": codec.dump(reply)},
@@ -73,7 +73,7 @@ def repeat(ctx: Context, channel: Channel, message: Message) -> list[BotReply]:
 
 
 def _lane(channel: Channel, place: Place) -> str:
-    return f"{NAME}:kept:{channel.id}:{place.thread}"
+    return f"{TASKS}:kept:{channel.id}:{place.thread}"
 
 
 def _token(channel: Channel, answering: str) -> str:

@@ -4,12 +4,12 @@ from contextlib import suppress
 
 from bot import calls, channels
 from bot.capture import capture, edits, message_rows, retractions
-from bot.dispatch import hints
 from bot.events import Message, MessagesDeleted, Place, ThreadDeleted
 from bot.installation import Installation
 from bot.platform import PlatformError
 from bot.queue import codec
 from bot.threads import offers
+from bot.worker import hints
 from memory_core.access import Channel
 from memory_core.authorship import messages
 from memory_core.authorship.retract import Withdrawal, retract

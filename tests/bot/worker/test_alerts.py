@@ -4,9 +4,9 @@ from typing import get_args
 
 import pytest
 
-from bot import alerts
 from bot.locales import texts
 from bot.platform import PlatformError
+from bot.worker import alerts
 from memory_core.embeddings import registry
 from memory_core.errors import Cause, EmbeddingError
 from memory_core.memories import vectors

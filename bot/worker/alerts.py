@@ -1,23 +1,20 @@
 """Alerts in the `admin_channel`: once when a part keeps failing, and once when it recovers."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from bot.events import Place
 from bot.locales import Translator
 from bot.platform import PlatformError
-from bot.queue import outbox
-from bot.replies import Reply, Target
+from bot.queue.admin_posts import is_admin_post, tell_admins
+from bot.replies import Reply
 from memory_core import health, identities
 from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
 from memory_core.errors import Cause, DatabaseError, EmbeddingError
 from memory_core.memories import vectors
-from memory_core.store.admin import settings
 from memory_core.store.admin.health import Spell, put_spell, remove_spell
-from memory_core.store.chat import directory
 from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import Job
 
@@ -27,9 +24,6 @@ _DOWN: dict[str, Cause] = {"connecting": "disconnected", "failed": "locked_out"}
 # A job that was given up is still failing for this long: past the next hourly try, if it has one.
 GIVEN_UP = timedelta(hours=2)
 _UNITS = (("days", timedelta(days=1)), ("hours", timedelta(hours=1)))
-# Some five hours of retries, since what it reports may be what keeps it from being sent.
-_ATTEMPTS = 40
-_CAUSE = ":reply:admins:"
 
 
 def job_failed(ctx: Context, job: Job, error: Exception) -> None:
@@ -79,8 +73,7 @@ def _uses(ctx: Context, platform: str) -> bool:
     """The default workspace is the operator's own. Any other hears only of its own platforms."""
     if ctx.workspace_name() == DEFAULT_WORKSPACE:
         return True
-    with ctx.read() as connection:
-        known = directory.all_channels(connection, ctx.workspace_id)
+    known = ctx.visible_channels().values()
     return any(one.ref.startswith(f"{platform}:") and one.state == "live" for one in known)
 
 
@@ -89,10 +82,9 @@ def _look_at_search_model(ctx: Context) -> None:
     model, embedders = ctx.settings().embedding_model, ctx.engine.embedders
     if not (embedders.problem(model) or ctx.health.is_failing(vectors.PART)):
         return
-    with ctx.read() as connection:
-        if vectors.PART in settings.failing(connection, ctx.workspace_id):
-            # Memories await their vectors, and each try for them is recorded.
-            return
+    if vectors.PART in ctx.failures():
+        # Memories await their vectors, and each try for them is recorded.
+        return
     try:
         embedders.embed(model, ["relembra"])
     except EmbeddingError as error:
@@ -154,34 +146,3 @@ def _named(spell: Spell, say: Translator) -> tuple[str, str]:
     if kind == "job":
         return kind, say(f"job.{name}") if say.knows(f"job.{name}") else f"`{name}`"
     return kind, name.capitalize()
-
-
-def tell_admins(ctx: Context, cause: str, word: Callable[[Translator], Reply]) -> bool:
-    """Queue a post, once for each cause, in that channel's language. False if there is no channel.
-
-    Anyone may be reading there, so the post names nothing private.
-    """
-    with ctx.write() as connection:
-        if (ref := ctx.settings().admin_channel) is None:
-            return False
-        channel = directory.ensure_channel(connection, ctx.workspace_id, ref)
-        if channel.state != "live":
-            return False
-        platform = identities.platform_of(ref)
-        reply = word(Translator(ctx.settings(channel.id).language, ctx.config.command_prefix))
-        target = Target(Place(channel.server, channel.external_id))
-        job = jobs.NewJob(
-            cause=f"{platform}{_CAUSE}{cause}",
-            kind="reply",
-            route=platform,
-            payload=outbox.payload(reply, target) | {"server": channel.server},
-            lane=f"{platform}:admins",
-            channel_id=channel.id,
-            max_attempts=_ATTEMPTS,
-        )
-        jobs.enqueue(connection, ctx.workspace_id, job)
-    return True
-
-
-def is_admin_post(job: Job) -> bool:
-    return _CAUSE in job.cause
