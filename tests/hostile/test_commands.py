@@ -26,7 +26,7 @@ typed = st.lists(word | filtered, max_size=4).map(" ".join)
 openings = st.sampled_from(
     [
         *(f"/memory-{name}" for name in NAMES),
-        *(f"/memory-admin {verb.name}" for verb in admin._VERBS),
+        *(f"/memory-admin {verb.name}" for verb in admin.VERBS),
         *(f"@relembra {name}" for name in ("", *NAMES)),
     ]
 ) | st.sampled_from([f"/memory-config {name}" for name in RULES if "model" not in name])

@@ -53,9 +53,7 @@ def test_every_sample_payload_is_acknowledged_without_a_failure(team, slack):
 
 
 def test_the_samples_are_read_as_what_they_are(adapter):
-    read = {
-        name: adapter.translator.event(one.get("event", one)) for name, one in samples().items()
-    }
+    read = {name: adapter.converter.event(one.get("event", one)) for name, one in samples().items()}
 
     kinds = [read[f"bolt/message_bot/{n}"].author.kind for n in range(3)]
     assert kinds == ["person", "agent", "plugin"]
@@ -95,7 +93,7 @@ def test_our_own_edit_is_not_heard(adapter):
         "message": ours,
     }
 
-    assert adapter.translator.event(edit) is None
+    assert adapter.converter.event(edit) is None
 
 
 def test_an_agents_text_file_is_read_and_a_sign_in_page_is_not(adapter, slack):
@@ -107,11 +105,11 @@ def test_an_agents_text_file_is_read_and_a_sign_in_page_is_not(adapter, slack):
     }
     event = {"type": "message", "channel": "C1", "ts": "1.000001", "bot_id": "B9", "files": [file]}
 
-    assert adapter.translator.event(event).text == "The who\n[…]"
+    assert adapter.converter.event(event).text == "The who\n[…]"
     slack.scopes.add("files:read")
-    assert adapter.translator.event(event).text == "The whole report"
+    assert adapter.converter.event(event).text == "The whole report"
     file["url_private"] = f"http://localhost:{slack.port}/files/report"
-    assert adapter.translator.event(event).text == "The who\n[…]"
+    assert adapter.converter.event(event).text == "The who\n[…]"
 
 
 @pytest.mark.parametrize("size", [3, 60])

@@ -136,7 +136,7 @@ def hide(chat, dice, text, channel, *, for_good):
 def test_the_property_below_covers_every_command():
     asked = commands(random.Random(0), "text", "channel")
 
-    for name in (*(s.name for s in catalogue.COMMANDS), *(f"admin {v.name}" for v in admin._VERBS)):
+    for name in (*(s.name for s in catalogue.COMMANDS), *(f"admin {v.name}" for v in admin.VERBS)):
         assert any(line.startswith(f"/memory-{name}") for line in asked), name
 
 
