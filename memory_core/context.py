@@ -1,7 +1,7 @@
 """One viewer in one workspace: what every verb works within."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -9,10 +9,14 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from memory_core import access
 from memory_core.access import Channel, Scope
 from memory_core.config import Config
-from memory_core.errors import Cause, MemoryNotFoundError
+from memory_core.conversation import reader
+from memory_core.conversation.reader import Reading
+from memory_core.embeddings.embedder import Floats
+from memory_core.embeddings.registry import in_use
+from memory_core.errors import Cause, EmbeddingError, MemoryNotFoundError
 from memory_core.health import Health
 from memory_core.llm.fallback import LanguageModels
-from memory_core.model import Stored, Viewer
+from memory_core.model import Stored, Turn, Viewer
 from memory_core.search.engine import Engine
 from memory_core.settings import RULES, Settings
 from memory_core.store.admin import settings
@@ -48,6 +52,17 @@ class Context:
     def database_label(self) -> str:
         """Its URL without the password."""
         return self.db.label
+
+    def read_conversation(self, turns: Sequence[Turn]) -> Reading:
+        """Call it before writing: within a write, the local encoder is left out."""
+
+        def encode(texts: Sequence[str]) -> Floats | None:
+            if in_use(self.settings().embedding_model) == "local" and not self.db.writing:
+                with suppress(EmbeddingError):
+                    return self.engine.embedders.embed("local", texts)
+            return None
+
+        return reader.read(turns, encode)
 
     def seen_by(self, viewer: Viewer | None) -> "Context":
         return replace(self, viewer=viewer)

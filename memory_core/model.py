@@ -208,17 +208,26 @@ class Turn:
 
     author: str
     text: str
+    is_agent: bool = False
+    # Emoji as characters, one for each kind.
+    reactions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Summary:
-    """`writer` is `extractive`, or the provider and model, like `OpenAI (gpt-6-luna)`."""
+    """`writer` is `extractive`, or the provider and model, like `OpenAI (gpt-6-luna)`.
+
+    `outcome` and `candidates` are positions in the messages, from 0 and best first: those that are
+    claimed to say how it ended, if any, and up to three that may.
+    """
 
     title: str
     content: str
     category: str
     tags: tuple[str, ...]
     writer: str
+    outcome: tuple[int, ...] = ()
+    candidates: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -220,7 +220,8 @@ class Workspace:
         title = redact(validation.line("title", title, validation.MAX_TITLE)) if title else None
         budget = None if max_words is None else validation.whole("max_words", max_words, least=1)
         language = self._ctx.settings().language
-        ours = extract(turns, title=title, max_words=budget, language=language).summary
+        reading = self._ctx.read_conversation(turns)
+        ours = extract(turns, reading, title=title, max_words=budget, language=language).summary
         with suppress(SummaryError):
             meter = partial(quota.spend, self._ctx)
             return self._ctx.language_models.write(

@@ -48,11 +48,12 @@ class _Matter(NamedTuple):
     notes: str
     language: Language
 
-    def extract(self) -> Extract | None:
+    def extract(self, ctx: Context) -> Extract | None:
         turns = list(self.turns.values())
         if not any(turn.text.strip("> \n`") for turn in turns):
             return None
-        return extract(turns, title=self.title, notes=self.notes, language=self.language)
+        reading = ctx.read_conversation(turns)
+        return extract(turns, reading, title=self.title, notes=self.notes, language=self.language)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +83,7 @@ def _drafted(installation: Installation, talk: Talk, notes: str = "") -> Talk:
     with installation.ctx.read() as connection:
         _, before = _earlier(installation.ctx, connection, talk)
     matter = _matter(installation.ctx, talk, before, notes)
-    return replace(talk, drafted=(matter, matter.extract()))
+    return replace(talk, drafted=(matter, matter.extract(installation.ctx)))
 
 
 def _earlier(
@@ -148,7 +149,9 @@ def store(
         earlier, before = _earlier(ctx, connection, talk)
         talk = _permitted(installation, connection, talk)
         turns, _, notes, language = matter = _matter(ctx, talk, before, notes)
-        made = talk.drafted[1] if talk.drafted and talk.drafted[0] == matter else matter.extract()
+        made = (
+            talk.drafted[1] if talk.drafted and talk.drafted[0] == matter else matter.extract(ctx)
+        )
         if made is None:
             return None
         quotes = {
@@ -348,7 +351,10 @@ def _permitted(installation: Installation, connection: Connection, talk: Talk) -
 
 def _turns(talk: Talk, before: Generated | None) -> dict[str, Turn]:
     """By message id. What was quoted stands in for messages too old to be fetched."""
-    fetched = {message.id: Turn(message.author.name, message.text) for message in talk.messages}
+    fetched = {
+        message.id: Turn(message.author.name, message.text, message.author.kind != "person")
+        for message in talk.messages
+    }
     quotes = before.quotes if before else {}
     lost = set(filter(talk.may_stand_in, quotes.keys() - fetched.keys()))
     return {name: turn for name, turn in quotes.items() if name in lost} | fetched

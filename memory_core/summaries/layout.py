@@ -17,7 +17,6 @@ Section = Literal[
     "fix",
     "after",
     "talk",
-    "end",
     "open",
     "path",
     "earlier",
@@ -32,20 +31,18 @@ _HEADINGS: dict[Section, dict[Language, str]] = {
     "fix": {"en": "Fix", "pt-BR": "Solução"},
     "after": {"en": "Afterwards", "pt-BR": "Depois disso"},
     "talk": {"en": "Discussion", "pt-BR": "Discussão"},
-    "end": {"en": "Last word", "pt-BR": "Como terminou"},
     "open": {"en": "Open", "pt-BR": "Em aberto"},
     "path": {"en": "How it got there", "pt-BR": "Como chegamos lá"},
     "earlier": {"en": "Earlier (may no longer hold)", "pt-BR": "Antes (pode não valer mais)"},
 }
 # Under a limit of words, every heading is one word, and the lesser sections are merged.
-_MERGED: dict[Section, Section] = {"end": "talk", "path": "talk"}
+_MERGED: dict[Section, Section] = {"path": "talk"}
 _SHORT_HEADINGS: dict[Section, dict[Language, str]] = {
     "after": {"en": "Afterwards", "pt-BR": "Depois"},
     "open": {"en": "Open", "pt-BR": "Pendências"},
     "earlier": {"en": "Earlier", "pt-BR": "Antes"},
 }
 _OUTCOME: tuple[Section, ...] = ("decision", "fix", "cause")
-_REVISED: dict[Language, str] = {"en": "(revised later)", "pt-BR": "(revisto depois)"}
 _WHOLE = re.compile(r"(?:`[^`]*`|\S)+")
 _LONGEST_SENTENCE = 80
 _LONGEST_CODE = 2000
@@ -71,16 +68,19 @@ class Layout:
     def placed(self) -> list[Sentence]:
         return [self._placed[order] for order in sorted(self._placed)]
 
-    def add(
-        self, section: Section, sentence: Sentence, *, cut_to: int = 0, revised: bool = False
-    ) -> bool:
+    def holds(self, sentence: Sentence) -> bool:
+        return sentence.order in self._placed
+
+    def quotes(self, turn: int) -> bool:
+        return any((section, turn) in self._named for section in self._sections)
+
+    def add(self, section: Section, sentence: Sentence, *, cut_to: int = 0) -> bool:
         """Place a sentence if it fits; with `cut_to`, shorten it to at most so many words."""
-        if sentence.order in self._placed:
+        if self.holds(sentence):
             return False
         section = _MERGED.get(section, section) if self.strict else section
         bullet = sentence.bullet if self.strict else ""
-        mark = f" {_REVISED[self._language]}" if revised else ""
-        overhead = self._labels(section, sentence) + len(f"{bullet} {mark}".split())
+        overhead = self._labels(section, sentence) + bool(bullet)
         text: str | None = sentence.text
         if sentence.is_code:
             text = text if len(sentence.text) <= _LONGEST_CODE else None
@@ -97,7 +97,7 @@ class Layout:
         self.room -= cost
         self._named.add((section, sentence.turn))
         self._placed[sentence.order] = replace(sentence, text=text)
-        shown = replace(sentence, text=text + mark, bullet=bullet)
+        shown = replace(sentence, text=text, bullet=bullet)
         self._sections.setdefault(section, []).append(shown)
         return True
 

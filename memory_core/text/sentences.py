@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from memory_core.model import Language, Turn
-from memory_core.text import decision_cues, inline_markdown, stopwords, terms
+from memory_core.text import inline_markdown, stopwords, terms
 
 FENCE = re.compile(r"```.*?```", re.DOTALL)
 
@@ -31,7 +31,7 @@ _COMMAND = re.compile(
     r"^\s*(?:\$ |(?:sudo|git|npm|pip|docker|kubectl|curl|apt|apt-get|ssh|psql|helm|yarn) [a-z-])"
 )
 _ADDRESSEE = re.compile(r"^@?([^\s:,]{1,40})[:,]\s+")
-_IDLE = stopwords.ALL | decision_cues.ASSENT | decision_cues.COURTESY
+_IDLE = stopwords.ALL | stopwords.ASSENT | stopwords.COURTESY
 
 
 @dataclass(frozen=True)
@@ -56,17 +56,7 @@ class Sentence:
 
     @cached_property
     def substance(self) -> frozenset[str]:
-        """Its words, less those of assent and courtesy."""
-        said = frozenset(terms.words(self.text)) - _IDLE
-        return frozenset(word for word in said if not decision_cues.INTERJECTION.fullmatch(word))
-
-    @cached_property
-    def subject(self) -> frozenset[str]:
-        """The stems of a decision, without the words that make it one."""
-        rest = terms.words(
-            decision_cues.DECIDES.sub(" ", decision_cues.REVERSES.sub(" ", self.folded))
-        )
-        return self.stems & {terms.stem(word) for word in rest if word not in decision_cues.ASSENT}
+        return substance_of(self.text)
 
     @property
     def asks(self) -> bool:
@@ -94,6 +84,12 @@ def split(turns: Sequence[Turn]) -> list[Sentence]:
                 Sentence(len(found), number, place, author, piece, folded, stems, is_code, bullet)
             )
     return found
+
+
+def substance_of(text: str) -> frozenset[str]:
+    """Its words, less stop words and those of assent and courtesy."""
+    said = frozenset(terms.words(text)) - _IDLE
+    return frozenset(word for word in said if not stopwords.INTERJECTION.fullmatch(word))
 
 
 def by_message(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:

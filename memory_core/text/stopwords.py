@@ -1,5 +1,7 @@
 """Words that say nothing of a text's subject, without their accents."""
 
+import re
+
 ENGLISH = frozenset(
     """a about after again all also am an and any are as at be because been before being between
     both but by can could d did didn do does doesn doing don during each few for from further had
@@ -32,3 +34,24 @@ def language(text: str) -> int:
     """1 for English and -1 for Portuguese, by the small words at its start; 0 if they don't say."""
     leaning = sum(_LEANING.get(word, 0) for word in text[:300].lower().split())
     return (leaning > 0) - (leaning < 0)
+
+
+# All that a message of mere assent, thanks or greeting is made of.
+ASSENT = frozenset(
+    """fechou fechado combinado beleza blz ok okay pode bora vamos vamo isso sim concordo aprovado
+    perfeito show top boa acordo topo manda ver bala decidido otimo certo assim demais
+    demorou martelo batido bato batemos fechadissimo fechamos fica decidida definido tranquilo bom
+    partiu feito done tanto faz suave joia massa firmeza dentro mim favor plano
+    agreed agree yes yep yeah sure sounds good great lgtm deal fine works let lets go approved
+    perfect settled ahead 1""".split()
+)
+COURTESY = frozenset(
+    """oi ola opa dia tarde noite pessoal galera time valeu vlw obrigado obrigada obg tmj kkk
+    kkkk kkkkk haha rs eita putz hmm hum ah entendi verdade nossa abs ne tchau faz sentido
+    vish aff razao tinha visto
+    ty tks hi hello hey thanks thank thx ty cheers regards lol oh ah cool nice np bye everyone
+    guys folks
+    welcome right see morning best alright well makes sense""".split()
+)
+# Laughter and hesitation, at any length.
+INTERJECTION = re.compile(r"[aeou]+h+|h+[um]*m+|k{2,}|(?:[hr][aes]){2,}h?|o+k+")

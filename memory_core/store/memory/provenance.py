@@ -120,9 +120,8 @@ def set_generated(
     this = {"workspace_id": workspace_id, "memory_id": memory_id}
     quotes = [(message_id, turn.author, turn.text) for message_id, turn in made.quotes.items()]
     connection.execute(delete(summaries).filter_by(**this))
-    connection.execute(
-        insert(summaries).values(**this, **asdict(made.summary), notes=made.notes, quotes=quotes)
-    )
+    said = {name: value for name, value in asdict(made.summary).items() if name in summaries.c}
+    connection.execute(insert(summaries).values(**this, **said, notes=made.notes, quotes=quotes))
 
 
 def drop_generated(connection: Connection, workspace_id: int, memory_id: int) -> None:

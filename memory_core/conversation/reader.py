@@ -1,0 +1,93 @@
+"""Reads a conversation: what each message does, and how the whole ended."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from memory_core.conversation import model
+from memory_core.conversation.features import Conversation
+from memory_core.conversation.labels import Label
+from memory_core.embeddings.embedder import Floats
+from memory_core.model import Turn
+
+# The local encoder's vectors for some texts, or None if it is not in use.
+Encoder = Callable[[Sequence[str]], Floats | None]
+
+MAX_CANDIDATES = 3
+# The chance from which an outcome is claimed. It was chosen on batches left out of training.
+_SURE = {model.ENCODER: 0.6, model.WORDS: 0.65}
+_MOST_CLAIMED = 2
+# A message is never claimed while it is this likely to have been overturned.
+_DOUBTED = 0.2
+_LIKELY = 0.5
+# An asker also agrees to decisions, so that counts for little; and in doubt it is a decision.
+_THANKS, _LEAD = 0.4, 0.2
+_REACH = 15
+_NEARNESS = 0.9 ** np.arange(_REACH)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Reading:
+    """Positions count the messages from 0, best first. `outcome` is empty unless it is sure."""
+
+    # A row for each message, and a column for each `Label`. They are calibrated.
+    chances: Floats
+    outcome: tuple[int, ...]
+
+    @classmethod
+    def of(cls, chances: Floats, *, sure: float) -> "Reading":
+        stands, fell = chances[:, Label.OUTCOME], chances[:, Label.REJECTED]
+        best = np.argsort(-stands, kind="stable")[:_MOST_CLAIMED].tolist()
+        claimed = [at for at in best if stands[at] >= sure and fell[at] < _DOUBTED]
+        return cls(chances, tuple(claimed) if claimed[:1] == best[:1] else ())
+
+    @property
+    def candidates(self) -> tuple[int, ...]:
+        return self.best(range(len(self.chances)))
+
+    def best(self, among: Iterable[int]) -> tuple[int, ...]:
+        """The few of these messages that are likeliest to state the outcome."""
+        ranked = sorted(among, key=lambda at: (-self.chances[at, Label.OUTCOME], at))
+        return tuple(ranked[:MAX_CANDIDATES])
+
+    def chance(self, position: int, *labels: Label) -> float:
+        """The highest of a message's chances for these labels."""
+        return float(self.chances[position, list(labels)].max())
+
+    def likely(self, *labels: Label) -> list[int]:
+        """The messages, in order, for which one of these is more likely than not."""
+        found = np.flatnonzero((self.chances[:, list(labels)] >= _LIKELY).any(axis=1))
+        return [int(position) for position in found]
+
+    def objections(self) -> dict[int, int]:
+        """For each option that may have fallen, the message that most likely sank it."""
+        against = self.chances[:, [Label.OBJECTS, Label.FAILS]].max(axis=1)
+        found = {}
+        for at in np.flatnonzero(self.chances[:-1, Label.REJECTED] >= _DOUBTED).tolist():
+            later = against[at + 1 : at + 1 + _REACH]
+            # An objection is more often to what was just said.
+            nearest = int(np.argmax(later * _NEARNESS[: len(later)]))
+            if later[nearest] >= _DOUBTED and at not in self.outcome:
+                found[at] = at + 1 + nearest
+        return found
+
+    def is_fix(self, turns: Sequence[Turn], outcome: Sequence[int]) -> bool:
+        """Whether that outcome is something that worked or helped, and not a choice."""
+        since = min(outcome, default=0)
+        tried = self.chances[:, [Label.SUCCEEDS, Label.FAILS, Label.EXPLAINS]].max()
+        askers = (at for at in range(since + 1, len(turns)) if turns[at].author == turns[0].author)
+        thanked = max((self.chance(at, Label.AGREES) for at in askers), default=0)
+        return bool(
+            max(tried, _THANKS * thanked) > self.chances[since:, Label.SETTLES].max() + _LEAD
+        )
+
+
+def read(turns: Sequence[Turn], encode: Encoder | None = None) -> Reading:
+    """Without the encoder it goes by wording and shape alone, and claims less."""
+    if not turns:
+        return Reading(np.zeros((0, len(Label)), dtype=np.float32), ())
+    conversation = Conversation(turns)
+    vectors = encode(conversation.excerpts) if encode else None
+    name = model.WORDS if vectors is None else model.ENCODER
+    return Reading.of(model.load(name).chances(conversation, vectors), sure=_SURE[name])

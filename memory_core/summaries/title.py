@@ -1,0 +1,58 @@
+"""A summary's title: what the thread was about, and how it ended."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from memory_core.text import terms
+from memory_core.text.excerpts import plain, shorten
+from memory_core.text.sentences import Sentence, substance_of
+
+_LENGTH, _SUBJECT_LENGTH = 100, 55
+_CLAUSE_END = re.compile(r"[,;!]+\s+|\s+[—–-]+\s+|(?<=[a-zà-ÿ]):\s+(?=[^\s/])")
+_MENTIONS = re.compile(r"^(?:@\S+\s+)+")
+_CLAUSES_READ = 40
+
+
+def title_of(
+    opening: Sequence[Sentence], outcome: Sequence[Sentence], echoes: Mapping[str, float]
+) -> str:
+    """`echoes` weighs the words that the thread keeps coming back to."""
+    if not outcome or outcome[0].turn == opening[0].turn:
+        return _capitalised(_essence(outcome or opening, echoes, _LENGTH))
+    subject = _essence(opening, echoes, _SUBJECT_LENGTH)
+    # An outcome is read from its start, or a "no" could be cut from what it refuses.
+    ending = shorten(" ".join(_clauses(outcome, joined=True)), _LENGTH - len(subject) - 3)
+    return _capitalised(f"{subject} → {ending.rstrip('.:')}")
+
+
+def _essence(sentences: Sequence[Sentence], echoes: Mapping[str, float], length: int) -> str:
+    """The first sentence if it fits, and otherwise the clause that says most of the subject."""
+
+    def weight(clause: str) -> float:
+        stems = {terms.stem(word) for word in substance_of(shorten(clause, length))}
+        return sum(0.3 + echoes.get(stem, 0) for stem in stems)
+
+    whole = [one for one in _clauses(sentences, joined=True) if len(one) <= length]
+    best = max([*whole, *_clauses(sentences, joined=False)], key=weight)
+    return shorten(best, length).rstrip(".:") or "…"
+
+
+def _clauses(sentences: Sequence[Sentence], *, joined: bool) -> list[str]:
+    """Each sentence from its first clause that is no greeting or assent, whole or in clauses."""
+    found: list[str] = []
+    for sentence in sentences[:_CLAUSES_READ]:
+        text = _MENTIONS.sub("", " ".join(plain(sentence.text[:500]).split()))
+        while (end := _CLAUSE_END.search(text)) and _is_filler(text[: end.start()]):
+            text = text[end.end() :]
+        if not _is_filler(text):
+            found += [text] if joined or sentence.is_code else _CLAUSE_END.split(text)
+    return found or [plain(sentences[0].text[:500]) or "…"]
+
+
+def _is_filler(text: str) -> bool:
+    return not substance_of(text) and not {"no", "nao", "not"}.intersection(terms.words(text))
+
+
+def _capitalised(text: str) -> str:
+    first = text.partition(" ")[0]
+    return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text

@@ -1,0 +1,139 @@
+"""Refits the conversation reader on the labelled threads, and writes its weights in the package."""
+
+import argparse
+import shelve
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import labelled_threads
+import numpy as np
+import report
+import sequence_model
+from labelled_threads import Thread
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+
+from memory_core import locations
+from memory_core.conversation import model, ngrams
+from memory_core.conversation.features import Conversation
+from memory_core.conversation.labels import Label
+from memory_core.embeddings.embedder import Floats
+from memory_core.embeddings.local import LocalEmbedder
+
+FOLDS = 5
+# An n-gram counts only if so many batches have it, so that no one writer's subject is learned.
+BATCHES_FOR_A_GRAM = 3
+PENALTY_INVERSE = 2.0
+VECTOR_SCALE = 2.5
+
+
+def embedded(conversations: Sequence[Conversation]) -> list[Floats]:
+    """The vectors are cached, since they take most of a first run."""
+    encoder = LocalEmbedder()
+    locations.cache_dir().mkdir(parents=True, exist_ok=True)
+    with shelve.open(locations.cache_dir() / "training-vectors") as known:
+
+        def vector(text: str) -> Floats:
+            key = f"{encoder.exact_name} {text}"
+            if key not in known:
+                known[key] = encoder.embed([text])[0]
+            return known[key]
+
+        return [np.stack([vector(text) for text in one.excerpts]) for one in conversations]
+
+
+def vocabulary_of(threads: Sequence[Thread], conversations: Sequence[Conversation]) -> np.ndarray:
+    seen = {
+        (code, thread.batch)
+        for thread, conversation in zip(threads, conversations, strict=True)
+        for words in conversation.tokens
+        for code in (*ngrams.word_grams(words).tolist(), *ngrams.letter_grams(words).tolist())
+    }
+    spread = Counter(code for code, _ in seen)
+    return np.array(sorted(c for c, n in spread.items() if n >= BATCHES_FOR_A_GRAM), np.uint32)
+
+
+def gram_matrix(vocabulary: np.ndarray, conversations: Sequence[Conversation]) -> sparse.csr_array:
+    each = [model.known_grams(vocabulary, words) for one in conversations for words in one.tokens]
+    columns, values = zip(*each, strict=True)
+    starts = np.cumsum([0, *map(len, columns)])
+    parts = (np.concatenate(values), np.concatenate(columns), starts)
+    return sparse.csr_array(parts, shape=(len(each), len(vocabulary)))
+
+
+def fit_linear(inputs: sparse.csr_array, labels: Floats) -> tuple[Floats, Floats]:
+    fitted = [
+        LogisticRegression(C=PENALTY_INVERSE, tol=1e-3).fit(inputs, column) for column in labels.T
+    ]
+    return np.vstack([one.coef_ for one in fitted]).T, np.hstack([one.intercept_ for one in fitted])
+
+
+def fit(
+    threads: Sequence[Thread], conversations: Sequence[Conversation], vectors: list[Floats] | None
+) -> tuple[dict[str, np.ndarray], list[Floats]]:
+    """Return the weights, and each thread's chances by models that never saw its batch."""
+    batches = sorted({thread.batch for thread in threads})
+    folds = np.array([batches.index(thread.batch) % FOLDS for thread in threads])
+    sizes = [len(thread.turns) for thread in threads]
+    fold_of_row, ends = np.repeat(folds, sizes), np.cumsum(sizes)[:-1]
+    labels = np.vstack([thread.labels for thread in threads])
+
+    vocabulary = vocabulary_of(threads, conversations)
+    wording = gram_matrix(vocabulary, conversations)
+    if vectors:
+        mean = np.vstack(vectors).mean(axis=0)
+        centred = sparse.csr_array((np.vstack(vectors) - mean) * VECTOR_SCALE)
+        wording = sparse.hstack([wording, centred], format="csr")
+    # The networks must learn from guesses as poor as those that new threads will get.
+    guesses = np.zeros_like(labels)
+    linear = []
+    for fold in range(FOLDS):
+        out = fold_of_row == fold
+        linear.append(fit_linear(wording[~out], labels[~out]))
+        guesses[out] = wording[out] @ linear[-1][0] + linear[-1][1]
+    weights, bias = (np.mean(part, axis=0) for part in zip(*linear, strict=True))
+    arrays = {"gram": weights[: len(vocabulary)], "bias": bias}
+    if vectors:
+        arrays["vector"] = weights[len(vocabulary) :] * VECTOR_SCALE
+        arrays["bias"] = bias - mean @ arrays["vector"]
+
+    inputs = [
+        conversation.inputs(logits, vectors[at] if vectors else None)
+        for at, (conversation, logits) in enumerate(
+            zip(conversations, np.split(guesses, ends), strict=True)
+        )
+    ]
+    networks, logits = [], np.zeros_like(labels)
+    for fold in range(FOLDS):
+        taught = [(inputs[at], threads[at].labels) for at in np.flatnonzero(folds != fold)]
+        networks.append(sequence_model.train(taught, seed=fold))
+        left_out = [inputs[at] for at in np.flatnonzero(folds == fold)]
+        logits[fold_of_row == fold] = sequence_model.predict(networks[-1], left_out)
+    arrays |= {f"/{name}": np.stack([one[name] for one in networks]) for name in networks[0]}
+
+    curves = [LogisticRegression().fit(logits[:, [n]], labels[:, n]) for n in Label]
+    arrays["slope"] = np.array([curve.coef_[0, 0] for curve in curves])
+    arrays["offset"] = np.array([curve.intercept_[0] for curve in curves])
+    chances = 1 / (1 + np.exp(-(logits * arrays["slope"] + arrays["offset"])))
+    packed = {name: array.astype(np.float16) for name, array in arrays.items()}
+    return packed | {"vocabulary": vocabulary}, np.split(chances, ends)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    names = (model.ENCODER, model.WORDS)
+    parser.add_argument("--only", choices=names, help="refit one of the two models")
+    only = parser.parse_args().only
+    threads = labelled_threads.read()
+    conversations = [Conversation(thread.turns) for thread in threads]
+    print(*report.shallow_rules(threads), sep="\n", flush=True)
+    for name in [only] if only else names:
+        vectors = embedded(conversations) if name == model.ENCODER else None
+        arrays, chances = fit(threads, conversations, vectors)
+        np.savez_compressed(Path(model.__file__).with_name(f"{name}.npz"), **arrays)
+        print(f"\nThe {name} model, on batches left out", *report.of(threads, chances), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
