@@ -1,23 +1,27 @@
 """A pasted block, whatever printed it: which line states its error, and which explain that one."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Sequence
+from enum import IntEnum
 
 from memory_core.extraction import stack_traces
 from memory_core.extraction.error_lines import COMPLAINT, Line, Strength
 from memory_core.extraction.error_prose import is_talk
 from memory_core.extraction.stack_traces import MAX_LINE_LENGTH, Trace
+from memory_core.text import stopwords
 
 # How many lines away from an error its explanation may stand.
 REACH = 24
 # A line of fewer words, such as `Error: ErrImagePull`, sums up what was said above it.
 _FEW_WORDS = 4
+# Those at which terminals and tools break lines.
+_WIDTHS = range(60, 161)
 
 _TROUBLE = re.compile(
     r"""(?i:\b(?:not|no|never|não|\w+n't|timeout|insufficient|exceed\w+|unsupported|forbidden
         |unauthori[sz]ed|unavailable|unreachable|incompatible|conflict\w*|violat\w+|fail\w+
-        |fatal|panic|too\ (?:many|long|large|low)|out\ of)\b)|\bWarning\ +[A-Z]|\bERR(?![a-z])""",
+        |mismatch\w*|fatal|panic|\w{0,40}exception|too\ (?:many|long|large|low)|out\ of)\b)
+      | \bWarning\ +[A-Z]|\bERR(?![a-z])""",
     re.VERBOSE,
 )
 # What programs write and people seldom type.
@@ -26,26 +30,37 @@ _MACHINE_MARK = re.compile(
     re.VERBOSE,
 )
 _PROMPT = re.compile(r"(?:\S+@\S+ ?)?[$%❯➜λ] |(?:PS )?[A-Z]:\\[^>]*>|\w+=?[>#] |\+ ")
-_ROUTINE = re.compile(r"\b(?:INFO|DEBUG|TRACE|NOTICE|WARN(?:ING)?)\b|\[(?:info|debug|warn)\]")
+_ROUTINE = re.compile(
+    r"\b(?:INFO|DEBUG|TRACE|NOTICE|WARN(?:ING)?)\b|\[(?:info|debug|warn)\]|npm warn"
+)
 # With a time and a level of its own, a line is the log's next record.
 _RECORD = re.compile(r"\d:\d\d:\d\d.*\b(?:ERROR|FATAL|CRITICAL|SEVERE|WARN|WARNING|INFO|DEBUG)\b")
 _ROUTINE_TEXT = re.compile(r"(?:\S+ +)?Normal |(?:npm )?(?:warn(?:ing)?|WARN|info|notice|note)\b")
 # The program's source or data, which an error quotes and which differs from one place to the next.
 _EXCERPT = re.compile(r">? ?\d+ ?\| |LINE \d+:|\[(?:SQL|parameters):|STATEMENT:|[=_-]{3,}+ ")
-_EXIT = re.compile(r"\bexit(?:ed with)? (?:status|code)\b|\bnon-zero\b")
-_EXIT_CODE = re.compile(r"(?:\b\w{1,20}:? ){0,2}\bexit(?:ed with)? (?:status|code):? \d{1,10}\b")
+EXIT = re.compile(r"\bexit(?:ed with| status| code)\b|\bnon-zero\b")
 # Gradle names the step that failed, and says what went wrong further down.
 _HEADING = re.compile(r"(?:> )?Task :\S+ FAILED$")
-# A service's name for a fault, and its sentence about it: `QuotaExceeded: You have asked for…`.
-_DIAGNOSIS = re.compile(r"\b(?:[A-Z][a-z]{1,20}){2,8}: (?:[A-Za-z]+ ){4}")
-# Where in its configuration Terraform met an error.
-_PLACE = re.compile(r"with \S+,$|on \S+ line \d+, in ")
-_SIGNED = re.compile(r"[a-z][\w.-]{1,40}(?:\[\d+\])?: \S")
+_ADVICE = re.compile(
+    r"\W*(?:(?:See|Run|Re-run|Try|Use|Check|Please|For more|To|You|If|Learn) "
+    r"|(?i:hint|help|note|tip):)"
+)
+_MID_SENTENCE = re.compile(r"""[a-z"'`]""")
+_SIGNED = re.compile(r"[a-z/][\w./-]{1,40}(?:\[\d+\])?: \S")
 _NUMBERED = re.compile(r"\d+: ")
 _MARGIN = re.compile(r" *\d+ +\|")
 _SOURCE_CODE = re.compile(
     r"[;{]$|^(?:\S+ ){1,3}[:+]?= |^(?:def|class|import|from|return|if|for|#|//) "
 )
+
+
+class Role(IntEnum):
+    """What a line is to the error that it was pasted with."""
+
+    ASIDE = 0  # Talk, advice, a routine record, a build tool's last word.
+    DETAIL = 1
+    LEAD = 2  # What the error's own line says before it.
+    STATEMENT = 3
 
 
 def complains(text: str) -> bool:
@@ -87,12 +102,11 @@ def main_error(lines: Sequence[Line]) -> Trace:
         among = range(max(best.head - REACH, 0), best.head if _is_stock(best) else 0)
     if (cause := next((n for n in among if _is_cause(lines[n])), None)) is not None:
         return error_at(lines, cause)
-    if best:
+    likeliest = max(among, key=lambda number: _likeness(lines[number]), default=0)
+    line = lines[likeliest]
+    if best and not (among and _sums_up(lines[best.head]) and is_message(line) and is_output(line)):
         return best
-    if messages := [number for number in among if is_message(lines[number])]:
-        return error_at(lines, max(messages, key=lambda number: _states_fault(lines[number])))
-    message = " ".join(line.text for line in lines).strip()
-    return Trace(message[:MAX_LINE_LENGTH], Strength.NONE, 0, len(lines) - 1, len(lines) - 1)
+    return error_at(lines, likeliest)
 
 
 def error_at(lines: Sequence[Line], number: int) -> Trace:
@@ -103,40 +117,58 @@ def error_at(lines: Sequence[Line], number: int) -> Trace:
     return trace
 
 
-def above(lines: Sequence[Line], trace: Trace) -> Iterator[str]:
-    """What went wrong before a line that only sums it up."""
-    if trace.strength < Strength.RAISED and _is_stock(trace):
-        near = lines[max(trace.head - REACH, 0) : trace.head]
-        yield from (line.text for line in near if _is_cause(line))
-
-
-def below(lines: Sequence[Line], trace: Trace) -> Iterator[str]:
-    """The lines that go on to explain an error, and tell it from others that open alike."""
-    # An exception's message ends where its frames begin, but a compiler goes on below its own.
-    is_exception = trace.strength == Strength.RAISED and not trace.message.startswith("error[")
-    near = lines[trace.head + 1 : trace.head + 1 + REACH]
-    # A bare "timed out" is told from another only by its place.
-    if _DIAGNOSIS.search(trace.message):
-        near = [line for line in near if not _PLACE.match(line.text)]
-    for line, following in zip_longest(near, near[1:]):
-        if is_exception:
-            is_over = not line.text or bool(line.strength) or stack_traces.is_frame(line.text)
+def roles(lines: Sequence[Line], trace: Trace) -> list[tuple[str, Role]]:
+    """The lines around an error, less its frames and the commands and source code among them."""
+    first = max(trace.head - REACH, 0)
+    near = lines[first : trace.head + 1 + REACH]
+    width = max(len(line.text) for line in near)
+    found: list[tuple[str, Role]] = []
+    for number, line in enumerate(near, first):
+        text = line.text[:MAX_LINE_LENGTH]
+        is_underlined = number + 1 < len(lines) and lines[number + 1].text.startswith(("^", "~"))
+        is_read = number == trace.head + 1 and trace.message.endswith(text)
+        is_wrapped = number > first and _runs_on(lines[number - 1], line, width)
+        if number == trace.head:
+            lead = f"{found.pop()[0]} " if found and is_wrapped else ""
+            found += [(trace.context[-MAX_LINE_LENGTH:], Role.LEAD)]
+            found += [(lead + trace.message, Role.STATEMENT)]
+        elif not text or is_read or is_underlined or _is_quoted(line):
+            continue
+        elif found and is_wrapped:
+            found[-1] = (f"{found[-1][0]} {text}", found[-1][1])
         else:
-            is_over = bool(_RECORD.search(line.prefix)) and not _is_stock(trace)
-        if is_over and not stack_traces.is_report(line):
-            return
-        is_underlined = following is not None and following.text.startswith(("^", "~"))
-        is_plain = not is_exception and _words(line.text) > 1 and not is_talk(line.text)
-        if _is_telling(line) and not is_underlined and (is_plain or is_output(line)):
-            yield line.text
+            is_next = number > trace.head and _RECORD.search(line.prefix) and not _is_stock(trace)
+            is_aside = is_next or _is_aside(line, lines[trace.head])
+            found.append((text, Role.ASIDE if is_aside else Role.DETAIL))
+    return found
 
 
-def exits(lines: Sequence[Line], trace: Trace) -> Iterator[str]:
-    """The exit codes below an error, each with the words that lead up to it."""
-    if trace.strength < Strength.RAISED:
-        for line in lines[trace.head + 1 : trace.head + 1 + REACH]:
-            if line.strength and (found := _EXIT_CODE.search(line.text[:MAX_LINE_LENGTH])):
-                yield found[0]
+def _runs_on(above: Line, line: Line, width: int) -> bool:
+    """Tell whether a line goes on with the one above it, which had no room for its first word."""
+    word, last = line.text.partition(" ")[0], above.text.rpartition(" ")[2]
+    is_full = width in _WIDTHS and len(above.text) + len(word) >= width - 1
+    if not is_full or _is_quoted(above) or last.endswith((".", "?", "!")) or not word:
+        return False
+    if line.strength or above.text.startswith(word):
+        return last in stopwords.ENGLISH and not is_signed(line)
+    return last in stopwords.ENGLISH or last.endswith((",", ":")) or bool(_MID_SENTENCE.match(word))
+
+
+def _is_aside(line: Line, head: Line) -> bool:
+    text = line.text[:MAX_LINE_LENGTH]
+    if _sums_up(line) or _ADVICE.match(text):
+        return True
+    if _is_routine(line) and not _is_routine(head):
+        return not ("warn" in (line.prefix + text[:10]).lower() and complains(text))
+    return not is_output(line) and (is_talk(text) or _words(text) < 3)
+
+
+def _likeness(line: Line) -> tuple[bool, ...]:
+    """How much a line reads as an error, where none surely is one."""
+    is_printed = not _is_quoted(line) and (is_output(line) or not is_talk(line.text))
+    is_sentence = _words(line.text) > 2 and not _sums_up(line) and not _ADVICE.match(line.text)
+    states_fault = _states_fault(line) and not _SOURCE_CODE.search(line.text)
+    return bool(line.text), is_printed, is_sentence, states_fault, is_output(line), is_message(line)
 
 
 def _states_fault(line: Line) -> bool:
@@ -149,19 +181,27 @@ def _is_cause(line: Line) -> bool:
 
 
 def _is_telling(line: Line) -> bool:
+    is_said = line.text and line.strength != Strength.SUMMARY
+    return bool(is_said) and not (_is_routine(line) or _is_quoted(line))
+
+
+def _is_routine(line: Line) -> bool:
+    return bool(_ROUTINE.search(line.prefix) or _ROUTINE_TEXT.match(line.text[:MAX_LINE_LENGTH]))
+
+
+def _is_quoted(line: Line) -> bool:
     text = line.text[:MAX_LINE_LENGTH]
-    if not text or line.strength == Strength.SUMMARY or _MARGIN.fullmatch(line.prefix):
-        return False
-    if _NUMBERED.match(text) and not complains(text):
-        return False
-    is_routine = _ROUTINE.search(line.prefix) or _ROUTINE_TEXT.match(text)
-    return not (
-        is_routine or _PROMPT.match(text) or _EXCERPT.match(text) or stack_traces.is_frame(text)
-    )
+    if _MARGIN.fullmatch(line.prefix) or (_NUMBERED.match(text) and not complains(text)):
+        return True
+    return bool(_PROMPT.match(text) or _EXCERPT.match(text) or stack_traces.is_frame(text))
+
+
+def _sums_up(line: Line) -> bool:
+    return line.strength == Strength.SUMMARY or bool(EXIT.search(line.text[-40:]))
 
 
 def _is_stock(trace: Trace) -> bool:
-    sums_up = trace.strength == Strength.SUMMARY or bool(_EXIT.search(trace.message))
+    sums_up = trace.strength == Strength.SUMMARY or bool(EXIT.search(trace.message))
     return sums_up or _words(trace.message) < _FEW_WORDS
 
 

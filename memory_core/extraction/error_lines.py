@@ -54,7 +54,7 @@ _PREFIX_PART = re.compile(
       | [EWIF]\d{{4}}\ {_TIME}\ +\d+\ [\w.]+:\d+\]
       | (?:{_LEVEL}):[\w.]+:(?=\S)
       | (?:\w+\.)?(?:{_LEVEL})(?:\ \d+\ ---|:|(?=\s))(?!\ \d+\ \()
-      | npm\ (?:ERR!|error)
+      | npm\ (?:ERR!|error|WARN|warn)
       | (?:\#\#)?\[(?!Errno|WinError|cause\]|signal\ )[^\[\]]{{1,80}}\](?::|(?=[\s\[])|(?<=r\]))
       | \#\#\[error\]
       | [^│╷╵]{{0,60}}[│╷╵]

@@ -6,32 +6,26 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from memory_core.extraction import error_blocks
-from memory_core.extraction.error_lines import (
-    COMPLAINT,
-    Line,
-    Strength,
-    plain,
-    read_line,
-    read_lines,
-)
+from memory_core.extraction.error_lines import Line, Strength, plain, read_line, read_lines
 from memory_core.extraction.error_prose import is_talk, without_talk
 from memory_core.extraction.find_errors import (
-    MAX_CANDIDATE_LENGTH,
     MAX_ERROR_LENGTH,
-    candidates_in,
     errors_in,
     is_command,
     parts_of,
     spans_in,
 )
-from memory_core.extraction.signatures import Signature, explained, signature, similarity
+from memory_core.extraction.signatures import Signature, signature
 
 # People often say that something is broken, and paste it in their next message.
 _OPENING_MESSAGES = 2
+_LONGEST_SENTENCE = 500
 # Words that a person puts before a paste, on its line.
 _LEAD = re.compile(r"[^\W\d_]+(?:[ ,'!.?]+[^\W\d_]+){1,30}: +(?=\S)")
 # A write-up goes on from its error to what was done about it.
 _SECTION = re.compile(r"(?i)\*\*\w|#{1,4} |(?:fix|solution|solução|correção|caus[ae]):")
+_QUOTED = re.compile(r'(?<=\w )"((?:[^\s"]{1,100} ){5,50}[^\s"]{1,100})"(?=$|[ ,.?])')
+_WARNING = re.compile(r"(?i)^(?:npm )?warn(?:ing)?")
 _INTRODUCES = re.compile(
     r"(?i)\b(?:getting|seeing|hitting|says|tomando|deu|dando)\b|\b(?:with|this|com|isso):? +$"
 )
@@ -55,7 +49,8 @@ def pastes_in(thread: Sequence[str]) -> list[list[Paste]]:
         for paste, is_code in _unrecognised(text):
             complains = error_blocks.complains(paste)
             opens = not number and len(thread) > 1
-            is_marked = is_code or error_blocks.is_signed(read_line(paste.partition("\n")[0]))
+            is_signed = error_blocks.is_signed(read_line(paste.partition("\n")[0]))
+            is_marked = is_code or is_signed or f"\n{paste}" in text
             # Beside another error, a wrong guess would leave it unclear which one was solved.
             is_sure = opens and is_code and complains
             if is_sure or (not any(found) and (complains or (opens and is_marked))):
@@ -65,43 +60,39 @@ def pastes_in(thread: Sequence[str]) -> list[list[Paste]]:
 
 
 def readings(text: str) -> list[Signature]:
-    """Every error that a message may be about. A line keeps the frames and details around it."""
+    """A message as one passage, then each of its errors that is too far off to be part of that."""
     text = _set_apart(text)
-    pieces = dict.fromkeys([text, *candidates_in(text)])
-    found = {piece: signature(piece) for piece in pieces}
-    frames = {one.guard: one.frames for one in reversed(found.values()) if one.frames}
-    # What a sentence quotes of a block is explained by that block.
-    parts = sorted(parts_of(text), key=lambda part: not part[1])
-    outputs = [(re.sub(r"[ \t]+", " ", part), _output_of(part, code)) for part, code in parts]
-    read = [
-        _in_setting(replace(one, frames=one.frames or frames.get(one.guard, ())), piece, outputs)
-        for piece, one in found.items()
+    errors = errors_in(text)
+    parts = parts_of(text)
+    has_code = any(is_code for _, is_code in parts)
+    lines = [
+        raw
+        for part, is_code in parts
+        for raw in (part if is_code else _on_own_lines(errors, part)).split("\n")
+        if is_code or not _is_typed(raw, beside_code=has_code)
     ]
-    full = [one for one in read if one.before or one.after or one.exits]
-    return [one for one in read if one in full or not any(similarity(one, it) for it in full)]
+    whole = signature("\n".join(lines) or text)
+    said = {word.text for word in whole.words}
+    others = map(signature, errors)
+    return [whole, *(one for one in others if not said.issuperset(w.text for w in one.words))]
 
 
-def _in_setting(one: Signature, piece: str, outputs: Sequence[tuple[str, list[Line]]]) -> Signature:
-    stated = one.headline.removesuffix("…")
-    for part, lines in outputs:
-        if (start := part.find(stated)) < 0:
-            continue
-        trace = error_blocks.error_at(lines, part.count("\n", 0, start))
-        # Its frames make it an exception, which its line alone does not show.
-        if one.frames and trace.strength < Strength.RAISED and _is_raised(piece):
-            return one
-        lead = trace.message.partition(stated.partition(" ")[0] or " ")[0]
-        return explained(replace(one, is_clause=bool(lead) and not _is_lead(lead)), lines, trace)
-    return one
+def _is_typed(raw: str, *, beside_code: bool) -> bool:
+    """Whoever fenced their paste typed the rest. Otherwise, only its introduction surely is."""
+    if beside_code:
+        return "`" not in raw and not _is_printed(raw)
+    return raw.endswith(": ") and _introduces(raw) and not _is_printed(raw.rstrip(": "))
 
 
-def _output_of(part: str, is_code: bool) -> list[Line]:
-    """A part's lines. With no fence, those after the last that a program printed are blank."""
-    raws = part.split("\n")
-    end = len(raws)
-    while not is_code and end > 1 and not _is_printed(raws[end - 1]):
-        end -= 1
-    return [read_line(raw if number < end else "") for number, raw in enumerate(raws)]
+def _on_own_lines(errors: Sequence[str], prose: str) -> str:
+    """Part each error from the sentence that quotes it."""
+    for error in errors:
+        before, found, after = prose.partition(error)
+        lead = before.rpartition("\n")[2]
+        if found and lead.strip() and (lead.endswith("`") or _is_lead(lead)):
+            before += "\n"
+        prose = before + found + "\n" + after.removeprefix("\n")
+    return prose
 
 
 def _set_apart(text: str) -> str:
@@ -110,7 +101,7 @@ def _set_apart(text: str) -> str:
     if rest and is_talk(rest[-1]) and not _is_printed(rest[-1]):
         rest[-1] = f"\n{rest[-1]}"
     lead = _LEAD.match(first)
-    if lead and _introduces(lead[0]) and any(map(_is_printed, rest[:2])):
+    if lead and _introduces(lead[0]) and any(map(_is_printed, rest[: error_blocks.REACH])):
         first = f"{lead[0]}\n{first[lead.end() :]}"
     return "\n".join([first, *rest])
 
@@ -146,6 +137,8 @@ def _with_output(error: str, part: str) -> str:
         error = lead + error + ("" if is_talk(rest) else rest)
     elif lead.strip():
         above = []
+    if _run(below) and not is_talk(rest) and not error.endswith(rest):
+        error += rest
     return "\n".join([*_run(above[::-1])[::-1], error, *_run(below)]).strip()
 
 
@@ -178,24 +171,23 @@ def _unrecognised(text: str) -> Iterator[tuple[str, bool]]:
     for part in (part.strip() for part, is_code in parts if is_code):
         if any(map(_could_be_error, read_lines(part))):
             yield part, True
-    for span in spans_in(prose):
+    for span in (*spans_in(prose), *filter(error_blocks.complains, _QUOTED.findall(prose))):
         if _could_be_error(read_line(span)):
             yield span, False
     raws = prose.split("\n")
     for number, raw in enumerate(raws[: error_blocks.REACH]):
         lead = _LEAD.match(raw)
         said = raw[lead.end() :] if lead and _is_lead(lead[0]) else raw
-        if len(said) <= MAX_CANDIDATE_LENGTH and is_talk(said):
+        if len(said) <= _LONGEST_SENTENCE and is_talk(said):
             said = without_talk(said, "")
         line = read_line(said)
-        # Alone and pasted, a warning or a debug line that tells of a failure is the error.
-        if len(raws) == 1 and COMPLAINT.search(line.text):
-            line = replace(line, prefix="")
         if _is_printed(said) and _could_be_error(line):
-            yield "\n".join([said, *_run(raws[number + 1 :])]).strip(), False
+            above = _run(raws[:number][::-1])[::-1] if raw.startswith(said) else []
+            yield "\n".join([*above, said, *_run(raws[number + 1 :])]).strip(), False
 
 
 def _could_be_error(line: Line) -> bool:
-    return error_blocks.is_message(line) and (
-        error_blocks.complains(line.text) or not is_command(line.text)
-    )
+    # With no other error in sight, a warning or a debug line that tells of a failure is one.
+    if error_blocks.complains(line.text):
+        return error_blocks.is_message(replace(line, prefix="", text=_WARNING.sub("", line.text)))
+    return error_blocks.is_message(line) and not is_command(line.text)

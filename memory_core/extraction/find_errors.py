@@ -4,22 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from memory_core.extraction.error_blocks import complains
 from memory_core.extraction.error_lines import Line, Strength, may_hold_error, plain, read_line
+from memory_core.extraction.error_match import similarity
 from memory_core.extraction.error_prose import is_talk, without_talk
-from memory_core.extraction.signatures import Signature, signature, similarity
+from memory_core.extraction.signatures import Signature, signature
 from memory_core.extraction.stack_traces import Trace, traces_in
 from memory_core.extraction.tool_names import tools_in
 
 MAX_ERRORS = 5
-MAX_CANDIDATES = 20
 MAX_ERROR_LENGTH = 100_000
 # A log that repeats one error thousands of times is not compared line by line.
 MAX_EXAMINED = 100
-MIN_CANDIDATE_LENGTH = 4
-MAX_CANDIDATE_LENGTH = 500
-# How many shorter readings to offer of an error whose end is lost in a sentence.
-MAX_SHORTENINGS = 8
 
 _FENCE = re.compile(r"```(?:[a-z0-9+#-]{1,20}\n)?(.*?)(?:```|\Z)", re.DOTALL)
 _QUOTE_MARK = re.compile(r"^ {0,3}(?:>{1,3} ?)+", re.MULTILINE)
@@ -30,8 +25,6 @@ _ANNOUNCED = re.compile(
     |(?:falh|quebr|cai|morr)\w{0,4}\ com|erro(?:\ é|\ era)?):?\ `([^`\n]{10,500})`""",
     re.VERBOSE | re.IGNORECASE,
 )
-_QUOTED = re.compile(r"""(?<!\w)(["'])(\S[^\n]{0,500}?)\1(?!\w)""")
-_COLON = re.compile(r":[ \t]+(?=\S)")
 # Log levels that people also use to head an announcement.
 _URGENCY = ("CRITICAL", "[CRITICAL]", "PANIC", "SEVERE")
 _CLOSERS = {'"': '"', "'": "'", "(": ")", "*": "*", "_": "_"}
@@ -51,17 +44,6 @@ def errors_in(text: str) -> list[str]:
         if len(found) == MAX_ERRORS:
             break
     return list(found)
-
-
-def candidates_in(text: str) -> list[str]:
-    """Return the errors in a message, then other pieces that might equal a stored error."""
-    errors = errors_in(text)
-    guesses = (
-        guess
-        for guess in map(str.strip, _guesses(text, errors))
-        if MIN_CANDIDATE_LENGTH <= len(guess) <= MAX_CANDIDATE_LENGTH
-    )
-    return list(islice(_unique(chain(errors, guesses)), MAX_CANDIDATES))
 
 
 def is_command(text: str) -> bool:
@@ -137,31 +119,8 @@ def _out_of_sentence(raw: str, line: Line, trace: Trace) -> str:
         inside, closed, _ = error.rpartition(closer)
         if closed:
             return inside.rstrip("*_")
-    return without_talk(error[:MAX_ERROR_LENGTH], lead)
-
-
-def _guesses(text: str, errors: list[str]) -> Iterator[str]:
-    parts = parts_of(text[:MAX_ERROR_LENGTH])
-    prose = "\n".join(part for part, is_code in parts if not is_code)
-    blocks = [part for part, is_code in parts if is_code]
-    yield "\n".join(part for part, _ in parts)
-    yield from spans_in(prose)
-    yield from blocks
-    yield from (quoted[2] for quoted in _QUOTED.finditer(prose))
-    yield from filter(complains, chain.from_iterable(part.split("\n") for part, _ in parts))
-    yield from chain.from_iterable(block.split("\n") for block in blocks)
-    for line in prose.split("\n"):
-        if len(line) <= MAX_CANDIDATE_LENGTH:
-            yield line
-            for colon in _COLON.finditer(line):
-                yield line[colon.end() :]
-                yield without_talk(line[colon.end() :], line[: colon.end()])
-    for error in errors:
-        words = error.split(" ") if len(error) <= MAX_CANDIDATE_LENGTH else []
-        for count in range(len(words) - 1, max(len(words) - 1 - MAX_SHORTENINGS, 1), -1):
-            # What goes on to give a reason is the program's.
-            if not (words[count - 1].endswith(":") or complains(" ".join(words[count:]))):
-                yield " ".join(words[:count])
+    # What a colon introduces was pasted, and is no part of a sentence.
+    return without_talk(error[:MAX_ERROR_LENGTH], "" if lead.rstrip().endswith(":") else lead)
 
 
 def _bounded(error: str) -> str:

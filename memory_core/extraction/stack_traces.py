@@ -128,7 +128,7 @@ class _Reader:
         if not self.traces or self.traces[-1].last != number - 1:
             return False
         above, line = self.lines[number - 1], self.lines[number]
-        if "npm " in above.prefix and "npm " in line.prefix:
+        if "npm e" in above.prefix.lower() and "npm e" in line.prefix.lower():
             return line.strength <= self.traces[-1].strength != Strength.SUMMARY
         return _is_pytest_error(above) and _is_pytest_error(line)
 

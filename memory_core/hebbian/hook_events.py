@@ -6,8 +6,9 @@ from datetime import UTC, datetime, timedelta
 
 from memory_core.context import Context, retried
 from memory_core.errors import InvalidInputError
+from memory_core.extraction.error_match import similarity
 from memory_core.extraction.find_errors import errors_in
-from memory_core.extraction.signatures import signature, similarity
+from memory_core.extraction.signatures import signature
 from memory_core.hebbian import inputs
 from memory_core.hebbian.graph import event_log, keys, sessions
 from memory_core.hebbian.learn import record

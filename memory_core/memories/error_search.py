@@ -4,8 +4,10 @@ import re
 from itertools import islice
 
 from memory_core.context import Context
+from memory_core.extraction.error_blocks import Role
+from memory_core.extraction.error_match import similarity
 from memory_core.extraction.error_pastes import pastes_in, readings
-from memory_core.extraction.signatures import Signature, signature, similarity
+from memory_core.extraction.signatures import Signature, signature
 from memory_core.hebbian.inputs import MAX_ERROR
 from memory_core.memories import read
 from memory_core.model import Filters, Stored
@@ -19,7 +21,7 @@ def holding(ctx: Context, text: str) -> list[Stored]:
     """The few that are nearest in wording."""
     [pastes] = pastes_in([text])
     error = signature(pastes[0].whole if pastes else text)
-    words = " ".join([error.headline, *error.after])
+    words = " ".join([error.headline, *_details(error)])
     near = read.search_words(ctx, words, Filters(), limit=_EXAMINED)
     held = (stored for stored in near if _holds(stored.memory.content[:MAX_ERROR], error))
     return list(islice(held, _SHOWN))
@@ -27,8 +29,12 @@ def holding(ctx: Context, text: str) -> list[Stored]:
 
 def _holds(content: str, error: Signature) -> bool:
     words = error.headline.removesuffix("…").split()
-    stands_alone = len(words) >= _QUOTED_WORDS and not (error.before or error.after or error.frames)
+    stands_alone = len(words) >= _QUOTED_WORDS and not (_details(error) or error.frames)
     quotation = r"(?<!\w)" + r"\s+".join(map(re.escape, words)) + r"(?!\w)"
     if stands_alone and re.search(quotation, content, re.IGNORECASE):
         return True
     return any(similarity(one, error) for one in readings(content))
+
+
+def _details(error: Signature) -> list[str]:
+    return [word.text for word in error.words if word.role == Role.DETAIL]

@@ -5,8 +5,9 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_core.extraction.find_errors import candidates_in
-from memory_core.extraction.signatures import signature, similarity
+from memory_core.extraction.error_match import similarity
+from memory_core.extraction.error_pastes import readings
+from memory_core.extraction.signatures import signature
 from memory_core.redaction import MASK, redact
 from tests.hostile.strategies import texts
 
@@ -46,4 +47,4 @@ def test_masking_only_puts_masks_in_the_place_of_text(text):
 def test_any_two_errors_are_as_alike_one_way_as_the_other(pair):
     one, other = map(signature, pair)
     assert 0 <= similarity(one, other) == similarity(other, one) <= 1
-    assert all(map(signature, candidates_in("\n".join(pair))))
+    assert all(similarity(found, found) == 1 for found in readings("\n".join(pair)))

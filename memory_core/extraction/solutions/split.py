@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory_core.extraction.error_lines import plain
+from memory_core.extraction.error_match import similarity
 from memory_core.extraction.error_pastes import Paste, pastes_in
-from memory_core.extraction.signatures import Signature, signature, similarity
+from memory_core.extraction.signatures import Signature, signature
 from memory_core.text import terms
 from memory_core.text.sentences import FENCE
 

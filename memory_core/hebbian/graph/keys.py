@@ -7,7 +7,7 @@ stored as text.
 from functools import lru_cache
 from hashlib import blake2b
 
-from memory_core.extraction.signatures import signature
+from memory_core.extraction.signatures import signature, text_of
 
 KINDS = ("file", "tool", "error", "memory")
 FILE, TOOL, ERROR, MEMORY = range(4)
@@ -18,7 +18,7 @@ def neuron(kind: str, name: str) -> int:
     """Its lowest two bits are its kind. Spellings of one error share a number."""
     if kind == "error":
         error = signature(name)
-        name = " ".join([error.guard, *error.tokens])
+        name = text_of(error.words) or error.headline
     return _number(name) & ~3 | KINDS.index(kind)
 
 

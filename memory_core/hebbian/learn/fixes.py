@@ -1,14 +1,19 @@
 """What fixed an error before: learned from `resolve` and from solved threads, judged by people."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from memory_core import access
 from memory_core.context import Context
+from memory_core.extraction import error_keys
+from memory_core.extraction.error_blocks import Role
+from memory_core.extraction.error_keys import VERSION
+from memory_core.extraction.error_match import similarity
 from memory_core.extraction.error_pastes import readings
-from memory_core.extraction.signatures import VERSION, Signature, signature, similarity
+from memory_core.extraction.error_tokens import Kind
+from memory_core.extraction.signatures import Break, Signature, Word, signature
 from memory_core.extraction.solutions import solutions_of
 from memory_core.hebbian import plasticity
 from memory_core.hebbian.graph import event_log, rebuild
@@ -25,10 +30,11 @@ _OTHER_PROJECT = 0.8
 # Of a long trace, the two ends hold the error.
 _KEPT_END = 4000
 _BATCH = 200
-_SEQUENCES = ("tokens", "frames", "before", "after", "exits")
 # A fix is volunteered from this confidence up.
 # One person's "didn't help" leaves a fix above this, and a second one's takes it below.
 SURE = 0.45
+# How many stored errors are aligned with a message: those that share the most keys with it.
+_COMPARED = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +81,7 @@ def refresh(ctx: Context) -> None:
 def learn(ctx: Context, connection: Connection, new: Recorded) -> None:
     """The same person's same fix, told again, is only more recent."""
     here = access.Scope(channel_ids=frozenset([new.channel_id]), unfiled=True)
-    for old in _guarded_by(ctx, connection, here, [new.guard]):
+    for old in _sharing(ctx, connection, here, set(error_keys.keys_of(new.guard))):
         if _essence(old.fix) == _essence(new) and old.fix.actor_id == new.actor_id:
             fixes.renew(connection, old.fix.id, max(old.fix.at, new.at))
             return
@@ -123,10 +129,10 @@ def matching(ctx: Context, text: str, project: str = "") -> list[Match]:
 
 def matching_in(ctx: Context, connection: Connection, text: str, project: str = "") -> list[Match]:
     asked = readings(text)
-    scope = ctx.scope(connection)
+    scope, keys = ctx.scope(connection), {key for one in asked for key in error_keys.keys_in(one)}
     near = [
         (known, closeness)
-        for known in _guarded_by(ctx, connection, scope, {one.guard for one in asked})
+        for known in _sharing(ctx, connection, scope, keys)
         if (closeness := max(similarity(one, _signature(known.fix)) for one in asked))
     ]
     if not near:
@@ -174,11 +180,17 @@ def _match(known: Known, closeness: float, verdicts: Sequence[bool], project: st
     return Match(shown, fix.id, known.thread_id)
 
 
-def _guarded_by(
-    ctx: Context, connection: Connection, scope: access.Scope, guards: Collection[str]
+def _sharing(
+    ctx: Context, connection: Connection, scope: access.Scope, keys: set[str]
 ) -> list[Known]:
-    found = fixes.guarded_by(connection, ctx.workspace_id, scope, guards, VERSION)
-    return [known._replace(fix=_current(known.fix)) for known in found]
+    earlier = fixes.stored_before(connection, ctx.workspace_id, scope, VERSION)
+    earlier = [known._replace(fix=_current(known.fix)) for known in earlier]
+    return [
+        *fixes.with_keys(
+            connection, ctx.workspace_id, scope, keys, error_keys.PLACES, VERSION, _COMPARED
+        ),
+        *(known for known in earlier if keys.intersection(error_keys.keys_of(known.fix.guard))),
+    ]
 
 
 def _current(fix: Recorded) -> Recorded:
@@ -190,14 +202,17 @@ def _current(fix: Recorded) -> Recorded:
 
 def _signed(error: str) -> tuple[str, dict[str, Any]]:
     made = signature(error)
-    return made.guard, {"headline": made.headline} | {
-        name: list(getattr(made, name)) for name in _SEQUENCES
-    }
+    words = [[word.text, *map(int, word[1:])] for word in made.words]
+    fields = {"headline": made.headline, "words": words, "frames": list(made.frames)}
+    return error_keys.guard_of(made), fields
 
 
 def _signature(fix: Recorded) -> Signature:
-    tokens, frames, before, after, exits = (tuple(fix.signature[name]) for name in _SEQUENCES)
-    return Signature(fix.signature["headline"], fix.guard, tokens, frames, before, after, exits)
+    words = (
+        Word(text, Kind(kind), Role(role), Break(opens))
+        for text, kind, role, opens in fix.signature["words"]
+    )
+    return Signature(fix.signature["headline"], tuple(words), tuple(fix.signature["frames"]))
 
 
 def _essence(fix: Recorded) -> tuple[object, ...]:

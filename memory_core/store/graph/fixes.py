@@ -1,10 +1,27 @@
 """What fixed which error, whether it helped, and where it was last offered."""
 
+import operator
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from functools import reduce
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, delete, func, insert, select, true, update
+from sqlalchemy import (
+    ColumnElement,
+    Integer,
+    Select,
+    String,
+    and_,
+    bindparam,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    true,
+    type_coerce,
+    update,
+)
 
 from memory_core.access import Scope
 from memory_core.store.database import Connection
@@ -61,15 +78,28 @@ def of_memory(connection: Connection, workspace_id: int, memory_id: int) -> list
     return [Recorded._make(row) for row in connection.execute(query)]
 
 
-def guarded_by(
-    connection: Connection, workspace_id: int, scope: Scope, guards: Collection[str], version: str
+def with_keys(
+    connection: Connection,
+    workspace_id: int,
+    scope: Scope,
+    keys: Collection[str],
+    places: range,
+    version: str,
+    limit: int,
 ) -> list[Known]:
-    """Those with one of these guards, and those whose guard is from before `version`."""
-    # Apart, since SQLite would not use the index for an OR of the two.
-    return [
-        *_known(connection, workspace_id, scope, fixes.c.guard.in_(guards)),
-        *_known(connection, workspace_id, scope, fixes.c.guard < version),
-    ]
+    """Those whose guard, of this version, has the most of these keys at these places."""
+    listed = bindparam("keys", sorted(keys), String(), expanding=True)
+    found = [func.substr(fixes.c.guard, at + 1, places.step).in_(listed) for at in places]
+    shared = reduce(operator.add, (type_coerce(one, Integer) for one in found))
+    # The range lets the guards' index answer, so that no other row is read.
+    query = _known(workspace_id, scope).where(fixes.c.guard > version, or_(*found))
+    return _read(connection, query.order_by(shared.desc(), fixes.c.id.desc()).limit(limit))
+
+
+def stored_before(
+    connection: Connection, workspace_id: int, scope: Scope, version: str
+) -> list[Known]:
+    return _read(connection, _known(workspace_id, scope).where(fixes.c.guard < version))
 
 
 def outdated(connection: Connection, workspace_id: int, version: str, limit: int) -> list[Recorded]:
@@ -83,7 +113,8 @@ def set_signature(connection: Connection, fix: Recorded) -> None:
 
 
 def by_id(connection: Connection, workspace_id: int, scope: Scope, fix_id: int) -> Known | None:
-    return next(iter(_known(connection, workspace_id, scope, fixes.c.id == fix_id)), None)
+    found = _read(connection, _known(workspace_id, scope).where(fixes.c.id == fix_id))
+    return next(iter(found), None)
 
 
 def judge(
@@ -142,15 +173,16 @@ _OWN_MEMORY = and_(
 )
 
 
-def _known(
-    connection: Connection, workspace_id: int, scope: Scope, which: ColumnElement[bool]
-) -> list[Known]:
-    query = (
+def _known(workspace_id: int, scope: Scope) -> Select[Any]:
+    return (
         select(*_COLUMNS, actors.c.name, memories.c.permalink, memories.c.thread_id)
         .join(actors, actors.c.id == fixes.c.actor_id)
         .outerjoin(memories, _OWN_MEMORY)
-        .where(_standing(workspace_id, scope), which)
+        .where(_standing(workspace_id, scope))
     )
+
+
+def _read(connection: Connection, query: Select[Any]) -> list[Known]:
     rows: Sequence[Any] = connection.execute(query).all()
     return [Known(Recorded._make(row[:-3]), *row[-3:]) for row in rows]
 

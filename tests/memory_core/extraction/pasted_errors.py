@@ -263,6 +263,64 @@ CASES = {
         "backup-job nightly rsync: the remote volume is mounted read-only, so nothing was copied",
         "rsync: the local volume is mounted read-only, so nothing was copied",
     ),
+    "another wrapper": case(
+        "{}: the volume {} is attached to a node that is being drained",
+        ("Error: ROLLOUT FAILED", "cart-data"),
+        ("reconcile of release shop/cart stopped", "cart-data"),
+        ("Error: ROLLOUT FAILED", "stock-data"),
+    ),
+    "another driver's exception": case(
+        '{} could not translate host name "{}" to address: Name or service not known',
+        ("django.db.utils.OperationalError:", "ledger"),
+        ("sqlalchemy.exc.DBAPIError: (psycopg2.OperationalError)", "ledger"),
+        ("django.db.utils.OperationalError:", "wallet"),
+    ),
+    "a heading that is left out": case(
+        "{}Could not read the lock of module kiln: {}",
+        ("Error: Failed to prepare the modules\n\n", "its checksum is missing from the index"),
+        ("", "its checksum is missing from the index"),
+        ("Error: Failed to prepare the modules\n\n", "the mirror refused our token"),
+    ),
+    "lines that a terminal wrapped": case(
+        'Error: the release could not be installed, because the secret "kiln-token" in{}'
+        "namespace shop {}",
+        (" ", "belongs to another release"),
+        ("\n", "belongs to another release"),
+        ("\n", "holds no key for this cluster"),
+    ),
+    "a build tool's last words": case(
+        "cart.c:9:10: fatal error: {}: No such file or directory\n{}",
+        ("kiln.h", "ninja: build stopped: subcommand failed."),
+        ("kiln.h", "ERROR: script returned exit code 2\nFinished: FAILURE"),
+        ("loom.h", "ninja: build stopped: subcommand failed."),
+    ),
+    "a file that was being applied": case(
+        'Error from server: error when creating "{}": admission check "quota.acme.io" '
+        "rejected it: the namespace has used up its {}",
+        ("deploy/cart.yaml", "load balancers"),
+        ("STDIN", "load balancers"),
+        ("deploy/cart.yaml", "volume claims"),
+    ),
+    "a name that is said twice": case(
+        'cannot patch "{0}": Service "{0}" is invalid: spec.ports: Invalid value: {1}: it is taken',
+        ("cart-web", 30080),
+        ("cart-web", 30090),
+        ("stock-web", 30080),
+    ),
+    "a cause amid stock lines": case(
+        "Building wheel for kiln (setup.py) ... error\n  [{} lines of output]\n  {}\n"
+        "  [end of output]\nERROR: Failed building wheel for kiln",
+        (96, "Please install the headers of libkiln first."),
+        (101, "Please install the headers of libkiln first."),
+        (70, "error: a Rust compiler is required"),
+    ),
+    "a package that is named in a path": case(
+        'Error [ERR_PACKAGE_PATH_NOT_EXPORTED]: No "exports" main defined in '
+        "{}/node_modules/{}/package.json",
+        ("/home/ana/web", "kiln"),
+        ("/app", "kiln"),
+        ("/home/ana/web", "loom"),
+    ),
     "in Portuguese": case(
         "nfe-emissor: não foi possível assinar a nota {}: certificado {}",
         (8812, "vencido"),

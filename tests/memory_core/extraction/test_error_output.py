@@ -2,6 +2,7 @@
 
 import pytest
 
+from memory_core.extraction.error_match import similarity
 from memory_core.extraction.error_output import as_error, errors_only
 from memory_core.extraction.signatures import signature
 
@@ -61,7 +62,10 @@ def test_so_is_one_within_or_after_a_trace(error):
 def test_the_error_is_still_the_same_one(error):
     whole = f"Exit code 1\ncompiling\n{error}\nbye"
 
-    assert signature(errors_only(whole)) == signature(whole)
+    kept, given = signature(errors_only(whole)), signature(whole)
+
+    assert (kept.headline, kept.frames) == (given.headline, given.frames)
+    assert similarity(kept, given) > 0.99
 
 
 @pytest.mark.parametrize("file", FILES)

@@ -1,7 +1,9 @@
 import pytest
 
+from memory_core.extraction.error_keys import guard_of, keys_in, keys_of
+from memory_core.extraction.error_match import similarity
 from memory_core.extraction.error_pastes import pastes_in, readings
-from memory_core.extraction.signatures import signature, similarity
+from memory_core.extraction.signatures import signature
 from memory_core.extraction.solutions import solutions_of
 from tests.memory_core.extraction.pasted_errors import CASES
 
@@ -32,6 +34,7 @@ def test_a_paste_is_known_again_and_its_look_alike_is_not(name):
         for setting, errors in taught.items():
             assert len(errors) == 1, setting
             assert any(similarity(one, errors[0]) for one in again), (setting, asked)
+            assert keys_in(again[0]).intersection(keys_of(guard_of(errors[0]))), (setting, asked)
             assert not any(similarity(one, errors[0]) for one in other), (setting, asked)
 
 
@@ -121,3 +124,25 @@ def test_a_warning_that_is_pasted_alone_is_the_error_of_its_thread():
 
     assert [len(found) for found in pastes_in([warning, "Restart it", "Fixed"])] == [1, 0, 0]
     assert pastes_in([warning.replace("failed to renew", "renewed"), "Good"]) == [[], []]
+
+
+@pytest.mark.parametrize(
+    ("error", "bare"),
+    [
+        ("Failed opening the journal for saving: Permission denied", "Permission denied"),
+        (CASES["a task"].error, "FAILURE: Build failed with an exception."),
+        (CASES["a linker"].error, "collect2: error: ld returned 1 exit status"),
+        (CASES["a job"].error, "Error: Process completed with exit code 1."),
+    ],
+)
+def test_words_that_many_errors_share_are_none_of_them(error, bare):
+    errors = learned(f"```\n{error}\n```", *SOLVED)
+
+    assert (is_known(errors, error), is_known(errors, bare)) == (True, False)
+
+
+def test_each_error_of_a_long_log_is_read():
+    log = "\n".join(["KeyError: 'cart'", *["copied a row"] * 99, "KeyError: 'stock'"])
+
+    assert is_known([signature("KeyError: 'stock'")], log)
+    assert not is_known([signature("KeyError: 'buyer'")], log)

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from memory_core.extraction.find_errors import candidates_in, errors_in
-from memory_core.extraction.signatures import signature, similarity
+from memory_core.extraction.error_match import similarity
+from memory_core.extraction.error_pastes import readings
+from memory_core.extraction.find_errors import errors_in
+from memory_core.extraction.signatures import signature
 
 ERRORS = [
     "KeyError: 'token'",
@@ -159,13 +161,15 @@ def test_errors_in_inline_code_are_each_found():
         "> {}",
     ],
 )
-def test_an_error_with_no_telltale_form_is_a_candidate(setting):
-    assert "ledger out of balance" in candidates_in(setting.format("ledger out of balance"))
+def test_an_error_with_no_telltale_form_is_known_in_a_message(setting):
+    stored = signature("ledger out of balance")
+
+    assert any(similarity(one, stored) for one in readings(setting.format(stored.headline)))
 
 
-def test_candidates_open_with_the_errors_and_are_few():
-    found = candidates_in("KeyError: 'a'\n" + "\n".join(f"line {n}" for n in range(99)))
-    assert (found[0], len(found)) == ("KeyError: 'a'", 20)
+def test_a_long_message_is_read_by_its_error():
+    found = readings("KeyError: 'a'\n" + "\n".join(f"line {n}" for n in range(99)))
+    assert [one.headline for one in found] == ["KeyError: 'a'"]
 
 
 FRAGMENTS = [*"\n'\"`:( ", "```", "> ", "E   ", "Error: ", " de novo", " in ", *ERRORS]
@@ -175,12 +179,13 @@ FRAGMENTS = [*"\n'\"`:( ", "```", "> ", "E   ", "Error: ", " de novo", " in ", *
 @settings(max_examples=200, deadline=None, database=None)
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=8)).map("".join))
 def test_any_message_gives_only_pieces_that_can_be_signed(message):
-    assert all(piece.strip() and signature(piece) for piece in candidates_in(message))
+    assert all(piece.strip() and signature(piece) for piece in errors_in(message))
+    assert all(one.headline for one in readings(message))
 
 
 @pytest.mark.parametrize("unit", ["a", "`", "hello there\n", "KeyError: 'a'\n", "Error: "])
-def test_a_huge_message_gives_few_candidates(unit):
-    assert len(candidates_in("error " + unit * (200_000 // len(unit)))) <= 20
+def test_a_huge_message_gives_few_readings(unit):
+    assert len(readings("error " + unit * (200_000 // len(unit)))) <= 6
 
 
 def test_a_program_may_put_its_name_before_its_error():

@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from memory_core.extraction.error_keys import guard_of, keys_in, keys_of
+from memory_core.extraction.error_match import similarity
 from memory_core.extraction.find_errors import errors_in
-from memory_core.extraction.signatures import signature, similarity
+from memory_core.extraction.signatures import signature, text_of
 
 DIFFERENT = [
     (
@@ -384,14 +386,15 @@ FRAGMENTS = [
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=8)).map("".join).filter(str.strip))
 def test_any_text_has_a_storable_signature_that_matches_itself(text):
     found = signature(text)
-    assert re.fullmatch("[0-9a-z]{1,32}", found.guard)
+    assert re.fullmatch("[0-9a-z]{1,32}", guard_of(found))
+    assert keys_in(found).intersection(keys_of(guard_of(found)))
     assert 0 < len(found.headline) <= 300
     assert len(found.headline.splitlines()) == 1
-    assert "".join([found.headline, *found.tokens, *found.frames]).encode()
+    assert "".join([found.headline, text_of(found.words), *found.frames]).encode()
     assert similarity(found, found) == 1
 
 
 @pytest.mark.parametrize("unit", ["a", "A", "a.", "1", " ", "[", "' ", "a/", "at x (", "Error: "])
 def test_a_huge_repetitive_text_is_read_into_a_small_signature(unit):
     found = signature("x" + unit * (99_999 // len(unit)))
-    assert len(repr(found)) < 6000
+    assert len("".join([found.headline, text_of(found.words), *found.frames])) < 6000

@@ -109,3 +109,11 @@ def test_an_earlier_releases_fix_matches_by_todays_rules_and_is_then_stored_so(c
     assert list(weights(ctx, "compose.yml")) == [error.format(8081)]
     with ctx.read() as connection:
         assert connection.execute(select(fixes.c.guard, fixes.c.signature)).one() == today
+
+
+def test_an_error_is_found_among_more_of_its_kind_than_are_compared(brain):
+    names = [first + second for first in ("kiln", "loom") for second in "abcdefghijklmnopqrst"]
+    for name in names:
+        brain.resolve(f"ModuleNotFoundError: No module named '{name}'", note=name)
+
+    assert [fix.note for fix in brain.fixes("No module named 'kilna'")] == ["kilna"]
