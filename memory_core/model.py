@@ -81,6 +81,9 @@ class Memory:
 
     `source_agent` is the name that it is signed with. `saved_by` is the account that saved it, if
     that is another, and `edited_by` are the others who have changed it since.
+
+    A summary is `inferred` until a member has picked, agreed to or corrected how its thread ended.
+    Asking for it makes it `confirmed`, which says only that it is worth keeping.
     """
 
     id: int
@@ -105,6 +108,7 @@ class Memory:
     amends: int | None
     saved_by: str | None = None
     edited_by: tuple[str, ...] = ()
+    inferred: bool = False
 
 
 class Writer(NamedTuple):

@@ -17,7 +17,10 @@ class Suggestion:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Fix:
-    """`memory_id` and `permalink` are those of the thread's summary, if it came from one."""
+    """`memory_id` and `permalink` are those of the thread's summary, if it came from one.
+
+    It is `inferred` while that summary is.
+    """
 
     error: str
     files: tuple[str, ...]
@@ -28,6 +31,7 @@ class Fix:
     memory_id: int | None
     permalink: str | None
     created_at: datetime
+    inferred: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -30,6 +30,7 @@ class Past(NamedTuple):
     confirmed: bool = True
     access_count: int = 0
     updated_at: datetime | None = None
+    inferred: bool = False
 
 
 def add(
@@ -71,6 +72,7 @@ def add(
             "actor_id": past.actor_id or actor_id,
             "editor_id": past.actor_id or actor_id,
             "confirmed": vouched and past.confirmed,
+            "inferred": origin == "summary" or past.inferred,
             "access_count": past.access_count,
             "key": draft.key,
             "live_key": None if proposed else draft.key,

@@ -121,7 +121,10 @@ def correct(ctx: Context, connection: Connection, stored: Stored, change: Change
         change = replace(
             change, source_agent=change.source_agent or insert.author(ctx, stored.channel_id)
         )
-    return Saved(vouch(ctx, connection, overrule(ctx, connection, stored, change)), "updated")
+    corrected = overrule(ctx, connection, stored, change)
+    if "content" in differences and (memory.inferred or memory.origin == "summary"):
+        corrected = set_inferred(ctx, connection, corrected, not access.is_member(ctx.viewer))
+    return Saved(vouch(ctx, connection, corrected), "updated")
 
 
 def may_overrule(ctx: Context, connection: Connection, stored: Stored) -> bool:
@@ -172,6 +175,12 @@ def vouch(ctx: Context, connection: Connection, stored: Stored) -> Stored:
     touch(ctx, connection, stored.memory.id, confirmed=True)
     ctx.log(connection, "confirm", stored)
     return replace(stored, memory=replace(stored.memory, confirmed=True))
+
+
+def set_inferred(ctx: Context, connection: Connection, stored: Stored, inferred: bool) -> Stored:
+    if stored.memory.inferred != inferred:
+        memories.change(connection, ctx.workspace_id, stored.memory.id, inferred=inferred)
+    return replace(stored, memory=replace(stored.memory, inferred=inferred))
 
 
 def touch(ctx: Context, connection: Connection, memory_id: int, **values: object) -> None:

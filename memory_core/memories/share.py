@@ -56,6 +56,7 @@ def publish(ctx: Context, memory_id: int, seal: int) -> Stored | None:
             copy = save.correct(ctx, connection, now.copy, validation.change_of(now.draft)).stored
         else:
             (copy,) = insert.add(ctx, connection, [New(now.draft, 0)], "saved")
+        copy = save.set_inferred(ctx, connection, copy, now.original.memory.inferred)
         copies.record(
             connection,
             ctx.workspace_id,

@@ -64,7 +64,7 @@ def _regenerated(made: Generated, change: Reword) -> Generated:
     title = titles.title_from(content) if derived else _title(old.title, change)
     summary = replace(old, title=title, content=content, tags=tuple(_tags(old.tags, change)))
     quotes = {name: Turn(turn.author, change(turn.text)) for name, turn in made.quotes.items()}
-    return Generated(summary, change(made.notes), quotes)
+    return replace(made, summary=summary, notes=change(made.notes), quotes=quotes)
 
 
 def _title(title: str, change: Reword) -> str:

@@ -209,6 +209,7 @@ memories = _table(
     _required("created_at", Moment),
     Column("forgotten_at", Moment),
     _uid(),
+    _required("inferred", Boolean, server_default=false()),
     UniqueConstraint("workspace_id", "channel_id", "live_key"),
     Index("ix_memories_revision", "workspace_id", "revision"),
     Index("ix_memories_digest", "workspace_id", "digest"),
@@ -253,6 +254,8 @@ summaries = _of_memory(
     _required("notes", LongText),
     # What it quoted of each message, which stands in for one that can no longer be fetched.
     _required("quotes", Json),
+    # How the thread ended, by message ids. NULL in one from before that was kept.
+    Column("ending", Json),
 )
 
 terms = _of_memory("terms", _required("analyser", Integer), _required("counts", Bytes))

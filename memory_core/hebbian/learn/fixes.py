@@ -176,6 +176,7 @@ def _match(known: Known, closeness: float, verdicts: Sequence[bool], project: st
         memory_id=fix.memory_id,
         permalink=known.permalink,
         created_at=fix.at,
+        inferred=known.inferred,
     )
     return Match(shown, fix.id, known.thread_id)
 

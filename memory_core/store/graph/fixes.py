@@ -49,6 +49,7 @@ class Known(NamedTuple):
     author: str
     permalink: str | None
     thread_id: int | None
+    inferred: bool
 
 
 _COLUMNS = [fixes.c[name] for name in Recorded._fields]
@@ -175,7 +176,7 @@ _OWN_MEMORY = and_(
 
 def _known(workspace_id: int, scope: Scope) -> Select[Any]:
     return (
-        select(*_COLUMNS, actors.c.name, memories.c.permalink, memories.c.thread_id)
+        select(*_COLUMNS, actors.c.name, *memories.c["permalink", "thread_id", "inferred"])
         .join(actors, actors.c.id == fixes.c.actor_id)
         .outerjoin(memories, _OWN_MEMORY)
         .where(_standing(workspace_id, scope))
@@ -184,7 +185,9 @@ def _known(workspace_id: int, scope: Scope) -> Select[Any]:
 
 def _read(connection: Connection, query: Select[Any]) -> list[Known]:
     rows: Sequence[Any] = connection.execute(query).all()
-    return [Known(Recorded._make(row[:-3]), *row[-3:]) for row in rows]
+    return [
+        Known(Recorded._make(row[:-4]), row[-4], row[-3], row[-2], bool(row[-1])) for row in rows
+    ]
 
 
 def _standing(workspace_id: int, scope: Scope) -> ColumnElement[bool]:

@@ -1,8 +1,9 @@
 """Which messages a memory came from, and how a summary read when it was generated."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from typing import NamedTuple
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import and_, delete, insert, select
 
@@ -10,6 +11,29 @@ from memory_core.model import Summary, Turn
 from memory_core.store.batches import batches, rows_among
 from memory_core.store.database import Connection
 from memory_core.store.tables import channels, messages, sources, spans, summaries
+
+# Who says so. `denied`: a member said that the inferred outcome was wrong, and gave no other.
+Basis = Literal["inferred", "denied", "agreed", "picked"]
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """How a thread ended: the ids of the messages that are claimed to say it, and of those that may.
+
+    It takes in the thread up to the message `as_of`, and the edits up to `heard_at`.
+    """
+
+    outcome: tuple[str, ...] = ()
+    candidates: tuple[str, ...] = ()
+    basis: Basis = "inferred"
+    as_of: str = ""
+    heard_at: datetime | None = None
+    # The quotes that members told the bot and not the thread, and the message that each follows.
+    told: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def is_vouched(self) -> bool:
+        return self.basis in ("agreed", "picked")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +43,8 @@ class Generated:
     summary: Summary
     notes: str
     quotes: Mapping[str, Turn]
+    # None in a summary from before endings were kept.
+    ending: Ending | None = None
 
 
 class Source(NamedTuple):
@@ -111,7 +137,23 @@ def generated(connection: Connection, workspace_id: int, memory_id: int) -> Gene
         writer=row.writer,
     )
     quotes = {message_id: Turn(author, text) for message_id, author, text in row.quotes}
-    return Generated(summary, row.notes, quotes)
+    return Generated(summary, row.notes, quotes, _ending(row.ending) if row.ending else None)
+
+
+def _ending(kept: Mapping[str, Any]) -> Ending:
+    return Ending(
+        outcome=tuple(kept["outcome"]),
+        candidates=tuple(kept["candidates"]),
+        basis=kept["basis"],
+        as_of=kept["as_of"],
+        heard_at=kept["heard_at"] and datetime.fromisoformat(kept["heard_at"]),
+        told=dict(kept["told"]),
+    )
+
+
+def _as_json(ending: Ending) -> dict[str, Any]:
+    heard_at = ending.heard_at and ending.heard_at.isoformat().replace("+00:00", "Z")
+    return asdict(ending) | {"heard_at": heard_at, "told": [*ending.told.items()]}
 
 
 def set_generated(
@@ -121,7 +163,8 @@ def set_generated(
     quotes = [(message_id, turn.author, turn.text) for message_id, turn in made.quotes.items()]
     connection.execute(delete(summaries).filter_by(**this))
     said = {name: value for name, value in asdict(made.summary).items() if name in summaries.c}
-    connection.execute(insert(summaries).values(**this, **said, notes=made.notes, quotes=quotes))
+    said |= {"notes": made.notes, "quotes": quotes, "ending": made.ending and _as_json(made.ending)}
+    connection.execute(insert(summaries).values(**this, **said))
 
 
 def drop_generated(connection: Connection, workspace_id: int, memory_id: int) -> None:

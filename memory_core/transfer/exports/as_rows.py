@@ -49,6 +49,6 @@ def _known(ctx: Context, batch: list[Fields]) -> tuple[set[str], set[str]]:
 
 
 def _row(row: Fields, whence: Whence) -> Row:
-    past = Past(None, row["confirmed"], row["access_count"], row["updated_at"])
+    past = Past(None, row["confirmed"], row["access_count"], row["updated_at"], row["inferred"])
     draft = Draft(**{name: row[name] for name in _DRAFTED})
     return Row(draft, name=(row["uid"],), whence=whence, past=past)

@@ -28,6 +28,7 @@ from memory_core.store.admin.restrictions import Kind
 from memory_core.store.chat.offers import OfferState
 from memory_core.store.chat.threads import ThreadKind
 from memory_core.store.graph.events import Verb
+from memory_core.store.memory.provenance import Basis
 
 NAME, VERSION = "relembra", 1
 
@@ -198,6 +199,13 @@ class Memory(_Edition, _Named):
     access_count: Count = 0
     permalink: Permalink | None = None
     forgotten_at: Time | None = None
+    inferred: bool | None = None
+
+    @model_validator(mode="after")
+    def _inferred_unless_told(self) -> Self:
+        if self.inferred is None:
+            self.inferred = self.origin == "summary"
+        return self
 
 
 class Version(_Edition, _OfMemory):
@@ -219,6 +227,15 @@ class Span(_OfMemory):
     message_id: Id200
 
 
+class _Ending(Row):
+    outcome: list[Id200]
+    candidates: list[Id200]
+    basis: Basis
+    as_of: Id200
+    heard_at: Time | None
+    told: list[tuple[Id200, Id200]]
+
+
 class Summary(_OfMemory):
     writer: Name
     title: Title
@@ -228,6 +245,9 @@ class Summary(_OfMemory):
     notes: Text
     # A message's id, its author and what was quoted of it.
     quotes: list[tuple[Id200, Name, Text]]
+    ending: Annotated[_Ending, AfterValidator(lambda one: one.model_dump(mode="json"))] | None = (
+        None
+    )
 
 
 class Copy(_OfMemory):

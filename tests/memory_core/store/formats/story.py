@@ -107,6 +107,11 @@ def authorship(_hub, _record):
     relembra("chat", typed=f":as ana\n:in board\n/memory-share {memory_id}\n:press Share\n")
 
 
+def endings(hub, _record):
+    summary = next(m for m in hub.workspace().list(limit=100) if m.origin == "summary")
+    assert summary.inferred
+
+
 CHAPTERS = {
     "0001": memories_and_chat,
     "0002": graph,
@@ -115,6 +120,7 @@ CHAPTERS = {
     "0005": console,
     "0006": model_calls,
     "0007": authorship,
+    "0008": endings,
 }
 
 

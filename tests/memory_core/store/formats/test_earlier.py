@@ -106,6 +106,9 @@ def check_whole(url, version):
             assert narrowed(json.loads(story.as_json(now)), then) == then
         assert api.ws.settings()["language"] == "en"
         check_search(api)
+        if version < "0008":
+            kinds = {(one.origin == "summary", one.inferred) for one in api.ws.list(limit=100)}
+            assert kinds == {(True, True), (False, False)}
         if version >= "0002":
             check_graph(api.ws.brain, record)
         if version >= "0003":
