@@ -18,7 +18,7 @@ Basis = Literal["inferred", "denied", "agreed", "picked"]
 
 @dataclass(frozen=True, slots=True)
 class Ending:
-    """How a thread ended: the ids of the messages that are claimed to say it, and of those that may.
+    """The ids of the messages that are claimed to say how a thread ended, and of those that may.
 
     It takes in the thread up to the message `as_of`, and the edits up to `heard_at`.
     """
