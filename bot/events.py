@@ -4,6 +4,8 @@ Ids are the platform's own, as strings. Text is Markdown, with the platform's ma
 mentions read `@name` and `#name`, and links are Markdown links.
 """
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Literal
@@ -11,6 +13,10 @@ from typing import Annotated, Literal
 import pydantic
 
 from memory_core.model import Language
+
+SAVE_REACTION = "🧠"
+
+_SKIN_TONE = re.compile("[\U0001f3fb-\U0001f3ff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +93,14 @@ class Message:
     post_title: str | None = None
     shares: tuple[Share, ...] = ()
     unread: tuple[Unread, ...] = ()
+    # Others' reactions when it was fetched, as `reaction_kinds` gives them.
+    reactions: Annotated[tuple[str, ...], _UNQUEUED] = ()
+
+
+def reaction_kinds(emoji: Iterable[str]) -> tuple[str, ...]:
+    """Each emoji once, whatever its skin tone, less the one that only asks the bot to save."""
+    plain = (_SKIN_TONE.sub("", one) for one in emoji)
+    return tuple(dict.fromkeys(one for one in plain if one and one != SAVE_REACTION))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -18,8 +18,6 @@ from memory_core.config import Config
 
 log = logging.getLogger(__name__)
 
-_BRAIN = "🧠"
-
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 
@@ -114,7 +112,7 @@ class Client(Onlooker):
 
     async def on_raw_reaction_add(self, reaction: discord.RawReactionActionEvent) -> None:
         member = reaction.member
-        if member is None or member.bot or reaction.emoji.name != _BRAIN:
+        if member is None or member.bot or reaction.emoji.name != events.SAVE_REACTION:
             return
         self.directory.saw(member)
 

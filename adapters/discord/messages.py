@@ -10,7 +10,7 @@ import discord
 
 from adapters.discord import content, parts
 from adapters.discord.directory import Room, place_of
-from bot.events import Author, Message, Share, Unread
+from bot.events import Author, Message, Share, Unread, reaction_kinds
 
 _SPOKEN = (
     discord.MessageType.default,
@@ -72,6 +72,10 @@ async def read(client: discord.Client, raw: discord.Message, room: Room) -> Mess
         post_title=room.name if opens_post else None,
         shares=_forwarded(raw),
         unread=tuple(unread),
+        # A server's own emoji have no character.
+        reactions=reaction_kinds(
+            one.emoji for one in raw.reactions if isinstance(one.emoji, str) and one.count > one.me
+        ),
     )
 
 

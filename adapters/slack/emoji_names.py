@@ -31,11 +31,11 @@ def _run(match: re.Match[str]) -> str:
             base, rest = pieces[-1][0], pieces[-1][1:].removeprefix("\N{VARIATION SELECTOR-16}")
             pieces[-1] = base + chr(_FIRST_TONE + int(tone[1]) - 2) + rest
         else:
-            pieces.append(_character(name) or f":{name}:")
+            pieces.append(character(name) or f":{name}:")
     return "".join(pieces)
 
 
-def _character(name: str) -> str | None:
+def character(name: str) -> str | None:
     if country := re.fullmatch(r"flag-([a-z]{2})", name):
         flag = "".join(chr(_FIRST_LETTER + ord(letter) - ord("a")) for letter in country[1])
         return flag if emoji.is_emoji(flag) else None

@@ -12,10 +12,10 @@ from urllib.parse import urlsplit
 import httpx
 
 from adapters.proxies import proxy_for
-from adapters.slack import content, mrkdwn
+from adapters.slack import content, emoji_names, mrkdwn
 from adapters.slack.api import Api, Json
 from adapters.slack.directory import Account, Directory
-from bot.events import Author, Message, Place, Share, Unread
+from bot.events import Author, Message, Place, Share, Unread, reaction_kinds
 
 _SPOKEN = (None, "bot_message", "thread_broadcast", "file_share", "me_message")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -122,6 +122,7 @@ class Reader:
             else None,
             shares=_shares(raw, me.team, self._copy),
             unread=unread,
+            reactions=_reactions(raw, me.user),
         )
 
     def decode(self, text: str, *, keep_ids: bool = False) -> str:
@@ -153,6 +154,16 @@ class Reader:
                 if answer.is_success and "html" not in answer.headers.get("content-type", ""):
                     return answer.text[:_MAX_FILE_BYTES]
         return None
+
+
+def _reactions(raw: Json, me: str) -> tuple[str, ...]:
+    """A name may end in a skin tone, like `+1::skin-tone-3`. `users` may list only some."""
+    names = (
+        one["name"].partition("::")[0]
+        for one in raw.get("reactions") or ()
+        if one.get("count", 1) > (me in one.get("users", ()))
+    )
+    return reaction_kinds(filter(None, map(emoji_names.character, names)))
 
 
 def _unread(file: Json) -> Unread:

@@ -18,6 +18,7 @@ from bot.threads import proposals
 from memory_core.access import Channel
 from memory_core.admin import quota
 from memory_core.context import Context, retried
+from memory_core.conversation.reader import Reading
 from memory_core.errors import FilteredError
 from memory_core.memories import save, thread_summary
 from memory_core.model import Language, Stored, Summary, Turn
@@ -77,6 +78,12 @@ class Talk:
 def fetch(installation: Installation, thread: Thread, *, notes: str = "") -> Talk:
     """Call it before writing: a huge thread takes seconds to sum up, which writers would wait."""
     return _drafted(installation, _hear(installation, thread), notes)
+
+
+def read(installation: Installation, thread: Thread) -> tuple[Talk, Reading]:
+    """Fetch a thread and tell how it stands, with no summary. Call it before writing."""
+    talk = _hear(installation, thread)
+    return talk, installation.ctx.read_conversation([*_turns(talk, None).values()])
 
 
 def _drafted(installation: Installation, talk: Talk, notes: str = "") -> Talk:
@@ -352,8 +359,8 @@ def _permitted(installation: Installation, connection: Connection, talk: Talk) -
 def _turns(talk: Talk, before: Generated | None) -> dict[str, Turn]:
     """By message id. What was quoted stands in for messages too old to be fetched."""
     fetched = {
-        message.id: Turn(message.author.name, message.text, message.author.kind != "person")
-        for message in talk.messages
+        m.id: Turn(m.author.name, m.text, m.author.kind != "person", m.reactions)
+        for m in talk.messages
     }
     quotes = before.quotes if before else {}
     lost = set(filter(talk.may_stand_in, quotes.keys() - fetched.keys()))

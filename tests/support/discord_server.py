@@ -236,13 +236,20 @@ class DiscordServer(Loopback):
         del self.messages[room][message]
         self._dispatch("MESSAGE_DELETE", {"id": message, "channel_id": room, "guild_id": GUILD})
 
-    def react(self, user, channel, message):
+    def react(self, user, channel, message, name="🧠"):
+        """A `name` in letters is one of the server's own emoji."""
+        emoji = {"id": self._id() if name.isascii() else None, "name": name}
+        reactions = self._find(message).setdefault("reactions", [])
+        if not (same := next((one for one in reactions if one["emoji"] == emoji), None)):
+            reactions.append(same := {"emoji": emoji, "count": 0, "me": False, "me_burst": False})
+        same |= {"count": same["count"] + 1, "me": same["me"] or user == ME, "burst_colors": []}
+        same["count_details"] = {"burst": 0, "normal": same["count"]}
         reaction = {
             "user_id": user,
             "message_id": message,
             "channel_id": self._find(message)["channel_id"],
             "guild_id": GUILD,
-            "emoji": {"id": None, "name": "🧠"},
+            "emoji": emoji,
             "type": 0,
             "burst": False,
         }

@@ -217,13 +217,18 @@ class SlackServer(Loopback):
                 }
             )
 
-    def react(self, user, channel, message):
+    def react(self, user, channel, message, name="brain"):
+        reactions = self.channels[channel].messages[message].setdefault("reactions", [])
+        if not (same := next((one for one in reactions if one["name"] == name), None)):
+            reactions.append(same := {"name": name, "users": []})
+        same["users"].append(user)
+        same["count"] = len(same["users"])
         item = {"type": "message", "channel": channel, "ts": message}
         self.event(
             {
                 "type": "reaction_added",
                 "user": user,
-                "reaction": "brain",
+                "reaction": name,
                 "item": item,
                 "event_ts": self._ts(),
             }
