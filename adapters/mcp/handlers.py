@@ -10,6 +10,7 @@ from adapters.mcp import tools
 from bot.outside import briefing
 from bot.render import fence
 from memory_core import validation
+from memory_core.answering.passages import excerpt_of
 from memory_core.brain import record_together
 from memory_core.errors import InvalidInputError, NotAllowedError, RateLimitError, TokenScopeError
 from memory_core.extraction.signatures import signature
@@ -60,7 +61,7 @@ def _search(call: tools.Search, caller: TokenCaller) -> str:
     )
     found = read.load(caller.ctx, [hit.memory.id for hit in hits])
     entries = (
-        fence.memory(caller.ctx, one, fence.passage(one.memory, call.query, _PASSAGE))
+        fence.memory(caller.ctx, one, excerpt_of(one.memory, call.query, length=_PASSAGE))
         for one in found
     )
     return fence.fenced(entries) or _NOTHING_CLOSE
@@ -172,7 +173,7 @@ def _error(call: tools.Error, caller: TokenCaller) -> str:
             "No fix is known for that. Once it is fixed, call `resolve`.",
             "These memories mention it:" * bool(held),
             fence.fenced(
-                fence.memory(caller.ctx, one, fence.passage(one.memory, headline, 300))
+                fence.memory(caller.ctx, one, excerpt_of(one.memory, headline, length=300))
                 for one in held
             ),
             _suggested([one.suggestion for one in near], call.project),
@@ -248,7 +249,7 @@ def _asking(caller: TokenCaller, older: list[Stored]) -> list[str]:
     if not older:
         return []
     ctx = caller.ctx
-    entries = (fence.memory(ctx, one, fence.passage(one.memory, "", _PASSAGE)) for one in older)
+    entries = (fence.memory(ctx, one, excerpt_of(one.memory, length=_PASSAGE)) for one in older)
     lines = ["It looks like a change to what follows, which still stands.", fence.fenced(entries)]
     for one in older:
         cure = f"only a member can replace it. {_PROPOSE}"

@@ -8,11 +8,11 @@ from bot.commands import arguments, outdated, save
 from bot.commands.spec import Param, Spec
 from bot.render import cards
 from bot.replies import Button, Card, Reply
+from memory_core.answering.passages import excerpt_of
 from memory_core.memories import history, read, write
 from memory_core.memories.supersede import ChangedError, Shown
 from memory_core.model import Memory, Version
 from memory_core.summaries import corrections
-from memory_core.text.excerpts import excerpt
 
 _PAGE = 5
 
@@ -74,7 +74,7 @@ def _card(call: Call, memory: Memory, versions: Sequence[Version], place: int) -
     saver = [say("words.saved_by", name=version.saved_by)] if version.saved_by else []
     return Card(
         title=title,
-        excerpt=excerpt(version.content, new_lines[:500]),
+        excerpt=excerpt_of(replace(memory, content=version.content), new_lines[:500]),
         footer=" · ".join([version.author, *saver, cards.age(version.created_at, say)]),
         buttons=buttons,
     )

@@ -11,9 +11,9 @@ from bot.errors import UsageError
 from bot.render import cards
 from bot.replies import Button, Card, Reply
 from memory_core.access import Channel
+from memory_core.answering.passages import excerpt_of
 from memory_core.memories import review
 from memory_core.model import Stored
-from memory_core.text.excerpts import excerpt
 
 PAGE = 5
 _OWN = 10
@@ -146,7 +146,7 @@ def _card(call: Call, stored: Stored, channels: Mapping[int, Channel], page: int
     changes = review.would_change(call.ctx, stored)
     effect = say("proposal.review_new")
     if changes:
-        effect = say("review.would_replace", id=changes.id, text=excerpt(changes.content))
+        effect = say("review.would_replace", id=changes.id, text=excerpt_of(changes))
     return replace(
         cards.describe(call, stored, channels),
         excerpt="\n".join(filter(None, [cards.passage(stored, ""), effect])),

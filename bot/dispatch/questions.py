@@ -256,7 +256,7 @@ def _cards(call: Call, topic: Topic, shown: Sequence[Source], length: int) -> tu
     made, explained = [], {source.stored.memory.id for source in shown}
     for number, source in enumerate(shown, 1):
         memory = source.stored.memory
-        # A summary's outcome has several parts: the cause, the decision, the fix.
+        # A summary has several parts to show: the outcome, an option, the objection to it.
         room = length * 5 // 3 if memory.origin == "summary" else length
         lines = [_inert(sources.quote(call.ctx, source, topic, room))]
         if (asked := source.asked) and asked.memory.id not in explained:

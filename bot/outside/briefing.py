@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.render import fence
 from memory_core import validation
+from memory_core.answering.summary_excerpt import SUMMARY_LENGTH, summary_excerpt
 from memory_core.context import Context
 from memory_core.hebbian import inputs
 from memory_core.hebbian.graph import sessions, visible
@@ -13,7 +14,8 @@ from memory_core.hebbian.learn.record import Occasion
 from memory_core.hebbian.recall import reports, suggest
 from memory_core.hebbian.recall.suggest import CHARACTERS_A_TOKEN
 from memory_core.memories import read
-from memory_core.model import Filters, Stored
+from memory_core.model import Filters, Memory, Stored
+from memory_core.text.excerpts import excerpt
 
 BUDGET = 1500
 _MEMORIES = 10
@@ -79,17 +81,30 @@ def _fitted(ctx: Context, found: Sequence[Stored], query: str, room: int) -> dic
     entries = {}
     for place, stored in enumerate(found):
         memory, source = stored.memory, fence.source(ctx, stored)
-        content = memory.content
         spare = room - len(fence.cited(memory, source, "")) - len("\n> \n")
         share = min(max(spare // min(len(found) - place, _SHARES), 4 * _SHORTEST_EXCERPT), spare)
-        if len(content) + 2 * content.count("\n") > share:
-            if share < _SHORTEST_EXCERPT:
-                break
-            content = fence.passage(memory, query, share)
+        if not (content := _best_part(memory, query, share, spare)):
+            continue
         entry = fence.cited(memory, source, content)
         if (size := len(fence.fenced([entry])) - fence.OVERHEAD) <= room:
             entries[memory.id], room = entry, room - size
     return entries
+
+
+def _best_part(memory: Memory, query: str, share: int, spare: int) -> str:
+    """Empty if there is too little room. Each line after the first takes two characters more."""
+    content = memory.content
+    if memory.origin == "summary":
+        # It may pass its share, since an outcome, an option and an objection go together.
+        length = min(max(share, SUMMARY_LENGTH), spare)
+        while text := summary_excerpt(content, query, length=length, in_full=True):
+            if (excess := len(text) + 2 * text.count("\n") - spare) <= 0:
+                break
+            length = len(text) - excess
+        return text
+    if len(content) + 2 * content.count("\n") <= share:
+        return content
+    return excerpt(content, query, length=share) if share >= _SHORTEST_EXCERPT else ""
 
 
 def _fixes(ctx: Context, on: Occasion, text: str) -> list[str]:

@@ -8,11 +8,11 @@ from bot.capture import capture
 from bot.locales import Translator
 from bot.replies import Button, Card, Link
 from memory_core.access import Channel
+from memory_core.answering.passages import excerpt_of
 from memory_core.context import Context
 from memory_core.model import Memory, Stored, is_imported_message, is_masked
 from memory_core.summaries import corrections
-from memory_core.summaries.layout import gist
-from memory_core.text.excerpts import excerpt, shorten
+from memory_core.text.excerpts import shorten
 
 _AGES = (
     ("years", 365 * 86400),
@@ -88,9 +88,7 @@ def standing(ctx: Context, stored: Stored, say: Translator) -> tuple[list[str], 
 def passage(stored: Stored, query: str) -> str:
     """What to show beneath the title; nothing, if the title is all there is."""
     memory = stored.memory
-    if memory.origin == "summary" and (outcome := gist(memory.content)):
-        return excerpt(outcome, length=360)
-    text = excerpt(memory.content, query)
+    text = excerpt_of(memory, query)
     opening = memory.title.removesuffix("…")
     # An address that the title cuts short can be clicked only if it is shown whole.
     cuts_address = "://" in opening.rpartition(" ")[2] and not text.startswith(f"{opening} ")

@@ -1,4 +1,4 @@
-"""Picks the sentences of a memory that answer a question."""
+"""Picks the part of a memory that answers a question."""
 
 import math
 import re
@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from memory_core.answering.summary_excerpt import summary_excerpt
 from memory_core.answering.topics import Topic
 from memory_core.model import Memory, Turn
-from memory_core.summaries.layout import gist
 from memory_core.text import sentences, terms
-from memory_core.text.excerpts import excerpt
+from memory_core.text.excerpts import LENGTH, excerpt
 
 # Which of some texts is nearest in meaning to the question; None if no model can tell.
 Nearest = Callable[[Sequence[str]], int | None]
@@ -31,8 +31,13 @@ class Piece:
     heading: str
     text: str
     asks: bool
-    # It is among what a summary gives as decided, fixed or found.
-    concludes: bool
+
+
+def excerpt_of(memory: Memory, query: str = "", *, length: int = LENGTH) -> str:
+    """For a list of results. A summary has its own length, since it has several parts to show."""
+    if memory.origin == "summary":
+        return summary_excerpt(memory.content, query)
+    return excerpt(memory.content, query, length=length)
 
 
 def pieces_of(memory: Memory, topic: Topic) -> list[Piece]:
@@ -55,7 +60,7 @@ def passage(pieces: Sequence[Piece], topic: Topic, length: int, nearest: Nearest
     room = length
     for at in _by_worth(pieces, topic, nearest):
         text = pieces[at].text
-        if len(text) > room and (not chosen or (pieces[at].concludes and room >= 2 * _SHORTEST)):
+        if len(text) > room and not chosen:
             text = excerpt(text, topic.question, length=max(room, _SHORTEST))
         if len(text) <= room or not chosen:
             chosen[at], room = text, room - len(text) - 1
@@ -76,7 +81,6 @@ def _stretch(content: str, topic: Topic) -> str:
 
 
 def _pieces(memory: Memory, content: str) -> Iterator[Piece]:
-    outcome = gist(memory.content) if memory.origin == "summary" else ""
     heading, any_text = "", False
     for line in _LINE_OR_CODE.findall(content):
         line = _QUOTED.sub("", line).strip()
@@ -85,32 +89,22 @@ def _pieces(memory: Memory, content: str) -> Iterator[Piece]:
             continue
         found = sentences.split([Turn("", line)])
         any_text = any_text or bool(found)
-        if memory.origin == "summary" and found:
-            # A line is one speaker's, and may end by saying that it was revised later.
-            text = " ".join(one.text for one in found)
-            yield Piece(heading, text, all(one.asks for one in found), line in outcome)
-        else:
-            yield from (Piece(heading, one.text, one.asks, False) for one in found)
+        yield from (Piece(heading, one.text, one.asks) for one in found)
     if not any_text:
-        yield Piece("", heading or memory.title, False, False)
+        yield Piece("", heading or memory.title, False)
 
 
 def _by_worth(pieces: Sequence[Piece], topic: Topic, nearest: Nearest) -> list[int]:
-    """The best piece, a summary's outcome, what adds to the topic, and what follows the best."""
+    """The best piece, what adds to the topic, and what follows the best."""
     found = [topic.found_in(f"{piece.heading} {piece.text}") for piece in pieces]
     spread = Counter(word for words in found for word in words)
 
     def worth(words: frozenset[str]) -> float:
         return sum(math.log(1 + len(pieces) / spread[word]) for word in words)
 
-    outcome = [at for at, piece in enumerate(pieces) if piece.concludes]
-    # A summary opens with the problem, which only says again what was asked.
-    ranked = sorted(
-        (at for at, one in enumerate(pieces) if not outcome or one.concludes or at),
-        key=lambda at: (-worth(found[at]), not pieces[at].concludes, at),
-    )
+    ranked = sorted(range(len(pieces)), key=lambda at: -worth(found[at]))
     best = ranked[0]
-    if not outcome and 2 * len(found[best]) < len(topic.words):
+    if 2 * len(found[best]) < len(topic.words):
         meant = _nearest_among(pieces, range(len(pieces)), nearest)
         best = best if meant is None else meant
     after = list(range(best + 1, min(best + 3, len(pieces))))
@@ -118,11 +112,11 @@ def _by_worth(pieces: Sequence[Piece], topic: Topic, nearest: Nearest) -> list[i
     order = [*after[:1], best] if leads_on else [best]
     covered = found[best]
     for at in ranked:
-        if found[at] - covered and not pieces[at].asks and not outcome:
+        if found[at] - covered and not pieces[at].asks:
             order.append(at)
             covered |= found[at]
     same_section = [at for at in after if pieces[at].heading == pieces[best].heading]
-    return list(dict.fromkeys([*order, *outcome, *same_section[: 1 + leads_on]]))
+    return list(dict.fromkeys([*order, *same_section[: 1 + leads_on]]))
 
 
 def _nearest_among(pieces: Sequence[Piece], among: range, nearest: Nearest) -> int | None:

@@ -9,6 +9,7 @@ from itertools import takewhile
 
 from memory_core.answering import passages
 from memory_core.answering.passages import Piece
+from memory_core.answering.summary_excerpt import summary_excerpt
 from memory_core.answering.topics import Topic
 from memory_core.context import Context
 from memory_core.errors import EmbeddingError
@@ -19,7 +20,7 @@ from memory_core.search.scoring import EVEN, SURE
 from memory_core.statements import changes
 from memory_core.store.chat import threads
 from memory_core.store.memory import memories
-from memory_core.summaries.layout import gist
+from memory_core.summaries.outline import conclusion
 from memory_core.text import terms
 
 # A reply that only asks something back is passed over, but not for ever.
@@ -76,6 +77,9 @@ def gather(ctx: Context, topic: Topic, matches: Sequence[Match], *, limit: int) 
 
 def quote(ctx: Context, source: Source, topic: Topic, length: int) -> str:
     """Outside any write, since an embedder may be asked."""
+    memory = source.stored.memory
+    if memory.origin == "summary":
+        return summary_excerpt(memory.content, topic.question, length=length, in_full=True)
     return passages.passage(source.pieces, topic, length, partial(_nearest, ctx, topic.question))
 
 
@@ -155,9 +159,9 @@ def _stated_at(ctx: Context, memory: Memory) -> datetime:
         return memory.updated_at
     with ctx.read() as connection:
         history = memories.history(connection, ctx.workspace_id, memory.id)
-    said = gist(memory.content) or memory.content
+    said = conclusion(memory.content)
     newest_first = sorted(history, key=lambda one: -one.version)
-    same = takewhile(lambda one: (gist(one.content) or one.content) == said, newest_first)
+    same = takewhile(lambda one: conclusion(one.content) == said, newest_first)
     return min((one.created_at for one in same), default=memory.updated_at)
 
 

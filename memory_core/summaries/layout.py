@@ -23,7 +23,7 @@ Section = Literal[
 ]
 
 # In the order in which they are shown.
-_HEADINGS: dict[Section, dict[Language, str]] = {
+HEADINGS: dict[Section, dict[Language, str]] = {
     "topics": {"en": "Topics", "pt-BR": "Assuntos"},
     "problem": {"en": "Problem", "pt-BR": "Problema"},
     "cause": {"en": "Cause", "pt-BR": "Causa"},
@@ -37,12 +37,11 @@ _HEADINGS: dict[Section, dict[Language, str]] = {
 }
 # Under a limit of words, every heading is one word, and the lesser sections are merged.
 _MERGED: dict[Section, Section] = {"path": "talk"}
-_SHORT_HEADINGS: dict[Section, dict[Language, str]] = {
+SHORT_HEADINGS: dict[Section, dict[Language, str]] = {
     "after": {"en": "Afterwards", "pt-BR": "Depois"},
     "open": {"en": "Open", "pt-BR": "Pendências"},
     "earlier": {"en": "Earlier", "pt-BR": "Antes"},
 }
-_OUTCOME: tuple[Section, ...] = ("decision", "fix", "cause")
 _WHOLE = re.compile(r"(?:`[^`]*`|\S)+")
 _LONGEST_SENTENCE = 80
 _LONGEST_CODE = 2000
@@ -59,7 +58,7 @@ class Layout:
     def __init__(self, budget: int, language: Language, *, strict: bool, settled: bool) -> None:
         self.room, self.strict = budget, strict
         self._language, self._headed = language, settled or not strict
-        self._headings = _HEADINGS | _SHORT_HEADINGS if strict else _HEADINGS
+        self._headings = HEADINGS | SHORT_HEADINGS if strict else HEADINGS
         self._sections: dict[Section, list[Sentence]] = {}
         self._placed: dict[int, Sentence] = {}
         self._named: set[tuple[Section, int]] = set()
@@ -126,17 +125,6 @@ class Layout:
             for section, heading in self._headings.items()
             if (sentences := self._sections.get(section))
         )
-
-
-def gist(markdown: str) -> str:
-    """The outcome sections of a summary laid out here, without the rest; empty if it has none."""
-    wanted = [f"**{h}**" for name in _OUTCOME for h in _HEADINGS[name].values()]
-    blocks = markdown.split("\n\n")
-    if not any(
-        markdown.startswith(f"**{h}**") for each in _HEADINGS.values() for h in each.values()
-    ):
-        return ""
-    return "\n".join(block for heading in wanted for block in blocks if block.startswith(heading))
 
 
 def cut(text: str, words: int) -> str:

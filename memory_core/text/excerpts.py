@@ -4,6 +4,8 @@ import re
 
 from memory_core.text import inline_markdown, terms
 
+LENGTH = 240
+
 _MARKUP = re.compile(
     rf"^ {{0,3}}(?!{inline_markdown.CRON.pattern})(?:#{{1,6}} |>(?!>) ?|[-*] )|```(?:\w*$)?",
     re.MULTILINE,
@@ -32,7 +34,7 @@ def shorten(text: str, length: int) -> str:
     return (cut.rsplit(" ", 1)[0] if " " in cut[length // 2 :] else cut).rstrip(" ,;:") + "…"
 
 
-def excerpt(content: str, query: str = "", *, length: int = 240) -> str:
+def excerpt(content: str, query: str = "", *, length: int = LENGTH) -> str:
     text = plain(inline_markdown.with_addresses(content))
     if len(text) <= length:
         return text

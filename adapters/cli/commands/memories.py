@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -90,7 +91,7 @@ def search(
 ) -> None:
     """Find memories, in English or Portuguese."""
     from memory_core import Workspace
-    from memory_core.text.excerpts import excerpt
+    from memory_core.answering.passages import excerpt_of
 
     with o.opened(workspace) as ctx:
         hits = Workspace(ctx).search(
@@ -103,13 +104,19 @@ def search(
             channel=channel,
         )
         _warn_of_vectors(ctx)
+    found = [(hit, excerpt_of(hit.memory, query)) for hit in hits]
     if json:
-        output.as_json([asdict(hit.memory) | {"score": hit.score, "why": hit.why} for hit in hits])
+        output.as_json(
+            [
+                asdict(hit.memory) | {"score": hit.score, "why": hit.why, "excerpt": passage}
+                for hit, passage in found
+            ]
+        )
         return
-    for hit in hits:
+    for hit, passage in found:
         output.say(f"{output.heading(hit.memory)}  (score {hit.score:.2f})")
-        if (passage := excerpt(hit.memory.content, query)) != hit.memory.title:
-            output.say(f"    {passage}")
+        if passage != hit.memory.title:
+            output.say(indent(passage, "    "))
         output.say(f"    {output.facts(hit.memory)}")
     if not hits:
         output.say("Nothing is close to that. Try fewer words.")

@@ -11,6 +11,7 @@ from adapters.web.guard import Caller
 from bot.outside import briefing
 from bot.outside.briefing import Block
 from memory_core import validation
+from memory_core.answering.passages import excerpt_of
 from memory_core.model import Memory, Summary
 
 router = APIRouter(tags=["Other systems"])
@@ -33,6 +34,7 @@ class Record(Body):
 @dataclass(frozen=True, kw_only=True)
 class Similar(Memory):
     similarity: float
+    excerpt: str
 
 
 class Said(Body):
@@ -58,7 +60,10 @@ def enrich(body: Record, caller: Caller) -> list[Similar]:
     about = f"{body.title} {body.description}".strip()[: validation.MAX_QUERY]
     validation.text("record", about, validation.MAX_QUERY)
     hits = caller.workspace.search(about, limit=body.limit, threshold=body.threshold)
-    return [Similar(**asdict(hit.memory), similarity=hit.score) for hit in hits]
+    return [
+        Similar(**asdict(hit.memory), similarity=hit.score, excerpt=excerpt_of(hit.memory, about))
+        for hit in hits
+    ]
 
 
 @router.post("/summarize")

@@ -19,6 +19,7 @@ from adapters.web.api.fields import (
     Text,
 )
 from adapters.web.guard import Caller
+from memory_core.answering.passages import excerpt_of
 from memory_core.memories import write
 from memory_core.memories.save import Outcome
 from memory_core.model import Draft, Memory, Version, is_masked
@@ -98,8 +99,11 @@ class Added(Written):
 
 @dataclass(frozen=True, kw_only=True)
 class Found(Memory):
+    """`excerpt` is the part that best answers the query. A summary's starts from its outcome."""
+
     score: float
     why: str
+    excerpt: str
 
 
 @router.post("/memories", status_code=201, responses={200: {"model": Added}})
@@ -121,7 +125,15 @@ def list_memories(query: Annotated[Listing, Query()], caller: Caller) -> list[Me
 def search(query: Annotated[Search, Query()], caller: Caller) -> list[Found]:
     options = query.model_dump(exclude={"q", "session"})
     hits = caller.workspace.search(query.q, **options, session=caller.teaching(query.session))
-    return [Found(**asdict(hit.memory), score=hit.score, why=hit.why) for hit in hits]
+    return [
+        Found(
+            **asdict(hit.memory),
+            score=hit.score,
+            why=hit.why,
+            excerpt=excerpt_of(hit.memory, query.q),
+        )
+        for hit in hits
+    ]
 
 
 @router.get("/memories/{id}")
