@@ -178,12 +178,14 @@ def _unrecognised(text: str) -> Iterator[tuple[str, bool]]:
     for number, raw in enumerate(raws[: error_blocks.REACH]):
         lead = _LEAD.match(raw)
         said = raw[lead.end() :] if lead and _is_lead(lead[0]) else raw
-        if len(said) <= _LONGEST_SENTENCE and is_talk(said):
+        below = _run(raws[number + 1 :])
+        # A program may say "we" too, and nobody talks in the middle of their paste.
+        if not below and len(said) <= _LONGEST_SENTENCE and is_talk(said):
             said = without_talk(said, "")
         line = read_line(said)
         if _is_printed(said) and _could_be_error(line):
             above = _run(raws[:number][::-1])[::-1] if raw.startswith(said) else []
-            yield "\n".join([*above, said, *_run(raws[number + 1 :])]).strip(), False
+            yield "\n".join([*above, said, *below]).strip(), False
 
 
 def _could_be_error(line: Line) -> bool:
