@@ -2,17 +2,21 @@
 
 import argparse
 import shelve
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
+from random import Random
 
 import labelled_threads
 import numpy as np
 import report
 import sequence_model
+import variants
 from labelled_threads import Thread
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from variants import Said
 
 from memory_core import locations
 from memory_core.conversation import model, ngrams
@@ -62,11 +66,43 @@ def gram_matrix(vocabulary: np.ndarray, conversations: Sequence[Conversation]) -
     return sparse.csr_array(parts, shape=(len(each), len(vocabulary)))
 
 
+def clues_in(thread: Thread) -> Floats:
+    """More that a message's wording may give away, beyond its own labels."""
+    stands, fell = thread.labels[:, Label.OUTCOME], thread.labels[:, Label.REJECTED]
+    place = np.arange(len(stands))
+    follows = [np.append(0, column[:-1]) for column in (stands, fell)]
+    is_after = np.cumsum(stands) > stands
+    ends_open = (place >= len(place) / 2) & ~stands.any()
+    return np.column_stack([*follows, is_after, ends_open]).astype(np.float32)
+
+
 def fit_linear(inputs: sparse.csr_array, labels: Floats) -> tuple[Floats, Floats]:
     fitted = [
         LogisticRegression(C=PENALTY_INVERSE, tol=1e-3).fit(inputs, column) for column in labels.T
     ]
     return np.vstack([one.coef_ for one in fitted]).T, np.hstack([one.intercept_ for one in fitted])
+
+
+def examples_of(
+    threads: Sequence[Thread], guesses: Floats, vectors: Floats | None
+) -> Iterator[list[tuple[Floats, Floats]]]:
+    """For each thread, the inputs and labels of its variants. The first is the thread itself."""
+    rows, random = count(), Random(0)
+    labels = np.vstack([thread.labels for thread in threads])
+    every = [[Said(next(rows), turn) for turn in thread.turns] for thread in threads]
+    chatter = defaultdict(list)
+    for thread, said in zip(threads, every, strict=True):
+        chatter[thread.batch, thread.language] += variants.chatter_in(thread, said)
+    for thread, said in zip(threads, every, strict=True):
+        examples = []
+        for variant in variants.of(thread, said, chatter[thread.batch, thread.language], random):
+            chosen = [one.row for one in variant.said]
+            conversation = Conversation([one.turn for one in variant.said])
+            wanted = labels[chosen]
+            wanted[:, Label.OUTCOME] *= variant.has_outcome
+            given = None if vectors is None else vectors[chosen]
+            examples.append((conversation.inputs(guesses[chosen], given), wanted))
+        yield examples
 
 
 def fit(
@@ -86,11 +122,12 @@ def fit(
         centred = sparse.csr_array((np.vstack(vectors) - mean) * VECTOR_SCALE)
         wording = sparse.hstack([wording, centred], format="csr")
     # The networks must learn from guesses as poor as those that new threads will get.
-    guesses = np.zeros_like(labels)
+    targets = np.hstack([labels, np.vstack([*map(clues_in, threads)])])
+    guesses = np.zeros_like(targets)
     linear = []
     for fold in range(FOLDS):
         out = fold_of_row == fold
-        linear.append(fit_linear(wording[~out], labels[~out]))
+        linear.append(fit_linear(wording[~out], targets[~out]))
         guesses[out] = wording[out] @ linear[-1][0] + linear[-1][1]
     weights, bias = (np.mean(part, axis=0) for part in zip(*linear, strict=True))
     arrays = {"gram": weights[: len(vocabulary)], "bias": bias}
@@ -98,17 +135,12 @@ def fit(
         arrays["vector"] = weights[len(vocabulary) :] * VECTOR_SCALE
         arrays["bias"] = bias - mean @ arrays["vector"]
 
-    inputs = [
-        conversation.inputs(logits, vectors[at] if vectors else None)
-        for at, (conversation, logits) in enumerate(
-            zip(conversations, np.split(guesses, ends), strict=True)
-        )
-    ]
+    examples = list(examples_of(threads, guesses, np.vstack(vectors) if vectors else None))
     networks, logits = [], np.zeros_like(labels)
     for fold in range(FOLDS):
-        taught = [(inputs[at], threads[at].labels) for at in np.flatnonzero(folds != fold)]
+        taught = [one for at in np.flatnonzero(folds != fold) for one in examples[at]]
         networks.append(sequence_model.train(taught, seed=fold))
-        left_out = [inputs[at] for at in np.flatnonzero(folds == fold)]
+        left_out = [examples[at][0][0] for at in np.flatnonzero(folds == fold)]
         logits[fold_of_row == fold] = sequence_model.predict(networks[-1], left_out)
     arrays |= {f"/{name}": np.stack([one[name] for one in networks]) for name in networks[0]}
 

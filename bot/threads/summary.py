@@ -180,7 +180,7 @@ def store(
             stored = thread_summary.create(
                 ctx, talk.thread, generated, authors, channel=talk.channel.ref, permalink=link
             )
-        thread_summary.learn_fixes(ctx, connection, stored, [t.text for t in turns.values()])
+        thread_summary.learn_fixes(ctx, connection, stored, [*turns.values()], made.summary.outcome)
         return stored
 
 

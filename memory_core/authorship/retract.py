@@ -176,8 +176,8 @@ class _Memory:
         kept = summaries.redone(past, fresh, self._mark, self.name, undo=self.withdrawal.undoes)
         provenance.set_generated(connection, ctx.workspace_id, past.stored.memory.id, fresh)
         stored = rewrite.rewrite(ctx, connection, past, kept)
-        said = [turn.text for turn in fresh.quotes.values()]
-        thread_summary.learn_fixes(ctx, connection, stored, said)
+        said = [*fresh.quotes.values()]
+        thread_summary.learn_fixes(ctx, connection, stored, said, fresh.summary.outcome)
         return stored
 
     def _standing(self, kept: Sequence[Attributed]) -> dict[str, object]:

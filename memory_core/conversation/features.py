@@ -35,7 +35,7 @@ class Conversation:
         self._stems = [{terms.stem(word) for word in words - known} for words in self._words]
 
     def inputs(self, logits: Floats, vectors: Floats | None) -> Floats:
-        """One row for each message. `logits` are what its wording alone suggests."""
+        """One row for each message. `logits` are what its wording suggests, the labels first."""
         chances = 1 / (1 + np.exp(-logits))
         acts = chances[:, _ACTS]
         columns = [logits / 4, chances, self._shape, *self._replies(acts)]

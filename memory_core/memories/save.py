@@ -16,6 +16,7 @@ from memory_core.errors import (
     StaleEditError,
     VersionNotFoundError,
 )
+from memory_core.extraction.solutions import solutions_in_summary
 from memory_core.hebbian.learn import fixes, mentions
 from memory_core.memories import history as memory_history
 from memory_core.memories import insert, vectors
@@ -203,9 +204,8 @@ def overrule(ctx: Context, connection: Connection, stored: Stored, change: Chang
     """A corrected summary stands for its thread, so only the fixes that it tells of remain."""
     revised = revise(ctx, connection, stored, change)
     if stored.memory.origin == "summary" and revised.memory.content != stored.memory.content:
-        fixes.follow_summary(
-            ctx, connection, revised, [revised.memory.content], ctx.actor(connection)
-        )
+        told = solutions_in_summary(revised.memory.content)
+        fixes.follow_summary(ctx, connection, revised, told, ctx.actor(connection))
     return revised
 
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from memory_core import access, validation
 from memory_core.authorship import history
 from memory_core.context import Context
+from memory_core.extraction.solutions import solutions_in_summary, solutions_of
 from memory_core.hebbian.learn import fixes
 from memory_core.memories import forget, save
-from memory_core.model import Draft, Stored
+from memory_core.model import Draft, Stored, Turn
 from memory_core.store.chat import threads
 from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
@@ -103,11 +104,18 @@ def rewrite(ctx: Context, stored: Stored, made: Generated, authors: Mapping[str,
     return revised
 
 
-def learn_fixes(ctx: Context, connection: Connection, stored: Stored, said: Sequence[str]) -> None:
-    """From the thread's own messages, unless a person has corrected its summary."""
+def learn_fixes(
+    ctx: Context,
+    connection: Connection,
+    stored: Stored,
+    said: Sequence[Turn],
+    outcome: Sequence[int],
+) -> None:
+    """From the messages of the thread's outcome, unless a person has corrected its summary."""
     made = provenance.generated(connection, ctx.workspace_id, stored.memory.id)
     corrected = made is None or made.summary.content.split() != stored.memory.content.split()
-    fixes.follow_summary(ctx, connection, stored, [stored.memory.content] if corrected else said)
+    told = solutions_in_summary(stored.memory.content) if corrected else solutions_of(said, outcome)
+    fixes.follow_summary(ctx, connection, stored, told)
 
 
 def _record(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from memory_core.conversation.labels import Label
 from memory_core.conversation.reader import MAX_CANDIDATES, Reading, read
 from memory_core.errors import InvalidInputError
+from memory_core.extraction.error_pastes import pastes_in
 from memory_core.model import Language, Summary, Turn
 from memory_core.summaries import cleaning, salience
 from memory_core.summaries.layout import Layout, cut
@@ -60,7 +61,8 @@ def extract(
     if outcome is None:
         outcome = () if topics else reading.outcome
     claimed = tuple(at for at in outcome if at in telling)
-    is_fix = reading.is_fix(turns, claimed) or any(s.is_code for s in opening)
+    pasted = pastes_in([turn.text for turn in turns[: max(claimed) + 1]]) if claimed else []
+    is_fix = any(pasted) or reading.is_fix(turns, claimed)
 
     layout = Layout(
         budget, language_of(turns, language), strict=bool(max_words), settled=bool(claimed)

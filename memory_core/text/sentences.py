@@ -43,8 +43,6 @@ class Sentence:
     place: int
     author: str
     text: str
-    # Lower case and without accents or inline code: what cues are matched against.
-    folded: str
     stems: frozenset[str]
     is_code: bool
     # The dash or star before it, if it begins an item of a list.
@@ -76,13 +74,8 @@ def split(turns: Sequence[Turn]) -> list[Sentence]:
             piece = piece.removeprefix(bullet)
             words = (word for word in terms.words(piece) if word not in stopwords.ALL)
             stems = frozenset(terms.stem(word) for word in words)
-            folded = (
-                "" if is_code else terms.fold(re.sub(r"`[^`]*`", "code", piece)).replace("’", "'")
-            )
             bullet = bullet.strip("# \t")
-            found.append(
-                Sentence(len(found), number, place, author, piece, folded, stems, is_code, bullet)
-            )
+            found.append(Sentence(len(found), number, place, author, piece, stems, is_code, bullet))
     return found
 
 

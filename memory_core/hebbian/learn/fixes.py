@@ -14,7 +14,7 @@ from memory_core.extraction.error_match import similarity
 from memory_core.extraction.error_pastes import readings
 from memory_core.extraction.error_tokens import Kind
 from memory_core.extraction.signatures import Break, Signature, Word, signature
-from memory_core.extraction.solutions import solutions_of
+from memory_core.extraction.solutions import Solution
 from memory_core.hebbian import plasticity
 from memory_core.hebbian.graph import event_log, rebuild
 from memory_core.hebbian.learn import mentions
@@ -92,10 +92,10 @@ def follow_summary(
     ctx: Context,
     connection: Connection,
     stored: Stored,
-    texts: Sequence[str],
+    solutions: Sequence[Solution],
     editor_id: int | None = None,
 ) -> None:
-    """Make a summary's fixes those that `texts` tell of. One that stands keeps its verdicts.
+    """Make a summary's fixes these. One that stands keeps its verdicts.
 
     A new one is credited to whoever corrected the summary, if that is how it came.
     """
@@ -110,7 +110,7 @@ def follow_summary(
             at=datetime.now(UTC),
             memory_id=stored.memory.id,
         )
-        for solution in solutions_of(texts)
+        for solution in solutions
     ]
     before = [*map(_current, fixes.of_memory(connection, ctx.workspace_id, stored.memory.id))]
     same = [(_essence(fix), fix.error) for fix in standing]

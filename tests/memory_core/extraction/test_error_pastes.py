@@ -5,6 +5,7 @@ from memory_core.extraction.error_match import similarity
 from memory_core.extraction.error_pastes import pastes_in, readings
 from memory_core.extraction.signatures import signature
 from memory_core.extraction.solutions import solutions_of
+from memory_core.model import Turn
 from tests.memory_core.extraction.pasted_errors import CASES
 
 SOLVED = ["Try running `make clean`", "That worked, thanks!"]
@@ -17,8 +18,13 @@ SETTINGS = [
 ]
 
 
+def solved(*thread):
+    """The last message but one is the advice that worked."""
+    return solutions_of([Turn("ana", text) for text in thread], [len(thread) - 2])
+
+
 def learned(*thread):
-    return [signature(solution.error) for solution in solutions_of(thread)]
+    return [signature(solution.error) for solution in solved(*thread)]
 
 
 def is_known(errors, message):
@@ -76,7 +82,7 @@ def test_talk_commands_and_source_code_are_no_errors(opening):
 def test_an_opening_in_prose_leaves_the_fix_to_the_error_that_follows():
     thread = ["checkout-api: can't pay with card 4242", "KeyError: 'token'", *SOLVED]
 
-    assert [solution.error for solution in solutions_of(thread)] == ["KeyError: 'token'"]
+    assert [solution.error for solution in solved(*thread)] == ["KeyError: 'token'"]
 
 
 def test_less_of_a_report_is_still_the_same_error():
