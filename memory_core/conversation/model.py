@@ -27,7 +27,7 @@ class Model:
 
     def chances(self, conversation: Conversation, vectors: Floats | None) -> Floats:
         """A row for each message, and a column for each `Label`."""
-        logits = np.stack([self._by_wording(words) for words in conversation.tokens])
+        logits = np.stack([self.by_wording(words) for words in conversation.tokens])
         if vectors is not None:
             logits += vectors @ self.arrays["vector"]
         inputs = conversation.inputs(logits, vectors)[:, None]
@@ -36,7 +36,7 @@ class Model:
         calibrated = read * self.arrays["slope"] + self.arrays["offset"]
         return np.asarray((1 + np.tanh(calibrated / 2)) / 2, dtype=np.float32)
 
-    def _by_wording(self, words: list[str]) -> Floats:
+    def by_wording(self, words: list[str]) -> Floats:
         rows, values = known_grams(self.arrays["vocabulary"], words)
         return np.asarray(values @ self.arrays["gram"][rows] + self.arrays["bias"], np.float32)
 

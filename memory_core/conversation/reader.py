@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memory_core.conversation import model
+from memory_core.conversation import model, ngrams
 from memory_core.conversation.features import Conversation
 from memory_core.conversation.labels import Label
 from memory_core.embeddings.embedder import Floats
@@ -91,3 +91,9 @@ def read(turns: Sequence[Turn], encode: Encoder | None = None) -> Reading:
     vectors = encode(conversation.excerpts) if encode else None
     name = model.WORDS if vectors is None else model.ENCODER
     return Reading.of(model.load(name).chances(conversation, vectors), sure=_SURE[name])
+
+
+def sounds_final(text: str) -> float:
+    """How much some words, taken alone, read like an outcome. It only serves to compare texts."""
+    words = ngrams.tokens(ngrams.excerpt(text), ())
+    return float(model.load(model.WORDS).by_wording(words)[Label.OUTCOME])

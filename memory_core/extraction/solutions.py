@@ -127,7 +127,7 @@ def _meant(errors: Sequence[_Error], fix: str, reading: Reading) -> Sequence[_Er
     if len(errors) < 2:
         return errors
     start, stop = errors[-2].pasted[-1], errors[-1].pasted[0]
-    tried = any(start < at <= stop for at in reading.likely(Label.PROPOSES, Label.SUCCEEDS))
+    tried = any(start < at < stop for at in reading.likely(Label.PROPOSES, Label.SUCCEEDS))
     return _named(errors, fix) or (errors[-1:] if tried else ())
 
 

@@ -15,7 +15,7 @@ _OUTCOME_WORDS, _MESSAGE_WORDS = 70, 32
 _STUB = 6
 # A message that is less likely than this to be the outcome needs no place as a candidate.
 _POSSIBLE = 0.02
-_OTHER_CANDIDATES = 5
+_CANDIDATES = 5
 
 
 class Draft:
@@ -59,12 +59,16 @@ class Draft:
             for at in [at for at in reading.likely(Label.EXPLAINS) if at not in self._fallen][-1:]:
                 self._place_message(at, "cause")
         possible = sorted(self._messages, key=lambda at: -reading.chance(at, Label.OUTCOME))
-        for at in dict.fromkeys([*reading.candidates, *possible[:_OTHER_CANDIDATES]]):
+        fallen = sorted(self._objections, key=lambda at: -reading.chance(at, Label.REJECTED))
+        # Once the outcome is known, what was turned down tells more than what else it might be.
+        for at in fallen[:1] if self._outcome else ():
+            self._place_message(at)
+        for at in possible[:_CANDIDATES]:
             if reading.chance(at, Label.OUTCOME) >= _POSSIBLE:
                 self._place_message(at)
         for at in [at for at in reading.likely(Label.LEAVES_OPEN) if at > since][-2:]:
             self._place_message(at, "open")
-        for at in sorted(self._objections, reverse=True)[:2]:
+        for at in fallen[:2]:
             self._place_message(at)
 
     def fill(self, ranked: Iterable[Sentence], most: int) -> None:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from memory_core.conversation.reader import sounds_final
 from memory_core.text import terms
 from memory_core.text.excerpts import plain, shorten
 from memory_core.text.sentences import Sentence, substance_of
 
-_LENGTH, _SUBJECT_LENGTH = 100, 55
+_LENGTH, _SUBJECT_LENGTH = 120, 55
 _CLAUSE_END = re.compile(r"[,;!]+\s+|\s+[—–-]+\s+|(?<=[a-zà-ÿ]):\s+(?=[^\s/])")
 _MENTIONS = re.compile(r"^(?:@\S+\s+)+")
 _CLAUSES_READ = 40
@@ -20,8 +21,10 @@ def title_of(
     if not outcome or outcome[0].turn == opening[0].turn:
         return _capitalised(_essence(outcome or opening, echoes, _LENGTH))
     subject = _essence(opening, echoes, _SUBJECT_LENGTH)
-    # An outcome is read from its start, or a "no" could be cut from what it refuses.
-    ending = shorten(" ".join(_clauses(outcome, joined=True)), _LENGTH - len(subject) - 3)
+    room, said = _LENGTH - len(subject) - 3, _clauses(outcome, joined=True)
+    # A sentence is read from its start, or a "no" could be cut from what it refuses.
+    best = said.index(max(said, key=sounds_final)) if len(" ".join(said)) > room else 0
+    ending = shorten(" ".join(said[best:]), room)
     return _capitalised(f"{subject} → {ending.rstrip('.:')}")
 
 
