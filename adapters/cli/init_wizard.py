@@ -78,7 +78,7 @@ def _ask_servers(config: Config) -> tuple[dict[str, str], dict[str, bool]]:
     workspaces: dict[str, str] = {}
     closed: dict[str, bool] = {}
     sharing = [one.title for one in platforms.PLATFORMS if one.name in SHARE_DEFAULT_WORKSPACE]
-    share = f"  Share one memory with {', '.join([*sharing, 'the terminal'])} and the command line?"
+    share = f"  Share memories with {', '.join([*sharing, 'the terminal'])} and the command line?"
     for platform in platforms.configured(config):
         for server_id, name in _servers(config, platform).items():
             ref, title = f"{platform.name}:{server_id}", printable(name)

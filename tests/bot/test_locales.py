@@ -1,10 +1,14 @@
 import re
 from pathlib import Path
 from string import Formatter
+from typing import get_args
+
+import pytest
 
 import bot
 from bot.commands.catalogue import COMMANDS
 from bot.locales import Translator, texts
+from memory_core.model import Language
 from memory_core.settings import RULES
 
 
@@ -12,11 +16,12 @@ def blanks(text):
     return {name for _, name, _, _ in Formatter().parse(text) if name}
 
 
-def test_both_languages_have_the_same_texts_with_the_same_blanks():
-    english, portuguese = texts("en"), texts("pt-BR")
+@pytest.mark.parametrize("language", [one for one in get_args(Language) if one != "en"])
+def test_every_language_has_the_same_texts_with_the_same_blanks(language):
+    english, translated = texts("en"), texts(language)
 
     assert {key: blanks(text) for key, text in english.items()} == {
-        key: blanks(text) for key, text in portuguese.items()
+        key: blanks(text) for key, text in translated.items()
     }
 
 
@@ -33,6 +38,9 @@ def test_every_text_that_the_code_names_exists():
         named.add(f"console.{key}" if call == "t" else key)
     named |= {
         f"command.{c.name}.{part}" for c in COMMANDS for part in ("summary", "usage", "example")
+    }
+    named |= {
+        f"param.{p.name}.{part}" for c in COMMANDS for p in c.params for part in ("label", "hint")
     }
 
     assert [key for key in named if key not in known and f"{key}.other" not in known] == []
