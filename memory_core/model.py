@@ -135,6 +135,11 @@ def byline(one: Memory) -> list[str]:
     return [one.source_agent, *saved, *edited]
 
 
+def is_vouched_for(memory: Memory) -> bool:
+    """Whether it may be called confirmed. Asking for a summary is not agreeing with it."""
+    return memory.confirmed and not memory.inferred
+
+
 def is_imported_message(memory: Memory) -> bool:
     return memory.origin == "imported" and memory.category == MESSAGE
 

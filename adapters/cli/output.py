@@ -84,6 +84,9 @@ def fate(memory: Memory) -> str:
 
 
 def facts(memory: Memory) -> str:
+    from memory_core.summaries.outline import outcome_doubt
+
+    doubt = outcome_doubt(memory)
     standing = "raw capture" if memory.origin == "captured" else "unconfirmed"
     parts = (
         "imported message" if is_imported_message(memory) else memory.category,
@@ -93,6 +96,7 @@ def facts(memory: Memory) -> str:
         memory.key and f"key {memory.key}",
         memory.tags and f"tags {', '.join(memory.tags)}",
         "proposal" if memory.proposed else not memory.confirmed and standing,
+        doubt and f"outcome {doubt}",
         memory.replaced_by and fate(memory),
     )
     return " · ".join(str(part) for part in parts if part)

@@ -30,8 +30,9 @@ def run(call: Call, text: str) -> Reply:
     say, error = call.say, inputs.error(arguments.as_prose(text))
     found = fixes.matching(call.ctx, error)[:_SHOWN]
     if found:
+        key = "fix.inferred_found" if found[0].fix.inferred else "fix.found"
         return Reply(
-            say("fix.found", count=len(found), error=shorten(found[0].fix.error, 150)),
+            say(key, count=len(found), error=shorten(found[0].fix.error, 150)),
             cards=tuple(card(call, match) for match in found),
             cites=cited(found),
         )
@@ -65,6 +66,7 @@ def card(call: Call, match: Match) -> Card:
         Button(say("button.useless"), f"verdict:{match.id}:0"),
     ]
     facts = [fix.author, cards.age(fix.created_at, say)]
+    facts += [say("fix.inferred")] if fix.inferred else []
     for stored in read.load(call.ctx, [fix.memory_id] if fix.memory_id else []):
         facts = [f"#{stored.memory.id}", *facts]
         facts += [] if stored.memory.confirmed else [say("card.unconfirmed_summary")]

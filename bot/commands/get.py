@@ -76,6 +76,8 @@ def show(call: Call, memory_id: int) -> Reply:
 
 def _line(call: Call, stored: Stored) -> str:
     memory, heading = stored.memory, shorten(cards.heading(stored), 120)
+    if doubt := cards.doubt(memory, call.say):
+        return f"{heading} ({doubt})"
     if memory.confirmed or not (memory.origin == "captured" or is_imported_message(memory)):
         return heading
     return f"{heading} ({call.say('card.raw' if memory.origin == 'captured' else 'card.imported')})"

@@ -27,6 +27,8 @@ from memory_core.answering.written import Answer
 from memory_core.errors import SummaryError
 from memory_core.hebbian.learn import search_feedback
 from memory_core.memories import read
+from memory_core.model import is_vouched_for
+from memory_core.summaries.outline import is_summary
 from memory_core.text import plain, titles
 from memory_core.text.excerpts import excerpt, shorten
 from memory_core.text.plain import defused, with_saved_links
@@ -152,9 +154,9 @@ def _prompt(call: Call, found: Findings, room: int) -> tuple[str, list[str]]:
     question = found.topic.question[: min(_QUESTION, room // 4)]
     entries: list[str] = []
     passages: list[str] = []
-    confirmed = {one.stored.memory.id for one in found.sources if one.stored.memory.confirmed}
+    confirmed = {one.stored.memory.id for one in found.sources if is_vouched_for(one.stored.memory)}
     for number, source in enumerate(found.sources, 1):
-        text = sources.quote(call.ctx, source, found.topic, min(_PASSAGE, room // 3))
+        text = sources.quote(call.ctx, source, found.topic, min(_PASSAGE, room // 3), whole=True)
         if source.asked:
             asked = excerpt(source.asked.memory.content, question, length=_ASKED)
             text = f"(in reply to: {asked})\n{text}"
@@ -257,7 +259,7 @@ def _cards(call: Call, topic: Topic, shown: Sequence[Source], length: int) -> tu
     for number, source in enumerate(shown, 1):
         memory = source.stored.memory
         # A summary has several parts to show: the outcome, an option, the objection to it.
-        room = length * 5 // 3 if memory.origin == "summary" else length
+        room = length * 5 // 3 if is_summary(memory) else length
         lines = [_inert(sources.quote(call.ctx, source, topic, room))]
         if (asked := source.asked) and asked.memory.id not in explained:
             explained.add(asked.memory.id)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from bot.render import fence
 from memory_core import validation
@@ -15,6 +16,7 @@ from memory_core.hebbian.recall import reports, suggest
 from memory_core.hebbian.recall.suggest import CHARACTERS_A_TOKEN
 from memory_core.memories import read
 from memory_core.model import Filters, Memory, Stored
+from memory_core.summaries.outline import is_summary
 from memory_core.text.excerpts import excerpt
 
 BUDGET = 1500
@@ -94,10 +96,11 @@ def _fitted(ctx: Context, found: Sequence[Stored], query: str, room: int) -> dic
 def _best_part(memory: Memory, query: str, share: int, spare: int) -> str:
     """Empty if there is too little room. Each line after the first takes two characters more."""
     content = memory.content
-    if memory.origin == "summary":
+    if is_summary(memory):
         # It may pass its share, since an outcome, an option and an objection go together.
         length = min(max(share, SUMMARY_LENGTH), spare)
-        while text := summary_excerpt(content, query, length=length, in_full=True):
+        fitted = partial(summary_excerpt, content, query, markdown=True, whole=True)
+        while text := fitted(length=length):
             if (excess := len(text) + 2 * text.count("\n") - spare) <= 0:
                 break
             length = len(text) - excess

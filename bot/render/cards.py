@@ -12,6 +12,7 @@ from memory_core.answering.passages import excerpt_of
 from memory_core.context import Context
 from memory_core.model import Memory, Stored, is_imported_message, is_masked
 from memory_core.summaries import corrections
+from memory_core.summaries.outline import outcome_doubt
 from memory_core.text.excerpts import shorten
 
 _AGES = (
@@ -71,8 +72,9 @@ def standing(ctx: Context, stored: Stored, say: Translator) -> tuple[list[str], 
     links = [Link(say("card.source"), memory.permalink)] if memory.permalink else []
     if memory.proposed:
         facts.append(say("card.proposed"))
-    elif memory.origin == "summary":
+    elif memory.origin == "summary" or memory.inferred:
         facts.append(say("card.summary" if memory.confirmed else "card.unconfirmed_summary"))
+        facts += filter(None, [doubt(memory, say)])
     elif is_imported_message(memory):
         facts.append(say("card.confirmed_imported" if memory.confirmed else "card.imported"))
     elif memory.origin == "captured":
@@ -83,6 +85,12 @@ def standing(ctx: Context, stored: Stored, say: Translator) -> tuple[list[str], 
     elif not memory.confirmed:
         facts.append(say("card.unconfirmed"))
     return facts, links
+
+
+def doubt(memory: Memory, say: Translator) -> str:
+    """Empty unless it is a summary whose outcome nobody has vouched for."""
+    found = outcome_doubt(memory)
+    return say(f"card.outcome_{found}") if found else ""
 
 
 def passage(stored: Stored, query: str) -> str:

@@ -66,7 +66,8 @@ def give(installation: Installation, job: Job) -> None:
         ):
             return
         best = found[0]
-        reply = Reply(call.say("fix.hint"), cards=(fix.card(call, best),), cites=fix.cited([best]))
+        text = call.say("fix.inferred_hint" if best.fix.inferred else "fix.hint")
+        reply = Reply(text, cards=(fix.card(call, best),), cites=fix.cited([best]))
         target = replace(call.target, beneath=None if message.place.thread else message.id)
         cause = f"hint:{call.cause}:{best.id}"
         if outbox.post(installation, cause, reply, target, unasked=True, fix_id=best.id):

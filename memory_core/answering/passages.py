@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from memory_core.answering.summary_excerpt import summary_excerpt
 from memory_core.answering.topics import Topic
 from memory_core.model import Memory, Turn
+from memory_core.summaries.outline import is_summary
 from memory_core.text import sentences, terms
 from memory_core.text.excerpts import LENGTH, excerpt
 
@@ -35,7 +36,7 @@ class Piece:
 
 def excerpt_of(memory: Memory, query: str = "", *, length: int = LENGTH) -> str:
     """For a list of results. A summary has its own length, since it has several parts to show."""
-    if memory.origin == "summary":
+    if is_summary(memory):
         return summary_excerpt(memory.content, query)
     return excerpt(memory.content, query, length=length)
 

@@ -14,13 +14,13 @@ from memory_core.answering.topics import Topic
 from memory_core.context import Context
 from memory_core.errors import EmbeddingError
 from memory_core.memories import read
-from memory_core.model import Memory, Stored
+from memory_core.model import Memory, Stored, is_vouched_for
 from memory_core.search.ranking import Match
 from memory_core.search.scoring import EVEN, SURE
 from memory_core.statements import changes
 from memory_core.store.chat import threads
 from memory_core.store.memory import memories
-from memory_core.summaries.outline import conclusion
+from memory_core.summaries.outline import conclusion, is_summary
 from memory_core.text import terms
 
 # A reply that only asks something back is passed over, but not for ever.
@@ -75,11 +75,13 @@ def gather(ctx: Context, topic: Topic, matches: Sequence[Match], *, limit: int) 
     return _changes_first(ctx, _asked_first(led, topic), topic)
 
 
-def quote(ctx: Context, source: Source, topic: Topic, length: int) -> str:
-    """Outside any write, since an embedder may be asked."""
+def quote(ctx: Context, source: Source, topic: Topic, length: int, *, whole: bool = False) -> str:
+    """Outside any write, since an embedder may be asked. `whole` is for a summary that fits."""
     memory = source.stored.memory
-    if memory.origin == "summary":
-        return summary_excerpt(memory.content, topic.question, length=length, in_full=True)
+    if is_summary(memory):
+        return summary_excerpt(
+            memory.content, topic.question, length=length, markdown=True, whole=whole
+        )
     return passages.passage(source.pieces, topic, length, partial(_nearest, ctx, topic.question))
 
 
@@ -146,7 +148,7 @@ def _changes_first(ctx: Context, ranked: list[Source], topic: Topic) -> list[Sou
                 changed[old.stored.memory.id] = memory.id
             elif not (chance and topic.found_in(text) <= topic.found_in(texts[at])):
                 continue
-            may_pass = memory.confirmed or not old.stored.memory.confirmed
+            may_pass = is_vouched_for(memory) or not is_vouched_for(old.stored.memory)
             if may_pass and order.index(old) < order.index(new):
                 order.remove(new)
                 order.insert(order.index(old), new)

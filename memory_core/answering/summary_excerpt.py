@@ -42,27 +42,33 @@ _AS_SHOWN: tuple[Part, ...] = (*OUTCOME, "after", "cause", "problem", "earlier",
 # A line is cut no shorter than the first to make room for one that is needed, and no shorter than
 # the second for any other.
 _SHORTEST, _COMFORTABLE = 60, 160
-_MOST_READ, _MOST_TRIED = 40, 12
+_FEW_LINES, _MOST_TRIED, _MOST_READ = 5, 12, 40
 _POSSIBLE, _LIKELY = 0.1, 0.25
 _WORD = re.compile(r"(?:`[^`]*`|\S)+")
 
 
 def summary_excerpt(
-    content: str, question: str = "", *, length: int = SUMMARY_LENGTH, in_full: bool = False
+    content: str,
+    question: str = "",
+    *,
+    length: int = SUMMARY_LENGTH,
+    markdown: bool = False,
+    whole: bool = False,
 ) -> str:
     """At most `length` characters, a line for each section. Empty if nothing fits safely.
 
-    `in_full` keeps links and blocks of code as they are, and gives all of a summary that fits.
+    `markdown` keeps links and blocks of code as they are. `whole` gives all of one that fits.
     """
     outline = outline_of(content)
     if not outline.lines:
         return shorten(plain(content), length) if length >= _SHORTEST else ""
-    draft = _Excerpt(outline, topic_of(question), length, in_full)
-    everything = range(len(outline.lines))
-    if (in_full or not draft.outcome) and len(content) <= 2 * length:
-        whole = draft.text(everything, len(content))
-        if len(whole) <= length:
-            return whole
+    draft = _Excerpt(outline, topic_of(question), markdown)
+    # With no outcome to lead, there is nothing to gain by cutting prose or a short exchange.
+    whole |= not draft.outcome and (not outline.language or len(outline.lines) <= _FEW_LINES)
+    if whole and len(content) <= 2 * length:
+        everything = draft.text(range(len(outline.lines)), len(content))
+        if len(everything) <= length:
+            return everything
     shown: set[int] = set()
     for group, shortest in draft.wanted(shown):
         if len(draft.text({*shown, *group}, shortest)) <= length:
@@ -75,9 +81,9 @@ def summary_excerpt(
 
 
 class _Excerpt:
-    def __init__(self, outline: Outline, topic: Topic, length: int, in_full: bool) -> None:
+    def __init__(self, outline: Outline, topic: Topic, markdown: bool) -> None:
         self._outline, self._lines, self._topic = outline, outline.lines, topic
-        self._length, self._in_full = length, in_full
+        self._markdown = markdown
         self.outcome = outline.under(*OUTCOME)
         self._flat = [plain(inline_markdown.with_addresses(line.text)) for line in self._lines]
         self._found = [topic.found_in(text) for text in self._flat]
@@ -221,7 +227,7 @@ class _Excerpt:
         return dict(zip(order, reading.chances.tolist(), strict=True))
 
     def _cut(self, at: int, cap: int) -> str:
-        if self._in_full and len(self._lines[at].text) <= cap:
+        if self._markdown and len(self._lines[at].text) <= cap:
             return self._lines[at].text
         if (at, cap) not in self._cuts:
             self._cuts[at, cap] = _cut(self._flat[at], cap, self._topic)

@@ -49,7 +49,8 @@ def instructions(language: Language) -> str:
         f"{fallback}. End each sentence with the number of its source, like [1]. Copy names, "
         "numbers and commands exactly, code between backticks. Write no other markup and no list "
         "of sources. Where sources disagree, say so, and prefer the confirmed and the newer. Say "
-        "when a claim rests on an unconfirmed one.\n"
+        "when a claim rests on an unconfirmed one, or on an inferred outcome. Never give as "
+        "decided or as advice what a source only discusses, or what was objected to.\n"
         f"If the sources do not answer the question, reply {_NO_ANSWER} and nothing else."
     )
 

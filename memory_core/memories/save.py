@@ -180,7 +180,7 @@ def vouch(ctx: Context, connection: Connection, stored: Stored) -> Stored:
 
 def set_inferred(ctx: Context, connection: Connection, stored: Stored, inferred: bool) -> Stored:
     if stored.memory.inferred != inferred:
-        memories.change(connection, ctx.workspace_id, stored.memory.id, inferred=inferred)
+        touch(ctx, connection, stored.memory.id, inferred=inferred)
     return replace(stored, memory=replace(stored.memory, inferred=inferred))
 
 

@@ -88,6 +88,7 @@ def _facts(row: Row) -> dict[str, float]:
         "created": microseconds(row.created_at),
         "relevance": row.relevance_score,
         "confirmed": row.confirmed,
+        "inferred": row.inferred,
         "origin": ORIGINS.index(row.origin),
         "asks": "? " in row.content or "?\n" in row.content or row.content.endswith("?"),
         "ends_asking": row.content.rstrip().endswith("?"),

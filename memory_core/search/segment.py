@@ -25,6 +25,7 @@ FACTS = {
     "created": np.int64,
     "relevance": np.float32,
     "confirmed": np.bool_,
+    "inferred": np.bool_,
     "origin": np.int8,
     "asks": np.bool_,
     "ends_asking": np.bool_,

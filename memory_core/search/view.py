@@ -18,6 +18,8 @@ from memory_core.settings import Settings
 from memory_core.text import terms
 
 _CONFIRMED = 1.08
+# An inferred outcome ranks below what a member vouched for, and still above raw captures.
+_INFERRED = 0.96
 # Makes up for the words that a memory in the other language can't share with the query.
 _FOREIGN = 1.2
 _NOBODY = Settings().default_agent
@@ -84,6 +86,7 @@ class View:
         self.taught = Taught(cues, scope, self.facts["id"], visible)
         self.conversation = Conversation(table.order, self.facts["thread"], visible)
         confirmed = np.where(self.facts["confirmed"], np.float32(_CONFIRMED), np.float32(1))
+        confirmed[self.facts["inferred"]] *= _INFERRED
         self._weights: dict[int, Floats] = {
             0: self.facts["relevance"] * confirmed * self.taught.standing()
         }

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from memory_core.model import Language, Turn
+from memory_core.model import Language, Memory, Turn
 from memory_core.summaries.layout import HEADINGS, SHORT_HEADINGS, Section
 from memory_core.text import sentences, terms
 
@@ -68,6 +68,13 @@ class Outline:
         return bool(self.language) and not self.under(*OUTCOME) and not self.written_in
 
 
+def is_summary(memory: Memory) -> bool:
+    """A shared copy of one is too, though it was saved as any other memory."""
+    heading, _, rest = memory.content.partition("**\n")
+    is_laid_out = heading.removeprefix("**") in _OURS and bool(_SPEAKER.match(rest))
+    return memory.origin == "summary" or memory.inferred or is_laid_out
+
+
 def outline_of(content: str) -> Outline:
     ours = (one for heading, one in _OURS.items() if f"**{heading}**\n- " in content)
     language = next((language for _, language in ours), None)
@@ -80,6 +87,13 @@ def conclusion(content: str) -> str:
     """What a summary gives as decided, fixed or found; all of it, if it sets none of that apart."""
     found = outline_of(content)
     return "\n".join(found.lines[at].text for at in found.under(*OUTCOME, "cause")) or content
+
+
+def outcome_doubt(memory: Memory) -> Literal["inferred", "unknown"] | None:
+    """What its reader must be told, until a member has said how the thread ended."""
+    if not memory.inferred:
+        return None
+    return "unknown" if outline_of(memory.content).lacks_outcome else "inferred"
 
 
 def _lines(content: str, *, quotes: bool) -> Iterator[Line]:

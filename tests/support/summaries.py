@@ -52,6 +52,23 @@ UNDECIDED = """**Problem**
 - priya: Nothing decided yet."""
 
 
+ERROR = "ImportError: libpq.so.5: cannot open shared object file"
+
+
 def stored_summary(ctx, content, title, **fields):
     draft = validation.checked(Draft(content, title=title, **fields))
-    return save.save_all(ctx, [draft], origin="summary")[0].memory
+    return save.save_all(ctx, [draft], origin="summary")[0].stored
+
+
+def agree(ctx, stored):
+    with ctx.write() as connection:
+        save.set_inferred(ctx, connection, stored, False)
+
+
+def fixed_summary(ctx, command="sudo apt install libpq5"):
+    """One that has taught a fix for `ERROR`."""
+    problem = f"**Problem**\n- alex: getting `{ERROR}`"
+    stored = stored_summary(ctx, problem, "No libpq")
+    fixed = f"{problem}\n\n**Fix**\n- priya: I ran `{command}`, that fixed it."
+    with ctx.write() as connection:
+        return save.overrule(ctx, connection, stored, validation.Change(content=fixed))

@@ -280,6 +280,7 @@ def _fix(fix: Fix) -> str:
     facts = (
         fix.author,
         output.when(fix.created_at),
+        fix.inferred and "inferred from the thread",
         fix.memory_id and f"memory {fix.memory_id}",
         fix.permalink,
     )

@@ -19,6 +19,7 @@ from memory_core.memories import browse, read, review
 from memory_core.memories.review import BulkAction
 from memory_core.model import Memory, Stored, is_imported_message
 from memory_core.search.engine import Shortfall
+from memory_core.summaries.outline import is_summary
 from memory_core.text.terms import fold
 
 router = APIRouter()
@@ -134,6 +135,10 @@ class Tile:
     def is_message(self) -> bool:
         """Its standing says so, which leaves its category nothing to add."""
         return is_imported_message(self.memory)
+
+    @property
+    def is_summary(self) -> bool:
+        return is_summary(self.memory)
 
 
 def of(visit: Visit, found: Iterable[Stored], query: str = "") -> list[Tile]:

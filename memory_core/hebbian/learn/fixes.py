@@ -145,7 +145,10 @@ def matching_in(ctx: Context, connection: Connection, text: str, project: str = 
         fix, final = known.fix, names[known.fix.project or project]
         moved = fix._replace(files=[final(name, (fix.at, 0)) for name in fix.files])
         found.append(_match(known._replace(fix=moved), closeness, verdicts[fix.id], project))
-    found.sort(key=lambda one: (one.fix.confidence, one.fix.created_at, one.id), reverse=True)
+    found.sort(
+        key=lambda one: (one.fix.confidence, not one.fix.inferred, one.fix.created_at, one.id),
+        reverse=True,
+    )
     distinct: dict[tuple[object, ...], Match] = {}
     for match in found:
         distinct.setdefault((match.fix.files, match.fix.note), match)

@@ -65,6 +65,7 @@ class Row(NamedTuple):
     proposed: bool
     actor_id: int
     confirmed: bool
+    inferred: bool
     relevance_score: float
     category: str
     source_agent: str

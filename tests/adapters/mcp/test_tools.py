@@ -9,6 +9,7 @@ from mcp import MCPError
 
 from memory_core.errors import DatabaseError
 from memory_core.memories import totals
+from tests.support import summaries
 
 BOARD = "terminal:diretoria"
 FAILURE = "KeyError: 'token'"
@@ -255,3 +256,29 @@ async def test_an_error_with_no_fix_gets_the_memories_that_mention_it(team):
         answer = await agent.calls("error", error="ValueError: no such plan")
 
     assert "No fix is known" in answer and "> The import died" in answer
+
+
+async def test_a_summary_leads_with_its_outcome_and_is_not_called_confirmed_while_inferred(team):
+    stored = summaries.stored_summary(team.chat.ctx, summaries.QUEUE, "A queue for exports")
+    async with team.agent() as agent:
+        said = [
+            await agent.calls("memory_search", query="Kafka queue"),
+            await agent.calls("memory_context", query="Kafka queue"),
+        ]
+        whole = await agent.calls("memory_get", id=1)
+        summaries.agree(team.chat.ctx, stored)
+        agreed = await agent.calls("memory_get", id=1)
+
+    for text in said:
+        assert "; outcome inferred)\n> [Decision] ana: We go with a jobs table" in text
+        assert "Let's use Kafka, we will want replay. · dora: No, nobody" in text
+    assert ("outcome inferred" in whole, "confirmed" in whole) == (True, False)
+    assert ("inferred" in agreed, "; confirmed)" in agreed) == (False, True)
+
+
+async def test_an_inferred_fix_only_seems_to_have_worked(team):
+    summaries.fixed_summary(team.chat.ctx)
+    async with team.agent() as agent:
+        said = await agent.calls("error", error=summaries.ERROR)
+
+    assert re.search(r"seems to have been fixed before \(.*inferred from the thread", said)

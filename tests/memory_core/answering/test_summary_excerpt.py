@@ -25,7 +25,7 @@ def test_a_rejected_option_follows_the_outcome_and_comes_with_its_objection(ques
     )
 
 
-@pytest.mark.parametrize("in_full", [False, True])
+@pytest.mark.parametrize("whole", [False, True])
 @pytest.mark.parametrize(
     ("content", "question", "option", "objection"),
     [
@@ -37,14 +37,21 @@ def test_a_rejected_option_follows_the_outcome_and_comes_with_its_objection(ques
     ],
 )
 def test_at_no_length_is_an_option_shown_without_its_objection(
-    content, question, option, objection, in_full
+    content, question, option, objection, whole
 ):
     for length in range(0, 900, 20):
-        shown = summary_excerpt(content, question, length=length, in_full=in_full)
+        shown = summary_excerpt(content, question, length=length, whole=whole)
 
         assert len(shown) <= length
         assert objection in shown or option not in shown
         assert option in shown or length < 400
+
+
+def test_small_talk_is_left_out_from_around_a_veto():
+    shown = summary_excerpt(VETO, "posso fazer pg_dump de prod?", length=1000)
+
+    assert "lucas: faz um pg_dump da réplica de prod · marina: não. isso tem CPF" in shown
+    assert len(shown) < len(summary_excerpt(VETO, length=1000, whole=True))
 
 
 def test_with_no_outcome_it_says_so_first_in_the_summarys_language():
@@ -78,13 +85,13 @@ def test_a_long_line_keeps_both_its_ends_and_the_words_that_were_asked_for():
     assert ("`pool_size = 20`" in shown, shown.endswith("Done now.")) == (True, True)
 
 
-def test_in_full_it_gives_all_that_fits_with_its_code_and_the_outcome_first():
+def test_asked_for_whole_it_gives_all_that_fits_with_its_code_and_the_outcome_first():
     content = (
         "**Problem**\n- ana: It won't start\n\n"
         "**Fix**\n- bia: Run this:\n```sh\nmake clean\n\n**Open**\nmake\n```\nthen log in again"
     )
 
-    assert summary_excerpt(content, in_full=True) == (
+    assert summary_excerpt(content, markdown=True, whole=True) == (
         "[Fix] bia: Run this:\n```sh\nmake clean\n\n**Open**\nmake\n```\nthen log in again\n"
         "[Problem] ana: It won't start"
     )
@@ -127,4 +134,7 @@ def test_prose_keeps_its_order_the_reply_to_what_was_asked_and_its_end():
 )
 def test_any_text_stays_within_the_length(content):
     assert len(summary_excerpt(content, "history of b")) <= 600
-    assert len(summary_excerpt(f"{QUEUE}\n{content}", "history of b", in_full=True)) <= 600
+    assert (
+        len(summary_excerpt(f"{QUEUE}\n{content}", "history of b", markdown=True, whole=True))
+        <= 600
+    )

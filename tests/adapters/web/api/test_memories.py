@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.support import summaries
 from tests.support.api import Api
 from tests.support.story import THREAD
 from tests.support.traces import traces
@@ -231,3 +232,12 @@ def test_an_agent_cannot_erase_what_a_member_confirmed(api, kiro):
     assert "can't erase it" in kiro.delete("memories/1", 403, purge=True)["detail"]
     kiro.delete("memories/1")
     assert api.ws.restore(1).content == "Backups run at 02:00"
+
+
+def test_a_summary_is_found_with_an_excerpt_that_leads_with_its_outcome(stored):
+    summaries.stored_summary(stored.ctx, summaries.QUEUE, "A queue for exports")
+
+    (found,) = stored.agent().get("search", q="Kafka queue")
+
+    assert found["excerpt"].startswith("[Decision] ana: We go with a jobs table")
+    assert ("No, nobody here" in found["excerpt"], found["inferred"]) == (True, True)

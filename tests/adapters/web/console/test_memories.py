@@ -4,6 +4,7 @@ import pytest
 
 from memory_core import Draft, Viewer, Workspace
 from memory_core.memories import review
+from tests.support import summaries
 
 
 def day(number):
@@ -172,3 +173,14 @@ def test_duplicates_stand_side_by_side_and_a_merge_can_be_undone(team):
     assert team.contents() == ["Deploys go out on Tuesdays"]
     ana.press(ana.get("/memories/1"), "Restore")
     assert len(team.contents()) == 2
+
+
+def test_an_inferred_summary_leads_with_its_outcome_and_is_not_said_to_be_confirmed(stored):
+    summaries.stored_summary(stored.ctx, summaries.QUEUE, "A queue for exports")
+    ana = stored.visitor("ana")
+
+    listed, opened = (ana.get(path, q="Kafka queue").text for path in ("/", "/memories/1"))
+
+    assert ("[Decision] ana: We go with" in listed, "No, nobody here" in listed) == (True, True)
+    assert ("outcome inferred" in listed, "outcome inferred" in opened) == (True, True)
+    assert "confirmed by a member" not in opened
