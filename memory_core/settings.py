@@ -110,6 +110,8 @@ class Settings:
     proactive_enabled: bool = _setting(True, "switch")
     proactive_min_chars: int = _setting(1500, "integer", 200, 10_000_000)
     proactive_min_comments: int = _setting(7, "integer", 2, 100_000)
+    proactive_settled: bool = _setting(True, "switch")
+    proactive_settled_per_day: int = _setting(3, "integer", 1, 1000)
     proactive_pause_seconds: int = _setting(120, "integer", 0, 604_800)
     proactive_persona_name: str = _setting("Relembra", "text", 1, 50)
     auto_summarize: bool = _setting(False, "switch")

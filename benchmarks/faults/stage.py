@@ -88,6 +88,8 @@ class Stage:
         ctx = runtime.context("default")
         self.ws, self.workspace_id = Workspace(ctx), ctx.workspace_id
         self.ws.configure("proactive_pause_seconds", 1)
+        # After so short a pause, such an offer could come in the middle of any thread.
+        self.ws.configure("proactive_settled", "off")
         token = tokens.issue(ctx, "rig")
         self._http = stack.enter_context(
             httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=60, trust_env=False)

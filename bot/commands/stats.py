@@ -103,6 +103,8 @@ def _here(call: Call) -> Reply:
             "length": settings.proactive_min_chars,
         }
         lines.append(say("here.offers", **sizes))
+        if settings.proactive_settled:
+            lines.append(say("here.settled", count=settings.proactive_settled_per_day))
     else:
         lines.append(say("here.no_offers"))
     latest = threads.capture_outcomes(call.ctx, call.channel.id, limit=_LATEST_MESSAGES)

@@ -33,6 +33,8 @@ class Grounds:
     fix_id: int | None = None
     # The opening message of the thread that it enters unasked.
     opening_id: str | None = None
+    # The digest of the thread that an offer calls settled.
+    settled_as: str | None = None
 
 
 def post(
@@ -45,6 +47,7 @@ def post(
     unasked: bool = False,
     offer_id: int | None = None,
     fix_id: int | None = None,
+    settled_as: str | None = None,
     holds: Collection[str] = (),
 ) -> bool:
     """Queue a reply; False if its cause already has one.
@@ -62,7 +65,8 @@ def post(
         is_waiting = partial(jobs.is_pending, connection, installation.ctx.workspace_id)
         grounds = Grounds() if target.responder else _answered(installation.doing, fix_id)
         if unasked:
-            grounds = replace(grounds, opening_id=_opening(connection, channel_id, target))
+            opening_id = _opening(connection, channel_id, target)
+            grounds = replace(grounds, opening_id=opening_id, settled_as=settled_as)
         if grounds.message_id and grounds.asked is not None:
             holds = [*holds, jobs.message_token(channel_id, grounds.message_id)]
         more = {"edits": edits, "offer_id": offer_id, "grounds": codec.dump(grounds)}

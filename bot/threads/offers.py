@@ -1,14 +1,17 @@
-"""Asks once, at a long thread's next pause, whether to sum it up; and takes the answer."""
+"""Asks once, when a long or settled thread pauses, whether to sum it up; and takes the answer."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from bot import calls
 from bot.calls import Call
 from bot.events import Message
 from bot.installation import Installation
+from bot.platform import PlatformError
 from bot.queue import codec, offer_posts, outbox
 from bot.replies import Button, Reply, Target
+from bot.threads import settled
 from bot.threads import summary as threads_summary
 from memory_core import access
 from memory_core.memories import thread_summary
@@ -18,6 +21,7 @@ from memory_core.store.chat.offers import Offer
 from memory_core.store.chat.threads import Seen, Thread
 from memory_core.store.database import Connection
 from memory_core.store.memory import memories
+from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import Job
 from memory_core.text.terms import fold
 
@@ -34,8 +38,11 @@ def await_pause(
     installation: Installation, connection: Connection, thread: Thread, settings: Settings
 ) -> None:
     """Each message starts the wait anew."""
-    summed_up = thread_summary.of_thread(installation.ctx, connection, thread.id)
-    if summed_up or _deserves_offer(connection, thread, settings):
+    if (
+        thread_summary.of_thread(installation.ctx, connection, thread.id)
+        or _deserves_offer(connection, thread, settings)
+        or _deserves_reading(installation, connection, thread, settings)
+    ):
         installation.enqueue(
             "pause",
             str(thread.id),
@@ -47,27 +54,51 @@ def await_pause(
         )
 
 
-def on_pause(installation: Installation, job: Job) -> None:
+def on_pause(installation: Installation, job: Job) -> str | None:
+    """Return the digest of a short thread that was read, so that it is not read again as it is."""
     with installation.ctx.read() as connection:
         thread = threads.by_id(connection, job.payload["thread_id"])
         summary = thread_summary.of_thread(installation.ctx, connection, thread.id)
+        settings = installation.ctx.settings(thread.channel_id)
+        said = threads.messages_of(connection, thread.id)
+        is_long = _deserves_offer(connection, thread, settings)
+        is_due = is_long or _deserves_reading(installation, connection, thread, settings)
     if summary:
         threads_summary.refresh_soon(installation, summary)
-        return
-    place = installation.place_of(thread)
-    if not installation.platform.can_prompt(place):
-        return
+        return None
+    if not is_due or _agent_awaits_answer(said):
+        return None
+    if not installation.platform.can_prompt(installation.place_of(thread)):
+        return None
+    if is_long:
+        _offer(installation, thread)
+        return None
+    if not settled.may_fetch(installation):
+        return None
+    digest = settled.digest(said)
+    if settled.is_likely(installation, thread):
+        _offer(installation, thread, settled_as=digest)
+    return digest
+
+
+def _offer(installation: Installation, thread: Thread, *, settled_as: str | None = None) -> None:
+    """`settled_as` is the digest of the thread that seemed settled. Without it, it is long."""
     with installation.ctx.write() as connection:
         settings = installation.ctx.settings(thread.channel_id)
         said = threads.messages_of(connection, thread.id)
-        if not _deserves_offer(connection, thread, settings) or _agent_awaits_answer(said):
+        is_due = (
+            _deserves_reading(installation, connection, thread, settings)
+            if settled_as
+            else _deserves_offer(connection, thread, settings)
+        )
+        if not is_due or _agent_awaits_answer(said):
             return
         offer_id = offers.add(
             connection, installation.ctx.workspace_id, thread.id, said[-1].sent_at
         )
         say = installation.translator(settings.language)
         question = say(
-            f"offer.{thread.kind}",
+            "offer.settled" if settled_as else f"offer.{thread.kind}",
             count=threads.size_of(connection, thread.id).messages,
             name=settings.proactive_persona_name,
         )
@@ -75,10 +106,16 @@ def on_pause(installation: Installation, job: Job) -> None:
             Button(say("offer.yes"), f"offer:{offer_id}:1", "primary"),
             Button(say("offer.no"), f"offer:{offer_id}:0"),
         )
-        reply = Reply(question, buttons=buttons)
-        cause = offer_posts.cause_of(offer_id)
-        outbox.post(installation, cause, reply, Target(place), unasked=True, offer_id=offer_id)
-        payload = {"offer_id": offer_id}
+        outbox.post(
+            installation,
+            offer_posts.cause_of(offer_id),
+            Reply(question, buttons=buttons),
+            Target(installation.place_of(thread)),
+            unasked=True,
+            offer_id=offer_id,
+            settled_as=settled_as,
+        )
+        payload = {"offer_id": offer_id, "settled": bool(settled_as)}
         installation.enqueue(
             "unanswered", str(offer_id), payload, channel_id=thread.channel_id, delay=DAY
         )
@@ -164,13 +201,18 @@ def on_unanswered(installation: Installation, job: Job) -> None:
         if offer is None or offer.state != "pending":
             return
         thread = threads.by_id(connection, offer.thread_id)
-    wanted = installation.ctx.settings(offer.channel_id).auto_summarize
-    if wanted and offer_posts.message_id(installation, offer.id):
-        talk = threads_summary.fetch(installation, thread)
-        with installation.ctx.write() as connection:
-            if _close(installation, connection, offer, None, accepted=True):
-                ctx = installation.as_itself(talk.channel)
-                threads_summary.post_summary(ctx, installation, talk, f"summary:{offer.id}")
+        settings = installation.ctx.settings(offer.channel_id)
+        is_short = job.payload.get("settled") and not _is_long(connection, thread, settings)
+    if not (settings.auto_summarize and offer_posts.message_id(installation, offer.id)):
+        return
+    # A short thread is worth keeping only for its outcome, which nobody has vouched for.
+    if is_short and not settled.is_sure(installation, thread):
+        return
+    talk = threads_summary.fetch(installation, thread)
+    with installation.ctx.write() as connection:
+        if _close(installation, connection, offer, None, accepted=True):
+            ctx = installation.as_itself(talk.channel)
+            threads_summary.post_summary(ctx, installation, talk, f"summary:{offer.id}")
 
 
 def close_for(call: Call, thread: Thread) -> None:
@@ -210,30 +252,63 @@ def _close(
 
 def deserves_summary(connection: Connection, thread: Thread, settings: Settings) -> bool:
     """It is long, and has had neither an offer nor a summary."""
-    return not offers.of_thread(connection, thread.id) and _lacks_summary(
-        connection, thread, settings
+    return (
+        not offers.of_thread(connection, thread.id)
+        and _is_long(connection, thread, settings)
+        and _lacks_summary(connection, thread, settings)
     )
 
 
-def is_called_for(installation: Installation, connection: Connection, offer_id: int) -> bool:
-    """Whether an offer that has yet to be posted would still be made."""
-    offer = offers.by_id(connection, installation.ctx.workspace_id, offer_id)
-    if offer is None or offer.state != "pending":
+def is_called_for(installation: Installation, offer_id: int, settled_as: str | None) -> bool:
+    """Whether an offer that has yet to be posted would still be made. It may ask the platform."""
+    with installation.ctx.read() as connection:
+        offer = offers.by_id(connection, installation.ctx.workspace_id, offer_id)
+        if offer is None or offer.state != "pending":
+            return False
+        thread = threads.by_id(connection, offer.thread_id)
+        settings = installation.ctx.settings(offer.channel_id)
+        if not _lacks_summary(connection, thread, settings):
+            return False
+        if settled_as is None:
+            return _is_long(connection, thread, settings)
+        said = threads.messages_of(connection, thread.id)
+    if not settled.applies(thread, settings) or _agent_awaits_answer(said):
         return False
-    thread = threads.by_id(connection, offer.thread_id)
-    return _lacks_summary(connection, thread, installation.ctx.settings(offer.channel_id))
+    with suppress(PlatformError):
+        return settled.digest(said) == settled_as or settled.is_likely(installation, thread)
+    return False
+
+
+def _is_long(connection: Connection, thread: Thread, settings: Settings) -> bool:
+    size = threads.size_of(connection, thread.id)
+    return (
+        size.characters > settings.proactive_min_chars
+        and size.messages > settings.proactive_min_comments
+        and (thread.kind == "thread" or size.agent_spoke)
+    )
 
 
 def _lacks_summary(connection: Connection, thread: Thread, settings: Settings) -> bool:
-    if not settings.proactive_enabled:
+    return settings.proactive_enabled and all(
+        one.memory.proposed for one in memories.of_thread(connection, thread.id, "summary")
+    )
+
+
+def _deserves_reading(
+    installation: Installation, connection: Connection, thread: Thread, settings: Settings
+) -> bool:
+    """It would get an offer if it had settled something, and has changed since it was last read."""
+    if not settled.applies(thread, settings) or offers.of_thread(connection, thread.id):
         return False
-    size = threads.size_of(connection, thread.id)
-    long = size.characters > settings.proactive_min_chars
-    if not long or size.messages <= settings.proactive_min_comments:
+    if not _lacks_summary(connection, thread, settings):
         return False
-    if any(not s.memory.proposed for s in memories.of_thread(connection, thread.id, "summary")):
-        return False
-    return thread.kind == "thread" or size.agent_spoke
+    said = threads.messages_of(connection, thread.id)
+    last_pause = installation.cause("pause", str(thread.id))
+    return (
+        settled.is_exchange(said)
+        and settled.has_budget(connection, thread.channel_id, settings)
+        and jobs.result_of(connection, thread.workspace_id, last_pause) != settled.digest(said)
+    )
 
 
 def _deserves_offer(connection: Connection, thread: Thread, settings: Settings) -> bool:

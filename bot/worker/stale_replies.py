@@ -63,13 +63,13 @@ class _Waiting:
         named = [name for name in (grounds.message_id, grounds.opening_id) if name]
         with installation.ctx.read() as connection:
             rows = {name: threads.seen(connection, self.channel_id, name) for name in named}
-            offer_id = outbox.offer_made_by(self.job)
             stands = (
                 jobs.is_held(connection, self.job)
                 and not any(row and row.gone for row in rows.values())
                 and not threads.is_gone(connection, self.channel_id, self.target.place.thread)
-                and (offer_id is None or offers.is_called_for(installation, connection, offer_id))
             )
+        if stands and (offer_id := outbox.offer_made_by(self.job)):
+            stands = offers.is_called_for(installation, offer_id, grounds.settled_as)
         if not stands:
             raise _WithdrawnError
         is_remote = isinstance(installation.platform, RemotePlatform)

@@ -46,6 +46,12 @@ class Reading:
     def candidates(self) -> tuple[int, ...]:
         return self.best(range(len(self.chances)))
 
+    @property
+    def seems_settled(self) -> bool:
+        """Whether it probably has an outcome, though it may be unclear which message states it."""
+        together = self.chances[list(self.candidates), Label.OUTCOME].sum()
+        return bool(self.outcome or together >= _LIKELY)
+
     def best(self, among: Iterable[int]) -> tuple[int, ...]:
         """The few of these messages that are likeliest to state the outcome."""
         ranked = sorted(among, key=lambda at: (-self.chances[at, Label.OUTCOME], at))

@@ -1,4 +1,11 @@
-"""A thread long enough for an offer, in which a decision is reversed."""
+"""Threads that get an offer: a short one that decides, and a long one that reverses a decision."""
+
+SETTLED = [
+    ("ana", "Which database should we use for the orders service, Postgres or Mongo?"),
+    ("bruno", "Let's go with Postgres, we already run it."),
+    ("carla", "Agreed."),
+    ("ana", "Perfect, thanks!"),
+]
 
 THREAD = [
     ("ana", "The orders service times out under load since Monday, and we need to pick a new "

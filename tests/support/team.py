@@ -35,6 +35,8 @@ class Team:
         self.ws = self._hub.workspace("default" if platform.name == "slack" else f"discord:{GUILD}")
         self.ws.configure("language", "en")
         self.ws.configure("proactive_pause_seconds", 1)
+        # After so short a pause, such an offer could come in the middle of any thread.
+        self.ws.configure("proactive_settled", "off")
         settings = platform.environment | {"RELEMBRA_DATABASE_URL": database_url} | environment
         self.server = server(folder, **settings)
 

@@ -32,6 +32,7 @@ _GROUPS = {
     ),
     "offers": (
         *("proactive_enabled", "proactive_min_chars", "proactive_min_comments"),
+        *("proactive_settled", "proactive_settled_per_day"),
         *("proactive_pause_seconds", "auto_summarize"),
     ),
     "people": ("admins", "members", "rate_limit", "flood_limit", "admin_channel"),

@@ -67,6 +67,10 @@ def latest_for_runs(connection: Connection, channel_id: int, since: datetime) ->
     return found[-1] if found else None
 
 
+def made_since(connection: Connection, channel_id: int, since: datetime) -> list[Offer]:
+    return _where(connection, threads.c.channel_id == channel_id, offers.c.created_at >= since)
+
+
 def pending(connection: Connection, workspace_id: int) -> list[Offer]:
     return _where(connection, offers.c.workspace_id == workspace_id, offers.c.state == "pending")
 

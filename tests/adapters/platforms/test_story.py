@@ -5,7 +5,7 @@ import pytest
 from bot.commands.catalogue import COMMANDS
 from tests.support.loopback import eventually
 from tests.support.openai_server import SUMMARY, OpenAIServer
-from tests.support.story import THREAD
+from tests.support.story import SETTLED, THREAD
 from tests.support.team import Team
 
 
@@ -202,3 +202,13 @@ def test_a_pasted_error_gets_a_colleagues_fix_with_its_files_and_link(team, plat
     assert "reading the header" in team.asks(team.carla, "fix", "KeyError: 'token'").text
     eventually(lambda: team.ws.brain.recall("login"), "the capture")
     assert "src/auth.py" in team.asks(team.carla, "files", "login").text
+
+
+def test_a_short_thread_that_settled_something_is_offered_and_saved(team, platform):
+    team.ws.configure("proactive_settled", "on")
+    thread = team.talks(SETTLED, team.general)
+    offer = team.hears("something was settled in this thread")
+
+    platform.press(team.bruno, offer, "Yes, save it")
+
+    assert (offer.thread, team.hears("Saved the summary").thread) == (thread, thread)

@@ -13,6 +13,7 @@ FINDING = "The quokka export leaks a cursor in export.py"
 
 
 def test_an_agents_post_and_its_threads_opening_are_kept_but_not_other_talk(chat):
+    chat.ws.configure("proactive_settled", "off")
     chat.says(":in general bug", ":as ana", TASK, "It started on Monday, I believe")
     assert chat.contents() == []
 

@@ -52,6 +52,7 @@ def test_by_default_it_asks_in_portuguese(chat):
 def test_a_thread_must_be_over_both_limits(chat, name, value):
     assert sum(len(said) for _, said in THREAD) == 1510
     chat.ws.configure(f"proactive_{name}", value)
+    chat.ws.configure("proactive_settled", "off")
 
     assert talk(chat) == ""
 
