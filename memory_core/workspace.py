@@ -3,6 +3,7 @@
 import builtins
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -224,9 +225,10 @@ class Workspace:
         ours = extract(turns, reading, title=title, max_words=budget, language=language).summary
         with suppress(SummaryError):
             meter = partial(quota.spend, self._ctx)
-            return self._ctx.language_models.write(
+            theirs = self._ctx.language_models.write(
                 turns, title=title, max_words=budget, language=language, meter=meter
             ).summary
+            return replace(theirs, candidates=ours.candidates)
         return ours
 
     def embed(self) -> int:

@@ -9,7 +9,7 @@ from memory_core.errors import Cause, FilteredError, SummaryError
 from memory_core.llm import prompts
 from memory_core.llm.openai_chat import ChatApi
 from memory_core.llm.opencode import OpenCode
-from memory_core.llm.prompts import Brief
+from memory_core.llm.prompts import Brief, Numbered
 from memory_core.llm.provider import Caveat, Provider, ProviderError, TooLongError
 from memory_core.model import Language, Summary, Turn
 from memory_core.summaries.layout import cut
@@ -23,7 +23,8 @@ _DEFAULT_WORDS = 200
 # Code and Portuguese take more tokens than English prose, which has four characters to one.
 _CHARACTERS_A_TOKEN = 3
 _SMALLEST_PART = 400
-_JSON_AROUND_A_MESSAGE = 26
+_JSON_AROUND_A_MESSAGE = 37
+_POINTED_AT = 400
 _SAMPLE = (
     Turn("ana", "The nightly report takes two hours. Should we add an index, or run it weekly?"),
     Turn("bruno", "Let's add an index on orders.created_at, and keep it nightly."),
@@ -92,17 +93,28 @@ class LanguageModels:
         notes: str = "",
         corrections: str = "",
         earlier: str = "",
+        outcome: Sequence[int] | None = None,
+        denied: Sequence[int] = (),
         max_words: int | None = None,
         language: Language = "pt-BR",
         meter: Meter = lambda: None,
     ) -> Written:
-        """`earlier` is a summary of messages that can no longer be fetched."""
+        """`earlier` is a summary of messages that can no longer be fetched.
+
+        `outcome` and `denied` are the messages that a person says are, and are not, how it ended.
+        """
+
+        def pointed_at(positions: Sequence[int]) -> list[Numbered]:
+            return [(at, Turn(turns[at].author, turns[at].text[:_POINTED_AT])) for at in positions]
+
         brief = Brief(
             language=language_of(turns, language),
             max_words=max_words or _DEFAULT_WORDS,
             title=title,
             notes=notes[:2000],
             corrections=corrections[:2000],
+            vouched=None if outcome is None else pointed_at(outcome),
+            denied=pointed_at(denied),
         )
         failures: dict[str, Cause] = {}
         for provider in self._providers:
@@ -147,13 +159,15 @@ def _write(
     free_tokens = provider.context_tokens - 2 * provider.answer_tokens
     room = max(free_tokens * _CHARACTERS_A_TOKEN - fixed, _SMALLEST_PART)
     while True:
-        summary = None
+        summary: Summary | None = None
         try:
             for part in _parts(turns, room):
-                prompt = prompts.prompt(brief, part, summary.content if summary else earlier)
+                so_far, outcome = (summary.content, summary.outcome) if summary else (earlier, ())
+                prompt = prompts.prompt(brief, part, so_far, outcome)
+                shown = {*outcome, *(at for at, _ in (*part, *(brief.vouched or ())))}
                 meter()
                 answer = provider.complete(instructions, prompt)
-                summary = prompts.parse(answer, brief, provider.name, prompt)
+                summary = prompts.parse(answer, brief, provider.name, prompt, shown)
         except TooLongError:
             room = min(room, sum(len(turn.text) for turn in turns)) // 2
             if room < _SMALLEST_PART:
@@ -164,17 +178,17 @@ def _write(
             return summary
 
 
-def _parts(turns: Sequence[Turn], room: int) -> Iterator[list[Turn]]:
-    part: list[Turn] = []
+def _parts(turns: Sequence[Turn], room: int) -> Iterator[list[Numbered]]:
+    part: list[Numbered] = []
     used = 0
-    for turn in turns:
+    for at, turn in enumerate(turns):
         for start in range(0, len(turn.text), room):
             piece = Turn(turn.author, turn.text[start : start + room])
             size = len(piece.author) + len(piece.text) + _JSON_AROUND_A_MESSAGE
             if part and used + size > room:
                 yield part
                 part, used = [], 0
-            part.append(piece)
+            part.append((at, piece))
             used += size
     if part:
         yield part
