@@ -140,6 +140,11 @@ def is_vouched_for(memory: Memory) -> bool:
     return memory.confirmed and not memory.inferred
 
 
+def signatories(signature: str) -> list[str]:
+    """A summary or a shared copy may be signed by several."""
+    return signature.split(", ")
+
+
 def is_imported_message(memory: Memory) -> bool:
     return memory.origin == "imported" and memory.category == MESSAGE
 
@@ -208,7 +213,8 @@ class Filters:
         return tagged and (self.category is None or self.category.casefold() == category.casefold())
 
     def admit_agent(self, agent: str) -> bool:
-        return self.agent is None or self.agent.casefold() == agent.casefold()
+        signature = agent.casefold()
+        return self.agent is None or self.agent.casefold() in (signature, *signatories(signature))
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ from bot.commands.admin import backfill, block, erase, open_channel
 from bot.commands.spec import Buttons
 from bot.errors import UsageError
 from bot.replies import Form, Reply
-from bot.threads import offers
+from bot.threads import endings, offers
 
 T = TypeVar("T")
 
@@ -46,6 +46,9 @@ _READS: Buttons = {
 _WRITES: Buttons = {
     **{name: press for part in _GOVERNING for name, press in part.WRITES.items()},
     "offer": offers.answer,
+    "ending-agree": endings.agree,
+    "ending-deny": endings.deny,
+    "ending-pick": endings.pick,
     "latest": save.save_latest,
     "refresh": update.refresh,
     "revert": history.revert,
@@ -61,8 +64,13 @@ _WRITES: Buttons = {
 _FORMS: dict[str, Callable[..., Form]] = {
     "form:edit": update.edit_form,
     "form:note": save.note_form,
+    "form:ending": endings.form,
 }
-_SUBMITS: dict[str, Callable[..., Reply]] = {"edit": update.submit_edit, "note": save.save_note}
+_SUBMITS: dict[str, Callable[..., Reply]] = {
+    "edit": update.submit_edit,
+    "note": save.save_note,
+    "ending": endings.submit,
+}
 
 
 def writes(action: str) -> bool:

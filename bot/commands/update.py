@@ -9,7 +9,7 @@ from bot.commands.spec import Param, Spec
 from bot.errors import UsageError, verbatim
 from bot.render import cards, unread_parts
 from bot.replies import Button, Card, Field, Form, Reply
-from bot.threads import summary
+from bot.threads import ending_question, summary
 from memory_core.admin import open_channels, quota
 from memory_core.memories import forms, read, thread_summary, write
 from memory_core.memories.edit_conflicts import Fields, Seen
@@ -71,6 +71,9 @@ def refresh(call: Call, memory_id: int) -> Reply:
         buttons=(cards.open_button(after, say),),
         note=summary.writer_note(call.ctx, after, say, bettering=quota.may_ask(call.ctx)),
         cites=(memory_id,),
+    )
+    reply = ending_question.added(
+        call.installation, reply, after, say, call.target, call.cause, shows_summary=not rewritten
     )
     return unread_parts.told(reply, talk.unread, say)
 

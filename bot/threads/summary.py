@@ -1,96 +1,75 @@
 """Sums threads up: ours first and at once, then a language model's if one is configured."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import NamedTuple
 
 from bot import calls, errors
-from bot.capture import noise, retractions, shares
-from bot.events import Message, Unread
+from bot.capture import retractions, shares
 from bot.installation import Installation
 from bot.locales import Translator
 from bot.queue import codec, outbox
 from bot.render import cards, unread_parts
 from bot.replies import Card, Reply, Target
-from bot.threads import proposals
-from memory_core.access import Channel
+from bot.threads import drafts, ending_question, proposals
+from bot.threads.drafts import Answer, Draft, Matter
+from bot.threads.talk import Talk, hear, permitted
 from memory_core.admin import quota
 from memory_core.context import Context, retried
 from memory_core.conversation.reader import Reading
 from memory_core.errors import FilteredError
 from memory_core.memories import save, thread_summary
-from memory_core.model import Language, Stored, Summary, Turn
+from memory_core.model import Stored, Summary, Turn
 from memory_core.privacy import erase as erasure
 from memory_core.privacy.inventory import Counts
-from memory_core.store.chat import threads
+from memory_core.store.chat import directory, threads
 from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
 from memory_core.store.memory import provenance
-from memory_core.store.memory.provenance import Generated
+from memory_core.store.memory.provenance import Ending, Generated
 from memory_core.store.privacy.find import Subject
 from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import Job
 from memory_core.summaries import corrections
-from memory_core.summaries.extractive import WRITER, Extract, extract
+from memory_core.summaries.extractive import WRITER
 
 PART = "summaries"
 
-_TICK = timedelta(milliseconds=1)
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Drafted(Talk):
+    """A talk with a summary made beforehand, which holds unless its matter changes."""
+
+    matter: Matter
+    draft: Draft | None
+    answer: Answer | None = None
+
+    def takes(self, answer: Answer) -> bool:
+        """Whether the thread still is as its stored summary saw it, as far as an answer goes."""
+        standing = self.matter.turns.keys() - {*self.matter.edited}
+        return bool(self.draft and not self.draft.moved_on) and standing >= {*answer.outcome}
 
 
-class _Matter(NamedTuple):
-    """All that an extractive summary is made from."""
-
-    turns: dict[str, Turn]
-    title: str | None
-    notes: str
-    language: Language
-
-    def extract(self, ctx: Context) -> Extract | None:
-        turns = list(self.turns.values())
-        if not any(turn.text.strip("> \n`") for turn in turns):
-            return None
-        reading = ctx.read_conversation(turns)
-        return extract(turns, reading, title=self.title, notes=self.notes, language=self.language)
-
-
-@dataclass(frozen=True, slots=True)
-class Talk:
-    """What was said in a thread, as far as the platform still has it."""
-
-    thread: Thread
-    channel: Channel
-    messages: tuple[Message, ...]
-    # The ids of those whose authors have opted out. What was quoted of them stands in no longer.
-    opted_out: frozenset[str] = frozenset()
-    unread: tuple[Unread, ...] = ()
-    # A summary made beforehand, which holds unless its matter changes.
-    drafted: tuple[_Matter, Extract | None] | None = field(default=None, compare=False)
-
-    def may_stand_in(self, message_id: str) -> bool:
-        """Whether its quote may take a missing message's place. A share may have been refused."""
-        return message_id not in self.opted_out and not shares.is_shared(message_id)
-
-
-def fetch(installation: Installation, thread: Thread, *, notes: str = "") -> Talk:
+def fetch(installation: Installation, thread: Thread, *, notes: str = "") -> Drafted:
     """Call it before writing: a huge thread takes seconds to sum up, which writers would wait."""
-    return _drafted(installation, _hear(installation, thread), notes)
+    return drafted(installation, hear(installation, thread), notes=notes)
 
 
 def read(installation: Installation, thread: Thread) -> tuple[Talk, Reading]:
     """Fetch a thread and tell how it stands, with no summary. Call it before writing."""
-    talk = _hear(installation, thread)
-    return talk, installation.ctx.read_conversation([*_turns(talk, None).values()])
+    talk = hear(installation, thread)
+    return talk, installation.ctx.read_conversation([*talk.turns().values()])
 
 
-def _drafted(installation: Installation, talk: Talk, notes: str = "") -> Talk:
-    with installation.ctx.read() as connection:
-        _, before = _earlier(installation.ctx, connection, talk)
-    matter = _matter(installation.ctx, talk, before, notes)
-    return replace(talk, drafted=(matter, matter.extract(installation.ctx)))
+def drafted(
+    installation: Installation, talk: Talk, *, notes: str = "", answer: Answer | None = None
+) -> Drafted:
+    ctx = installation.ctx
+    with ctx.read() as connection:
+        earlier, before = _earlier(ctx, connection, talk)
+    matter = _matter(ctx, talk, earlier, before, notes, answer)
+    heard = {one.name: getattr(talk, one.name) for one in fields(Talk)}
+    return Drafted(**heard, matter=matter, draft=drafts.draft(ctx, matter), answer=answer)
 
 
 def _earlier(
@@ -101,93 +80,70 @@ def _earlier(
     return stored, made
 
 
-def _matter(ctx: Context, talk: Talk, before: Generated | None, notes: str) -> _Matter:
-    notes = notes or (before.notes if before else "")
+def _matter(
+    ctx: Context,
+    talk: Talk,
+    earlier: Stored | None,
+    before: Generated | None,
+    notes: str,
+    answer: Answer | None,
+) -> Matter:
+    inferred = earlier is None or earlier.memory.inferred
     language = ctx.settings(talk.channel.id).language
-    return _Matter(_turns(talk, before), _title(talk), notes, language)
-
-
-def _hear(installation: Installation, thread: Thread) -> Talk:
-    place, channel = installation.place_of(thread), installation.channel_of(thread)
-    if thread.kind == "thread":
-        fetched = installation.platform.history(place)
-    else:
-        around = installation.platform.history(
-            place, after=thread.started_at - _TICK, before=thread.last_at + _TICK
-        )
-        fetched = [message for message in around if message.sent_at <= thread.last_at]
-    ignored = installation.ctx.settings(channel.id).ignored_agents
-    with installation.ctx.read() as connection:
-        to_bot = {r.external_id for r in threads.messages_of(connection, thread.id) if r.to_bot}
-    heard = (
-        # Nothing is read on behalf of someone whose own words may not be.
-        replace(message, shares=())
-        if message.shares and installation.withholds(message)
-        else message
-        for message in fetched
-        if message.to_bot is None and message.id not in to_bot
-        if not installation.is_listed(message.author, ignored)
+    return drafts.matter_of(
+        talk, before, inferred=inferred, answer=answer, notes=notes, language=language
     )
-    whole = [
-        m
-        for m in shares.expand(installation, [*heard])
-        if not installation.is_listed(m.author, ignored)
-    ]
-    said = (
-        codec.redacted(message)
-        for message in whole
-        if message.text.strip()
-        if message.author.kind == "person" or not noise.is_status(message.text)
-    )
-    missed = tuple(
-        part for m in whole if m.unread and not installation.withholds(m) for part in m.unread
-    )
-    with installation.ctx.read() as connection:
-        return _permitted(
-            installation, connection, Talk(thread, channel, tuple(said), unread=missed)
-        )
 
 
 def store(
-    ctx: Context, installation: Installation, talk: Talk, *, notes: str = ""
+    ctx: Context, installation: Installation, talk: Drafted, *, notes: str = ""
 ) -> Stored | None:
     """Write the thread's summary, or rewrite the one it has. None if there is nothing to sum up."""
     with ctx.write() as connection:
         earlier, before = _earlier(ctx, connection, talk)
-        talk = _permitted(installation, connection, talk)
-        turns, _, notes, language = matter = _matter(ctx, talk, before, notes)
-        made = (
-            talk.drafted[1] if talk.drafted and talk.drafted[0] == matter else matter.extract(ctx)
-        )
-        if made is None:
+        talk, answer = permitted(installation, connection, talk), talk.answer
+        matter = _matter(ctx, talk, earlier, before, notes, answer)
+        if (made := talk.draft if talk.matter == matter else drafts.draft(ctx, matter)) is None:
             return None
-        quotes = {
-            message_id: Turn(turn.author, made.quotes[number])
-            for number, (message_id, turn) in enumerate(turns.items())
-            if number in made.quotes
-        }
-        generated = Generated(
-            _with_notes(made.summary, notes, installation.translator(language)), notes, quotes
-        )
-        authors = {
-            message.id: installation.actor(connection, message.author) for message in talk.messages
-        }
+        summary = _with_notes(made.summary, matter.notes, installation.translator(matter.language))
+        generated = Generated(summary, matter.notes, made.quotes, made.ending)
+        authors = _authors(installation, connection, talk)
+        if answer and answer.own_words:
+            authors[answer.own_words.id] = installation.actor(connection, answer.own_words.author)
         if earlier:
-            kept = _keeping(before, generated, talk, ctx, earlier)
-            stored = thread_summary.rewrite(ctx, earlier, kept, authors)
+            holds = matter.is_members and not made.moved_on
+            if before and _keeps_models(ctx, earlier, before, generated, talk):
+                ending = (
+                    made.ending if holds else replace(made.ending, outcome=before.ending.outcome)
+                )
+                quotes = drafts.quoting(matter.turns, made.quotes, ending.outcome)
+                generated = Generated(before.summary, matter.notes, quotes, ending)
+            inferred = answer.basis == "denied" if answer else earlier.memory.inferred or not holds
+            stored = thread_summary.rewrite(ctx, earlier, generated, authors, inferred=inferred)
         else:
             link = talk.messages[0].permalink
             stored = thread_summary.create(
                 ctx, talk.thread, generated, authors, channel=talk.channel.ref, permalink=link
             )
-        thread_summary.learn_fixes(ctx, connection, stored, [*turns.values()], made.summary.outcome)
+        _learn_fixes(ctx, connection, stored, matter.turns, generated)
         return stored
+
+
+def _authors(installation: Installation, connection: Connection, talk: Talk) -> dict[str, int]:
+    return {message.id: installation.actor(connection, message.author) for message in talk.messages}
+
+
+def _learn_fixes(
+    ctx: Context, connection: Connection, stored: Stored, turns: Mapping[str, Turn], made: Generated
+) -> None:
+    outcome = [*map([*turns].index, made.ending.outcome)]
+    thread_summary.learn_fixes(ctx, connection, stored, [*turns.values()], outcome)
 
 
 def sum_up(
     ctx: Context,
     installation: Installation,
-    talk: Talk,
+    talk: Drafted,
     say: Translator,
     target: Target,
     cause: str,
@@ -202,12 +158,12 @@ def sum_up(
         return unread_parts.told(
             proposals.announce(installation, stored, say, target), talk.unread, say
         )
-    edit = {"cause": cause, "target": codec.dump(target), "language": say.language}
-    improve_soon(installation, stored, edit)
-    return _saved(ctx, stored, talk, say, bettering=quota.may_ask(ctx))
+    improve_soon(installation, stored, edit_of(cause, target, say))
+    reply = shown(installation, stored, say, target, cause, bettering=quota.may_ask(ctx))
+    return unread_parts.told(reply, talk.unread, say)
 
 
-def post_summary(ctx: Context, installation: Installation, talk: Talk, cause: str) -> None:
+def post_summary(ctx: Context, installation: Installation, talk: Drafted, cause: str) -> None:
     target, say = (
         Target(installation.place_of(talk.thread)),
         installation.channel_translator(talk.channel.id),
@@ -223,9 +179,12 @@ def refresh_soon(installation: Installation, stored: Stored) -> None:
 
 
 def refresh(installation: Installation, job: Job) -> None:
-    if (found := _fetch_for(installation, job)) is None:
-        return
-    before, talk = found[0], _drafted(installation, found[1])
+    if found := _fetch_for(installation, job):
+        bring_up_to_date(installation, found[0], drafted(installation, found[1]))
+
+
+def bring_up_to_date(installation: Installation, before: Stored, talk: Drafted) -> None:
+    """As the bot itself, whoever gave it cause."""
     vouched = _member_spoke_last(installation, before, talk)
     with installation.ctx.write() as connection:
         if thread_summary.of_thread(installation.ctx, connection, talk.thread.id) is None:
@@ -278,17 +237,26 @@ def improve(installation: Installation, job: Job) -> None:
     ctx, memory_id = installation.as_itself(talk.channel), stored.memory.id
     with ctx.read() as connection:
         before = provenance.generated(connection, ctx.workspace_id, memory_id)
-        talk = _permitted(installation, connection, talk)
+        talk = permitted(installation, connection, talk)
     if before is None or not ctx.language_models.names:
         return
     language = ctx.settings(talk.channel.id).language
+    turns, ending = talk.turns(before), before.ending
+    places = {name: at for at, name in enumerate(turns)}
+    is_members = bool(ending.as_of) and not stored.memory.inferred
+    if is_members and not places.keys() >= {*ending.outcome}:
+        return
     try:
         written = ctx.language_models.write(
-            list(_turns(talk, before).values()),
-            title=_title(talk),
+            [*turns.values()],
+            title=talk.title,
+            outcome=[places[name] for name in ending.outcome]
+            if ending.is_vouched and is_members
+            else None,
+            denied=[places[name] for name in ending.denied if name in places],
             notes=before.notes,
             corrections="\n".join(corrections.added(before.summary.content, stored.memory.content)),
-            earlier=before.summary.content if _lost_messages(ctx, stored, talk) else "",
+            earlier=before.summary.content if _lost_messages(ctx, stored, before, talk) else "",
             language=language,
             meter=partial(quota.spend, ctx),
         )
@@ -298,34 +266,49 @@ def improve(installation: Installation, job: Job) -> None:
             if isinstance(error, FilteredError):
                 ctx.report(PART, errors.safe_reason(error), error.cause)
             if current := ctx.find_unchecked(connection, memory_id):
-                _show_anew(ctx, installation, job, current, talk)
+                _show_anew(installation, job, current, talk)
         return
     with ctx.write() as connection:
         ctx.report(PART, "; ".join(written.failures) or None, written.cause)
         current = ctx.find_unchecked(connection, memory_id)
-        if current is None or _permitted(installation, connection, talk) != talk:
+        if current is None or permitted(installation, connection, talk) != talk:
             return
         # An erasure meanwhile may have taken out what only the quotes still held.
         if provenance.generated(connection, ctx.workspace_id, memory_id) != before:
             return
-        summary = _with_notes(written.summary, before.notes, installation.translator(language))
-        authors = {
-            message.id: installation.actor(connection, message.author) for message in talk.messages
-        }
-        current = thread_summary.rewrite(ctx, current, replace(before, summary=summary), authors)
-        _show_anew(ctx, installation, job, current, talk)
+        named = tuple([*turns][at] for at in written.summary.outcome)
+        # A member may have corrected it meanwhile.
+        is_members = bool(ending.as_of) and not current.memory.inferred
+        if not _overrules(named, ending, is_members=is_members):
+            summary = _with_notes(written.summary, before.notes, installation.translator(language))
+            if not (is_members or ending.basis == "denied"):
+                ending = replace(ending, outcome=named)
+            quotes = drafts.quoting(turns, before.quotes, ending.outcome)
+            made, authors = (
+                Generated(summary, before.notes, quotes, ending),
+                _authors(installation, connection, talk),
+            )
+            current = thread_summary.rewrite(ctx, current, made, authors, inferred=not is_members)
+            _learn_fixes(ctx, connection, current, turns, made)
+        _show_anew(installation, job, current, talk)
 
 
-def _show_anew(
-    ctx: Context, installation: Installation, job: Job, stored: Stored, talk: Talk
-) -> None:
+def _overrules(named: tuple[str, ...], ending: Ending, *, is_members: bool) -> bool:
+    """Whether the outcome that a model names goes against a member's answer."""
+    if ending.basis == "denied" or (ending.is_vouched and is_members):
+        return bool(named) and {*named}.isdisjoint(ending.outcome)
+    return not {*named}.isdisjoint(ending.denied)
+
+
+def _show_anew(installation: Installation, job: Job, stored: Stored, talk: Talk) -> None:
     """Overwrite the reply that promised a model's summary."""
     if edit := job.payload["edit"]:
-        reply = _saved(
-            ctx, stored, talk, installation.translator(edit["language"]), bettering=False
-        )
+        say, cause = installation.translator(edit["language"]), edit["cause"]
         target = codec.load(Target, edit["target"])
-        outbox.post(installation, f"better:{edit['cause']}", reply, target, edits=edit["cause"])
+        reply = shown(installation, stored, say, target, cause, bettering=False)
+        reply = unread_parts.told(reply, talk.unread, say)
+        # A post is overwritten once more after each answer to it.
+        outbox.post(installation, f"better:{edit.get('after', cause)}", reply, target, edits=cause)
 
 
 def _fetch_for(installation: Installation, job: Job) -> tuple[Stored, Talk] | None:
@@ -337,58 +320,33 @@ def _fetch_for(installation: Installation, job: Job) -> tuple[Stored, Talk] | No
         if stored.memory.replaced_by is not None:
             return None
         thread = threads.by_id(connection, stored.thread_id)
-    return stored, _hear(installation, thread)
+    return stored, hear(installation, thread)
 
 
-def _permitted(installation: Installation, connection: Connection, talk: Talk) -> Talk:
-    """Less what is deleted or withheld, which may change after the platform was asked."""
-    since = min((message.sent_at for message in talk.messages), default=_EPOCH)
-    gone = threads.gone_since(connection, talk.channel.id, since)
-    edited = threads.edited_since(connection, talk.channel.id, since)
-    # One that was edited after it was fetched comes in with the refresh that follows the edit.
-    gone |= {m.id for m in talk.messages if edited.get(m.id, _EPOCH) > (m.edited_at or _EPOCH)}
-    standing = [
-        m for m in talk.messages if m.id not in gone and shares.stands(installation, connection, m)
-    ]
-    held = {message.id: message.author for message in standing if installation.withholds(message)}
-    out = {name for name, author in held.items() if installation.restriction(author) == "opted_out"}
-    left = tuple(message for message in standing if message.id not in held)
-    return replace(talk, messages=left, opted_out=talk.opted_out | out)
-
-
-def _turns(talk: Talk, before: Generated | None) -> dict[str, Turn]:
-    """By message id. What was quoted stands in for messages too old to be fetched."""
-    fetched = {
-        m.id: Turn(m.author.name, m.text, m.author.kind != "person", m.reactions)
-        for m in talk.messages
-    }
-    quotes = before.quotes if before else {}
-    lost = set(filter(talk.may_stand_in, quotes.keys() - fetched.keys()))
-    return {name: turn for name, turn in quotes.items() if name in lost} | fetched
-
-
-def _lost_messages(ctx: Context, stored: Stored, talk: Talk) -> bool:
+def _lost_messages(ctx: Context, stored: Stored, made: Generated, talk: Talk) -> bool:
     """Whether the summary knows more than the thread does now, and may be drawn on for that."""
     with ctx.read() as connection:
         drawn_on = provenance.sources_of(connection, ctx.workspace_id, stored.memory.id)
-    lost = drawn_on.keys() - {message.id for message in talk.messages}
+    lost = drawn_on.keys() - {message.id for message in talk.messages} - made.ending.told.keys()
     return bool(lost) and all(map(talk.may_stand_in, lost))
 
 
-def _keeping(
-    before: Generated | None, ours: Generated, talk: Talk, ctx: Context, stored: Stored
-) -> Generated:
+def _keeps_models(
+    ctx: Context, stored: Stored, before: Generated, ours: Generated, talk: Drafted
+) -> bool:
     """A model's summary is not given up for ours if nothing is new, or it knows lost messages."""
-    if before is None or before.summary.writer == WRITER or not ctx.language_models.names:
-        return ours
-    same = (before.quotes, before.notes) == (ours.quotes, ours.notes)
-    return (
-        replace(ours, summary=before.summary) if same or _lost_messages(ctx, stored, talk) else ours
+    if before.summary.writer == WRITER:
+        return False
+    if talk.answer:
+        return talk.answer.basis == "agreed"
+    turns, claimed = talk.turns(before), before.ending.outcome
+    if not ctx.language_models.names or not turns.keys() >= {*claimed}:
+        return False
+    same = (before.quotes, before.notes) == (
+        drafts.quoting(turns, ours.quotes, claimed),
+        ours.notes,
     )
-
-
-def _title(talk: Talk) -> str | None:
-    return next((message.post_title for message in talk.messages if message.post_title), None)
+    return same or _lost_messages(ctx, stored, before, talk)
 
 
 def _with_notes(summary: Summary, notes: str, say: Translator) -> Summary:
@@ -407,20 +365,40 @@ def writer_note(ctx: Context, stored: Stored, say: Translator, *, bettering: boo
     return say("summary.capped" if quota.is_used_up(ctx) else "summary.extractive")
 
 
-def _saved(ctx: Context, stored: Stored, talk: Talk, say: Translator, *, bettering: bool) -> Reply:
-    memory = stored.memory
+def shown(
+    installation: Installation,
+    stored: Stored,
+    say: Translator,
+    target: Target,
+    cause: str,
+    *,
+    bettering: bool,
+) -> Reply:
+    """The reply that shows a summary and asks about its ending, to be posted under `cause`."""
+    ctx, memory = installation.ctx, stored.memory
+    with ctx.read() as connection:
+        channel = directory.channel_by_id(connection, stored.channel_id)
     edit, written = (
         cards.edit_button(memory.id, say),
         writer_note(ctx, stored, say, bettering=bettering),
     )
     reply = Reply(
-        f"{say('summary.saved', id=memory.id)} {cards.who_sees(talk.channel, say)}",
+        f"{say('summary.saved', id=memory.id)} {cards.who_sees(channel, say)}",
         cards=(Card(title=memory.title, body=memory.content, buttons=(edit,)),),
         note=f"{cards.masking(memory, say)} {written}".strip(),
         cut_mark=say("get.cut", id=memory.id),
         cites=(memory.id,),
     )
-    return unread_parts.told(reply, talk.unread, say)
+    # The outbox holds back a draft that the model's summary could not overwrite.
+    is_held_back = bettering and not installation.platform.can_overwrite(target)
+    return ending_question.added(
+        installation, reply, stored, say, target, cause, may_type=not is_held_back
+    )
+
+
+def edit_of(cause: str, target: Target, say: Translator) -> dict[str, object]:
+    """Names the reply that a model's summary is to overwrite."""
+    return {"cause": cause, "target": codec.dump(target), "language": say.language}
 
 
 @retried

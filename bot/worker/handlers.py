@@ -10,7 +10,7 @@ from bot.dispatch import questions, requests
 from bot.history import backfill, catch_up
 from bot.installation import Installation
 from bot.queue import codec, offer_posts, outbox
-from bot.threads import offers, summary
+from bot.threads import endings, offers, summary
 from bot.worker import channel_events, hints, messages, stale_replies
 from memory_core.store.queue.jobs import Job
 
@@ -46,6 +46,7 @@ HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
     "hint": hints.give,
     "pause": offers.on_pause,
     "answer": offers.on_answer,
+    "ending": endings.on_typed,
     "unanswered": offers.on_unanswered,
     "find_offer": offer_posts.last_look,
     "refresh": summary.refresh,
@@ -58,7 +59,7 @@ HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
 }
 
 # Somebody is waiting for these, so they go before any backlog.
-URGENT = frozenset({"request", "mention", "answer", "quote", "reply"})
+URGENT = frozenset({"request", "mention", "answer", "ending", "quote", "reply"})
 
 # A job with one of these is over once it has been called. Any other is parked, to be tried again.
 ON_GIVE_UP: dict[str, Callable[[Installation, Job, Exception], None]] = {
@@ -67,6 +68,7 @@ ON_GIVE_UP: dict[str, Callable[[Installation, Job, Exception], None]] = {
     "compose": questions.give_up,
     "quote": requests.on_failure,
     "answer": requests.on_failure,
+    "ending": requests.on_failure,
     "backfill": backfill.give_up,
     "reply": outbox.undelivered,
 }

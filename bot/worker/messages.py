@@ -8,7 +8,7 @@ from bot.events import Message, MessagesDeleted, Place, ThreadDeleted
 from bot.installation import Installation
 from bot.platform import PlatformError
 from bot.queue import codec
-from bot.threads import offers
+from bot.threads import endings, offers
 from bot.worker import hints
 from memory_core.access import Channel
 from memory_core.authorship import messages
@@ -49,6 +49,8 @@ def on_message(installation: Installation, message: Message) -> None:
         is_new = not known and message.edited_at is None
         may_answer = is_new and installation.restriction(message.author) != "blocked"
         if may_answer and offers.take_answer(installation, connection, message, row, thread):
+            return
+        if may_answer and endings.take_typed(installation, connection, message, row, thread):
             return
         hints.consider(installation, connection, message, row, settings)
         if not row.to_bot:

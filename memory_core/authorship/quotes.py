@@ -40,6 +40,8 @@ def attribute_summary(
         said_so = words.join(texts[field])
         if said_so == value or not (is_tracked or said_so == standing):
             found[field] = [word.by(ours) for word in texts[field]]
+    if made.is_credit(words.join(texts["source_agent"])):
+        found["source_agent"] = [word.by(ours) for word in texts["source_agent"]]
     return found
 
 

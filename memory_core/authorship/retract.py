@@ -175,7 +175,11 @@ class _Memory:
         fresh = summaries.regenerated(past.generated, left, language)
         kept = summaries.redone(past, fresh, self._mark, self.name, undo=self.withdrawal.undoes)
         provenance.set_generated(connection, ctx.workspace_id, past.stored.memory.id, fresh)
-        stored = rewrite.rewrite(ctx, connection, past, kept)
+        is_corrected = kept[-1].edition.content.split() != fresh.summary.content.split()
+        same_claim = fresh.ending.outcome == past.generated.ending.outcome
+        stands = fresh.ending.is_vouched or (is_corrected and same_claim)
+        inferred = past.stored.memory.inferred or not stands
+        stored = rewrite.rewrite(ctx, connection, past, kept, inferred=inferred)
         said = [*fresh.quotes.values()]
         thread_summary.learn_fixes(ctx, connection, stored, said, fresh.summary.outcome)
         return stored
@@ -189,7 +193,7 @@ class _Memory:
         quoted = next((one.message_id for one in writers if one.message_id), None)
         values: dict[str, object] = {}
         if past.sources and not quoted:
-            values |= {"origin": "saved", "permalink": None}
+            values |= {"origin": "saved", "permalink": None, "inferred": False}
         if self._takes(stored.actor_id) or (values and stored.memory.origin != "saved"):
             typists = (one.actor_id for one in writers if one.actor_id and not one.message_id)
             values["actor_id"] = next(typists, stored.actor_id)

@@ -15,15 +15,22 @@ _NOTHING_QUOTED = Summary(title="…", content="…", category="context", tags=(
 
 
 def regenerated(old: Generated, left: Generated, language: Language) -> Generated:
-    """`left` is `old` with fewer quotes, and perhaps no notes."""
-    summary = _NOTHING_QUOTED
+    """`left` is `old` with fewer quotes, and perhaps no notes.
+
+    Quotes lack what overturned them, so it claims what it did before, or else nothing.
+    """
+    summary, ending, names = _NOTHING_QUOTED, old.ending, [*left.quotes]
+    if not all(name in names and left.quotes[name] == old.quotes[name] for name in ending.outcome):
+        ending = replace(ending, outcome=(), basis="inferred")
+    ending = replace(ending, candidates=tuple(n for n in ending.candidates if n in left.quotes))
     if left.quotes:
-        summary = extract([*left.quotes.values()], notes=left.notes, language=language).summary
+        turns, outcome = [*left.quotes.values()], [*map(names.index, ending.outcome)]
+        summary = extract(turns, outcome=outcome, notes=left.notes, language=language).summary
     if left.notes:
         above = old.summary.content.removesuffix(left.notes).rstrip().rpartition("\n")[2]
         heading = f"{above}\n" if corrections.is_heading(above) else ""
         summary = replace(summary, content=f"{summary.content}\n\n{heading}{left.notes}")
-    return replace(left, summary=summary)
+    return replace(left, summary=summary, ending=ending)
 
 
 def redone(
@@ -47,6 +54,9 @@ def redone(
     was = now.edition
     content = corrections.carry_over(old.content, was.content, new.content) if corrected else ""
     is_ours = not corrected or was.title == old.title or history.has_derived_title(was)
+    signature = was.source_agent
+    if not corrected or past.generated.is_credit(last.edition.source_agent):
+        signature = fresh.credit or name(past.stored.actor_id)
     edition = replace(
         last.edition,
         content=content or new.content,
@@ -54,7 +64,7 @@ def redone(
         key=was.key,
         category=new.category if not corrected or was.category == old.category else was.category,
         tags=[*new.tags] if not corrected or (*was.tags,) == old.tags else was.tags,
-        source_agent=was.source_agent,
+        source_agent=signature,
     )
     ours = Writer(None, past.stored.channel_id)
     texts = {

@@ -1,6 +1,7 @@
 """The one summary that a thread has: stored, rewritten around people's corrections, and redone."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from memory_core import access, validation
 from memory_core.authorship import history
@@ -9,7 +10,7 @@ from memory_core.extraction.solutions import solutions_in_summary, solutions_of
 from memory_core.hebbian.learn import fixes
 from memory_core.memories import forget, save
 from memory_core.model import Draft, Stored, Turn
-from memory_core.store.chat import threads
+from memory_core.store.chat import directory, threads
 from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
 from memory_core.store.memory import memories, provenance
@@ -76,6 +77,7 @@ def create(
             key=None if taken else key,
             category=summary.category,
             tags=summary.tags,
+            source_agent=made.credit or None,
             channel=channel,
             thread=thread.external_id,
             permalink=permalink,
@@ -85,14 +87,22 @@ def create(
     return stored
 
 
-def rewrite(ctx: Context, stored: Stored, made: Generated, authors: Mapping[str, int]) -> Stored:
+def rewrite(
+    ctx: Context, stored: Stored, made: Generated, authors: Mapping[str, int], *, inferred: bool
+) -> Stored:
     """Put a newer summary in. What differs from the last generated one is people's, and stays."""
     memory, new = stored.memory, made.summary
     with ctx.write() as connection:
         before = provenance.generated(connection, ctx.workspace_id, memory.id)
         old = before.summary if before else new
         history.freeze(ctx, connection, memory.id)
+        signature = None
+        if before and before.is_credit(memory.source_agent):
+            signature = made.credit or directory.name_of(connection, stored.actor_id)
+        elif memory.content == old.content:
+            signature = made.credit or None
         change = Change(
+            source_agent=signature,
             content=corrections.carry_over(old.content, memory.content, new.content) or "…",
             title=new.title if memory.title == old.title else None,
             category=new.category if memory.category == old.category else None,
@@ -101,7 +111,23 @@ def rewrite(ctx: Context, stored: Stored, made: Generated, authors: Mapping[str,
         revised = save.revise(ctx, connection, stored, validation.checked_change(change))
         _record(ctx, connection, stored, made, authors)
         save.embed_later(ctx, [memory.id])
-    return revised
+        return save.set_inferred(ctx, connection, revised, inferred)
+
+
+def confirm_ending(ctx: Context, connection: Connection, stored: Stored) -> None:
+    """Logged even if it was confirmed already, so that a rollback finds the member's word."""
+    save.touch(ctx, connection, stored.memory.id, confirmed=True)
+    ctx.log(connection, "confirm", stored)
+
+
+def doubt(ctx: Context, connection: Connection, memory_id: int) -> None:
+    """Take back a member's word on how its thread ended. Any other memory is left as it is."""
+    if made := provenance.generated(connection, ctx.workspace_id, memory_id):
+        quotes = {name: turn for name, turn in made.quotes.items() if name not in made.ending.told}
+        ending = replace(made.ending, basis="inferred", denied=())
+        after = replace(made, quotes=quotes, ending=ending)
+        provenance.set_generated(connection, ctx.workspace_id, memory_id, after)
+        save.touch(ctx, connection, memory_id, inferred=True)
 
 
 def learn_fixes(

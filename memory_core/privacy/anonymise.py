@@ -8,7 +8,7 @@ from typing import Self
 
 from memory_core.context import Context
 from memory_core.hebbian.graph import event_log
-from memory_core.model import Turn
+from memory_core.model import Turn, signatories
 from memory_core.privacy import rewrite
 from memory_core.store.batches import batches
 from memory_core.store.chat import directory, transcripts
@@ -105,22 +105,32 @@ def _uncite(
     own = {n for n, kind in held.items() if kind == "memories"}
     own -= find.relayed(connection, subject).keys()
     anonymise.drop_permalinks(connection, ctx.workspace_id, sorted(own))
-    own.update(anonymise.asked_for(connection, subject))
     cited: dict[str, set[int]] = defaultdict(set)
-    for some in batches(held.keys() - own):
+    asked = set(anonymise.asked_for(connection, subject))
+    # A summary that they asked for bears their name, past or present, or those of its outcome.
+    for memory_id in asked:
+        made = provenance.generated(connection, ctx.workspace_id, memory_id)
+        if not (made and made.credit):
+            own.add(memory_id)
+    resigned: dict[str, set[int]] = defaultdict(set)
+    others = {name for name, _, theirs in find.named_actors(connection, subject) if not theirs}
+    for some in batches((held.keys() | asked) - own):
         for memory_id, history in versions.of(connection, ctx.workspace_id, some).items():
-            for edition in history:
-                # A shared copy is signed by all who wrote it.
-                if not names.known.isdisjoint(
-                    {edition.source_agent, *edition.source_agent.split(", ")}
-                ):
-                    cited[edition.source_agent].add(memory_id)
-    if not (changed := sorted(own.union(*cited.values()))):
+            for signature in (edition.source_agent for edition in history):
+                if not names.known.isdisjoint({signature, *signatories(signature)}):
+                    cited[signature].add(memory_id)
+                elif memory_id in asked and others.isdisjoint(signatories(signature)):
+                    resigned[signature].add(memory_id)
+    if not (changed := sorted(own.union(*cited.values(), *resigned.values()))):
         return
     here, revision = ctx.workspace_id, bump_revision(connection, ctx.workspace_id)
     anonymise.uncite(connection, here, sorted(own), names.stand_in, revision)
+    for signature, ids in resigned.items():
+        anonymise.uncite(
+            connection, here, sorted(ids), names.stand_in, revision, instead_of=signature
+        )
     for signature, ids in cited.items():
-        parts = [signature] if signature in names.known else signature.split(", ")
+        parts = [signature] if signature in names.known else signatories(signature)
         left = ", ".join(names.stand_in if name in names.known else name for name in parts)
         anonymise.uncite(connection, here, sorted(ids), left[:200], revision, instead_of=signature)
     for some in batches(changed):

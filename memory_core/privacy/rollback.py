@@ -11,7 +11,7 @@ from memory_core.admin import blocks
 from memory_core.context import Context, retried
 from memory_core.errors import KeyTakenError, MemoryNotFoundError
 from memory_core.hebbian.graph import event_log
-from memory_core.memories import forget, save, supersede
+from memory_core.memories import forget, save, supersede, thread_summary
 from memory_core.model import Stored
 from memory_core.privacy import subjects
 from memory_core.store.database import Connection
@@ -157,10 +157,12 @@ def _take(ctx: Context, connection: Connection, plan: _Plan, step: str) -> None:
             assert plan.earlier is not None
             change = Change(**{name: getattr(plan.earlier, name) for name in Change.__slots__})
             save.overrule(ctx, connection, ctx.find(connection, memory_id), change)
+            thread_summary.doubt(ctx, connection, memory_id)
             save.embed_later(ctx, [memory_id])
         case "unconfirmed":
             waiting = {"proposed": True, "live_key": None} if plan.was_proposal else {}
             save.touch(ctx, connection, memory_id, confirmed=False, **waiting)
+            thread_summary.doubt(ctx, connection, memory_id)
             ctx.log(connection, "unconfirm", ctx.find(connection, memory_id))
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from memory_core.access import Scope
 from memory_core.embeddings.embedder import Floats
-from memory_core.model import Filters
+from memory_core.model import Filters, signatories
 from memory_core.search.conversation import Conversation, spoken_order
 from memory_core.search.learned_queries import Cues, Taught
 from memory_core.search.postings import Postings, chained
@@ -46,12 +46,13 @@ class Table:
 
     @cached_property
     def authors(self) -> dict[str, set[str]]:
-        """The authors' names, by the first word of each, which is what people call them."""
+        """The signatures, by the first word of each name in them: what people are called."""
         called: dict[str, set[str]] = {}
-        for name in set(self._authors.texts) - {_NOBODY}:
-            first = next(terms.words(name), None)
-            if first and _NO_SURNAMES.isdisjoint(name.casefold().split()[1:]):
-                called.setdefault(first, set()).add(name)
+        for signature in set(self._authors.texts) - {_NOBODY}:
+            for name in signatories(signature):
+                first = next(terms.words(name), None)
+                if first and _NO_SURNAMES.isdisjoint(name.casefold().split()[1:]):
+                    called.setdefault(first, set()).add(signature)
         return called
 
     def written_by(self, names: Collection[str], rows: NDArray[np.int32]) -> Mask:

@@ -19,7 +19,7 @@ from sqlalchemy import (
 )
 
 from memory_core.access import Scope
-from memory_core.model import MESSAGE, Filters, Memory, Stored, Version
+from memory_core.model import MESSAGE, Filters, Memory, Stored, Version, signatories
 from memory_core.store.batches import BATCH, rows_among
 from memory_core.store.database import Connection
 from memory_core.store.memory.word_authors import ALSO
@@ -380,7 +380,7 @@ def _stored(values: dict[str, Any], editors: Mapping[int, str]) -> Stored:
 def _saver(origin: str, category: str, signature: str, account: str | None) -> str | None:
     """A message is signed as its platform named its author, who may be called otherwise now."""
     is_message = origin == "captured" or (origin, category) == ("imported", MESSAGE)
-    return None if is_message or account in (signature, *signature.split(", ")) else account
+    return None if is_message or account in (signature, *signatories(signature)) else account
 
 
 class Brief(NamedTuple):

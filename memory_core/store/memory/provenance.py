@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import and_, delete, insert, select
 
-from memory_core.model import Summary, Turn
+from memory_core.model import Summary, Turn, signatories
 from memory_core.store.batches import batches, rows_among
 from memory_core.store.database import Connection
 from memory_core.store.tables import channels, messages, sources, spans, summaries
@@ -30,6 +30,8 @@ class Ending:
     heard_at: datetime | None = None
     # The quotes that members told the bot and not the thread, and the message that each follows.
     told: Mapping[str, str] = field(default_factory=dict)
+    # The messages that a member said are not the outcome. They are never inferred again.
+    denied: tuple[str, ...] = ()
 
     @property
     def is_vouched(self) -> bool:
@@ -43,8 +45,18 @@ class Generated:
     summary: Summary
     notes: str
     quotes: Mapping[str, Turn]
-    # None in a summary from before endings were kept.
-    ending: Ending | None = None
+    # Empty in a summary from before endings were kept.
+    ending: Ending = field(default_factory=Ending)
+
+    @property
+    def credit(self) -> str:
+        """The signature of those who wrote its outcome. Empty if it claims none."""
+        said = (self.quotes[name] for name in self.ending.outcome if name in self.quotes)
+        return ", ".join(dict.fromkeys(turn.author for turn in said))[:200]
+
+    def is_credit(self, signature: str) -> bool:
+        """Two of its names may have become one, when both were anonymised."""
+        return bool(self.credit) and {*signatories(signature)} == {*signatories(self.credit)}
 
 
 class Source(NamedTuple):
@@ -137,17 +149,21 @@ def generated(connection: Connection, workspace_id: int, memory_id: int) -> Gene
         writer=row.writer,
     )
     quotes = {message_id: Turn(author, text) for message_id, author, text in row.quotes}
-    return Generated(summary, row.notes, quotes, _ending(row.ending) if row.ending else None)
+    return Generated(
+        summary, row.notes, quotes, _ending(row.ending, quotes) if row.ending else Ending()
+    )
 
 
-def _ending(kept: Mapping[str, Any]) -> Ending:
+def _ending(kept: Mapping[str, Any], quoted: Collection[str]) -> Ending:
+    """Each message that it may show is quoted, whatever an imported file said."""
     return Ending(
-        outcome=tuple(kept["outcome"]),
-        candidates=tuple(kept["candidates"]),
+        outcome=tuple(name for name in kept["outcome"] if name in quoted),
+        candidates=tuple(name for name in kept["candidates"] if name in quoted),
         basis=kept["basis"],
         as_of=kept["as_of"],
         heard_at=kept["heard_at"] and datetime.fromisoformat(kept["heard_at"]),
         told=dict(kept["told"]),
+        denied=tuple(kept["denied"]),
     )
 
 
@@ -163,7 +179,7 @@ def set_generated(
     quotes = [(message_id, turn.author, turn.text) for message_id, turn in made.quotes.items()]
     connection.execute(delete(summaries).filter_by(**this))
     said = {name: value for name, value in asdict(made.summary).items() if name in summaries.c}
-    said |= {"notes": made.notes, "quotes": quotes, "ending": made.ending and _as_json(made.ending)}
+    said |= {"notes": made.notes, "quotes": quotes, "ending": _as_json(made.ending)}
     connection.execute(insert(summaries).values(**this, **said))
 
 

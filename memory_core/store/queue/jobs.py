@@ -142,7 +142,8 @@ def enqueue_all(connection: Connection, workspace_id: int, new: Sequence[NewJob]
 
 
 def keep(connection: Connection, workspace_id: int, reply: NewJob) -> None:
-    """No worker takes it, and a purge or an erasure reaches it like any job."""
+    """For a day, in place of one with its cause. No worker takes it, and an erasure reaches it."""
+    connection.execute(delete(jobs).filter_by(workspace_id=workspace_id, cause=reply.cause[:500]))
     connection.execute(insert(jobs), _row(workspace_id, reply) | {"state": KEPT})
 
 

@@ -234,6 +234,7 @@ class _Ending(Row):
     as_of: Id200
     heard_at: Time | None
     told: list[tuple[Id200, Id200]]
+    denied: list[Id200]
 
 
 class Summary(_OfMemory):

@@ -31,7 +31,7 @@ def test_a_long_thread_gets_one_offer_at_its_pause_and_a_1_saves_it(chat):
     said = chat.says("1")
 
     assert said.startswith("ana asked me to save a summary.\n\nSaved the summary as memory 4.")
-    assert chat.says("1") == ""
+    assert chat.says(":as bia", "1") == ""
     (summary,) = summaries(chat)
     assert (summary.confirmed, summary.category, summary.thread) == (True, "decision", "bug")
     assert chat.says("/memory-search orders database Postgres").splitlines()[1].startswith("#4")

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.threads import summary
+from bot.threads import drafts
 from memory_core.memories import forget
 from tests.support.chat import Chat
 from tests.support.openai_server import SUMMARY, refusal
@@ -20,7 +20,7 @@ TALK = (
 
 def test_saving_in_a_thread_sums_it_up_and_a_second_try_offers_to_update(chat):
     said = chat.says(*TALK, "/memory-save mention the latency")
-    assert "**Decision**\n- bia: Let's go with Memcached" in said
+    assert "- bia: Let's go with Memcached" in said
     assert "**Notes**\nmention the latency" in said
     assert "Extractive summary" in said
 
@@ -28,8 +28,8 @@ def test_saving_in_a_thread_sums_it_up_and_a_second_try_offers_to_update(chat):
     assert "Shall I update it?" in chat.says("@relembra salva isso", wait=False)
     changed = chat.says(":press Update", wait=False)
 
-    assert "Added\n- bia: Scratch that, we'll use Redis" in changed
-    assert "Removed\n- bia: Let's go with Memcached" in changed
+    assert "- bia: Scratch that, we'll use Redis" in changed.partition("Added\n")[2]
+    assert "**Decision**\n- bia: Let's go with Memcached" not in chat.contents()[0]
     assert "already covers every message" in chat.says("@relembra atualiza")
     assert "salva isso" not in chat.contents()[0]
 
@@ -47,13 +47,13 @@ def test_a_grown_thread_is_refreshed_at_its_pause_and_corrections_stay(chat):
 
 
 def test_no_writer_waits_while_a_thread_is_summed_up(chat, monkeypatch):
-    extract, writing = summary.extract, []
+    extract, writing = drafts.extract, []
 
     def watched(*arguments, **options):
         writing.append(chat.ctx.db.writing)
         return extract(*arguments, **options)
 
-    monkeypatch.setattr(summary, "extract", watched)
+    monkeypatch.setattr(drafts, "extract", watched)
 
     chat.says(*TALK, "/memory-save mention the latency", "We still need to size the cluster")
     chat.says("/memory-update 1")

@@ -230,7 +230,8 @@ def test_a_shared_summary_loses_only_the_deleted_quote(lite):
 
     lite.deletes("quokka")
 
-    assert lite.ws.get(2).content == f"**Decision**\n- bia: {DECISION}"
+    heading, *lines = lite.ws.get(2).content.splitlines()
+    assert (heading in lite.ws.get(1).content, lines) == (True, [f"- bia: {DECISION}"])
     assert traces(lite.ctx, "quokka") == []
 
 

@@ -63,6 +63,7 @@ def test_a_task_is_captured_offered_a_summary_and_summed_up_on_a_1(stored):
     summary = tracker.get("threads/T-1")["summary"]
     assert "we use Postgres" in summary["content"] and not summary["confirmed"]
     assert summary["content"] in replies[-1]["text"]
+    assert summary["inferred"] and "How did it end?" not in replies[-1]["text"]
     assert replies[-1]["memory_ids"] == [summary["id"]]
     assert tracker.get("offers") == []
     assert summary["id"] in stored.agent().finds("Postgres row locks")

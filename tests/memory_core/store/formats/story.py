@@ -107,9 +107,10 @@ def authorship(_hub, _record):
     relembra("chat", typed=f":as ana\n:in board\n/memory-share {memory_id}\n:press Share\n")
 
 
-def endings(hub, _record):
-    summary = next(m for m in hub.workspace().list(limit=100) if m.origin == "summary")
-    assert summary.inferred
+def endings(_hub, _record):
+    typed = ":in backend cache\n:as ana\nWhich cache do we take?\n:as bruno\nMaybe Redis?\n"
+    said = relembra("chat", typed=f"{typed}/memory-save\n:press In my own\nWe took Valkey\n")
+    assert "A member has vouched" in said
 
 
 CHAPTERS = {

@@ -109,6 +109,9 @@ def check_whole(url, version):
         if version < "0008":
             kinds = {(one.origin == "summary", one.inferred) for one in api.ws.list(limit=100)}
             assert kinds == {(True, True), (False, False)}
+        else:
+            picked = api.ws.search("Valkey")[0].memory
+            assert (picked.origin, picked.inferred) == ("summary", False)
         if version >= "0002":
             check_graph(api.ws.brain, record)
         if version >= "0003":
