@@ -110,6 +110,7 @@ def test_what_is_no_zone_is_refused_with_an_example(ws, typed):
         ws.configure("timezone", typed)
 
 
+@pytest.mark.slow
 def test_the_command_line_shows_the_servers_zone_until_one_is_set(monkeypatch, sqlite_url):
     monkeypatch.setenv("TZ", "Asia/Tokyo")
     monkeypatch.setenv("RELEMBRA_DATABASE_URL", sqlite_url)

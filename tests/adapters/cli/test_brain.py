@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.process import relembra
 from tests.support.repositories import Repository, write
 
@@ -14,6 +16,7 @@ def names(*arguments):
     return [one["name"] for one in data(*arguments)]
 
 
+@pytest.mark.slow
 def test_in_a_repository_from_its_history_to_a_rename(tmp_path, monkeypatch):
     shop = Repository.create(tmp_path / "shop", remote="https://example.com/acme/shop")
     shop.commit("Add the login form", "src/auth.py", "web/form.js")
@@ -37,6 +40,7 @@ def test_in_a_repository_from_its_history_to_a_rename(tmp_path, monkeypatch):
     assert data("stats")["suggestions_made"] == 2
 
 
+@pytest.mark.slow
 def test_outside_a_repository_every_command_works(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "No fix is known" in relembra("error", "KeyError: 'token'").stdout
@@ -57,6 +61,7 @@ def test_outside_a_repository_every_command_works(tmp_path, monkeypatch):
     assert (relembra("record", "").returncode, relembra("resolve", "x").returncode) == (1, 2)
 
 
+@pytest.mark.slow
 def test_a_project_goes_by_its_name_and_a_note_by_any_path(tmp_path, monkeypatch):
     shop = Repository.create(tmp_path / "shop")
     shop.commit("Add the login form", "src/auth.py", "web/form.js")

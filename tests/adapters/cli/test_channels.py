@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from memory_core import Hub, Viewer
 from tests.support.process import relembra
 
 
+@pytest.mark.slow
 def test_the_operator_opens_and_closes_a_channel_whose_platform_is_gone(sqlite_url):
     def run(*arguments):
         return relembra("channels", *arguments, RELEMBRA_DATABASE_URL=sqlite_url)

@@ -61,6 +61,7 @@ def test_the_demo_speaks_the_terminals_language_unless_one_is_set(monkeypatch, v
     assert demo_language(Config.load()) == language
 
 
+@pytest.mark.slow
 def test_the_demos_console_link_opens_the_demos_memories():
     environment = os.environ | {"LANGUAGE": "en_US", "PYTHONUNBUFFERED": "1"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
@@ -77,6 +78,7 @@ def test_the_demos_console_link_opens_the_demos_memories():
     assert not Path(os.environ["XDG_DATA_HOME"]).exists()
 
 
+@pytest.mark.slow
 def test_piped_chat_prints_only_replies_and_its_threads_last_between_runs():
     lines = [
         ":in backend bug",

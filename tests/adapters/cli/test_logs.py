@@ -9,7 +9,7 @@ from tests.support.process import Server
 # Its source is no file, so a traceback can't quote it.
 TROUBLES = """
 import asyncio, logging, sys, threading
-from adapters.cli import logs
+from adapters.cli.server import logs
 
 logs.to_stderr(chatty=True, as_json=sys.argv[1] == "json")
 said = sys.argv[2]
@@ -52,6 +52,7 @@ def test_the_log_says_where_it_failed_and_quotes_nobody(form):
     assert "Task exception was never retrieved" in log
 
 
+@pytest.mark.slow
 def test_a_server_logs_one_object_a_line_when_asked(tmp_path, monkeypatch):
     monkeypatch.setenv("RELEMBRA_LOG_FORMAT", "json")
     with Server(tmp_path) as server:

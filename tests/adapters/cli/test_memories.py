@@ -55,6 +55,7 @@ def test_text_for_people_says_what_happened_and_holds_no_escape_sequence():
         assert "Red \ufffd[31m alert" in relembra(*command).stdout
 
 
+@pytest.mark.slow
 def test_settings_are_set_read_and_reset():
     assert data("settings", "proactive_min_chars", "300") == {"proactive_min_chars": 300}
     assert data("settings")["proactive_min_chars"] == 300
@@ -128,6 +129,7 @@ def repeating(sqlite_url, monkeypatch):
         yield lambda: sorted(memory.id for memory in ws.list())
 
 
+@pytest.mark.slow
 def test_dedupe_lists_and_applies_only_what_it_is_told_to(repeating):
     listed = relembra("dedupe", "--limit", 1, typed="y\n")
     assert "`relembra dedupe --merge 2:1`" in listed.stdout

@@ -165,6 +165,7 @@ def test_its_ids_are_taken_and_a_mistyped_platform_is_not():
     assert relembra("settings", "admins", "pidgeon:ana").returncode == 1
 
 
+@pytest.mark.slow
 def test_serve_connects_it_and_keeps_each_of_its_servers_out_of_the_default_workspace(tmp_path):
     with Server(tmp_path, PIGEON_TOKEN="42") as server:
         assert server.health().json()["platforms"] == {"pigeon": "connected"}

@@ -20,6 +20,7 @@ def platforms():
         yield slack, discord
 
 
+@pytest.mark.slow
 def test_init_checks_the_tokens_and_writes_a_private_config(platforms):
     urls = {k: v for one in platforms for k, v in one.environment.items() if k.endswith("_URL")}
     bad_then_good = [
@@ -52,6 +53,7 @@ def test_init_checks_the_tokens_and_writes_a_private_config(platforms):
     assert file.read_text() == kept
 
 
+@pytest.mark.slow
 def test_doctor_names_each_fault_and_its_cure(platforms, closed_port):
     slack, discord = platforms
     slack.scopes.remove("reactions:read")
@@ -80,6 +82,7 @@ def test_doctor_names_each_fault_and_its_cure(platforms, closed_port):
     ]
 
 
+@pytest.mark.slow
 def test_doctor_ends_with_a_checklist_for_each_platform_that_has_a_token(platforms):
     slack, discord = (one.environment for one in platforms)
 
@@ -123,6 +126,7 @@ def test_the_manifest_and_the_invite_link(platforms):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("which", "broken", "cure"),
     [
@@ -140,6 +144,7 @@ def test_serve_stops_and_says_why_when_the_platform_refuses_it(platforms, which,
     assert (done.returncode, cure in done.stderr) == (1, True)
 
 
+@pytest.mark.slow
 def test_serve_needs_no_token_and_refuses_a_taken_port(tmp_path):
     with Server(tmp_path) as server:
         assert server.health().json() == {"status": "ok", "platforms": {}, "failing": []}

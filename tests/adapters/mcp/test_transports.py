@@ -60,6 +60,7 @@ async def uses_every_tool(agent, mode, **place):
     assert "Links: 0." in await agent.calls("decay")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", VERSIONS)
 async def test_every_tool_over_http(tmp_path, mode):
     token = relembra("token", "create", "kiro").stdout.strip()

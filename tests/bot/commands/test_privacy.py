@@ -183,7 +183,9 @@ def play(url, seed, *, with_hidden):
         return said
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 8))]
+)
 def test_no_command_changes_its_output_for_a_memory_that_the_asker_may_not_read(database_url, seed):
     without = play(database_url, seed, with_hidden=False)
 

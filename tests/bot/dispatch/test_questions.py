@@ -81,6 +81,7 @@ def test_it_hedges_when_no_source_scores_as_sure(chat, monkeypatch):
     assert UNSURE in chat.says("@relembra where does staging run?")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "paraphrases"), [("local", 12), ("native", 32)])
 def test_the_hedge_tells_answered_questions_from_the_rest(sqlite_url, request, model, paraphrases):
     if model == "local":
@@ -123,6 +124,7 @@ def test_an_agents_change_is_shown_after_a_members_word(chat):
     assert said.index("db-a") < said.index("#2 is newer") < said.index("db-b")
 
 
+@pytest.mark.slow
 def test_the_sentences_that_answer_are_quoted_and_not_the_start(chat):
     chat.ws.configure("similarity_threshold", 0.1)
     chat.ws.save(HANDBOOK)

@@ -25,6 +25,7 @@ def test_a_server_backs_up_daily_and_is_not_restored_under_its_feet(tmp_path, mo
     assert "db-c" in relembra("search", "staging").stdout
 
 
+@pytest.mark.slow
 def test_a_backup_that_fails_shows_in_the_health_and_once_in_the_log(tmp_path, monkeypatch):
     (tmp_path / "taken").touch()
     monkeypatch.setenv("RELEMBRA_BACKUP_DIR", str(tmp_path / "taken"))
@@ -36,6 +37,7 @@ def test_a_backup_that_fails_shows_in_the_health_and_once_in_the_log(tmp_path, m
     assert server.log.count("Check that the folder can be written") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's files")
 def test_a_database_that_takes_no_writes_is_down_until_it_does(tmp_path):
     unlimited = (resource.RLIM_INFINITY, resource.RLIM_INFINITY)

@@ -222,6 +222,7 @@ def test_the_work_of_a_record_and_a_recall_does_not_grow_with_the_graph(sqlite_u
     assert 0 < costs[1] < 1.5 * costs[0]
 
 
+@pytest.mark.slow
 def test_eight_processes_recording_at_once_lose_no_event(ctx, database_url):
     recorders = [
         subprocess.Popen([sys.executable, "-c", RECORDER, database_url, str(n)]) for n in range(8)

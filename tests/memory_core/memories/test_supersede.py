@@ -342,6 +342,7 @@ IDS = st.integers(1, 4)
 VERBS = ["replace", "replace", "replace", "outdate", "forget", "forget", "restore", "purge"]
 
 
+@pytest.mark.slow
 def test_no_order_of_verbs_hides_a_memory_behind_one_that_is_gone(sqlite_url):
     names = (f"w{n}" for n in range(10_000))
 

@@ -51,6 +51,7 @@ def test_the_migrations_build_the_schema_that_the_code_expects(ctx):
     assert all(table.primary_key for table in tables.metadata.tables.values())
 
 
+@pytest.mark.slow
 @pytest.mark.new_database
 def test_processes_open_a_new_database_at_once_and_lose_no_write(database_url):
     writers = [

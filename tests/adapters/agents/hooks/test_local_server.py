@@ -5,6 +5,7 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 
 from adapters.agents import checkouts, destination, local, private_files, status
 from memory_core import Hub
@@ -13,6 +14,7 @@ from tests.support.loopback import eventually
 from tests.support.process import relembra
 
 
+@pytest.mark.slow
 def test_hooks_share_one_private_server_that_joins_no_chat(shop, editor, monkeypatch, closed_port):
     monkeypatch.setenv("DISCORD_TOKEN", "a.b.c")
     monkeypatch.setenv("RELEMBRA_DISCORD_API_URL", f"http://127.0.0.1:{closed_port}")
@@ -40,6 +42,7 @@ def test_hooks_share_one_private_server_that_joins_no_chat(shop, editor, monkeyp
     assert [one["files"] for one in json.loads(relembra("projects", "--json").stdout)] == [1]
 
 
+@pytest.mark.slow
 def test_an_idle_server_ends_and_leaves_no_token():
     assert relembra("local-server", "--idle", "0.2").returncode == 0
     assert not (destination.folder(None) / local.ADDRESS).exists()

@@ -88,6 +88,7 @@ def known(ctx, repository):
     return {file.name for file in reports.highways(ctx, project.key, datetime.now(UTC), -1)}
 
 
+@pytest.mark.slow
 def test_the_team_learns_what_was_saved_and_nothing_else(tmp_path, ctx, sqlite_url):
     database = {"RELEMBRA_DATABASE_URL": sqlite_url}
     token = relembra("token", "create", "laptop", **database).stdout.strip()

@@ -106,6 +106,7 @@ def test_a_token_whose_platform_cannot_be_asked_waits(api):
     api.agent(owner="slack:U1", server="T1").get("me", 503)
 
 
+@pytest.mark.slow
 def test_on_slack_a_token_follows_its_owner_and_ends_when_they_leave(tmp_path, sqlite_url):
     with (
         SlackServer() as slack,

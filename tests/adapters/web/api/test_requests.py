@@ -132,6 +132,7 @@ def served(api, sqlite_url, tmp_path):
         yield Agent(http, api.agent(scope="admin").secret)
 
 
+@pytest.mark.slow
 def test_a_body_over_4_mb_is_refused_whether_or_not_it_says_its_length(served):
     full = b'{"content": "A note"}'.ljust(4_000_000)
 
@@ -144,6 +145,7 @@ def test_a_body_over_4_mb_is_refused_whether_or_not_it_says_its_length(served):
     assert all("4,000,000 bytes" in answer.json()["detail"] for answer in answers[:2])
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error_and_no_schema_breach(served, tmp_path):
     served.save("Staging runs on db-c")
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,"

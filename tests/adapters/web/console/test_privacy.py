@@ -91,6 +91,7 @@ def crawl(url, seed, role, *, hidden):
         return {path: (page.status, _VARYING.sub("", page.html)) for path, page in pages}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "role"), [(0, "admin"), (1, "member"), (2, "guest")])
 def test_no_page_changes_for_a_channel_that_the_visitor_cannot_read(database_url, seed, role):
     without = crawl(database_url, seed, role, hidden=False)

@@ -101,6 +101,7 @@ FIELDS = (
 ).split()
 
 
+@pytest.mark.slow
 def test_an_odd_value_in_any_field_or_id_is_taken_or_refused_by_name(stored):
     stored.ws.save("Staging runs on db-c")
     admin, dice = stored.visitor("zed", "admin"), random.Random(0)

@@ -65,6 +65,7 @@ def test_a_write_waits_for_the_end_of_an_upgrade_on_mysql(mysql_url):
     assert count_memories(mysql_url) == 1
 
 
+@pytest.mark.slow
 def test_serve_exits(database_url, tmp_path):
     with Server(tmp_path, RELEMBRA_DATABASE_URL=database_url) as server:
         upgrade(database_url)

@@ -25,7 +25,12 @@ def age(file, **by):
     return file.rename(file.with_name(f"{kind}-{at:%Y%m%dT%H%M%SZ}-{tag}"))
 
 
-def test_a_backup_is_one_private_file_of_what_was_committed(runtime, opened, tmp_path):
+def test_a_backup_is_one_private_file_of_what_was_committed(
+    opened, database_url, tmp_path, monkeypatch
+):
+    # The backup waits this long for the writer before it goes on without noting its folder.
+    monkeypatch.setattr("memory_core.store.database._BUSY_SECONDS", 1)
+    runtime = opened(database_url)
     Workspace(runtime.context("default")).save("Staging runs on db-c 🦘")
     writer = opened(runtime.config.database).context("default")
 

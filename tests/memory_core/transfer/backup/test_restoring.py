@@ -15,7 +15,7 @@ from memory_core.privacy import erase, subjects
 from memory_core.store import tables
 from memory_core.store.memory import index
 from memory_core.store.queue import jobs, leases
-from memory_core.store.transfer import backup as stored_backup
+from memory_core.store.transfer import restore as stored_restore
 from memory_core.transfer import backup
 from memory_core.transfer import restore as restores
 from tests.support.process import relembra
@@ -167,16 +167,15 @@ def test_a_restore_waits_for_the_server_to_stop(runtime):
 
 def test_a_restore_that_is_cut_short_changes_nothing(runtime, monkeypatch):
     workspace(runtime).save("before")
-    file, copy_tables = backup.manual(runtime, None), stored_backup.copy_tables
+    file, copy_tables = backup.manual(runtime, None), stored_restore.copy_tables
     workspace(runtime).save("after")
     before = rows(runtime)
 
     def cut_short(source, target):
         copy_tables(source, target)
-        if runtime.db.is_sqlite or target.dialect.name == "mysql":
-            raise KeyboardInterrupt
+        raise KeyboardInterrupt
 
-    monkeypatch.setattr(stored_backup, "copy_tables", cut_short)
+    monkeypatch.setattr(stored_restore, "copy_tables", cut_short)
     with pytest.raises(KeyboardInterrupt):
         restore(runtime, file)
 
@@ -235,6 +234,7 @@ def test_a_damaged_database_is_set_aside(on_sqlite, opened, tmp_path, start):
     assert texts(opened(on_sqlite.config.database)) == ["before"]
 
 
+@pytest.mark.slow
 def test_the_commands_back_up_ask_and_restore(on_sqlite, sqlite_url, monkeypatch):
     monkeypatch.setenv("RELEMBRA_DATABASE_URL", sqlite_url)
     workspace(on_sqlite).save("purged")

@@ -177,6 +177,7 @@ def stopping(monkeypatch, writes, meanwhile=None):
     monkeypatch.setattr(Session, "write", counted)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("own", [[], ["Lunch is at noon"]])
 def test_an_import_stopped_at_any_point_resumes(team, tmp_path, monkeypatch, own):
     monkeypatch.setattr("memory_core.transfer.exports.matching.BATCH_ROWS", 3)

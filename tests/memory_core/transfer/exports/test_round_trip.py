@@ -201,6 +201,7 @@ STEPS = st.one_of(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(STEPS, min_size=5, max_size=20))
 def test_whatever_became_of_its_memories_a_workspace_moves(tmp_path_factory, steps):

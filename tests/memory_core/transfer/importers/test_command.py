@@ -2,10 +2,13 @@ import json
 import signal
 import subprocess
 
+import pytest
+
 from tests.support.loopback import eventually
 from tests.support.process import PROGRAM, relembra
 
 
+@pytest.mark.slow
 def test_an_import_ends_with_its_skipped_rows_and_counts(into):
     path = into.write("a.csv", "title,content\nStaging,Staging runs on db-c\nEmpty,\n")
 
@@ -49,6 +52,7 @@ def test_a_killed_import_leaves_no_scratch(into, scratch):
     assert running.returncode == -signal.SIGKILL
 
 
+@pytest.mark.slow
 def test_skipped_entries_are_counted_by_reason_and_listed_on_request(into):
     joins = [{"ts": f"{n}.0", "user": "U1", "subtype": "channel_join"} for n in range(1, 31)]
     into.write("x/channels.json", [{"id": "C1", "name": "ops"}])
