@@ -16,11 +16,11 @@ from tests.support.story import THREAD
 @pytest.mark.parametrize(
     ("language", "offer", "decision", "nothing"),
     [
-        ("pt-BR", "1=sim 2=não", "**Decisão**\n  - bruno: Esquece o pool maior.", "Não achei nada"),
+        ("pt-BR", "1=sim 2=não", "**Solução**\n  - bruno: Esquece o pool maior.", "Não achei nada"),
         (
             "en",
             "1=yes 2=no",
-            "**Decision**\n  - bruno: Scratch that bigger pool.",
+            "**Fix**\n  - bruno: Scratch that bigger pool.",
             "I found nothing",
         ),
     ],

@@ -194,7 +194,7 @@ def test_a_pasted_error_gets_a_colleagues_fix_with_its_files_and_link(team, plat
 
     pasted = platform.post(team.bruno, team.backend, "anyone seen this? KeyError: 'token'")
 
-    hint = team.hears("This error has been fixed before")
+    hint = team.hears("This error seems to have been fixed before")
     assert ("src/auth.py" in hint.text, thread.replace(".", "") in hint.text) == (True, True)
     assert (hint.to, hint.thread) == (None, pasted if platform.name == "slack" else None)
     thanks = team.answer(platform.press, team.bruno, hint, "Helped")

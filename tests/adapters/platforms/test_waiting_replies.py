@@ -11,7 +11,7 @@ from tests.support.loopback import eventually
 from tests.support.story import THREAD
 
 ERROR = "KeyError: 'token'"
-HINT, OFFER = "This error has been fixed before.", "1=yes 2=no"
+HINT, OFFER = "been fixed before.", "1=yes 2=no"
 
 
 class Trouble:

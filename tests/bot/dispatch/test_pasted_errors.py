@@ -3,7 +3,7 @@ import pytest
 from tests.memory_core.extraction.pasted_errors import CASES
 from tests.support.traces import traces
 
-HINT = "This error has been fixed before."
+HINT = "This error seems to have been fixed before."
 
 
 def solve(chat, error):

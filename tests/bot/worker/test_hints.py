@@ -10,7 +10,7 @@ from tests.support.traces import traces
 
 ERROR = "KeyError: 'token'"
 ASKS = f"login is down again, I get `{ERROR}`. Anyone?"
-HINT = "This error has been fixed before."
+HINT = "been fixed before."
 
 
 def solve(chat, channel="backend"):
