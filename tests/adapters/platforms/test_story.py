@@ -21,7 +21,7 @@ def test_a_thread_is_captured_summed_up_and_found_by_those_who_may_see_it(
         platform.post(team.bruno, team.backend, "1", thread)
         summary = team.hears("Saved the summary")
         assert "we use Postgres" in summary.text
-        assert "go with Mongo" not in summary.text
+        assert "go with Mongo" not in summary.text.partition("Earlier (may no longer hold)")[0]
         assert offer.text == "bruno asked me to save a summary."
         assert not offer.buttons
         assert sorted(m.origin for m in team.memories(4)) == ["captured"] * 3 + ["summary"]
@@ -188,6 +188,7 @@ def test_a_pasted_error_gets_a_colleagues_fix_with_its_files_and_link(team, plat
     script = [
         ("ana", "Login fails with `KeyError: 'token'`"),
         ("kiro", "Fixed it by reading the header in src/auth.py, @everyone"),
+        ("ana", "That worked, thanks!"),
     ]
     thread = team.talks(script)
     team.answer(platform.react, team.ana, team.backend, thread)
