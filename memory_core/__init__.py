@@ -26,7 +26,17 @@ if TYPE_CHECKING:
     )
     from memory_core.hebbian.results import Fix, Pruned, Suggestion
     from memory_core.hub import Hub
-    from memory_core.model import Draft, Duplicate, Hit, Memory, Stats, Summary, Version, Viewer
+    from memory_core.model import (
+        Draft,
+        Duplicate,
+        Exchange,
+        Hit,
+        Memory,
+        Stats,
+        Summary,
+        Version,
+        Viewer,
+    )
     from memory_core.workspace import Workspace
 
 __all__ = [
@@ -36,6 +46,7 @@ __all__ = [
     "Draft",
     "Duplicate",
     "EmbeddingError",
+    "Exchange",
     "Fix",
     "Hit",
     "Hub",

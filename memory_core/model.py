@@ -228,6 +228,25 @@ class Turn:
     reactions: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A question and its answer, as positions in the messages, from 0.
+
+    `parts` are all the messages of the answer. `vouched_at` is the asker's message that vouches, or
+    the part that bears a check mark. `chance` is that of the pair, and of the vouching if any.
+    """
+
+    question: int
+    answer: int
+    parts: tuple[int, ...]
+    vouched_at: int | None
+    chance: float
+
+    @property
+    def vouched(self) -> bool:
+        return self.vouched_at is not None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Summary:
     """`writer` is `extractive`, or the provider and model, like `OpenAI (gpt-6-luna)`.

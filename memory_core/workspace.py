@@ -12,6 +12,7 @@ from memory_core.admin import quota, settings
 from memory_core.authorship.messages import purge as purge_memory
 from memory_core.brain import Brain
 from memory_core.context import Context
+from memory_core.conversation import exchanges
 from memory_core.errors import InvalidInputError, SummaryError
 from memory_core.hebbian import inputs
 from memory_core.hebbian.graph import file_vectors
@@ -28,7 +29,18 @@ from memory_core.memories import (
     vectors,
     write,
 )
-from memory_core.model import Draft, Duplicate, Filters, Hit, Memory, Stats, Summary, Turn, Version
+from memory_core.model import (
+    Draft,
+    Duplicate,
+    Exchange,
+    Filters,
+    Hit,
+    Memory,
+    Stats,
+    Summary,
+    Turn,
+    Version,
+)
 from memory_core.redaction import redact
 from memory_core.settings import Value
 from memory_core.store.chat import directory
@@ -231,6 +243,12 @@ class Workspace:
             return replace(theirs, candidates=ours.candidates)
         return ours
 
+    def exchanges(self, messages: Iterable[Sequence[object]]) -> builtins.list[Exchange]:
+        """Find questions and answers in (author, text, time), oldest first. Stores nothing."""
+        timed = [_timed_turn(message) for message in messages]
+        turns, times = [turn for turn, _ in timed], [time for _, time in timed]
+        return exchanges.find(turns, times, self._ctx.read_conversation)
+
     def embed(self) -> int:
         """Make the vectors that are missing, and return how many memories got theirs."""
         waiting = vectors.backlog(self._ctx)
@@ -287,3 +305,19 @@ def _turn(message: object) -> Turn:
             name = redact(validation.line("author", author, 200)) if author.strip() else ""
             return Turn(name, redact(validation.content(text, "message")) if text.strip() else "")
     raise InvalidInputError("messages", "malformed", "Give each message as (author, text).")
+
+
+def _timed_turn(message: object) -> tuple[Turn, float | None]:
+    match message:
+        case (str(author), str(text), time):
+            return _turn((author, text)), _seconds(time)
+        case (str(author), str(text), time, [*emoji]) if all(isinstance(e, str) for e in emoji):
+            return replace(_turn((author, text)), reactions=tuple(map(str, emoji))), _seconds(time)
+    advice = "Give each message as (author, text, time), or with a list of its reactions last."
+    raise InvalidInputError("messages", "malformed", advice)
+
+
+def _seconds(time: object) -> float | None:
+    if isinstance(time, datetime):
+        return validation.moment("time", time).timestamp()
+    return None if time is None else validation.number("time", time, -(10**12), 10**12)
