@@ -73,6 +73,7 @@ class Draft:
     thread: str | None = None
     permalink: str | None = None
     created_at: datetime | None = None
+    question: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -84,6 +85,8 @@ class Memory:
 
     A summary is `inferred` until a member has picked, agreed to or corrected how its thread ended.
     Asking for it makes it `confirmed`, which says only that it is worth keeping.
+
+    With a `question`, `content` is its answer: a vouched one if it is `confirmed`.
     """
 
     id: int
@@ -109,6 +112,7 @@ class Memory:
     saved_by: str | None = None
     edited_by: tuple[str, ...] = ()
     inferred: bool = False
+    question: str | None = None
 
 
 class Writer(NamedTuple):
@@ -125,7 +129,7 @@ class Writer(NamedTuple):
 def is_masked(memory: Memory) -> bool:
     """Whether something in it was taken for a secret."""
     texts = (memory.content, memory.title, memory.key or "", memory.category, *memory.tags)
-    return any(MASK in text for text in texts)
+    return any(MASK in text for text in (*texts, memory.question or ""))
 
 
 def byline(one: Memory) -> list[str]:
@@ -166,6 +170,7 @@ class Version:
     replaced: bool
     memory_id: int
     saved_by: str | None = None
+    question: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,6 +201,9 @@ class Filters:
     channel_ids: frozenset[int] | None = None
     since: datetime | None = None
     before: datetime | None = None
+    # These two narrow only a search.
+    vouched: bool = False
+    without: frozenset[int] = frozenset()
 
     def admit(
         self, category: str, agent: str, tags: Sequence[str], channel_id: int, created_at: datetime

@@ -16,6 +16,7 @@ MAX_TITLE = 300
 MAX_KEY = 100
 MAX_TAGS = 50
 MAX_QUERY = 10_000
+MAX_QUESTION = MAX_QUERY
 MIN_RELEVANCE, MAX_RELEVANCE = 0.1, 5
 
 _PERMALINK = re.compile(r"https?://[^\s<>|]+")
@@ -32,6 +33,7 @@ class Change:
     tags: Sequence[str] | None = None
     source_agent: str | None = None
     relevance_score: float | None = None
+    question: str | None = None
 
 
 def changeable(source: Change | Draft | Memory) -> dict[str, Any]:
@@ -55,6 +57,7 @@ def checked_change(change: Change) -> Change:
         relevance_score=None
         if change.relevance_score is None
         else number("relevance_score", change.relevance_score, MIN_RELEVANCE, MAX_RELEVANCE),
+        question=_question(change.question),
     )
 
 
@@ -146,10 +149,18 @@ def _text(field: str, value: object) -> str:
 
 
 def _masked(field: str, value: object, limit: int) -> str | None:
-    """A field left blank is a field left out."""
-    if value is None or (isinstance(value, str) and not value.strip()):
+    return None if _is_left_out(value) else redact(line(field, value, limit))[:limit]
+
+
+def _question(value: object) -> str | None:
+    if _is_left_out(value):
         return None
-    return redact(line(field, value, limit))[:limit]
+    return redact(text("question", value, MAX_QUESTION).strip())[:MAX_QUESTION]
+
+
+def _is_left_out(value: object) -> bool:
+    """A field left blank is a field left out."""
+    return value is None or (isinstance(value, str) and not value.strip())
 
 
 def _tags(values: object) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from functools import partial
 
 from memory_core import validation
 from memory_core.admin import quota, settings
+from memory_core.answering import repeats
 from memory_core.authorship.messages import purge as purge_memory
 from memory_core.brain import Brain
 from memory_core.context import Context
@@ -68,8 +69,12 @@ class Workspace:
         permalink: str | None = None,
         created_at: datetime | None = None,
         replaces: int | None = None,
+        question: str | None = None,
     ) -> Memory:
-        """Store a memory. A known key updates its memory; identical text returns the one there."""
+        """Store a memory. A known key updates its memory; identical text returns the one there.
+
+        With a `question`, `content` is its answer, for which a member vouches by saving it.
+        """
         draft = Draft(
             content,
             title=title,
@@ -82,6 +87,7 @@ class Workspace:
             thread=thread,
             permalink=permalink,
             created_at=created_at,
+            question=question,
         )
         return write.save(self._ctx, draft, replaces).memory
 
@@ -118,6 +124,10 @@ class Workspace:
                 self._ctx, inputs.session_name(session), query, [h.memory.id for h in hits]
             )
         return hits
+
+    def answered(self, question: str) -> Hit | None:
+        """Return the one vouched memory that surely answers this, if any. It teaches nothing."""
+        return repeats.answered(self._ctx, question)
 
     def get(self, memory_id: int, *, session: str | None = None) -> Memory:
         """Open a memory, which counts as an access. In a session, that teaches the search."""
@@ -157,6 +167,7 @@ class Workspace:
         tags: Sequence[str] | None = None,
         source_agent: str | None = None,
         relevance_score: float | None = None,
+        question: str | None = None,
         if_version: int | None = None,
     ) -> Memory:
         """Correct a memory, keeping its earlier version. Returns the proposal, if it became one."""
@@ -168,6 +179,7 @@ class Workspace:
             tags=tags,
             source_agent=source_agent,
             relevance_score=relevance_score,
+            question=question,
         )
         return write.update(self._ctx, memory_id, change, if_version).memory
 

@@ -29,6 +29,7 @@ WorkspaceName = Annotated[str, typer.Option("--workspace", help="The workspace t
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MemoryId = Annotated[int, typer.Argument(metavar="ID", help="The memory's id.")]
 Title = Annotated[str | None, typer.Option("--title", help="By default, the text's first line.")]
+Question = Annotated[str | None, typer.Option("--question", help="What the text answers.")]
 Key = Annotated[str | None, typer.Option("--key", help="Saving under a known key updates it.")]
 Category = Annotated[str | None, typer.Option("--category", help="fact, decision, or your own.")]
 Tags = Annotated[list[str] | None, typer.Option("--tag", help="May be given several times.")]

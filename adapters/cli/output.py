@@ -13,6 +13,7 @@ from typing import Any
 
 from adapters.printing import printable, printable_json
 from memory_core.model import Memory, byline, is_imported_message
+from memory_core.text.titles import headline
 from memory_core.timezones import Zone
 
 _SECONDS_BETWEEN_LINES = 5
@@ -75,7 +76,7 @@ def when(moment: datetime) -> str:
 
 
 def heading(memory: Memory) -> str:
-    return f"#{memory.id}  {memory.title}"
+    return f"#{memory.id}  {headline(memory)}"
 
 
 def fate(memory: Memory) -> str:

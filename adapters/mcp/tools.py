@@ -100,6 +100,7 @@ class Save(Call):
 
     name, effect = "memory_save", "adds"
     content: str
+    question: str | None = Field(default=None, description="If it answers one.")
     title: str | None = None
     key: str | None = Field(default=None, description="Saving under it again updates the memory.")
     category: _Category = None
@@ -123,6 +124,7 @@ class Update(Call):
     name, effect = "memory_update", "destroys"
     id: _Id
     content: str | None = None
+    question: str | None = None
     title: str | None = None
     key: str | None = None
     category: str | None = None

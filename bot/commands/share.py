@@ -42,6 +42,7 @@ def _show(call: Call, preview: Preview, *, again: bool = False) -> Reply:
     # Apart from the card, whose footer a platform may shorten.
     facts = [say("share.facts", author=draft.source_agent, category=draft.category)]
     facts += [say("share.tags", tags=", ".join(draft.tags))] if draft.tags else []
+    facts += [say("card.question", question=draft.question)] if draft.question else []
     return Reply(
         f"{say('share.changed')} {text}" if again else text,
         cards=(Card(title=draft.title or "", body=draft.content), Card(excerpt="\n".join(facts))),

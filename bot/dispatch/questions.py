@@ -269,8 +269,8 @@ def _cards(call: Call, topic: Topic, shown: Sequence[Source], length: int) -> tu
             lines.append(say("answer.changed_by", id=source.changed_by))
         card = cards.describe(call, source.stored, channels)
         # A title that is only the start of the text would be read twice, or in the answer's place.
-        titled = memory.title != titles.title_from(memory.content)
-        title = _linked(_inert(shorten(memory.title, _TITLE)), [source])
+        titled = titles.headline(memory) != titles.title_from(memory.content)
+        title = _linked(_inert(shorten(titles.headline(memory), _TITLE)), [source])
         origin = say("answer.source", number=number)
         made.append(
             replace(

@@ -14,6 +14,7 @@ from memory_core.model import Memory, Stored, is_imported_message, is_masked
 from memory_core.summaries import corrections
 from memory_core.summaries.outline import outcome_doubt
 from memory_core.text.excerpts import shorten
+from memory_core.text.titles import headline
 
 _AGES = (
     ("years", 365 * 86400),
@@ -23,6 +24,7 @@ _AGES = (
     ("minutes", 60),
 )
 _CHANGED_LINES = 12
+_QUESTION = 1000
 
 
 def who_sees(channel: Channel | None, say: Translator) -> str:
@@ -52,7 +54,14 @@ def masking(memory: Memory, say: Translator) -> str:
 
 
 def heading(stored: Stored) -> str:
-    return f"#{stored.memory.id} · {stored.memory.title}"
+    return f"#{stored.memory.id} · {headline(stored.memory)}"
+
+
+def asked(memory: Memory, say: Translator) -> str:
+    """The question that it answers, unless its heading is just that."""
+    if memory.question in (None, headline(memory)):
+        return ""
+    return say("card.question", question=shorten(memory.question or "", _QUESTION))
 
 
 def describe(call: Call, stored: Stored, channels: Mapping[int, Channel], *more: str) -> Card:
@@ -63,7 +72,9 @@ def describe(call: Call, stored: Stored, channels: Mapping[int, Channel], *more:
     facts += [f"#{channel.name}"] if channel and channel.name else []
     trust, links = standing(call.ctx, stored, say)
     footer = " · ".join([*facts, *trust, *more])
-    return Card(title=heading(stored), footer=footer, links=tuple(links))
+    return Card(
+        title=heading(stored), excerpt=asked(memory, say), footer=footer, links=tuple(links)
+    )
 
 
 def standing(ctx: Context, stored: Stored, say: Translator) -> tuple[list[str], list[Link]]:
@@ -97,6 +108,8 @@ def passage(stored: Stored, query: str) -> str:
     """What to show beneath the title; nothing, if the title is all there is."""
     memory = stored.memory
     text = excerpt_of(memory, query)
+    if memory.question:
+        return text
     opening = memory.title.removesuffix("…")
     # An address that the title cuts short can be clicked only if it is shown whole.
     cuts_address = "://" in opening.rpartition(" ")[2] and not text.startswith(f"{opening} ")

@@ -181,6 +181,7 @@ def _wording(source: Source, topic: Topic) -> Iterator[str]:
     yield from (f"{piece.heading} {piece.text}" for piece in (*source.pieces, *asked))
     for stored in source.drawn_on:
         yield from (stored.memory.title, stored.memory.source_agent, *stored.memory.tags)
+        yield stored.memory.question or ""
 
 
 def _only_asks(source: Source) -> bool:

@@ -21,7 +21,7 @@ from memory_core.text import titles
 
 Texts = Mapping[str, Text]
 
-FIELDS = ("content", "title", "key", "category", "tags", "source_agent")
+FIELDS = ("content", "title", "key", "category", "tags", "source_agent", "question")
 # Where a message's words are, and the name that they are signed with.
 OF_MESSAGE = ("content", "title", "source_agent")
 _OUR_KEY = re.compile(r"(?:task|thread)_")
@@ -125,11 +125,12 @@ def fields_of(edition: Edition) -> dict[str, str]:
         "category": "" if edition.category in (*CATEGORIES, MESSAGE) else edition.category,
         "tags": "\n".join(edition.tags),
         "source_agent": edition.source_agent,
+        "question": edition.question or "",
     }
 
 
 def split(field: str, text: str, writer: Writer | None) -> list[Word]:
-    return words.split(text, writer, by_line=field not in ("content", "title"))
+    return words.split(text, writer, by_line=field not in ("content", "title", "question"))
 
 
 def reworded(field: str, text: str, before: Text, writer: Writer | None) -> list[Word]:

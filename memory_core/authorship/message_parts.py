@@ -1,6 +1,6 @@
 """Several messages saved as one memory, in which each one's words stay its author's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,24 +21,44 @@ class Part(NamedTuple):
     author_id: int
 
 
-def save(ctx: Context, draft: Draft, parts: Sequence[Part], note: str) -> Saved:
-    """`draft` has all but the content. The viewer's note comes last."""
-    texts = [validation.checked(replace(draft, content=part.text)).content for part in parts]
-    whole, (first, *rest) = replace(draft, content=_BETWEEN.join(texts)), parts
+def save(
+    ctx: Context, draft: Draft, parts: Sequence[Part], note: str, *, asked: Sequence[Part] = ()
+) -> Saved:
+    """`draft` has all but the content, and the question if that was `asked` in messages.
+
+    The viewer's note comes last.
+    """
+    said, asked = _masked(draft, parts), _masked(draft, asked)
+    whole = replace(draft, content=_joined(said), question=_joined(asked) or draft.question)
+    first, *rest = said
     with ctx.write() as connection:
         saved = messages.save(
             ctx, whole, note, message_id=first.message_id, author_id=first.author_id
         )
-        if not rest or saved.outcome == "matched":
+        if not (rest or asked) or saved.outcome == "matched":
             return saved
         here, memory, channel_id = ctx.workspace_id, saved.memory, saved.stored.channel_id
-        authors = {part.message_id: part.author_id for part in rest}
+        authors = {part.message_id: part.author_id for part in (*rest, *asked)}
+        authors.pop(first.message_id, None)
         provenance.add_sources(connection, here, memory.id, channel_id, authors)
-        found, start = word_authors.of(connection, here, [memory.id])[memory.id, memory.version], 0
-        for before, part in zip(texts, rest, strict=False):
-            start += len(before) + len(_BETWEEN)
-            found.append(
-                Span("content", start, Writer(part.author_id, channel_id, part.message_id))
-            )
-        word_authors.put(connection, here, memory.id, {memory.version: found})
+        found = word_authors.of(connection, here, [memory.id])[memory.id, memory.version]
+        new = [*_spans("content", said, channel_id), *_spans("question", asked, channel_id)]
+        by_place = {(span.field, span.start): span for span in (*found, *new)}
+        word_authors.put(connection, here, memory.id, {memory.version: [*by_place.values()]})
     return saved
+
+
+def _masked(draft: Draft, parts: Sequence[Part]) -> list[Part]:
+    texts = (validation.checked(replace(draft, content=part.text)).content for part in parts)
+    return [part._replace(text=text.strip()) for part, text in zip(parts, texts, strict=True)]
+
+
+def _joined(parts: Sequence[Part]) -> str:
+    return _BETWEEN.join(part.text for part in parts)
+
+
+def _spans(field: str, parts: Sequence[Part], channel_id: int) -> Iterator[Span]:
+    start = 0
+    for part in parts:
+        yield Span(field, start, Writer(part.author_id, channel_id, part.message_id))
+        start += len(part.text) + len(_BETWEEN)

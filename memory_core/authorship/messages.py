@@ -65,7 +65,8 @@ def known_part(
     kept = {
         word.key
         for past in history.load(ctx, connection, ids)
-        for word in past.versions[-1].texts["content"]
+        for field in ("content", "question")
+        for word in past.versions[-1].texts[field]
         if _is_of(word, channel_id, message_id)
     }
     said = words.sentences(words.split(text, None)) if kept else []
@@ -124,7 +125,11 @@ def edit(
         for past in done.changed:
             before, stored = past.stored.memory, done.left.get(past.stored.memory.id)
             is_whole = bool(follow and now.text and _wholes(past, channel_id, message_id))
-            if stored and is_whole and now.text in stored.memory.content != before.content:
+            if stored and (
+                (is_whole and now.text in stored.memory.content != before.content)
+                # Nobody has said that the answer fits what is asked now.
+                or (follow and stored.memory.question not in (None, before.question))
+            ):
                 values = {
                     "updated_at": datetime.now(UTC),
                     "confirmed": before.confirmed and vouched,
@@ -207,8 +212,9 @@ class _Edit(Withdrawal):
             content = [*content[:start], *new, *content[own[-1] + 1 :]]
         else:
             content = self._still_said(content)
+        question = self._question(past, texts["question"])
         if not any(map(self._is_its, content)):
-            return super().mark(past, texts)
+            return {**super().mark(past, texts), "question": question}
         title = texts["title"]
         if self._title and wholes and self._follow and all(map(self._is_its, title)):
             title = words.split(self._title, title[0].writer)
@@ -216,12 +222,22 @@ class _Edit(Withdrawal):
             # A forum post's title is not sent with each edit of its text.
             said = {key for whole in wholes or [title] for key in words.keys(whole)} - self._keys
             title = [w.by(None) if w.key in said and self._is_its(w) else w for w in title]
-        return {**texts, "content": content, "title": title}
+        return {**texts, "content": content, "title": title, "question": question}
 
     def left_of(self, quote: Turn) -> Turn | None:
         lines = [words.split(one, Writer(None, *self._message)) for one in quote.text.splitlines()]
         left = [words.join(one) for one in lines if not words.is_marked(self._still_said(one))]
         return replace(quote, text="\n".join(left)) if "".join(left).strip() else None
+
+    def _question(self, past: History, asked: Text) -> Text:
+        """It follows the message in that one's channel. A shared copy gains no new words."""
+        own = [at for at, word in enumerate(asked) if self._is_its(word)]
+        if not (own and self._follow and past.stored.channel_id == self._message[0]):
+            return self._still_said(asked)
+        first, rest = asked[own[0]], [w for w in asked[own[0] :] if not self._is_its(w)]
+        room = validation.MAX_QUESTION - len(words.join([*asked[: own[0]], *rest]))
+        new = words.split((first.lead + self._now.text.strip())[:room], first.writer)
+        return [*asked[: own[0]], *new, *rest]
 
     def _is_its(self, word: Word) -> bool:
         return _is_of(word, *self._message)

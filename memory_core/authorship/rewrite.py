@@ -28,7 +28,7 @@ def rewrite(
             versions.overwrite(connection, here, memory.id, one.edition)
     versions.drop(connection, here, memory.id, [*past, memory.version])
     now = replace(new[-1].edition, version=memory.version + 1)
-    columns = asdict(now) | {"digest": insert.digest(now.content)} | values
+    columns = asdict(now) | {"digest": insert.digest(now.content, now.question)} | values
     if now.key != memory.key:
         columns |= _rekeyed(ctx, connection, old.stored, now.key)
     save.touch(ctx, connection, memory.id, **columns)

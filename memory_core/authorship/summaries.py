@@ -65,6 +65,7 @@ def redone(
         category=new.category if not corrected or was.category == old.category else was.category,
         tags=[*new.tags] if not corrected or (*was.tags,) == old.tags else was.tags,
         source_agent=signature,
+        question=was.question if corrected else None,
     )
     ours = Writer(None, past.stored.channel_id)
     texts = {

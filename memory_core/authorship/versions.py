@@ -104,6 +104,7 @@ def _rebuilt(
         category=old.category if not was["category"] else said["category"] or "fact",
         tags=said["tags"].splitlines(),
         source_agent=said["source_agent"],
+        question=said["question"] or None,
     )
     return Attributed(edition, history.with_derived_title(edition, texts))
 

@@ -38,7 +38,7 @@ def merge(ctx: Context, drop_id: int, keep_id: int) -> Stored:
         drop, keep = dropped.memory, kept.memory
         if drop.replaced_by == keep_id:
             return kept
-        if not sameness.agree(drop.content, keep.content) or all(map(_has_own_key, (drop, keep))):
+        if not sameness.agree(drop.content, keep.content) or _are_apart(keep, drop):
             raise PairError("differ", drop_id, keep_id)
         if not save.may_overrule(ctx, connection, kept):
             raise NotAllowedError("replace")
@@ -112,7 +112,7 @@ def _twin(ctx: Context, model: str, keep_id: int, drop_id: int) -> Duplicate | N
 
 def _say_the_same(ctx: Context, one: Memory, other: Memory) -> bool:
     pair = (one, other)
-    if all(map(_has_own_key, pair)) or not sameness.repeats(one.content, other.content):
+    if _are_apart(one, other) or not sameness.repeats(one.content, other.content):
         return False
     if all(map(_has_own_title, pair)) and not sameness.repeats(one.title, other.title):
         return False
@@ -150,6 +150,12 @@ def _stored_vector(ctx: Context, model: str, memory: Memory) -> Floats | None:
     rows = np.array([one.scale * np.frombuffer(one.vector, np.int8) for one in parts], np.float32)
     vector: Floats = unit_rows(rows.sum(axis=0, keepdims=True))[0]
     return vector
+
+
+def _are_apart(keep: Memory, drop: Memory) -> bool:
+    """One text may answer many questions, and a merge must lose none of them."""
+    same_question = sameness.bare(drop.question or "") == sameness.bare(keep.question or "")
+    return not same_question or all(map(_has_own_key, (keep, drop)))
 
 
 def _has_own_key(memory: Memory | Brief) -> bool:

@@ -78,7 +78,8 @@ def add(
             "live_key": None if proposed else draft.key,
             "title": draft.title or titles.title_from(draft.content),
             "content": draft.content,
-            "digest": digest(draft.content),
+            "digest": digest(draft.content, draft.question),
+            "question": draft.question,
             "category": draft.category or "fact",
             "tags": draft.tags or (),
             "source_agent": draft.source_agent or authors[channel_id],
@@ -107,7 +108,7 @@ def add(
 
 def make_findable(ctx: Context, connection: Connection, written: Sequence[Stored]) -> None:
     texts = [
-        index.Text(m.id, m.version, m.title, m.content, m.tags, m.source_agent)
+        index.Text(m.id, m.version, m.title, m.content, m.tags, m.source_agent, m.question)
         for m in (stored.memory for stored in written)
     ]
     ctx.engine.index_texts(connection, ctx.workspace_id, texts)
@@ -120,8 +121,10 @@ def author(ctx: Context, channel_id: int) -> str:
     return (ctx.viewer.name or identities.id_of(ctx.viewer.identity) or ctx.viewer.identity)[:200]
 
 
-def digest(content: str) -> str:
-    return hashlib.sha256(content.strip().encode()).hexdigest()
+def digest(content: str, question: str | None = None) -> str:
+    """The same words in answer to another question are another memory."""
+    said = f"{question}\0{content.strip()}" if question else content.strip()
+    return hashlib.sha256(said.encode()).hexdigest()
 
 
 def _places(

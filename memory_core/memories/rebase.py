@@ -43,7 +43,7 @@ def rebase(ctx: Context, connection: Connection, proposal: Memory, target: Memor
             change = replace(change, content=text.replace("\n", "").replace(_BREAK, "\n"))
             clashing = set()
     # A new memory's key only led here.
-    for name in ("relevance_score", *["key"] * bool(proposal.amends)):
+    for name in ("relevance_score", "question", *["key"] * bool(proposal.amends)):
         was, their, my = (getattr(one, name) for one in (old, target, proposal))
         if my not in (was, their):
             change = replace(change, **{name: my})

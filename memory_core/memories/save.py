@@ -95,7 +95,11 @@ def revert(ctx: Context, memory_id: int, version: int) -> Saved:
         for old in memories.history(connection, ctx.workspace_id, memory_id):
             if old.version == version:
                 change = Change(
-                    content=old.content, title=old.title, category=old.category, tags=old.tags
+                    content=old.content,
+                    title=old.title,
+                    category=old.category,
+                    tags=old.tags,
+                    question=old.question,
                 )
                 return update(ctx, memory_id, change)
     raise VersionNotFoundError(memory_id, version)
@@ -156,7 +160,9 @@ def add_version(ctx: Context, connection: Connection, memory: Memory, **values: 
     """Move the current version into the history, and index and log the next."""
     memories.keep_version(connection, ctx.workspace_id, memory.id)
     columns = {
-        "digest": insert.digest(values.get("content", memory.content)),
+        "digest": insert.digest(
+            values.get("content", memory.content), values.get("question", memory.question)
+        ),
         "version": memory.version + 1,
         "editor_id": ctx.actor(connection),
         "updated_at": datetime.now(UTC),
@@ -233,7 +239,7 @@ def _save(
     ctx: Context, connection: Connection, batch: Sequence[New], origin: Origin
 ) -> list[Saved]:
     """Drafts that are surely new wait to be written together; one that may not be goes alone."""
-    digests = [insert.digest(draft.content) for draft, _ in batch]
+    digests = [insert.digest(draft.content, draft.question) for draft, _ in batch]
     keyless = [digest for digest, new in zip(digests, batch, strict=True) if not new.draft.key]
     texts = memories.digests_in_use(connection, ctx.workspace_id, keyless)
     keys = memories.keys_in_use(

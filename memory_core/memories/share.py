@@ -1,7 +1,7 @@
 """Publishing a copy of a private memory to every member, with nothing of where it came from."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from memory_core import access, validation
@@ -103,6 +103,8 @@ def _preview(ctx: Context, connection: Connection, memory_id: int) -> Preview:
         standing = "new"
     else:
         said = _published(copy.memory, copy.memory.source_agent)
+        # A question that was added to the copy stays, as any field that a change leaves out.
+        draft = replace(draft, question=draft.question or said.question)
         standing = "same" if said == draft else "differs"
     return Preview(original, draft, copy, standing)
 
@@ -115,4 +117,5 @@ def _published(memory: Memory, authors: str) -> Draft:
         category=memory.category,
         tags=memory.tags,
         source_agent=authors,
+        question=memory.question,
     )

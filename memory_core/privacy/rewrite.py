@@ -47,7 +47,10 @@ def _reworded(version: Attributed, change: Reword) -> Attributed:
     title = (
         titles.title_from(content) if history.has_derived_title(old) else _title(old.title, change)
     )
-    new = replace(old, title=title, content=content, tags=_tags(old.tags, change))
+    question = change(old.question or "")[: validation.MAX_QUESTION] or None
+    new = replace(
+        old, title=title, content=content, tags=_tags(old.tags, change), question=question
+    )
     if new == old:
         return version
     texts = {

@@ -10,6 +10,8 @@ from memory_core.text import terms
 _WINDOW_WORDS, _STRIDE_WORDS = 80, 60
 # Some 3,800 words. A longer text gets this many windows, spread evenly; BM25 reads all of it.
 _MAX_WINDOWS = 64
+# So many characters of a question lead each window of its answer.
+_LEAD = 300
 # Text without spaces is cut too, or its end would be out of every model's sight.
 _WORD = re.compile(r"\S{1,40}")
 
@@ -22,13 +24,21 @@ def own_title(title: str, content: str) -> str:
     return "" if start.startswith(" ".join(terms.words(title))) else title
 
 
+def heading(title: str, content: str, question: str | None) -> str:
+    """What says what a text is about, apart from the text."""
+    return "\n".join(filter(None, [question, own_title(title, content)]))
+
+
 def cut(text: Text) -> list[str]:
+    """A question comes first and alone, so that a later one can be compared with just that."""
     words = _WORD.findall(text.content)
     last = max(len(words) - _WINDOW_WORDS, 0)
     steps = min(-(-last // _STRIDE_WORDS), _MAX_WINDOWS - 1)
-    lead = f"{title}\n" if (title := own_title(text.title, text.content)) else ""
+    about = heading(text.title, text.content, text.question and text.question[:_LEAD])
+    lead = f"{about}\n" if about else ""
     starts = [0, *(last * step // steps for step in range(1, steps + 1))]
-    return [lead + " ".join(words[start : start + _WINDOW_WORDS]) for start in starts]
+    windows = [lead + " ".join(words[start : start + _WINDOW_WORDS]) for start in starts]
+    return [text.question, *windows] if text.question else windows
 
 
 def vectors(texts: Sequence[Text], embed: Callable[[list[str]], Floats]) -> list[Vector]:

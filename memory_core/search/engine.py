@@ -47,6 +47,7 @@ class Ranking:
     waiting: int
     # Why the matches are only the closest to what was asked, if they are.
     shortfall: Shortfall | None
+    probe: Probe
 
 
 class Engine:
@@ -146,7 +147,7 @@ class Engine:
             evidence, probe, filters=filters, threshold=threshold, limit=limit, closest=closest
         )
         waiting = evidence.view.unread(probe.model.exact_name)
-        return Ranking(matches, problem, waiting, _shortfall(matches, threshold))
+        return Ranking(matches, problem, waiting, _shortfall(matches, threshold), probe)
 
     def warm(self, workspace_id: int, model: str) -> None:
         """Bring the index up to date, and with it the snapshot that other processes start from."""
@@ -186,6 +187,6 @@ def _shortfall(matches: Sequence[Match], threshold: float) -> Shortfall | None:
 def _counts(texts: Sequence[Text]) -> dict[int, bytes]:
     counts = {}
     for text in texts:
-        heading = " ".join([chunks.own_title(text.title, text.content), *text.tags])
+        heading = " ".join([chunks.heading(text.title, text.content, text.question), *text.tags])
         counts[text.id] = terms.count_terms(heading, f"{text.author}\n{text.content}")
     return counts

@@ -66,7 +66,7 @@ def _whole(parts: Sequence[Segment]) -> Segment:
 
 def _segment(rows: Sequence[Row], layers: Mapping[str, Layer]) -> Segment:
     facts = [_facts(row) for row in rows]
-    searched = (" ".join([row.title, *row.tags, row.content]) for row in rows)
+    searched = (" ".join([row.title, *row.tags, row.question or "", row.content]) for row in rows)
     counts = [
         row.counts + identifiers.count(text) for row, text in zip(rows, searched, strict=True)
     ]
@@ -107,7 +107,7 @@ def _layer(
     pieces = {}
     if lexicon := model.lexicon:
         for row in rows:
-            title = chunks.own_title(row.title, row.content)
-            pieces[row.id] = lexicon.pieces(f"{title} {row.content}" if title else row.content)
+            about = chunks.heading(row.title, row.content, row.question)
+            pieces[row.id] = lexicon.pieces(f"{about} {row.content}" if about else row.content)
     nothing = np.empty(0, dtype=np.int32)
     return Layer(matrix, Ragged.of([pieces.get(memory_id, nothing) for memory_id in ids]))

@@ -126,4 +126,8 @@ class Segment:
             admitted &= self.facts["created"] >= microseconds(filters.since)
         if filters.before is not None:
             admitted &= self.facts["created"] < microseconds(filters.before)
+        if filters.vouched:
+            admitted &= self.facts["confirmed"] & ~self.facts["inferred"]
+        if filters.without:
+            admitted &= ~np.isin(self.facts["id"], list(filters.without))
         return admitted

@@ -105,6 +105,8 @@ def _versioned() -> list[SchemaItem]:
         Column("position", Integer),
         Column("replaced_by", Id),
         _required("updated_at", Moment),
+        # What the content answers.
+        Column("question", LongText),
     ]
 
 

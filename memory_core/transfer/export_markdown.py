@@ -72,6 +72,7 @@ def _slug(text: str) -> str:
 def _note(memory: Memory, uid: str, channel: Channel | None) -> str:
     fields = {
         "title": memory.title,
+        "question": memory.question,
         "author": memory.source_agent,
         "created_at": memory.created_at.isoformat(),
         "updated_at": memory.updated_at.isoformat(),

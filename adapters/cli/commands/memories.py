@@ -33,6 +33,7 @@ _SAVED = {
 def save(
     text: Annotated[str, typer.Argument(help=_TEXT_HELP)],
     title: o.Title = None,
+    question: o.Question = None,
     key: o.Key = None,
     category: o.Category = None,
     tag: o.Tags = None,
@@ -52,6 +53,7 @@ def save(
     draft = Draft(
         _read(text),
         title=title,
+        question=question,
         key=key,
         category=category,
         tags=tag or None,
@@ -115,7 +117,7 @@ def search(
         return
     for hit, passage in found:
         output.say(f"{output.heading(hit.memory)}  (score {hit.score:.2f})")
-        if passage != hit.memory.title:
+        if passage != hit.memory.title or hit.memory.question:
             output.say(indent(passage, "    "))
         output.say(f"    {output.facts(hit.memory)}")
     if not hits:
@@ -137,6 +139,7 @@ def get(
         output.facts(memory),
         memory.permalink,
         _out_of_force(memory, workspace),
+        memory.question and f"\nQuestion: {memory.question}",
         f"\n{memory.content}",
     )
     _report(memory, "\n".join(filter(None, lines)), json=json)
@@ -178,6 +181,7 @@ def update(
     memory_id: o.MemoryId,
     text: Annotated[str | None, typer.Argument(help=_TEXT_HELP)] = None,
     title: o.Title = None,
+    question: o.Question = None,
     key: o.Key = None,
     category: o.Category = None,
     tag: o.Tags = None,
@@ -191,11 +195,13 @@ def update(
     from memory_core.memories import write
     from memory_core.validation import Change
 
-    if not tag and all(value is None for value in (text, title, key, category, agent, relevance)):
+    given = (text, title, question, key, category, agent, relevance)
+    if not tag and all(value is None for value in given):
         raise typer.BadParameter("Give the new text, or an option such as --title.")
     change = Change(
         content=text and _read(text),
         title=title,
+        question=question,
         key=key,
         category=category,
         tags=tag or None,

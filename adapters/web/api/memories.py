@@ -38,6 +38,7 @@ class _Fields(Body):
         default=None, description="Only an admin token may sign with another name than its own."
     )
     relevance_score: float | None = Field(default=None, ge=MIN_RELEVANCE, le=MAX_RELEVANCE)
+    question: str | None = Field(default=None, description="What the content is the answer to.")
     channel: Channel = None
 
 

@@ -14,6 +14,7 @@ from adapters.web.console.auth import Visit
 from bot.locales import Translator
 from bot.render import cards
 from memory_core.access import Channel
+from memory_core.text.titles import headline
 from memory_core.timezones import Zone
 
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
@@ -28,7 +29,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(markdown=markup.rendered, code=markup.with_code, link=markup.web_link)
-_templates.filters.update(link_label=markdown.label)
+_templates.filters.update(link_label=markdown.label, headline=headline)
 
 
 def render(visit: Visit, template: str, /, status: int = 200, **values: object) -> HTMLResponse:

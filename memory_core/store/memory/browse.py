@@ -102,6 +102,6 @@ def _on(workspace_id: int, scope: Scope, shelf: Shelf) -> ColumnElement[bool]:
     wanted += [column.created_at < filters.before] if filters.before else []
     wanted += [] if shelf.last_id is None else [column.id <= shelf.last_id]
     for word in shelf.words:
-        texts = (column.title, column.content)
+        texts = (column.title, column.content, column.question)
         wanted.append(or_(*(text.icontains(word, autoescape=True) for text in texts)))
     return and_(*wanted)

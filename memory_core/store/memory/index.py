@@ -48,6 +48,7 @@ class Text:
     content: str
     tags: Sequence[str]
     author: str
+    question: str | None = None
 
 
 class Vector(NamedTuple):
@@ -75,6 +76,7 @@ class Row(NamedTuple):
     origin: Origin
     title: str
     content: str
+    question: str | None
     counts: bytes
 
 
@@ -87,7 +89,8 @@ class Stamp(NamedTuple):
     audited_at: str
 
 
-_TEXT = [memories.c[name] for name in ("id", "version", "title", "content", "tags", "source_agent")]
+# The columns that make a `Text`.
+TEXT_COLUMNS = ("id", "version", "title", "content", "tags", "source_agent", "question")
 _LINE = Prepared(select(audit.c.workspace_id, audit.c.at).where(audit.c.id == NUMBERS))
 _PROGRESS = Prepared(
     select(
@@ -235,7 +238,8 @@ def count_lacking(connection: Connection, workspace_id: int, model: str, scope: 
 
 
 def texts(connection: Connection, workspace_id: int, ids: Collection[int]) -> list[Text]:
-    query = select(*_TEXT).where(memories.c.workspace_id == workspace_id, memories.c.id.in_(ids))
+    query = select(*memories.c[TEXT_COLUMNS])
+    query = query.where(memories.c.workspace_id == workspace_id, memories.c.id.in_(ids))
     return [Text(*row) for row in connection.execute(query)]
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, insert, select
 
+from memory_core.access import Scope
 from memory_core.store.batches import rows_among
 from memory_core.store.database import Connection
 from memory_core.store.tables import lessons
@@ -49,6 +50,15 @@ def refreshed(connection: Connection, workspace_id: int, known: Sequence[Lesson]
     rows = rows_among(connection, query, lessons.c.id, missing)
     found |= {row.id: Lesson._make(row) for row in rows}
     return [found[number] for number in ids]
+
+
+def of(
+    connection: Connection, workspace_id: int, scope: Scope, memory_ids: Sequence[int]
+) -> list[Lesson]:
+    """These memories' lessons, as far as they were taught in `scope`."""
+    query = select(*lessons.c[Lesson._fields]).filter_by(workspace_id=workspace_id)
+    found = map(Lesson._make, rows_among(connection, query, lessons.c.memory_id, memory_ids))
+    return [lesson for lesson in found if scope.covers(lesson.channel_id)]
 
 
 def lacking(connection: Connection, workspace_id: int, model: str, limit: int) -> dict[int, str]:

@@ -308,6 +308,7 @@ def history(connection: Connection, workspace_id: int, memory_id: int) -> list[V
                 replaced=table is versions or row.replaced_by is not None,
                 memory_id=memory_id,
                 saved_by=_saver(row.origin, row.category, row.source_agent, account),
+                question=row.question,
             )
             found.append(version)
     return found

@@ -23,6 +23,7 @@ class Edition:
     source_agent: str
     relevance_score: float
     updated_at: datetime
+    question: str | None
 
 
 def of(connection: Connection, workspace_id: int, ids: Sequence[int]) -> dict[int, list[Edition]]:

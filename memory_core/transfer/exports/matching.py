@@ -115,7 +115,7 @@ class Matcher:
     def _against(self, row: Fields, held: Held, *, barred: bool) -> Fate:
         """The file's text is taken only if its history passes through the version that is here."""
         follows = any(
-            (old["version"], old["updated_at"], insert.digest(old["content"]))
+            (old["version"], old["updated_at"], insert.digest(old["content"], old["question"]))
             == (held.version, held.updated_at, held.digest)
             for old in self._stage.under("versions", row["id"])
         )
@@ -123,7 +123,9 @@ class Matcher:
         advances = follows and same_place and not (barred or held.forgotten_at or self._bar(row))
         there = (row["proposed"], row["replaced_by"] is None, row["forgotten_at"] is None)
         here = (held.proposed, held.replaced_by is None, held.forgotten_at is None)
-        if there != here or not (advances or insert.digest(row["content"]) == held.digest):
+        if there != here or not (
+            advances or insert.digest(row["content"], row["question"]) == held.digest
+        ):
             self._run.tally.warn(_DIFFERS)
         return Fate("updated" if advances else "unchanged", held)
 
@@ -131,7 +133,7 @@ class Matcher:
         place = self._joining.channel_ids.get(row["channel"])
         return (
             place,
-            insert.digest(row["content"]),
+            insert.digest(row["content"], row["question"]),
             row["proposed"],
             row["key"] or row["created_at"],
         )
@@ -141,7 +143,7 @@ class Matcher:
     ) -> dict[tuple[object, ...], list[Held]]:
         """Two workspaces that kept the same message or note gave it a uid each."""
         found: dict[tuple[object, ...], list[Held]] = {}
-        digests = {insert.digest(row["content"]) for row in rows}
+        digests = {insert.digest(row["content"], row["question"]) for row in rows}
         for one in load.held(connection, self._here, "digest", digests):
             if not (self._stage.noted(("uid", one.uid)) or self._stage.noted(("twin", one.id))):
                 likeness = (one.channel_id, one.digest, one.proposed, one.key or one.created_at)

@@ -17,7 +17,7 @@ from memory_core.transfer.exports.validate import live_key
 # What a later version changes of a memory that is here. Its key and its standing stay.
 _REVISED = (
     *("title", "content", "digest", "category", "tags", "source_agent", "relevance_score"),
-    *("editor_id", "updated_at", "version", "revision", "inferred"),
+    *("editor_id", "updated_at", "version", "revision", "inferred", "question"),
 )
 
 
@@ -89,7 +89,7 @@ class _Batch:
         for table in s.PARTS:
             for parts in batches(self._parts(table, written)):
                 load.add(connection, self._here, table, session.threaded(connection, parts))
-        fields = ("id", "version", "title", "content", "tags", "source_agent")
+        fields = index.TEXT_COLUMNS
         texts = [index.Text(*(row[name] for name in fields)) for row, _ in written.values()]
         session.ctx.engine.index_texts(connection, self._here, texts)
         # A whole export brings its own audit lines for what is new.
@@ -104,7 +104,7 @@ class _Batch:
             "replaced_by": row["replaced_by"] and session.id_here(self._successor(row)),
             "amends": session.id_here(row["amends"]),
             "live_key": live_key(row),
-            "digest": insert.digest(row["content"]),
+            "digest": insert.digest(row["content"], row["question"]),
             "revision": revision,
         }
 

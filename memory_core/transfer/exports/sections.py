@@ -90,6 +90,9 @@ Title = Annotated[str, Field(max_length=validation.MAX_TITLE), _masked(validatio
 Path = Annotated[str, Field(max_length=1000), _masked(1000)]
 Text = Annotated[str, Field(max_length=2 * _MB), _masked(2 * _MB)]
 Content = Annotated[Text, Field(min_length=1)]
+Question = Annotated[
+    str, Field(min_length=1, max_length=validation.MAX_QUESTION), _masked(validation.MAX_QUESTION)
+]
 Permalink = Annotated[str, Field(max_length=500, pattern=r"^https?://[^\s<>|]+$"), _masked(500)]
 Tags = Annotated[list[Word], Field(max_length=validation.MAX_TAGS)]
 
@@ -177,6 +180,7 @@ class _Edition(Row):
     position: Count | None = None
     replaced_by: Number | None = None
     updated_at: Time
+    question: Question | None = None
 
 
 class _Named(Row):

@@ -64,7 +64,7 @@ class Matcher:
         channel_ids = [number for number in self._channels.values() if number is not None]
         keys = [draft.key for draft in written if draft.key]
         self._keys = memories.keys_in_use(connection, here, channel_ids, keys)
-        digests = list({insert.digest(draft.content) for draft in written})
+        digests = list({insert.digest(draft.content, draft.question) for draft in written})
         self._twins = imports.twins(connection, here, self._scope, digests, up_to=up_to)
         uids = [entry.exported.uid for entry in batch if entry.exported and entry.exported.uid]
         self._ids = {one.uid: one.id for one in load.held(connection, here, "uid", uids)}
@@ -159,7 +159,9 @@ class Matcher:
             ):
                 return Fate(entry, "unchanged", holder.memory.id)
         elif not draft.key and entry.state in (None, "accepted"):
-            for twin in self._twins.get((channel_id, insert.digest(draft.content)), ()):
+            for twin in self._twins.get(
+                (channel_id, insert.digest(draft.content, draft.question)), ()
+            ):
                 if draft.source_agent in (None, twin.source_agent) and self._is_free(twin.id):
                     return Fate(entry, "unchanged", twin.id)
         return None

@@ -45,7 +45,7 @@ _KNOWN = {*_RELEVANCE, *_AUTHOR, *_CREATED, *_UPDATED, *_TITLE, *_TAGS, *_CATEGO
     "key access_count channel channel_name public private thread permalink confirmed".split()
 )
 # Other programs' notes have fields of these names too.
-_OF_EXPORTS = {"id", "uid", "origin", "version", "checksum"}
+_OF_EXPORTS = {"id", "uid", "origin", "version", "checksum", "question"}
 _MARKDOWN = re.compile(r"\s*(?:---\s*\n[\w -]+:|#{1,6} )")
 _DATED_NAME = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
 # As log4brains, a Zettelkasten and Logseq name their files, and daily notes filed by month.
@@ -153,6 +153,7 @@ class _Reader:
             source_agent=values.text("author", author) if exported else _author(author),
             relevance_score=values.relevance(values.first(fields, *_RELEVANCE), self._run.tally),
             thread=values.text("thread", fields.get("thread")),
+            question=values.text("question", fields.get("question")) if exported else None,
             # A site's notes have a permalink like /about/.
             permalink=link if link.startswith(("http://", "https://")) else None,
             created_at=self._date(values.first(fields, *_CREATED), place)

@@ -94,7 +94,11 @@ class Intake:
     def _reading(self, draft: Draft, channel: str | None) -> Reading:
         author = draft.source_agent if access.may_sign_for_others(self._ctx.viewer) else None
         draft = validation.checked(replace(draft, channel=channel, source_agent=author))
-        digest = fingerprint(validation.changeable(draft), draft.created_at, draft.thread)
+        fields = validation.changeable(draft)
+        if draft.question is None:
+            # The digests of earlier imports are stored, and were made without it.
+            del fields["question"]
+        digest = fingerprint(fields, draft.created_at, draft.thread)
         return Reading(draft, fingerprint(self._source, self._agent, draft.channel, digest), digest)
 
     def _entry(self, place: str, row: Row) -> Entry:

@@ -1,9 +1,9 @@
-"""Adds how a thread ended, and whether that is only inferred. Once released, never edit it."""
+"""Adds how a thread ended, and the question that a memory answers. Once released, never edit it."""
 
 from alembic import op
 from sqlalchemy import Boolean, Column, and_, column, false, inspect, select, table, update
 
-from memory_core.store.columns import Json
+from memory_core.store.columns import Json, LongText
 
 revision = "0008"
 down_revision = "0007"
@@ -15,6 +15,8 @@ def upgrade() -> None:
     for name, new in (
         ("memories", Column("inferred", Boolean, nullable=False, server_default=false())),
         ("summaries", Column("ending", Json)),
+        ("memories", Column("question", LongText)),
+        ("versions", Column("question", LongText)),
     ):
         if new.name not in {one["name"] for one in inspect(connection).get_columns(name)}:
             op.add_column(name, new)

@@ -107,7 +107,8 @@ def authorship(_hub, _record):
     relembra("chat", typed=f":as ana\n:in board\n/memory-share {memory_id}\n:press Share\n")
 
 
-def endings(_hub, _record):
+def endings(hub, _record):
+    hub.workspace().save("Ask Ana for a badge", question="How do I get into the lab?")
     typed = ":in backend cache\n:as ana\nWhich cache do we take?\n:as bruno\nMaybe Redis?\n"
     said = relembra("chat", typed=f"{typed}/memory-save\n:press In my own\nWe took Valkey\n")
     assert "A member has vouched" in said

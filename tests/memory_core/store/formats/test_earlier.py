@@ -112,6 +112,7 @@ def check_whole(url, version):
         else:
             picked = api.ws.search("Valkey")[0].memory
             assert (picked.origin, picked.inferred) == ("summary", False)
+            assert api.ws.answered("How do I get into the lab?").memory.content.endswith("badge")
         if version >= "0002":
             check_graph(api.ws.brain, record)
         if version >= "0003":
