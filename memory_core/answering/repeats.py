@@ -60,7 +60,12 @@ def _wordings(ctx: Context, probe: Probe, memories: Sequence[Memory]) -> Iterato
         vectors = [*index.vectors_of(connection, here, model, [*questions])]
         cues = learned_queries.of(connection, here, ctx.scope(connection), [m.id for m in memories])
     stored = [(questions[one.memory_id], one) for one in vectors if one.part == 0]
-    for text, one in (*stored, *((cue.question, cue) for cue in cues if cue.model == model)):
+    stored += [
+        (cue.question, index.Vector(cue.memory_id, 0, cue.scale, cue.vector))
+        for cue in cues
+        if cue.model == model
+    ]
+    for text, one in stored:
         if len(one.vector) == len(probe.vector):
             cosine = one.scale * float(np.frombuffer(one.vector, np.int8) @ probe.vector)
             yield _Wording(one.memory_id, text, cosine)

@@ -87,7 +87,7 @@ def test_it_is_exported_and_imported(ws, hub, database_url, monkeypatch, tmp_pat
         ws.save(ANSWER, question=question)
     path = str(tmp_path / ("notes" if markdown else "all.json"))
 
-    relembra("export", path, *["--format", "markdown"] * markdown)
+    relembra("export", path, *["--markdown"] * markdown)
     for _ in range(2):
         relembra("import", path, "--workspace", "other")
 
