@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from memory_core import Brain, NotAllowedError, Viewer, Workspace
-from memory_core.hebbian.graph import apply, event_log, rebuild
+from memory_core.hebbian.graph import apply, event_log
 from memory_core.hebbian.recall import reports
 from memory_core.memories import read
 from memory_core.store.chat import directory
@@ -117,7 +117,7 @@ def test_what_happens_during_a_rebuild_is_neither_lost_nor_brought_back(ctx, bra
             meanwhile.pop()()
         learn(buffer, event)
 
-    monkeypatch.setattr(rebuild.learning, "learn", learn)
+    monkeypatch.setattr(apply, "learn", learn)
     monkeypatch.setattr(ctx.db, "scrub", lambda **_: True)
     erase(first)
 
