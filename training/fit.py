@@ -10,11 +10,13 @@ from random import Random
 
 import labelled_threads
 import numpy as np
+import recombine
 import report
 import sequence_model
 import variants
 from labelled_threads import Thread
 from scipy import sparse
+from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from variants import Said
 
@@ -28,8 +30,7 @@ from memory_core.embeddings.local import LocalEmbedder
 FOLDS = 5
 # An n-gram counts only if so many batches have it, so that no one writer's subject is learned.
 BATCHES_FOR_A_GRAM = 3
-PENALTY_INVERSE = 2.0
-VECTOR_SCALE = 2.5
+PENALTY_INVERSE, VECTOR_SCALE, SMOOTHING = 0.4, 2.3, 10
 
 
 def embedded(conversations: Sequence[Conversation]) -> list[Floats]:
@@ -76,11 +77,27 @@ def clues_in(thread: Thread) -> Floats:
     return np.column_stack([*follows, is_after, ends_open]).astype(np.float32)
 
 
-def fit_linear(inputs: sparse.csr_array, labels: Floats) -> tuple[Floats, Floats]:
-    fitted = [
-        LogisticRegression(C=PENALTY_INVERSE, tol=1e-3).fit(inputs, column) for column in labels.T
-    ]
-    return np.vstack([one.coef_ for one in fitted]).T, np.hstack([one.intercept_ for one in fitted])
+def fit_linear(grams: sparse.csr_array, vectors: Floats, targets: Floats) -> tuple[Floats, Floats]:
+    """Weights for the n-grams and then the vectors, and biases: a column for each target."""
+    has = (grams > 0).astype(np.float32)
+    seen = has.sum(axis=0)
+    rarity = np.log(len(targets) / np.maximum(seen, 1)) / 4
+    weights, biases = [], []
+    for target in targets.T:
+        # An n-gram is penalised less if it is rare, or if its counts alone already tell the label.
+        rate = (has.T @ target + SMOOTHING * target.mean()) / (seen + SMOOTHING)
+        scale = rarity * (0.5 + np.abs(logit(rate) - logit(target.mean())))
+        scales = np.append(scale, np.full(vectors.shape[1], VECTOR_SCALE))
+        inputs = sparse.hstack([grams, sparse.csr_array(vectors)], format="csr") * scales
+        inputs = sparse.csr_matrix(inputs)
+        inputs.indices, inputs.indptr = inputs.indices.astype("i4"), inputs.indptr.astype("i4")
+        regression = LogisticRegression(
+            C=PENALTY_INVERSE, solver="liblinear", dual=True, tol=0.05, random_state=0
+        )
+        regression.fit(inputs, target)
+        weights.append(regression.coef_[0] * scales)
+        biases.append(regression.intercept_[0])
+    return np.column_stack(weights), np.array(biases)
 
 
 def examples_of(
@@ -116,26 +133,26 @@ def fit(
     labels = np.vstack([thread.labels for thread in threads])
 
     vocabulary = vocabulary_of(threads, conversations)
-    wording = gram_matrix(vocabulary, conversations)
-    if vectors:
-        mean = np.vstack(vectors).mean(axis=0)
-        centred = sparse.csr_array((np.vstack(vectors) - mean) * VECTOR_SCALE)
-        wording = sparse.hstack([wording, centred], format="csr")
+    grams = gram_matrix(vocabulary, conversations)
+    stacked = np.vstack(vectors) if vectors else np.zeros((len(labels), 0), np.float32)
+    mean = stacked.mean(axis=0)
+    centred = stacked - mean
+    wording = sparse.hstack([grams, sparse.csr_array(centred)], format="csr")
     # The networks must learn from guesses as poor as those that new threads will get.
     targets = np.hstack([labels, np.vstack([*map(clues_in, threads)])])
     guesses = np.zeros_like(targets)
     linear = []
     for fold in range(FOLDS):
         out = fold_of_row == fold
-        linear.append(fit_linear(wording[~out], targets[~out]))
+        linear.append(fit_linear(grams[~out], centred[~out], targets[~out]))
         guesses[out] = wording[out] @ linear[-1][0] + linear[-1][1]
     weights, bias = (np.mean(part, axis=0) for part in zip(*linear, strict=True))
     arrays = {"gram": weights[: len(vocabulary)], "bias": bias}
     if vectors:
-        arrays["vector"] = weights[len(vocabulary) :] * VECTOR_SCALE
+        arrays["vector"] = weights[len(vocabulary) :]
         arrays["bias"] = bias - mean @ arrays["vector"]
 
-    examples = list(examples_of(threads, guesses, np.vstack(vectors) if vectors else None))
+    examples = list(examples_of(threads, guesses, stacked if vectors else None))
     networks, logits = [], np.zeros_like(labels)
     for fold in range(FOLDS):
         taught = [one for at in np.flatnonzero(folds != fold) for one in examples[at]]
@@ -158,13 +175,18 @@ def main() -> None:
     parser.add_argument("--only", choices=names, help="refit one of the two models")
     only = parser.parse_args().only
     threads = labelled_threads.read()
-    conversations = [Conversation(thread.turns) for thread in threads]
     print(*report.shallow_rules(threads), sep="\n", flush=True)
+    every = [*threads, *recombine.more(threads)]
+    conversations = [Conversation(thread.turns) for thread in every]
     for name in [only] if only else names:
         vectors = embedded(conversations) if name == model.ENCODER else None
-        arrays, chances = fit(threads, conversations, vectors)
+        arrays, chances = fit(every, conversations, vectors)
         np.savez_compressed(Path(model.__file__).with_name(f"{name}.npz"), **arrays)
-        print(f"\nThe {name} model, on batches left out", *report.of(threads, chances), sep="\n")
+        print(
+            f"\nThe {name} model, on batches left out",
+            *report.of(threads, chances[: len(threads)]),
+            sep="\n",
+        )
 
 
 if __name__ == "__main__":

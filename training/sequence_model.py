@@ -12,7 +12,7 @@ from memory_core.conversation.labels import Label
 from memory_core.embeddings.embedder import Floats
 
 SIZE = 40
-STEPS, THREADS_A_STEP = 1500, 32
+STEPS, THREADS_A_STEP = 1800, 32
 RATE, DECAY, DROPOUT = 4e-3, 0.3, 0.15
 # The weight of each label in the loss, and that of choosing a thread's outcome among its messages.
 LABEL_WEIGHTS = np.array([2.0 if n in (Label.OUTCOME, Label.REJECTED) else 1.0 for n in Label])
@@ -34,8 +34,10 @@ def train(threads: Sequence[tuple[Floats, Floats]], *, seed: int) -> Weights:
     state = _optimiser.init(weights)
     # Threads of like length go together, so that little time is spent on padding.
     lengths = np.minimum((mask.sum(axis=(0, 2)) + 7) // 8 * 8, len(inputs)).astype(int)
+    # A long thread has more to teach.
+    often = lengths / lengths.sum()
     for _ in range(STEPS):
-        length = random.choice(lengths)
+        length = random.choice(lengths, p=often)
         chosen = random.choice(np.flatnonzero(lengths == length), THREADS_A_STEP)
         given, real, wanted = (part[:length, chosen] for part in (inputs, mask, labels))
         kept = random.random(given.shape, dtype=np.float32) > DROPOUT

@@ -36,7 +36,15 @@ def of(
 
     tells = thread.labels[:, _TELLING].any(axis=1)
     thinned = [one for at, one in enumerate(said) if not at or tells[at] or random.random() < 0.3]
-    yield Variant([one._replace(turn=replace(one.turn, reactions=())) for one in thinned])
+    # People also answer themselves.
+    merged = (
+        {random.choice(thinned).turn.author: thinned[0].turn.author}
+        if random.random() < 0.3
+        else {}
+    )
+    yield Variant(
+        [Said(row, Turn(merged.get(turn.author, turn.author), turn.text)) for row, turn in thinned]
+    )
 
     padded, authors = list(said), [turn.author for turn in thread.turns]
     for other in random.choices(chatter, k=random.randint(1, 8) if chatter else 0):

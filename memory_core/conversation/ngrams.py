@@ -20,6 +20,8 @@ _QUOTED = re.compile(r"^>.*", re.MULTILINE)
 _LINK = re.compile(r"https?://\S+")
 _CODE = re.compile(r"`[^`]*`")
 _TOKEN = re.compile(r"[^\W\d]+(?:'\w+)?|\d+|\S")
+_NEGATIONS = frozenset("not never cannot didnt doesnt dont isnt cant wont nao n nem nunca".split())
+_NEGATED, _NEGATED_WORDS = "¬", 3
 _STRETCHED = re.compile(r"(.)\1{2,}")
 
 
@@ -32,12 +34,22 @@ def excerpt(text: str) -> str:
 
 
 def tokens(text: str, names: Collection[str]) -> list[str]:
-    """Code, numbers and the names of those present each become one token."""
+    """Code, numbers and the names of those present each become one token.
+
+    The few words after a negation are marked, since a bag of n-grams can't tell what it reverses.
+    """
     folded = _STRETCHED.sub(r"\1\1", _CODE.sub(" ` ", fold(text).replace("’", "'")))
-    return [
-        "0" if token.isdigit() else "@" if token in names else token
-        for token in _TOKEN.findall(folded)
-    ]
+    found, negated = [], 0
+    for token in _TOKEN.findall(folded):
+        word = "0" if token.isdigit() else "@" if token in names else token
+        is_word = word[0].isalpha()
+        if word in _NEGATIONS or word.endswith("n't"):
+            found.append("not")
+            negated = _NEGATED_WORDS
+        else:
+            found.append(f"{_NEGATED}{word}" if negated and is_word else word)
+            negated = max(negated - 1, 0) if is_word else 0
+    return found
 
 
 def word_grams(words: list[str]) -> Codes:
@@ -46,8 +58,13 @@ def word_grams(words: list[str]) -> Codes:
 
 
 def letter_grams(words: list[str]) -> Codes:
-    padded = [f"<{word}>" for word in words if len(word) > 2]
-    return _codes(f"#{w[at : at + n]}" for w in padded for n in (3, 5) for at in range(len(w) - 2))
+    padded = [(word.startswith(_NEGATED), f"<{word}>") for word in words if len(word) > 2]
+    return _codes(
+        f"{is_negated:d}{word[at : at + n]}"
+        for is_negated, word in padded
+        for n in (3, 5)
+        for at in range(len(word) - 2)
+    )
 
 
 def _codes(grams: Iterable[str]) -> Codes:

@@ -23,6 +23,8 @@ MAX_SOLUTIONS = 5
 
 _MAX_ERRORS = 32
 _LONGEST_TALK = 5000
+_STOPGAP_WORDS = 5
+_TELLING_A_FIX = (Label.PROPOSES, Label.SETTLES, Label.SUCCEEDS, Label.EXPLAINS)
 _EMPTY_CODE = re.compile(r"```\w*\s*```|(?<!`)``(?!`)")
 _HEADING = re.compile(r"^(?:#{1,4} +\**|\*\*)([^*\n:]{1,40}):?(?:\*\*:? *|$)", re.MULTILINE)
 _FIX_HEADING = re.compile(r"(?:the )?(?:fix|solution|resolution|workaround)|solucao|correcao")
@@ -100,9 +102,9 @@ def solutions_in_summary(content: str) -> list[Solution]:
     errors = _distinct(pastes_in(story)) if fix and story else []
     if not errors:
         return []
-    # "Fix: none yet" is no fix.
+    # A person's word is taken, unless it is a stopgap such as "none yet".
     reading = read([Turn("asker", story[0]), Turn("helper", fix)])
-    if 1 in reading.likely(Label.LEAVES_OPEN, Label.FAILS):
+    if len(fix.split()) <= _STOPGAP_WORDS and 1 not in reading.likely(*_TELLING_A_FIX):
         return []
     meant = errors if len(errors) == 1 else _named(errors, fix)
     found = [_solution(one.text, fix, cause, story if len(errors) == 1 else ()) for one in meant]

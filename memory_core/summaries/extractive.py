@@ -68,13 +68,14 @@ def extract(
         budget, language_of(turns, language), strict=bool(max_words), settled=bool(claimed)
     )
     draft = Draft(layout, sentences, reading, claimed, "fix" if is_fix else "decision")
+    draft.file_under("topics" if topics else "problem", opening)
     draft.place_outcome()
     if claimed or not max_words:
-        draft.place_opening(opening if topics else opening[:1], "topics" if topics else "problem")
+        draft.place_opening(opening if topics else opening[:1])
     draft.fill(salience.mentioning(ranked, notes), _NOTED_SENTENCES)
     if not max_words:
         draft.place_loose_ends()
-        draft.place_opening(opening, "topics" if topics else "problem")
+        draft.place_opening(opening)
     draft.fill(ranked, len(ranked) if max_words else _FURTHER_SENTENCES)
 
     quoted = layout.placed
@@ -108,8 +109,9 @@ def _topics(turns: Sequence[Turn], reading: Reading, ranked: Sequence[Sentence])
     if len(spoken) < _CROWD or spoken[turns[0].author] > len(turns) / 5:
         return []
     first = {s.author: s.turn for s in sorted(ranked, key=lambda one: -one.order)}
-    asking = set(reading.likely(Label.ASKS)).intersection(first.values())
-    questions = {s.author: s for s in ranked if s.turn in asking and len(s.substance) > 3}
+    asking = set(reading.likely(Label.ASKS))
+    asked = (s for s in ranked if s.turn == first[s.author] and len(s.substance) > 3)
+    questions = {s.author: s for s in asked if s.asks or s.turn in asking}
     return list(questions.values())[:4] if len(questions) > 2 else []
 
 

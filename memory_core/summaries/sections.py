@@ -1,10 +1,9 @@
 """Gives each chosen sentence its section. What is placed first is what a tight budget keeps."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 from memory_core.conversation.labels import Label
-from memory_core.conversation.reader import Reading
+from memory_core.conversation.reader import Reading, sounds_final
 from memory_core.summaries.cleaning import unsigned
 from memory_core.summaries.layout import Layout, Section
 from memory_core.text.sentences import Sentence, by_message
@@ -16,6 +15,8 @@ _STUB = 6
 # A message that is less likely than this to be the outcome needs no place as a candidate.
 _POSSIBLE = 0.02
 _CANDIDATES = 5
+# The sentences of a long message that are searched for its point, and what a block of code counts.
+_AT_EACH_END, _CODE_WORDS = 10, 15
 
 
 class Draft:
@@ -41,12 +42,17 @@ class Draft:
         self._sections: dict[int, Section] = dict.fromkeys(outcome, heading)
 
     def place_outcome(self) -> None:
+        words = min(_OUTCOME_WORDS, max(self._layout.room // 2, _STUB))
         for at in self._outcome:
-            self._place_message(at, self._heading, _OUTCOME_WORDS // len(self._outcome), vital=True)
+            self._place_message(at, self._heading, words, vital=True)
 
-    def place_opening(self, opening: Sequence[Sentence], section: Section) -> None:
-        for sentence in opening:
+    def file_under(self, section: Section, sentences: Iterable[Sentence]) -> None:
+        """Whatever is quoted of their messages goes in that section."""
+        for sentence in sentences:
             self._sections.setdefault(sentence.turn, section)
+
+    def place_opening(self, opening: Sequence[Sentence]) -> None:
+        for sentence in opening:
             self._place(sentence.turn, [sentence], vital=sentence is opening[0])
 
     def place_loose_ends(self) -> None:
@@ -100,15 +106,14 @@ class Draft:
     ) -> bool:
         """An option is shown with the objection that sank it, or not at all."""
         layout, objection = self._layout, self._objections.get(at)
-        if objection is not None and not layout.strict and not layout.quotes(objection):
+        is_weighed = at in self._fallen or not layout.strict
+        if objection is not None and is_weighed and not layout.quotes(objection):
             said = self._gist(objection, _MESSAGE_WORDS)
-            needed = sum(min(one.words, words) for one in (*said, *chosen)) + _STUB
-            if needed > layout.room and not vital:
+            needed = sum(min(one.words, words) for one in (*said, *chosen))
+            if needed + (0 if layout.strict else _STUB) > layout.room and not vital:
                 return False
             self._sections.setdefault(objection, self._section_of(at, objection))
-            self._add(objection, said, _MESSAGE_WORDS)
-        elif objection is not None and not layout.quotes(objection) and self._outcome and not vital:
-            return False
+            self._add(objection, said, 0 if layout.strict else _MESSAGE_WORDS)
         # A strict budget takes whole sentences, and cuts only what a summary cannot do without.
         if whole or layout.strict:
             placed = self._add(at, chosen, 0)
@@ -131,16 +136,17 @@ class Draft:
         return "after" if at > max(self._outcome) else "path"
 
     def _gist(self, at: int, words: int) -> list[Sentence]:
-        """A short message whole. Of a long one, its two ends, where people make their point."""
+        """A short message whole. Of a long one, what lies around the sentence that settles most."""
         said = self._messages.get(at, [])
-        kept: dict[int, Sentence] = {}
-        for sentence in chain.from_iterable(zip(said, said[::-1], strict=True)):
-            cost = (
-                0
-                if sentence.order in kept
-                else min(sentence.words, 15 if sentence.is_code else words)
-            )
-            if kept and cost > words:
+        if sum(one.words for one in said) <= words:
+            return said
+        ends = [*said[:_AT_EACH_END], *said[-_AT_EACH_END:]]
+        is_objection = at in self._objections.values() and at not in self._outcome
+        anchor = said[0] if is_objection else max(ends, key=lambda one: sounds_final(one.text))
+        kept: list[Sentence] = []
+        for sentence in sorted(said, key=lambda one: abs(one.order - anchor.order)):
+            words -= min(sentence.words, _CODE_WORDS) if sentence.is_code else sentence.words
+            if kept and words < 0:
                 break
-            kept[sentence.order], words = sentence, words - cost
-        return [kept[order] for order in sorted(kept)]
+            kept.append(sentence)
+        return sorted(kept, key=lambda one: one.order)

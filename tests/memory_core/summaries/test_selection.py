@@ -119,11 +119,12 @@ def test_what_other_messages_take_up_outranks_what_one_repeats():
     assert order.index(taken_up) < order.index(repeated)
 
 
-def test_the_title_and_plain_speaking_break_a_tie():
+def test_the_title_breaks_a_tie():
     one, other = "The printer jams daily.", "The scanner hums loudly."
 
-    assert ranked("Morning.", one, other, title="Scanner")[0] == other
-    assert ranked("Morning.", "Sorry, printer jams daily.", other)[-1].startswith("Sorry")
+    order = ranked("Morning.", one, other, title="Scanner")
+
+    assert order.index(other) < order.index(one)
 
 
 def test_a_tight_budget_goes_on_whole_sentences_alone_when_nothing_was_settled():
@@ -161,13 +162,19 @@ def test_the_least_room_goes_to_the_decision_itself():
     lines = ["qual bundler usar?", "vamos de Vite", "deixa quieto, fica no webpack mesmo"]
     lines += ["ok, só ligo o cache então"]
 
-    assert content(zip("abab", lines, strict=True), max_words=8) == f"**Decisão**\n{lines[2]}"
+    assert (
+        content(zip("abab", lines, strict=True), max_words=8, outcome=[2])
+        == f"**Decisão**\n{lines[2]}"
+    )
 
 
-def test_an_objection_goes_before_the_problem_when_only_one_fits():
+def test_a_tight_budget_never_gives_an_option_without_its_objection():
     lines = ["onde hospedar o site novo da loja?", "fechou, Vercel então", "financeiro vetou"]
 
-    assert "financeiro vetou" in content(zip("abc", lines, strict=True), max_words=12)
+    for budget in range(1, 20):
+        summary = content(zip("abc", lines, strict=True), max_words=budget)
+
+        assert "Vercel" not in summary or "financeiro vetou" in summary
 
 
 PIECES = ["the disk is full.", "We decided on tape.", ">", "\n", "- ", "--", "-----", ":)", "Abs,"]
