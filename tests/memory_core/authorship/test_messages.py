@@ -227,11 +227,11 @@ def test_an_edit_takes_words_out_of_a_shared_copy_and_publishes_none(chat):
 def test_a_shared_summary_loses_only_the_deleted_quote(lite):
     lite.says(":private board ana bia", ":in board bug", ":as ana", POSTED, ":as bia", DECISION)
     lite.says("/memory-save", "/memory-share 1", ":press Share")
+    (hers,) = (part for part in lite.ws.get(2).content.split("\n\n") if DECISION in part)
 
     lite.deletes("quokka")
 
-    heading, *lines = lite.ws.get(2).content.splitlines()
-    assert (heading in lite.ws.get(1).content, lines) == (True, [f"- bia: {DECISION}"])
+    assert lite.ws.get(2).content == hers
     assert traces(lite.ctx, "quokka") == []
 
 

@@ -160,12 +160,13 @@ def test_no_word_of_an_erased_person_is_left_and_none_comes_back(team, tmp_path)
     fresh = exported(team.ctx)
     assert MARK.encode() not in fresh and b"Ana Lima" not in fresh
     assert OTHERS[0].encode() in fresh
+    remade = next(one for one in team.ws.list() if one.origin == "summary")
+    assert len(team.ws.history(remade.id)) == 1
     assert MARK not in team.pause()
     assert [text for text in OTHERS if text not in team.contents()] == []
     assert team.contents().count("Raises land in March") == 2
     summary = next(one for one in team.ws.list() if one.origin == "summary")
     assert DECISION in summary.content and "missing column" in summary.content
-    assert len(team.ws.history(summary.id)) == 1
     agent.get("memories", 401)
 
     assert imported(team.ctx, history).counts == {"unchanged": 1, "skipped": 1}
