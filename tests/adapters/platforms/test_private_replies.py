@@ -43,7 +43,8 @@ def test_with_a_model_one_summary_is_shown(team, platform, save):
     assert team.hears(SUMMARY["content"]).to == team.ana
     team.server.stop()
     shown = "\n".join(said.text for said in platform.said)
-    assert (shown.count(SUMMARY["content"]), shown.count("MariaDB")) == (1, 0)
+    # The question beneath it may quote the thread, so the draft is known by its heading.
+    assert (shown.count(SUMMARY["content"]), shown.count("Problem")) == (1, 0)
 
 
 @pytest.mark.parametrize("platform", ["slack"], indirect=True)
