@@ -16,8 +16,8 @@ from memory_core.summaries.extractive import extract
 from memory_core.text import terms
 from memory_core.text.sentences import split, substance_of
 
-# Low, since an outcome that is vouched for and overturned costs more than a pick that is lost.
-_REOPENING = 0.25
+# The chances of the acts that reopen a thread are summed, so it errs towards dropping an answer.
+_REOPENING = 0.5
 _QUOTED_SENTENCES = 3
 
 

@@ -140,8 +140,8 @@ def test_own_words_are_their_authors_and_go_with_them(chat):
     assert claimed(chat).startswith(f"- dora: {OWN}")
     assert (kept(chat).source_agent, traces(chat.ctx, "hunter22x")) == ("dora", [])
     erase(chat, "dora")
-    chat.pause()
     assert (claimed(chat), kept(chat).inferred, kept(chat).source_agent) == ("", True, "ana")
+    chat.pause()
     assert traces(chat.ctx, "Valkey") == []
 
 
