@@ -54,15 +54,14 @@ class Context:
         return self.db.label
 
     def read_conversation(self, turns: Sequence[Turn]) -> Reading:
+        return reader.read(turns, self.encode_locally)
+
+    def encode_locally(self, texts: Sequence[str]) -> Floats | None:
         """Call it before writing: within a write, the local encoder is left out."""
-
-        def encode(texts: Sequence[str]) -> Floats | None:
-            if in_use(self.settings().embedding_model) == "local" and not self.db.writing:
-                with suppress(EmbeddingError):
-                    return self.engine.embedders.embed("local", texts)
-            return None
-
-        return reader.read(turns, encode)
+        if in_use(self.settings().embedding_model) == "local" and not self.db.writing:
+            with suppress(EmbeddingError):
+                return self.engine.embedders.embed("local", texts)
+        return None
 
     def seen_by(self, viewer: Viewer | None) -> "Context":
         return replace(self, viewer=viewer)

@@ -240,13 +240,14 @@ class Turn:
 class Exchange:
     """A question and its answer, as positions in the messages, from 0.
 
-    `parts` are all the messages of the answer. `vouched_at` is the asker's message that vouches, or
-    the part that bears a check mark. `chance` is that of the pair, and of the vouching if any.
+    Either may span several messages, its parts. `vouched_at` is the asker's message that vouches,
+    or the answer if it bears a check mark. `chance` is that of the pair, with its vouching if any.
     """
 
     question: int
     answer: int
-    parts: tuple[int, ...]
+    question_parts: tuple[int, ...]
+    answer_parts: tuple[int, ...]
     vouched_at: int | None
     chance: float
 

@@ -259,7 +259,7 @@ class Workspace:
         """Find questions and answers in (author, text, time), oldest first. Stores nothing."""
         timed = [_timed_turn(message) for message in messages]
         turns, times = [turn for turn, _ in timed], [time for _, time in timed]
-        return exchanges.find(turns, times, self._ctx.read_conversation)
+        return exchanges.find(turns, times, self._ctx.encode_locally)
 
     def embed(self) -> int:
         """Make the vectors that are missing, and return how many memories got theirs."""

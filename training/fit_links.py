@@ -3,6 +3,7 @@
 import argparse
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -24,6 +25,12 @@ MESSAGES_FOR_A_GRAM = 10
 NOISE = 0.7
 
 wording = cache(link_features.wording)
+
+
+def small_talk() -> list[labelled_threads.Thread]:
+    """Threads that ask nothing, of which a channel has many more than the labelled threads do."""
+    threads = labelled_threads.read(Path(__file__).with_name("small_talk"))
+    return [replace(one, batch=f"talk{n % FOLDS}") for n, one in enumerate(threads)] * 3
 
 
 def fit_wording(samples: Sequence[Sample]) -> list[dict[str, np.ndarray]]:
@@ -154,7 +161,7 @@ def fit_following(
 
 def fit(public: Sequence[Sample]) -> dict[str, np.ndarray]:
     random = Random(0)
-    samples = [*public, *linked_chats.own(labelled_threads.read(), random)]
+    samples = [*public, *linked_chats.own([*labelled_threads.read(), *small_talk()], random)]
     linear = fit_wording(samples)
     logs = [sample for sample in public if len(sample.lines) > link_features.REACH]
     samples += [window for log in logs for window in linked_chats.windows(log, random)]

@@ -16,6 +16,7 @@ from memory_core.model import Turn
 FOLDS = 3
 _ANSWERING = [Label.PROPOSES, Label.SETTLES, Label.EXPLAINS, Label.OUTCOME]
 _FOLLOW_UP = 15
+_SHORT = 6
 
 
 @dataclass(slots=True)
@@ -93,7 +94,7 @@ def windows(sample: Sample, random: Random) -> Iterator[Sample]:
 
 
 def own(threads: Sequence[Thread], random: Random) -> Iterator[Sample]:
-    """Each thread alone, and twice in a channel with others of its language."""
+    """Each thread alone, and in a channel with others of its language: short ones several times."""
     batches = sorted({thread.batch for thread in threads})
     for fold in range(FOLDS):
         for language in ("en", "pt"):
@@ -102,8 +103,9 @@ def own(threads: Sequence[Thread], random: Random) -> Iterator[Sample]:
                 for thread in threads
                 if thread.language == language and batches.index(thread.batch) % FOLDS == fold
             ]
-            for sizes in ((1, 1), (2, 6), (2, 6)):
-                left = random.sample(some, len(some))
+            short = [thread for thread in some if len(thread.turns) <= _SHORT]
+            for chosen, sizes in ((some, (1, 1)), (some, (2, 6)), *[(short, (2, 8))] * 4):
+                left = random.sample(chosen, len(chosen))
                 while left:
                     size = random.randint(*sizes)
                     yield Sample(_channel(left[:size], random), fold)
@@ -111,7 +113,7 @@ def own(threads: Sequence[Thread], random: Random) -> Iterator[Sample]:
 
 
 def _channel(threads: Sequence[Thread], random: Random) -> list[Line]:
-    pace, spread = random.choice([10, 30, 60, 200, 1000]), random.choice([1, 3, 8, 30])
+    pace, spread = random.choice([10, 30, 60, 200, 1000]), random.choice([1, 2, 4, 10, 30])
     naming = random.choice([0, 0, 0.2, 0.7])
     team = sorted({turn.author for thread in threads for turn in thread.turns})
     shares_people = len(threads) > 1 and random.random() < 0.4

@@ -1,15 +1,25 @@
-"""Whether the person who started a thread vouched for someone else's answer."""
+"""Whether the person who started a thread vouched for someone else's answer.
 
-from collections.abc import Callable, Sequence
+The reader tells how the thread went. A linear model of its own tells thanks for an answer from
+thanks for trying, and an answer from "no idea" or "let me check".
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from memory_core.conversation import model, reader
+from memory_core.conversation.features import Conversation
 from memory_core.conversation.labels import Label
-from memory_core.conversation.reader import Reading
+from memory_core.embeddings.embedder import Floats
 from memory_core.model import Turn
 
-Reader = Callable[[Sequence[Turn]], Reading]
-
 _CHECK_MARKS = frozenset("✅✔☑")
+# How much the reader counts beside the linear model.
+_READER = 0.25
+# Thanks are more often for what was just said.
+_NEARNESS = 0.8
 
 
 class Vouch(NamedTuple):
@@ -20,26 +30,52 @@ class Vouch(NamedTuple):
     at: int
 
 
-def find(thread: Sequence[Turn], read: Reader) -> Vouch | None:
-    """The likeliest one. A thread in which nothing could vouch is not read."""
+def weights_name(*, has_vectors: bool) -> str:
+    return f"vouching-{model.ENCODER if has_vectors else model.WORDS}"
+
+
+def find(thread: Sequence[Turn], encode: reader.Encoder | None) -> list[Vouch]:
+    """Each way in which it may have happened. A thread in which nothing could is not encoded."""
     asker = thread[0].author
     others = [at for at, turn in enumerate(thread) if turn.author != asker]
-    if not others:
-        return None
-    responses = [at for at in range(others[0], len(thread)) if thread[at].author == asker]
+    first = min(others, default=len(thread))
+    responses = [at for at in range(first, len(thread)) if thread[at].author == asker]
     marked = [at for at in others if any(e[:1] in _CHECK_MARKS for e in thread[at].reactions)]
     if not responses and not marked:
-        return None
-    reading = read(thread)
+        return []
+    conversation = Conversation(thread)
+    vectors = encode(conversation.excerpts) if encode else None
+    reading = reader.read(thread, lambda _: vectors)
+    vouches, answers = _guesses(conversation, vectors).T.tolist()
 
     def stands(since: int) -> float:
-        later = (at for at in responses if at >= since)
-        return 1 - max((reading.chance(at, Label.FAILS, Label.OBJECTS) for at in later), default=0)
+        """The chance that the asker does not take it back."""
+        later = [at for at in responses if at > since]
+        denied = (
+            reading.chance(at, Label.FAILS, Label.OBJECTS) ** 0.5 * (1 - vouches[at])
+            for at in later
+        )
+        return float(1 - max(denied, default=0))
 
     found = [Vouch(stands(at), at, at) for at in marked]
     for at in responses:
-        answer = reading.best(one for one in others if one < at)[0]
+        earlier = [one for one in reversed(others) if one < at]
+        _, answer = max(
+            (answers[one] * reading.chance(one, Label.OUTCOME) ** 0.5 * _NEARNESS**back, one)
+            for back, one in enumerate(earlier)
+        )
         pleased = reading.chance(at, Label.AGREES, Label.SUCCEEDS)
-        accepted = reading.chance(answer, Label.OUTCOME)
-        found.append(Vouch((pleased * accepted) ** 0.5 * stands(at), answer, at))
-    return max(found)
+        read = pleased * reading.chance(answer, Label.OUTCOME)
+        upheld = (1 - reading.chance(answer, Label.REJECTED)) ** _READER * stands(at)
+        chance = vouches[at] ** (1 - _READER) * read**_READER * answers[answer] * upheld
+        found.append(Vouch(chance, answer, at))
+    return found
+
+
+def _guesses(conversation: Conversation, vectors: Floats | None) -> Floats:
+    """For each message taken alone, the chances that it vouches and that it answers."""
+    linear = model.load(weights_name(has_vectors=vectors is not None))
+    logits = np.stack([linear.by_wording(words) for words in conversation.tokens])
+    if vectors is not None:
+        logits += vectors @ linear.arrays["vector"]
+    return np.asarray((1 + np.tanh(logits / 2)) / 2, np.float32)

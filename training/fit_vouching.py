@@ -1,0 +1,100 @@
+"""Refits the guess at whether a message vouches or answers, and writes it in the package."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import labelled_threads
+import numpy as np
+from fit import embedded
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+
+from memory_core.conversation import model, ngrams, vouching
+from memory_core.conversation.features import Conversation
+from memory_core.conversation.labels import Label
+from memory_core.model import Turn
+
+RESPONSES = Path(__file__).with_name("responses.txt")
+# Those were written for this, and the threads' labels only imply it.
+RESPONSE_WEIGHT = 4
+PENALTY_INVERSE, VECTOR_SCALE = 5, 2.5
+MESSAGES_FOR_A_GRAM = 2
+VOUCHES, ANSWERS = range(2)
+_KINDS = {
+    "vouches": (VOUCHES, True),
+    "withholds": (VOUCHES, False),
+    "answers": (ANSWERS, True),
+    "deflects": (ANSWERS, False),
+}
+
+
+class Example(NamedTuple):
+    text: str
+    tokens: list[str]
+    output: int
+    label: bool
+    weight: float = 1
+
+
+def responses() -> Iterator[Example]:
+    for block in RESPONSES.read_text(encoding="utf-8").strip().split("\n\n"):
+        header, *texts = block.split("\n")
+        for text in texts:
+            tokens = ngrams.tokens(ngrams.excerpt(text), ())
+            yield Example(text, tokens, *_KINDS[header.split()[1]], RESPONSE_WEIGHT)
+
+
+def from_threads() -> Iterator[Example]:
+    """Leaves out the messages of which the labels don't tell."""
+    for thread in labelled_threads.read():
+        asker, tokens = thread.turns[0].author, Conversation(thread.turns).tokens
+        accepted = [at for at in thread.marked(Label.OUTCOME) if thread.turns[at].author != asker]
+        for at, turn in [*enumerate(thread.turns)][1:]:
+            has = {label for label in Label if thread.labels[at, label]}
+            if turn.author != asker:
+                if has & {Label.PROPOSES, Label.OUTCOME}:
+                    yield Example(turn.text, tokens[at], ANSWERS, True)
+                elif has and has <= {Label.ASKS, Label.AGREES, Label.LEAVES_OPEN}:
+                    yield Example(turn.text, tokens[at], ANSWERS, False, 0.3)
+            elif has & {Label.FAILS, Label.OBJECTS} or not has & {Label.AGREES, Label.SUCCEEDS}:
+                yield Example(turn.text, tokens[at], VOUCHES, False, 1 if has else 0.3)
+            elif any(one < at for one in accepted):
+                yield Example(turn.text, tokens[at], VOUCHES, True)
+
+
+def main() -> None:
+    examples = [*responses(), *from_threads()]
+    codes = [
+        grams(one.tokens) for one in examples for grams in (ngrams.word_grams, ngrams.letter_grams)
+    ]
+    distinct, counts = np.unique(np.concatenate(codes), return_counts=True)
+    vocabulary = distinct[counts >= MESSAGES_FOR_A_GRAM]
+    each = (model.known_grams(vocabulary, one.tokens) for one in examples)
+    columns, values = zip(*each, strict=True)
+    parts = (np.concatenate(values), np.concatenate(columns), np.cumsum([0, *map(len, columns)]))
+    grams = sparse.csr_array(parts, shape=(len(examples), len(vocabulary)))
+    (vectors,) = embedded([Conversation([Turn("", one.text) for one in examples])])
+    mean = vectors.mean(axis=0)
+    both = sparse.hstack([grams, sparse.csr_array((vectors - mean) * VECTOR_SCALE)], format="csr")
+    outputs, labels, weights = np.array([one[2:] for one in examples]).T
+    for has_vectors, inputs in ((False, grams), (True, both)):
+        fitted = [
+            LogisticRegression(C=PENALTY_INVERSE, max_iter=300).fit(
+                inputs[chosen], labels[chosen], weights[chosen]
+            )
+            for chosen in (outputs == VOUCHES, outputs == ANSWERS)
+        ]
+        found = np.vstack([one.coef_ for one in fitted]).T
+        bias = np.hstack([one.intercept_ for one in fitted])
+        arrays = {"gram": found[: len(vocabulary)], "bias": bias}
+        if has_vectors:
+            arrays["vector"] = found[len(vocabulary) :] * VECTOR_SCALE
+            arrays["bias"] = bias - mean @ arrays["vector"]
+        packed = {name: array.astype(np.float16) for name, array in arrays.items()}
+        file = Path(model.__file__).with_name(vouching.weights_name(has_vectors=has_vectors))
+        np.savez_compressed(file, vocabulary=vocabulary, **packed)
+
+
+if __name__ == "__main__":
+    main()
