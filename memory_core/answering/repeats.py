@@ -1,21 +1,32 @@
 """Finds the one vouched memory that answers a question surely enough to be offered unasked."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from memory_core import validation
+from memory_core.answering import same_question
+from memory_core.answering.topics import Topic, topic_of
 from memory_core.context import Context
+from memory_core.embeddings.embedder import Floats
+from memory_core.errors import EmbeddingError
 from memory_core.memories import read
 from memory_core.model import Filters, Hit, Memory, is_vouched_for
 from memory_core.reasons import explain_hit
 from memory_core.redaction import redact
-from memory_core.search import same_question
-from memory_core.search.semantic import Probe
+from memory_core.search import chunks
+from memory_core.search.engine import Ranking
 from memory_core.store.memory import index, learned_queries
+from memory_core.store.memory.index import Vector
+from memory_core.store.memory.learned_queries import Lesson
+from memory_core.summaries.outline import is_summary
 
-_CANDIDATES = 12
+# The least chance that a question is a repeat, and the least search score of a note.
+BAR, _NOTE_BAR = 0.65, 0.75
+# So many memories are looked at, and so many of their wordings weighed.
+_CANDIDATES, _WEIGHED = 12, 3
 
 
 class _Wording(NamedTuple):
@@ -34,38 +45,77 @@ def answered(
     The memories `without` are never offered. It writes nothing, and is not for use within a write.
     """
     asked = redact(validation.line("question", question, validation.MAX_QUESTION))
-    asked = asked[: validation.MAX_QUESTION]
-    bar = same_question.BAR
-    bar += validation.number("strictness", strictness, 0, 1) * (1 - bar)
+    topic = topic_of(asked[: validation.MAX_QUESTION])
+    bar = BAR + validation.number("strictness", strictness, 0, 1) * (1 - BAR)
+    if not topic.words:
+        return None
     filters = Filters(vouched=True, without=frozenset(without))
-    found = read.search(ctx, asked, filters, limit=_CANDIDATES, threshold=0)
+    found = read.search(ctx, topic.question, filters, limit=_CANDIDATES, threshold=0)
     matches = {match.entry.id: match for match in found.matches}
     loaded = (stored.memory for stored in read.load(ctx, [*matches]))
-    memories = {memory.id: memory for memory in loaded if is_vouched_for(memory)}
-    scored = [
-        (same_question.chance(found.probe.model, asked, one.text, one.cosine), one.memory_id)
-        for one in _wordings(ctx, found.probe, [*memories.values()])
+    memories = {memory.id: memory for memory in loaded if _may_be_offered(memory)}
+    scored = [*_as_repeats(ctx, topic, found, [*memories.values()])]
+    scored += [
+        (matches[number].score, number)
+        for number, memory in memories.items()
+        if matches[number].score >= max(_NOTE_BAR, bar) and _states(memory, topic)
     ]
+    # Of two that tie, the newer.
     score, memory_id = max(scored, default=(0, 0))
     if score < bar:
         return None
     return Hit(memories[memory_id], round(score, 4), explain_hit(matches[memory_id].reasons))
 
 
-def _wordings(ctx: Context, probe: Probe, memories: Sequence[Memory]) -> Iterator[_Wording]:
-    """Their own questions and their cues, as far as the probe's model has read them."""
-    here, model = ctx.workspace_id, probe.model.exact_name
+def _may_be_offered(memory: Memory) -> bool:
+    """A note that ends by asking answers nothing, however like the question it is."""
+    only_asks = not memory.question and memory.content.rstrip().endswith("?")
+    return is_vouched_for(memory) and (is_summary(memory) or not only_asks)
+
+
+def _states(memory: Memory, topic: Topic) -> bool:
+    """Nobody has said what a note answers, so it must have every word of the question."""
+    text = f"{memory.title}\n{memory.content}"
+    return not (memory.question or topic.words - topic.found_in(text))
+
+
+def _as_repeats(
+    ctx: Context, topic: Topic, found: Ranking, memories: Sequence[Memory]
+) -> Iterator[tuple[float, int]]:
+    """For each memory's closest wordings, the chance that this asks the same, and its id."""
+    wordings = sorted(_wordings(ctx, topic, found, memories), key=lambda one: one.cosine)
+    closest = {one.memory_id: one.cosine for one in wordings}
+    scale = found.probe.model.calibration
+    for one in wordings[-_WEIGHED:]:
+        rivals = (cosine for memory_id, cosine in closest.items() if memory_id != one.memory_id)
+        yield same_question.chance(scale, topic, one.text, one.cosine, rivals), one.memory_id
+
+
+def _wordings(
+    ctx: Context, topic: Topic, found: Ranking, memories: Sequence[Memory]
+) -> Iterator[_Wording]:
+    """Their cues, their questions, and those of their titles that ask, as a summary's may."""
+    here, model = ctx.workspace_id, found.probe.model.exact_name
     questions = {memory.id: memory.question for memory in memories if memory.question}
     with ctx.read() as connection:
-        vectors = [*index.vectors_of(connection, here, model, [*questions])]
+        own = [v for v in index.vectors_of(connection, here, model, [*questions]) if v.part == 0]
         cues = learned_queries.of(connection, here, ctx.scope(connection), [m.id for m in memories])
-    stored = [(questions[one.memory_id], one) for one in vectors if one.part == 0]
-    stored += [
-        (cue.question, index.Vector(cue.memory_id, 0, cue.scale, cue.vector))
-        for cue in cues
-        if cue.model == model
-    ]
-    for text, one in stored:
-        if len(one.vector) == len(probe.vector):
-            cosine = one.scale * float(np.frombuffer(one.vector, np.int8) @ probe.vector)
-            yield _Wording(one.memory_id, text, cosine)
+    for cue in (one for one in cues if one.model == model):
+        yield _Wording(cue.memory_id, cue.question, _cosine(cue, found.probe.vector))
+    titled = [one for one in memories[:_WEIGHED] if not one.question and one.title.endswith("?")]
+    if not (own or titled):
+        return
+    texts = [chunks.bare(text) for text in (topic.question, *(one.title for one in titled))]
+    name = "native" if found.problem else ctx.settings().embedding_model
+    with suppress(EmbeddingError):
+        asked, *titles = ctx.engine.embedders.embed(name, texts)
+        for vector in own:
+            yield _Wording(vector.memory_id, questions[vector.memory_id], _cosine(vector, asked))
+        for memory, title in zip(titled, titles, strict=True):
+            yield _Wording(memory.id, memory.title, float(title @ asked))
+
+
+def _cosine(stored: Vector | Lesson, asked: Floats) -> float:
+    """A server that swaps the model behind a name leaves vectors of another size."""
+    values = np.frombuffer(stored.vector, np.int8)
+    return stored.scale * float(values @ asked) if len(values) == len(asked) else 0

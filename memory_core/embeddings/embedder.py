@@ -26,6 +26,8 @@ class Calibration:
     crossing: float = 3.0
     # Taken off for each unit of the logarithm of its length: a long text matches by chance.
     chance: float = 0.5
+    # Multiplies the distance between two questions. The default is a margin for an untried model.
+    caution: float = 1.25
 
     def closeness(self, cosines: Floats) -> Floats:
         return (cosines - self.unrelated) / np.float32(self.same - self.unrelated)

@@ -54,7 +54,7 @@ def is_downloaded() -> bool:
 
 class LocalEmbedder:
     exact_name = f"{REPOSITORY}@{REVISION[:8]}"
-    calibration = Calibration(unrelated=0.54, same=0.9)
+    calibration = Calibration(unrelated=0.54, same=0.9, caution=1.0)
 
     def __init__(self) -> None:
         self._model: _Model | None = None

@@ -16,7 +16,14 @@ class NativeEmbedder:
     exact_name = "native-1"
     # Unrelated texts reach 0.25 by hash collisions alone.
     calibration = Calibration(
-        unrelated=0.2, same=0.75, trust=0.3, bias=-3.0, gain=5.0, crossing=0.0, chance=0.0
+        unrelated=0.2,
+        same=0.75,
+        trust=0.3,
+        bias=-3.0,
+        gain=5.0,
+        crossing=0.0,
+        chance=0.0,
+        caution=3.0,
     )
     ready = True
     lexicon = None

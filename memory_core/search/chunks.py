@@ -29,6 +29,11 @@ def heading(title: str, content: str, question: str | None) -> str:
     return "\n".join(filter(None, [question, own_title(title, content)]))
 
 
+def bare(question: str) -> str:
+    """The model would take a capital or a question mark for part of what is asked."""
+    return " ".join(question.lower().split()).rstrip("?.! ") or question
+
+
 def cut(text: Text) -> list[str]:
     """A question comes first and alone, so that a later one can be compared with just that."""
     words = _WORD.findall(text.content)
@@ -38,7 +43,7 @@ def cut(text: Text) -> list[str]:
     lead = f"{about}\n" if about else ""
     starts = [0, *(last * step // steps for step in range(1, steps + 1))]
     windows = [lead + " ".join(words[start : start + _WINDOW_WORDS]) for start in starts]
-    return [text.question, *windows] if text.question else windows
+    return [bare(text.question), *windows] if text.question else windows
 
 
 def vectors(texts: Sequence[Text], embed: Callable[[list[str]], Floats]) -> list[Vector]:

@@ -282,3 +282,13 @@ async def test_an_inferred_fix_only_seems_to_have_worked(team):
         said = await agent.calls("error", error=summaries.ERROR)
 
     assert re.search(r"seems to have been fixed before \(.*inferred from the thread", said)
+
+
+async def test_an_answer_is_saved_and_shown_with_its_question(team):
+    shown = "> Question: Who signs refunds?\n> Answer: Ask Ana."
+    async with team.agent() as agent:
+        await agent.calls("memory_save", content="Ask Ana.", question="Who signs refunds?")
+
+        assert shown in await agent.calls("memory_search", query="refunds")
+        assert shown in await agent.calls("memory_get", id=1)
+    assert team.ws.answered("Who signs refunds?") is None

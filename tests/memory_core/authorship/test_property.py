@@ -103,6 +103,7 @@ class Team:
             new, first = self.text(name), old.content.partition("\n")[0]
             changes = [{"content": one} for one in (new, f"{old.content}\n{new}", f"{first} {new}")]
             changes += [{"content": f"{old.content.rstrip('.?')}, and {new}"}, {"title": new}]
+            changes += [{"question": new}]
             with suppress(RelembraError):
                 Workspace(self.handle(name)).update(old.id, **self.random.choice(changes))
 
