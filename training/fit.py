@@ -161,7 +161,9 @@ def fit(
         logits[fold_of_row == fold] = sequence_model.predict(networks[-1], left_out)
     arrays |= {f"/{name}": np.stack([one[name] for one in networks]) for name in networks[0]}
 
-    curves = [LogisticRegression().fit(logits[:, [n]], labels[:, n]) for n in Label]
+    # Every batch shares the everyday replies, so only written threads show how sure to be.
+    written = np.repeat([not thread.is_recombined for thread in threads], sizes)
+    curves = [LogisticRegression().fit(logits[written][:, [n]], labels[written, n]) for n in Label]
     arrays["slope"] = np.array([curve.coef_[0, 0] for curve in curves])
     arrays["offset"] = np.array([curve.intercept_[0] for curve in curves])
     chances = 1 / (1 + np.exp(-(logits * arrays["slope"] + arrays["offset"])))

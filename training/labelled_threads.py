@@ -26,6 +26,7 @@ class Thread:
     turns: list[Turn]
     # A row for each message, and a column for each `Label`.
     labels: Floats
+    is_recombined: bool = False
 
     def marked(self, label: Label) -> set[int]:
         return set(np.flatnonzero(self.labels[:, label]).tolist())

@@ -83,7 +83,7 @@ def _short(thread: Thread, at: int, reply: Replies, random: Random) -> Thread:
     if kinds[-1] != "unknown":
         fell = does[kinds[-1]] in (Label.FAILS, Label.OBJECTS)
         labels[1, Label.REJECTED if fell else Label.OUTCOME] = 1
-    return replace(thread, turns=turns, labels=labels)
+    return replace(thread, turns=turns, labels=labels, is_recombined=True)
 
 
 def _swapped(thread: Thread, reply: Replies) -> Thread | None:
@@ -96,4 +96,4 @@ def _swapped(thread: Thread, reply: Replies) -> Thread | None:
         elif does == {Label.FAILS}:
             turns[at] = replace(turns[at], text=reply("relapsed" if has_worked else "failed"))
         has_worked = Label.SUCCEEDS in does or (has_worked and Label.FAILS not in does)
-    return replace(thread, turns=turns) if turns != thread.turns else None
+    return replace(thread, turns=turns, is_recombined=True) if turns != thread.turns else None

@@ -12,11 +12,11 @@ from memory_core.conversation.labels import Label
 from memory_core.embeddings.embedder import Floats
 
 SIZE = 40
-STEPS, THREADS_A_STEP = 1800, 32
-RATE, DECAY, DROPOUT = 4e-3, 0.3, 0.15
+STEPS, THREADS_A_STEP = 2600, 32
+RATE, DECAY, DROPOUT = 7e-3, 0.2, 0.12
 # The weight of each label in the loss, and that of choosing a thread's outcome among its messages.
 LABEL_WEIGHTS = np.array([2.0 if n in (Label.OUTCOME, Label.REJECTED) else 1.0 for n in Label])
-CHOICE_WEIGHT = 0.2
+CHOICE_WEIGHT = 0.4
 
 Weights = dict[str, Floats]
 

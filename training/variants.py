@@ -33,6 +33,8 @@ def of(
     thread: Thread, said: list[Said], chatter: Sequence[Said], random: Random
 ) -> Iterator[Variant]:
     yield Variant(said)
+    if thread.is_recombined:
+        return
 
     tells = thread.labels[:, _TELLING].any(axis=1)
     thinned = [one for at, one in enumerate(said) if not at or tells[at] or random.random() < 0.3]

@@ -74,7 +74,8 @@ class Reading:
             later = against[at + 1 : at + 1 + _REACH]
             # An objection is more often to what was just said.
             nearest = int(np.argmax(later * _NEARNESS[: len(later)]))
-            if later[nearest] >= _DOUBTED and at not in self.outcome:
+            has_fallen = self.chances[at, Label.REJECTED] >= _LIKELY
+            if (has_fallen or later[nearest] >= _DOUBTED) and at not in self.outcome:
                 found[at] = at + 1 + nearest
         return found
 

@@ -14,7 +14,7 @@ from memory_core.summaries import cleaning, salience
 from memory_core.summaries.layout import Layout, cut
 from memory_core.summaries.quotations import without_quotations
 from memory_core.summaries.sections import Draft
-from memory_core.summaries.title import title_of
+from memory_core.summaries.title import title_of, unsettled
 from memory_core.text.sentences import Sentence, language_of, split, substance_of
 
 WRITER = "extractive"
@@ -64,9 +64,8 @@ def extract(
     pasted = pastes_in([turn.text for turn in turns[: max(claimed) + 1]]) if claimed else []
     is_fix = any(pasted) or reading.is_fix(turns, claimed)
 
-    layout = Layout(
-        budget, language_of(turns, language), strict=bool(max_words), settled=bool(claimed)
-    )
+    language = language_of(turns, language)
+    layout = Layout(budget, language, strict=bool(max_words), settled=bool(claimed))
     draft = Draft(layout, sentences, reading, claimed, "fix" if is_fix else "decision")
     draft.file_under("topics" if topics else "problem", opening)
     draft.place_outcome()
@@ -80,8 +79,12 @@ def extract(
 
     quoted = layout.placed
     ending = [sentence for sentence in sentences if sentence.turn in claimed[:1]]
+    ours = title_of(opening, ending, salience.shared_stems(sentences))
+    options = reading.likely(Label.PROPOSES, Label.SETTLES, Label.REJECTED)
+    if not claimed and opening[0].turn in options and len(turns) > 1:
+        ours = unsettled(ours, language)
     summary = Summary(
-        title=title or title_of(opening, ending, salience.shared_stems(sentences)),
+        title=title or ours,
         # With no room for a heading and a name, the bare words are all that can be given.
         content=layout.markdown() or cut((ending or opening)[0].text, budget) or "…",
         category="context" if not claimed else "fact" if is_fix else "decision",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from memory_core.conversation.reader import sounds_final
+from memory_core.model import Language
 from memory_core.text import terms
 from memory_core.text.excerpts import plain, shorten
 from memory_core.text.sentences import Sentence, substance_of
@@ -12,6 +13,7 @@ _LENGTH, _SUBJECT_LENGTH = 120, 55
 _CLAUSE_END = re.compile(r"[,;!]+\s+|\s+[—–-]+\s+|(?<=[a-zà-ÿ]):\s+(?=[^\s/])")
 _MENTIONS = re.compile(r"^(?:@\S+\s+)+")
 _CLAUSES_READ = 40
+_NO_OUTCOME: dict[Language, str] = {"en": "no clear outcome", "pt-BR": "sem desfecho claro"}
 
 
 def title_of(
@@ -26,6 +28,11 @@ def title_of(
     best = said.index(max(said, key=sounds_final)) if len(" ".join(said)) > room else 0
     ending = shorten(" ".join(said[best:]), room)
     return _capitalised(f"{subject} → {ending.rstrip('.:')}")
+
+
+def unsettled(title: str, language: Language) -> str:
+    """For a thread that opens with an option, which alone would read as what was decided."""
+    return f"{shorten(title, _LENGTH - 25)} → {_NO_OUTCOME[language]}"
 
 
 def _essence(sentences: Sequence[Sentence], echoes: Mapping[str, float], length: int) -> str:
@@ -44,7 +51,7 @@ def _clauses(sentences: Sequence[Sentence], *, joined: bool) -> list[str]:
     """Each sentence from its first clause that is no greeting or assent, whole or in clauses."""
     found: list[str] = []
     for sentence in sentences[:_CLAUSES_READ]:
-        text = _MENTIONS.sub("", " ".join(plain(sentence.text[:500]).split()))
+        text = _MENTIONS.sub("", " ".join(plain(sentence.text[:500]).replace("`", "").split()))
         while (end := _CLAUSE_END.search(text)) and _is_filler(text[: end.start()]):
             text = text[end.end() :]
         if not _is_filler(text):

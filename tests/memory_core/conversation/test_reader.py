@@ -73,6 +73,7 @@ def test_an_open_thread_has_candidates_and_no_outcome(workspace):
     assert (summary.outcome, summary.category) == ((), "context")
     assert 0 < len(summary.candidates) <= 3
     assert "without a deploy so no" in summary.content
+    assert summary.title == "We could go with a YAML file for flags → no clear outcome"
 
 
 def test_each_message_gets_the_chances_of_what_it_does():
