@@ -1,4 +1,4 @@
-"""Fits the weights and the calibration in `memory_core/hebbian/scoring.py` to commit logs.
+"""Fits the weights and the calibration in `memory_core/hebbian/recall/scoring.py` to commit logs.
 
 The rows that the benchmark scores are left out. Spreading starts from the leading files, so its
 signals move with the weights: paste the result, and run it once more.

@@ -211,7 +211,7 @@ class Listener(Protocol):
 
         Acknowledge a `Request` when `taken` is first called: one that changes anything has then
         been stored, or is about to be refused. After `ACK_SECONDS` without that call, answer with
-        `failures.not_yet`, or else not at all: a bare acknowledgement would be a false promise.
+        `errors.not_yet`, or else not at all: a bare acknowledgement would be a false promise.
         """
 
     def hear(self, event: Event) -> Future[None]:

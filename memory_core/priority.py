@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Condition, Lock
 
-# However long the rush lasts, background work takes a step this often.
+# However long requests keep coming, background work takes a step this often.
 _ASIDE_SECONDS = 0.5
 # Work that takes longer is waiting on the network, and holds up no other.
 _ALONE_SECONDS = 1

@@ -22,7 +22,7 @@ from adapters.web.console import app as console
 from adapters.web.guard import METRICS, Guard
 from adapters.web.health import Health, check
 from adapters.web.metrics import Metrics, Stopwatch
-from bot.outside.console_auth import Reception
+from bot.outside.console_auth import ConsoleAuth
 from bot.outside.token_auth import Gate, Platforms
 from bot.rate_limit import RateLimiter
 from bot.worker.tasks import Tasks
@@ -55,8 +55,8 @@ def create_app(
     app.state.tasks = Tasks(runtime)
     app.state.formats = formats
     app.add_middleware(Guard, gate=Gate(runtime, platforms))
-    reception = Reception(runtime, platforms, RateLimiter.for_people())
-    app.add_middleware(console.Fork, console=console.create(reception, formats))
+    console_auth = ConsoleAuth(runtime, platforms, RateLimiter.for_people())
+    app.add_middleware(console.Fork, console=console.create(console_auth, formats))
     checked = partial(check, runtime, states, troubles)
     metrics = Metrics(runtime, checked)
     runtime.engine.stopwatch = metrics.searches.time

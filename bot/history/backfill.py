@@ -206,7 +206,7 @@ def _queue(installation: Installation, progress: _Progress, delay: timedelta) ->
     """Two causes take turns, since a job can't replace itself; so two rows are all it leaves."""
     following = replace(progress, step=progress.step + 1)
     installation.enqueue(
-        jobs.KIND,
+        jobs.BACKFILL,
         f"{progress.channel_id}:{following.step % 2}",
         {"progress": codec.dump(following)},
         channel_id=progress.channel_id,

@@ -20,7 +20,7 @@ class SignedOutError(RelembraError):
 
 
 @dataclass(frozen=True, slots=True)
-class Reception:
+class ConsoleAuth:
     runtime: Runtime
     platforms: Platforms
     rate_limiter: RateLimiter

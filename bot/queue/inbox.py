@@ -67,36 +67,6 @@ class Inbox:
                 done.set_result(None)
 
 
-def queue(installation: Installation, *events: Event) -> None:
-    """It may be called again for the same events: none is worked on twice to any effect."""
-    with installation.ctx.write() as connection:
-        if any(isinstance(event, Connected) for event in events):
-            schedule_catch_up(installation)
-            events = tuple(one for one in events if not isinstance(one, Connected))
-        named = (e.place.channel for e in events if not isinstance(e, AccessChanged | Connected))
-        ids = {name: installation.channel(connection, name).id for name in dict.fromkeys(named)}
-        gone = {
-            name: threads.gone_among(connection, channel_id, _said_in(name, events))
-            for name, channel_id in ids.items()
-        }
-        live = (e for e in events if not (isinstance(e, Message) and e.id in gone[e.place.channel]))
-        withheld = _Withheld(installation, connection)
-        installation.enqueue_all(
-            [_job(installation, withheld.blanked(event), ids) for event in live]
-        )
-
-
-def schedule_catch_up(installation: Installation) -> None:
-    """One that is still waiting will do, or a connection that keeps dropping would pile them up."""
-    payload = {"at": datetime.now(UTC).isoformat()}
-    job = installation.job(
-        "survey", uuid.uuid4().hex, payload, lane=f"survey:{installation.server}"
-    )
-    with installation.ctx.write() as connection:
-        if not jobs.any_waiting(connection, installation.ctx.workspace_id, job.lane):
-            installation.enqueue_all([job])
-
-
 class _Withheld:
     """The words of who has opted out, and those that were erased, are not even queued."""
 
@@ -127,6 +97,36 @@ class _Withheld:
             ids = (self._installation.channel(self._connection, event.place.channel).id, event.id)
             text = messages.known_part(self._installation.ctx, self._connection, *ids, event.text)
         return replace(event, text=text, post_title=None, to_bot=event.to_bot and "")
+
+
+def queue(installation: Installation, *events: Event) -> None:
+    """It may be called again for the same events: none is worked on twice to any effect."""
+    with installation.ctx.write() as connection:
+        if any(isinstance(event, Connected) for event in events):
+            schedule_catch_up(installation)
+            events = tuple(one for one in events if not isinstance(one, Connected))
+        named = (e.place.channel for e in events if not isinstance(e, AccessChanged | Connected))
+        ids = {name: installation.channel(connection, name).id for name in dict.fromkeys(named)}
+        gone = {
+            name: threads.gone_among(connection, channel_id, _said_in(name, events))
+            for name, channel_id in ids.items()
+        }
+        live = (e for e in events if not (isinstance(e, Message) and e.id in gone[e.place.channel]))
+        withheld = _Withheld(installation, connection)
+        installation.enqueue_all(
+            [_job(installation, withheld.blanked(event), ids) for event in live]
+        )
+
+
+def schedule_catch_up(installation: Installation) -> None:
+    """One that is still waiting will do, or a connection that keeps dropping would pile them up."""
+    payload = {"at": datetime.now(UTC).isoformat()}
+    job = installation.job(
+        "survey", uuid.uuid4().hex, payload, lane=f"survey:{installation.server}"
+    )
+    with installation.ctx.write() as connection:
+        if not jobs.any_waiting(connection, installation.ctx.workspace_id, job.lane):
+            installation.enqueue_all([job])
 
 
 def _said_in(channel: str, events: Iterable[Event]) -> list[str]:

@@ -14,8 +14,7 @@ from memory_core.authorship.retract import Retracted, Withdrawal, retract
 from memory_core.authorship.words import Text, Word
 from memory_core.context import Context
 from memory_core.memories import forget
-from memory_core.memories import save as memory_save
-from memory_core.memories.save import Saved
+from memory_core.memories.save import Saved, save_all, touch
 from memory_core.model import Draft, Turn, Writer
 from memory_core.store.chat import directory, threads, transcripts
 from memory_core.store.database import Connection
@@ -29,7 +28,7 @@ def save(ctx: Context, message: Draft, note: str, *, message_id: str, author_id:
     said = validation.checked(message)
     whole = validation.checked(replace(said, content=f"{said.content}\n\n{note}".strip()))
     with ctx.write() as connection:
-        (saved,) = memory_save.save_all(ctx, [whole], quoting=True)
+        (saved,) = save_all(ctx, [whole], quoting=True)
         if saved.outcome != "matched":
             stored, source = saved.stored, {message_id: author_id}
             channel_id = stored.channel_id
@@ -134,7 +133,7 @@ def edit(
                     "updated_at": datetime.now(UTC),
                     "confirmed": before.confirmed and vouched,
                 }
-                memory_save.touch(ctx, connection, before.id, **values)
+                touch(ctx, connection, before.id, **values)
                 ctx.log(connection, "update", stored)
     return done
 

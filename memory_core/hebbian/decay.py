@@ -4,7 +4,7 @@ from datetime import datetime
 
 from memory_core.context import Context
 from memory_core.hebbian.graph import prune
-from memory_core.hebbian.graph import visible as visible_graphs
+from memory_core.hebbian.graph.visible import looking
 from memory_core.hebbian.learn import fixes
 from memory_core.hebbian.results import Pruned
 from memory_core.store.graph import graphs
@@ -14,7 +14,7 @@ from memory_core.store.graph.graphs import Graph
 def decay(ctx: Context, now: datetime, project: str = "") -> Pruned:
     """Prune the graphs that the viewer may see, one a transaction."""
     ctx.db.retry_conflicts(fixes.refresh, ctx)
-    with visible_graphs.looking(ctx) as seen:
+    with looking(ctx) as seen:
         visible = seen.of(project)
     done = [ctx.db.retry_conflicts(_prune, ctx, graph, now) for graph in visible]
     return Pruned(

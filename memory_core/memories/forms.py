@@ -6,9 +6,8 @@ from memory_core import validation
 from memory_core.context import Context
 from memory_core.errors import RelembraError
 from memory_core.memories import history, write
-from memory_core.memories import save as memory_save
 from memory_core.memories.edit_conflicts import Clash, Fields, Merge, Seen, differences, merge
-from memory_core.memories.save import Saved
+from memory_core.memories.save import Saved, require_writable
 from memory_core.memories.write import Written
 from memory_core.model import Draft, Memory
 from memory_core.store.chat import directory
@@ -73,7 +72,7 @@ def _save(
 
 def _save_new(ctx: Context, draft: Draft, over: tuple[int, ...]) -> Written:
     checked = write.checked(ctx, draft)
-    memory_save.require_writable(ctx, [checked])
+    require_writable(ctx, [checked])
     with ctx.write() as connection:
         ref = checked.channel
         channel_id = directory.ensure_channel(connection, ctx.workspace_id, ref).id if ref else 0

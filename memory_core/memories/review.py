@@ -20,7 +20,7 @@ from memory_core.errors import (
     ReplacedError,
 )
 from memory_core.memories import forget, save
-from memory_core.memories import history as memory_history
+from memory_core.memories.history import by_key, successor
 from memory_core.memories.rebase import rebase
 from memory_core.model import Memory, Stored
 from memory_core.store.admin import audit
@@ -120,7 +120,7 @@ def confirm(ctx: Context, memory_id: int, *, over: int = 0) -> Stored:
         memory = stored.memory
         if not memory.proposed:
             if memory.replaced_by is not None:
-                raise ReplacedError(memory_id, memory_history.successor(memory))
+                raise ReplacedError(memory_id, successor(memory))
             return save.vouch(ctx, connection, stored)
         target = _target(ctx, connection, stored)
         if target is None:
@@ -178,11 +178,7 @@ def _target(ctx: Context, connection: Connection, proposal: Stored) -> Stored | 
     memory = proposal.memory
     if memory.amends:
         return ctx.find(connection, memory.amends)
-    return (
-        memory_history.by_key(ctx, connection, proposal.channel_id, memory.key)
-        if memory.key
-        else None
-    )
+    return by_key(ctx, connection, proposal.channel_id, memory.key) if memory.key else None
 
 
 def _barred(ctx: Context, connection: Connection, scope: Scope) -> set[int]:
@@ -206,7 +202,7 @@ def apply_to_many(
     One that is gone, not the viewer's to touch, or edited since they were `shown` it, is left.
     """
     access.require_unblocked(ctx.viewer)
-    each = partial(_each, ctx, _DEEDS[deed], shown)
+    each = partial(_each, ctx, _BULK_ACTIONS[deed], shown)
     return [n for some in batches(ids, _BATCH) for n in ctx.db.retry_conflicts(each, some)]
 
 
@@ -233,7 +229,7 @@ def vouch(ctx: Context, memory_id: int) -> None:
     confirm(ctx, memory_id)
 
 
-_DEEDS: dict[BulkAction, Callable[[Context, int], object]] = {
+_BULK_ACTIONS: dict[BulkAction, Callable[[Context, int], object]] = {
     "confirm": vouch,
     "forget": forget.forget,
     "restore": forget.restore,

@@ -18,8 +18,8 @@ from memory_core.errors import (
 )
 from memory_core.extraction.solutions import solutions_in_summary
 from memory_core.hebbian.learn import fixes, mentions
-from memory_core.memories import history as memory_history
 from memory_core.memories import insert, vectors
+from memory_core.memories.history import by_key, is_outdated, successor
 from memory_core.memories.insert import New
 from memory_core.model import Draft, Memory, Origin, Stored, is_imported_message
 from memory_core.store.chat import directory
@@ -77,8 +77,8 @@ def require_writable(ctx: Context, checked: Sequence[Draft]) -> None:
 def update(ctx: Context, memory_id: int, change: Change, *, seen: int | None = None) -> Saved:
     with ctx.write() as connection:
         stored = ctx.find(connection, memory_id)
-        if (successor := memory_history.successor(stored.memory)) is not None:
-            raise ReplacedError(memory_id, successor)
+        if (newer := successor(stored.memory)) is not None:
+            raise ReplacedError(memory_id, newer)
         if seen is not None and seen != stored.memory.version:
             raise StaleEditError(memory_id, seen=seen, current=stored.memory.version)
         saved = correct(ctx, connection, stored, change)
@@ -137,7 +137,7 @@ def may_overrule(ctx: Context, connection: Connection, stored: Stored) -> bool:
     memory = stored.memory
     verbatim = memory.origin == "captured" or is_imported_message(memory)
     anothers = verbatim and stored.actor_id != ctx.known_actor(connection)
-    overruling = memory.confirmed or anothers or memory_history.is_outdated(memory)
+    overruling = memory.confirmed or anothers or is_outdated(memory)
     return not access.must_propose(ctx.viewer, overruling=overruling)
 
 
@@ -217,7 +217,7 @@ def overrule(ctx: Context, connection: Connection, stored: Stored, change: Chang
 
 def _revived(ctx: Context, connection: Connection, saved: Saved) -> Saved:
     """What a member writes into an outdated memory holds, so that puts it back in force."""
-    if not (memory_history.is_outdated(saved.memory) and access.is_member(ctx.viewer)):
+    if not (is_outdated(saved.memory) and access.is_member(ctx.viewer)):
         return saved
     touch(ctx, connection, saved.memory.id, replaced_by=None)
     ctx.log(connection, "reinstate", saved.stored)
@@ -271,7 +271,7 @@ def _meet(ctx: Context, connection: Connection, new: New, digest: str) -> Saved 
     """Save a draft into the memory that has its key or, if it has none, its very text."""
     draft, channel_id = new
     if draft.key:
-        if (keyed := memory_history.by_key(ctx, connection, channel_id, draft.key)) is None:
+        if (keyed := by_key(ctx, connection, channel_id, draft.key)) is None:
             return None
         # A replaced memory keeps its key, which leads on to whatever stands in its place.
         change = replace(validation.change_of(draft), key=None)

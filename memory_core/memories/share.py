@@ -8,8 +8,8 @@ from memory_core import access, validation
 from memory_core.authorship import history
 from memory_core.context import Context
 from memory_core.errors import NotAllowedError, ReplacedError
-from memory_core.memories import history as memory_history
 from memory_core.memories import insert, save
+from memory_core.memories.history import successor
 from memory_core.memories.insert import New
 from memory_core.model import Draft, Memory, Stored
 from memory_core.store.chat import directory
@@ -88,7 +88,7 @@ def _preview(ctx: Context, connection: Connection, memory_id: int) -> Preview:
     original = ctx.find(connection, memory_id)
     memory = original.memory
     if memory.replaced_by is not None:
-        raise ReplacedError(memory_id, memory_history.successor(memory))
+        raise ReplacedError(memory_id, successor(memory))
     names = (memory.source_agent, *filter(None, [memory.saved_by]), *memory.edited_by)
     draft = _published(memory, ", ".join(dict.fromkeys(names))[:200])
     channel = directory.channel_by_id(connection, original.channel_id)

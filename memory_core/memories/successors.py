@@ -14,7 +14,7 @@ def step_aside(
 ) -> None:
     """Give a memory's place to those that it replaced: in force, outdated, or behind its successor.
 
-    `earlier` is `links.predecessors`, which this keeps true for the next of a batch.
+    `earlier` is `replacements.predecessors`, which this keeps true for the next of a batch.
     """
     heirs = _fetch(ctx, connection, earlier.pop(leaving.memory.id, ()))
     if not heirs:

@@ -14,9 +14,8 @@ from memory_core.context import Context
 from memory_core.errors import DatabaseError, NotAllowedError
 from memory_core.hebbian.graph import rebuild
 from memory_core.model import Language, Stored, Viewer
-from memory_core.privacy import anonymise as anonymisation
 from memory_core.privacy import delete, inventory, subjects
-from memory_core.privacy.anonymise import Names, any_of
+from memory_core.privacy.anonymise import Names, any_of, unlink, unname
 from memory_core.privacy.inventory import Counts
 from memory_core.store.admin import restrictions, settings
 from memory_core.store.chat import directory
@@ -111,13 +110,13 @@ def _take_out(
     cancel_jobs(ctx, connection, subject, [*names.known, *told])
     redone = [n for n, kind in held.items() if kind == "summaries" and not anonymise]
     if anonymise:
-        anonymisation.unname(itself, connection, subject, held, names)
+        unname(itself, connection, subject, held, names)
     else:
         delete.remove(itself, connection, subject, held)
         # What is left of their memories is other people's now.
         rest: dict[int, Holding] = dict.fromkeys(held, "corrections")
         held = rest | find.holding(connection, subject, EVERYTHING)
-    anonymisation.unlink(itself, connection, subject, held, names)
+    unlink(itself, connection, subject, held, names)
     return tuple(memories.unchecked(connection, ctx.workspace_id, redone).values())
 
 

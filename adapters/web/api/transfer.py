@@ -11,8 +11,8 @@ from starlette.concurrency import run_in_threadpool
 from adapters.web import downloads, problems, uploads
 from adapters.web.api.fields import Body, Channel
 from adapters.web.guard import Caller
-from memory_core.transfer import import_file as file_import
 from memory_core.transfer.formats import Options
+from memory_core.transfer.import_file import allowed, import_path, named
 from memory_core.transfer.report import Report
 
 router = APIRouter(tags=["Workspace"])
@@ -30,12 +30,6 @@ _BODY = {
         "multipart/form-data": {"schema": {"type": "object", "properties": {"file": _FILE}}},
     },
 }
-
-
-@router.get("/export", response_class=StreamingResponse, responses={200: {"content": _CONTENT}})
-def export(caller: Caller, format: downloads.Kind = "json") -> StreamingResponse:
-    """The memories that the token can open: as JSON with their histories, or as a ZIP of notes."""
-    return downloads.export(caller.ctx, format)
 
 
 class Asked(Body):
@@ -67,6 +61,12 @@ class Imported(BaseModel):
     skipped_rows: list[SkippedRow]
 
 
+@router.get("/export", response_class=StreamingResponse, responses={200: {"content": _CONTENT}})
+def export(caller: Caller, format: downloads.Kind = "json") -> StreamingResponse:
+    """The memories that the token can open: as JSON with their histories, or as a ZIP of notes."""
+    return downloads.export(caller.ctx, format)
+
+
 @router.post(
     "/import",
     response_model=Imported,
@@ -84,12 +84,12 @@ async def import_file(
     """Send a folder as a ZIP. Chat exports and whole workspaces take an admin token."""
     formats = request.app.state.formats
     wanted = Options(channel=asked.channel, public=asked.public, dates=asked.dates, only=asked.only)
-    options = await run_in_threadpool(file_import.allowed, caller, wanted)
+    options = await run_in_threadpool(allowed, caller, wanted)
     if asked.format:
-        file_import.named(asked.format, formats)
+        named(asked.format, formats)
     async with uploads.received(request, asked.name) as path:
         report = await run_in_threadpool(
-            file_import.import_path,
+            import_path,
             caller.ctx,
             path,
             formats,

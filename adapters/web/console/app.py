@@ -23,7 +23,7 @@ from adapters.web.console import (
     tokens,
     transfer,
 )
-from bot.outside.console_auth import Reception
+from bot.outside.console_auth import ConsoleAuth
 from memory_core.transfer.formats import Format
 
 _PARTS = (
@@ -50,9 +50,9 @@ _HEADERS = {
 }
 
 
-def create(reception: Reception, formats: Sequence[Format]) -> FastAPI:
+def create(console_auth: ConsoleAuth, formats: Sequence[Format]) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.state.reception, app.state.formats = reception, formats
+    app.state.console_auth, app.state.formats = console_auth, formats
     for kind in errors.HANDLED:
         app.add_exception_handler(kind, errors.respond)
     for part in _PARTS:

@@ -97,13 +97,15 @@ def limited(request: Request, limit: int) -> Request:
 def holder(request: Request) -> Holder:
     """Looked up once a request."""
     if not hasattr(request.state, "holder"):
-        request.state.holder = site.reception(request).holder(request.cookies.get(site.SESSION, ""))
+        request.state.holder = site.console_auth(request).holder(
+            request.cookies.get(site.SESSION, "")
+        )
     found: Holder = request.state.holder
     return found
 
 
 def visit(request: Request) -> Visit:
-    ctx = site.reception(request).admit(holder(request), writing=request.method == "POST")
+    ctx = site.console_auth(request).admit(holder(request), writing=request.method == "POST")
     request.state.visit = admitted = Visit(
         request, ctx, site.translator(request), datetime.now(UTC)
     )

@@ -9,8 +9,7 @@ from adapters.web.console.auth import Poster, SignedForm, Visit, Visitor
 from adapters.web.console.query import Asked, Wanted
 from bot.render import cards
 from memory_core.hebbian.graph import keys
-from memory_core.memories import actions, forget, read
-from memory_core.memories import history as memory_history
+from memory_core.memories import actions, forget, history, read
 from memory_core.model import Version
 from memory_core.reasons import HitReasons
 
@@ -39,14 +38,14 @@ def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
     """`asked` is the search that led here, but its page is that of the versions."""
     ctx = visit.ctx
     stored = actions.find(ctx, memory_id)
-    why, related, history = None, [], []
+    why, related, versions = None, [], []
     if not stored.forgotten_at:
         why = _why(visit, asked, memory_id) if asked.q else None
         related = read.related(ctx, stored.memory, limit=_RELATED)
-        history = memory_history.history(ctx, memory_id)
+        versions = history.history(ctx, memory_id)
         if _is_opening(visit, asked):
             stored = read.open_memory(ctx, memory_id, _SESSION)
-    tile, *others = memory_list.of(visit, [stored, *related])
+    tile, *others = memory_list.tiles(visit, [stored, *related])
     return pages.render(
         visit,
         "memory",
@@ -58,9 +57,9 @@ def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
         why=why,
         related=others,
         older=[] if stored.forgotten_at else edit.older_to_ask_about(visit, stored),
-        steps=_steps(history, asked.page),
-        has_older=len(history) > asked.page * _VERSIONS,
-        successor=memory_history.successor(stored.memory),
+        steps=_steps(versions, asked.page),
+        has_older=len(versions) > asked.page * _VERSIONS,
+        successor=history.successor(stored.memory),
         may_forget=forget.may_forget(ctx, stored),
         neuron=keys.neuron("memory", str(memory_id)),
     )
@@ -89,9 +88,9 @@ def _why(visit: Visit, asked: Wanted, memory_id: int) -> Why | None:
     return None
 
 
-def _steps(history: list[Version], page: int) -> list[Step]:
+def _steps(versions: list[Version], page: int) -> list[Step]:
     """The newest first, each against the one before it."""
-    pairs = list(zip(history, [None, *history], strict=False))[::-1]
+    pairs = list(zip(versions, [None, *versions], strict=False))[::-1]
     return [
         Step(version, before, diffs.compare(before.content, version.content) if before else [])
         for version, before in pairs[(page - 1) * _VERSIONS : page * _VERSIONS]

@@ -42,13 +42,33 @@ class Found(NamedTuple):
     shortfall: Shortfall | None
 
 
+@dataclass(frozen=True, slots=True)
+class Tile:
+    memory: Memory
+    channel: Channel | None
+    passage: str
+    # How far to trust it, and the links that back that up.
+    standing: list[str]
+    links: list[Link]
+    is_forgotten: bool
+
+    @property
+    def is_message(self) -> bool:
+        """Its standing says so, which leaves its category nothing to add."""
+        return is_imported_message(self.memory)
+
+    @property
+    def is_summary(self) -> bool:
+        return is_summary(self.memory)
+
+
 @router.get("/")
-def look(visit: Visitor, asked: Asked) -> Response:
+def show(visit: Visitor, asked: Asked) -> Response:
     return _show(visit, asked, None)
 
 
 @router.post("/")
-def tend(visit: Poster, form: SignedForm, asked: Asked) -> Response:
+def apply_to_many(visit: Poster, form: SignedForm, asked: Asked) -> Response:
     deed = next((one for one in get_args(BulkAction) if one == form["deed"]), None)
     if deed is None:
         raise InvalidInputError("deed", "range", "Choose confirm, forget or restore.")
@@ -75,7 +95,7 @@ def _show(visit: Visit, asked: Wanted, outcome: Outcome | None) -> Response:
     results = {
         "asked": asked,
         "found": found,
-        "tiles": of(visit, found.found, asked.q),
+        "tiles": tiles(visit, found.found, asked.q),
         "scores": scores,
         "by_words_only": by_words_only,
         "shortfall": shortfall,
@@ -121,27 +141,7 @@ def _ranked(visit: Visit, asked: Wanted, offset: int) -> Found:
     return Found(page, scores, ranking.problem is not None, ranking.shortfall)
 
 
-@dataclass(frozen=True, slots=True)
-class Tile:
-    memory: Memory
-    channel: Channel | None
-    passage: str
-    # How far to trust it, and the links that back that up.
-    standing: list[str]
-    links: list[Link]
-    is_forgotten: bool
-
-    @property
-    def is_message(self) -> bool:
-        """Its standing says so, which leaves its category nothing to add."""
-        return is_imported_message(self.memory)
-
-    @property
-    def is_summary(self) -> bool:
-        return is_summary(self.memory)
-
-
-def of(visit: Visit, found: Iterable[Stored], query: str = "") -> list[Tile]:
+def tiles(visit: Visit, found: Iterable[Stored], query: str = "") -> list[Tile]:
     channels = visit.ctx.visible_channels()
     return [
         Tile(

@@ -7,7 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from adapters.web.console import pages, site
 from adapters.web.console.auth import SignedForm, UnsignedForm
-from memory_core.admin import sign_in as admin_sign_in
+from memory_core.admin import sign_in
 
 router = APIRouter()
 
@@ -19,28 +19,28 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 @router.get("/sign-in")
 def offer(request: Request, link: str = "") -> Response:
     """It spends nothing, since a chat's preview of the link comes here too."""
-    reception = site.reception(request)
-    holder = admin_sign_in.holder(reception.runtime, link, "link") if link else None
+    console_auth = site.console_auth(request)
+    holder = sign_in.holder(console_auth.runtime, link, "link") if link else None
     if holder is None:
         return pages.bare(request, "sign_in", link="", spent=bool(link))
-    return pages.bare(request, "sign_in", link=link, name=reception.name(holder))
+    return pages.bare(request, "sign_in", link=link, name=console_auth.name(holder))
 
 
 @router.post("/sign-in")
-def sign_in(request: Request, form: UnsignedForm) -> Response:
-    runtime = site.reception(request).runtime
-    if (secret := admin_sign_in.spend(runtime, form["link"])) is None:
+def submit(request: Request, form: UnsignedForm) -> Response:
+    runtime = site.console_auth(request).runtime
+    if (secret := sign_in.spend(runtime, form["link"])) is None:
         return pages.bare(request, "sign_in", 401, link="", spent=True)
     if earlier := request.cookies.get(site.SESSION):
-        admin_sign_in.end(runtime, earlier)
-    response, seconds = site.redirect(request, "/"), int(admin_sign_in.SESSION_LIFE.total_seconds())
+        sign_in.end(runtime, earlier)
+    response, seconds = site.redirect(request, "/"), int(sign_in.SESSION_LIFE.total_seconds())
     site.set_cookie(request, response, site.SESSION, secret, seconds)
     return response
 
 
 @router.post("/sign-out")
 def sign_out(request: Request, _form: SignedForm) -> Response:
-    admin_sign_in.end(site.reception(request).runtime, request.cookies[site.SESSION])
+    sign_in.end(site.console_auth(request).runtime, request.cookies[site.SESSION])
     response = site.redirect(request, "/sign-in", done="signed_out")
     site.set_cookie(request, response, site.SESSION, "", 0)
     return response

@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from bot.locales import Translator, language_of_locale
-from bot.outside.console_auth import Reception
+from bot.outside.console_auth import ConsoleAuth
 from memory_core.config import Config
 from memory_core.errors import DatabaseError
 from memory_core.model import Language
@@ -17,13 +17,13 @@ from memory_core.model import Language
 SESSION, LANGUAGE, THEME = "relembra_session", "relembra_language", "relembra_theme"
 
 
-def reception(request: Request) -> Reception:
-    found: Reception = request.app.state.reception
+def console_auth(request: Request) -> ConsoleAuth:
+    found: ConsoleAuth = request.app.state.console_auth
     return found
 
 
 def config(request: Request) -> Config:
-    return reception(request).runtime.config
+    return console_auth(request).runtime.config
 
 
 def url(request: Request, path: str, /, **query: object) -> str:
@@ -75,5 +75,7 @@ def other_language(say: Translator) -> Language:
 def _workspace_language(request: Request) -> Language:
     if holder := getattr(request.state, "holder", None):
         with suppress(DatabaseError):
-            return reception(request).runtime.context_by_id(holder.workspace_id).settings().language
+            return (
+                console_auth(request).runtime.context_by_id(holder.workspace_id).settings().language
+            )
     return config(request).language

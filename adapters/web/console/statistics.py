@@ -21,6 +21,17 @@ _DAYS, _MONTHS, _MOST_BARS = 30, 12, 48
 _FEW = 5
 
 
+@dataclass(slots=True)
+class Bar:
+    start: date
+    confirmed: int = 0
+    unconfirmed: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.confirmed + self.unconfirmed
+
+
 @router.get("/statistics")
 def show(visit: Visitor, span: Span | None = None) -> Response:
     ctx, today = visit.ctx, visit.ctx.zone().today()
@@ -31,7 +42,7 @@ def show(visit: Visitor, span: Span | None = None) -> Response:
         visit,
         "statistics",
         stats=totals.stats(ctx),
-        most_read=memory_list.of(visit, browse.most_read(ctx, 10)),
+        most_read=memory_list.tiles(visit, browse.most_read(ctx, 10)),
         span=span,
         bars=bars,
         period=partial(_period, visit.say, unit),
@@ -41,17 +52,6 @@ def show(visit: Visitor, span: Span | None = None) -> Response:
 def _period(say: Translator, unit: Unit, start: date) -> str:
     month = say("console.stats.months").split()[start.month - 1]
     return say(f"console.stats.period.{unit}", day=start.day, month=month, year=start.year)
-
-
-@dataclass(slots=True)
-class Bar:
-    start: date
-    confirmed: int = 0
-    unconfirmed: int = 0
-
-    @property
-    def total(self) -> int:
-        return self.confirmed + self.unconfirmed
 
 
 def fitting_span(days: Sequence[tuple[date, bool, int]], today: date) -> Span:

@@ -26,6 +26,16 @@ class Spell:
     told: bool = False
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Census:
+    workspaces: int
+    memories: int
+    model_calls_today: int
+    # The unfinished ones, by kind and by one of `model.JOB_STATES`.
+    jobs: Counter[tuple[str, str]]
+    longest_wait: timedelta
+
+
 def spells(connection: Connection, workspace_id: int) -> dict[str, Spell]:
     query = select(*(alerts.c[name] for name in Spell.__slots__))
     rows = connection.execute(query.filter_by(workspace_id=workspace_id).order_by(alerts.c.since))
@@ -39,16 +49,6 @@ def put_spell(connection: Connection, workspace_id: int, spell: Spell) -> None:
 
 def remove_spell(connection: Connection, workspace_id: int, part: str) -> None:
     connection.execute(delete(alerts).filter_by(workspace_id=workspace_id, part=part))
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Census:
-    workspaces: int
-    memories: int
-    model_calls_today: int
-    # The unfinished ones, by kind and by one of `model.JOB_STATES`.
-    jobs: Counter[tuple[str, str]]
-    longest_wait: timedelta
 
 
 def take_census(connection: Connection, routes: Collection[str]) -> Census:

@@ -24,6 +24,18 @@ _OPTED_OUT = (
 )
 
 
+@dataclass(frozen=True, slots=True)
+class Horizons:
+    """By name, like `slack:U123` and `slack:C123`. Most workspaces have none."""
+
+    people: Mapping[str, datetime]
+    channels: Mapping[str, datetime]
+
+    def covers(self, identity: str, channel: str | None, sent_at: datetime) -> bool:
+        marks = (self.people.get(identity), self.channels.get(channel or ""))
+        return any(mark and sent_at <= mark for mark in marks)
+
+
 def in_force(connection: Connection, workspace_id: int) -> Mapping[str, set[Kind]]:
     """By identity, like `slack:U123`. Most workspaces have none."""
     found: dict[str, set[Kind]] = {}
@@ -49,18 +61,6 @@ def lift(connection: Connection, actor_id: int, kind: Kind) -> bool:
     """False if there was nothing to lift."""
     lifted = connection.execute(delete(restrictions).filter_by(actor_id=actor_id, kind=kind))
     return bool(lifted.rowcount)
-
-
-@dataclass(frozen=True, slots=True)
-class Horizons:
-    """By name, like `slack:U123` and `slack:C123`. Most workspaces have none."""
-
-    people: Mapping[str, datetime]
-    channels: Mapping[str, datetime]
-
-    def covers(self, identity: str, channel: str | None, sent_at: datetime) -> bool:
-        marks = (self.people.get(identity), self.channels.get(channel or ""))
-        return any(mark and sent_at <= mark for mark in marks)
 
 
 def horizons(connection: Connection, workspace_id: int) -> Horizons:

@@ -52,6 +52,14 @@ class Cursor:
     greeted: bool
 
 
+@dataclass(frozen=True, slots=True)
+class Actor:
+    id: int
+    # Like `slack:U123`.
+    identity: str
+    name: str
+
+
 def find_workspace(connection: Connection, name: str) -> int | None:
     found: int | None = connection.scalar(select(workspaces.c.id).where(workspaces.c.name == name))
     return found
@@ -216,14 +224,6 @@ def _identity(identity: str) -> dict[str, str]:
 def _channel(row: Row[*tuple[Any, ...]]) -> Channel:
     channel_id, platform, external_id, *rest = row
     return Channel(channel_id, f"{platform}:{external_id}", *rest)
-
-
-@dataclass(frozen=True, slots=True)
-class Actor:
-    id: int
-    # Like `slack:U123`.
-    identity: str
-    name: str
 
 
 def actors_known_to(connection: Connection, workspace_id: int, scope: Scope) -> list[Actor]:

@@ -56,6 +56,21 @@ class Size:
     agent_spoke: bool
 
 
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    name: str
+    kind: ThreadKind
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    """The memory that a message was captured or imported as."""
+
+    memory_id: int
+    digest: str
+    forgotten: bool
+
+
 def by_id(connection: Connection, thread_id: int) -> Thread:
     return Thread(**connection.execute(select(threads).filter_by(id=thread_id)).one()._mapping)
 
@@ -291,21 +306,6 @@ def _find_all(
 def _messages(connection: Connection, *conditions: ColumnElement[bool]) -> list[Seen]:
     query = select(messages).where(~messages.c.gone, *conditions).order_by(messages.c.sent_at)
     return [Seen(**row._mapping) for row in connection.execute(query)]
-
-
-@dataclass(frozen=True, slots=True)
-class Conversation:
-    name: str
-    kind: ThreadKind
-
-
-@dataclass(frozen=True, slots=True)
-class Kept:
-    """The memory that a message was captured or imported as."""
-
-    memory_id: int
-    digest: str
-    forgotten: bool
 
 
 def seen_among(

@@ -25,8 +25,11 @@ _BUSIEST = (
     .order_by(neurons.c.level.desc())
     .limit(bindparam("limit"))
 )
-_FROM = rows_of(Link).where(links.c.source.in_(bindparam("sources", expanding=True)))
-_FROM = _FROM.limit(bindparam("limit"))
+_FROM = (
+    rows_of(Link)
+    .where(links.c.source.in_(bindparam("sources", expanding=True)))
+    .limit(bindparam("limit"))
+)
 
 
 def strongest(

@@ -56,6 +56,15 @@ _SELECTED = _SELECT.selected_columns.keys()
 _PAGE = 2000
 
 
+class Brief(NamedTuple):
+    id: int
+    channel_id: int
+    confirmed: bool
+    key: str | None
+    origin: str
+    content: str
+
+
 def visible(workspace_id: int, scope: Scope) -> ColumnElement[bool]:
     """The condition that `scope` puts on a row, forgotten or not."""
     here = memories.c.workspace_id == workspace_id
@@ -382,15 +391,6 @@ def _saver(origin: str, category: str, signature: str, account: str | None) -> s
     """A message is signed as its platform named its author, who may be called otherwise now."""
     is_message = origin == "captured" or (origin, category) == ("imported", MESSAGE)
     return None if is_message or account in (signature, *signatories(signature)) else account
-
-
-class Brief(NamedTuple):
-    id: int
-    channel_id: int
-    confirmed: bool
-    key: str | None
-    origin: str
-    content: str
 
 
 def briefs(

@@ -66,7 +66,7 @@ _ONE = select(jobs).where(jobs.c.id == bindparam("job"), _READY)
 _TAKE = update(jobs).where(
     jobs.c.id == bindparam("job"), jobs.c.attempts == bindparam("tried"), _FREE
 )
-KIND = "backfill"
+BACKFILL = "backfill"
 RESUME = "resume"
 # Released all at once, they would go ahead of every request that came after them.
 _SPACING = timedelta(milliseconds=50)
@@ -390,7 +390,7 @@ def latest_backfill(
 ) -> tuple[dict[str, Any] | None, str | None]:
     """The payload of the step that waits or, if there is none, the result of the last."""
     query = select(jobs.c.state, jobs.c.payload, jobs.c.result).filter_by(
-        workspace_id=workspace_id, kind=KIND, channel_id=channel_id
+        workspace_id=workspace_id, kind=BACKFILL, channel_id=channel_id
     )
     row = connection.execute(query.order_by(jobs.c.id.desc()).limit(1)).first()
     if row is None:

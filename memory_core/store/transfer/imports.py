@@ -27,6 +27,15 @@ class Twin(NamedTuple):
     key: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class Restore:
+    """A new memory's id is the file's plus `shift`. Those from `first_id` on are this import's."""
+
+    into_empty: bool
+    first_id: int | None = None
+    shift: int = 0
+
+
 def find_arrivals(
     connection: Connection, workspace_id: int, identities: Sequence[str]
 ) -> dict[str, Arrival]:
@@ -66,15 +75,6 @@ def twins(
     for row in sorted(rows_among(connection, query, memories.c.digest, digests)):
         found.setdefault((row.channel_id, row.digest), []).append(Twin(*row[:3]))
     return found
-
-
-@dataclass(frozen=True, slots=True)
-class Restore:
-    """A new memory's id is the file's plus `shift`. Those from `first_id` on are this import's."""
-
-    into_empty: bool
-    first_id: int | None = None
-    shift: int = 0
 
 
 def find_restore(connection: Connection, workspace_id: int, digest: str) -> Restore | None:

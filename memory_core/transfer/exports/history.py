@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from memory_core.hebbian.learn import fixes as fixing
+from memory_core.hebbian.learn.fixes import recorded
 from memory_core.store.database import Connection
 from memory_core.store.graph import fixes
 from memory_core.store.transfer import dump, load
@@ -149,5 +149,5 @@ class History:
 def _fix(row: Fields) -> Fields:
     """Its signature is made anew, since it follows from the error."""
     given = {name: row[name] for name in ("project", "channel_id", "actor_id", "at", "memory_id")}
-    made = fixing.recorded(row["error"], row["files"], row["note"], **given)
+    made = recorded(row["error"], row["files"], row["note"], **given)
     return row | {"guard": made.guard, "signature": made.signature}

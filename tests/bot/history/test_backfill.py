@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.slack import backfill as slack_past
+from adapters.slack import backfill as slack_backfill
 from adapters.slack.messages import moment
 from adapters.terminal.platform import TerminalPlatform
 from bot.events import Author, Message, MessagesDeleted, Place
@@ -210,7 +210,7 @@ def test_a_model_betters_the_summary_in_silence(sqlite_url, openai):
 
 @given(st.sets(st.integers(0, 60)), st.lists(st.integers(0, 7), min_size=1).filter(any))
 def test_slack_is_read_oldest_first_however_short_its_pages(monkeypatch, offsets, sizes):
-    monkeypatch.setattr(slack_past, "_MAX_BOUNDS", 4)
+    monkeypatch.setattr(slack_backfill, "_MAX_BOUNDS", 4)
     stamps, asked = [f"1700000000.{n:06}" for n in sorted(offsets)], count()
 
     class Api:
@@ -223,7 +223,7 @@ def test_slack_is_read_oldest_first_however_short_its_pages(monkeypatch, offsets
     read, cursor = [], None
     while True:
         bounds = moment("1700000000"), moment("1700000001")
-        page, cursor = slack_past.of_channel(Api(), "C1", *bounds, cursor)
+        page, cursor = slack_backfill.of_channel(Api(), "C1", *bounds, cursor)
         read += [one["ts"] for one in reversed(page)]
         if cursor is None:
             break
