@@ -4,6 +4,7 @@ Run it with .venv's Python. It rewrites what lies between `<!-- generated: NAME 
 `<!-- end generated -->` in the pages under docs/.
 """
 
+import argparse
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -75,7 +76,7 @@ def settings() -> str:
             for name, rule in RULES.items()
             if rule.per_channel == per_channel
         ]
-        return table(("Setting", "Default", "In the bot's words", "Takes"), rows)
+        return table(("Setting", "Default", "What the bot does with it", "Takes"), rows)
 
     return (
         f"A channel can override these:\n\n{listing(per_channel=True)}\n\n"
@@ -166,6 +167,7 @@ def regenerated(page: str) -> str:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     for path in sorted(DOCS.glob("*.md")):
         page = path.read_text(encoding="utf-8")
         if (fresh := regenerated(page)) != page:
