@@ -3,6 +3,7 @@
 Run it with .venv's Python, on Linux or macOS.
 """
 
+import argparse
 import io
 import os
 import pty
@@ -102,5 +103,6 @@ def draw(story: str, language: str, picture: Path) -> None:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
     draw(ENGLISH, "en", DOCS / "conversation.svg")
     draw(PORTUGUESE, "pt-BR", DOCS / "conversation.pt-BR.svg")

@@ -1,5 +1,6 @@
 """Makes docs/console.png from the demo's story. It needs .venv's Python, and Chromium."""
 
+import argparse
 import os
 import shutil
 import subprocess
@@ -37,6 +38,7 @@ def shoot(link: str) -> None:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     with TemporaryDirectory() as scratch:
         config = Path(scratch, "config.toml")
         config.write_text('language = "en"\n')
