@@ -134,11 +134,12 @@ def roles(lines: Sequence[Line], trace: Trace) -> list[tuple[str, Role]]:
             found += [(lead + trace.message, Role.STATEMENT)]
         elif not text or is_read or is_underlined or _is_quoted(line):
             continue
-        elif found and is_wrapped:
+        elif found and is_wrapped and not found[-1][0].endswith(":"):
             found[-1] = (f"{found[-1][0]} {text}", found[-1][1])
         else:
             is_next = number > trace.head and _RECORD.search(line.prefix) and not _is_stock(trace)
-            is_aside = is_next or _is_aside(line, lines[trace.head])
+            is_announced = found and found[-1][0].endswith(":") and " " not in text
+            is_aside = is_next or (_is_aside(line, lines[trace.head]) and not is_announced)
             found.append((text, Role.ASIDE if is_aside else Role.DETAIL))
     return found
 

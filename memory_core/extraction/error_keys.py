@@ -11,7 +11,7 @@ from memory_core.extraction.signatures import Signature, Word, cause_of, text_of
 
 # Opens every guard. Raise it whenever an error would be read otherwise: those that were stored
 # under an earlier one are then read anew. It must sort after them, and after bare hexadecimal.
-VERSION = "v04"
+VERSION = "v05"
 KEYS, KEY_LENGTH = 7, 4
 # Where each key starts in a guard. The step is its length.
 PLACES = range(len(VERSION), len(VERSION) + KEYS * KEY_LENGTH, KEY_LENGTH)

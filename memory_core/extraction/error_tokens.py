@@ -29,7 +29,7 @@ NEGATION = "not"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _COUNTRY = "ar|au|br|ca|ch|cn|de|es|eu|fr|it|jp|kr|mx|nl|pt|ru|tw|uk|us"
 _VARIABLES = re.compile(
-    rf"""(?<![\w.+-])[\w.+-]++@(?:[\w-]+\.[\w.-]+|(?!latest|next|undefined)[a-zA-Z][\w-]*)
+    rf"""(?<![\w.+-])(?<!\w/)[\w.+-]++@(?:[\w-]+\.[\w.-]+|(?!latest|next|undefined)[a-zA-Z][\w-]*)
       | (?<!\S)[^\s|]++(?:\|[^\s|]++){{3,}}+
       | (?<![\w."-])(?:[a-z0-9-]{{1,63}}\.){{1,8}}
             (?:com|net|org|edu|gov|io|dev|cloud|local|internal|lan|svc|{_COUNTRY})(?!\.?\w)
@@ -62,7 +62,7 @@ _WORD = rf"""[^\s!"#&'()*,:;<=>?\[\]`{{|}}\x01\x02。、{_UNSPACED}]++"""
 _PIECE = re.compile(
     rf"""\x01(?P<code>[^\x01]++)\x01 | \x02(?P<name>[^\x02]++)\x02
       | (?<![a-zA-Z0-9])['"`](?P<quoted>[^\s'"`\x01\x02]{{1,300}})['"`](?![a-zA-Z0-9])
-      | (?P<word>(?:[a-z]{{2,10}}:/(?=/)|[A-Z]:(?=\\))?{_WORD}(?:'t\b)?)
+      | (?P<word>(?:[a-z]{{2,10}}:/(?=/)|[A-Z]:(?=[\\/]))?{_WORD}(?:'t\b)?)
       | (?P<letter>[{_UNSPACED}])
     """,
     re.VERBOSE,
@@ -217,7 +217,7 @@ def _read_piece(piece: re.Match[str], previous: str) -> Token:
     if _is_id(word):
         return _read_id(word, bool(quoted))
     if quoted:
-        return re.sub(r"[_-]\d+$", "", word.casefold()), Kind.NAME
+        return re.sub(r"[_-]\d+(?![^\W_])", "", word.casefold()), Kind.NAME
     return _read_word(word, previous)
 
 

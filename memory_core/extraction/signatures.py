@@ -139,4 +139,4 @@ def _words(lines: Iterable[tuple[str, Role]]) -> Iterator[Word]:
             opens = found if (opens, found) == (Break.SENTENCE, Break.CLAUSE) else max(opens, found)
             if kind != Kind.VARIABLE:
                 yield Word(word, kind, role, opens)
-                opens, has_lead = Break.NONE, role == Role.LEAD
+                opens, has_lead = Break.NONE, role == Role.LEAD or text.endswith(":")

@@ -157,4 +157,4 @@ def test_each_error_of_a_long_log_is_read():
 def test_a_program_that_writes_as_people_do_is_kept_whole():
     error = "resolver: kiln==2.0 needs loom==1.4, so we cannot use kiln==2.0\n  pinned in: app.toml"
 
-    assert [solution.error for solution in solutions_of([error, *SOLVED])] == [error]
+    assert [solution.error for solution in solved(error, *SOLVED)] == [error]

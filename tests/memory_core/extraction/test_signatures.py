@@ -129,6 +129,15 @@ DIFFERENT = [
         "Failed to send the invoice: TimeoutError: timed out",
         "Failed to send the invoice: ConnectionError: timed out",
     ),
+    ("Unable to resolve action `acme/lint@main`", "Unable to resolve action `kiln/deploy@main`"),
+    (
+        "error: 'total' was not declared in this scope\n  Ledger<total> rows;",
+        "error: 'Ledger' was not declared in this scope\n  Ledger<total> rows;",
+    ),
+    (
+        "Error: these variables are used, but are not set.\nPlease set them first:\nKILN_HOME",
+        "Error: these variables are used, but are not set.\nPlease set them first:\nLOOM_PATH",
+    ),
     ("404", "500"),
     ("???", "!!!"),
     ("1 2 3", "4 5 6"),
@@ -211,6 +220,8 @@ SAME = [
     ("pod api-7d9f8b6c4-xkzpq was evicted", "pod api-5c66d7f9b-m4q7z was evicted"),
     ("charge ch_KxPqTzRbWnLm was declined", "charge ch_9fA2bQ7xLm3Z was declined"),
     ("dial tcp 10.0.0.4:443: i/o timeout", "dial tcp [2001:db8::1]:443: i/o timeout"),
+    ("No such file: C:/Users/ana/shop/rates.csv", "No such file: /home/rui/shop/rates.csv"),
+    ('could not set up pod "queue-0_shop"', 'could not set up pod "queue-2_shop"'),
     ("404", "404"),
 ]
 
