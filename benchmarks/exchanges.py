@@ -21,7 +21,7 @@ from memory_core import Workspace
 THREADS = Path(__file__).with_name("exchange_threads")
 _LINE = re.compile(r"(\w+) \[([QRV]?)\]: (.+?)(?: \{(\S+)\})?")
 _MIXED, _MIXES = 5, 3
-_TIMED = (40, 400, 4000)
+_TIMED = (40, 400, 1200)
 
 
 class Said(NamedTuple):

@@ -10,11 +10,11 @@ from memory_core.conversation.link_features import Chat
 from memory_core.conversation.reader import Encoder
 from memory_core.model import Exchange, Turn
 
-# These were chosen on chats and threads that were left out of fitting.
+# The chances from which each step is taken.
 _OPENS = 0.3
 _PAIRED = 0.35
 _BELONGS = 0.4
-_VOUCHED = 0.5
+_LINKED, _VOUCHED = 0.6, 0.38
 # How many messages apart the parts of one question may be.
 _TOGETHER = 5
 
@@ -75,7 +75,8 @@ def _exchange(links: _Links, turns: Sequence[Turn], encode: Encoder | None) -> E
     for vouch in vouching.find(thread, encode):
         answer, at = positions[vouch.answer], positions[vouch.at]
         linked = min(links.belongs[at], max(links.belongs[answer], links.replies[answer]))
-        if (chance := links.opens * linked * vouch.chance) >= _VOUCHED:
+        chance = links.opens * linked * vouch.chance
+        if links.opens * linked >= _LINKED and chance >= _VOUCHED:
             vouched.append(pair(answer, at, chance))
     if vouched:
         return max(vouched, key=lambda one: one.chance)

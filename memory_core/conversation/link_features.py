@@ -67,12 +67,6 @@ class Chat:
     def names(self, position: int, author: str) -> bool:
         return not self._named[position].isdisjoint(self._aliases[author])
 
-    def names_anyone(self, position: int) -> bool:
-        return bool(self._named[position])
-
-    def logit(self, position: int, label: int) -> float:
-        return self._words[position].logits[label]
-
     def after(self, position: int) -> range:
         return range(position + 1, min(position + _NEVER, len(self.authors)))
 
