@@ -6,6 +6,7 @@ from memory_core.authorship import words
 from memory_core.authorship.words import Text, Word
 from memory_core.model import Stored, Writer
 from memory_core.store.memory.provenance import Generated, Source
+from memory_core.summaries.corrected_title import is_generated
 from memory_core.summaries.corrections import is_heading
 from memory_core.summaries.extractive import WRITER
 
@@ -38,7 +39,8 @@ def attribute_summary(
         ("tags", "\n".join(summary.tags), "\n".join(memory.tags)),
     ):
         said_so = words.join(texts[field])
-        if said_so == value or not (is_tracked or said_so == standing):
+        is_same = is_generated(said_so, value) if field == "title" else said_so == value
+        if is_same or not (is_tracked or said_so == standing):
             found[field] = [word.by(ours) for word in texts[field]]
     if made.is_credit(words.join(texts["source_agent"])):
         found["source_agent"] = [word.by(ours) for word in texts["source_agent"]]

@@ -8,7 +8,7 @@ from memory_core.authorship.history import Attributed, History, Texts
 from memory_core.authorship.versions import Mark, Namer
 from memory_core.model import Language, Summary, Writer
 from memory_core.store.memory.provenance import Generated
-from memory_core.summaries import corrections
+from memory_core.summaries import corrected_title, corrections
 from memory_core.summaries.extractive import WRITER, extract
 
 _NOTHING_QUOTED = Summary(title="…", content="…", category="context", tags=(), writer=WRITER)
@@ -53,14 +53,15 @@ def redone(
     now = corrected[-1] if corrected else last
     was = now.edition
     content = corrections.carry_over(old.content, was.content, new.content) if corrected else ""
-    is_ours = not corrected or was.title == old.title or history.has_derived_title(was)
+    is_ours = corrected_title.is_generated(was.title, old.title) or history.has_derived_title(was)
+    title = corrected_title.title_after(new.title, new.content, content or new.content)
     signature = was.source_agent
     if not corrected or past.generated.is_credit(last.edition.source_agent):
         signature = fresh.credit or name(past.stored.actor_id)
     edition = replace(
         last.edition,
         content=content or new.content,
-        title=new.title if is_ours else was.title,
+        title=title if is_ours or not corrected else was.title,
         key=was.key,
         category=new.category if not corrected or was.category == old.category else was.category,
         tags=[*new.tags] if not corrected or (*was.tags,) == old.tags else was.tags,

@@ -25,6 +25,7 @@ from memory_core.model import Draft, Memory, Origin, Stored, is_imported_message
 from memory_core.store.chat import directory
 from memory_core.store.database import Connection, bump_revision
 from memory_core.store.memory import memories
+from memory_core.summaries import corrected_title, outline
 from memory_core.text import titles
 from memory_core.validation import Change
 
@@ -208,8 +209,12 @@ def embed_later(ctx: Context, ids: Sequence[int]) -> None:
 
 def overrule(ctx: Context, connection: Connection, stored: Stored, change: Change) -> Stored:
     """A corrected summary stands for its thread, so only the fixes that it tells of remain."""
+    memory = stored.memory
+    if change.content and change.title in (None, memory.title) and outline.is_summary(memory):
+        title = corrected_title.title_after(memory.title, memory.content, change.content)
+        change = replace(change, title=title)
     revised = revise(ctx, connection, stored, change)
-    if stored.memory.origin == "summary" and revised.memory.content != stored.memory.content:
+    if memory.origin == "summary" and revised.memory.content != memory.content:
         told = solutions_in_summary(revised.memory.content)
         fixes.follow_summary(ctx, connection, revised, told, ctx.actor(connection))
     return revised

@@ -15,7 +15,7 @@ from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
 from memory_core.store.memory import memories, provenance
 from memory_core.store.memory.provenance import Generated
-from memory_core.summaries import corrections
+from memory_core.summaries import corrected_title, corrections
 from memory_core.validation import Change
 
 
@@ -101,10 +101,12 @@ def rewrite(
             signature = made.credit or directory.name_of(connection, stored.actor_id)
         elif memory.content == old.content:
             signature = made.credit or None
+        content = corrections.carry_over(old.content, memory.content, new.content) or "…"
+        title = corrected_title.title_after(new.title, new.content, content)
         change = Change(
             source_agent=signature,
-            content=corrections.carry_over(old.content, memory.content, new.content) or "…",
-            title=new.title if memory.title == old.title else None,
+            content=content,
+            title=title if corrected_title.is_generated(memory.title, old.title) else None,
             category=new.category if memory.category == old.category else None,
             tags=new.tags if memory.tags == old.tags else None,
         )

@@ -356,6 +356,34 @@ def test_an_answer_travels_in_an_export(lite, tmp_path):
     assert [memory["inferred"] for memory in there["memories"]] == [False]
 
 
+def corrects(chat):
+    chat.ws.update(1, kept(chat).content.replace("Decided: we go with Postgres", "We took Oracle"))
+
+
+def test_a_title_does_not_go_on_stating_a_corrected_outcome(lite):
+    asked(lite, SETTLED)
+    subject, ending = kept(lite).title.split(" → ")
+    lite.ws.update(1, kept(lite).content.replace("across shards", "between shards"))
+    assert kept(lite).title == f"{subject} → {ending}"
+
+    corrects(lite)
+    assert kept(lite).title == subject
+    lite.says("thanks!", "/memory-update")
+    assert (kept(lite).title, "Oracle" in claimed(lite)) == (subject, True)
+
+    lite.deletes("Should the orders")
+    assert traces(lite.ctx, "Should the orders") == []
+
+
+def test_a_members_title_outlasts_a_corrected_outcome(lite):
+    asked(lite, SETTLED)
+    lite.ws.update(1, title="Orders → a new database")
+
+    corrects(lite)
+
+    assert kept(lite).title == "Orders → a new database"
+
+
 @pytest.fixture
 def modelled(openai, sqlite_url):
     def answer(_body):
