@@ -10,7 +10,7 @@ from bot.locales import Translator
 from bot.queue import codec
 from bot.replies import Button, Card, Reply, Target
 from memory_core.identities import TASKS
-from memory_core.model import Stored
+from memory_core.model import Memory, Stored
 from memory_core.store.chat import offers, threads
 from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
@@ -18,6 +18,7 @@ from memory_core.store.memory import provenance
 from memory_core.store.memory.provenance import Generated
 from memory_core.store.queue import jobs
 from memory_core.summaries.extractive import WRITER
+from memory_core.summaries.outline import conclusion
 from memory_core.text.excerpts import plain, shorten
 
 OPEN_FOR = timedelta(days=1)
@@ -41,10 +42,11 @@ class Asked:
     candidates: int | None
 
 
-def claim_seal(made: Generated) -> int:
+def claim_seal(made: Generated, memory: Memory) -> int:
     """Changes with all that one would agree to. A button with another seal is stale."""
     prose = "" if made.summary.writer == WRITER else made.summary.content
-    return _seal(made, made.ending.outcome, prose)
+    correction = conclusion(memory.content) if _is_corrected(made, memory) else ""
+    return _seal(made, made.ending.outcome, prose + correction)
 
 
 def choice_seal(made: Generated) -> int:
@@ -71,7 +73,7 @@ def added(
             return reply
         ending, thread = made.ending, threads.by_id(connection, stored.thread_id)
         # What a member has corrected by hand, they change by hand.
-        if not (memory.inferred or ending.is_vouched):
+        if not memory.inferred and (not ending.is_vouched or _is_corrected(made, memory)):
             return reply
         # Nobody there is known to be a member, so nobody could answer.
         if installation.platform.name == TASKS:
@@ -119,6 +121,12 @@ def offer_is_open(connection: Connection, thread: Thread) -> bool:
     return any(offer and offer.state == "pending" for offer in found)
 
 
+def _is_corrected(made: Generated, memory: Memory) -> bool:
+    """Whether its outcome reads otherwise than it was generated."""
+    was, now = conclusion(made.summary.content), conclusion(memory.content)
+    return bool(made.ending.outcome) and was != now
+
+
 def _last_heard(connection: Connection, thread: Thread) -> datetime:
     if thread.kind == "run":
         thread = threads.run_before(connection, thread.channel_id, datetime.now(UTC)) or thread
@@ -126,7 +134,7 @@ def _last_heard(connection: Connection, thread: Thread) -> datetime:
 
 
 def _claim(stored: Stored, made: Generated, say: Translator, *, quoted: bool) -> Card:
-    sealed = f"{stored.memory.id}:{claim_seal(made)}"
+    sealed = f"{stored.memory.id}:{claim_seal(made, stored.memory)}"
     deny = Button(say("ending.deny"), f"ending-deny:{sealed}")
     if not stored.memory.inferred:
         told = say("ending.vouched" if made.ending.outcome else "ending.vouched_nothing")

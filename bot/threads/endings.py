@@ -21,7 +21,7 @@ from memory_core import access
 from memory_core.admin import quota
 from memory_core.errors import LimitError, MemoryNotFoundError
 from memory_core.memories import thread_summary
-from memory_core.model import Stored
+from memory_core.model import Memory, Stored
 from memory_core.store.chat import offers, threads
 from memory_core.store.chat.threads import Seen, Thread
 from memory_core.store.database import Connection
@@ -40,25 +40,28 @@ _TYPED = re.compile(r"[\s*_`\"]*([1-5])(?:[\s.!*_`\"]*|\s*=\s*(\S.*))", re.DOTAL
 _LATE_ANSWER = timedelta(minutes=5)
 
 # What a button says of the summary as it is stored. None if it was made for another.
-_Meaning = Callable[[Generated], Answer | None]
+_Meaning = Callable[[Generated, Memory], Answer | None]
 
 
 def agree(call: Call, memory_id: int, seal: int) -> Reply:
-    def meaning(made: Generated) -> Answer | None:
+    def meaning(made: Generated, memory: Memory) -> Answer | None:
         outcome = made.ending.outcome
-        return Answer("agreed", outcome) if outcome and seal == claim_seal(made) else None
+        return Answer("agreed", outcome) if outcome and seal == claim_seal(made, memory) else None
 
     return _take(call, memory_id, meaning)
 
 
 def deny(call: Call, memory_id: int, seal: int) -> Reply:
-    return _take(call, memory_id, lambda m: Answer("denied") if seal == claim_seal(m) else None)
+    def meaning(made: Generated, memory: Memory) -> Answer | None:
+        return Answer("denied") if seal == claim_seal(made, memory) else None
+
+    return _take(call, memory_id, meaning)
 
 
 def pick(call: Call, memory_id: int, seal: int, number: int) -> Reply:
     """The number after the last candidate's says that nothing was decided."""
 
-    def meaning(made: Generated) -> Answer | None:
+    def meaning(made: Generated, _memory: Memory) -> Answer | None:
         names = made.ending.candidates
         if seal != choice_seal(made) or not 1 <= number <= len(names) + 1:
             return None
@@ -84,8 +87,11 @@ def submit(call: Call, values: dict[str, str], memory_id: int, seal: int) -> Rep
     # Typed words are their message's, so that they go when it is edited or deleted.
     digest = hashlib.sha256(call.cause.encode()).hexdigest()[:32]
     own = OwnWords(call.message.id if call.message else f"told/{digest}", call.author, text)
-    answer = Answer("picked", own_words=own)
-    return _take(call, memory_id, lambda m: answer if seal == choice_seal(m) else None, typed=text)
+
+    def meaning(made: Generated, _memory: Memory) -> Answer | None:
+        return Answer("picked", own_words=own) if seal == choice_seal(made) else None
+
+    return _take(call, memory_id, meaning, typed=text)
 
 
 def take_typed(
@@ -192,7 +198,7 @@ def _take(call: Call, memory_id: int, meaning: _Meaning, *, typed: str = "") -> 
     installation, ctx = call.installation, call.ctx
     stored, made, thread = _find(call, memory_id)
     as_it_is = summary.fetch(installation, thread)
-    answer = meaning(made)
+    answer = meaning(made, stored.memory)
     if not (stored.memory.inferred or made.ending.is_vouched):
         answer = None
     if answer and as_it_is.takes(answer):

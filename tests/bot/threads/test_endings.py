@@ -9,6 +9,7 @@ import pytest
 
 from bot.events import Click
 from bot.threads import summary
+from memory_core import Viewer, Workspace
 from memory_core.privacy import rollback, subjects
 from tests.support.chat import Chat
 from tests.support.endings import OPEN, SETTLED, number_of
@@ -382,6 +383,28 @@ def test_a_members_title_outlasts_a_corrected_outcome(lite):
     corrects(lite)
 
     assert kept(lite).title == "Orders → a new database"
+
+
+def test_no_button_speaks_for_an_outcome_that_was_corrected_since(lite):
+    asked(lite, SETTLED)
+    lite.says(":press That's right")
+    deny = button(lite, "Not so")
+    corrects(lite)
+
+    said = presses(lite, deny)
+
+    assert (STALE in said, "Not so" in said, kept(lite).inferred) == (True, False, False)
+
+
+def test_nobody_agrees_to_an_agents_rewording_unseen(lite):
+    asked(lite, SETTLED)
+    lite.says(":as gus guest", "thanks!", ":as ana")
+    agent = Workspace(lite.runtime.context("default", Viewer("terminal:kiro", "agent", None)))
+    agent.update(1, kept(lite).content.replace("Decided: we go with Postgres", "We took Oracle"))
+    assert "Oracle" in claimed(lite)
+
+    assert STALE in lite.says(":press That's right")
+    assert kept(lite).inferred
 
 
 @pytest.fixture
