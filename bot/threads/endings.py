@@ -198,6 +198,8 @@ def _take(call: Call, memory_id: int, meaning: _Meaning, *, typed: str = "") -> 
     installation, ctx = call.installation, call.ctx
     stored, made, thread = _find(call, memory_id)
     as_it_is = summary.fetch(installation, thread)
+    if (again := _repeated(meaning, made, stored.memory)) and as_it_is.takes(again):
+        return Reply(call.say("ending.already", id=memory_id))
     answer = meaning(made, stored.memory)
     if not (stored.memory.inferred or made.ending.is_vouched):
         answer = None
@@ -220,6 +222,16 @@ def _take(call: Call, memory_id: int, meaning: _Meaning, *, typed: str = "") -> 
     stale = _shown(call, _find(call, memory_id)[0], call.say("ending.stale"), improving=False)
     # Their words are not lost with the form.
     return replace(stale, note=call.say("ending.not_kept", text=typed)) if typed else stale
+
+
+def _repeated(meaning: _Meaning, made: Generated, memory: Memory) -> Answer | None:
+    """The answer, if it is the one that stands: a double click, or a second member who agrees."""
+    ending = made.ending
+    if memory.inferred or not ending.is_vouched:
+        return None
+    answer = meaning(replace(made, ending=replace(ending, basis="inferred")), memory)
+    is_same = answer and answer.basis != "denied" and answer.outcome == ending.outcome
+    return answer if answer and is_same and not answer.own_words else None
 
 
 def _shown(call: Call, stored: Stored, told: str, *, improving: bool) -> Reply:

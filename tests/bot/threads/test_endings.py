@@ -407,6 +407,19 @@ def test_nobody_agrees_to_an_agents_rewording_unseen(lite):
     assert kept(lite).inferred
 
 
+@pytest.mark.parametrize(
+    ("script", "label"), [(SETTLED, "That's right"), (OPEN, "1"), (OPEN, "Nothing")]
+)
+def test_the_same_answer_twice_is_not_called_stale(lite, script, label):
+    asked(lite, script)
+    action = button(lite, label)
+    presses(lite, action)
+    before = kept(lite)
+
+    assert presses(lite, action) == "Thanks. Memory 1 already has that answer."
+    assert kept(lite) == before
+
+
 @pytest.fixture
 def modelled(openai, sqlite_url):
     def answer(_body):
