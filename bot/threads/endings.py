@@ -36,6 +36,7 @@ MAX_OWN_WORDS = 300
 
 # "5 minutes" and "5:30" are talk, so one's own words follow an equals sign.
 _TYPED = re.compile(r"[\s*_`\"]*([1-5])(?:[\s.!*_`\"]*|\s*=\s*(\S.*))", re.DOTALL)
+_QUOTE_MARKS = re.compile(r"^[ \t]*>[> \t]*", re.MULTILINE)
 # For so long after an offer was answered, another person's "1" may still be meant for it.
 _LATE_ANSWER = timedelta(minutes=5)
 
@@ -79,7 +80,8 @@ def form(call: Call, memory_id: int, seal: int) -> Form:
 
 
 def submit(call: Call, values: dict[str, str], memory_id: int, seal: int) -> Reply:
-    text = values.get("words", "").strip()
+    # A summary leaves out what a message only quotes.
+    text = _QUOTE_MARKS.sub("", values.get("words", "")).strip()
     if len(text) > MAX_OWN_WORDS:
         raise LimitError("content", size=len(text), limit=MAX_OWN_WORDS)
     if not substance_of(text):
@@ -205,6 +207,8 @@ def _take(call: Call, memory_id: int, meaning: _Meaning, *, typed: str = "") -> 
         answer = None
     if answer and as_it_is.takes(answer):
         answered = summary.drafted(installation, as_it_is, answer=answer)
+        if answer.own_words and not (answered.draft and answered.draft.summary.outcome):
+            raise UsageError("ending.say_more")
         with ctx.write() as connection:
             now = ctx.find(connection, memory_id).memory
             same = (now.version, now.inferred) == (stored.memory.version, stored.memory.inferred)

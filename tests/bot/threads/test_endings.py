@@ -420,6 +420,15 @@ def test_the_same_answer_twice_is_not_called_stale(lite, script, label):
     assert kept(lite) == before
 
 
+def test_own_words_that_are_set_as_a_quotation_are_kept(lite):
+    asked(lite)
+    lite.answers = [f"> {OWN}"]
+
+    lite.says(":press In my own")
+
+    assert claimed(lite) == f"- ana: {OWN}"
+
+
 @pytest.fixture
 def modelled(openai, sqlite_url):
     def answer(_body):
