@@ -180,6 +180,8 @@ class _Memory:
         stands = fresh.ending.is_vouched or (is_corrected and same_claim)
         inferred = past.stored.memory.inferred or not stands
         stored = rewrite.rewrite(ctx, connection, past, kept, inferred=inferred)
+        if inferred and not past.stored.memory.inferred:
+            thread_summary.doubt_copies(ctx, connection, stored.memory.id)
         said = [*fresh.quotes.values()]
         thread_summary.learn_fixes(ctx, connection, stored, said, fresh.summary.outcome)
         return stored

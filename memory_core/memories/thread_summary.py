@@ -15,6 +15,7 @@ from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
 from memory_core.store.memory import memories, provenance
 from memory_core.store.memory.provenance import Generated
+from memory_core.store.privacy.delete import copies_of
 from memory_core.summaries import corrected_title, corrections
 from memory_core.validation import Change
 
@@ -113,6 +114,8 @@ def rewrite(
         revised = save.revise(ctx, connection, stored, validation.checked_change(change))
         _record(ctx, connection, stored, made, authors)
         save.embed_later(ctx, [memory.id])
+        if inferred and not memory.inferred:
+            doubt_copies(ctx, connection, memory.id)
         return save.set_inferred(ctx, connection, revised, inferred)
 
 
@@ -130,6 +133,13 @@ def doubt(ctx: Context, connection: Connection, memory_id: int) -> None:
         after = replace(made, quotes=quotes, ending=ending)
         provenance.set_generated(connection, ctx.workspace_id, memory_id, after)
         save.touch(ctx, connection, memory_id, inferred=True)
+        doubt_copies(ctx, connection, memory_id)
+
+
+def doubt_copies(ctx: Context, connection: Connection, memory_id: int) -> None:
+    """A shared copy was vouched for by its original's word, which holds no longer."""
+    for copy_id in copies_of(connection, ctx.workspace_id, [memory_id]):
+        save.touch(ctx, connection, copy_id, inferred=True)
 
 
 def learn_fixes(

@@ -429,6 +429,22 @@ def test_own_words_that_are_set_as_a_quotation_are_kept(lite):
     assert claimed(lite) == f"- ana: {OWN}"
 
 
+@pytest.mark.parametrize(
+    "undo",
+    [lambda chat: chat.says(":press Not so"), lambda chat: chat.deletes("Decided")],
+    ids=["denied", "deleted"],
+)
+def test_a_shared_copy_is_vouched_for_no_longer_than_its_original(lite, undo):
+    lite.says(":private board ana bia caio")
+    asked(lite, SETTLED, ":in board db")
+    lite.says(":press That's right", "/memory-share 1", ":press Share")
+    assert not lite.ws.get(2).inferred
+
+    undo(lite)
+
+    assert lite.ws.get(2).inferred
+
+
 @pytest.fixture
 def modelled(openai, sqlite_url):
     def answer(_body):
