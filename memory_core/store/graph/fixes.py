@@ -13,6 +13,7 @@ from sqlalchemy import (
     String,
     and_,
     bindparam,
+    case,
     delete,
     func,
     insert,
@@ -175,8 +176,12 @@ _OWN_MEMORY = and_(
 
 
 def _known(workspace_id: int, scope: Scope) -> Select[Any]:
+    # Whoever asked for a summary did not write its fix. Whoever corrected it did.
+    author = case(
+        (fixes.c.actor_id == memories.c.actor_id, memories.c.source_agent), else_=actors.c.name
+    )
     return (
-        select(*_COLUMNS, actors.c.name, *memories.c["permalink", "thread_id", "inferred"])
+        select(*_COLUMNS, author, *memories.c["permalink", "thread_id", "inferred"])
         .join(actors, actors.c.id == fixes.c.actor_id)
         .outerjoin(memories, _OWN_MEMORY)
         .where(_standing(workspace_id, scope))

@@ -328,10 +328,12 @@ def test_a_picked_fix_is_learned_and_no_longer_inferred(lite):
     asked(lite, [("ana", f"The build breaks, any idea?\n```\n{error}\n```"), ("bia", "No idea")])
     lite.answers = ["Added pyyaml to requirements.txt"]
 
-    lite.says(":press In my own")
+    lite.says(":as dora", ":press In my own")
 
     (fix,) = lite.ws.brain.fixes(error)
-    assert ("pyyaml" in fix.note, fix.inferred) == (True, False)
+    assert ("pyyaml" in fix.note, fix.inferred, fix.author) == (True, False, "dora")
+    erase(lite, "dora", anonymise=True)
+    assert lite.ws.brain.fixes(error)[0].author == "anonymous"
 
 
 def test_a_shared_copy_is_as_inferred_as_its_original(lite):
