@@ -447,6 +447,13 @@ def test_a_shared_copy_is_vouched_for_no_longer_than_its_original(lite, undo):
     assert lite.ws.get(2).inferred
 
 
+def test_a_reviewer_is_told_that_a_proposed_outcome_is_inferred(lite):
+    talks(lite, SETTLED)
+    lite.says(":as gus guest", "@relembra save", ":as ana")
+
+    assert "proposal · outcome inferred" in lite.says("/memory-review")
+
+
 @pytest.fixture
 def modelled(openai, sqlite_url):
     def answer(_body):
