@@ -70,9 +70,12 @@ class Outline:
 
 def is_summary(memory: Memory) -> bool:
     """A shared copy of one is too, though it was saved as any other memory."""
-    heading, _, rest = memory.content.partition("**\n")
-    is_laid_out = heading.removeprefix("**") in _OURS and bool(_SPEAKER.match(rest))
-    return memory.origin == "summary" or memory.inferred or is_laid_out
+    return memory.origin == "summary" or memory.inferred or is_laid_out(memory.content)
+
+
+def is_laid_out(content: str) -> bool:
+    heading, _, rest = content.partition("**\n")
+    return heading.removeprefix("**") in _OURS and bool(_SPEAKER.match(rest))
 
 
 def outline_of(content: str) -> Outline:

@@ -29,6 +29,7 @@ from memory_core.store.chat.offers import OfferState
 from memory_core.store.chat.threads import ThreadKind
 from memory_core.store.graph.events import Verb
 from memory_core.store.memory.provenance import Basis
+from memory_core.summaries.outline import is_laid_out
 
 NAME, VERSION = "relembra", 1
 
@@ -208,7 +209,7 @@ class Memory(_Edition, _Named):
     @model_validator(mode="after")
     def _inferred_unless_told(self) -> Self:
         if self.inferred is None:
-            self.inferred = self.origin == "summary"
+            self.inferred = self.origin == "summary" or is_laid_out(self.content)
         return self
 
 

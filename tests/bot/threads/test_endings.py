@@ -454,6 +454,22 @@ def test_a_reviewer_is_told_that_a_proposed_outcome_is_inferred(lite):
     assert "proposal · outcome inferred" in lite.says("/memory-review")
 
 
+def test_an_earlier_exports_summary_and_its_shared_copy_are_inferred(lite, tmp_path):
+    lite.says(":private board ana bia caio")
+    asked(lite, SETTLED, ":in board db")
+    lite.says("/memory-share 1", ":press Share", "/memory-save The lobby opens at eight")
+    earlier = parsed(lite.ctx)
+    for memory in earlier["memories"]:
+        del memory["inferred"]
+    del earlier["summaries"][0]["ending"]
+    (tmp_path / "team.json").write_text(json.dumps(earlier))
+
+    with destination(f"sqlite:///{tmp_path}/new.db", tmp_path) as new:
+        new.run(tmp_path / "team.json")
+
+        assert [one["inferred"] for one in parsed(new.ctx)["memories"]] == [True, True, False]
+
+
 @pytest.fixture
 def modelled(openai, sqlite_url):
     def answer(_body):
