@@ -401,7 +401,7 @@ def test_no_button_speaks_for_an_outcome_that_was_corrected_since(lite):
 def test_nobody_agrees_to_an_agents_rewording_unseen(lite):
     asked(lite, SETTLED)
     lite.says(":as gus guest", "thanks!", ":as ana")
-    agent = Workspace(lite.runtime.context("default", Viewer("terminal:kiro", "agent", None)))
+    agent = Workspace(lite.runtime.context("default", Viewer("terminal:kiro", "agent", [])))
     agent.update(1, kept(lite).content.replace("Decided: we go with Postgres", "We took Oracle"))
     assert "Oracle" in claimed(lite)
 
