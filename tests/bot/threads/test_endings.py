@@ -11,6 +11,7 @@ from bot.events import Click
 from bot.threads import summary
 from memory_core import Viewer, Workspace
 from memory_core.privacy import rollback, subjects
+from memory_core.summaries.title import unsettled
 from tests.support.chat import Chat
 from tests.support.endings import OPEN, SETTLED, number_of
 from tests.support.exports import destination, exported, parsed
@@ -400,7 +401,9 @@ def test_no_button_speaks_for_an_outcome_that_was_corrected_since(lite):
 
 def test_nobody_agrees_to_an_agents_rewording_unseen(lite):
     asked(lite, SETTLED)
-    lite.says(":as gus guest", "thanks!", ":as ana")
+    lite.says(
+        ":as gus guest", "I will tell the warehouse people about the orders tomorrow", ":as ana"
+    )
     agent = Workspace(lite.runtime.context("default", Viewer("terminal:kiro", "agent", [])))
     agent.update(1, kept(lite).content.replace("Decided: we go with Postgres", "We took Oracle"))
     assert "Oracle" in claimed(lite)
@@ -468,6 +471,15 @@ def test_an_earlier_exports_summary_and_its_shared_copy_are_inferred(lite, tmp_p
         new.run(tmp_path / "team.json")
 
         assert [one["inferred"] for one in parsed(new.ctx)["memories"]] == [True, True, False]
+
+
+def test_a_title_does_not_deny_an_outcome_that_was_written_in(lite):
+    asked(lite)
+    lite.ws.update(1, title=unsettled("The cache", "en"))
+
+    lite.ws.update(1, f"{kept(lite).content}\n\n**Decision**\n{OWN}")
+
+    assert kept(lite).title == "The cache"
 
 
 @pytest.fixture
