@@ -82,7 +82,8 @@ def standing(ctx: Context, stored: Stored, say: Translator) -> tuple[list[str], 
     memory, facts = stored.memory, []
     links = [Link(say("card.source"), memory.permalink)] if memory.permalink else []
     if memory.proposed:
-        facts += filter(None, [say("card.proposed"), doubt(memory, say)])
+        facts.append(say("card.proposed"))
+        facts += filter(None, [doubt(memory, say)])
     elif memory.origin == "summary" or memory.inferred:
         facts.append(say("card.summary" if memory.confirmed else "card.unconfirmed_summary"))
         facts += filter(None, [doubt(memory, say)])
