@@ -20,9 +20,9 @@ _SURE = {model.ENCODER: 0.6, model.WORDS: 0.65}
 _MOST_CLAIMED = 2
 # A message is never claimed while it is this likely to have been overturned.
 _DOUBTED = 0.2
+# Nor unless it, or a later message, shows some sign of settling things.
+_SUPPORTED = 0.4
 _LIKELY = 0.5
-# An asker also agrees to decisions, so that counts for little; and in doubt it is a decision.
-_THANKS, _LEAD = 0.4, 0.2
 _REACH = 15
 _NEARNESS = 0.9 ** np.arange(_REACH)
 
@@ -39,7 +39,11 @@ class Reading:
     def of(cls, chances: Floats, *, sure: float) -> "Reading":
         stands, fell = chances[:, Label.OUTCOME], chances[:, Label.REJECTED]
         best = np.argsort(-stands, kind="stable")[:_MOST_CLAIMED].tolist()
-        claimed = [at for at in best if stands[at] >= sure and fell[at] < _DOUBTED]
+        claimed = [
+            at
+            for at in best
+            if stands[at] >= sure and fell[at] < _DOUBTED and _support(chances, at) >= _SUPPORTED
+        ]
         return cls(chances, tuple(claimed) if claimed[:1] == best[:1] else ())
 
     @property
@@ -80,14 +84,20 @@ class Reading:
         return found
 
     def is_fix(self, turns: Sequence[Turn], outcome: Sequence[int]) -> bool:
-        """Whether that outcome is something that worked or helped, and not a choice."""
+        """Whether that outcome is something that worked or an answer, and not a choice."""
         since = min(outcome, default=0)
-        tried = self.chances[:, [Label.SUCCEEDS, Label.FAILS, Label.EXPLAINS]].max()
-        askers = (at for at in range(since + 1, len(turns)) if turns[at].author == turns[0].author)
-        thanked = max((self.chance(at, Label.AGREES) for at in askers), default=0)
-        return bool(
-            max(tried, _THANKS * thanked) > self.chances[since:, Label.SETTLES].max() + _LEAD
-        )
+        worked = self.chances[since:, Label.SUCCEEDS].max()
+        others = (at for at in range(since + 1, len(turns)) if turns[at].author != turns[0].author)
+        backed = max((self.chance(at, Label.AGREES) for at in others), default=0)
+        chosen = max(self.chances[since:, Label.SETTLES].max(), backed / 2)
+        return bool(chosen < max(worked, _DOUBTED))
+
+
+def _support(chances: Floats, at: int) -> float:
+    near = chances[at : at + _REACH]
+    return float(
+        max(near[:, [Label.SETTLES, Label.SUCCEEDS]].max(), near[1:, Label.AGREES].max(initial=0))
+    )
 
 
 def read(turns: Sequence[Turn], encode: Encoder | None = None) -> Reading:
