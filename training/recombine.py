@@ -51,17 +51,19 @@ def more(threads: Sequence[Thread]) -> Iterator[Thread]:
         answers = [at for at in sorted(offered - thread.marked(Label.OBJECTS)) if 0 < at < 4]
         if answers and thread.turns[answers[0]].author != thread.turns[0].author:
             yield _short(thread, answers[0], reply, random)
+        if answers and _is_trouble(thread) and random.random() < _SHARE_SWAPPED:
+            yield _reported(thread, answers[0], reply, random)
         if random.random() < _SHARE_SWAPPED and (swapped := _swapped(thread, reply)):
             yield swapped
 
 
 def _short(thread: Thread, at: int, reply: Replies, random: Random) -> Thread:
     """The opening, its first answer, and what came of that."""
-    is_trouble = bool(thread.marked(Label.SUCCEEDS) | thread.marked(Label.FAILS))
     is_settled = bool(thread.labels[at, Label.SETTLES])
-    if is_trouble and not is_settled:
+    if _is_trouble(thread) and not is_settled:
         endings = [["worked"]] * 4 + [["failed"]] * 3 + [["unknown"]] * 2
         endings += [["thanks"], ["unknown", "worked"], ["worked", "relapsed"]]
+        endings += [["worked", "aside"]] * 2
     else:
         endings = [["agreed"], ["agreed"], ["refused"], ["agreed", "refused"]]
     kinds = random.choice(endings)
@@ -77,13 +79,34 @@ def _short(thread: Thread, at: int, reply: Replies, random: Random) -> Thread:
     labels[:, Label.OUTCOME :] = 0
     turns = [replace(thread.turns[n], reactions=()) for n in (0, at)]
     for row, kind in enumerate(kinds, start=2):
-        turns.append(Turn("lead" if kind == "refused" else turns[0].author, reply(kind)))
+        text = reply(kind).replace("{}", turns[0].text[-60:])
+        turns.append(Turn("lead" if kind == "refused" else turns[0].author, text))
         if kind in does:
             labels[row, does[kind]] = 1
-    if kinds[-1] != "unknown":
-        fell = does[kinds[-1]] in (Label.FAILS, Label.OBJECTS)
+    last = kinds[-2] if kinds[-1] == "aside" else kinds[-1]
+    if last != "unknown":
+        fell = does[last] in (Label.FAILS, Label.OBJECTS)
         labels[1, Label.REJECTED if fell else Label.OUTCOME] = 1
     return replace(thread, turns=turns, labels=labels, is_recombined=True)
+
+
+def _reported(thread: Thread, at: int, reply: Replies, random: Random) -> Thread:
+    """The opening, and at once someone's own report of the fix."""
+    reports = sorted(thread.marked(Label.SUCCEEDS) & thread.marked(Label.OUTCOME) - {0})
+    if reports and random.random() < 0.6:
+        report = thread.turns[reports[0]]
+    else:
+        report = replace(
+            thread.turns[at], text=reply("report").replace("{}", thread.turns[at].text.rstrip("?."))
+        )
+    labels = np.zeros((2, len(Label)), np.float32)
+    labels[0, Label.ASKS] = labels[1, [Label.SUCCEEDS, Label.OUTCOME]] = 1
+    turns = [thread.turns[0], replace(report, reactions=())]
+    return replace(thread, turns=turns, labels=labels, is_recombined=True)
+
+
+def _is_trouble(thread: Thread) -> bool:
+    return bool(thread.marked(Label.SUCCEEDS) | thread.marked(Label.FAILS))
 
 
 def _swapped(thread: Thread, reply: Replies) -> Thread | None:

@@ -22,7 +22,7 @@ from memory_core.extraction.signatures import (
 )
 
 # The least chance of being the same error. A wrong hint costs more than silence.
-BAR = 0.7
+BAR = 0.79
 # The weight of words that no other error is likely to have.
 AMPLE = 10
 # The share of a cause's words that the other paste may lack, and that of any other line.

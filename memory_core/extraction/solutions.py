@@ -23,7 +23,9 @@ MAX_SOLUTIONS = 5
 
 _MAX_ERRORS = 32
 _LONGEST_TALK = 5000
-_STOPGAP_WORDS = 5
+# Another error alone does not show that the first was fixed.
+_PLAINLY = 0.8
+_STOPGAP_WORDS, _STOPGAP_BAR = 5, 0.7
 _TELLING_A_FIX = (Label.PROPOSES, Label.SETTLES, Label.SUCCEEDS, Label.EXPLAINS)
 _EMPTY_CODE = re.compile(r"```\w*\s*```|(?<!`)``(?!`)")
 _HEADING = re.compile(r"^(?:#{1,4} +\**|\*\*)([^*\n:]{1,40}):?(?:\*\*:? *|$)", re.MULTILINE)
@@ -71,12 +73,17 @@ def solutions_of(turns: Sequence[Turn], outcome: Sequence[int]) -> list[Solution
     # An error that was reported fixed before the next one came has an ending of its own.
     for error, following in pairwise(errors):
         start, stop = error.pasted[0], following.pasted[0]
-        if error.pasted[-1] < stop and any(
-            start < at <= stop for at in reading.likely(Label.SUCCEEDS)
-        ):
-            part = [Turn(turns[at].author, talk[at]) for at in range(start + 1, stop + 1)]
-            fix = [start + at for at in read([turns[start], *part]).outcome]
-            found += [solved(error, fix, stop)] if fix and not set(fix) & set(outcome) else []
+        if error.pasted[-1] < stop:
+            part = read(
+                [
+                    turns[start],
+                    *(Turn(turns[at].author, talk[at]) for at in range(start + 1, stop + 1)),
+                ]
+            )
+            fix = [start + at for at in part.outcome]
+            worked = part.chances[:, Label.SUCCEEDS].max() >= _PLAINLY
+            if fix and worked and not set(fix) & set(outcome):
+                found.append(solved(error, fix, stop))
     said = " ".join(talk[at] for at in outcome)
     for error in _meant(errors, said, reading):
         # Pasted again with no more ado, it is back.
@@ -104,7 +111,7 @@ def solutions_in_summary(content: str) -> list[Solution]:
         return []
     # A person's word is taken, unless it is a stopgap such as "none yet".
     reading = read([Turn("asker", story[0]), Turn("helper", fix)])
-    if len(fix.split()) <= _STOPGAP_WORDS and 1 not in reading.likely(*_TELLING_A_FIX):
+    if len(fix.split()) <= _STOPGAP_WORDS and reading.chance(1, *_TELLING_A_FIX) < _STOPGAP_BAR:
         return []
     meant = errors if len(errors) == 1 else _named(errors, fix)
     found = [_solution(one.text, fix, cause, story if len(errors) == 1 else ()) for one in meant]

@@ -22,6 +22,8 @@ WRITER = "extractive"
 _DEFAULT_WORDS = 200
 _NOTED_SENTENCES, _FURTHER_SENTENCES, _OPENING_SENTENCES = 3, 3, 3
 _CROWD = 10
+# A question this unlikely to be the outcome is not offered as one.
+_UNLIKELY = 0.02
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z0-9]{2,24}\b|(?<=`)[A-Za-z][\w.-]{2,24}(?=`)")
 
 
@@ -58,6 +60,9 @@ def extract(
     opening = topics or _opening(quotable or sentences)
     # A bare "yes" states nothing, whoever points at it.
     telling = {sentence.turn for sentence in sentences if sentence.substance}
+    questions = {
+        at for at in reading.likely(Label.ASKS) if reading.chance(at, Label.OUTCOME) < _UNLIKELY
+    }
     if outcome is None:
         outcome = () if topics else reading.outcome
     claimed = tuple(at for at in outcome if at in telling)
@@ -91,7 +96,9 @@ def extract(
         tags=_tags(quoted, {turn.author.casefold() for turn in turns}),
         writer=WRITER,
         outcome=claimed,
-        candidates=tuple(dict.fromkeys([*claimed, *reading.best(telling)]))[:MAX_CANDIDATES],
+        candidates=tuple(dict.fromkeys([*claimed, *reading.best(telling - questions or telling)]))[
+            :MAX_CANDIDATES
+        ],
     )
     quotes: dict[int, str] = {}
     for sentence in quoted:

@@ -76,6 +76,10 @@ class Draft:
             self._place_message(at, "open")
         for at in fallen[:2]:
             self._place_message(at)
+        # With no outcome to show, the reader of the summary must be able to find it.
+        for at in () if self._outcome else possible[: 2 * _CANDIDATES]:
+            if any(len(sentence.substance) > 1 for sentence in self._messages[at]):
+                self._place_message(at)
 
     def fill(self, ranked: Iterable[Sentence], most: int) -> None:
         """Add up to so many more sentences, as room allows."""
