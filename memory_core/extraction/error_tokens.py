@@ -82,7 +82,9 @@ _CODE = re.compile(
 _NAMED_CODE = re.compile(rf"{ERRNO_NAME}|SIG[A-Z]{{3,4}}|(?![IW]\d)[A-Z]{{1,4}}-?\d{{3,5}}")
 # A major version of two digits says enough without the minor one.
 _VERSION = re.compile(
-    r"(?i)\b(?:version|release):? v?(?:(\d{2,3})(?:\.\d+)?|(\d(?:\.\d+)?))(?![\w-]|\.\d)"
+    r"""(?ix)\b(?:version|release):?\ (?:
+        v?(?:(\d{2,3})(?:\.\d+)?|(\d(?:\.\d+)?))(?![\w-]|\.\d)
+        | ['"]v?(\d{2,3}|\d\.\d+)[\d.]*['"] )"""
 )
 _PORT = re.compile(
     r"""(?: \d\.\d{1,3}\.\d{1,3}\]?: | (?:localhost|\]|::|\ ): | \b[Pp]orta?[\ =]
@@ -125,6 +127,8 @@ _FILE_TROUBLE = re.compile(r"(?i):? (?:no such file|permission denied|not found|
 _HTTP_METHODS = frozenset("get post put patch".split())
 # A repository, an image, a package or a platform.
 _OWNED_NAME = re.compile(r"@?[a-z-]+/[a-z_-]+\d{0,2}(?:/v\d)?")
+_OPTION = re.compile(r"-[a-z]{2}[a-z\d]*")
+_SHORT_NAME = re.compile(r"[a-zA-Z]\w{0,3}[g-z]")
 _CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _RANDOM = re.compile(
     r"^[0-9a-f]{8,}$|-[b-df-hj-np-tv-z\d]{5}$|\d[a-zA-Z]+\d|(?:[A-Z][b-df-hj-np-tv-z]){4}"
@@ -214,6 +218,10 @@ def _read_piece(piece: re.Match[str], previous: str) -> Token:
     if "/" in word or "\\" in word:
         is_subject = bool(quoted or _FILE_TROUBLE.match(piece.string, piece.end()))
         return _read_path(word.replace("\\", "/"), is_subject)
+    # An option is never made up, and a generated name is longer than `s390x`.
+    is_chosen = _OPTION.fullmatch(piece[0]) or (quoted and _SHORT_NAME.fullmatch(quoted))
+    if is_chosen and _is_id(word):
+        return word.casefold(), Kind.NAME
     if _is_id(word):
         return _read_id(word, bool(quoted))
     if quoted:
@@ -270,10 +278,12 @@ def _read_path(path: str, is_subject: bool) -> Token:
         # The first name in such a folder is made up anew each time.
         is_own = is_subject and "/" in path[temporary.end() :]
         return (name, Kind.NAME) if is_own else VARIABLE
+    if dependency := _DEPENDENCY.match(path):
+        return dependency[1] + name * is_subject, Kind.NAME
+    if path.endswith("/lib/node_modules"):
+        return "lib/node_modules", Kind.NAME
     if not is_subject and not _SETTINGS_FILE.search(name):
         return name, Kind.LOOSE
-    if dependency := _DEPENDENCY.match(path):
-        return dependency[1] + name, Kind.NAME
     if path.startswith(_SYSTEM_PATH) or not re.match(r"[/~]|\w+:", path):
         name = "/".join(step for step in path.split("/") if step and not _is_id(step))
     return re.sub(r"\d+", "0", name)[-MAX_TOKEN_LENGTH:] or "/", Kind.NAME

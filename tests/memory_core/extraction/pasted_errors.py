@@ -321,6 +321,24 @@ CASES = {
         ("/app", "kiln"),
         ("/home/ana/web", "loom"),
     ),
+    "a package whose file is named in passing": case(
+        "Error [ERR_REQUIRE_ESM]: Must use import to load ES Module: {}/node_modules/{}/index.js",
+        ("/home/ana/web", "kiln"),
+        ("/app", "kiln"),
+        ("/home/ana/web", "loom"),
+    ),
+    "a version in quotes": case(
+        "Error: toolchain version '{}' is not available for this runner after {} tries",
+        ("3.6.15", 2),
+        ("3.6.15", 5),
+        ("3.1", 2),
+    ),
+    "an option with digits in it": case(
+        "{}/ld: cannot find -l{}: No such file or directory",
+        ("/usr/bin", "a3d2kit"),
+        ("/opt/bin", "a3d2kit"),
+        ("/usr/bin", "loom"),
+    ),
     "in Portuguese": case(
         "nfe-emissor: não foi possível assinar a nota {}: certificado {}",
         (8812, "vencido"),
