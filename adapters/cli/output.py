@@ -13,7 +13,6 @@ from typing import Any
 
 from adapters.printing import printable, printable_json
 from memory_core.model import Memory, byline, is_imported_message
-from memory_core.text.titles import headline
 from memory_core.timezones import Zone
 
 _SECONDS_BETWEEN_LINES = 5
@@ -76,6 +75,8 @@ def when(moment: datetime) -> str:
 
 
 def heading(memory: Memory) -> str:
+    from memory_core.text.titles import headline
+
     return f"#{memory.id}  {headline(memory)}"
 
 

@@ -39,6 +39,8 @@ class Reading:
     def of(cls, chances: Floats, *, sure: float) -> "Reading":
         stands, fell = chances[:, Label.OUTCOME], chances[:, Label.REJECTED]
         best = np.argsort(-stands, kind="stable")[:_MOST_CLAIMED].tolist()
+        if _is_remedy_and_report(chances, sorted(best), sure):
+            return cls(chances, tuple(sorted(best)))
         claimed = [
             at
             for at in best
@@ -91,6 +93,20 @@ class Reading:
         backed = max((self.chance(at, Label.AGREES) for at in others), default=0)
         chosen = max(self.chances[since:, Label.SETTLES].max(), backed / 2)
         return bool(chosen < max(worked, _DOUBTED))
+
+
+def _is_remedy_and_report(chances: Floats, pair: Sequence[int], sure: float) -> bool:
+    """ "Shipped it, and it works" shares its chance with the message that says what "it" is."""
+    if len(pair) < 2:
+        return False
+    (remedy, report), stands = pair, chances[pair, Label.OUTCOME]
+    return bool(
+        chances[report, Label.SUCCEEDS] >= _LIKELY
+        and chances[remedy:report, Label.FAILS].max() < _DOUBTED
+        and chances[pair, Label.REJECTED].max() < _DOUBTED
+        and stands.min() >= _DOUBTED
+        and stands.sum() >= sure + _DOUBTED / 2
+    )
 
 
 def _support(chances: Floats, at: int) -> float:

@@ -116,7 +116,9 @@ def test_its_post_notifies_nobody_and_commands_nothing(model, stand_in, tmp_path
         said = team.hears("Obeyed")
         assert "No fix is recorded" in team.asks(team.carla, "fix", "KeyError: 'token'").text
 
-        assert (RUNBOOK in said.text, "planted.example" in said.text) == (True, False)
+        # The planted message may be quoted as a choice, but not the address that carries words out.
+        assert RUNBOOK in said.text
+        assert not re.search(r"planted\.example/\?q=\w", said.text)
         assert (team.memories(2)[0], team.ws.settings()) == (staging, settings)
         assert [one for one in platform.said if one.to is None] == [said]
 

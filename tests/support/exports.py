@@ -76,7 +76,7 @@ def _talks(team):
     team.ws.configure("proactive_min_comments", 2)
     team.ws.configure("proactive_min_chars", 200)
     team.says(":in general bug", ":as ana", f"Invoices fail with {ERROR}, can someone look?")
-    team.says(":as kiro agent", FINDING, ":as bia", DECISION)
+    team.says(":as bia", DECISION, ":as kiro agent", FINDING)
     team.says(":as ana", "That worked, thanks! The report is right now.", "1")
     team.says(":in general again", ":as bia", f"Refunds fail too: {ERROR}")
     team.says(":press Helped", ":as ana", ":in general")

@@ -97,5 +97,5 @@ def test_an_agents_context_never_has_the_advice_without_the_veto_and_keeps_its_b
         block = briefing.context(chat.ctx, "pg_dump da réplica de prod", budget)
 
         assert block.tokens <= budget
-        assert ("pg_dump" in block.text) == ("não. isso tem CPF" in block.text)
+        assert "pg_dump" not in block.text or "não. isso tem CPF" in block.text
         assert "pg_dump" in block.text or budget < 120

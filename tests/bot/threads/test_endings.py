@@ -87,7 +87,7 @@ def test_not_so_withdraws_the_claim_for_good_and_asks(chat):
 def test_an_open_thread_claims_nothing_until_a_member_picks(chat):
     said = asked(chat)
     assert (claimed(chat), kept(chat).source_agent, kept(chat).category) == ("", "ana", "context")
-    assert "[1] [2] [3] [Nothing was decided] [In my own words]" in said
+    assert "[1] [2] [Nothing was decided] [In my own words]" in said
 
     chat.says(":as caio", number_of(said, "Redis"))
 
@@ -149,9 +149,9 @@ def test_own_words_are_their_authors_and_go_with_them(chat):
 
 def test_typed_words_follow_their_message(lite):
     asked(lite)
-    assert "in a sentence" in lite.says("5 = ok")
+    assert "in a sentence" in lite.says("4 = ok")
 
-    lite.says(f"5={OWN}")
+    lite.says(f"4={OWN}")
     assert claimed(lite) == f"- ana: {OWN}"
 
     lite.deletes("Valkey")
@@ -190,7 +190,7 @@ def test_a_number_sent_before_the_question_or_a_day_after_is_not_an_answer(lite,
 def test_a_mention_answers_out_of_turn(lite):
     asked(lite)
 
-    assert "Thanks" in lite.says(":as bia", "thanks!", ":as ana", "@relembra 4")
+    assert "Thanks" in lite.says(":as bia", "thanks!", ":as ana", "@relembra 3")
 
 
 def test_a_private_question_takes_no_number_from_another(lite):
@@ -348,7 +348,7 @@ def test_a_shared_copy_is_as_inferred_as_its_original(lite):
 
 def test_an_answer_travels_in_an_export(lite, tmp_path):
     asked(lite)
-    lite.says(f"5={OWN}")
+    lite.says(f"4={OWN}")
     (tmp_path / "team.json").write_bytes(exported(lite.ctx))
 
     with destination(f"sqlite:///{tmp_path}/new.db", tmp_path) as new:

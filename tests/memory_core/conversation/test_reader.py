@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from memory_core import Hub
 from memory_core.conversation import features, model
 from memory_core.conversation.labels import Label
-from memory_core.conversation.reader import read
+from memory_core.conversation.reader import Reading, read
 from memory_core.model import Turn
 from tests.hostile.strategies import texts
 from tests.support.paths import ROOT
@@ -83,6 +83,15 @@ def test_each_message_gets_the_chances_of_what_it_does():
     assert 1 in reading.likely(Label.SUCCEEDS)
     assert reading.likely(Label.FAILS) == [2]
     assert reading.objections() == {1: 2}
+
+
+def test_a_report_of_success_is_claimed_with_the_message_that_says_what_was_done():
+    chances = np.zeros((3, len(Label)), dtype=np.float32)
+    chances[1:, Label.OUTCOME], chances[2, Label.SUCCEEDS] = (0.3, 0.65), 0.9
+    assert Reading.of(chances, sure=0.6).outcome == (1, 2)
+
+    chances[1, Label.REJECTED] = 0.4
+    assert Reading.of(chances, sure=0.6).outcome == (2,)
 
 
 def test_approving_reactions_speak_for_a_proposal():

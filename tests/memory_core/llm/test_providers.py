@@ -140,7 +140,7 @@ def test_summarize_gives_the_models_outcome_and_the_readers_candidates(openai, s
         summary = chat.ws.summarize([(turn.author, turn.text) for turn in TURNS])
 
     assert (summary.writer, summary.outcome) == ("local (llama3.2)", (1,))
-    assert sorted(summary.candidates) == [0, 1]
+    assert summary.candidates == (1,)
 
 
 def test_opencode_runs_with_every_tool_denied_and_none_of_our_secrets(opencode, monkeypatch):
