@@ -102,6 +102,8 @@ def _is_remedy_and_report(chances: Floats, pair: Sequence[int], sure: float) -> 
     (remedy, report), stands = pair, chances[pair, Label.OUTCOME]
     return bool(
         chances[report, Label.SUCCEEDS] >= _LIKELY
+        and chances[remedy, [Label.PROPOSES, Label.SETTLES]].max() >= _DOUBTED
+        and chances[remedy, Label.EXPLAINS] < _LIKELY
         and chances[remedy:report, Label.FAILS].max() < _DOUBTED
         and chances[pair, Label.REJECTED].max() < _DOUBTED
         and stands.min() >= _DOUBTED

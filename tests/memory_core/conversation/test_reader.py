@@ -88,6 +88,7 @@ def test_each_message_gets_the_chances_of_what_it_does():
 def test_a_report_of_success_is_claimed_with_the_message_that_says_what_was_done():
     chances = np.zeros((3, len(Label)), dtype=np.float32)
     chances[1:, Label.OUTCOME], chances[2, Label.SUCCEEDS] = (0.3, 0.65), 0.9
+    chances[1, Label.PROPOSES] = 0.5
     assert Reading.of(chances, sure=0.6).outcome == (1, 2)
 
     chances[1, Label.REJECTED] = 0.4
