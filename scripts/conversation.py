@@ -45,7 +45,7 @@ O checkout está falhando com `QueuePool limit of size 5 overflow 10 reached`.
 :as kiro agent
 A causa é uma transação em `loja/pagamento.py` que fica aberta durante a cobrança.
 :as ana
-Resolvido: passei o commit para antes da cobrança e agora funciona.
+Passei o commit para antes da cobrança e resolveu.
 @relembra salva isso
 :in geral
 :as carla

@@ -17,7 +17,10 @@ Encoder = Callable[[Sequence[str]], Floats | None]
 MAX_CANDIDATES = 3
 # The chance from which an outcome is claimed. It was chosen on batches left out of training.
 _SURE = {model.ENCODER: 0.6, model.WORDS: 0.65}
+_SURE_IN_PART = 0.8
 _MOST_CLAIMED = 2
+# The network has learned from no longer threads, so of those it reads only so many messages.
+_MOST_READ = 30
 # A message is never claimed while it is this likely to have been overturned.
 _DOUBTED = 0.2
 # Nor unless it, or a later message, shows some sign of settling things.
@@ -40,7 +43,9 @@ class Reading:
         stands, fell = chances[:, Label.OUTCOME], chances[:, Label.REJECTED]
         best = np.argsort(-stands, kind="stable")[:_MOST_CLAIMED].tolist()
         if _is_remedy_and_report(chances, sorted(best), sure):
-            return cls(chances, tuple(sorted(best)))
+            # If the earlier one only explains the trouble, the report says what was done.
+            is_cause = chances[min(best), Label.EXPLAINS] >= _LIKELY
+            return cls(chances, (max(best),) if is_cause else tuple(sorted(best)))
         claimed = [
             at
             for at in best
@@ -103,7 +108,6 @@ def _is_remedy_and_report(chances: Floats, pair: Sequence[int], sure: float) -> 
     return bool(
         chances[report, Label.SUCCEEDS] >= _LIKELY
         and chances[remedy, [Label.PROPOSES, Label.SETTLES]].max() >= _DOUBTED
-        and chances[remedy, Label.EXPLAINS] < _LIKELY
         and chances[remedy:report, Label.FAILS].max() < _DOUBTED
         and chances[pair, Label.REJECTED].max() < _DOUBTED
         and stands.min() >= _DOUBTED
@@ -122,10 +126,39 @@ def read(turns: Sequence[Turn], encode: Encoder | None = None) -> Reading:
     """Without the encoder it goes by wording and shape alone, and claims less."""
     if not turns:
         return Reading(np.zeros((0, len(Label)), dtype=np.float32), ())
-    conversation = Conversation(turns)
+    chances = np.zeros((len(turns), len(Label)), dtype=np.float32)
+    kept = list(range(len(turns)))
+    if len(turns) > _MOST_READ:
+        chances = _by_wording(turns)
+        kept = _most_telling(chances)
+        chances[:, [Label.OUTCOME, Label.REJECTED]] = 0
+    conversation = Conversation([turns[at] for at in kept])
     vectors = encode(conversation.excerpts) if encode else None
     name = model.WORDS if vectors is None else model.ENCODER
-    return Reading.of(model.load(name).chances(conversation, vectors), sure=_SURE[name])
+    chances[kept] = model.load(name).chances(conversation, vectors)
+    return Reading.of(chances, sure=_SURE[name] if len(kept) == len(turns) else _SURE_IN_PART)
+
+
+def _by_wording(turns: Sequence[Turn]) -> Floats:
+    words = model.load(model.WORDS)
+    logits = np.stack(
+        [words.by_wording(ngrams.tokens(ngrams.excerpt(one.text), ())) for one in turns]
+    )
+    return np.asarray((1 + np.tanh(logits[:, : len(Label)] / 2)) / 2, dtype=np.float32)
+
+
+def _most_telling(chances: Floats) -> list[int]:
+    """A thread's two ends, and the messages that seem to do more than ask or chat."""
+    # Missing an objection would let a fallen option be claimed, so those count double.
+    against = chances[:, [Label.OBJECTS, Label.FAILS]].max(axis=1)
+    telling = np.maximum(chances[:, Label.PROPOSES :].max(axis=1), 2 * against)
+    # Lines that differ only in their numbers get the same chances, and only the last is read.
+    last = {row.tobytes(): at for at, row in enumerate(chances)}
+    telling *= np.isin(np.arange(len(telling)), [*last.values()])
+    telling[-1] = 1
+    # What is said later is likelier to stand.
+    best = np.argsort(-telling * np.linspace(0.5, 1, len(telling)))[: _MOST_READ - 2].tolist()
+    return sorted({0, 1, *(at for at in best if telling[at] >= _DOUBTED)})
 
 
 def sounds_final(text: str) -> float:

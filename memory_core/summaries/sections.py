@@ -78,7 +78,8 @@ class Draft:
             self._place_message(at)
         # With no outcome to show, the reader of the summary must be able to find it.
         for at in () if self._outcome else possible[: 2 * _CANDIDATES]:
-            if any(len(sentence.substance) > 1 for sentence in self._messages[at]):
+            is_telling = any(len(sentence.substance) > 1 for sentence in self._messages[at])
+            if is_telling and reading.chance(at, Label.OUTCOME):
                 self._place_message(at)
 
     def fill(self, ranked: Iterable[Sentence], most: int) -> None:

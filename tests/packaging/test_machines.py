@@ -103,7 +103,7 @@ def test_stems_are_the_same_without_pystemmer():
     texts = (file.read_text(encoding="utf-8") for file in ROOT.glob("bot/locales/*/*.toml"))
     words = sorted({word for text in texts for word in terms.words(text)})
     script = """import json, sys; sys.modules["Stemmer"] = None
-from memory_core.search.terms import stems
+from memory_core.text.terms import stems
 json.dump([*map(stems, json.load(sys.stdin))], sys.stdout)"""
 
     found = subprocess.check_output(

@@ -13,7 +13,7 @@ def summed_up(team, platform, script):
 
 def test_an_open_thread_is_asked_about_and_its_post_follows_each_answer(team, platform):
     thread, post = summed_up(team, platform, OPEN)
-    assert {"1", "2", "3", "Nothing was decided", "In my own words"} <= set(post.buttons)
+    assert {"1", "2", "Nothing was decided", "In my own words"} <= set(post.buttons)
     refusal = team.answer(platform.press, team.gus, post, "1")
     assert (refusal.to, "Only a member" in refusal.text) == (team.gus, True)
 

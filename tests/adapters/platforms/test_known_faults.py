@@ -52,7 +52,8 @@ def test_a_reversal_on_the_last_page_of_a_long_thread_is_in_the_summary(team, pl
     said = team.answer(platform.post, team.ana, team.backend, f"{platform.mention} save", thread)
 
     assert "we'll use Redis" in said.text
-    assert "we use Memcached" not in said.text
+    assert "Memcached" not in (summary := team.ws.get(1)).title
+    assert "**Decision**\n- bruno" not in summary.content
 
 
 def test_a_deleted_root_takes_its_memory_and_leaves_no_tombstone(team, platform):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory_core import Hub
-from memory_core.conversation import features, model
+from memory_core.conversation import model
 from memory_core.conversation.labels import Label
 from memory_core.conversation.reader import Reading, read
 from memory_core.model import Turn
@@ -118,19 +118,6 @@ def test_any_messages_get_chances(pairs):
     assert set(reading.outcome) <= set(reading.candidates) <= set(range(len(pairs)))
 
 
-def test_a_long_thread_compares_each_message_with_a_fixed_number_of_others(monkeypatch):
-    compared, original = [], features.Conversation._shared_words
-
-    def counting(self, these, those):
-        compared.append(len(these))
-        return original(self, these, those)
-
-    monkeypatch.setattr(features.Conversation, "_shared_words", counting)
-    read(turns(THREAD * 100))
-
-    assert sum(compared) < 30 * len(THREAD) * 100
-
-
 def test_every_training_thread_can_be_read_and_none_is_a_test_above(monkeypatch):
     monkeypatch.setattr(sys, "path", [str(ROOT / "training"), *sys.path])
     import labelled_threads
@@ -143,3 +130,14 @@ def test_every_training_thread_can_be_read_and_none_is_a_test_above(monkeypatch)
     assert not any(one.marked(Label.OUTCOME) & one.marked(Label.REJECTED) for one in threads)
     assert not said & {thread[1][1] for thread in (RELAPSE, IRONY, OPEN, THANKS, VETO)}
     assert all(model.load(name).networks for name in (model.ENCODER, model.WORDS))
+
+
+def test_of_a_long_thread_only_the_telling_messages_are_read_together():
+    talk = [("bia", f"Checked host {n} and its dashboards seem ordinary") for n in range(300)]
+    encoded = []
+
+    reading = read(turns([*RELAPSE[:2], *talk, *RELAPSE[2:]]), encoded.extend)
+
+    assert len(encoded) <= 30
+    assert reading.candidates[0] == 303
+    assert 1 not in reading.outcome
