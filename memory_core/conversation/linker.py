@@ -10,7 +10,7 @@ import numpy as np
 
 from memory_core.conversation import link_features
 from memory_core.conversation.link_features import Wording
-from memory_core.conversation.model import Model
+from memory_core.conversation.model import Model, sigmoid
 from memory_core.embeddings.embedder import Floats
 
 NAME = "links"
@@ -39,5 +39,5 @@ def chances(arrays: Mapping[str, Any], trees: str, rows: Floats) -> Floats:
         goes_right = rows[each, feature[nodes]] > threshold[nodes]
         moved = children[nodes, goes_right.astype(np.intp)]
         if np.array_equal(moved, nodes):
-            return np.asarray((1 + np.tanh(value[nodes].sum(axis=1) / 2)) / 2, np.float32)
+            return sigmoid(value[nodes].sum(axis=1))
         nodes = moved

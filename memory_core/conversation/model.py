@@ -34,11 +34,15 @@ class Model:
         mask = np.ones((len(inputs), 1, 1), dtype=np.float32)
         read = np.mean([network.forward(one, inputs, mask)[:, 0] for one in self.networks], axis=0)
         calibrated = read * self.arrays["slope"] + self.arrays["offset"]
-        return np.asarray((1 + np.tanh(calibrated / 2)) / 2, dtype=np.float32)
+        return sigmoid(calibrated)
 
     def by_wording(self, words: list[str]) -> Floats:
         rows, values = known_grams(self.arrays["vocabulary"], words)
         return np.asarray(values @ self.arrays["gram"][rows] + self.arrays["bias"], np.float32)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(logits / 2)) / 2, dtype=np.float32)
 
 
 def known_grams(vocabulary: Codes, words: list[str]) -> tuple[NDArray[np.intp], Floats]:

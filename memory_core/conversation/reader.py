@@ -144,7 +144,7 @@ def _by_wording(turns: Sequence[Turn]) -> Floats:
     logits = np.stack(
         [words.by_wording(ngrams.tokens(ngrams.excerpt(one.text), ())) for one in turns]
     )
-    return np.asarray((1 + np.tanh(logits[:, : len(Label)] / 2)) / 2, dtype=np.float32)
+    return model.sigmoid(logits[:, : len(Label)])
 
 
 def _most_telling(chances: Floats) -> list[int]:

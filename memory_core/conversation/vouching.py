@@ -78,4 +78,4 @@ def _guesses(conversation: Conversation, vectors: Floats | None) -> Floats:
     logits = np.stack([linear.by_wording(words) for words in conversation.tokens])
     if vectors is not None:
         logits += vectors @ linear.arrays["vector"]
-    return np.asarray((1 + np.tanh(logits / 2)) / 2, np.float32)
+    return model.sigmoid(logits)
