@@ -3,7 +3,16 @@
 import time
 from pathlib import Path
 
-from adapters.agents import checkouts, destination, launching, local, private_files, spool, status
+from adapters.agents import (
+    checkouts,
+    destination,
+    launching,
+    local,
+    lost_context,
+    private_files,
+    spool,
+    status,
+)
 from adapters.agents.destination import Team
 from adapters.agents.transport import NOT_OURS, RequestError, call
 
@@ -18,8 +27,10 @@ def briefing(where: Path, session: str, field: str, text: str, limit: int) -> st
     folder, (channel, workspace) = destination.folder(team), destination.route_at(team, project.key)
     if not channel or status.is_resting(folder):
         return ""
-    question = spool.origin(session, project, channel, workspace)
+    question: dict[str, object] = {**spool.origin(session, project, channel, workspace)}
     question[field] = spool.masked(text, limit)
+    if afresh := lost_context.is_marked(session):
+        question["afresh"] = True
     if not (server := team or _local_server(folder)):
         return ""
     try:
@@ -28,7 +39,12 @@ def briefing(where: Path, session: str, field: str, text: str, limit: int) -> st
             raise RequestError(NOT_OURS)
     except RequestError as error:
         status.failed(folder, str(error), slow=error.slow)
+        if error.slow:
+            # The server counts as told what it answers too late.
+            lost_context.mark(session)
         return ""
+    if afresh:
+        lost_context.unmark(session)
     status.answered(folder)
     return told
 

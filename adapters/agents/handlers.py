@@ -29,12 +29,14 @@ def answer(raw: bytes) -> bytes:
     if name == "PostToolUse":
         _after_tool(event)
     elif name in ("UserPromptSubmit", "PostToolUseFailure", "SessionStart", "Stop", "SessionEnd"):
-        from adapters.agents import asking
+        from adapters.agents import asking, lost_context
 
         if name == "UserPromptSubmit":
             told = _before_prompt(event)
         elif name == "PostToolUseFailure":
             told = _after_tool(event)
+        elif name == "SessionStart" and event.get("source") in ("compact", "clear"):
+            lost_context.mark(event["session_id"])
         asking.flush_later(warm=name == "SessionStart" and _may_report(Path(event["cwd"])))
     if not 0 < len(told) <= _MAX_OUTPUT:
         return b""

@@ -1,11 +1,12 @@
 """What an agent is told before it works: memories, likely files and known fixes, in a budget."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from bot.render import fence
 from memory_core import validation
+from memory_core.answering import told
 from memory_core.answering.summary_excerpt import SUMMARY_LENGTH, summary_excerpt
 from memory_core.context import Context
 from memory_core.hebbian import inputs
@@ -47,29 +48,48 @@ def context(ctx: Context, query: str, budget: int = BUDGET) -> Block:
     return Block(text, tuple(entries), suggest.tokens_in(text))
 
 
-def for_prompt(ctx: Context, on: Occasion, prompt: str) -> str:
-    """With a session, the prompt becomes its intent, and the files count as suggested to it."""
+def for_prompt(ctx: Context, on: Occasion, prompt: str, listener: str = "") -> str:
+    """With a session, the prompt becomes its intent, and the files count as suggested to it.
+
+    `listener` is the work session that must be told nothing twice.
+    """
     prompt = inputs.query(prompt)
     gist_of = prompt[: sessions.MAX_CONTEXT]
     known = suggest.recall(ctx, on, gist_of, _FILES, elsewhere=False)
     files = suggest.within((one for one in known if one.project == on.project), limit=_FILES)
-    entries = [*_fixes(ctx, on, prompt), *(fence.suggestion(one.suggestion) for one in files)]
-    entries += _fading(ctx, on)
+    entries = _fixes(ctx, on, prompt)
+    entries |= {("file", on.project, one.name): fence.suggestion(one.suggestion) for one in files}
+    entries |= {("fading", line): line for line in _fading(ctx, on)}
+    new = told.untold(ctx, listener, entries)
+    entries = {key: entry for key, entry in entries.items() if key in new}
     while _room_beside(entries) < 0:
-        entries.pop()
+        entries.popitem()
     if on.session:
         record.asked(ctx, on, gist_of, suggest.volunteered(files))
+    return _once(ctx, listener, _memories(ctx, prompt, _room_beside(entries)) | entries)
+
+
+def for_error(ctx: Context, on: Occasion, error: str, listener: str = "") -> str:
+    return _once(ctx, listener, _fixes(ctx, on, inputs.error(error)))
+
+
+def _once(ctx: Context, listener: str, entries: Mapping[told.Key, str]) -> str:
+    """Each entry is under the key of what it tells, which leaves out what may vary in the text."""
+    new = told.claim(ctx, listener, entries)
+    return fence.fenced(entry for key, entry in entries.items() if key in new)
+
+
+def _room_beside(entries: Mapping[told.Key, str]) -> int:
+    return BUDGET * CHARACTERS_A_TOKEN - max(len(fence.fenced(entries.values())), fence.OVERHEAD)
+
+
+def _memories(ctx: Context, prompt: str, room: int) -> dict[told.Key, str]:
+    gist_of = prompt[: sessions.MAX_CONTEXT]
     threshold = min(ctx.settings().similarity_threshold + _UNASKED_MARGIN, 1)
     found = _closest(ctx, gist_of, _UNASKED_MEMORIES, threshold)
-    return fence.fenced([*_fitted(ctx, found, gist_of, _room_beside(entries)).values(), *entries])
-
-
-def for_error(ctx: Context, on: Occasion, error: str) -> str:
-    return fence.fenced(_fixes(ctx, on, inputs.error(error)))
-
-
-def _room_beside(entries: Sequence[str]) -> int:
-    return BUDGET * CHARACTERS_A_TOKEN - max(len(fence.fenced(entries)), fence.OVERHEAD)
+    versions = {one.memory.id: one.memory.version for one in found}
+    fitted = _fitted(ctx, found, gist_of, room)
+    return {("memory", number, versions[number]): entry for number, entry in fitted.items()}
 
 
 def _closest(ctx: Context, query: str, limit: int, threshold: float | None) -> list[Stored]:
@@ -110,9 +130,13 @@ def _best_part(memory: Memory, query: str, share: int, spare: int) -> str:
     return excerpt(content, query, length=share) if share >= _SHORTEST_EXCERPT else ""
 
 
-def _fixes(ctx: Context, on: Occasion, text: str) -> list[str]:
-    found = fixes.matching(ctx, text, on.project)[:_FIXES]
-    return [fence.fix(ctx, match.fix) for match in found if match.fix.confidence >= fixes.SURE]
+def _fixes(ctx: Context, on: Occasion, text: str) -> dict[told.Key, str]:
+    found = [match.fix for match in fixes.matching(ctx, text, on.project)[:_FIXES]]
+    return {
+        ("fix", fix.error, fix.note, *fix.files): fence.fix(ctx, fix)
+        for fix in found
+        if fix.confidence >= fixes.SURE
+    }
 
 
 def _fading(ctx: Context, on: Occasion) -> list[str]:

@@ -554,6 +554,15 @@ attempts = _table(
     _required("files", Json),
 )
 
+# What a work session has been told. `thing` is a hash.
+told = _table(
+    "told",
+    _key("session_id", Id),
+    _key("thing", Id),
+    _required("actor_id", Id, ForeignKey("actors.id")),
+    _required("at", Moment),
+)
+
 # Each row of a file that was imported, so that it comes in once. It outlives its memory, or the
 # next import would bring back what was purged. Both hashes are SHA-256: of what names the row in
 # its file, and of what it said.

@@ -14,6 +14,7 @@ from adapters.web.guard import Caller
 from bot.errors import REFUSALS
 from bot.outside import briefing
 from bot.outside.token_auth import require_workspace
+from memory_core.answering import told
 from memory_core.errors import TokenScopeError
 from memory_core.hebbian import hook_events, inputs
 from memory_core.model import Audience
@@ -71,6 +72,9 @@ class Receipt:
 
 class Situation(_Work):
     prompt: str | None = None
+    afresh: bool = Field(
+        default=False, description="The agent has lost its context, so all may be told again."
+    )
 
 
 @dataclass(frozen=True)
@@ -107,7 +111,8 @@ def report_activity(body: Report, caller: Caller) -> Receipt:
 @router.post("/briefing")
 def brief(body: Situation, caller: Caller) -> Briefing:
     """For a prompt: confident memories, this project's likely files and known fixes. For an
-    error: its known fixes. The text is fenced, and empty if there is nothing to say.
+    error: its known fixes. The text is fenced, and empty if there is nothing to say. A `session`
+    is told each thing once.
 
     Of the private channels that the token reads, it draws only on the one that it names.
     """
@@ -120,6 +125,10 @@ def brief(body: Situation, caller: Caller) -> Briefing:
     channel = caller.destination(body.channel) if session else None
     place = inputs.Place(ctx, session, body.project, channel, None)
     on = replace(place.occasion, label=inputs.label(body.project_name))
+    # Even a session that teaches nothing is told nothing twice.
+    listener = body.session and inputs.session_name(body.session)
+    if body.afresh:
+        told.reset(ctx, listener)
     if body.prompt and body.prompt.strip():
-        return Briefing(briefing.for_prompt(ctx, on, body.prompt))
-    return Briefing(briefing.for_error(ctx, on, body.error) if body.error else "")
+        return Briefing(briefing.for_prompt(ctx, on, body.prompt, listener))
+    return Briefing(briefing.for_error(ctx, on, body.error, listener) if body.error else "")

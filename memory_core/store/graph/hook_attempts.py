@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, insert, select
 
 from memory_core.store.database import Connection
-from memory_core.store.tables import actors, attempts, receipts
+from memory_core.store.tables import actors, attempts, receipts, told
 
 
 class Attempt(NamedTuple):
@@ -44,5 +44,5 @@ def remove(connection: Connection, attempt: Attempt) -> None:
 
 def erase_before(connection: Connection, workspace_id: int, cutoff: datetime) -> None:
     ours = select(actors.c.id).filter_by(workspace_id=workspace_id)
-    for table in (receipts, attempts):
+    for table in (receipts, attempts, told):
         connection.execute(delete(table).where(table.c.actor_id.in_(ours), table.c.at < cutoff))

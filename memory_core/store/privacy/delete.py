@@ -92,7 +92,8 @@ def remove_reports(connection: Connection, subject: Subject) -> None:
         # A failed command does not say in which channel it ran.
         who = select(t.events.c.actor_id).where(subject.rows(t.events))
     else:
-        connection.execute(delete(t.receipts).where(t.receipts.c.actor_id.in_(who)))
+        for table in (t.receipts, t.told):
+            connection.execute(delete(table).where(table.c.actor_id.in_(who)))
     connection.execute(delete(t.verdicts).where(judged))
     connection.execute(delete(t.attempts).where(t.attempts.c.actor_id.in_(who)))
 

@@ -47,6 +47,7 @@ def test_fail_edit_pass_teaches_a_fix_that_a_clone_elsewhere_is_told(team, edito
     told = second.fails("make test", trace(clone))
     assert "[fix] KeyError: 'price' was fixed before (laptop;" in told
     assert "> Files: tax.py\n</team-memory>" in told
+    second.session = "s3"
     assert "Files: tax.py" in second.prompts(f"Why do I get this?\n{trace(clone)}")
     assert second.fails("make test", trace(clone, "KeyError: 'customer'")) == ""
 
@@ -188,6 +189,7 @@ def test_a_briefing_draws_on_no_private_channel_but_the_repositorys(team, editor
     assert editor.fails("make", error) == ""
 
     destination.enable(checkouts.project_at(shop.root), "slack:C8")
+    editor.session = "s2"
     told = editor.prompts("What does the checkout total hide?") + editor.fails("make", error)
     assert all(one in told for one in ("the lunch", "hides the raises", "raises.py", "Mind the"))
     assert "layoffs" not in told
@@ -210,3 +212,15 @@ def test_a_token_of_another_workspace_takes_nothing_from_a_repository(
     said = " ".join(relembra("doctor").stdout.split())
     assert f"{shop.root} was not enabled for this token's workspace" in said
     assert "events dropped: 2" in said and "The token is for workspace community" in said
+
+
+def test_what_was_told_is_told_again_only_once_the_context_is_lost(team, editor):
+    Workspace(team).save("Checkout deploys go out on Tuesdays")
+    prompt = "When do checkout deploys go out?"
+
+    assert "Tuesdays" in editor.prompts(prompt)
+    editor.send("SessionStart", source="resume")
+    assert editor.prompts(prompt) == ""
+    editor.send("SessionStart", source="compact")
+    assert "Tuesdays" in editor.prompts(prompt)
+    assert editor.prompts(prompt) == ""

@@ -187,3 +187,20 @@ def test_a_briefing_keeps_within_its_budget_however_long_the_paths(kiro):
 
     assert "[fix]" in told and told.endswith("</team-memory>")
     assert 4000 < len(told) <= briefing.BUDGET * briefing.CHARACTERS_A_TOKEN
+
+
+def test_a_work_session_is_told_nothing_twice(stored):
+    kiro, reader = stored.agent(), stored.agent("reader", scope="read")
+    kiro.save(f"The login form is rate limited, and raises {ERROR}")
+    kiro.post("resolve", 204, error=ERROR, files=["auth.py"], note="Read the header", **WORK)
+
+    def told(agent, **more):
+        asked = WORK | {"prompt": f"The login form is rate limited: {ERROR}"} | more
+        return agent.post("briefing", **asked)["text"]
+
+    for agent in (kiro, reader):
+        assert "[#1]" in (first := told(agent)) and "[fix]" in first
+        assert told(agent) == told(agent, prompt="", error=ERROR) == ""
+        assert "[#1]" in told(agent, session="s2") and "[#1]" in told(agent, afresh=True)
+    kiro.patch("memories/1", content=f"The login form is rate limited by address: {ERROR}")
+    assert "by address" in (again := told(kiro)) and "[fix]" not in again

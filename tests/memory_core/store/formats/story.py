@@ -114,6 +114,12 @@ def endings(hub, _record):
     assert "A member has vouched" in said
 
 
+def answers(_hub, _record):
+    told = import_module("memory_core.answering.told")
+    with closing(Runtime(Config.load())) as runtime:
+        told.claim(runtime.context("default"), "s1", [("file", "shop", "src/auth.py")])
+
+
 CHAPTERS = {
     "0001": memories_and_chat,
     "0002": graph,
@@ -123,6 +129,7 @@ CHAPTERS = {
     "0006": model_calls,
     "0007": authorship,
     "0008": endings,
+    "0009": answers,
 }
 
 

@@ -25,6 +25,7 @@ LEFT_OUT = {
     **dict.fromkeys(("tokens", "passes"), "credentials"),
     "model_calls": "this installation's bill",
     **dict.fromkeys(("retractions", "backup_folders"), "for this installation's backups"),
+    "told": "what agents' work sessions were told by this installation",
     "speakers": "roles are the platform's to tell",
     **dict.fromkeys(("terms", "vectors", "meanings"), "made anew from the text"),
     **dict.fromkeys(
