@@ -5,7 +5,7 @@ import os
 import time
 from pathlib import Path
 
-from adapters.agents import checkouts, destination, private_files, spool
+from adapters.agents import checkouts, destination, private_files, spool, translation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,9 +22,22 @@ class BadEventError(Exception):
     pass
 
 
-def answer(raw: bytes) -> bytes:
-    """What to print for one event, often nothing."""
-    event = _parsed(raw)
+def answer(raw: bytes, *, plain: bool = False) -> bytes:
+    """What to print for one of a client's payloads, often nothing."""
+    payload = _parsed(raw)
+    if translation.is_from_cursor(payload):
+        from adapters.agents import duplicates
+
+        if not duplicates.is_first(raw):
+            return b""
+    told = "".join(map(_handle, translation.events(payload)))
+    return translation.reply(payload, told, plain=plain) if 0 < len(told) <= _MAX_OUTPUT else b""
+
+
+def _handle(event: "dict[str, Any]") -> str:
+    for field in ("hook_event_name", "session_id", "cwd"):
+        if not (isinstance(event.get(field), str) and event[field].strip()):
+            raise BadEventError(f"an event has no {field}")
     name, told = event["hook_event_name"], ""
     if name == "PostToolUse":
         _after_tool(event)
@@ -38,10 +51,7 @@ def answer(raw: bytes) -> bytes:
         elif name == "SessionStart" and event.get("source") in ("compact", "clear"):
             lost_context.mark(event["session_id"])
         asking.flush_later(warm=name == "SessionStart" and _may_report(Path(event["cwd"])))
-    if not 0 < len(told) <= _MAX_OUTPUT:
-        return b""
-    output = {"hookEventName": name, "additionalContext": told}
-    return json.dumps({"hookSpecificOutput": output}).encode()
+    return told
 
 
 def note_failure(error: Exception) -> None:
@@ -63,9 +73,6 @@ def _parsed(raw: bytes) -> "dict[str, Any]":
         event = None
     if not isinstance(event, dict):
         raise BadEventError("its input is not a JSON object in UTF-8")
-    for field in ("hook_event_name", "session_id", "cwd"):
-        if not (isinstance(event.get(field), str) and event[field].strip()):
-            raise BadEventError(f"an event has no {field}")
     return event
 
 

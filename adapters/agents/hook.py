@@ -10,8 +10,9 @@ import time
 DEADLINE_SECONDS = 4
 
 _USAGE = """\
-relembra-hook reads one Claude Code hook event, as JSON, on standard input.
-`relembra install claude-code` sets it up, and `relembra doctor` says how it fares.
+relembra-hook reads one hook event of a coding agent, as JSON, on standard input.
+It answers in JSON, or with --plain in text.
+`relembra install CLIENT` sets it up, and `relembra doctor` says how it fares.
 """
 
 
@@ -43,7 +44,7 @@ def _run(arguments: list[str]) -> None:
     gc.disable()
     from adapters.agents import handlers
 
-    if answer := handlers.answer(sys.stdin.buffer.read()):
+    if answer := handlers.answer(sys.stdin.buffer.read(), plain="--plain" in arguments):
         sys.stdout.buffer.write(answer)
         sys.stdout.buffer.flush()
 

@@ -13,7 +13,7 @@ MAX_PATHS = 10
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _SEARCHES = ("Grep", "Glob")
 # What we supplied must not come back as something learned.
-_OUR_TOOLS = ("mcp__relembra__", "relembra_")
+_OUR_TOOLS = ("mcp__relembra__", "mcp_relembra_", "@relembra/", "relembra_")
 
 
 class Call:
@@ -35,6 +35,8 @@ def read(event: "dict[str, Any]") -> Call | None:
         return None
     call = Call(tool, event["cwd"])
     given, response = _mapping(event.get("tool_input")), event.get("tool_response")
+    if folder := _text(given.get("workdir")):
+        call.folder = absolute(folder, call.folder)
     failed = event["hook_event_name"] == "PostToolUseFailure"
     error = _text(event.get("error")) if failed else None
     if tool == "Bash":

@@ -49,11 +49,11 @@ def set_up(plan: Plan, wanted: bool) -> None:
     with plan.editing(path, partial(JsonDocument, syntax=Syntax.JSON5)) as config:
         if any(config.get((*keys, "$include")) for keys in _SECTIONS):
             # A key beside an $include makes OpenClaw refuse its own writes to the included file.
-            _add(snippet := JsonDocument(path, "", Syntax.JSON))
+            _add(Plan(), snippet := JsonDocument(path, "", Syntax.JSON))
             plan.leave(snippet, wanted, "Through the files that its $include names")
             plan.complete = False
         elif wanted:
-            plan.notes += _add(config)
+            _add(plan, config)
         else:
             _remove(config)
     if wanted and destination.team():
@@ -65,8 +65,7 @@ def set_up(plan: Plan, wanted: bool) -> None:
         place_plugin()
 
 
-def _add(config: Document) -> list[str]:
-    notes = []
+def _add(plan: Plan, config: Document) -> None:
     entries.add_server(config, _SERVERS)
     config.expect(_SLOT[:-1], dict)
     config.expect((*_ENTRY, "config"), dict)
@@ -75,7 +74,7 @@ def _add(config: Document) -> list[str]:
         if holder:
             config.merge(_DISPLACED, holder)
         config.merge(_SLOT, NAME)
-        notes.append(
+        plan.notes.append(
             f"Relembra replaces {holder or 'memory-core'} as OpenClaw's memory, until uninstalled. "
             "Whoever talks to this OpenClaw can be told what it recalls."
         )
@@ -83,8 +82,8 @@ def _add(config: Document) -> list[str]:
     if (allowed := config.expect(_ALLOWED, list)) and NAME not in allowed:
         config.append(_ALLOWED, NAME)
     if config.get(("plugins", "enabled")) is False or NAME in config.expect(_DENIED, list):
-        notes.append(f"The plugin won't load: see plugins.enabled and deny in {config.path}.")
-    return notes
+        where = f"plugins.enabled and deny in {config.path}"
+        plan.obstacles.append(f"The plugin won't load: see {where}.")
 
 
 def _remove(config: Document) -> None:

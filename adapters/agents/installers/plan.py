@@ -27,6 +27,8 @@ class Plan:
     def __init__(self) -> None:
         self.changes: list[Change] = []
         self.notes: list[str] = []
+        # Why the client would not run what is installed.
+        self.obstacles: list[str] = []
         self.complete = True
 
     def leave(self, snippet: Document, wanted: bool, lead: str) -> None:

@@ -95,5 +95,5 @@ def _carry_out(plan: "Plan", dry_run: bool, finish: Callable[[], None]) -> None:
             output.say(f"  {edit}")
     if backup:
         output.say(f"Backup: {backup}")
-    for note in plan.notes:
+    for note in (*plan.notes, *plan.obstacles):
         output.say(note)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from adapters.agents import checkouts, destination, handlers, local, private_files, spool, status
 from adapters.agents.destination import Team
+from adapters.agents.installers import clients
 from adapters.agents.installers.connection import STRANDED, STRANDED_CURE
 from adapters.agents.transport import RequestError, call
 from adapters.cli import output
@@ -21,7 +22,8 @@ _FAILURE_SECONDS = 86400
 
 
 def examine() -> Iterator[Finding]:
-    """Nothing, on a machine where no hook has run and no team's server is set."""
+    """Nothing, on a machine with no client set up, no hook that has run and no team's server."""
+    yield from _clients()
     try:
         team = destination.team()
     except ConfigError as error:
@@ -47,6 +49,18 @@ def examine() -> Iterator[Finding]:
     if time.time() - failure.get("at", 0) < _FAILURE_SECONDS:
         detail = f"one failed at {_at(failure['at'])}: {failure['cause']}"
         yield Finding("warning", _SUBJECT, detail)
+
+
+def _clients() -> Iterator[Finding]:
+    for client, plan in clients.installed():
+        if plan.changes:
+            files = ", ".join(str(change.path) for change in plan.changes)
+            detail = f"{client} has missing or outdated entries in {files}"
+            yield Finding("warning", _SUBJECT, detail, f"Run `relembra install {client}`.")
+        elif plan.obstacles:
+            yield Finding("warning", _SUBJECT, f"{client} skips them", " ".join(plan.obstacles))
+        else:
+            yield Finding("ok", _SUBJECT, f"{client} is set up")
 
 
 def _team_server(team: Team, folder: Path) -> tuple[Finding, str]:
