@@ -37,7 +37,7 @@ class Call:
 
     @property
     def is_public(self) -> bool:
-        return self.target.responder is None
+        return self.target.is_public
 
     @property
     def is_admin(self) -> bool:
@@ -133,7 +133,7 @@ def _call(
         told = replace(told, role="guest")
 
     audience = None
-    if target.responder is None:
+    if target.is_public:
         readers = installation.platform.readers(place)
         shared = frozenset(map(installation.ref, readers.channels | {place.channel}))
         members_only = readers.members_only or _made_member(installation, "*", settings)

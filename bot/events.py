@@ -15,8 +15,13 @@ import pydantic
 from memory_core.model import Language
 
 SAVE_REACTION = "🧠"
+# Each of these costs a job whenever someone puts or takes it, so only those that the bot acts on.
+HEARD_REACTIONS = ("✅", "☑️", "✔️", "👍", "🙏", "❌", "📌", "💡")
 
 _SKIN_TONE = re.compile("[\U0001f3fb-\U0001f3ff]")
+# Platforms differ on whether the mark that asks for a coloured glyph is part of an emoji.
+_COLOURED = "\N{VARIATION SELECTOR-16}"
+_HEARD = {one.rstrip(_COLOURED): one for one in HEARD_REACTIONS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +92,8 @@ class Message:
     to_bot: str | None = None
     # The id of the message that this one is an explicit reply to.
     reply_to: str | None = None
+    # It mentions a person or an agent other than the bot. `@here` and roles name nobody.
+    mentions_others: bool = False
     # The agent says that it is still writing or thinking.
     streaming: bool = False
     # The title of the forum post that this message opens.
@@ -95,12 +102,36 @@ class Message:
     unread: tuple[Unread, ...] = ()
     # Others' reactions when it was fetched, as `reaction_kinds` gives them.
     reactions: Annotated[tuple[str, ...], _UNQUEUED] = ()
+    # Who put them, as (emoji, user id), as far as the platform says unasked. Discord does not.
+    reacted_by: Annotated[tuple[tuple[str, str], ...], _UNQUEUED] = ()
+
+
+def plain_emoji(emoji: str) -> str:
+    """Without its skin tone, and spelled as in `HEARD_REACTIONS` if it is one of those."""
+    plain = _SKIN_TONE.sub("", emoji)
+    return _HEARD.get(plain.rstrip(_COLOURED), plain)
 
 
 def reaction_kinds(emoji: Iterable[str]) -> tuple[str, ...]:
     """Each emoji once, whatever its skin tone, less the one that only asks the bot to save."""
-    plain = (_SKIN_TONE.sub("", one) for one in emoji)
+    plain = map(plain_emoji, emoji)
     return tuple(dict.fromkeys(one for one in plain if one and one != SAVE_REACTION))
+
+
+@dataclass(frozen=True, slots=True)
+class Reacted:
+    """A person put one of `HEARD_REACTIONS` on a message, or took it off.
+
+    `place.thread` may be unknown, and so may the author's name on a removal.
+    """
+
+    place: Place
+    message_id: str
+    author: Author
+    emoji: str
+    removed: bool = False
+    # The same on a redelivery. Discord gives none, so handling one twice must do no harm.
+    id: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -201,6 +232,7 @@ class ChannelMoved:
 AnyRequest = Command | Click | FormSubmitted | SaveRequested
 Event = (
     Message
+    | Reacted
     | MessagesDeleted
     | ThreadDeleted
     | AnyRequest

@@ -113,6 +113,8 @@ class Platform(Protocol):
     names_guests: bool
     # Events keep what `access` says up to date, so asking costs no request and needs no cache.
     tracks_access: bool
+    # It can show a post in a channel to one person who did not ask for it: `Target.private`.
+    posts_privately: bool
     # What tells a user's id from a name, when one is typed alone. None if nothing does.
     user_id_pattern: str | None
     # The most characters that a field of a form can hold.
@@ -125,7 +127,13 @@ class Platform(Protocol):
         """Whether it can be asked anything yet. Until then its jobs wait."""
 
     def send(self, reply: Reply, target: Target) -> str | None:
-        """Deliver a reply, and return its message id if it was posted for all to see."""
+        """Deliver a reply, and return its message id if it is a post that stays."""
+
+    def delete(self, place: Place, message_id: str) -> None:
+        """Delete one of the bot's own posts."""
+
+    def react(self, place: Place, message_id: str, emoji: str, *, remove: bool = False) -> None:
+        """Put the bot's reaction on a message, or take it off. Doing it twice changes nothing."""
 
     def can_overwrite(self, target: Target) -> bool:
         """Whether a reply sent there can be replaced by a later one."""

@@ -74,18 +74,29 @@ class Reply:
     announces: NewMemory | None = None
 
 
+# In answer to a click: the private message that had the button goes, and nothing is shown.
+DISMISS = Reply(in_place=True)
+
+
 @dataclass(frozen=True, slots=True)
 class Target:
     """Where a reply goes.
 
-    With `responder`, it answers that request for the asker's eyes only, and never falls back to
-    anything that others can read. Without, it is posted in `place` for all to see.
+    With `responder`, `private` or `direct`, it is for `user`'s eyes only, and never falls back to
+    anything that others can read. Otherwise it is posted in `place` for all to see.
     """
 
     place: Place
+    # It answers that request.
     responder: str | None = None
-    # Who asked, for a platform that has another private way once the responder has expired.
+    # Who asked, or whom it is for.
     user: str | None = None
+    # It is shown in `place` to `user` alone, who did not ask. See `Platform.posts_privately`.
+    private: bool = False
+    # It is a direct message to `user`. `place.channel` is that conversation, or empty if unknown.
+    direct: bool = False
+    # It notifies nobody, where the platform lets a post say so.
+    silent: bool = False
     # Overwrite in place of adding: the responder's own message (the one whose button was pressed,
     # or the answer already given), or else the post `message_id`.
     replace: bool = False
@@ -102,6 +113,10 @@ class Target:
     after_wait: Annotated[Callable[[], None], pydantic.Field(exclude=True)] = field(
         default=lambda: None, compare=False, repr=False
     )
+
+    @property
+    def is_public(self) -> bool:
+        return not (self.responder or self.private or self.direct)
 
 
 @dataclass(frozen=True, slots=True)

@@ -111,20 +111,13 @@ class Client(Onlooker):
             await self._hand_over(events.ChannelDeleted(place=place))
 
     async def on_raw_reaction_add(self, reaction: discord.RawReactionActionEvent) -> None:
-        member = reaction.member
-        if member is None or member.bot or reaction.emoji.name != events.SAVE_REACTION:
-            return
-        self.directory.saw(member)
+        if reaction.member:
+            self.directory.saw(reaction.member)
+            await self._reacted(reaction, reaction.member)
 
-        async def convert(room: Room) -> Event:
-            return events.SaveRequested(
-                id=f"reaction:{reaction.message_id}:{member.id}",
-                place=place_of(room),
-                author=events.Author(str(member.id), member.display_name),
-                message_id=str(reaction.message_id),
-            )
-
-        await self._hand_over_from(reaction.guild_id, reaction.channel_id, convert)
+    async def on_raw_reaction_remove(self, reaction: discord.RawReactionActionEvent) -> None:
+        """Discord gives only the id of who took it off."""
+        await self._reacted(reaction, self.get_user(reaction.user_id))
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
         await self._hand_over(events.Connected(server=str(guild.id)))
@@ -152,6 +145,27 @@ class Client(Onlooker):
     async def _access_changed(self, guild: discord.Guild) -> None:
         self.directory.forget()
         await self._hand_over(events.AccessChanged(server=str(guild.id)))
+
+    async def _reacted(
+        self, reaction: discord.RawReactionActionEvent, user: discord.abc.User | None
+    ) -> None:
+        emoji = events.plain_emoji(reaction.emoji.name)
+        removed = reaction.event_type == "REACTION_REMOVE"
+        saves = emoji == events.SAVE_REACTION and not removed
+        if (user and user.bot) or not (saves or emoji in events.HEARD_REACTIONS):
+            return
+        author = events.Author(str(reaction.user_id), user.display_name if user else "")
+        message_id = str(reaction.message_id)
+
+        async def convert(room: Room) -> Event:
+            if not saves:
+                return events.Reacted(place_of(room), message_id, author, emoji, removed)
+            name = f"reaction:{message_id}:{author.id}"
+            return events.SaveRequested(
+                id=name, place=place_of(room), author=author, message_id=message_id
+            )
+
+        await self._hand_over_from(reaction.guild_id, reaction.channel_id, convert)
 
     async def _deleted(self, guild_id: int | None, room_id: int, ids: set[int]) -> None:
         async def convert(room: Room) -> Event:

@@ -130,6 +130,13 @@ def can_post(room: Room) -> bool:
     return allowed.send_messages and not isinstance(room, discord.ForumChannel)
 
 
+def can_react(room: Room) -> bool:
+    is_closed = isinstance(room, discord.Thread) and room.archived
+    return (
+        can_read_history(room) and _permissions(room, room.guild.me).add_reactions and not is_closed
+    )
+
+
 def _to_read(room: Room) -> discord.Permissions:
     """A voice channel's chat also takes Connect, which the library does not account for."""
     is_voice = isinstance(room, _VOICE)

@@ -68,6 +68,7 @@ async def read(client: discord.Client, raw: discord.Message, room: Room) -> Mess
         permalink=content.permalink(room.guild.id, room.id, raw.id),
         to_bot=addressed and decode(addressed, room.guild, raw.mentions, keep_ids=True).strip(),
         reply_to=str(raw.reference.message_id) if is_reply and raw.reference else None,
+        mentions_others=any(user != me.id for user in raw.raw_mentions),
         streaming=bool(raw.flags.value & _THINKING),
         post_title=room.name if opens_post else None,
         shares=_forwarded(raw),

@@ -30,7 +30,7 @@ from bot.platform import (
     PlatformError,
     Readers,
 )
-from bot.replies import Reply, Target
+from bot.replies import DISMISS, Reply, Target
 from memory_core.config import Config
 
 T = TypeVar("T")
@@ -56,6 +56,7 @@ class DiscordPlatform:
     name = "discord"
     names_guests = False
     tracks_access = False
+    posts_privately = False
     user_id_pattern: str | None = r"[0-9]{5,20}"
     form_limit = render.FORM_LIMIT
     # The library keeps to each route's limit by itself; this stays far below the global one.
@@ -99,7 +100,17 @@ class DiscordPlatform:
             asyncio.run(stay(self._config.discord_token.get_secret_value()))
 
     def send(self, reply: Reply, target: Target) -> str | None:
+        if target.private and not target.responder:
+            raise PlatformError("Discord shows a post to all who read there.", permanent=True)
+        if reply == DISMISS:
+            return self._on_loop(self._dismiss(target))
         return self._on_loop((self._confide if target.responder else self._post)(reply, target))
+
+    def delete(self, place: Place, message_id: str) -> None:
+        self._on_loop(self._live.http.delete_message(place.thread or place.channel, message_id))
+
+    def react(self, place: Place, message_id: str, emoji: str, *, remove: bool = False) -> None:
+        self._on_loop(self._react(place, message_id, emoji, remove=remove))
 
     def can_overwrite(self, target: Target) -> bool:
         return not target.responder or _takes_original(target)
@@ -234,7 +245,23 @@ class DiscordPlatform:
                     )
         return None
 
+    async def _react(self, place: Place, message_id: str, emoji: str, *, remove: bool) -> None:
+        room = await self._room(place)
+        # A thread made from a message leaves that message in the parent channel.
+        if isinstance(room, discord.Thread) and place.thread == message_id:
+            room = room.parent if isinstance(room.parent, discord.TextChannel) else room
+        # Not left for Discord to refuse: too many refusals get this address blocked.
+        if room is None or not (remove or directory.can_react(room)):
+            raise PlatformError("The bot may not react there.", permanent=True)
+        http = self._live.http
+        await (http.remove_own_reaction if remove else http.add_reaction)(
+            room.id, message_id, emoji
+        )
+
     async def _post(self, reply: Reply, target: Target) -> str | None:
+        if target.direct and not target.place.channel:
+            direct = await self._live.create_dm(discord.Object(int(target.user or 0)))
+            target = replace(target, place=Place(target.place.server, str(direct.id)))
         room_id = int(target.place.thread or target.place.channel)
         if target.replace and target.message_id:
             where: Any = {"channel_id": room_id, "message_id": target.message_id}
@@ -256,7 +283,9 @@ class DiscordPlatform:
                 Route("POST", _MESSAGES, channel_id=room_id),
                 page,
                 **answers,
-                flags=discord.MessageFlags(suppress_embeds=not page.embeds),
+                flags=discord.MessageFlags(
+                    suppress_embeds=not page.embeds, suppress_notifications=target.silent
+                ),
                 # For some minutes, Discord answers a known nonce with the message that had it.
                 nonce=f"{target.key}-{number}" if target.key else secrets.token_hex(10),
             )
@@ -289,11 +318,20 @@ class DiscordPlatform:
             route = Route("POST", _MESSAGES, channel_id=direct.id)
             await self._say(target, route, render.pages(reply, most=1)[0])
 
-    async def _whisper(self, reply: Reply, target: Target) -> None:
+    async def _hook(self, target: Target) -> dict[str, Any]:
         """By token alone: after a restart there is no `Interaction` to answer through."""
         responder, client = Responder.unpack(target.responder or ""), self._live
         await client.acknowledged(responder.token)
-        hook: Any = {"webhook_id": client.application_id, "webhook_token": responder.token}
+        return {"webhook_id": client.application_id, "webhook_token": responder.token}
+
+    async def _dismiss(self, target: Target) -> None:
+        if target.responder and _takes_original(target):
+            route = Route("DELETE", f"{_HOOK}/messages/@original", **await self._hook(target))
+            with suppress(discord.NotFound):
+                await self._live.http.request(route)
+
+    async def _whisper(self, reply: Reply, target: Target) -> None:
+        hook = await self._hook(target)
         for number, page in enumerate(render.pages(reply, most=_PRIVATE_MESSAGES)):
             if number == 0 and _takes_original(target):
                 await self._say(target, Route("PATCH", f"{_HOOK}/messages/@original", **hook), page)

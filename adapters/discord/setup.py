@@ -13,8 +13,8 @@ from bot.platform import Finding, PlatformError
 from memory_core.config import Config
 from memory_core.errors import ConfigError
 
-# View channels, send messages (in threads too), read history, embed links, attach files.
-PERMISSIONS = 274878024704
+# View channels, send messages (in threads too), read history, embed links, attach files, react.
+PERMISSIONS = 274878024768
 
 _API = "https://discord.com/api/v10"
 # The flag for verified applications, and the one for the rest.

@@ -4,6 +4,7 @@ import re
 
 import emoji
 
+from bot.events import plain_emoji
 from memory_core.text.plain import outside_code
 
 # Within a word, a path or an address, as in `cache:key:{id}` or `fe80::a:b:1`, a name is no emoji.
@@ -43,3 +44,12 @@ def character(name: str) -> str | None:
     others = (new + joined.removeprefix(old) for old, new in _PREFIXES if joined.startswith(old))
     found = (emoji.emojize(f":{one}:", language="alias") for one in (name, *others))
     return next(filter(emoji.is_emoji, found), None)
+
+
+def of_reaction(name: str) -> str:
+    """A reaction's name may end in a skin tone, like `+1::skin-tone-3`. Empty for a team's own."""
+    return plain_emoji(character(name.partition("::")[0]) or "")
+
+
+def name_of(symbol: str) -> str:
+    return emoji.demojize(symbol, language="alias").strip(":")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
+from adapters.slack import emoji_names
 from adapters.slack.api import Api, Json
 from adapters.slack.content import words_of
 from adapters.slack.directory import Directory
@@ -23,7 +24,13 @@ _ABOUT_ACCESS = (
 )
 _CONVERSIONS = ("channel_convert_to_private", "channel_convert_to_public")
 SUBSCRIBED = (
-    *("message.channels", "message.groups", "reaction_added", "app_uninstalled"),
+    *(
+        "message.channels",
+        "message.groups",
+        "reaction_added",
+        "reaction_removed",
+        "app_uninstalled",
+    ),
     *_ABOUT_ACCESS,
 )
 # Slack sends an event again after a minute, by when what it says may have been undone.
@@ -49,7 +56,7 @@ class EventConverter:
             return self._access(about, event)
         if kind == "message":
             return self._message(event)
-        if kind == "reaction_added":
+        if kind in ("reaction_added", "reaction_removed"):
             return self._reaction(event)
         return None
 
@@ -137,14 +144,20 @@ class EventConverter:
 
     def _reaction(self, event: Json) -> Event | None:
         item, user = event.get("item") or {}, event["user"]
-        if event.get("reaction") != "brain" or item.get("type") != "message":
+        if item.get("type") != "message" or user == self._api.me.user:
             return None
-        return events.SaveRequested(
-            id=f"reaction:{item['channel']}:{item['ts']}:{user}:{event.get('event_ts')}",
-            place=self._place(item["channel"]),
-            author=self._person(user),
-            message_id=item["ts"],
-        )
+        emoji = emoji_names.of_reaction(event.get("reaction") or "")
+        place, removed = self._place(item["channel"]), event["type"] == "reaction_removed"
+        name = f"reaction:{place.channel}:{item['ts']}:{user}:{event.get('event_ts')}"
+        if emoji == events.SAVE_REACTION and not removed:
+            author = self._person(user)
+            return events.SaveRequested(id=name, place=place, author=author, message_id=item["ts"])
+        if emoji not in events.HEARD_REACTIONS:
+            return None
+        if (account := self.directory.account(user)) and not account.is_person:
+            return None
+        name = f"{name}:{event['type']}:{event['reaction']}"
+        return events.Reacted(place, item["ts"], self._person(user), emoji, removed, name)
 
     def _request(self, body: Json, user: str, place: Place, *, own: bool = False) -> dict[str, Any]:
         return {

@@ -21,6 +21,7 @@ _SPOKEN = (None, "bot_message", "thread_broadcast", "file_share", "me_message")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MAX_FILE_BYTES = 200_000
 _MAX_FILES = 3
+_MENTIONED = re.compile(r"<@(\w+)[|>]")
 _TS = re.compile(r"\d{1,11}\.\d{6}")
 _PERMALINK = re.compile(r"https?://[^/\s]+/archives/(\w+)/p\d+(?:\?\S*)?")
 
@@ -114,15 +115,18 @@ class Reader:
         unread += tuple(_unread(file) for n, file in enumerate(files) if not whole.get(n))
         text = "\n\n".join(filter(None, [self.decode(words), *read]))
         message = convert(raw, Place(me.team, channel), author, text, me.url)
+        reactions, reacted_by = _reactions(raw, me.user)
         return replace(
             message,
             edited_at=moment(edited) if edited else message.edited_at,
             to_bot=self.decode(mention.sub("", words, count=1), keep_ids=True).strip()
             if mention.search(words)
             else None,
+            mentions_others=any(user != me.user for user in _MENTIONED.findall(words)),
             shares=_shares(raw, me.team, self._copy),
             unread=unread,
-            reactions=_reactions(raw, me.user),
+            reactions=reactions,
+            reacted_by=reacted_by,
         )
 
     def decode(self, text: str, *, keep_ids: bool = False) -> str:
@@ -156,14 +160,16 @@ class Reader:
         return None
 
 
-def _reactions(raw: Json, me: str) -> tuple[str, ...]:
-    """A name may end in a skin tone, like `+1::skin-tone-3`. `users` may list only some."""
-    names = (
-        one["name"].partition("::")[0]
+def _reactions(raw: Json, me: str) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
+    """Others' reactions, and who put them. `users` may list only some."""
+    others = [
+        (emoji_names.of_reaction(one["name"]), one.get("users", ()))
         for one in raw.get("reactions") or ()
         if one.get("count", 1) > (me in one.get("users", ()))
-    )
-    return reaction_kinds(filter(None, map(emoji_names.character, names)))
+    ]
+    kinds = reaction_kinds(emoji for emoji, _ in others)
+    pairs = ((emoji, user) for emoji, users in others for user in users if emoji in kinds)
+    return kinds, tuple(dict.fromkeys(pair for pair in pairs if pair[1] != me))
 
 
 def _unread(file: Json) -> Unread:

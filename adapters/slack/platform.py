@@ -14,7 +14,7 @@ from slack_sdk.webhook import WebhookClient
 
 from adapters.cache import Cache
 from adapters.proxies import proxy_for
-from adapters.slack import backfill, render
+from adapters.slack import backfill, emoji_names, render
 from adapters.slack.api import Api, Json, SlackError
 from adapters.slack.connection import Connection
 from adapters.slack.directory import Directory
@@ -22,7 +22,7 @@ from adapters.slack.events import EventConverter, Responder
 from adapters.slack.messages import Reader, moment, timestamp
 from bot.events import Message, Place
 from bot.platform import Access, ChannelInfo, Listener, Page, Readers, unless_refused
-from bot.replies import Reply, Target
+from bot.replies import DISMISS, Reply, Target
 from memory_core.config import Config
 
 log = logging.getLogger(__name__)
@@ -56,6 +56,7 @@ class SlackPlatform:
     name = "slack"
     names_guests = True
     tracks_access = True
+    posts_privately = True
     user_id_pattern: str | None = r"[UWB](?=[A-Z]*[0-9])[A-Z0-9]{2,20}"
     form_limit = render.FORM_LIMIT
     # Slack allows an internal app some 50 requests a minute for each method.
@@ -89,12 +90,19 @@ class SlackPlatform:
 
     def send(self, reply: Reply, target: Target) -> str | None:
         place = target.place
-        if target.responder:
+        if reply == DISMISS:
+            if _takes_original(target):
+                self._respond({"delete_original": True}, target, is_repeatable=True)
+            return None
+        if target.responder or target.private:
             for number, message in enumerate(render.messages(reply, most=_PRIVATE_MESSAGES)):
                 if not (target.again and self._whispered.peek((target.key, number))):
                     self._whisper(message, target, replace=number == 0 and _takes_original(target))
                     self._whispered.put((target.key, number), True)
             return None
+        if target.direct and not place.channel:
+            opened = self._api.call("conversations.open", users=target.user)
+            place = Place(place.server, opened["channel"]["id"])
         if target.replace:
             message = render.messages(reply, most=1)[0]
             self._say(target, "chat.update", channel=place.channel, ts=target.message_id, **message)
@@ -110,8 +118,19 @@ class SlackPlatform:
             posted.append(str(ts))
         return posted[0]
 
+    def delete(self, place: Place, message_id: str) -> None:
+        self._api.call("chat.delete", channel=place.channel, ts=message_id)
+
+    def react(self, place: Place, message_id: str, emoji: str, *, remove: bool = False) -> None:
+        method, name = "reactions.remove" if remove else "reactions.add", emoji_names.name_of(emoji)
+        try:
+            self._api.call(method, channel=place.channel, timestamp=message_id, name=name)
+        except SlackError as error:
+            if error.code not in ("already_reacted", "no_reaction"):
+                raise
+
     def can_overwrite(self, target: Target) -> bool:
-        return not target.responder or _takes_original(target)
+        return not (target.responder or target.private) or _takes_original(target)
 
     def posted(self, reply: Reply, target: Target) -> str | None:
         thread = target.place.thread or target.beneath
@@ -222,38 +241,40 @@ class SlackPlatform:
 
     def _whisper(self, message: Json, target: Target, *, replace: bool) -> None:
         """Through the response URL, which also works where we are no member; else directly."""
-        responder, place = Responder.unpack(target.responder or ""), target.place
-        if responder.url:
-            body = {"response_type": "ephemeral", "replace_original": replace}
-            body |= {"thread_ts": place.thread} if place.thread else {}
-            hook = WebhookClient(
-                responder.url,
-                timeout=15,
-                proxy=proxy_for(responder.url),
-                retry_handlers=[_Patience(target, 1)],
-            )
-            try:
-                status = hook.send_dict(body | message | _NO_PREVIEWS).status_code
-            except TimeoutError:
-                # Only once the post is out. A failure to connect or to send is a URLError.
-                status = _RECEIPT_LOST[0]
-            except (OSError, HTTPException) as error:
-                raise SlackError("response URL", type(error).__name__, permanent=False) from None
-            if status == 200:
-                return
-            # It can be neither looked up nor overwritten, so another try would show it twice.
-            if status in _RECEIPT_LOST and not replace:
-                log.warning("Slack took a private reply, but did not confirm that it was shown.")
-                return
-            if status == 429 or status >= 500:
-                raise SlackError("response URL", f"status {status}", permanent=False)
-        where: Json = {"channel": place.channel, "thread_ts": place.thread, "user": target.user}
-        self._say(target, "chat.postEphemeral", **where, **message)
+        place = target.place
+        body = {"response_type": "ephemeral", "replace_original": replace}
+        body |= {"thread_ts": place.thread} if place.thread else {}
+        if not self._respond(body | message | _NO_PREVIEWS, target, is_repeatable=replace):
+            where: Json = {"channel": place.channel, "thread_ts": place.thread, "user": target.user}
+            self._say(target, "chat.postEphemeral", **where, **message)
+
+    @staticmethod
+    def _respond(body: Json, target: Target, *, is_repeatable: bool) -> bool:
+        """False if there is no response URL, or it has expired."""
+        if not (url := target.responder and Responder.unpack(target.responder).url):
+            return False
+        hook = WebhookClient(
+            url, timeout=15, proxy=proxy_for(url), retry_handlers=[_Patience(target, 1)]
+        )
+        try:
+            status = hook.send_dict(body).status_code
+        except TimeoutError:
+            # Only once the post is out. A failure to connect or to send is a URLError.
+            status = _RECEIPT_LOST[0]
+        except (OSError, HTTPException) as error:
+            raise SlackError("response URL", type(error).__name__, permanent=False) from None
+        # It can be neither looked up nor overwritten, so another try would show it twice.
+        if status in _RECEIPT_LOST and not is_repeatable:
+            log.warning("Slack took a private reply, but did not confirm that it was shown.")
+            return True
+        if status == 429 or status >= 500:
+            raise SlackError("response URL", f"status {status}", permanent=False)
+        return status == 200
 
 
 def _takes_original(target: Target) -> bool:
     """A response URL replaces only the message whose button was pressed, never its own posts."""
-    return target.replace and Responder.unpack(target.responder or "").own
+    return bool(target.replace and target.responder and Responder.unpack(target.responder).own)
 
 
 def _mark(target: Target, number: int) -> str:

@@ -16,6 +16,12 @@ SCOPES = (
 )
 # Without it, an agent's text file is known by its preview only.
 _FILES = "files:read"
+# An app that was installed without these works, less what each is for.
+_LATER_SCOPES = {
+    "reactions:write": "it can't react to messages",
+    "im:write": "it can't start a direct message",
+}
+_REINSTALL = "Paste the output of `relembra manifest` into App Manifest, and reinstall the app."
 
 _BOT_TOKEN = "Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page."
 _APP_TOKEN = "Under Basic Information, make an App-Level Token (xapp-…) with connections:write."
@@ -46,7 +52,7 @@ def manifest(config: Config) -> Json:
             "shortcuts": [shortcut],
             "slash_commands": commands,
         },
-        "oauth_config": {"scopes": {"bot": [*SCOPES, _FILES]}},
+        "oauth_config": {"scopes": {"bot": [*SCOPES, _FILES, *_LATER_SCOPES]}},
         "settings": {
             "event_subscriptions": {"bot_events": list(SUBSCRIBED)},
             "interactivity": {"is_enabled": True},
@@ -95,9 +101,13 @@ def _check_bot(api: Api) -> Iterator[Finding]:
         yield Finding("failure", "Slack bot token", "it is for no one workspace", ORG_WIDE)
         return
     yield Finding("ok", "Slack bot token", f"installed in {me.team_name}")
-    if missing := [scope for scope in SCOPES if me.scopes is not None and scope not in me.scopes]:
-        cure = "Paste the output of `relembra manifest` into App Manifest, and reinstall the app."
-        yield Finding("failure", "Slack scopes", f"missing {', '.join(missing)}", cure)
+    granted = me.scopes if me.scopes is not None else {*SCOPES, *_LATER_SCOPES}
+    if lacks := [
+        f"{why} ({scope})" for scope, why in _LATER_SCOPES.items() if scope not in granted
+    ]:
+        yield Finding("warning", "Slack features", "; ".join(lacks), _REINSTALL)
+    if missing := [scope for scope in SCOPES if scope not in granted]:
+        yield Finding("failure", "Slack scopes", f"missing {', '.join(missing)}", _REINSTALL)
     elif channels := Directory(api).channels():
         yield Finding("ok", "Slack channels", f"it is in {len(channels)}")
     else:

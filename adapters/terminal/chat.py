@@ -6,7 +6,9 @@ import sys
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.resources import files
+from itertools import repeat
 
+from adapters.terminal.lines import joined
 from adapters.terminal.screen import Screen
 from adapters.terminal.session import Session
 from bot.locales import language_of_locale
@@ -38,7 +40,7 @@ def chat(runtime: Runtime, workspace: str, *, demo: bool) -> None:
         session.settle(skip_pauses=True)
         model = None
         for line in sys.stdin:
-            session.feed(line)
+            session.feed(joined(line, sys.stdin))
             session.settle(skip_pauses=True)
             # With no upkeep running, a new model's vectors are part of the line's work.
             with suppress(EmbeddingError, DatabaseError):
@@ -73,7 +75,7 @@ def _converse(runtime: Runtime, session: Session, screen: Screen, *, skip_pauses
     session.keep_time()
     try:
         while True:
-            session.feed(input(session.prompt))
+            session.feed(joined(input(session.prompt), map(input, repeat("... "))))
             session.settle(skip_pauses=skip_pauses, slow=False)
     except (EOFError, KeyboardInterrupt):
         screen.print("")
@@ -84,11 +86,12 @@ def _converse(runtime: Runtime, session: Session, screen: Screen, *, skip_pauses
 def _play(session: Session, screen: Screen) -> None:
     """In the script, `#` starts a narrator's line, and `...` lets the thread fall quiet."""
     script = files(__package__).joinpath("demo", f"{session.say.language}.txt")
-    for line in script.read_text(encoding="utf-8").splitlines():
+    lines = iter(script.read_text(encoding="utf-8").splitlines())
+    for line in lines:
         if line.startswith("# "):
             screen.print(f"\n{line[2:]}\n", "italic yellow")
         elif line != "...":
-            line = line.replace("/memory-", session.say.command(""))
+            line = joined(line, lines).replace("/memory-", session.say.command(""))
             if not line.startswith((":as", ":in", ":private")):
                 screen.print(session.prompt + line)
             session.feed(line)

@@ -1,11 +1,13 @@
 """The terminal as a chat platform. Its channels, readers and history live in our own database."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from uuid import uuid4
 
+from adapters.terminal.screen import Screen
 from bot.capture import transcript
-from bot.events import Message, Place
+from bot.events import Message, Place, reaction_kinds
 from bot.platform import Access, ChannelInfo, Page, Readers
 from bot.replies import Reply, Target
 from memory_core.access import Channel
@@ -14,20 +16,26 @@ from memory_core.context import Context
 from memory_core.model import Role
 
 SERVER = "local"
+# No speaker can have this name.
+BOT = "@relembra"
 
 
 class TerminalPlatform:
     name = "terminal"
     names_guests = True
     tracks_access = False
+    posts_privately = True
     user_id_pattern: str | None = None
     form_limit = 100_000
     page_pause = timedelta()
     ready = True
 
-    def __init__(self, ctx: Context, show: Callable[[Reply, Target], None]) -> None:
-        self._ctx, self._show = ctx, show
+    def __init__(self, ctx: Context, screen: Screen | None = None) -> None:
+        """A server asks only who may read what, and needs no `screen`."""
+        self._ctx, self._screen = ctx, screen or Screen(decorated=False)
         self.roles: dict[str, Role] = {}
+        # (emoji, speaker) by channel and message. They last for the sitting.
+        self._reactions: dict[tuple[str, str], list[tuple[str, str]]] = {}
 
     def enter(self, channel: str) -> Channel:
         return local_channels.enter(self._ctx, _ref(channel), SERVER)
@@ -56,8 +64,30 @@ class TerminalPlatform:
         transcript.post(self._ctx, self.enter(message.place.channel).id, message, hear)
 
     def send(self, reply: Reply, target: Target) -> str | None:
-        self._show(reply, target)
-        return None if target.responder else target.message_id or uuid4().hex
+        stays = not (target.responder or target.private)
+        message_id = (target.message_id or uuid4().hex) if stays else None
+        self._screen.show(reply, replace(target, message_id=message_id))
+        return message_id
+
+    def delete(self, place: Place, message_id: str) -> None:
+        self._screen.remove(message_id)
+
+    def react(self, place: Place, message_id: str, emoji: str, *, remove: bool = False) -> None:
+        if self.set_reaction(BOT, place, message_id, emoji, remove=remove):
+            self._screen.show_reaction(emoji, self.message(place, message_id), removed=remove)
+
+    def set_reaction(
+        self, speaker: str, place: Place, message_id: str, emoji: str, *, remove: bool
+    ) -> bool:
+        """False if that changes nothing."""
+        on_it = self._reactions.setdefault((place.channel, message_id), [])
+        if ((emoji, speaker) in on_it) != remove:
+            return False
+        (on_it.remove if remove else on_it.append)((emoji, speaker))
+        return True
+
+    def reactions(self, place: Place, message_id: str) -> list[tuple[str, str]]:
+        return list(self._reactions.get((place.channel, message_id), ()))
 
     def can_overwrite(self, target: Target) -> bool:
         return True
@@ -93,7 +123,7 @@ class TerminalPlatform:
         limit: int | None = None,
     ) -> Sequence[Message]:
         said = transcript.read(self._ctx, self.name, place, after=after, limit=limit)
-        return [message for message in said if not before or message.sent_at < before]
+        return [self._reacted(one) for one in said if not before or one.sent_at < before]
 
     def past(self, place: Place, *, since: datetime, until: datetime, cursor: str | None) -> Page:
         said = [one for one in self.history(place, before=until) if one.sent_at >= since]
@@ -105,13 +135,20 @@ class TerminalPlatform:
         return []
 
     def message(self, place: Place, message_id: str) -> Message | None:
-        return transcript.find(self._ctx, self.name, place, message_id)
+        found = transcript.find(self._ctx, self.name, place, message_id)
+        return found and self._reacted(found)
 
     def can_prompt(self, place: Place) -> bool:
         return True
 
     def parse_link(self, server: str, text: str) -> tuple[Place, str | None] | None:
         return None
+
+    def _reacted(self, message: Message) -> Message:
+        others = [one for one in self.reactions(message.place, message.id) if one[1] != BOT]
+        kinds = reaction_kinds(emoji for emoji, _ in others)
+        reacted_by = tuple(one for one in others if one[0] in kinds)
+        return replace(message, reactions=kinds, reacted_by=reacted_by)
 
     def _known(self, channel: str) -> Channel | None:
         return self._ctx.channel_by_ref(_ref(channel))

@@ -2,12 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterator
+from textwrap import shorten
 
 from rich.console import Console
 from rich.text import Text
 
 from adapters.printing import printable
-from bot.replies import Button, Reply, Target
+from bot.events import Message
+from bot.replies import DISMISS, Button, Reply, Target
 from memory_core.text.terms import fold
 
 
@@ -19,14 +21,31 @@ class Screen:
         self._shown: deque[tuple[list[Button], Target]] = deque(maxlen=50)
 
     def show(self, reply: Reply, target: Target) -> None:
+        if reply == DISMISS:
+            return
         buttons = [*(button for card in reply.cards for button in card.buttons), *reply.buttons]
         self._shown.append((buttons, target))
-        if self._decorated:
-            self.print("relembra" + (f" → {target.user}" if target.responder else ""), "bold green")
+        # Nothing that was typed says whom an unasked one is for.
+        if self._decorated or target.private or (target.direct and not target.place.channel):
+            self.print("relembra" + ("" if target.is_public else f" → {target.user}"), "bold green")
         for text, style in _lines(reply):
             indent = "  " if self._decorated else ""
             self.print("\n".join(indent + line for line in text.split("\n")), style)
         self.print("")
+
+    def show_reaction(self, emoji: str, message: Message | None, *, removed: bool) -> None:
+        on = (
+            f" ({message.author.name}: {shorten(message.text, 50, placeholder='…')})"
+            if message
+            else ""
+        )
+        self.print(f"relembra {'-' if removed else '+'}{emoji}{on}\n", "green")
+
+    def remove(self, message_id: str) -> None:
+        """What is printed stays, but its buttons go."""
+        for buttons, target in self._shown:
+            if target.message_id == message_id:
+                buttons.clear()
 
     def print(self, text: str, style: str = "") -> None:
         self._console.print(Text(printable(text), style))
@@ -36,7 +55,7 @@ class Screen:
         wanted = fold(label).strip("[] ")
         name, _, number = wanted.rpartition(" ")
         for buttons, target in reversed(self._shown):
-            if target.responder and target.user != user:
+            if not target.is_public and target.user != user:
                 continue
             found = [button for button in buttons if fold(button.label).startswith(wanted)]
             if not found and number.isdecimal() and len(number) < 3 and int(number):

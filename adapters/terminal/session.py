@@ -9,10 +9,12 @@ from threading import Event, Lock, Thread
 from typing import Any, Self
 from uuid import uuid4
 
+import emoji
+
 from adapters.printing import printable
 from adapters.terminal.platform import SERVER, TerminalPlatform
 from adapters.terminal.screen import Screen
-from bot import errors
+from bot import errors, events
 from bot.bot import Bot
 from bot.errors import UsageError
 from bot.events import Author, Click, Command, FormSubmitted, Message, Place
@@ -24,9 +26,11 @@ from memory_core import validation
 from memory_core.errors import DatabaseError, RelembraError
 from memory_core.model import Role
 from memory_core.runtime import Runtime
+from memory_core.text.terms import fold
 
 _DIRECTIVE = re.compile(r":([a-z]{2,})(?:\s+(.*))?", re.IGNORECASE)
 _MENTION = re.compile(r"(?<![\w@])@relembra\b(?![/.-]\w)[,:]?", re.IGNORECASE)
+_NAMED = re.compile(r"(?<![\w@])@([\w.-]*\w)(?![\w/])")
 _NAME = re.compile(r"[\w.-]{1,80}")
 _ROLES: dict[str, Role] = {"admin": "admin", "member": "member", "guest": "guest", "agent": "agent"}
 
@@ -37,7 +41,7 @@ class Session:
     ) -> None:
         """`ask` reads one field of a form."""
         self._ctx, self._screen, self._ask = runtime.context(workspace), screen, ask
-        self.platform = TerminalPlatform(self._ctx, screen.show)
+        self.platform = TerminalPlatform(self._ctx, screen)
         # Each sitting does its own jobs, or its replies would show in another's window.
         route = handover.new_route(self.platform.name)
         self.bot = Bot(runtime, self.platform, route=route, workspace=workspace)
@@ -118,10 +122,7 @@ class Session:
 
     def _post(self, text: str) -> None:
         validation.content(text.encode(errors="replace").decode())
-        if self._author.kind == "person" and not self.platform.may_read(
-            self.speaker, self.place.channel
-        ):
-            raise UsageError("terminal.not_a_reader", name=self.speaker, channel=self.place.channel)
+        self._check_reader()
         message = Message(
             place=self.place,
             id=self.platform.new_message_id(self.place),
@@ -129,13 +130,51 @@ class Session:
             text=text,
             sent_at=datetime.now(UTC),
             to_bot=_MENTION.sub("", text, count=1).strip() if _MENTION.search(text) else None,
+            mentions_others=any(
+                name.lower() != "relembra" and name not in ("here", "channel", "everyone")
+                for name in _NAMED.findall(text)
+            ),
         )
         self.platform.post(message, self.bot.handle)
+
+    def _check_reader(self) -> None:
+        if self._author.kind == "person" and not self.platform.may_read(
+            self.speaker, self.place.channel
+        ):
+            raise UsageError("terminal.not_a_reader", name=self.speaker, channel=self.place.channel)
+
+    def _react(self, typed: str, words: str = "", *, remove: bool) -> None:
+        """On the latest message here that has those words."""
+        self._check_reader()
+        symbol = events.plain_emoji(typed)
+        if not emoji.is_emoji(symbol):
+            symbol = events.plain_emoji(emoji.emojize(f":{typed.strip(':')}:", language="alias"))
+        if not emoji.is_emoji(symbol):
+            raise UsageError("terminal.no_emoji", name=typed[:50])
+        said = reversed(self.platform.history(self.place))
+        message = next((one for one in said if fold(words) in fold(one.text)), None)
+        if message is None:
+            raise UsageError("terminal.no_message")
+        place, author = self.place, self._author
+        is_news = self.platform.set_reaction(author.id, place, message.id, symbol, remove=remove)
+        if not is_news or author.kind != "person":
+            return
+        if symbol in events.HEARD_REACTIONS:
+            self.bot.handle(events.Reacted(place, message.id, author, symbol, remove))
+        elif symbol == events.SAVE_REACTION and not remove:
+            self.bot.handle(
+                events.SaveRequested(
+                    id=uuid4().hex, place=place, author=author, message_id=message.id
+                )
+            )
 
     def _direct(self, verb: str, rest: str) -> None:
         names = [word.lstrip("@#") for word in re.findall(r"[^\s,]+", rest)]
         if verb == "press" and rest:
             self._press(rest)
+            return
+        if verb in ("react", "unreact") and rest:
+            self._react(*rest.split(maxsplit=1), remove=verb == "unreact")
             return
         if not all(map(_NAME.fullmatch, names)):
             raise UsageError("terminal.bad_name")

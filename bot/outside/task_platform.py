@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from bot.capture import transcript
 from bot.events import Message, Place
-from bot.platform import Access, ChannelInfo, Page, Readers
+from bot.platform import Access, ChannelInfo, Page, PlatformError, Readers
 from bot.queue import task_replies
 from bot.queue.task_replies import BotReply
 from bot.replies import Reply, Target
@@ -23,6 +23,7 @@ class TaskPlatform:
     name = TASKS
     names_guests = True
     tracks_access = False
+    posts_privately = False
     user_id_pattern: str | None = None
     form_limit = 0
     page_pause = timedelta()
@@ -33,11 +34,19 @@ class TaskPlatform:
         self.said: deque[BotReply] = deque(maxlen=_MAX_REPLIES)
 
     def send(self, reply: Reply, target: Target) -> str | None:
+        if target.private or target.direct:
+            raise PlatformError("Whoever reads a task reads all of it.", permanent=True)
         self.said.append(told := task_replies.spelled(reply, target))
         # Outside a request, an edit has nobody to reach, and the rest are a dead request's.
         if self._answering or not target.replace:
             task_replies.keep(self._ctx(target.place.server), target.place, self._answering, told)
         return target.message_id or told.id
+
+    def delete(self, place: Place, message_id: str) -> None:
+        """The other system has the comment now."""
+
+    def react(self, place: Place, message_id: str, emoji: str, *, remove: bool = False) -> None:
+        """A response carries only comments."""
 
     def can_overwrite(self, target: Target) -> bool:
         return True

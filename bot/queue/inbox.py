@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from zlib import crc32
 
-from bot.events import AccessChanged, Connected, Event, Message, Request
+from bot.events import AccessChanged, Connected, Event, Message, Reacted, Request
 from bot.installation import Installation
 from bot.queue import codec
 from memory_core.authorship import messages
@@ -150,5 +150,7 @@ def _job(installation: Installation, event: Event, ids: dict[str, int]) -> NewJo
         state = crc32(f"{event.streaming}{event.text}".encode())
         cause = f"{place.channel}:{event.id}:{event.edited_at}:{state}"
         holds = [jobs.message_token(channel_id, event.id)]
+    elif isinstance(event, Reacted) and event.id:
+        cause = event.id
     lane = f"events:{place.channel}"
     return installation.job("event", cause, payload, channel_id=channel_id, lane=lane, holds=holds)

@@ -2,14 +2,15 @@
 
 import secrets
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from bot.events import Message, SaveRequested
+from bot.events import Message, Place, SaveRequested
 from bot.installation import Installation
-from bot.platform import PlatformError
+from bot.platform import PlatformError, unless_refused
 from bot.queue import codec, offer_posts
 from bot.replies import Button, Reply, Target
 from memory_core.store.chat import threads
@@ -54,9 +55,11 @@ def post(
 
     `edits` is the cause of an earlier one that this one overwrites. `holds` names what it draws on
     besides the memories that it cites.
-    What nobody asked for is sent at most once: silence is better than saying it twice.
+    What nobody asked for is sent at most once, and notifies nobody: silence is better than saying
+    it twice.
     """
-    audience = target.user if target.responder else target.place.thread
+    target = replace(target, silent=unasked)
+    audience = target.place.thread if target.is_public else target.user
     with installation.ctx.write() as connection:
         channel_id = installation.channel(connection, target.place.channel).id
         is_final = not installation.platform.can_overwrite(target)
@@ -80,6 +83,64 @@ def post(
             max_attempts=1 if unasked else jobs.MAX_ATTEMPTS,
             again=is_final and edits is not None and is_waiting(installation.cause("reply", cause)),
         )
+
+
+def tell(installation: Installation, cause: str, user: str, reply: Reply) -> bool:
+    """Queue a direct message; False if its cause already has one. A refusal is let pass."""
+    return installation.enqueue(
+        "reply",
+        cause,
+        payload(reply, Target(Place(installation.server, ""), user=user, direct=True)),
+        lane=f"replies::{user}",
+        holds=[*map(jobs.memory_token, reply.cites)],
+    )
+
+
+def react(
+    installation: Installation,
+    cause: str,
+    place: Place,
+    message_id: str,
+    emoji: str,
+    *,
+    remove: bool = False,
+) -> bool:
+    """Queue the bot's reaction, or its removal; False if its cause already has one."""
+    with installation.ctx.write() as connection:
+        return installation.enqueue(
+            "react",
+            cause,
+            {"place": codec.dump(place), "message": message_id, "emoji": emoji, "remove": remove},
+            channel_id=installation.channel(connection, place.channel).id,
+            lane=f"reactions:{place.channel}:{message_id}",
+        )
+
+
+def delete(installation: Installation, cause: str, place: Place) -> bool:
+    """Queue the deletion of the public post that `cause` made in `place`, after it has gone out."""
+    with installation.ctx.write() as connection:
+        return installation.enqueue(
+            "delete_post",
+            cause,
+            {"place": codec.dump(place), "cause": cause},
+            channel_id=installation.channel(connection, place.channel).id,
+            lane=f"replies:{place.channel}:{place.thread}",
+        )
+
+
+def on_react(installation: Installation, job: Job) -> None:
+    """A message that is gone, or a permission that was never given, is no news for the admins."""
+    place, asked = codec.load(Place, job.payload["place"]), job.payload
+    with unless_refused():
+        installation.platform.react(place, asked["message"], asked["emoji"], remove=asked["remove"])
+
+
+def on_delete(installation: Installation, job: Job) -> None:
+    cause = job.payload["cause"]
+    _await_reply(installation, cause)
+    if message_id := posted_as(installation, cause):
+        with unless_refused():
+            installation.platform.delete(codec.load(Place, job.payload["place"]), message_id)
 
 
 def payload(reply: Reply, target: Target) -> dict[str, Any]:
@@ -108,11 +169,7 @@ def deliver(
     """`finish` adds what could not be found out within the write that queued the reply."""
     if edits := job.payload.get("edits"):
         # In this order, or one that is sent between the two questions would seem to have failed.
-        with installation.ctx.read() as connection:
-            if jobs.is_pending(
-                connection, installation.ctx.workspace_id, installation.cause("reply", edits)
-            ):
-                raise PlatformError("The reply that this one overwrites has yet to be sent.")
+        _await_reply(installation, edits)
         closes = job.payload["offer_id"]
         posted = (
             offer_posts.message_id(installation, closes)
@@ -124,7 +181,10 @@ def deliver(
         target = replace(target, replace=True, message_id=posted)
     target = replace(target, key=target.key or str(job.id), again=job.attempts > 1)
     reply = finish(installation, codec.load(Reply, job.payload["reply"]), target)
-    message_id = installation.platform.send(reply, target)
+    message_id = None
+    # Someone may have left the channel, or closed their direct messages.
+    with unless_refused() if target.private or target.direct else nullcontext():
+        message_id = installation.platform.send(reply, target)
     if offer_id := offer_made_by(job):
         offer_posts.note(installation, offer_id, message_id)
     return message_id
@@ -137,6 +197,14 @@ def undelivered(installation: Installation, job: Job, error: Exception) -> None:
             offer_posts.dismiss(installation, offer_id)
         else:
             offer_posts.look_later(installation, job)
+
+
+def _await_reply(installation: Installation, cause: str) -> None:
+    with installation.ctx.read() as connection:
+        if jobs.is_pending(
+            connection, installation.ctx.workspace_id, installation.cause("reply", cause)
+        ):
+            raise PlatformError("The reply that is to be changed has yet to be sent.")
 
 
 def _hold_draft_back(

@@ -85,7 +85,7 @@ def added(
         asked = Asked(
             memory_id=memory.id,
             cause=cause,
-            user=target.user if target.responder else None,
+            user=None if target.is_public else target.user,
             at=datetime.now(UTC),
             follows=_last_heard(connection, thread),
             seal=choice_seal(made),

@@ -17,7 +17,7 @@ def announce(installation: Installation, stored: Stored, say: Translator, target
     memory = stored.memory
     key = "proposal.correction" if memory.amends else "proposal.new"
     told = Reply(say(key, id=memory.id, amends=memory.amends), note=cards.masking(memory, say))
-    if target.responder is None:
+    if target.is_public:
         return replace(told, buttons=buttons(memory.id, say))
     with installation.ctx.read() as connection:
         channel = directory.channel_by_id(connection, stored.channel_id)

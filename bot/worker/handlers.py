@@ -11,7 +11,7 @@ from bot.history import backfill, catch_up
 from bot.installation import Installation
 from bot.queue import codec, offer_posts, outbox
 from bot.threads import endings, offers, summary
-from bot.worker import channel_events, hints, messages, stale_replies
+from bot.worker import channel_events, hints, messages, reactions, stale_replies
 from memory_core.store.queue.jobs import Job
 
 
@@ -20,6 +20,8 @@ def _on_event(installation: Installation, job: Job) -> None:
         case events.Message():
             shares.on_message(installation, event)
             messages.on_message(installation, event)
+        case events.Reacted():
+            reactions.on_reaction(installation, event)
         case events.MessagesDeleted():
             messages.on_deleted(installation, event)
             shares.on_deleted(installation, event.place)
@@ -56,10 +58,12 @@ HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
     "check_channel": channel_events.check,
     "backfill": backfill.step,
     "reply": partial(stale_replies.deliver, finish=outdated.with_question),
+    "react": outbox.on_react,
+    "delete_post": outbox.on_delete,
 }
 
 # Somebody is waiting for these, so they go before any backlog.
-URGENT = frozenset({"request", "mention", "answer", "ending", "quote", "reply"})
+URGENT = frozenset({"request", "mention", "answer", "ending", "quote", "reply", "react"})
 
 # A job with one of these is over once it has been called. Any other is parked, to be tried again.
 ON_GIVE_UP: dict[str, Callable[[Installation, Job, Exception], None]] = {

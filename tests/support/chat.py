@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from adapters.terminal.platform import BOT
 from adapters.terminal.screen import Screen
 from adapters.terminal.session import Session
 from bot.events import MessagesDeleted
@@ -14,11 +15,18 @@ from memory_core.runtime import Runtime
 class Recorder(Screen):
     def __init__(self):
         super().__init__(decorated=False)
-        self.lines, self.sent = [], []
+        self.lines, self.sent, self.removed = [], [], []
 
     def show(self, reply, target):
         self.sent.append((reply, target))
         super().show(reply, target)
+
+    def show_reaction(self, emoji, message, *, removed):
+        """A reaction says nothing: `Chat.reactions` has them."""
+
+    def remove(self, message_id):
+        self.removed.append(message_id)
+        super().remove(message_id)
 
     def print(self, text, style=""):
         self.lines.append(text)
@@ -83,6 +91,24 @@ class Chat:
     def deletes(self, containing):
         message = self.message(containing)
         return self.happens(MessagesDeleted(place=message.place, ids=(message.id,)))
+
+    def react(self, emoji, containing="", *, remove=False, wait=True):
+        """The speaker reacts to the latest message here with those words."""
+        return self.says(f":{'unreact' if remove else 'react'} {emoji} {containing}", wait=wait)
+
+    def reactions(self, containing):
+        """The bot's own, on that message."""
+        message = self.message(containing)
+        on_it = self.session.platform.reactions(message.place, message.id)
+        return [emoji for emoji, speaker in on_it if speaker == BOT]
+
+    def shown_privately(self, user):
+        """The replies that were shown in a channel to that person alone, unasked."""
+        return [reply for reply, to in self.screen.sent if to.private and to.user == user]
+
+    def told(self, user):
+        """The direct messages to that person."""
+        return [reply for reply, to in self.screen.sent if to.direct and to.user == user]
 
     def contents(self):
         return [memory.content for memory in reversed(self.ws.list(limit=1000))]

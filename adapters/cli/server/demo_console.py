@@ -51,4 +51,4 @@ def _serve(runtime: Runtime, listening: socket.socket, stop: Event) -> None:
 
 
 def _terminal(name: str, ctx: Context) -> Platform | None:
-    return TerminalPlatform(ctx, lambda *_: None) if name == TerminalPlatform.name else None
+    return TerminalPlatform(ctx) if name == TerminalPlatform.name else None

@@ -54,7 +54,7 @@ def serve(config: Config, host: str, port: int) -> bool:
         stack.enter_context(sign_in.served_at(runtime.context(DEFAULT_WORKSPACE), own))
 
         def platform_named(name: str, ctx: Context) -> Platform | None:
-            known: list[Platform] = [*platforms, TerminalPlatform(ctx, lambda *_: None)]
+            known: list[Platform] = [*platforms, TerminalPlatform(ctx)]
             return next((one for one in known if one.name == name), None)
 
         def stop(*_: object) -> None:

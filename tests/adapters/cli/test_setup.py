@@ -121,7 +121,7 @@ def test_the_manifest_and_the_invite_link(platforms):
     assert manifest["settings"]["socket_mode_enabled"]
     assert len(manifest["features"]["shortcuts"][0]["name"]) <= 24
     assert (
-        f"client_id={discord_server.APP}&scope=bot+applications.commands&permissions=274878024704"
+        f"client_id={discord_server.APP}&scope=bot+applications.commands&permissions=274878024768"
         in link
     )
 

@@ -127,7 +127,7 @@ def test_an_insider_sees_it_all_until_the_moment_that_they_leave_or_are_demoted(
 
 def test_a_role_in_the_terminal_holds_in_another_process(team):
     team.ws.save("Staging runs on db-c")
-    app = create_app(team.runtime, {}, platforms=lambda _, ctx: TerminalPlatform(ctx, print))
+    app = create_app(team.runtime, {}, platforms=lambda _, ctx: TerminalPlatform(ctx))
 
     gus, you = (Visitor(app, team.link(*who)) for who in (("gus", "guest"), ("you", "admin")))
 
