@@ -82,6 +82,20 @@ def _tool_calls(file: Path) -> dict[str, tuple[str, dict[str, str], dict[str, ob
     }
 
 
+def _other_clients(root: Path, number: int) -> dict[str, dict[str, object]]:
+    """Their events cost more: Codex has a transcript to read, and Cursor duplicates to drop."""
+    call, transcript = f"call_{number}", root.with_name("transcript.jsonl")
+    ended = {"payload": {"item": {"id": call, "exit_code": 0}}}
+    transcript.write_text(f"{'x' * 999}\n" * 3000 + json.dumps(ended))
+    common = {"tool_input": {"command": "pytest -q"}, "tool_use_id": call}
+    codex = {"turn_id": "t", "transcript_path": str(transcript), "tool_response": "4 passed"}
+    cursor = {"workspace_roots": [str(root)], "tool_output": '{"exitCode": 0}'}
+    return {
+        "Codex": {"hook_event_name": "PostToolUse", "tool_name": "Bash", **common, **codex},
+        "Cursor": {"hook_event_name": "postToolUse", "tool_name": "Shell", **common, **cursor},
+    }
+
+
 def _measure(root: Path, size: int, rounds: int) -> bool:
     folder, chance = destination.folder(None), random.Random(1)
     times: dict[str, list[float]] = defaultdict(list)
@@ -96,6 +110,8 @@ def _measure(root: Path, size: int, rounds: int) -> bool:
             fields = dict(zip(("tool_name", "tool_input", "tool_response"), call, strict=True))
             event = common | fields | {"hook_event_name": "PostToolUse"}
             took[f"after {name}"] = _timed(_HOOK, event)[0]
+        for name, event in _other_clients(root, number).items():
+            took[f"after a command in {name}"] = _timed(_HOOK, common | event)[0]
         took["stop"] = _timed(_HOOK, common | {"hook_event_name": "Stop"})[0]
         _until(lambda: not spool.parts(folder))
         if number >= 0:

@@ -25,12 +25,13 @@ class BadEventError(Exception):
 def answer(raw: bytes, *, plain: bool = False) -> bytes:
     """What to print for one of a client's payloads, often nothing."""
     payload = _parsed(raw)
+    events = translation.events(payload)
     if translation.is_from_cursor(payload):
         from adapters.agents import duplicates
 
-        if not duplicates.is_first(raw):
+        if not duplicates.is_first(json.dumps(events, sort_keys=True).encode()):
             return b""
-    told = "".join(map(_handle, translation.events(payload)))
+    told = "".join(map(_handle, events))
     return translation.reply(payload, told, plain=plain) if 0 < len(told) <= _MAX_OUTPUT else b""
 
 

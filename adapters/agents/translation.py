@@ -24,6 +24,7 @@ _EVENTS = {
     "beforeSubmitPrompt": "UserPromptSubmit",
     "postToolUse": "PostToolUse",
     "postToolUseFailure": "PostToolUseFailure",
+    "preCompact": "SessionStart",
     "stop": "Stop",
     "sessionEnd": "SessionEnd",
 }
@@ -54,7 +55,7 @@ _PATCHED = ("*** Add File: ", "*** Update File: ")
 _MOVED = "*** Move to: "
 _MAX_PATCHED = 100
 _GEMINI_FOOTER = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
-_TRANSCRIPT_TAIL = 2**21
+_TRANSCRIPT_TAIL = 2**19
 _TRANSCRIPT_SECONDS = 0.1
 
 
@@ -69,6 +70,8 @@ def events(payload: "Event") -> "list[Event]":
     if is_from_cursor(payload):
         if not _from_cursor(event):
             return []
+        if name == "preCompact":
+            event["source"] = "compact"
     elif name == "AfterTool":
         _from_gemini(event)
     tool, given = text(event.get("tool_name")), mapping(event.get("tool_input"))
@@ -173,12 +176,15 @@ def _from_codex(event: "Event") -> None:
     # Another thread of Codex writes the transcript, and may be a moment behind.
     while call and os.path.isfile(transcript) and time.monotonic() < deadline:  # noqa: PTH113
         if (code := _exit_code(transcript, call)) is not None:
-            _finish(event, output, str(code))
+            _finish(event, output, code)
             return
         time.sleep(0.01)
+    # The status is as hidden as behind a pipe, where `shell` lets the output decide.
+    if "\n" not in (command := text(mapping(event.get("tool_input")).get("command")).strip()):
+        event["tool_input"] = {"command": f"{command} | cat"}
 
 
-def _exit_code(transcript: str, call: str) -> object:
+def _exit_code(transcript: str, call: str) -> str | None:
     with open(transcript, "rb") as file:  # noqa: PTH123
         file.seek(max(0, os.fstat(file.fileno()).st_size - _TRANSCRIPT_TAIL))
         tail = file.read()
@@ -187,7 +193,7 @@ def _exit_code(transcript: str, call: str) -> object:
         end = tail.rfind(b"\n", 0, at) + 1
         record = mapping(_object_in(tail[end:].partition(b"\n")[0]).get("payload"))
         if (item := mapping(record.get("item"))).get("id") == call and "exit_code" in item:
-            return item["exit_code"]
+            return str(item["exit_code"])
     return None
 
 

@@ -16,7 +16,14 @@ from adapters.agents.installers.toml_document import TomlDocument
 
 _SERVERS = ("mcpServers",)
 _EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
-_CURSOR_EVENTS = ("sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure", "stop")
+_CURSOR_EVENTS = (
+    "sessionStart",
+    "beforeSubmitPrompt",
+    "postToolUse",
+    "postToolUseFailure",
+    "preCompact",
+    "stop",
+)
 _GEMINI_EVENTS = ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent")
 
 _strict = partial(JsonDocument, syntax=Syntax.JSON)

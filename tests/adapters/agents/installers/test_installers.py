@@ -362,6 +362,9 @@ def test_an_openclaw_config_in_several_files_gets_a_snippet(cli, home, text):
     ("client", "name", "text", "note"),
     [
         ("claude-code", SETTINGS, '{"disableAllHooks": true}', "No hook will run"),
+        ("codex", FILES["codex"][0], "features.hooks = false", "features.hooks off"),
+        ("gemini", FILES["gemini"][0], '{"hooksConfig": {"enabled": false}}', "No hook will run"),
+        ("gemini", FILES["gemini"][0], '{"hooksConfig": {"disabled": ["relembra"]}}', "disables"),
         ("openclaw", CLAW, "{plugins: {deny: ['relembra']}}", "won't load"),
     ],
 )

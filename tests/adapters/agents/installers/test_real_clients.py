@@ -1,6 +1,7 @@
 """Real clients, set up by `install`, with a scripted model on loopback.
 
 Each runs only if a variable such as RELEMBRA_TEST_OPENCODE names its program.
+`benchmarks/clients.py` does the same for the clients that have hooks.
 """
 
 import json
@@ -12,7 +13,6 @@ from aiohttp import web
 
 from tests.conftest import REAL_ENVIRONMENT
 from tests.support.loopback import Loopback, eventually
-from tests.support.process import PROGRAM
 from tests.support.repositories import write
 
 PROMPT = "When do checkout deploys go out?"
@@ -156,25 +156,3 @@ def test_openclaw_gives_us_its_memory_slot_recalls_and_learns(team, model, shop,
 
     cli("uninstall", "openclaw")
     assert json.loads(run("config", "validate", "--json").stdout)["valid"]
-
-
-def test_codex_reads_our_entry(cli, home):
-    run = program("codex")
-    settings = "check_for_update_on_startup = false\n\n[analytics]\nenabled = false\n"
-    write(home, {".codex/config.toml": settings})
-    cli("install", "codex")
-    entry = json.loads(run("mcp", "get", "relembra", "--json").stdout)["transport"]
-    assert (entry["type"], entry["command"], entry["args"]) == ("stdio", PROGRAM, ["mcp"])
-
-
-def test_gemini_connects_to_our_server(team, home):
-    run = program("gemini")
-    settings = {
-        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
-        "privacy": {"usageStatisticsEnabled": False},
-        "security": {"folderTrust": {"enabled": False}},
-    }
-    write(home, {".gemini/settings.json": f"// Mine\n{json.dumps(settings)}"})
-    team.install("gemini")
-    listed = run("mcp", "list")
-    assert f"{PROGRAM} mcp (stdio) - Connected" in listed.stdout + listed.stderr
