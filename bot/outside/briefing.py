@@ -4,16 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from bot.outside import file_entries
 from bot.render import fence
 from memory_core import validation
 from memory_core.answering import told
 from memory_core.answering.summary_excerpt import SUMMARY_LENGTH, summary_excerpt
 from memory_core.context import Context
 from memory_core.hebbian import inputs
-from memory_core.hebbian.graph import sessions, visible
-from memory_core.hebbian.learn import fixes, record
+from memory_core.hebbian.graph import sessions
+from memory_core.hebbian.learn import fixes
 from memory_core.hebbian.learn.record import Occasion
-from memory_core.hebbian.recall import reports, suggest
+from memory_core.hebbian.recall import suggest
 from memory_core.hebbian.recall.suggest import CHARACTERS_A_TOKEN
 from memory_core.memories import read
 from memory_core.model import Filters, Memory, Stored
@@ -28,8 +29,7 @@ _SHARES = 3
 
 # What nobody asked for must be closer than a search result.
 _UNASKED_MARGIN = 0.1
-_UNASKED_MEMORIES, _FILES, _FIXES = 3, 5, 2
-_FADING_MYELIN, _FADING_DAYS = 0.15, 7
+_UNASKED_MEMORIES, _FIXES = 3, 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,18 +54,11 @@ def for_prompt(ctx: Context, on: Occasion, prompt: str, listener: str = "") -> s
     `listener` is the work session that must be told nothing twice.
     """
     prompt = inputs.query(prompt)
-    gist_of = prompt[: sessions.MAX_CONTEXT]
-    known = suggest.recall(ctx, on, gist_of, _FILES, elsewhere=False)
-    files = suggest.within((one for one in known if one.project == on.project), limit=_FILES)
-    entries = _fixes(ctx, on, prompt)
-    entries |= {("file", on.project, one.name): fence.suggestion(one.suggestion) for one in files}
-    entries |= {("fading", line): line for line in _fading(ctx, on)}
+    entries = _fixes(ctx, on, prompt) | file_entries.entries(ctx, on, prompt)
     new = told.untold(ctx, listener, entries)
     entries = {key: entry for key, entry in entries.items() if key in new}
     while _room_beside(entries) < 0:
         entries.popitem()
-    if on.session:
-        record.asked(ctx, on, gist_of, suggest.volunteered(files))
     return _once(ctx, listener, _memories(ctx, prompt, _room_beside(entries)) | entries)
 
 
@@ -137,17 +130,3 @@ def _fixes(ctx: Context, on: Occasion, text: str) -> dict[told.Key, str]:
         for fix in found
         if fix.confidence >= fixes.SURE
     }
-
-
-def _fading(ctx: Context, on: Occasion) -> list[str]:
-    """Said once, as a session starts."""
-    with visible.looking(ctx) as seen:
-        if any(visible.session(ctx, seen, graph, on.session) for graph in seen.of(on.project)):
-            return []
-    idle = reports.stale(ctx, on.project, on.at, _FADING_DAYS)
-    return [
-        " ".join(f"[fading] {file.name} was a superhighway, much used by the team,".split())
-        + f" but has not been opened for {(on.at - file.last_used).days} days."
-        for file in idle
-        if file.project == on.project and file.myelin >= _FADING_MYELIN
-    ][:1]
