@@ -294,7 +294,6 @@ class Stats:
     fixes: int = 0
     suggestions_made: int = 0
     suggestions_taken: int = 0
-    estimated_tokens_saved: int = 0
     model_calls_today: int = 0
 
 

@@ -15,8 +15,6 @@ from memory_core.store.graph.graphs import Graph
 from memory_core.store.graph.rows import Neuron
 from memory_core.store.memory import memories
 
-# One search, by BrainBox's own figure: what a suggestion that was taken is assumed to have spared.
-TOKENS_A_SEARCH = 500
 STALE_MYELIN = 0.1
 
 
@@ -146,14 +144,12 @@ def figures(ctx: Context) -> dict[str, int]:
     with visible.looking(ctx) as seen:
         sizes = [neighbours.size(seen.connection, graph.id) for graph in seen.graphs]
         known, hinted, helped = fixes.tally(seen.connection, ctx.workspace_id, seen.scope)
-    taken = helped + sum(graph.taken for graph in seen.graphs)
     return {
         "neurons": sum(size[0] for size in sizes),
         "synapses": sum(size[1] for size in sizes),
         "fixes": known,
         "suggestions_made": hinted + sum(graph.suggested for graph in seen.graphs),
-        "suggestions_taken": taken,
-        "estimated_tokens_saved": TOKENS_A_SEARCH * taken,
+        "suggestions_taken": helped + sum(graph.taken for graph in seen.graphs),
     }
 
 

@@ -62,14 +62,13 @@ def test_a_file_that_is_suggested_and_opened_gains_no_streak(ctx, brain):
     assert reports.streaks(ctx, "", NOW) == []
     figures = reports.figures(ctx)
     assert (figures["suggestions_made"], figures["suggestions_taken"]) == (3, 3)
-    assert figures["estimated_tokens_saved"] == 1500
 
 
-def test_no_tokens_are_saved_without_a_suggestion_taken(ctx, brain):
+def test_a_suggestion_is_not_taken_by_earlier_use(ctx, brain):
     brain.record(["a.py"] * 100, context="login")
     brain.recall("login", session="s")
 
-    assert reports.figures(ctx)["estimated_tokens_saved"] == 0
+    assert reports.figures(ctx)["suggestions_taken"] == 0
 
 
 def test_the_window_holds_25_and_favours_the_latest(ctx, brain):
