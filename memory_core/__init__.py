@@ -24,7 +24,7 @@ if TYPE_CHECKING:
         StaleEditError,
         VersionNotFoundError,
     )
-    from memory_core.hebbian.results import Fix, Pruned, Suggestion
+    from memory_core.hebbian.results import Fix, Pruned, Step, Suggestion
     from memory_core.hub import Hub
     from memory_core.model import (
         Draft,
@@ -63,6 +63,7 @@ __all__ = [
     "SettingError",
     "StaleEditError",
     "Stats",
+    "Step",
     "Suggestion",
     "Summary",
     "Version",
@@ -72,7 +73,7 @@ __all__ = [
 ]
 
 _HOMES = {"Brain": "brain", "Hub": "hub", "Workspace": "workspace"} | dict.fromkeys(
-    ("Fix", "Pruned", "Suggestion"), "hebbian.results"
+    ("Fix", "Pruned", "Step", "Suggestion"), "hebbian.results"
 )
 
 

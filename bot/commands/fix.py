@@ -8,7 +8,7 @@ from bot.calls import Call
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.errors import UsageError
-from bot.render import cards
+from bot.render import cards, cures
 from bot.replies import Button, Card, Link, Reply
 from memory_core import access
 from memory_core.extraction.find_errors import errors_in
@@ -60,12 +60,13 @@ def run(call: Call, text: str) -> Reply:
 def card(call: Call, match: Match) -> Card:
     say, fix = call.say, match.fix
     lines = [excerpt(fix.note, length=500)] if fix.note else []
+    lines += [cures.next_step(fix, say)] if fix.steps else []
     lines += [say("fix.files", count=len(fix.files), list=_listed(fix.files))] if fix.files else []
     buttons = [
         Button(say("button.helped"), f"verdict:{match.id}:1", "primary"),
         Button(say("button.useless"), f"verdict:{match.id}:0"),
     ]
-    facts = [fix.author, cards.age(fix.created_at, say)]
+    facts = [fix.author, cards.age(fix.created_at, say), *cures.tally(fix, say)]
     facts += [say("fix.inferred")] if fix.inferred else []
     for stored in read.load(call.ctx, [fix.memory_id] if fix.memory_id else []):
         facts = [f"#{stored.memory.id}", *facts]

@@ -126,7 +126,7 @@ def _best_part(memory: Memory, query: str, share: int, spare: int) -> str:
 def _fixes(ctx: Context, on: Occasion, text: str) -> dict[told.Key, str]:
     found = [match.fix for match in fixes.matching(ctx, text, on.project)[:_FIXES]]
     return {
-        ("fix", fix.error, fix.note, *fix.files): fence.fix(ctx, fix)
+        ("fix", fix.error, fix.note, *fix.files, *map(str, fix.steps)): fence.fix(ctx, fix)
         for fix in found
         if fix.confidence >= fixes.SURE
     }

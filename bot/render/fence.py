@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from bot.capture import capture
+from bot.render import cures
 from memory_core.context import Context
 from memory_core.hebbian.results import Fix, Suggestion
 from memory_core.model import Memory, Stored, byline, is_imported_message
@@ -49,13 +50,15 @@ def cited(one: Memory, facts: str, text: str) -> str:
 
 def fix(ctx: Context, found: Fix) -> str:
     facts = [found.author, str(ctx.zone().day(found.created_at)), f"{found.confidence:.0%} sure"]
+    facts += cures.tally(found)
     facts += ["inferred from the thread"] if found.inferred else []
     facts += [f"memory #{found.memory_id}"] if found.memory_id else []
     facts += [found.permalink] if found.permalink else []
     fixed = "seems to have been fixed" if found.inferred else "was fixed"
     heading = f"[fix] {shorten(found.error, 200)} {fixed} before ({'; '.join(facts)})"
     changed = f"Files: {shorten(', '.join(found.files), 500)}" if found.files else ""
-    return "\n".join([_line(heading), *_quoted(f"{shorten(found.note, 700)}\n{changed}")])
+    said = cures.next_step(found) or shorten(found.note, 700)
+    return "\n".join([_line(heading), *_quoted(f"{said}\n{changed}")])
 
 
 def suggestion(found: Suggestion) -> str:

@@ -1,4 +1,4 @@
-"""Learns from what an agent's machine reports, and infers a fix from fail, edit, pass."""
+"""Learns from what an agent's machine reports: what it used, and what cured its errors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,12 +6,14 @@ from datetime import UTC, datetime, timedelta
 
 from memory_core.context import Context, retried
 from memory_core.errors import InvalidInputError
+from memory_core.extraction import cure_steps
 from memory_core.extraction.error_match import similarity
 from memory_core.extraction.find_errors import errors_in
 from memory_core.extraction.signatures import signature
 from memory_core.hebbian import inputs
 from memory_core.hebbian.graph import event_log, keys, sessions
-from memory_core.hebbian.learn import record
+from memory_core.hebbian.learn import cures, record
+from memory_core.hebbian.learn.cures import Trial
 from memory_core.hebbian.learn.record import Occasion
 from memory_core.store.database import Connection
 from memory_core.store.graph import graphs, hook_attempts, rows
@@ -26,7 +28,7 @@ _FIX_FILES = 10
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Activity:
-    """One tool call or save. `check` is the same each time that one command is run."""
+    """One tool call or save. Older hooks send no `trials`, but a `check` for each command."""
 
     id: str
     at: datetime
@@ -41,6 +43,7 @@ class Activity:
     check: str | None
     error: str | None
     renamed: Sequence[tuple[str, str]]
+    trials: Sequence[Trial] = ()
 
 
 @retried
@@ -54,12 +57,13 @@ def learn(ctx: Context, seen: Activity) -> bool:
     on = replace(place.occasion, label=inputs.label(seen.project_name))
     files = [place.file(name)[1] for name in seen.files]
     renamed = [(place.file(old)[1], place.file(new)[1]) for old, new in seen.renamed]
+    trials = [_checked(place, trial) for trial in seen.trials]
     context = inputs.optional("context", seen.context)[: sessions.MAX_CONTEXT]
     errors = errors_in(inputs.error(seen.error)) if seen.error and seen.error.strip() else []
     used = {
         "tool": [inputs.tool(seen.tool)] if seen.tool else [],
         "file": files,
-        "error": [signature(error).headline for error in errors[:1]],
+        "error": [signature(error).headline for error in errors[-1:]],
     }
     with ctx.write() as connection:
         if not hook_attempts.receive(connection, ctx.actor(connection), seen.id, now):
@@ -68,13 +72,26 @@ def learn(ctx: Context, seen: Activity) -> bool:
         for kind, names in used.items():
             if names:
                 record.record(ctx, kind, {on: names}, context)
-        _infer(ctx, connection, on, replace(seen, files=files), errors[0] if errors else None)
+        _infer(ctx, connection, on, replace(seen, files=files), errors[-1] if errors else None)
+        for trial in trials:
+            cures.learn(ctx, connection, on, trial)
     return True
+
+
+def _checked(place: inputs.Place, trial: Trial) -> Trial:
+    if bool(trial.steps) == bool(trial.files):
+        raise InvalidInputError("trials", "malformed", "A trial has either steps or files.")
+    if not all(cure_steps.is_valid(*step) for step in trial.steps):
+        message = "A step may only name a program, a package, a variable, an option or a folder."
+        raise InvalidInputError("steps", "malformed", message)
+    files = [place.file(name)[1] for name in trial.files]
+    return replace(trial, error=inputs.error(trial.error), files=files)
 
 
 def _infer(
     ctx: Context, connection: Connection, on: Occasion, seen: Activity, error: str | None
 ) -> None:
+    """For an older hook: a check fails, files are edited, and the same check passes."""
     actor_id = ctx.actor(connection)
     session_id = keys.session(f"{on.session}\0{on.project}\0{on.channel}", actor_id)
     failing = {
@@ -91,7 +108,7 @@ def _infer(
     elif before:
         hook_attempts.remove(connection, before)
         if before.files and not seen.error:
-            record.resolve(ctx, on, before.error, before.files, "")
+            cures.learn(ctx, connection, on, Trial(error=before.error, files=before.files))
     elif seen.edited and not seen.error:
         for attempt in failing.values():
             edited = [*(name for name in attempt.files if name not in seen.files), *seen.files]

@@ -15,11 +15,20 @@ class Suggestion:
     project: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One thing to do about an error, such as to `use` the program `python3`."""
+
+    kind: str
+    name: str
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Fix:
     """`memory_id` and `permalink` are those of the thread's summary, if it came from one.
 
-    It is `inferred` while that summary is.
+    It is `inferred` while that summary is. One that hooks saw says how often it `worked` and
+    `failed`, and has either `steps` or `files`.
     """
 
     error: str
@@ -32,6 +41,9 @@ class Fix:
     permalink: str | None
     created_at: datetime
     inferred: bool = False
+    steps: tuple[Step, ...] = ()
+    worked: int = 0
+    failed: int = 0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

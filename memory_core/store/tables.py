@@ -382,6 +382,10 @@ fixes = _owned(
     _required("signature", Json),
     _required("files", Json),
     _required("note", LongText),
+    # Of a cure that hooks saw: its steps, and how often it worked and failed for this actor.
+    Column("steps", Json),
+    Column("worked", Id, nullable=False, server_default="0"),
+    Column("failed", Id, nullable=False, server_default="0"),
     # The summary that it was learned from.
     Column("memory_id", Id),
     _memory_link(),

@@ -277,15 +277,19 @@ def _list(found: Sequence[Suggestion], at: Here, nothing: str, *, json: bool) ->
 
 
 def _fix(fix: Fix) -> str:
+    from bot.render import cures
+
     facts = (
         fix.author,
         output.when(fix.created_at),
+        *cures.tally(fix),
         fix.inferred and "inferred from the thread",
         fix.memory_id and f"memory {fix.memory_id}",
         fix.permalink,
     )
     lines = (
         *fix.note.splitlines(),
+        cures.next_step(fix),
         ", ".join(fix.files),
         " · ".join(str(fact) for fact in facts if fact),
     )

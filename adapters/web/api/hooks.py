@@ -16,7 +16,9 @@ from bot.outside import briefing
 from bot.outside.token_auth import require_workspace
 from memory_core.answering import told
 from memory_core.errors import TokenScopeError
+from memory_core.extraction import cure_steps
 from memory_core.hebbian import hook_events, inputs
+from memory_core.hebbian.learn import cures
 from memory_core.model import Audience
 
 router = APIRouter(tags=["Hooks"])
@@ -31,6 +33,17 @@ class _Work(BaseModel):
     error: str | None = Field(default=None, description="The output of a failure.")
 
 
+class Trial(BaseModel):
+    """What differed between a command that failed and a later one: either steps or edits."""
+
+    error: str
+    steps: list[tuple[str, str]] = Field(
+        default=[], max_length=cure_steps.MAX_STEPS, description="Each is a kind and a name."
+    )
+    files: list[str] = Field(default=[], max_length=10)
+    worked: bool
+
+
 class Happening(_Work):
     id: str = Field(min_length=1, max_length=64, description="One that comes again counts once.")
     at: float = Field(ge=0, le=2**33, description="In Unix seconds.")
@@ -39,9 +52,10 @@ class Happening(_Work):
     edited: bool = False
     context: str | None = None
     check: str | None = Field(
-        default=None, max_length=64, description="The same each time that one command is run."
+        default=None, max_length=64, description="From older hooks: a hash of the command."
     )
     renamed: list[tuple[str, str]] = Field(default=[], max_length=1000)
+    trials: list[Trial] = Field(default=[], max_length=10)
 
 
 @dataclass(frozen=True)
@@ -86,7 +100,7 @@ class Briefing:
 def report_activity(body: Report, caller: Caller) -> Receipt:
     """Learns from tool calls and saves, in order. A refused event would be refused again.
 
-    A `check` that fails, is followed by edits and then passes teaches a fix.
+    A trial that worked teaches a cure, and one that failed lowers a known cure's confidence.
     """
     caller.writing()
     ctx, receipt = caller.ctx, Receipt(0, 0, [])
@@ -96,6 +110,7 @@ def report_activity(body: Report, caller: Caller) -> Receipt:
             continue
         try:
             facts = dict(event)
+            facts["trials"] = [cures.Trial(**dict(trial)) for trial in event.trials]
             require_workspace(caller, facts.pop("workspace"))
             at, channel = datetime.fromtimestamp(event.at, UTC), caller.destination(event.channel)
             seen = replace(hook_events.Activity(**facts), at=at, channel=channel)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from adapters.web.console import graph_layout, pages, site
 from adapters.web.console.auth import Visit, Visitor
+from bot.render import cures
 from memory_core import validation
 from memory_core.hebbian.graph import keys
 from memory_core.hebbian.learn import fixes
@@ -74,4 +75,5 @@ def _around(known: Atlas, centre: Spot) -> dict[str, object]:
 
 def _fixes(visit: Visit, error: Spot, project: str) -> list[object]:
     found = fixes.matching(visit.ctx, error.name, project)
-    return [match.fix for match in found[:_FIXES]]
+    shown = (match.fix for match in found[:_FIXES])
+    return [(fix, cures.next_step(fix, visit.say), cures.tally(fix, visit.say)) for fix in shown]

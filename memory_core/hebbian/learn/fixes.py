@@ -1,5 +1,6 @@
-"""What fixed an error before: learned from `resolve` and from solved threads, judged by people."""
+"""What fixed an error before: learned from `resolve`, solved threads and hooks."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -7,26 +8,23 @@ from typing import Any
 
 from memory_core import access
 from memory_core.context import Context
-from memory_core.extraction import error_keys
+from memory_core.extraction import error_keys, error_lacks
 from memory_core.extraction.error_blocks import Role
 from memory_core.extraction.error_keys import VERSION
 from memory_core.extraction.error_match import similarity
 from memory_core.extraction.error_pastes import readings
 from memory_core.extraction.error_tokens import Kind
+from memory_core.extraction.find_errors import MAX_ERRORS
 from memory_core.extraction.signatures import Break, Signature, Word, signature
 from memory_core.extraction.solutions import Solution
-from memory_core.hebbian import plasticity
 from memory_core.hebbian.graph import event_log, rebuild
-from memory_core.hebbian.learn import mentions
-from memory_core.hebbian.results import Fix
+from memory_core.hebbian.learn import fix_confidence, mentions
+from memory_core.hebbian.results import Fix, Step
 from memory_core.model import Stored
 from memory_core.store.database import Connection
 from memory_core.store.graph import fixes
 from memory_core.store.graph.fixes import Known, Recorded
 
-# How many people's verdicts the first report is worth.
-_PRIOR = 2
-_OTHER_PROJECT = 0.8
 # Of a long trace, the two ends hold the error.
 _KEPT_END = 4000
 _BATCH = 200
@@ -79,11 +77,12 @@ def refresh(ctx: Context) -> None:
 
 
 def learn(ctx: Context, connection: Connection, new: Recorded) -> None:
-    """The same person's same fix, told again, is only more recent."""
+    """The same person's same fix, told again, is only more recent. A cure's tries add up."""
     here = access.Scope(channel_ids=frozenset([new.channel_id]), unfiled=True)
     for old in _sharing(ctx, connection, here, set(error_keys.keys_of(new.guard))):
         if _essence(old.fix) == _essence(new) and old.fix.actor_id == new.actor_id:
-            fixes.renew(connection, old.fix.id, max(old.fix.at, new.at))
+            at = old.fix.at if new.failed else max(old.fix.at, new.at)
+            fixes.renew(connection, old.fix.id, at, new.worked, new.failed)
             return
     fixes.add(connection, ctx.workspace_id, new)
 
@@ -128,30 +127,38 @@ def matching(ctx: Context, text: str, project: str = "") -> list[Match]:
 
 
 def matching_in(ctx: Context, connection: Connection, text: str, project: str = "") -> list[Match]:
-    asked = readings(text)
-    scope, keys = ctx.scope(connection), {key for one in asked for key in error_keys.keys_in(one)}
-    near = [
-        (known, closeness)
-        for known in _sharing(ctx, connection, scope, keys)
-        if (closeness := max(similarity(one, _signature(known.fix)) for one in asked))
-    ]
-    if not near:
+    scope = ctx.scope(connection)
+    if not (near := _near(ctx, connection, scope, text)):
         return []
     verdicts = fixes.verdicts_on(connection, scope, [known.fix.id for known, _ in near])
-    homes = {known.fix.project or project for known, _ in near}
+    homes = {known.fix.project or project for known, _ in near if known.fix.files}
     names = {home: rebuild.known_to(ctx, connection, home) for home in homes}
-    found = []
+    actor_id = ctx.known_actor(connection)
+    found, cures = [], defaultdict(list)
     for known, closeness in near:
-        fix, final = known.fix, names[known.fix.project or project]
-        moved = fix._replace(files=[final(name, (fix.at, 0)) for name in fix.files])
-        found.append(_match(known._replace(fix=moved), closeness, verdicts[fix.id], project))
+        fix = known.fix
+        files = [names[fix.project or project](name, (fix.at, 0)) for name in fix.files]
+        moved = known._replace(fix=fix._replace(files=files))
+        if not fix.is_cure:
+            trust = fix_confidence.of_report(fix, verdicts[fix.id], project)
+            found.append(_match(moved, closeness * trust, []))
+        elif fix_confidence.applies(fix, project, actor_id):
+            same = (error_lacks.lack_in(fix.error), *sorted(files), *map(tuple, fix.steps))
+            cures[same].append((moved, closeness))
+    for group in cures.values():
+        known, closeness = max(group, key=lambda one: (bool(one[0].fix.worked), one[0].fix.at))
+        if known.fix.worked:
+            tries = [one.fix for one, _ in group]
+            votes = [vote for one in tries for vote in verdicts[one.id]]
+            trust = fix_confidence.of_cure(tries, votes, project, actor_id)
+            found.append(_match(known, closeness * trust, tries))
     found.sort(
         key=lambda one: (one.fix.confidence, not one.fix.inferred, one.fix.created_at, one.id),
         reverse=True,
     )
     distinct: dict[tuple[object, ...], Match] = {}
     for match in found:
-        distinct.setdefault((match.fix.files, match.fix.note), match)
+        distinct.setdefault((match.fix.files, match.fix.note, match.fix.steps), match)
     return list(distinct.values())
 
 
@@ -165,21 +172,38 @@ def judge(ctx: Context, fix_id: int, channel_id: int, *, helped: bool) -> bool:
     return known is not None
 
 
-def _match(known: Known, closeness: float, verdicts: Sequence[bool], project: str) -> Match:
+def _near(
+    ctx: Context, connection: Connection, scope: access.Scope, text: str
+) -> list[tuple[Known, float]]:
+    asked, lacks = readings(text), error_lacks.lacks_in(text)[:MAX_ERRORS]
+    reworded = [signature(error_lacks.wording(lack)) for lack in lacks]
+    keys = {key for one in (*asked, *reworded) for key in error_keys.keys_in(one)}
+
+    def closeness(fix: Recorded) -> float:
+        if fix.is_cure and (lack := error_lacks.lack_in(fix.error)):
+            return float(lack in lacks)
+        return max(similarity(one, _signature(fix)) for one in asked)
+
+    sharing = _sharing(ctx, connection, scope, keys)
+    return [(known, close) for known in sharing if (close := closeness(known.fix))]
+
+
+def _match(known: Known, confidence: float, tries: Sequence[Recorded]) -> Match:
     fix = known.fix
-    trust = (_PRIOR * plasticity.FIX_WEIGHT + sum(verdicts)) / (_PRIOR + len(verdicts))
-    elsewhere = project and fix.project and project != fix.project
     shown = Fix(
         error=fix.signature["headline"],
         files=tuple(fix.files),
         note=fix.note,
-        confidence=round(closeness * trust * (_OTHER_PROJECT if elsewhere else 1), 4),
+        confidence=round(confidence, 4),
         author=known.author,
         project=fix.project or None,
         memory_id=fix.memory_id,
         permalink=known.permalink,
         created_at=fix.at,
         inferred=known.inferred,
+        steps=tuple(Step(*step) for step in fix.steps),
+        worked=sum(one.worked for one in tries),
+        failed=sum(one.failed for one in tries),
     )
     return Match(shown, fix.id, known.thread_id)
 
@@ -220,4 +244,5 @@ def _signature(fix: Recorded) -> Signature:
 
 
 def _essence(fix: Recorded) -> tuple[object, ...]:
-    return fix.guard, fix.signature, fix.files, fix.note, fix.project, fix.channel_id, fix.memory_id
+    what = fix.files, fix.note, [*fix.steps], fix.is_cure
+    return fix.guard, fix.signature, *what, fix.project, fix.channel_id, fix.memory_id

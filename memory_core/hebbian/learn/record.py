@@ -66,10 +66,7 @@ def record(ctx: Context, kind: str, names: Mapping[Occasion, Sequence[str]], con
 @retried
 def resolve(ctx: Context, occasion: Occasion, error: str, files: Sequence[str], note: str) -> None:
     with ctx.write() as connection:
-        items = [("error", signature(error).headline), *(("file", name) for name in files)]
-        base = _event(ctx, connection, occasion)._replace(verb="resolve", items=items)
-        event_log.log(ctx, connection, base, label=occasion.label)
-        _take(ctx, connection, base)
+        base = link_fix(ctx, connection, occasion, error, files)
         fix = fixes.recorded(
             error,
             files,
@@ -80,6 +77,16 @@ def resolve(ctx: Context, occasion: Occasion, error: str, files: Sequence[str], 
             at=base.at,
         )
         fixes.learn(ctx, connection, fix)
+
+
+def link_fix(
+    ctx: Context, connection: Connection, occasion: Occasion, error: str, files: Sequence[str]
+) -> Event:
+    items = [("error", signature(error).headline), *(("file", name) for name in files)]
+    base = _event(ctx, connection, occasion)._replace(verb="resolve", items=items)
+    event_log.log(ctx, connection, base, label=occasion.label)
+    _take(ctx, connection, base)
+    return base
 
 
 @retried

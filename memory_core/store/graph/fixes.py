@@ -40,7 +40,15 @@ class Recorded(NamedTuple):
     actor_id: int
     at: datetime
     memory_id: int | None = None
+    steps: Sequence[Sequence[str]] = ()
+    worked: int = 0
+    failed: int = 0
     id: int = 0
+
+    @property
+    def is_cure(self) -> bool:
+        """Whether hooks saw it tried, rather than someone reporting it."""
+        return bool(self.worked or self.failed)
 
 
 class Known(NamedTuple):
@@ -58,11 +66,12 @@ _COLUMNS = [fixes.c[name] for name in Recorded._fields]
 
 def add(connection: Connection, workspace_id: int, fix: Recorded) -> int:
     row = dict(zip(Recorded._fields[:-1], fix, strict=False), workspace_id=workspace_id)
-    return connection.execute(insert(fixes), row).lastrowid
+    return connection.execute(insert(fixes), row | {"steps": fix.steps or None}).lastrowid
 
 
-def renew(connection: Connection, fix_id: int, at: datetime) -> None:
-    connection.execute(update(fixes).filter_by(id=fix_id).values(at=at))
+def renew(connection: Connection, fix_id: int, at: datetime, worked: int, failed: int) -> None:
+    counts = {"worked": fixes.c.worked + worked, "failed": fixes.c.failed + failed}
+    connection.execute(update(fixes).filter_by(id=fix_id).values(at=at, **counts))
 
 
 def change_project(connection: Connection, workspace_id: int, old: str, new: str) -> None:
@@ -77,7 +86,7 @@ def remove(connection: Connection, ids: Collection[int]) -> None:
 
 def of_memory(connection: Connection, workspace_id: int, memory_id: int) -> list[Recorded]:
     query = select(*_COLUMNS).filter_by(workspace_id=workspace_id, memory_id=memory_id)
-    return [Recorded._make(row) for row in connection.execute(query)]
+    return [*map(_recorded, connection.execute(query))]
 
 
 def with_keys(
@@ -106,7 +115,7 @@ def stored_before(
 
 def outdated(connection: Connection, workspace_id: int, version: str, limit: int) -> list[Recorded]:
     query = select(*_COLUMNS).filter_by(workspace_id=workspace_id).where(fixes.c.guard < version)
-    return [Recorded._make(row) for row in connection.execute(query.limit(limit))]
+    return [*map(_recorded, connection.execute(query.limit(limit)))]
 
 
 def set_signature(connection: Connection, fix: Recorded) -> None:
@@ -160,7 +169,7 @@ def tally(connection: Connection, workspace_id: int, scope: Scope) -> tuple[int,
     joined = fixes.outerjoin(memories, _OWN_MEMORY)
     count = select(func.count()).where(standing)
     queries = (
-        count.select_from(joined),
+        count.select_from(joined).where(or_(fixes.c.worked > 0, fixes.c.failed == 0)),
         count.select_from(joined.join(hints)).where(_seen(hints.c.channel_id, scope)),
         count.select_from(joined.join(verdicts, verdicts.c.fix_id == fixes.c.id)).where(
             verdicts.c.helped, _seen(verdicts.c.channel_id, scope)
@@ -190,9 +199,12 @@ def _known(workspace_id: int, scope: Scope) -> Select[Any]:
 
 def _read(connection: Connection, query: Select[Any]) -> list[Known]:
     rows: Sequence[Any] = connection.execute(query).all()
-    return [
-        Known(Recorded._make(row[:-4]), row[-4], row[-3], row[-2], bool(row[-1])) for row in rows
-    ]
+    return [Known(_recorded(row[:-4]), row[-4], row[-3], row[-2], bool(row[-1])) for row in rows]
+
+
+def _recorded(row: Sequence[Any]) -> Recorded:
+    fix = Recorded._make(row)
+    return fix._replace(steps=fix.steps or ())
 
 
 def _standing(workspace_id: int, scope: Scope) -> ColumnElement[bool]:

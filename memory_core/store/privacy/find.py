@@ -205,18 +205,26 @@ def questions(connection: Connection, subject: Subject, scope: Scope) -> list[Sa
 
 
 def reported_fixes(connection: Connection, subject: Subject, scope: Scope) -> list[Said]:
-    query = select(fixes.c.signature, fixes.c.note, fixes.c.at).where(
+    query = select(*fixes.c["signature", "note", "steps", "at"]).where(
         subject.rows(fixes), inside(fixes, scope), fixes.c.memory_id.is_(None)
     )
     rows = connection.execute(query)
-    return [Said(f"{row.signature['headline']} {row.note}".strip(), row.at) for row in rows]
+    return [
+        Said(" ".join(filter(None, [row.signature["headline"], row.note, *_names(row)])), row.at)
+        for row in rows
+    ]
 
 
 def fix_texts(connection: Connection, subject: Subject) -> set[str]:
     """What a reply would show of the fixes that the subject reported."""
-    query = select(fixes.c.signature, fixes.c.note, fixes.c.files)
+    query = select(*fixes.c["signature", "note", "files", "steps"])
     rows = connection.execute(query.where(subject.rows(fixes), fixes.c.memory_id.is_(None)))
-    return {text for row in rows for text in (row.signature["headline"], row.note, *row.files)}
+    shown = ((row.signature["headline"], row.note, *row.files, *_names(row)) for row in rows)
+    return {text for texts in shown for text in texts}
+
+
+def _names(fix: Any) -> list[str]:
+    return [name for _, name in fix.steps or ()]
 
 
 def transcript(connection: Connection, subject: Subject) -> Iterator[Line]:

@@ -18,7 +18,7 @@ from memory_core.transfer.exports.session import Session
 _KNOWN_BY = {
     "audit": ("at", "actor_id", "channel_id", "memory_id", "action", "setting"),
     "lessons": ("at", "actor_id", "channel_id", "memory_id"),
-    "fixes": ("actor_id", "channel_id", "memory_id", "guard", "files"),
+    "fixes": ("actor_id", "channel_id", "memory_id", "guard", "files", "steps"),
     "events": ("at", "actor_id", "channel_id", "memory_id", "verb", "session"),
 }
 
@@ -150,4 +150,5 @@ def _fix(row: Fields) -> Fields:
     """Its signature is made anew, since it follows from the error."""
     given = {name: row[name] for name in ("project", "channel_id", "actor_id", "at", "memory_id")}
     made = recorded(row["error"], row["files"], row["note"], **given)
-    return row | {"guard": made.guard, "signature": made.signature}
+    steps = [*map(list, row["steps"] or ())] or None
+    return row | {"guard": made.guard, "signature": made.signature, "steps": steps}

@@ -21,6 +21,7 @@ from pydantic import (
 
 from memory_core import settings, validation
 from memory_core.access import ChannelState
+from memory_core.extraction import cure_steps
 from memory_core.hebbian.graph.keys import KINDS
 from memory_core.model import Origin
 from memory_core.redaction import redact
@@ -369,6 +370,15 @@ class Fix(_Deed):
     error: Content
     files: list[Path]
     note: Text
+    steps: Annotated[list[tuple[str, str]], Field(max_length=cure_steps.MAX_STEPS)] | None = None
+    worked: Count = 0
+    failed: Count = 0
+
+    @model_validator(mode="after")
+    def _well_shaped(self) -> Self:
+        if not all(cure_steps.is_valid(*step) for step in self.steps or ()):
+            raise ValueError("a step may only name a program, package, variable, option or folder")
+        return self
 
 
 class Verdict(Row):

@@ -1,9 +1,9 @@
 """Adds what answering unasked needs. Once released, never edit it."""
 
 from alembic import op
-from sqlalchemy import Column, ForeignKey, MetaData, Table
+from sqlalchemy import Column, ForeignKey, MetaData, Table, inspect
 
-from memory_core.store.columns import TABLE_OPTIONS, Id, Moment
+from memory_core.store.columns import TABLE_OPTIONS, Id, Json, Moment
 
 revision = "0009"
 down_revision = "0008"
@@ -31,3 +31,12 @@ _TOLD = Table(
 def upgrade() -> None:
     # MySQL does not roll DDL back, so an interrupted run must be able to go on.
     _TOLD.create(op.get_bind(), checkfirst=True)
+    _add_cures()
+
+
+def _add_cures() -> None:
+    there = {one["name"] for one in inspect(op.get_bind()).get_columns("fixes")}
+    counts = (Column(name, Id, nullable=False, server_default="0") for name in ("worked", "failed"))
+    for new in (Column("steps", Json), *counts):
+        if new.name not in there:
+            op.add_column("fixes", new)

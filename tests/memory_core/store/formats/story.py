@@ -118,6 +118,10 @@ def answers(_hub, _record):
     told = import_module("memory_core.answering.told")
     with closing(Runtime(Config.load())) as runtime:
         told.claim(runtime.context("default"), "s1", [("file", "shop", "src/auth.py")])
+        cures = import_module("memory_core.hebbian.learn.cures")
+        trial = cures.Trial(error="python: command not found", steps=[("use", "python3")])
+        with (ctx := runtime.context("default")).write() as connection:
+            cures.learn(ctx, connection, cures.Occasion(at=NOW, project="shop"), trial)
 
 
 CHAPTERS = {
