@@ -98,7 +98,7 @@ def for_request(installation: Installation, request: Request) -> Call:
 
 
 def for_message(installation: Installation, message: Message) -> Call:
-    call = _call(installation, message.author, Target(message.place), cause_of(message), None)
+    call = _call(installation, message.author, target_of(message), cause_of(message), None)
     return replace(call, message=message)
 
 
@@ -107,6 +107,12 @@ def for_reply(
 ) -> Call:
     """For adding to a reply that is already queued."""
     return _call(installation, author, target, "", language)
+
+
+def target_of(message: Message) -> Target:
+    if message.direct:
+        return Target(message.place, user=message.author.id, direct=True)
+    return Target(message.place)
 
 
 def cause_of(message: Message) -> str:

@@ -76,8 +76,9 @@ def record(
 
 
 def to_ask_about(channels: list[Channel]) -> frozenset[str]:
-    """Those for which the platform, not an export, says who may read."""
-    return frozenset(one.external_id for one in channels if one.state not in FROM_EXPORT)
+    """Those for which the platform, not a list of ours, says who may read."""
+    listed = ("fixed", *FROM_EXPORT)
+    return frozenset(one.external_id for one in channels if one.state not in listed)
 
 
 def schedule_checks(installation: Installation) -> None:

@@ -90,6 +90,8 @@ class Message:
     permalink: str | None = None
     # Set if it addresses the bot: the text with that mention taken out. See `Command.text`.
     to_bot: str | None = None
+    # It is a person's direct message to the bot, so all of it is `to_bot`, and none of it is kept.
+    direct: bool = False
     # The id of the message that this one is an explicit reply to.
     reply_to: str | None = None
     # It mentions a person or an agent other than the bot. `@here` and roles name nobody.

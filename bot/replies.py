@@ -45,6 +45,8 @@ class Card:
     footer: str = ""
     links: tuple[Link, ...] = ()
     buttons: tuple[Button, ...] = ()
+    # Its title heads the cards that follow.
+    is_heading: bool = False
 
 
 @dataclass(frozen=True, slots=True)

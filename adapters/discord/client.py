@@ -8,12 +8,14 @@ from typing import Any
 
 import discord
 
-from adapters.discord import api, commands, hidden_channels, messages
+from adapters.discord import api, commands, direct, hidden_channels, messages, render
 from adapters.discord.directory import Directory, Room, place_of
 from adapters.discord.interactions import Interactions
 from bot import errors, events
 from bot.events import Event, Place
+from bot.locales import Translator
 from bot.platform import Listener
+from bot.replies import Reply
 from memory_core.config import Config
 
 log = logging.getLogger(__name__)
@@ -59,9 +61,13 @@ class Onlooker(discord.Client):
 
 class Client(Onlooker):
     def __init__(self, config: Config, listener: Listener, on_state: Callable[[str], None]) -> None:
-        super().__init__(guild_messages=True, guild_reactions=True, message_content=True)
+        super().__init__(
+            guild_messages=True, guild_reactions=True, dm_messages=True, message_content=True
+        )
         self._prefix, self._listener, self._on_state = config.command_prefix, listener, on_state
-        self._interactions = Interactions(config, self.directory, listener)
+        self._servers = direct.Servers(config, self, self.directory)
+        self._interactions = Interactions(config, self.directory, self._servers, listener)
+        self._say = Translator(config.language, config.command_prefix)
         self._in_order, self._in_hand = asyncio.Lock(), 0
 
     async def acknowledged(self, token: str) -> None:
@@ -90,7 +96,10 @@ class Client(Onlooker):
 
     async def on_message(self, message: discord.Message) -> None:
         self.directory.saw(message.author)
-        await self._hand_over_message(message)
+        if message.guild:
+            await self._hand_over_message(message)
+        elif not (message.author.bot or message.is_system()):
+            await self._holding(self._take_direct(message))
 
     async def on_raw_message_edit(self, edit: discord.RawMessageUpdateEvent) -> None:
         await self._hand_over_message(edit.message)
@@ -172,6 +181,17 @@ class Client(Onlooker):
             return events.MessagesDeleted(place=place_of(room), ids=tuple(map(str, sorted(ids))))
 
         await self._hand_over_from(guild_id, room_id, convert)
+
+    async def _take_direct(self, message: discord.Message) -> None:
+        user = message.author.id
+        is_choosing = message.content.strip().lower() in direct.CHOOSING_WORDS
+        found = await (self._servers.ask if is_choosing else self._servers.find)(user, self._say)
+        if isinstance(found, Reply):
+            self._servers.waiting.put(user, message if found.buttons and not is_choosing else None)
+            (page,) = render.pages(found, most=1)
+            await message.channel.send(page.content, view=page.view or discord.utils.MISSING)
+        elif asked := messages.read_direct(message, found):
+            await self._hand_over(asked)
 
     async def _hand_over_message(self, message: discord.Message) -> None:
         guild_id = message.guild.id if message.guild else None

@@ -7,7 +7,7 @@ from bot.locales import Translator
 
 CHAT_INPUT, MESSAGE = 1, 3
 _STRING = 3
-_IN_SERVERS = 0
+_IN_SERVERS, _IN_OUR_DMS = 0, 1
 _LONGEST_OPTION = 6000
 
 
@@ -18,9 +18,10 @@ def declarations(prefix: str) -> list[dict[str, Any]]:
     def worded(field: str, key: str) -> dict[str, Any]:
         return {field: english(key), f"{field}_localizations": {"pt-BR": portuguese(key)}}
 
-    commands = [
+    commands: list[dict[str, Any]] = [
         {
             "type": CHAT_INPUT,
+            "contexts": [_IN_SERVERS, _IN_OUR_DMS],
             "name": f"{prefix}-{spec.name}",
             **worded("description", f"command.{spec.name}.summary"),
             "options": [
@@ -38,7 +39,7 @@ def declarations(prefix: str) -> list[dict[str, Any]]:
         for spec in COMMANDS
     ]
     shortcut = {"type": MESSAGE, **worded("name", "app.shortcut")}
-    return [command | {"contexts": [_IN_SERVERS]} for command in [*commands, shortcut]]
+    return [*commands, shortcut | {"contexts": [_IN_SERVERS]}]
 
 
 def arguments(name: str, options: list[dict[str, Any]]) -> str:

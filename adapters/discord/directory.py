@@ -22,6 +22,7 @@ class Directory:
         # Too many 403 and 404 answers get this address blocked, so refusals are remembered.
         self._refused: Cache[bool] = Cache(30)
         self._archived: Cache[discord.Thread] = Cache(300)
+        self._direct: Cache[discord.DMChannel] = Cache(86_400)
 
     def saw(self, user: discord.User | discord.Member) -> None:
         if isinstance(user, discord.Member):
@@ -43,19 +44,30 @@ class Directory:
         if not str(room_id).isdecimal():
             return None
         key = int(room_id)
-        room = guild.get_channel_or_thread(key) or self._archived.peek(key)
-        if room is None and not self._refused.peek(key):
-            try:
-                room = await guild.fetch_channel(key)
-            except (discord.NotFound, discord.Forbidden, discord.InvalidData):
-                self._refused.put(key, True)
-            if isinstance(room, discord.Thread):
-                self._archived.put(key, room)
+        room: Room | None = guild.get_channel_or_thread(key) or self._archived.peek(key)
+        if room is None and isinstance(fetched := await self._fetch(key), Room):
+            room = fetched
         return (
             room
             if room and room.guild.id == guild.id and _permissions(room, guild.me).view_channel
             else None
         )
+
+    async def direct(self, channel: str) -> discord.DMChannel | None:
+        """Our direct messages with someone, if that is what `channel` is."""
+        if not channel.isdecimal():
+            return None
+        key = int(channel)
+        found = self._archived.peek(key) or self._client.get_channel(key) or await self._fetch(key)
+        return found if isinstance(found, discord.DMChannel) else None
+
+    async def member(self, guild: discord.Guild, user: int) -> discord.Member | None:
+        if member := self._members.peek((guild.id, user)):
+            return member
+        try:
+            return await guild.fetch_member(user)
+        except discord.NotFound:
+            return None
 
     async def channels(self, server: str) -> list[ChannelInfo]:
         guild = self.guild(server)
@@ -66,13 +78,10 @@ class Directory:
 
     async def access(self, user: str, place: Place, among: Collection[str]) -> Access:
         guild = self.guild(place.server)
-        try:
-            member = self._members.peek((guild.id, int(user))) or await guild.fetch_member(
-                int(user)
-            )
-        except discord.NotFound:
+        if (member := await self.member(guild, int(user))) is None:
             return Access(role="guest", channels=frozenset(), left=True)
-        readable = set()
+        direct = await self.direct(place.channel)
+        readable = {place.channel} if direct and member in direct.recipients else set()
         for channel in {*among, place.channel}:
             room = await self.room(guild.id, channel)
             if room and await self._reads(member, room, is_here=channel == place.channel):
@@ -82,6 +91,22 @@ class Directory:
             "admin" if powers.manage_guild else "member" if powers.manage_messages else "guest"
         )
         return Access(role=role, channels=frozenset(readable))
+
+    async def _fetch(self, key: int) -> object:
+        if (found := self._direct.peek(key)) or self._refused.peek(key):
+            return found
+        try:
+            fetched = await self._client.fetch_channel(key)
+        except (discord.NotFound, discord.Forbidden, discord.InvalidData):
+            fetched = None
+        if isinstance(fetched, discord.Thread):
+            self._archived.put(key, fetched)
+        elif isinstance(fetched, discord.DMChannel):
+            self._direct.put(key, fetched)
+        else:
+            # Or it is a channel that the gateway has yet to tell of, or another server's.
+            self._refused.put(key, True)
+        return fetched
 
     async def _reads(self, member: discord.Member, room: Room, *, is_here: bool) -> bool:
         allowed = _permissions(room, member)

@@ -4,15 +4,15 @@ import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
 import discord
 from discord import InteractionType
 from discord.app_commands import Choice
 
-from adapters.discord import commands, messages, render
-from adapters.discord.directory import Directory, place_of
+from adapters.discord import commands, direct, messages, render
+from adapters.discord.directory import Directory, Room, place_of
 from bot import errors, events
 from bot.dispatch import requests
 from bot.locales import Translator, language_of_locale
@@ -37,33 +37,44 @@ class Responder(Packed):
 
 
 class Interactions:
-    def __init__(self, config: Config, directory: Directory, listener: Listener) -> None:
+    def __init__(
+        self, config: Config, directory: Directory, servers: direct.Servers, listener: Listener
+    ) -> None:
         self._config, self._directory, self._listener = config, directory, listener
+        self._servers = servers
         # Apart, so that searches waiting on a model can't make a form miss its deadline.
         self._work, self._urgent = ThreadPoolExecutor(64), ThreadPoolExecutor(8)
         self._deferring: dict[str, asyncio.Event] = {}
 
     async def take(self, interaction: discord.Interaction) -> None:
         data: Json = dict(interaction.data or {})
-        room = interaction.channel
-        if not isinstance(room, discord.abc.GuildChannel | discord.Thread):
-            await self._answer(
-                interaction, Reply(self._translator(interaction)("error.not_served"))
-            )
+        data["custom_id"], server = direct.untag(data.get("custom_id", ""))
+        room, is_direct = interaction.channel, isinstance(interaction.channel, discord.DMChannel)
+        guild = await self._server(interaction, server)
+        if isinstance(guild, Reply):
+            await self._answer(interaction, guild)
             return
+        if is_direct and data["custom_id"] == direct.CHOOSE:
+            await self._choose(interaction, guild)
+            return
+        place = (
+            place_of(room)
+            if isinstance(room, Room)
+            else events.Place(str(guild.id), str(interaction.channel_id))
+        )
         self._directory.saw(interaction.user)
         pressed = interaction.message if interaction.type == InteractionType.component else None
         original: Literal["placeholder", "private", "public"] = "placeholder"
         if pressed:
-            original = "private" if pressed.flags.ephemeral else "public"
+            original = "private" if pressed.flags.ephemeral or is_direct else "public"
         asked: Json = {
             "id": str(interaction.id),
-            "place": place_of(room),
+            "place": place,
             "author": events.Author(str(interaction.user.id), interaction.user.display_name),
             "responder": Responder(interaction.token, original).pack(),
             "language": language_of_locale(interaction.locale.value),
         }
-        request = self._request(interaction.type, data, asked, room.guild)
+        request = self._request(interaction.type, data, asked, guild)
         if interaction.type == InteractionType.autocomplete:
             assert isinstance(request, events.Command)
             choices = await self._in_time(lambda: self._listener.suggest(request)) or []
@@ -73,7 +84,8 @@ class Interactions:
         elif isinstance(request, events.Click) and opens_form(request.action):
             form = await self._in_time(lambda: self._listener.form(request))
             if isinstance(form, Form):
-                await interaction.response.send_modal(render.modal(form))
+                action = direct.tag(form.action, place.server) if is_direct else form.action
+                await interaction.response.send_modal(render.modal(replace(form, action=action)))
             else:
                 await self._answer(
                     interaction, form or Reply(self._translator(interaction)("error.slow"))
@@ -85,6 +97,21 @@ class Interactions:
         """A reply can be ready before the first response, and Discord would not know its token."""
         if deferred := self._deferring.get(token):
             await deferred.wait()
+
+    async def _server(self, interaction: discord.Interaction, named: str) -> discord.Guild | Reply:
+        room, say = interaction.channel, self._translator(interaction)
+        if isinstance(room, discord.DMChannel):
+            return await self._servers.find(interaction.user.id, say, named)
+        return room.guild if isinstance(room, Room) else Reply(say("error.not_served"))
+
+    async def _choose(self, interaction: discord.Interaction, guild: discord.Guild) -> None:
+        waiting = self._servers.choose(interaction.user.id, guild)
+        told = Reply(self._translator(interaction)("servers.chosen", name=guild.name))
+        await interaction.response.edit_message(
+            content=render.pages(told, most=1)[0].content, view=None
+        )
+        if waiting and (asked := messages.read_direct(waiting, guild)):
+            await asyncio.wrap_future(self._listener.hear(asked))
 
     async def _hand_over(
         self, interaction: discord.Interaction, request: events.AnyRequest, *, thinking: bool
@@ -136,8 +163,14 @@ class Interactions:
 
     @staticmethod
     async def _answer(interaction: discord.Interaction, reply: Reply) -> None:
+        if interaction.type == InteractionType.autocomplete:
+            await interaction.response.autocomplete([])
+            return
         (page,) = render.pages(reply, most=1)
-        await interaction.response.send_message(page.content, embeds=page.embeds, ephemeral=True)
+        view = page.view or discord.utils.MISSING
+        await interaction.response.send_message(
+            page.content, embeds=page.embeds, view=view, ephemeral=True
+        )
 
 
 def _inputs(components: list[Json]) -> Iterator[tuple[str, str]]:

@@ -10,7 +10,7 @@ import discord
 
 from adapters.discord import content, parts
 from adapters.discord.directory import Room, place_of
-from bot.events import Author, Message, Share, Unread, reaction_kinds
+from bot.events import Author, Message, Place, Share, Unread, reaction_kinds
 
 _SPOKEN = (
     discord.MessageType.default,
@@ -77,6 +77,25 @@ async def read(client: discord.Client, raw: discord.Message, room: Room) -> Mess
         reactions=reaction_kinds(
             one.emoji for one in raw.reactions if isinstance(one.emoji, str) and one.count > one.me
         ),
+    )
+
+
+def read_direct(raw: discord.Message, guild: discord.Guild) -> Message | None:
+    """A person's direct message, as one that is about `guild`."""
+    if raw.author.bot or raw.type not in _SPOKEN:
+        return None
+    asked = re.sub(rf"<@!?{guild.me.id}>", "", raw.content, count=1)
+    return Message(
+        place=Place(str(guild.id), str(raw.channel.id)),
+        id=str(raw.id),
+        author=Author(str(raw.author.id), raw.author.display_name),
+        text=decode(raw.content, guild, raw.mentions),
+        sent_at=raw.created_at,
+        edited_at=raw.edited_at,
+        to_bot=decode(asked, guild, raw.mentions, keep_ids=True).strip(),
+        direct=True,
+        shares=_forwarded(raw),
+        unread=tuple(Unread.file(one.filename, one.content_type or "") for one in raw.attachments),
     )
 
 

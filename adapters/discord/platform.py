@@ -16,7 +16,7 @@ import discord
 from aiohttp import ClientHandlerType, ClientRequest, ClientResponse
 from discord.http import Route, handle_message_parameters
 
-from adapters.discord import api, backfill, directory, messages, render
+from adapters.discord import api, backfill, direct, directory, messages, render
 from adapters.discord.client import Client, Onlooker
 from adapters.discord.directory import Room
 from adapters.discord.interactions import Responder
@@ -102,9 +102,7 @@ class DiscordPlatform:
     def send(self, reply: Reply, target: Target) -> str | None:
         if target.private and not target.responder:
             raise PlatformError("Discord shows a post to all who read there.", permanent=True)
-        if reply == DISMISS:
-            return self._on_loop(self._dismiss(target))
-        return self._on_loop((self._confide if target.responder else self._post)(reply, target))
+        return self._on_loop(self._send(reply, target))
 
     def delete(self, place: Place, message_id: str) -> None:
         self._on_loop(self._live.http.delete_message(place.thread or place.channel, message_id))
@@ -123,6 +121,8 @@ class DiscordPlatform:
 
     def channel(self, server: str, channel: str) -> ChannelInfo | None:
         room = self._on_loop(self._live.directory.room(server, channel))
+        if room is None and self._on_loop(self._live.directory.direct(channel)):
+            return ChannelInfo(id=channel, name="", public=False, direct=True, listening=False)
         return directory.describe(room) if room else None
 
     def access(self, user: str, place: Place, *, among: frozenset[str]) -> Access:
@@ -192,6 +192,13 @@ class DiscordPlatform:
     async def _history(
         self, place: Place, after: datetime | None, before: datetime | None, limit: int | None
     ) -> list[Message]:
+        if ours := await self._live.directory.direct(place.channel):
+            guild = self._live.directory.guild(place.server)
+            turns = ours.history(
+                limit=limit, after=after, before=before, oldest_first=limit is None
+            )
+            theirs = [messages.read_direct(raw, guild) async for raw in turns]
+            return sorted(filter(None, theirs), key=lambda message: int(message.id))
         room, found = await self._readable(place), []
         if isinstance(room, discord.abc.Messageable):
             said = room.history(limit=limit, after=after, before=before, oldest_first=limit is None)
@@ -233,6 +240,11 @@ class DiscordPlatform:
         return [str(thread.id) for thread in threads if latest.get(thread.id, since) >= since]
 
     async def _message(self, place: Place, message_id: int) -> Message | None:
+        if ours := await self._live.directory.direct(place.channel):
+            with suppress(discord.NotFound):
+                raw = await ours.fetch_message(message_id)
+                return messages.read_direct(raw, self._live.directory.guild(place.server))
+            return None
         rooms = [await self._readable(place)]
         if place.thread == str(message_id):
             rooms.append(await self._live.directory.room(place.server, place.channel))
@@ -251,17 +263,32 @@ class DiscordPlatform:
         if isinstance(room, discord.Thread) and place.thread == message_id:
             room = room.parent if isinstance(room.parent, discord.TextChannel) else room
         # Not left for Discord to refuse: too many refusals get this address blocked.
-        if room is None or not (remove or directory.can_react(room)):
+        allowed = room if room and (remove or directory.can_react(room)) else None
+        if (where := allowed or await self._live.directory.direct(place.channel)) is None:
             raise PlatformError("The bot may not react there.", permanent=True)
         http = self._live.http
         await (http.remove_own_reaction if remove else http.add_reaction)(
-            room.id, message_id, emoji
+            where.id, message_id, emoji
         )
 
+    async def _send(self, reply: Reply, target: Target) -> str | None:
+        place = target.place
+        if reply == DISMISS:
+            await self._dismiss(target)
+            return None
+        if target.direct or await self._live.directory.direct(place.channel):
+            reply = direct.tagged(reply, place.server)
+        if target.responder:
+            await self._confide(reply, target)
+            return None
+        if target.direct and not place.channel:
+            target = replace(target, place=Place(place.server, await self._open_direct(target)))
+        return await self._post(reply, target)
+
+    async def _open_direct(self, target: Target) -> str:
+        return str((await self._live.create_dm(discord.Object(int(target.user or 0)))).id)
+
     async def _post(self, reply: Reply, target: Target) -> str | None:
-        if target.direct and not target.place.channel:
-            direct = await self._live.create_dm(discord.Object(int(target.user or 0)))
-            target = replace(target, place=Place(target.place.server, str(direct.id)))
         room_id = int(target.place.thread or target.place.channel)
         if target.replace and target.message_id:
             where: Any = {"channel_id": room_id, "message_id": target.message_id}
@@ -314,8 +341,7 @@ class DiscordPlatform:
             bare = not (reply.cards or reply.buttons or reply.cites)
             if error.code not in _EXPIRED or not bare or target.user is None:
                 raise
-            direct = await self._live.create_dm(discord.Object(int(target.user)))
-            route = Route("POST", _MESSAGES, channel_id=direct.id)
+            route = Route("POST", _MESSAGES, channel_id=await self._open_direct(target))
             await self._say(target, route, render.pages(reply, most=1)[0])
 
     async def _hook(self, target: Target) -> dict[str, Any]:

@@ -21,7 +21,6 @@ from adapters.slack.socket_mode import Ack, Links
 from bot import errors
 from bot.events import AccessChanged, AnyRequest, Click, Connected
 from bot.events import Event as Heard
-from bot.locales import Translator
 from bot.platform import ACK_SECONDS, CLOSING_SECONDS, Listener, PlatformError
 from bot.replies import Form, Reply, Target, opens_form
 from memory_core.config import Config
@@ -123,7 +122,7 @@ class Connection:
 
         def on_click(body: Json, context: BoltContext) -> None:
             if not opens_form(body["actions"][0]["action_id"]):
-                return taking(self._translate.click)(body, context)
+                return taking(self._translate.action)(body, context)
             context.ack()
             context["taken"]()
             return self._open_form(body)
@@ -150,7 +149,10 @@ class Connection:
 
         def overdue() -> None:
             if first.acquire(blocking=False):
-                say, typed = self._translator(body["user_id"]), unescape(body.get("text") or "")
+                say, typed = (
+                    self._translate.translator(body["user_id"]),
+                    unescape(body.get("text") or ""),
+                )
                 notice = errors.not_yet(say, typed)
                 ack(render.messages(notice, most=1)[0])
 
@@ -199,7 +201,9 @@ class Connection:
 
         pending, placeholder = self._forms.submit(prepare), None
         if not wait([pending], _FORM_SECONDS).done:
-            view = render.notice("Relembra", self._translator(body["user"]["id"])("form.loading"))
+            view = render.notice(
+                "Relembra", self._translate.translator(body["user"]["id"])("form.loading")
+            )
             placeholder = self._api.call("views.open", trigger_id=body["trigger_id"], view=view)
         click, form = pending.result()
         view = (
@@ -213,10 +217,6 @@ class Connection:
             self._api.call("views.open", trigger_id=body["trigger_id"], view=view)
         else:
             self._send(form, Target(click.place, click.responder, click.author.id))
-
-    def _translator(self, user: str) -> Translator:
-        language = self._translate.language(user) or self._config.language
-        return Translator(language, self._config.command_prefix)
 
     def _note_connections(self, count: int) -> None:
         """Two are normal for a moment, while Slack renews a link."""

@@ -17,13 +17,18 @@ from bot.events import Place
 from bot.platform import Access, ChannelInfo, PlatformError, Readers
 from memory_core.model import Language
 
-__all__ = ["SLACKBOT", "Account", "Directory", "account_of"]
+__all__ = ["SLACKBOT", "Account", "Directory", "account_of", "is_direct"]
 
 log = logging.getLogger(__name__)
 
 # How much of each tier a refresh may take. Replicas share the tiers, and so do askers.
 _CONNECTED_SHARE, _STANDBY_SHARE = 0.5, 0.2
 _PASS_SECONDS = 1
+
+
+def is_direct(channel: str) -> bool:
+    """Going by the id needs no scope, and taking a channel for one errs on the safe side."""
+    return channel.startswith("D")
 
 
 class Directory:
@@ -89,8 +94,7 @@ class Directory:
         return list(self.conversations.ours().values())
 
     def channel(self, channel: str) -> ChannelInfo | None:
-        # We hold no scope for direct messages, and taking one for private errs on the safe side.
-        if channel.startswith("D"):
+        if is_direct(channel):
             return ChannelInfo(id=channel, name="", public=False, direct=True, listening=False)
         return self.conversations.get(channel).info
 

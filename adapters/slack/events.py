@@ -2,19 +2,21 @@
 
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import uuid4
 
-from adapters.slack import emoji_names
+from adapters.slack import emoji_names, render
 from adapters.slack.api import Api, Json
 from adapters.slack.content import words_of
-from adapters.slack.directory import Directory
+from adapters.slack.directory import Directory, is_direct
 from adapters.slack.messages import Reader
 from bot import events
+from bot.commands import home
 from bot.events import Author, Event, Place
+from bot.locales import Translator
 from bot.queue.codec import Packed
-from memory_core.model import Language
+from memory_core.config import Config
 
 _CLOSING = ("channel_deleted", "group_deleted", "channel_archive", "group_archive")
 _ABOUT_ACCESS = (
@@ -24,13 +26,8 @@ _ABOUT_ACCESS = (
 )
 _CONVERSIONS = ("channel_convert_to_private", "channel_convert_to_public")
 SUBSCRIBED = (
-    *(
-        "message.channels",
-        "message.groups",
-        "reaction_added",
-        "reaction_removed",
-        "app_uninstalled",
-    ),
+    *("message.channels", "message.groups", "message.im", "reaction_added", "reaction_removed"),
+    *("app_home_opened", "app_uninstalled"),
     *_ABOUT_ACCESS,
 )
 # Slack sends an event again after a minute, by when what it says may have been undone.
@@ -43,12 +40,14 @@ class Responder(Packed):
 
     url: str
     own: bool = False
+    # It was asked in the App Home, which has no URL, and the answer is shown there.
+    home: bool = False
 
 
 class EventConverter:
-    def __init__(self, api: Api, directory: Directory, reader: Reader, prefix: str) -> None:
+    def __init__(self, api: Api, directory: Directory, reader: Reader, config: Config) -> None:
         self._api, self.directory, self._reader = api, directory, reader
-        self._prefix = f"/{prefix}-"
+        self._config, self._prefix = config, f"/{config.command_prefix}-"
 
     def event(self, event: Json) -> Event | None:
         kind = event.get("type")
@@ -58,6 +57,10 @@ class EventConverter:
             return self._message(event)
         if kind in ("reaction_added", "reaction_removed"):
             return self._reaction(event)
+        if kind == "app_home_opened" and event.get("tab") == "home":
+            return events.Click(
+                **self._at_home(event, event["user"], event["channel"]), action=home.ACTION
+            )
         return None
 
     def command(self, body: Json) -> events.Command:
@@ -65,13 +68,27 @@ class EventConverter:
         text = self._reader.decode(body.get("text") or "", keep_ids=True)
         return events.Command(**asked, name=body["command"].removeprefix(self._prefix), text=text)
 
+    def action(self, body: Json) -> events.Click | events.Command:
+        """A button, or the App Home's search box."""
+        done, click = body["actions"][0], self.click(body)
+        if done["action_id"] != render.HOME_SEARCH:
+            return click
+        if not (text := (done.get("value") or "").strip()):
+            return replace(click, action=home.ACTION)
+        asked = self._at_home(body, click.author.id, click.place.channel)
+        return events.Command(**asked, name="search", text=text)
+
     def click(self, body: Json) -> events.Click:
+        action, view = body["actions"][0]["action_id"], body.get("view") or {}
+        if view.get("type") == "home":
+            asked = self._at_home(body, body["user"]["id"], view["private_metadata"])
+            return events.Click(**asked, action=action)
         container = body.get("container") or {}
         channel = (body.get("channel") or {}).get("id") or container["channel_id"]
         thread = container.get("thread_ts") or (body.get("message") or {}).get("thread_ts")
-        own = bool(container.get("is_ephemeral"))
+        own = bool(container.get("is_ephemeral")) or is_direct(channel)
         asked = self._request(body, body["user"]["id"], self._place(channel, thread), own=own)
-        return events.Click(**asked, action=body["actions"][0]["action_id"])
+        return events.Click(**asked, action=action)
 
     def shortcut(self, body: Json) -> events.SaveRequested:
         message = body["message"]
@@ -91,8 +108,10 @@ class EventConverter:
         }
         return events.FormSubmitted(**asked, action=origin["action"], values=values)
 
-    def language(self, user: str) -> Language | None:
-        return self.directory.last_language(user)
+    def translator(self, user: str) -> Translator:
+        """For the few words that are the adapter's own. It asks Slack nothing."""
+        language = self.directory.last_language(user) or self._config.language
+        return Translator(language, self._config.command_prefix)
 
     def _access(self, kind: str, event: Json) -> Event | None:
         """Correct the directory, without asking Slack anything."""
@@ -133,7 +152,7 @@ class EventConverter:
         if subtype == "message_deleted" or now.get("subtype") == "tombstone":
             deleted = event.get("deleted_ts") or now["ts"]
             return events.MessagesDeleted(place=self._place(channel), ids=(deleted,))
-        if event.get("channel_type") in ("im", "mpim", "app_home"):
+        if event.get("channel_type") in ("im", "mpim", "app_home") and not is_direct(channel):
             return None
         if subtype != "message_changed":
             return self._reader.message(channel, event)
@@ -144,7 +163,7 @@ class EventConverter:
 
     def _reaction(self, event: Json) -> Event | None:
         item, user = event.get("item") or {}, event["user"]
-        if item.get("type") != "message" or user == self._api.me.user:
+        if item.get("type") != "message" or user == self._api.me.user or is_direct(item["channel"]):
             return None
         emoji = emoji_names.of_reaction(event.get("reaction") or "")
         place, removed = self._place(item["channel"]), event["type"] == "reaction_removed"
@@ -166,6 +185,11 @@ class EventConverter:
             "author": self._person(user),
             "responder": Responder(body.get("response_url") or "", own).pack(),
         }
+
+    def _at_home(self, body: Json, user: str, channel: str) -> dict[str, Any]:
+        """The Home's place is the person's direct messages with the bot."""
+        responder = Responder("", own=True, home=True).pack()
+        return self._request(body, user, self._place(channel)) | {"responder": responder}
 
     def _person(self, user: str) -> Author:
         return Author(user, self.directory.user_name(user))

@@ -14,7 +14,7 @@ import httpx
 from adapters.proxies import proxy_for
 from adapters.slack import content, emoji_names, mrkdwn
 from adapters.slack.api import Api, Json
-from adapters.slack.directory import Account, Directory
+from adapters.slack.directory import Account, Directory, is_direct
 from bot.events import Author, Message, Place, Share, Unread, reaction_kinds
 
 _SPOKEN = (None, "bot_message", "thread_broadcast", "file_share", "me_message")
@@ -108,6 +108,9 @@ class Reader:
         words, unread = content.read(raw)
         mention = re.compile(rf"<@{re.escape(me.user)}(?:\|[^<>]*)?>")
         author = author_of(raw, self._directory.account)
+        direct = is_direct(channel)
+        if direct and author.kind != "person":
+            return None
         files = [file for file in raw.get("files") or () if file.get("mode") != "tombstone"]
         texts = [n for n, file in enumerate(files) if is_text(file) and author.kind != "person"]
         whole = {n: self._download(files[n]) for n in texts[:_MAX_FILES]}
@@ -120,8 +123,9 @@ class Reader:
             message,
             edited_at=moment(edited) if edited else message.edited_at,
             to_bot=self.decode(mention.sub("", words, count=1), keep_ids=True).strip()
-            if mention.search(words)
+            if direct or mention.search(words)
             else None,
+            direct=direct,
             mentions_others=any(user != me.user for user in _MENTIONED.findall(words)),
             shares=_shares(raw, me.team, self._copy),
             unread=unread,
@@ -136,7 +140,9 @@ class Reader:
         """A copy may lack the `bot_id` by which settings know an app."""
         account = self._directory.account(raw["user"]) if raw["user"] else None
         is_known = raw["bot_id"] or (account and account.is_person)
-        return self.message(channel, raw) if is_known else None
+        copy = self.message(channel, raw) if is_known else None
+        # It may be from a conversation between any two people.
+        return replace(copy, direct=False, to_bot=None) if copy and copy.direct else copy
 
     def _download(self, file: Json) -> str | None:
         """An agent's long answer often comes as a text file. Our token goes only to Slack."""

@@ -20,6 +20,7 @@ from adapters.slack.connection import Connection
 from adapters.slack.directory import Directory
 from adapters.slack.events import EventConverter, Responder
 from adapters.slack.messages import Reader, moment, timestamp
+from bot.commands import home
 from bot.events import Message, Place
 from bot.platform import Access, ChannelInfo, Listener, Page, Readers, unless_refused
 from bot.replies import DISMISS, Reply, Target
@@ -66,9 +67,7 @@ class SlackPlatform:
         self._config, self._api = config, Api(config)
         self._directory = Directory(self._api)
         self._reader = Reader(self._api, self._directory)
-        self.converter = EventConverter(
-            self._api, self._directory, self._reader, config.command_prefix
-        )
+        self.converter = EventConverter(self._api, self._directory, self._reader, config)
         # The pages of private replies that are out, so that a second try goes on from there.
         self._whispered: Cache[bool] = Cache(1800)
         self.ready = False
@@ -90,6 +89,11 @@ class SlackPlatform:
 
     def send(self, reply: Reply, target: Target) -> str | None:
         place = target.place
+        if target.responder and Responder.unpack(target.responder).home:
+            controls = home.controls(self.converter.translator(target.user or ""))
+            view = render.home(reply, *controls, place.channel)
+            self._say(target, "views.publish", user_id=target.user, view=view)
+            return None
         if reply == DISMISS:
             if _takes_original(target):
                 self._respond({"delete_original": True}, target, is_repeatable=True)

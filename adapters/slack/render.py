@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from adapters.markdown import address, label
 from adapters.printing import printable
@@ -11,12 +12,13 @@ from adapters.slack.api import Json
 from adapters.slack.mrkdwn import escape
 from adapters.slack.rich_text import BLOCK, size
 from bot.events import Click
-from bot.replies import Button, Card, Form, Reply
+from bot.replies import Button, Card, Field, Form, Reply
 from memory_core.text import inline_markdown
 from memory_core.text.excerpts import shorten
 
 FORM_ID = "relembra-form"
 FORM_LIMIT = 3000
+HOME_SEARCH = "relembra-search"
 
 # Slack refuses a message of some 13,000 characters.
 _MESSAGE = 11_000
@@ -37,6 +39,24 @@ def messages(reply: Reply, *, most: int) -> list[Json]:
         pages[most - 1].append(_context(_label(reply.cut_mark)))
     headline = printable(reply.text or next((card.title for card in reply.cards), "") or "…")
     return [{"text": escape(shorten(headline, 500)), "blocks": page} for page in pages[:most]]
+
+
+def home(reply: Reply, search: Field, back: Button, channel: str) -> Json:
+    """The App Home, showing one reply. A view holds 100 blocks, so two messages' worth."""
+    box = {
+        "type": "input",
+        "block_id": search.name,
+        "dispatch_action": True,
+        "label": _label(search.label),
+        "element": {
+            "type": "plain_text_input",
+            "action_id": HOME_SEARCH,
+            "max_length": search.max_length,
+        },
+    }
+    shown = [block for message in messages(reply, most=2) for block in message["blocks"]]
+    blocks = [box, _actions((back,)), {"type": "divider"}, *shown]
+    return {"type": "home", "private_metadata": channel, "blocks": blocks}
 
 
 def modal(form: Form, click: Click) -> Json:
@@ -93,6 +113,9 @@ def _blocks(reply: Reply, room: int) -> Iterator[Json]:
 
 
 def _card(card: Card, body: list[Json]) -> Iterator[Json]:
+    if card.is_heading:
+        yield {"type": "header", "text": _label(shorten(card.title, 150))}
+        card = replace(card, title="")
     title = inline_markdown.of_plain(printable(card.title), bold=True)
     excerpt = "\n" * bool(card.title and card.excerpt) + printable(card.excerpt)
     yield from rich_text.blocks([*title, *inline_markdown.of_plain(excerpt)])

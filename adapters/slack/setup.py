@@ -19,6 +19,7 @@ _FILES = "files:read"
 # An app that was installed without these works, less what each is for.
 _LATER_SCOPES = {
     "reactions:write": "it can't react to messages",
+    "im:history": "it can't hear direct messages",
     "im:write": "it can't start a direct message",
 }
 _REINSTALL = "Paste the output of `relembra manifest` into App Manifest, and reinstall the app."
@@ -48,6 +49,11 @@ def manifest(config: Config) -> Json:
     return {
         "display_information": {"name": "Relembra", "description": say("app.description")},
         "features": {
+            "app_home": {
+                "home_tab_enabled": True,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": False,
+            },
             "bot_user": {"display_name": "relembra", "always_online": True},
             "shortcuts": [shortcut],
             "slash_commands": commands,

@@ -9,6 +9,7 @@ from adapters.terminal.screen import Screen
 from bot.capture import transcript
 from bot.events import Message, Place, reaction_kinds
 from bot.platform import Access, ChannelInfo, Page, Readers
+from bot.queue import codec
 from bot.replies import Reply, Target
 from memory_core.access import Channel
 from memory_core.admin import local_channels
@@ -18,6 +19,14 @@ from memory_core.model import Role
 SERVER = "local"
 # No speaker can have this name.
 BOT = "@relembra"
+
+
+def direct_place(speaker: str) -> Place:
+    return Place(SERVER, f"@{speaker}")
+
+
+def is_direct(channel: str) -> bool:
+    return channel.startswith("@")
 
 
 class TerminalPlatform:
@@ -36,6 +45,8 @@ class TerminalPlatform:
         self.roles: dict[str, Role] = {}
         # (emoji, speaker) by channel and message. They last for the sitting.
         self._reactions: dict[tuple[str, str], list[tuple[str, str]]] = {}
+        # So do direct messages, which are not to be stored.
+        self._direct: list[Message] = []
 
     def enter(self, channel: str) -> Channel:
         return local_channels.enter(self._ctx, _ref(channel), SERVER)
@@ -49,6 +60,8 @@ class TerminalPlatform:
         local_channels.make_private(self._ctx, _ref(channel), SERVER, [*map(_ref, names)])
 
     def may_read(self, name: str, channel: str) -> bool:
+        if is_direct(channel):
+            return channel == direct_place(name).channel
         known = self._known(channel)
         if known is None or _describe(known).public:
             return True
@@ -61,7 +74,11 @@ class TerminalPlatform:
         return place.thread if place.thread and not opened else uuid4().hex
 
     def post(self, message: Message, hear: Callable[[Message], None] = lambda _: None) -> None:
-        transcript.post(self._ctx, self.enter(message.place.channel).id, message, hear)
+        if message.direct:
+            self._direct.append(codec.redacted(message))
+            hear(message)
+        else:
+            transcript.post(self._ctx, self.enter(message.place.channel).id, message, hear)
 
     def send(self, reply: Reply, target: Target) -> str | None:
         stays = not (target.responder or target.private)
@@ -93,10 +110,14 @@ class TerminalPlatform:
         return True
 
     def channels(self, server: str) -> Sequence[ChannelInfo]:
-        known = self._ctx.visible_channels().values()
-        return [_describe(channel) for channel in known if channel.ref.startswith(_ref(""))]
+        ours = (
+            one for one in self._ctx.visible_channels().values() if one.ref.startswith(_ref(""))
+        )
+        return [_describe(one) for one in ours if not is_direct(one.external_id)]
 
     def channel(self, server: str, channel: str) -> ChannelInfo | None:
+        if is_direct(channel):
+            return ChannelInfo(id=channel, name="", public=False, direct=True, listening=False)
         known = self._known(channel)
         return _describe(known) if known else ChannelInfo(id=channel, name=channel, public=True)
 
@@ -107,8 +128,9 @@ class TerminalPlatform:
             for info in self.channels(SERVER)
             if (info.id == place.channel if info.public else self.may_read(user, info.id))
         )
+        own = {place.channel} & {direct_place(user).channel}
         role = self.roles.get(user) or local_channels.role_of(self._ctx, user)
-        return Access(role=role, channels=frozenset(readable))
+        return Access(role=role, channels=frozenset({*readable, *own}))
 
     def readers(self, place: Place) -> Readers:
         guests = (name for name, role in self.roles.items() if role == "guest")
@@ -123,6 +145,9 @@ class TerminalPlatform:
         limit: int | None = None,
     ) -> Sequence[Message]:
         said = transcript.read(self._ctx, self.name, place, after=after, limit=limit)
+        if is_direct(place.channel):
+            said = [one for one in self._direct if one.place == place]
+            said = [one for one in said if not after or one.sent_at > after][-(limit or 0) :]
         return [self._reacted(one) for one in said if not before or one.sent_at < before]
 
     def past(self, place: Place, *, since: datetime, until: datetime, cursor: str | None) -> Page:
@@ -135,11 +160,12 @@ class TerminalPlatform:
         return []
 
     def message(self, place: Place, message_id: str) -> Message | None:
-        found = transcript.find(self._ctx, self.name, place, message_id)
+        direct = (one for one in self._direct if (one.place, one.id) == (place, message_id))
+        found = next(direct, None) or transcript.find(self._ctx, self.name, place, message_id)
         return found and self._reacted(found)
 
     def can_prompt(self, place: Place) -> bool:
-        return True
+        return not is_direct(place.channel)
 
     def parse_link(self, server: str, text: str) -> tuple[Place, str | None] | None:
         return None

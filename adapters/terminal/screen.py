@@ -69,7 +69,11 @@ def _lines(reply: Reply) -> Iterator[tuple[str, str]]:
     parts = [(reply.text, "")]
     for card in reply.cards:
         links = "  ".join(f"{link.label}: {link.url}" for link in card.links)
-        parts += [(card.title, "bold"), (card.excerpt, ""), (card.body, "")]
+        parts += [
+            (card.title, "bold underline" if card.is_heading else "bold"),
+            (card.excerpt, ""),
+            (card.body, ""),
+        ]
         parts += [(card.footer, "dim"), (links, "dim"), (_labels(card.buttons), "cyan")]
     parts += [(reply.note, "dim"), (_labels(reply.buttons), "cyan")]
     return (part for part in parts if part[0])

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from threading import Event, Lock, Thread
 from typing import Any, Self
@@ -12,7 +13,7 @@ from uuid import uuid4
 import emoji
 
 from adapters.printing import printable
-from adapters.terminal.platform import SERVER, TerminalPlatform
+from adapters.terminal.platform import SERVER, TerminalPlatform, direct_place, is_direct
 from adapters.terminal.screen import Screen
 from bot import errors, events
 from bot.bot import Bot
@@ -62,6 +63,8 @@ class Session:
 
     @property
     def prompt(self) -> str:
+        if self._in_private:
+            return f"{self.speaker} @relembra> "
         thread = f"/{self.place.thread}" if self.place.thread else ""
         return f"{self.speaker} #{self.place.channel}{thread}> "
 
@@ -92,7 +95,8 @@ class Session:
         prefix = re.escape(self._ctx.config.command_prefix)
         try:
             # Erasing the workspace, from another program, takes the channel too.
-            self.platform.enter(self.place.channel)
+            if not self._in_private:
+                self.platform.enter(self.place.channel)
             if directive := _DIRECTIVE.fullmatch(text):
                 self._direct(directive[1].lower(), directive[2] or "")
             elif command := re.fullmatch(rf"/{prefix}(?:[-\s]+(\S+)\s*(.*))?", text, re.I | re.S):
@@ -106,6 +110,10 @@ class Session:
             self._screen.show(errors.explain(error, self.say, typed=typed), Target(self.place))
 
     @property
+    def _in_private(self) -> bool:
+        return is_direct(self.place.channel)
+
+    @property
     def _author(self) -> Author:
         is_agent = self.platform.roles[self.speaker] == "agent"
         return Author(self.speaker, self.speaker, "agent" if is_agent else "person")
@@ -113,6 +121,8 @@ class Session:
     def _become(self, name: str, role: Role) -> None:
         self.speaker = name
         self.platform.cast(name, role)
+        if self._in_private:
+            self.place = direct_place(name)
 
     def _request(self, place: Place) -> dict[str, Any]:
         return {"id": uuid4().hex, "place": place, "author": self._author, "responder": "screen"}
@@ -123,13 +133,19 @@ class Session:
     def _post(self, text: str) -> None:
         validation.content(text.encode(errors="replace").decode())
         self._check_reader()
+        direct = self._in_private
+        if direct and self._author.kind != "person":
+            return
         message = Message(
             place=self.place,
             id=self.platform.new_message_id(self.place),
             author=self._author,
             text=text,
             sent_at=datetime.now(UTC),
-            to_bot=_MENTION.sub("", text, count=1).strip() if _MENTION.search(text) else None,
+            to_bot=_MENTION.sub("", text, count=1).strip()
+            if direct or _MENTION.search(text)
+            else None,
+            direct=direct,
             mentions_others=any(
                 name.lower() != "relembra" and name not in ("here", "channel", "everyone")
                 for name in _NAMED.findall(text)
@@ -157,7 +173,7 @@ class Session:
             raise UsageError("terminal.no_message")
         place, author = self.place, self._author
         is_news = self.platform.set_reaction(author.id, place, message.id, symbol, remove=remove)
-        if not is_news or author.kind != "person":
+        if not is_news or author.kind != "person" or message.direct:
             return
         if symbol in events.HEARD_REACTIONS:
             self.bot.handle(events.Reacted(place, message.id, author, symbol, remove))
@@ -186,6 +202,8 @@ class Session:
             case "in", [channel, *thread] if len(thread) < 2:
                 self.platform.enter(channel)
                 self.place = Place(SERVER, channel, *thread)
+            case "dm", []:
+                self.place = direct_place(self.speaker)
             case "private", [channel, *readers] if readers:
                 self.platform.make_private(channel, readers)
             case "quit" | "exit", []:
@@ -198,6 +216,8 @@ class Session:
         if found is None:
             raise UsageError("terminal.no_button", label=label[:50])
         button, target = found
+        if target.direct:
+            target = replace(target, place=direct_place(self.speaker))
         click = Click(**self._request(target.place), action=button.action)
         if not opens_form(button.action):
             self.bot.handle(click)

@@ -15,6 +15,7 @@ from bot.commands import (
     forget,
     get,
     history,
+    home,
     outdated,
     privacy,
     review,
@@ -36,6 +37,8 @@ _GOVERNING = (review, share, privacy, backfill, open_channel, erase, block)
 _READS: Buttons = {
     **{name: press for part in _GOVERNING for name, press in part.READS.items()},
     "open": get.show,
+    home.ACTION: home.show,
+    "ending-ask": endings.ask,
     "page": search.turn_page,
     "history": history.show,
     "ask-purge": forget.ask_purge,

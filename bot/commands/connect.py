@@ -20,7 +20,8 @@ _REVOKE = ("revoke", "revogar", "revoga")
 
 def run(call: Call, text: str) -> Reply:
     ctx, say, owner = call.ctx, call.say, call.installation.ref(call.author.id)
-    if call.is_public:
+    # The answer to a direct message is queued, and then stays in the chat.
+    if not call.target.responder:
         raise UsageError("connect.private_only")
     if fold(text.strip()) in _REVOKE:
         own = tokens.personal(ctx, owner)

@@ -15,7 +15,8 @@ _SIGN_OUT = ("sign-out", "sign out", "signout", "logout", "sair")
 
 def run(call: Call, text: str) -> Reply:
     ctx, say = call.ctx, call.say
-    if call.is_public:
+    # The answer to a direct message is queued, and then stays in the chat.
+    if not call.target.responder:
         raise UsageError("console.private_only")
     if call.author.kind != "person":
         raise UsageError("console.people_only")

@@ -7,7 +7,7 @@ from functools import partial
 
 from bot import calls, errors
 from bot.calls import Call
-from bot.commands import actions, catalogue, save
+from bot.commands import actions, catalogue, home, save
 from bot.dispatch import mentions, questions
 from bot.events import Author, Click, Command, FormSubmitted, Message, Place, Request, SaveRequested
 from bot.installation import Installation
@@ -94,6 +94,9 @@ def on_mention(installation: Installation, job: Job) -> None:
         say_slow_down(installation, message.author, message.place, wait)
         return
     call = calls.for_message(installation, message)
+    if home.is_asked_for(message):
+        outbox.post(installation, call.cause, home.show(call), call.target)
+        return
     prefix, in_thread = installation.ctx.config.command_prefix, message.place.thread is not None
     is_chat_link = partial(installation.platform.parse_link, message.place.server)
     name, text = mentions.parse(
@@ -117,7 +120,7 @@ def on_failure(installation: Installation, job: Job, error: Exception) -> None:
     if isinstance(event, Message):
         reply, target = (
             errors.explain(error, _translator(installation, event, None)),
-            Target(event.place),
+            calls.target_of(event),
         )
     else:
         reply = errors.explain(error, translator_for(installation, event), typed=typed(event))

@@ -105,6 +105,10 @@ def queue(installation: Installation, *events: Event) -> None:
         if any(isinstance(event, Connected) for event in events):
             schedule_catch_up(installation)
             events = tuple(one for one in events if not isinstance(one, Connected))
+        # An edit asks nothing anew, and nothing was kept of a direct message that it could change.
+        events = tuple(
+            e for e in events if not (isinstance(e, Message) and e.direct and e.edited_at)
+        )
         named = (e.place.channel for e in events if not isinstance(e, AccessChanged | Connected))
         ids = {name: installation.channel(connection, name).id for name in dict.fromkeys(named)}
         gone = {
@@ -150,6 +154,11 @@ def _job(installation: Installation, event: Event, ids: dict[str, int]) -> NewJo
         state = crc32(f"{event.streaming}{event.text}".encode())
         cause = f"{place.channel}:{event.id}:{event.edited_at}:{state}"
         holds = [jobs.message_token(channel_id, event.id)]
+        if event.direct:
+            name = f"{place.channel}:{event.id}"
+            return installation.request(
+                "mention", name, payload, place, channel_id=channel_id, holds=holds
+            )
     elif isinstance(event, Reacted) and event.id:
         cause = event.id
     lane = f"events:{place.channel}"

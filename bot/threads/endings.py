@@ -135,6 +135,13 @@ def take_typed(
     return True
 
 
+def ask(call: Call, memory_id: int) -> Reply:
+    """Show a summary with the question of how its thread ended, away from that thread."""
+    stored, installation = _find(call, memory_id)[0], call.installation
+    reply = summary.shown(installation, stored, call.say, call.target, call.cause, bettering=False)
+    return replace(reply, text=call.say("home.summary", id=memory_id))
+
+
 def on_typed(installation: Installation, job: Job) -> None:
     message, asked = (
         codec.load(Message, job.payload["event"]),

@@ -1,7 +1,9 @@
 """The one summary that a thread has: stored, rewritten around people's corrections, and redone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
+from itertools import islice
 
 from memory_core import access, validation
 from memory_core.authorship import history
@@ -33,6 +35,22 @@ def of_thread(ctx: Context, connection: Connection, thread_id: int) -> Stored | 
         if not stored.memory.proposed or stored.actor_id == own
     ]
     return min(found, key=lambda stored: stored.memory.proposed, default=None)
+
+
+def to_settle(
+    ctx: Context, channel_ids: Collection[int], since: datetime, *, limit: int
+) -> list[Stored]:
+    """The summaries whose ending awaits a member's word, of threads that the viewer wrote in."""
+    if not access.is_member(ctx.viewer) or access.is_blocked(ctx.viewer):
+        return []
+    with ctx.read() as connection:
+        scope, actor_id = ctx.scope(connection), ctx.known_actor(connection)
+        where = (connection, ctx.workspace_id)
+        inside = [one for one in channel_ids if scope.admits(one)]
+        ids = memories.inferred_for(*where, scope, actor_id or 0, inside, since)
+        ids = list(islice((one for one in ids if provenance.generated(*where, one)), limit))
+        found = memories.fetch_many(*where, scope, ids)
+    return [found[one] for one in ids]
 
 
 def with_thread(ctx: Context, thread_id: int) -> tuple[Thread, Stored | None]:

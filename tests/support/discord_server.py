@@ -8,6 +8,7 @@ from collections import deque
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 
 from aiohttp import web
 
@@ -22,7 +23,7 @@ EVERYONE = 274878024768 | CONNECT
 VOICE, STAGE, MEDIA, OBFUSCATED = 2, 13, 16, 1 << 17
 TEXT, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 11, 12, 15
 EPHEMERAL, HAS_THREAD, MESSAGE_CONTENT = 64, 32, 1 << 19
-MESSAGES_INTENT = 1 << 9
+MESSAGES_INTENT, DIRECT_INTENT, REACT, SILENT = 1 << 9, 1 << 12, 1 << 6, 1 << 12
 DIRECT, ARCHIVED_PAGE, _EPOCH = 1, 2, 1420070400000
 
 
@@ -86,10 +87,13 @@ class DiscordServer(Loopback):
         self.notices = {}
         # By name, the text of each attachment.
         self.files = {}
+        # Who takes no direct messages; and the bot's other servers, as names and people by id.
+        self.closed_dms, self.other_guilds, self._intents = set(), {}, 0
         self._nonces, self._onlookers, self._frames = {}, set(), deque(maxlen=5000)
 
     def routes(self):
         channel, hook = "/channels/{channel_id}", "/webhooks/{webhook_id}/{webhook_token}"
+        reaction = f"{channel}/messages/{{message_id}}/reactions/{{emoji_name}}/@me"
         table = {
             "GET /users/@me": lambda: self.users[ME],
             "GET /users/@me/guilds": lambda: [{"id": GUILD, "name": "Acme"}],
@@ -98,17 +102,19 @@ class DiscordServer(Loopback):
             "POST /interactions/{interaction_id}/{interaction_token}/callback": self._callback,
             f"POST {hook}": self._follow_up,
             f"PATCH {hook}/messages/@original": self._edit_original,
+            f"DELETE {hook}/messages/@original": self._delete_original,
             f"GET {channel}": self._visible,
             f"GET {channel}/messages": self._history,
             f"POST {channel}/messages": self._create,
             f"GET {channel}/messages/{{message_id}}": self._fetch,
             f"PATCH {channel}/messages/{{message_id}}": self._patch,
+            f"DELETE {channel}/messages/{{message_id}}": self._delete,
+            f"PUT {reaction}": self._own_reaction,
+            f"DELETE {reaction}": partial(self._own_reaction, remove=True),
             f"GET {channel}/thread-members/{{user_id}}": self._thread_member,
             f"GET {channel}/threads/archived/public": self._archived,
             "POST /users/@me/channels": self._direct,
-            "GET /guilds/{guild_id}/members/{user_id}": lambda guild_id, user_id: self._member(
-                user_id
-            ),
+            "GET /guilds/{guild_id}/members/{user_id}": self._member_of,
         }
         return [
             web.get("/gateway", self._connect),
@@ -207,6 +213,17 @@ class DiscordServer(Loopback):
         self._dispatch("MESSAGE_CREATE", raw | {"member": self._member(user)})
         return raw["id"]
 
+    def direct_channel(self, user):
+        return self._direct({"recipient_id": user})["id"]
+
+    def dm(self, user, text):
+        room = self.direct_channel(user)
+        raw = self._message(user, room, {"content": text})
+        self.messages[room][raw["id"]] = raw
+        if self._intents & DIRECT_INTENT:
+            self._dispatch("MESSAGE_CREATE", raw)
+        return raw["id"]
+
     def post_laid_out(self, user, channel, first, second):
         display = {"type": 10, "id": 2, "content": first}
         self.post(
@@ -236,13 +253,23 @@ class DiscordServer(Loopback):
         del self.messages[room][message]
         self._dispatch("MESSAGE_DELETE", {"id": message, "channel_id": room, "guild_id": GUILD})
 
-    def react(self, user, channel, message, name="🧠"):
+    def react(self, user, channel, message, name="🧠", remove=False):
         """A `name` in letters is one of the server's own emoji."""
+        self._dispatch(*self._reaction(user, message, name, remove))
+
+    def reactions(self, channel, message):
+        """The bot's own."""
+        on_it = self._find(message).get("reactions", ())
+        return [one["emoji"]["name"] for one in on_it if one["me"]]
+
+    def _reaction(self, user, message, name, remove):
         emoji = {"id": self._id() if name.isascii() else None, "name": name}
         reactions = self._find(message).setdefault("reactions", [])
         if not (same := next((one for one in reactions if one["emoji"] == emoji), None)):
             reactions.append(same := {"emoji": emoji, "count": 0, "me": False, "me_burst": False})
-        same |= {"count": same["count"] + 1, "me": same["me"] or user == ME, "burst_colors": []}
+        same |= {"count": same["count"] + (-1 if remove else 1), "burst_colors": []}
+        same["me"] = not remove if user == ME else same["me"]
+        reactions[:] = [one for one in reactions if one["count"]]
         same["count_details"] = {"burst": 0, "normal": same["count"]}
         reaction = {
             "user_id": user,
@@ -253,13 +280,16 @@ class DiscordServer(Loopback):
             "type": 0,
             "burst": False,
         }
-        self._dispatch("MESSAGE_REACTION_ADD", reaction | {"member": self._member(user)})
+        if remove:
+            return "MESSAGE_REACTION_REMOVE", reaction
+        return "MESSAGE_REACTION_ADD", reaction | {"member": self._member(user)}
 
     def link(self, channel, message):
         return f"https://discord.com/channels/{GUILD}/{channel}/{message}"
 
     def command(self, user, channel, name, text="", kind=2):
         declared = next(one for one in self.commands if one["name"] == f"memory-{name}")
+        assert (self.channels[channel]["type"] == DIRECT) in declared["contexts"]
         names = [option["name"] for option in declared["options"]]
         values = text.split(" ", len(names) - 1) if text else []
         options = [
@@ -326,17 +356,18 @@ class DiscordServer(Loopback):
             "token": key,
             "version": 1,
             "data": data,
-            "guild_id": GUILD,
             "channel_id": room,
             "channel": self.channels[room],
-            "member": self._member(user) | {"permissions": "0"},
             "locale": self.locales[user],
             "attachment_size_limit": 10**7,
         }
+        if self.channels[room]["type"] == DIRECT:
+            payload["user"] = self.users[user]
+        else:
+            payload |= {"guild_id": GUILD, "member": self._member(user) | {"permissions": "0"}}
         if pressed:
-            payload["message"] = self._message(
-                ME, room, {"id": pressed.id, "flags": EPHEMERAL if pressed.to else 0}
-            )
+            flags = EPHEMERAL if pressed.to and pressed.id not in self.messages[room] else 0
+            payload["message"] = self._message(ME, room, {"id": pressed.id, "flags": flags})
         self._dispatch("INTERACTION_CREATE", payload)
         if self.expects_acks:
             eventually(lambda: "answer" in state, "a first response", 3)
@@ -375,6 +406,11 @@ class DiscordServer(Loopback):
         self._last_id = max(self._last_id + (1 << 22), (int(time.time() * 1000) - _EPOCH) << 22)
         return str(self._last_id)
 
+    def _member_of(self, guild_id, user_id):
+        if guild_id != GUILD and user_id not in self.other_guilds[guild_id][1]:
+            raise Refused(404, 10007)
+        return self._member(user_id)
+
     def _member(self, user):
         if user not in self.roles:
             raise Refused(404, 10007)
@@ -411,11 +447,11 @@ class DiscordServer(Loopback):
             | {
                 "id": self._id(),
                 "channel_id": room,
-                "guild_id": GUILD,
                 "author": self.users[user],
                 "timestamp": _now(),
                 "mentions": mentions,
             }
+            | ({} if self.channels[room]["type"] == DIRECT else {"guild_id": GUILD})
             | fields
         )
 
@@ -465,15 +501,19 @@ class DiscordServer(Loopback):
             self.sessions += 1
             ready = {
                 "user": self.users[ME],
-                "guilds": [{"id": GUILD, "unavailable": True}],
+                "guilds": [{"id": one, "unavailable": True} for one in (GUILD, *self.other_guilds)],
                 "session_id": "s",
                 "resume_gateway_url": f"ws://127.0.0.1:{self.port}/gateway",
                 "application": {"id": APP, "flags": 0},
             }
             await socket.send_json(self._frame("READY", ready))
             await socket.send_json(self._frame("GUILD_CREATE", self._guild()))
+            for key, (name, _) in self.other_guilds.items():
+                bare = {"id": key, "name": name, "channels": [], "threads": []}
+                bare["roles"] = [self._guild()["roles"][0] | {"id": key}]
+                await socket.send_json(self._frame("GUILD_CREATE", self._guild() | bare))
             if frame["d"]["intents"] & MESSAGES_INTENT:
-                self._socket = socket
+                self._socket, self._intents = socket, frame["d"]["intents"]
             else:
                 self._onlookers.add(socket)
 
@@ -577,6 +617,8 @@ class DiscordServer(Loopback):
             state["original"], state["flags"] = None, data["flags"]
         elif body["type"] == 4:
             self._say(state["room"], data, state["user"])
+        elif body["type"] == 7:
+            self._rewrite(state["original"], data)
         elif body["type"] == 5:
             state["original"], state["flags"] = None, data.get("flags", 0)
         state["answer"], self.acks[interaction_id] = body["type"], time.monotonic() - state["at"]
@@ -601,8 +643,29 @@ class DiscordServer(Loopback):
         self._refuse([] if state["original"].to else ["a private answer replaced a public post"])
         return self._rewrite(state["original"], body)
 
+    def _delete_original(self, webhook_id, webhook_token):
+        original = self._answered(webhook_token)["original"]
+        self._refuse([] if original.to else ["a dismissal deleted a public post"])
+        self.said.remove(original)
+
+    def _delete(self, channel_id, message_id):
+        if self._fetch(channel_id, message_id)["author"]["id"] != ME:
+            raise Refused(403, 50013)
+        del self.messages[channel_id][message_id]
+        self.said[:] = [said for said in self.said if said.id != message_id]
+
+    def _own_reaction(self, channel_id, message_id, emoji_name, remove=False):
+        self._fetch(channel_id, message_id)
+        if not (remove or self._may(self.channels[channel_id], REACT)):
+            raise Refused(403, 50013)
+        if (emoji_name in self.reactions(channel_id, message_id)) == remove:
+            told = self._reaction(ME, message_id, emoji_name, remove)
+            self._loop.create_task(self._publish(*told))
+
     def _create(self, channel_id, body):
         room = self._with_chat(channel_id)
+        if any(one["id"] in self.closed_dms for one in room.get("recipients", ())):
+            raise Refused(403, 50007)
         if not self._may(room, SEND_IN_THREADS if "parent_id" in room else SEND):
             raise Refused(403, 50013)
         if body.get("message_reference") and not self._may(room, HISTORY):
@@ -679,6 +742,9 @@ class DiscordServer(Loopback):
 
     def _direct(self, body):
         room, user = self._id(), self.users[str(body["recipient_id"])]
+        for known in list(self.channels.values()):
+            if known.get("recipients") == [user]:
+                return known
         self.channels[room] = {"id": room, "type": DIRECT, "recipients": [user]}
         self.messages[room] = {}
         return self.channels[room]

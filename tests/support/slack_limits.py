@@ -8,11 +8,11 @@ import re
 def problems(message):
     blocks = message.get("blocks") or []
     found = []
-    if len(blocks) > (100 if message.get("type") == "modal" else 50):
+    is_home = message.get("type") == "home"
+    if len(blocks) > (100 if is_home or message.get("type") == "modal" else 50):
         found.append("too many blocks")
-    if (
-        len(message.get("text") or "") > 4000
-        or len(json.dumps(blocks, ensure_ascii=False)) > 13_000
+    if len(message.get("text") or "") > 4000 or len(json.dumps(blocks, ensure_ascii=False)) > (
+        250_000 if is_home else 13_000
     ):
         found.append("msg_too_long")
     if (
@@ -30,6 +30,8 @@ def problems(message):
             found.append("it would notify someone")
         if node.get("type") in ("user", "usergroup", "broadcast"):
             found.append("it would notify someone")
+        if node.get("type") == "header" and len(text["text"]) > 150:
+            found.append("a header is too long")
         if node.get("elements") == []:
             found.append("a block is empty")
         if node.get("type") == "button" and (
@@ -73,6 +75,10 @@ def _shown(node):
             return f":{node['name']}:"
         case "plain_text":
             return node["text"]
+        case "header":
+            return node["text"]["text"]
+        case "input":
+            return node["label"]["text"]
         case "mrkdwn":
             return html.unescape(node["text"])
     return "\n".join(inner)

@@ -18,6 +18,7 @@ BOT_TOKEN, APP_TOKEN = "xoxb-test", "xapp-test"
 TEAM, ME, MY_BOT = "T1", "UME", "BME"
 PAGE = 15
 SCOPES = {
+    "chat.delete": "chat:write",
     "chat.postMessage": "chat:write",
     "chat.postEphemeral": "chat:write",
     "chat.update": "chat:write",
@@ -25,6 +26,9 @@ SCOPES = {
     "conversations.replies": "channels:history",
     "conversations.info": "channels:read",
     "conversations.members": "channels:read",
+    "conversations.open": "im:write",
+    "reactions.add": "reactions:write",
+    "reactions.remove": "reactions:write",
     "users.conversations": "channels:read",
     "users.info": "users:read",
     "users.list": "users:read",
@@ -35,17 +39,22 @@ TIER_1, TIER_2, TIER_3, TIER_4 = (10, 10), (20, 1), (50, 1), (100, 1)
 TIERS = {
     "apps.connections.open": TIER_1,
     "auth.test": (600, 1),
+    "chat.delete": TIER_3,
     "chat.postEphemeral": TIER_4,
     "chat.postMessage": (60, 1),
     "chat.update": TIER_3,
     "conversations.history": TIER_3,
     "conversations.info": TIER_3,
     "conversations.members": TIER_4,
+    "conversations.open": TIER_3,
     "conversations.replies": TIER_3,
+    "reactions.add": TIER_3,
+    "reactions.remove": TIER_2,
     "users.conversations": TIER_2,
     "users.info": TIER_4,
     "users.list": TIER_2,
     "views.open": TIER_4,
+    "views.publish": TIER_4,
     "views.update": TIER_4,
 }
 
@@ -99,8 +108,11 @@ class SlackServer(Loopback):
             "commands",
             "groups:history",
             "groups:read",
+            "im:history",
             "reactions:read",
         }
+        # By person, what their App Home shows.
+        self.homes = {}
         self.said, self.forms, self.calls = [], [], []
         # By envelope: the seconds that its ack took; and what has had none, with when it was sent.
         self.acks, self._unacked = {}, {}
@@ -144,6 +156,27 @@ class SlackServer(Loopback):
         self.channels[channel] = Channel(name, private, {*members, *[ME] * with_bot})
         return channel
 
+    def direct_channel(self, user):
+        self.channels.setdefault(channel := f"D{user}", Channel("", True, {user, ME}))
+        return channel
+
+    def dm(self, user, text):
+        return self.post(user, self.direct_channel(user), text)
+
+    def open_home(self, user, tab="home"):
+        opened = {"user": user, "channel": self.direct_channel(user), "tab": tab}
+        self.event({"type": "app_home_opened", "event_ts": self._ts(), **opened})
+
+    def at_home(self, user, label=None, typed=None):
+        """Press a button or search. Slack names no channel, and gives no response URL."""
+        view, trigger = self.homes[user], str(next(self._numbers))
+        box = view.body["blocks"][0]["element"]
+        action = view.buttons[label] if label else box | {"value": typed}
+        self._triggers[trigger] = time.monotonic()
+        body = {"type": "block_actions", "team": {"id": TEAM}, "user": {"id": user}}
+        body |= {"container": {"type": "view"}, "view": view.body, "trigger_id": trigger}
+        self.send("interactive", body | {"actions": [action | {"block_id": "b"}]})
+
     def change_user(self, user, **fields):
         """Slack sends the whole user for any change, be it only a status or a huddle."""
         self.users[user] |= fields
@@ -181,7 +214,10 @@ class SlackServer(Loopback):
             raw["thread_ts"] = thread
             self.channels[channel].messages[thread] |= {"thread_ts": thread, "latest_reply": ts}
         self.channels[channel].messages[ts] = raw
-        self.event(raw | {"channel": channel, "channel_type": "channel"})
+        if not channel.startswith("D"):
+            self.event(raw | {"channel": channel, "channel_type": "channel"})
+        elif "im:history" in self.scopes:
+            self.event(raw | {"channel": channel, "channel_type": "im"})
         return ts
 
     def post_laid_out(self, user, channel, first, second):
@@ -217,22 +253,28 @@ class SlackServer(Loopback):
                 }
             )
 
-    def react(self, user, channel, message, name="brain"):
+    def react(self, user, channel, message, name="brain", remove=False):
+        self.event(self._reaction(user, channel, message, name, remove))
+
+    def reactions(self, channel, message):
+        """The bot's own."""
+        on_it = self.channels[channel].messages[message].get("reactions", ())
+        return [one["name"] for one in on_it if ME in one["users"]]
+
+    def _reaction(self, user, channel, message, name, remove):
         reactions = self.channels[channel].messages[message].setdefault("reactions", [])
         if not (same := next((one for one in reactions if one["name"] == name), None)):
             reactions.append(same := {"name": name, "users": []})
-        same["users"].append(user)
+        (same["users"].remove if remove else same["users"].append)(user)
         same["count"] = len(same["users"])
-        item = {"type": "message", "channel": channel, "ts": message}
-        self.event(
-            {
-                "type": "reaction_added",
-                "user": user,
-                "reaction": name,
-                "item": item,
-                "event_ts": self._ts(),
-            }
-        )
+        reactions[:] = [one for one in reactions if one["count"]]
+        return {
+            "type": "reaction_removed" if remove else "reaction_added",
+            "user": user,
+            "reaction": name,
+            "item": {"type": "message", "channel": channel, "ts": message},
+            "event_ts": self._ts(),
+        }
 
     def make_private(self, channel, members):
         self.channels[channel].private, self.channels[channel].members = True, {*members, ME}
@@ -268,7 +310,7 @@ class SlackServer(Loopback):
     def press(self, user, said, label):
         container = {
             "channel_id": said.channel,
-            "is_ephemeral": bool(said.to),
+            "is_ephemeral": said.id is None,
             "thread_ts": said.thread,
         }
         action = said.buttons[label] | {"block_id": "b"}
@@ -409,6 +451,10 @@ class SlackServer(Loopback):
         if self.response_urls_expired or hook["uses"] == 5:
             return web.Response(status=404, text="expired_url")
         hook["uses"] += 1
+        if body.get("delete_original"):
+            self.faults += [] if hook["original"].to else ["a dismissal deleted a public post"]
+            self.said.remove(hook["original"])
+            return web.Response(text="ok")
         if problems := slack_limits.problems(body):
             self.faults += problems
             return web.Response(status=400, text="invalid_blocks")
@@ -448,7 +494,10 @@ class SlackServer(Loopback):
                 raise Refused("invalid_auth")
             if self.org_wide and method in ("users.list", "users.conversations"):
                 raise Refused("missing_argument")
-            if method in SCOPES and SCOPES[method] not in self.scopes:
+            scope = SCOPES.get(method)
+            if scope == "channels:history" and given["channel"].startswith("D"):
+                scope = "im:history"
+            if scope and scope not in self.scopes:
                 raise Refused("missing_scope")
             answer = {"ok": True, **getattr(self, f"_{method.replace('.', '_')}")(given)}
         except Refused as refusal:
@@ -500,7 +549,7 @@ class SlackServer(Loopback):
         shown = [
             self._describe(name)
             for name, channel in self.channels.items()
-            if given.get("user", ME) in channel.members
+            if given.get("user", ME) in channel.members and not name.startswith("D")
             if not channel.private
             or (ME in channel.members and "private_channel" in given.get("types", ""))
         ]
@@ -540,7 +589,8 @@ class SlackServer(Loopback):
         channel.messages[ts] = raw | (
             {"thread_ts": given["thread_ts"]} if "thread_ts" in given else {}
         )
-        self.said.append(Said(given, given["channel"], given.get("thread_ts"), id=ts))
+        to = given["channel"][1:] if given["channel"].startswith("D") else None
+        self.said.append(Said(given, given["channel"], given.get("thread_ts"), to, id=ts))
         if self.connected:
             event = {
                 "type": "event_callback",
@@ -551,13 +601,47 @@ class SlackServer(Loopback):
         return {"ts": ts}
 
     def _chat_postEphemeral(self, given):
-        self._channel(self._checked(given))
+        if given["user"] not in self._channel(self._checked(given)).members:
+            raise Refused("user_not_in_channel")
         self.said.append(Said(given, given["channel"], given.get("thread_ts"), given["user"]))
         return {}
 
     def _chat_update(self, given):
         next(said for said in self.said if said.id == given["ts"]).body = self._checked(given)
         return {}
+
+    def _chat_delete(self, given):
+        messages = self._channel(given).messages
+        if given["ts"] not in messages:
+            raise Refused("message_not_found")
+        if messages[given["ts"]]["user"] != ME:
+            raise Refused("cant_delete_message")
+        del messages[given["ts"]]
+        self.said[:] = [said for said in self.said if said.id != given["ts"]]
+        return {}
+
+    def _conversations_open(self, given):
+        self._users_info({"user": given["users"]})
+        return {"channel": {"id": self.direct_channel(given["users"])}}
+
+    def _reactions_add(self, given, remove=False):
+        where, name = (given["channel"], given["timestamp"]), given["name"]
+        if given["timestamp"] not in self._channel(given).messages:
+            raise Refused("message_not_found")
+        if not name.isascii() or ":" in name:
+            raise Refused("invalid_name")
+        if (name in self.reactions(*where)) != remove:
+            raise Refused("no_reaction" if remove else "already_reacted")
+        event = {"type": "event_callback", "event": self._reaction(ME, *where, name, remove)}
+        self._loop.create_task(self._emit(self._ts(), "events_api", event))
+        return {}
+
+    def _reactions_remove(self, given):
+        return self._reactions_add(given, remove=True)
+
+    def _views_publish(self, given):
+        self.homes[given["user_id"]] = Said(self._checked(given["view"]), "", to=given["user_id"])
+        return {"view": {"id": "V2"}}
 
     def _views_open(self, given):
         if time.monotonic() - self._triggers.pop(given["trigger_id"], 0) > 3:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -29,6 +30,7 @@ from memory_core.store.tables import (
     channels,
     lessons,
     memories,
+    messages,
     spans,
     threads,
     versions,
@@ -194,11 +196,9 @@ def latest(
     query = select(*(memories.c[name] for name in brief)).where(in_force(workspace_id, scope))
     if filters == Filters():
         query, offset = query.limit(limit).offset(offset), 0
-    ids = [
-        row.id
-        for row in connection.execute(query.order_by(memories.c.id.desc()))
-        if filters.admit(row.category, row.source_agent, row.tags, row.channel_id, row.created_at)
-    ][offset : offset + limit]
+    with connection.execute(query.order_by(memories.c.id.desc())) as rows:
+        admitted = (row.id for row in rows if filters.admit(*row[1:]))
+        ids = list(islice(admitted, offset, offset + limit))
     found = fetch_many(connection, workspace_id, scope, ids)
     return [found[memory_id] for memory_id in ids]
 
@@ -208,6 +208,27 @@ def proposals(connection: Connection, workspace_id: int, scope: Scope) -> list[i
         visible(workspace_id, scope), memories.c.proposed, memories.c.forgotten_at.is_(None)
     )
     return list(connection.scalars(query.order_by(memories.c.id)))
+
+
+def inferred_for(
+    connection: Connection,
+    workspace_id: int,
+    scope: Scope,
+    actor_id: int,
+    channel_ids: Collection[int],
+    since: datetime,
+) -> list[int]:
+    """The inferred summaries of threads in which the actor has written `since`, newest first."""
+    theirs = select(messages.c.thread_id).where(
+        messages.c.actor_id == actor_id, messages.c.sent_at >= since
+    )
+    query = select(memories.c.id).where(
+        standing(workspace_id, scope),
+        memories.c.inferred,
+        memories.c.channel_id.in_(channel_ids),
+        memories.c.thread_id.in_(theirs),
+    )
+    return list(connection.scalars(query.order_by(memories.c.id.desc())))
 
 
 def amendments(connection: Connection, workspace_id: int, memory_id: int) -> list[int]:

@@ -122,7 +122,7 @@ def hide(chat, dice, text, channel, *, for_good):
         Workspace(chat.ctx.seen_by(Viewer(f"terminal:{name}", role, [channel], name=name)))
         for name, role in zip(names, ("member", "guest"), strict=True)
     )
-    author.save("A first draft", channel=channel, key="shared")
+    author.save("A first draft", channel=channel, key="shared", category="decision")
     author.update(1, text)
     guest.save(f"Rather {text}", channel=channel)
     if for_good:
@@ -180,6 +180,16 @@ def play(url, seed, *, with_hidden):
         for label, action in forged(dice, rows):
             click = Click(**asking, id=label, responder="screen", action=action)
             said.append((label, chat.happens(click)))
+        chat.says(":dm")
+        in_private = [
+            "home",
+            f"{hidden_text}?",
+            f"search {hidden_text}",
+            "get 1",
+            "review",
+            "stats",
+        ]
+        said += [(line, chat.says(line)) for line in in_private]
         return said
 
 

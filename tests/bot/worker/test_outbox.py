@@ -102,3 +102,10 @@ def test_refusals_are_no_failures(chat, installation, monkeypatch, caplog):
 def test_a_message_says_whether_it_mentions_someone_else(chat, text, others):
     chat.says(text)
     assert chat.message(text).mentions_others is others
+
+
+def test_a_button_in_a_direct_message_that_the_bot_began_works(chat, installation):
+    chat.ws.save("Staging runs on db-c")
+    outbox.tell(installation, "weekly", "you", Reply("Still?", buttons=(Button("See", "open:1"),)))
+    chat.pause()
+    assert "db-c" in chat.says(":press See")
