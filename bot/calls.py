@@ -70,6 +70,14 @@ def is_member(installation: Installation, message: Message, settings: Settings) 
     return _role(installation, message.author, told.role, settings) != "guest"
 
 
+def role_of(installation: Installation, author: Author, place: Place, settings: Settings) -> Role:
+    if author.kind != "person":
+        return "guest" if _is_outsiders_agent(installation, author, place) else "agent"
+    told = installation.platform.access(author.id, place, among=frozenset())
+    role = _role(installation, author, told.role, settings)
+    return "agent" if role != "guest" and is_agent(installation, author, settings) else role
+
+
 def standing(
     installation: Installation, user: str, among: Collection[str]
 ) -> tuple[Role | None, set[str]]:

@@ -15,8 +15,10 @@ import pydantic
 from memory_core.model import Language
 
 SAVE_REACTION = "🧠"
+# The bot's own on an answer that it has kept, and people's that vouch for one or have it removed.
+KEPT_REACTION, VOUCH_REACTIONS, UNDO_REACTION = "📌", ("✅", "☑️", "✔️"), "❌"
 # Each of these costs a job whenever someone puts or takes it, so only those that the bot acts on.
-HEARD_REACTIONS = ("✅", "☑️", "✔️", "👍", "🙏", "❌", "📌", "💡")
+HEARD_REACTIONS = (*VOUCH_REACTIONS, UNDO_REACTION)
 
 _SKIN_TONE = re.compile("[\U0001f3fb-\U0001f3ff]")
 # Platforms differ on whether the mark that asks for a coloured glyph is part of an emoji.

@@ -9,7 +9,7 @@ from memory_core.errors import InvalidInputError, LimitError
 from memory_core.redaction import MASK
 
 Role = Literal["admin", "member", "guest", "agent"]
-Origin = Literal["saved", "captured", "summary", "imported"]
+Origin = Literal["saved", "captured", "summary", "imported", "answer"]
 TokenScope = Literal["read", "write", "admin"]
 ListState = Literal["all", "unconfirmed", "forgotten"]
 Language = Literal["pt-BR", "en"]

@@ -102,6 +102,7 @@ class Settings:
     auto_capture_comments: bool = _setting(True, "switch")
     auto_capture_tasks: bool = _setting(True, "switch")
     auto_capture_plugins: bool = _setting(True, "switch")
+    auto_capture_answers: bool = _setting(True, "switch")
     auto_capture_min_len: int = _setting(20, "integer", 5, 1_000_000)
     agents: tuple[str, ...] = _setting((), "ids")
     ignored_agents: tuple[str, ...] = _setting((), "ids")

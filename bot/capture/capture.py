@@ -53,7 +53,7 @@ def consider(
     if not (follows or row.from_agent or opens_post) or row.outcome == forget.EXPIRED:
         return
     # What was made of it has become someone else's, or has moved on to later posts.
-    if not follows and row.outcome in ("captured", "routine"):
+    if not follows and (row.outcome in ("captured", "routine") or row.answer):
         return
     names = installation.identities(message.author)
     refusal = noise.unwanted(message, names, settings, from_agent=row.from_agent)
@@ -88,7 +88,9 @@ def settle(installation: Installation, job: Job) -> None:
     with installation.ctx.read() as connection:
         row = threads.seen(connection, channel.id, message.id)
         follows = existing(installation.ctx, connection, channel.id, message.id) is not None
-    if row is None or row.gone or floods.holds_back(installation, job, message, channel, row):
+    if row is None or (row.answer and not follows):
+        return
+    if row.gone or floods.holds_back(installation, job, message, channel, row):
         return
     verdict = None if follows else verdict_on(installation, channel, message, row)
     opening = None if follows or verdict else _opening(installation, channel, message)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from bot.answers import marks
 from bot.calls import Call
 from bot.capture import message_rows, on_request, shares
 from bot.commands import arguments
@@ -72,6 +73,24 @@ def save_message(call: Call, place: Place, message_id: str | None, *, notes: str
     if message.author.id != call.author.id and call.installation.withholds(message):
         raise UsageError("privacy.withheld")
     return _save_lone(call, channel, message, notes)
+
+
+def save_marked(call: Call, place: Place, message_id: str) -> Reply:
+    """As `save_message`, but a reply to a question is kept with that question."""
+    _readable(call, place.channel)
+    if (marked := marks.keep(call, message_id)) is None:
+        return save_message(call, place, message_id)
+    memory, say = marked.stored.memory, call.say
+    told = say("kept.marked", id=memory.id)
+    if marked.is_partial:
+        summed = save_message(call, place, message_id)
+        return replace(summed, text=f"{summed.text} {told}")
+    return Reply(
+        f"{told} {cards.who_sees(call.channel, say)}",
+        buttons=(cards.open_button(marked.stored, say),),
+        cites=(memory.id,),
+        note=cards.masking(memory, say),
+    )
 
 
 def save_latest(call: Call) -> Reply:

@@ -61,7 +61,7 @@ def respond(call: Call, request: Request) -> Reply | None:
         case FormSubmitted():
             return actions.submit(call, request.action, request.values)
     assert isinstance(request, SaveRequested)
-    return save.save_message(call, request.place, request.message_id)
+    return save.save_marked(call, request.place, request.message_id)
 
 
 def target_for(call: Call, reply: Reply) -> Target:

@@ -274,6 +274,8 @@ def is_called_for(installation: Installation, offer_id: int, settled_as: str | N
         said = threads.messages_of(connection, thread.id)
     if not settled.applies(thread, settings) or _agent_awaits_answer(said):
         return False
+    if settled.is_answered(said):
+        return False
     with suppress(PlatformError):
         return settled.digest(said) == settled_as or settled.is_likely(installation, thread)
     return False
@@ -306,6 +308,7 @@ def _deserves_reading(
     last_pause = installation.cause("pause", str(thread.id))
     return (
         settled.is_exchange(said)
+        and not settled.is_answered(said)
         and settled.has_budget(connection, thread.channel_id, settings)
         and jobs.result_of(connection, thread.workspace_id, last_pause) != settled.digest(said)
     )

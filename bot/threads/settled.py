@@ -35,6 +35,11 @@ def is_exchange(said: Sequence[Seen]) -> bool:
     return _are_enough({(row.actor_id, row.from_agent) for row in said if not row.to_bot})
 
 
+def is_answered(said: Sequence[Seen]) -> bool:
+    """What it settled is kept already as an answer, or one of its people has refused that."""
+    return any(row.answer in ("kept", "undone") for row in said)
+
+
 def has_budget(connection: Connection, channel_id: int, settings: Settings) -> bool:
     """Long threads' offers spend it too. For a week, each no that no yes makes up for lowers it."""
     now = datetime.now(UTC)

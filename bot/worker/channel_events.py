@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from bot import channels
+from bot.answers import notice
 from bot.events import AccessChanged, ChannelDeleted, ChannelMoved, Joined, Place
 from bot.installation import Installation
 from bot.queue import outbox
@@ -38,6 +39,8 @@ def on_joined(installation: Installation, event: Joined) -> None:
         if directory.cursor_of(connection, channel.id).greeted:
             return
         directory.update_channel(connection, channel.id, greeted=True)
+        if installation.ctx.settings(channel.id).auto_capture_answers:
+            notice.note_told(connection, channel)
         greeting = _greeting(installation, channel)
         outbox.post(
             installation, f"greeting:{channel.id}", greeting, Target(event.place), unasked=True
@@ -93,7 +96,11 @@ def _greeting(installation: Installation, channel: Channel) -> Reply:
     captures = settings.auto_capture_comments or settings.auto_capture_plugins
     lines = (
         say("greeting.hello", name=settings.proactive_persona_name),
-        say("greeting.captures" if captures else "greeting.asked_only"),
+        *([say("greeting.captures")] if captures else []),
+        *([notice.wording(say)] if settings.auto_capture_answers else []),
+        say(
+            "greeting.rest" if captures or settings.auto_capture_answers else "greeting.asked_only"
+        ),
         say("greeting.outside", models=", ".join(outside)) if outside else say("greeting.inside"),
         say("greeting.help"),
     )

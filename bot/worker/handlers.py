@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from bot import events
+from bot.answers import pins, vouches
 from bot.capture import capture, shares
 from bot.commands import outdated
 from bot.dispatch import questions, requests
@@ -38,13 +39,22 @@ def _on_event(installation: Installation, job: Job) -> None:
             channel_events.on_moved(installation, event)
 
 
+def _then_pins(
+    handler: Callable[[Installation, Job], None], installation: Installation, job: Job
+) -> None:
+    """A command may remove a kept answer. The hourly survey covers the console, and expiry."""
+    handler(installation, job)
+    pins.sync(installation)
+
+
 HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
     "event": _on_event,
-    "request": requests.on_request,
-    "mention": requests.on_mention,
+    "request": partial(_then_pins, requests.on_request),
+    "mention": partial(_then_pins, requests.on_mention),
     "compose": questions.compose,
     "quote": questions.quote,
     "capture": capture.settle,
+    "vouch": vouches.read,
     "hint": hints.give,
     "pause": offers.on_pause,
     "answer": offers.on_answer,
@@ -53,7 +63,7 @@ HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
     "find_offer": offer_posts.last_look,
     "refresh": summary.refresh,
     "improve": summary.improve,
-    "survey": catch_up.survey,
+    "survey": partial(_then_pins, catch_up.survey),
     "catch_up": catch_up.catch_up,
     "check_channel": channel_events.check,
     "backfill": backfill.step,

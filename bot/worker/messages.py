@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from bot import calls, channels
+from bot.answers import notice, pins, vouches
 from bot.capture import capture, edits, message_rows, retractions
 from bot.events import Message, MessagesDeleted, Place, ThreadDeleted
 from bot.installation import Installation
@@ -54,6 +55,9 @@ def on_message(installation: Installation, message: Message) -> None:
             return
         hints.consider(installation, connection, message, row, settings)
         if not row.to_bot:
+            if is_new:
+                notice.tell_once(installation, connection, channel, settings)
+            vouches.consider(installation, connection, message, row, thread, settings)
             capture.consider(installation, connection, message, row, settings)
             offers.await_pause(installation, connection, thread, settings)
         elif is_new:
@@ -65,6 +69,7 @@ def on_deleted(installation: Installation, event: MessagesDeleted) -> None:
         channel = installation.channel(connection, event.place.channel)
         done = messages.delete(installation.ctx, channel.id, event.ids)
         retractions.follow_up(installation, channel, done, edited=False)
+        pins.sync(installation)
 
 
 def on_thread_deleted(installation: Installation, event: ThreadDeleted) -> None:

@@ -169,7 +169,7 @@ def _spans(version: Attributed) -> Iterator[Span]:
             start += sum(len(word.text) for word in run)
 
 
-def _spanned(field: str, text: Text, found: Sequence[Span]) -> list[Word]:
+def spanned(field: str, text: Text, found: Sequence[Span]) -> list[Word]:
     ahead = [span for span in reversed(found) if span.field == field]
     attributed, at, writer = [], 0, text[0].writer if text else None
     for word in text:
@@ -226,7 +226,7 @@ class _Batch:
             writer = Writer(None, original.channel_id)
         texts = {name: split(name, text, writer) for name, text in fields_of(edition).items()}
         if found := self._spans.get((stored.memory.id, edition.version)):
-            texts = {name: _spanned(name, text, found) for name, text in texts.items()}
+            texts = {name: spanned(name, text, found) for name, text in texts.items()}
             also = [span.writer for span in found if span.field == word_authors.ALSO]
             return Attributed(edition, texts, is_stored=True, also=also)
         any_stored = any(one.is_stored for one in (*past.base, *past.versions))

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memory_core import validation
-from memory_core.authorship import messages
+from memory_core.authorship import history, messages, rewrite
 from memory_core.context import Context
 from memory_core.memories.save import Saved
-from memory_core.model import Draft, Writer
+from memory_core.model import Draft, Origin, Stored, Writer
+from memory_core.store.database import Connection
 from memory_core.store.memory import provenance, word_authors
 from memory_core.store.memory.word_authors import Span
+from memory_core.text import titles
 
 _BETWEEN = "\n\n"
 
@@ -22,7 +24,13 @@ class Part(NamedTuple):
 
 
 def save(
-    ctx: Context, draft: Draft, parts: Sequence[Part], note: str, *, asked: Sequence[Part] = ()
+    ctx: Context,
+    draft: Draft,
+    parts: Sequence[Part],
+    note: str,
+    *,
+    asked: Sequence[Part] = (),
+    origin: Origin = "saved",
 ) -> Saved:
     """`draft` has all but the content, and the question if that was `asked` in messages.
 
@@ -33,7 +41,7 @@ def save(
     first, *rest = said
     with ctx.write() as connection:
         saved = messages.save(
-            ctx, whole, note, message_id=first.message_id, author_id=first.author_id
+            ctx, whole, note, message_id=first.message_id, author_id=first.author_id, origin=origin
         )
         if not (rest or asked) or saved.outcome == "matched":
             return saved
@@ -46,6 +54,36 @@ def save(
         by_place = {(span.field, span.start): span for span in (*found, *new)}
         word_authors.put(connection, here, memory.id, {memory.version: [*by_place.values()]})
     return saved
+
+
+def extend(
+    ctx: Context,
+    connection: Connection,
+    stored: Stored,
+    parts: Sequence[Part],
+    *,
+    asked: Sequence[Part],
+) -> Stored:
+    """Give a memory of one message its question, in place. With `parts`, those become its text."""
+    past, blank = history.of(ctx, connection, stored.memory.id), Draft("")
+    *earlier, last = past.versions
+    edition, texts = last.edition, dict(last.texts)
+    for field, some in (("content", _masked(blank, parts)), ("question", _masked(blank, asked))):
+        if some:
+            whole = history.split(field, _joined(some), Writer(None, stored.channel_id))
+            texts[field] = history.spanned(field, whole, [*_spans(field, some, stored.channel_id)])
+            changed: dict[str, Any] = {field: _joined(some)}
+            edition = replace(edition, **changed)
+    if history.has_derived_title(last.edition):
+        edition = replace(edition, title=titles.title_from(edition.content))
+    now = replace(last, edition=edition, texts=history.with_derived_title(edition, texts))
+    authors = {part.message_id: part.author_id for part in (*parts, *asked)}
+    provenance.add_sources(
+        connection, ctx.workspace_id, stored.memory.id, stored.channel_id, authors
+    )
+    extended = rewrite.rewrite(ctx, connection, past, [*earlier, now])
+    rewrite.announce(ctx, connection, [stored.memory.id])
+    return extended
 
 
 def _masked(draft: Draft, parts: Sequence[Part]) -> list[Part]:

@@ -15,7 +15,7 @@ from memory_core.authorship.words import Text, Word
 from memory_core.context import Context
 from memory_core.memories import forget
 from memory_core.memories.save import Saved, save_all, touch
-from memory_core.model import Draft, Turn, Writer
+from memory_core.model import Draft, Origin, Turn, Writer
 from memory_core.store.chat import directory, threads, transcripts
 from memory_core.store.database import Connection
 from memory_core.store.memory import provenance, word_authors
@@ -23,12 +23,20 @@ from memory_core.store.privacy.delete import copies_of
 from memory_core.store.queue import jobs
 
 
-def save(ctx: Context, message: Draft, note: str, *, message_id: str, author_id: int) -> Saved:
+def save(
+    ctx: Context,
+    message: Draft,
+    note: str,
+    *,
+    message_id: str,
+    author_id: int,
+    origin: Origin = "saved",
+) -> Saved:
     """Keep someone's message under their name, with the viewer's note beneath it."""
     said = validation.checked(message)
     whole = validation.checked(replace(said, content=f"{said.content}\n\n{note}".strip()))
     with ctx.write() as connection:
-        (saved,) = save_all(ctx, [whole], quoting=True)
+        (saved,) = save_all(ctx, [whole], origin=origin, quoting=True)
         if saved.outcome != "matched":
             stored, source = saved.stored, {message_id: author_id}
             channel_id = stored.channel_id

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from memory_core.authorship import history
 from memory_core.authorship.history import Attributed, History
 from memory_core.context import Context
-from memory_core.hebbian.learn import mentions
+from memory_core.hebbian.learn import fixes, mentions
 from memory_core.memories import insert, save
 from memory_core.model import Stored
 from memory_core.store.database import Connection
@@ -40,6 +40,8 @@ def rewrite(
         mentions.notice(ctx, connection, stored)
     elif stored.memory.origin != memory.origin:
         mentions.unlearn(ctx, connection, stored)
+    if memory.question:
+        fixes.follow_answer(ctx, connection, stored)
     return stored
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memory_core.conversation import model, reader
+from memory_core.conversation import model, ngrams, reader
 from memory_core.conversation.features import Conversation
 from memory_core.conversation.labels import Label
 from memory_core.embeddings.embedder import Floats
@@ -20,6 +20,8 @@ _CHECK_MARKS = frozenset("✅✔☑")
 _READER = 0.25
 # Thanks are more often for what was just said.
 _NEARNESS = 0.8
+# By its wording alone, a message below this chance is not worth fetching its conversation for.
+_COULD = 0.15
 
 
 class Vouch(NamedTuple):
@@ -32,6 +34,14 @@ class Vouch(NamedTuple):
 
 def weights_name(*, has_vectors: bool) -> str:
     return f"vouching-{model.ENCODER if has_vectors else model.WORDS}"
+
+
+def could_respond(text: str) -> tuple[bool, bool]:
+    """Whether a message could vouch, and whether it could take that back. It embeds nothing."""
+    words = ngrams.tokens(ngrams.excerpt(text), ())
+    vouches = model.sigmoid(model.load(weights_name(has_vectors=False)).by_wording(words))[0]
+    acts = model.sigmoid(model.load(model.WORDS).by_wording(words))
+    return bool(vouches >= _COULD), bool(acts[[Label.FAILS, Label.OBJECTS]].max() >= _COULD)
 
 
 def find(thread: Sequence[Turn], encode: reader.Encoder | None) -> list[Vouch]:

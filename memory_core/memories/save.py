@@ -136,7 +136,7 @@ def correct(ctx: Context, connection: Connection, stored: Stored, change: Change
 def may_overrule(ctx: Context, connection: Connection, stored: Stored) -> bool:
     """Say whether the viewer may change this memory outright, or take it out of force."""
     memory = stored.memory
-    verbatim = memory.origin == "captured" or is_imported_message(memory)
+    verbatim = memory.origin in ("captured", "answer") or is_imported_message(memory)
     anothers = verbatim and stored.actor_id != ctx.known_actor(connection)
     overruling = memory.confirmed or anothers or is_outdated(memory)
     return not access.must_propose(ctx.viewer, overruling=overruling)
@@ -154,6 +154,8 @@ def revise(ctx: Context, connection: Connection, stored: Stored, change: Change)
     revised = add_version(ctx, connection, memory, **values)
     if "content" in values and memory.origin == "captured":
         mentions.notice(ctx, connection, revised)
+    if memory.question:
+        fixes.follow_answer(ctx, connection, revised)
     return revised
 
 

@@ -130,6 +130,8 @@ channels = _owned(
     Column("caught_up_to", Moment),
     _required("greeted", Boolean, default=False),
     _required("opened", Boolean, server_default=false()),
+    # When it was told that vouched answers are kept.
+    Column("answers_since", Moment),
 )
 
 actors = _owned("actors", *_external(), _required("kind", String(10)))
@@ -173,6 +175,13 @@ messages = _table(
     # A checksum of the wording without its numbers, which tells a routine post.
     Column("shape", Id),
     Column("outcome", String(20)),
+    # On an answer: what became of it, and the ids of its question and of the message that vouched.
+    Column("answer", String(10)),
+    Column("answer_to", String(200)),
+    Column("vouched_in", String(200)),
+    # Whether the bot's reaction is on it. NULL where there is never to be one.
+    Column("pinned", Boolean),
+    Index("ix_messages_pinned", "pinned"),
     Index("ix_messages_thread", "thread_id", "sent_at"),
     Index("ix_messages_recent", "channel_id", "sent_at"),
     Index("ix_messages_shape", "actor_id", "shape"),

@@ -28,6 +28,7 @@ _GROUPS = {
     ),
     "capture": (
         *("auto_capture_comments", "auto_capture_tasks", "auto_capture_plugins"),
+        "auto_capture_answers",
         *("auto_capture_min_len", "agents", "ignored_agents", "capture_retention_days"),
     ),
     "offers": (

@@ -16,11 +16,11 @@ from memory_core.extraction.error_pastes import readings
 from memory_core.extraction.error_tokens import Kind
 from memory_core.extraction.find_errors import MAX_ERRORS
 from memory_core.extraction.signatures import Break, Signature, Word, signature
-from memory_core.extraction.solutions import Solution
+from memory_core.extraction.solutions import Solution, solutions_of
 from memory_core.hebbian.graph import event_log, rebuild
 from memory_core.hebbian.learn import fix_confidence, mentions
 from memory_core.hebbian.results import Fix, Step
-from memory_core.model import Stored
+from memory_core.model import Stored, Turn
 from memory_core.store.database import Connection
 from memory_core.store.graph import fixes
 from memory_core.store.graph.fixes import Known, Recorded
@@ -118,6 +118,21 @@ def follow_summary(
         if not any((_essence(old), old.error) == (_essence(fix), fix.error) for old in before):
             fixes.add(connection, ctx.workspace_id, fix)
     mentions.notice_fixes(ctx, connection, stored, standing)
+
+
+def learn_answer(ctx: Context, connection: Connection, stored: Stored) -> None:
+    """A vouched answer to a pasted error is that error's fix."""
+    memory = stored.memory
+    said = [Turn("asker", memory.question or ""), Turn("answerer", memory.content)]
+    told = solutions_of(said, [1]) if memory.question and memory.confirmed else []
+    follow_summary(ctx, connection, stored, told)
+
+
+def follow_answer(ctx: Context, connection: Connection, stored: Stored) -> None:
+    """After an answer's words or standing have changed, since its fixes quote it."""
+    has_fixes = fixes.of_memory(connection, ctx.workspace_id, stored.memory.id)
+    if has_fixes and stored.memory.origin != "summary":
+        learn_answer(ctx, connection, stored)
 
 
 def matching(ctx: Context, text: str, project: str = "") -> list[Match]:

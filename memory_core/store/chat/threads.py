@@ -12,6 +12,8 @@ from memory_core.store.database import Connection
 from memory_core.store.tables import actors, memories, messages, sources, threads
 
 ThreadKind = Literal["thread", "run"]
+# A `withdrawn` answer has lost its vouching, and may gain it again. An `undone` one is never kept.
+AnswerState = Literal["kept", "withdrawn", "undone"]
 
 _SOURCE = and_(
     sources.c.channel_id == messages.c.channel_id, sources.c.message_id == messages.c.external_id
@@ -47,6 +49,10 @@ class Seen:
     permalink: str | None = None
     shape: int | None = None
     outcome: str | None = None
+    answer: AnswerState | None = None
+    answer_to: str | None = None
+    vouched_in: str | None = None
+    pinned: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)

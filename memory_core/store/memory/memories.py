@@ -264,11 +264,16 @@ def forgotten_before(connection: Connection, workspace_id: int, moment: datetime
 def captured_before(
     connection: Connection, workspace_id: int, channel_id: int, moment: datetime
 ) -> list[int]:
-    """Raw captures: one that a member confirmed or corrected is no longer among them."""
+    """What was kept unasked, bar captures that a member confirmed and all that was corrected."""
+    corrected = select(versions.c.version).where(
+        versions.c.workspace_id == workspace_id, versions.c.memory_id == memories.c.id
+    )
     query = select(memories.c.id).where(
         _in(workspace_id, channel_id),
-        memories.c.origin == "captured",
-        ~memories.c.confirmed,
+        or_(
+            and_(memories.c.origin == "captured", ~memories.c.confirmed),
+            and_(memories.c.origin == "answer", ~corrected.exists()),
+        ),
         memories.c.created_at < moment,
     )
     return list(connection.scalars(query))
@@ -410,7 +415,7 @@ def _stored(values: dict[str, Any], editors: Mapping[int, str]) -> Stored:
 
 def _saver(origin: str, category: str, signature: str, account: str | None) -> str | None:
     """A message is signed as its platform named its author, who may be called otherwise now."""
-    is_message = origin == "captured" or (origin, category) == ("imported", MESSAGE)
+    is_message = origin in ("captured", "answer") or (origin, category) == ("imported", MESSAGE)
     return None if is_message or account in (signature, *signatories(signature)) else account
 
 

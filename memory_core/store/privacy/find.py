@@ -252,7 +252,7 @@ def former_names(connection: Connection, subject: Subject) -> set[str]:
     """What a person was called when their messages were kept or quoted."""
     kept = select(memories.c.source_agent).where(
         subject.rows(memories),
-        memories.c.origin.in_(("captured", "imported")),
+        memories.c.origin.in_(("captured", "imported", "answer")),
         memories.c.version == 1,
     )
     names = set(connection.scalars(kept.distinct()))

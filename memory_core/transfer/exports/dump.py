@@ -15,7 +15,15 @@ Fields = dict[str, Any]
 # Stands for whoever wrote in an opened channel, which shows outsiders its memories alone.
 _SOMEONE = {"ref": "relembra:anonymous", "server": "", "name": "anonymous", "kind": "person"}
 # How the bot follows a channel, who was erased, and counts that take in hidden rows.
-_WITHHELD = ("state", "listening_since", "caught_up_to", "greeted", "erased_at", "position")
+_WITHHELD = (
+    "state",
+    "listening_since",
+    "caught_up_to",
+    "greeted",
+    "answers_since",
+    "erased_at",
+    "position",
+)
 
 
 class Listing:

@@ -27,7 +27,7 @@ from memory_core.model import Origin
 from memory_core.redaction import redact
 from memory_core.store.admin.restrictions import Kind
 from memory_core.store.chat.offers import OfferState
-from memory_core.store.chat.threads import ThreadKind
+from memory_core.store.chat.threads import AnswerState, ThreadKind
 from memory_core.store.graph.events import Verb
 from memory_core.store.memory.provenance import Basis
 from memory_core.summaries.outline import is_laid_out
@@ -123,6 +123,7 @@ class Channel(Row):
     listening_since: Time | None = None
     caught_up_to: Time | None = None
     greeted: bool = False
+    answers_since: Time | None = None
     erased_at: Time | None = None
 
 
@@ -334,6 +335,10 @@ class Message(Row):
     permalink: Annotated[str, Field(max_length=500), _masked(500)] | None = None
     shape: Annotated[int, Field(ge=0, lt=2**63)] | None = None
     outcome: Annotated[str, Field(max_length=20)] | None = None
+    answer: AnswerState | None = None
+    answer_to: Id200 | None = None
+    vouched_in: Id200 | None = None
+    pinned: bool | None = None
 
 
 class Offer(Row):

@@ -24,13 +24,13 @@ def heard(monkeypatch):
 
 def test_only_reactions_that_the_bot_acts_on_cost_a_job(chat, heard):
     chat.says(":as ana", "The VPN is slow", "Lunch?", ":as bia")
-    for emoji in ("👍🏽", "👍", "🎉", "white_check_mark"):
+    for emoji in ("❌", "❌", "🎉", "white_check_mark"):
         chat.react(emoji, "vpn")
-    chat.react("+1", "vpn", remove=True)
+    chat.react("x", "vpn", remove=True)
 
     message = chat.message("VPN")
     assert {(one.message_id, one.author.id) for one in heard} == {(message.id, "bia")}
-    assert [(e.emoji, e.removed) for e in heard] == [("👍", False), ("✅", False), ("👍", True)]
+    assert [(e.emoji, e.removed) for e in heard] == [("❌", False), ("✅", False), ("❌", True)]
     fetched = chat.session.platform.message(message.place, message.id)
     assert fetched.reactions == ("🎉", "✅")
     assert fetched.reacted_by == (("🎉", "bia"), ("✅", "bia"))

@@ -1,7 +1,20 @@
 """Adds what answering unasked needs. Once released, never edit it."""
 
+from typing import Any
+
 from alembic import op
-from sqlalchemy import Column, ForeignKey, MetaData, Table, inspect
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ForeignKey,
+    MetaData,
+    String,
+    Table,
+    column,
+    inspect,
+    table,
+    update,
+)
 
 from memory_core.store.columns import TABLE_OPTIONS, Id, Json, Moment
 
@@ -32,11 +45,34 @@ def upgrade() -> None:
     # MySQL does not roll DDL back, so an interrupted run must be able to go on.
     _TOLD.create(op.get_bind(), checkfirst=True)
     _add_cures()
+    _kept_answers()
+
+
+def _add_columns(name: str, *new: Column[Any]) -> None:
+    known = {one["name"] for one in inspect(op.get_bind()).get_columns(name)}
+    for one in new:
+        if one.name not in known:
+            op.add_column(name, one)
+
+
+def _kept_answers() -> None:
+    _add_columns("channels", Column("answers_since", Moment))
+    _add_columns(
+        "messages",
+        Column("answer", String(10)),
+        Column("answer_to", String(200)),
+        Column("vouched_in", String(200)),
+        Column("pinned", Boolean),
+    )
+    indexes = {one["name"] for one in inspect(op.get_bind()).get_indexes("messages")}
+    if "ix_messages_pinned" not in indexes:
+        op.create_index("ix_messages_pinned", "messages", ["pinned"])
+    # A Discord server's one greeting spoke for all its channels, so each is owed the news.
+    channels = table("channels", *map(column, ("platform", "listening_since", "greeted")))
+    heard = update(channels).filter_by(platform="discord")
+    op.execute(heard.where(channels.c.listening_since.is_not(None)).values(greeted=True))
 
 
 def _add_cures() -> None:
-    there = {one["name"] for one in inspect(op.get_bind()).get_columns("fixes")}
     counts = (Column(name, Id, nullable=False, server_default="0") for name in ("worked", "failed"))
-    for new in (Column("steps", Json), *counts):
-        if new.name not in there:
-            op.add_column("fixes", new)
+    _add_columns("fixes", Column("steps", Json), *counts)

@@ -122,6 +122,11 @@ def answers(_hub, _record):
         trial = cures.Trial(error="python: command not found", steps=[("use", "python3")])
         with (ctx := runtime.context("default")).write() as connection:
             cures.learn(ctx, connection, cures.Occasion(at=NOW, project="shop"), trial)
+    typed = (
+        ":in backend vpn\n:as ana\nHow do I reach the staging database?\n"
+        ":as bruno\nConnect to the VPN first, then use port 6543.\n:as ana\nThanks, that worked!\n"
+    )
+    assert "📌" in relembra("chat", typed=typed)
 
 
 CHAPTERS = {

@@ -1,0 +1,1 @@
+"""Keeps the answers that people vouch for, and gives them to whoever asks next."""

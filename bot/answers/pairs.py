@@ -1,0 +1,114 @@
+"""Finds questions with their answers among a chat's messages. It stores and fetches nothing."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from bot.capture import noise
+from bot.events import VOUCH_REACTIONS, Author, Message
+from memory_core.context import Context
+from memory_core.conversation import exchanges, vouching
+from memory_core.conversation.labels import Label
+from memory_core.model import Turn
+
+_TAKEN_BACK = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """`main` is the part that answers. `vouch` is the asker's thanks, or `main` if it is marked."""
+
+    question: tuple[Message, ...]
+    answer: tuple[Message, ...]
+    main: Message
+    vouch: Message | None
+
+    @property
+    def asker(self) -> Author:
+        return self.question[0].author
+
+    def has_answer(self, message_id: str) -> bool:
+        return any(part.id == message_id for part in self.answer)
+
+
+def text_of(message: Message) -> str:
+    """A forum post often asks in its title."""
+    return "\n".join(filter(None, (message.post_title, message.text.strip())))
+
+
+def find(
+    ctx: Context, said: Sequence[Message], *, threaded: bool, marked: Collection[str] = ()
+) -> list[Pair]:
+    """Call it before writing. Only the `marked` messages' check marks count."""
+    # A thread's replies belong to it however late they come.
+    times = None if threaded else [message.sent_at.timestamp() for message in said]
+    return [
+        Pair(
+            tuple(said[at] for at in one.question_parts),
+            tuple(said[at] for at in one.answer_parts),
+            said[one.answer],
+            None if one.vouched_at is None else said[one.vouched_at],
+        )
+        for one in exchanges.find(_turns(said, marked), times, ctx.encode_locally)
+    ]
+
+
+def around(
+    ctx: Context, said: Sequence[Message], message_id: str, *, threaded: bool
+) -> Pair | None:
+    """The pair that a marked message is the answer of, if it replies to a question."""
+    at = next((at for at, message in enumerate(said) if message.id == message_id), None)
+    if at is None:
+        return None
+    main, found = said[at], find(ctx, said, threaded=threaded, marked=[message_id])
+    replied_to = main.reply_to or (said[0].id if threaded else None)
+    fitting = [pair for pair in found if pair.has_answer(message_id)]
+    named = [pair for pair in fitting if any(one.id == replied_to for one in pair.question)]
+    if pair := next(iter(named or ([] if main.reply_to else reversed(fitting))), None):
+        return Pair(pair.question, pair.answer, main, main)
+    question = next((one for one in said[:at] if one.id == replied_to), None)
+    if question and question.author.id != main.author.id and noise.asks(text_of(question)):
+        return Pair((question,), (main,), main, main)
+    return None
+
+
+def is_taken_back(ctx: Context, said: Sequence[Message], pair: Pair) -> bool:
+    """Whether the asker has said since that it failed, before being answered on anything else."""
+    vouch, asker = pair.vouch or pair.main, pair.asker.id
+    later: list[Message] = []
+    is_waiting = False
+    for message in (one for one in said if one.sent_at > vouch.sent_at):
+        if message.author.id == asker:
+            later.append(message)
+            is_waiting = is_waiting or noise.asks(message.text)
+        elif is_waiting:
+            break
+    own = {None, *(one.id for one in (*pair.question, *pair.answer, vouch))}
+    exchange = [*pair.question, *pair.answer, *([] if vouch in pair.answer else [vouch])]
+    return any(
+        ctx.read_conversation(_turns([*exchange, one], ())).chance(-1, Label.FAILS) >= _TAKEN_BACK
+        for one in later
+        if one.reply_to in own and vouching.could_respond(one.text)[1]
+    )
+
+
+def _turns(said: Sequence[Message], marked: Collection[str]) -> list[Turn]:
+    names, authors = _names(said), {message.id: message.author.id for message in said}
+    turns = []
+    for message in said:
+        text, author = text_of(message), message.author
+        # The linker knows who is spoken to only by name.
+        if (to := authors.get(message.reply_to or "", author.id)) != author.id:
+            text = f"@{names[to].split()[0]} {text}"
+        reactions = VOUCH_REACTIONS[:1] if message.id in marked else ()
+        turns.append(Turn(names[author.id], text, author.kind != "person", reactions))
+    return turns
+
+
+def _names(said: Sequence[Message]) -> dict[str, str]:
+    """By author's id. Two people may go by one name, and must not be taken for each other."""
+    names: dict[str, str] = {}
+    for author in (message.author for message in said):
+        if author.id not in names:
+            name = author.name.strip() or author.id
+            names[author.id] = f"{name} {author.id}" if name in names.values() else name
+    return names

@@ -1,0 +1,253 @@
+"""Listens for an asker's thanks or a check mark, and for the asker's taking it back.
+
+Talk is not stored, so the wording of one message and the rows rule out what they can before the
+platform is asked for the conversation.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from bot import calls
+from bot.answers import keeping, notice, pairs, pins
+from bot.answers.pairs import Pair
+from bot.capture import shares
+from bot.events import Author, Message, Reacted
+from bot.installation import Installation
+from bot.platform import unless_refused
+from bot.queue import codec
+from bot.threads import talk
+from bot.threads.talk import Talk
+from memory_core.conversation import vouching
+from memory_core.conversation.link_features import REACH
+from memory_core.model import Role, Viewer
+from memory_core.settings import Settings
+from memory_core.store.chat import answers, threads
+from memory_core.store.chat.threads import Seen, Thread
+from memory_core.store.database import Connection
+from memory_core.store.queue.jobs import Job
+
+# How far back unthreaded talk is read.
+_LOOK_BACK = timedelta(days=1)
+# In five minutes, for a server. Slack allows some 50 a minute, and people's own saves need them.
+_FETCHES = 60
+
+
+@dataclass(frozen=True, slots=True)
+class _Cue:
+    """The message that may vouch or take back or, with a `marker`, that bears their check mark."""
+
+    channel_id: int
+    message_id: str
+    marker: Author | None = None
+    # How often it has waited for the rate limit.
+    waits: int = 0
+
+
+def consider(
+    installation: Installation,
+    connection: Connection,
+    message: Message,
+    row: Seen,
+    thread: Thread,
+    settings: Settings,
+) -> None:
+    if row.from_agent or not message.text.strip():
+        return
+    may_vouch, may_deny = vouching.could_respond(message.text)
+    may_vouch = may_vouch and settings.auto_capture_answers
+    if not (may_vouch or may_deny or message.edited_at):
+        return
+    near = _rows_near(connection, thread, row)
+    if message.edited_at and any(one.vouched_in == message.id for one in near):
+        may_deny = True
+    if (may_vouch and _was_answered(near, row)) or (may_deny and _kept_for(near, row.actor_id)):
+        _queue(installation, _Cue(row.channel_id, message.id))
+
+
+def on_check_mark(
+    installation: Installation,
+    connection: Connection,
+    event: Reacted,
+    row: Seen,
+    actor_id: int | None,
+) -> None:
+    """Nobody vouches for their own answer, and only the asker's mark takes one back with it."""
+    assert row.thread_id is not None
+    ctx = installation.ctx
+    if actor_id == row.actor_id or row.to_bot or row.answer == "undone":
+        return
+    thread = threads.by_id(connection, row.thread_id)
+    if event.removed:
+        near = _rows_near(connection, thread, row)
+        if row.vouched_in == row.external_id and row in _kept_for(near, actor_id):
+            keeping.withdraw(ctx, connection, row)
+    elif ctx.settings(row.channel_id).auto_capture_answers and follows_another(
+        connection, thread, row
+    ):
+        _queue(installation, _Cue(row.channel_id, row.external_id, Author(event.author.id, "")))
+
+
+def read(installation: Installation, job: Job) -> None:
+    ctx, cue = installation.ctx, codec.load(_Cue, job.payload["cue"])
+    with ctx.read() as connection:
+        row = threads.seen(connection, cue.channel_id, cue.message_id)
+        if row is None or row.gone or row.thread_id is None:
+            return
+        thread = threads.by_id(connection, row.thread_id)
+    is_rationed = bool(installation.platform.page_pause)
+    holder = ("vouches", installation.server)
+    if is_rationed and (wait := installation.rate_limiter.spend(holder, _FETCHES)):
+        _queue(installation, replace(cue, waits=cue.waits + 1), wait)
+        return
+    with unless_refused():
+        _act(installation, cue, *hear_around(installation, thread, row))
+
+
+def follows_another(connection: Connection, thread: Thread, row: Seen) -> bool:
+    """Whether there is anyone whom the message could be answering."""
+    earlier = (one for one in _rows_near(connection, thread, row) if one.sent_at < row.sent_at)
+    return any(one.actor_id != row.actor_id and not one.to_bot for one in earlier)
+
+
+def hear_around(installation: Installation, thread: Thread, row: Seen) -> tuple[Talk, list[Seen]]:
+    """The conversation that a message may answer or vouch in, and its rows."""
+    with installation.ctx.read() as connection:
+        near = _rows_near(connection, thread, row)
+        if thread.kind == "run":
+            near += threads.messages_of(connection, thread.id, after=row.sent_at)[:REACH]
+            thread = replace(thread, started_at=near[0].sent_at, last_at=near[-1].sent_at)
+    heard = talk.hear(installation, thread)
+    own = tuple(message for message in heard.messages if not shares.is_shared(message.id))
+    return replace(heard, messages=own), near
+
+
+def _act(installation: Installation, cue: _Cue, heard: Talk, near: Sequence[Seen]) -> None:
+    ctx, said = installation.ctx, heard.messages
+    if (spoken := next((one for one in said if one.id == cue.message_id), None)) is None:
+        return
+    voucher, fallen = cue.marker or spoken.author, []
+    if cue.marker is None:
+        own = next(one.actor_id for one in near if one.external_id == spoken.id)
+        fallen = [one for one in _kept_for(near, own) if _has_fallen(installation, heard, one)]
+    found = [
+        (pair, role)
+        for pair in _vouched(installation, cue, heard, voucher)
+        if not _follows_a_gap(pair, said, near) and not pairs.is_taken_back(ctx, said, pair)
+        if (role := _standing(installation, heard, pair, voucher))
+    ]
+    if not (fallen or found):
+        return
+    with ctx.write() as connection:
+        for row in fallen:
+            keeping.withdraw(ctx, connection, row)
+        standing = talk.permitted(installation, connection, heard).messages
+        for pair, role in found:
+            if all(part in standing for part in (*pair.question, *pair.answer)):
+                _keep(installation, connection, heard, pair, role, cue.marker)
+        pins.sync(installation)
+
+
+def _keep(
+    installation: Installation,
+    connection: Connection,
+    heard: Talk,
+    pair: Pair,
+    role: Role,
+    marker: Author | None,
+) -> None:
+    ctx, channel = installation.ctx, heard.channel
+    if keeping.keep(ctx, channel, pair, role, pinned=True):
+        return
+    # Thanks that are read again must not confirm what an edit has unconfirmed since.
+    if marker and role == "member" and keeping.rows_of(connection, channel, pair):
+        member = ctx.seen_by(Viewer(installation.ref(marker.id), role, [channel.ref]))
+        for stored in keeping.of_message(ctx, connection, channel.id, pair.main.id):
+            keeping.confirm(member, connection, stored)
+
+
+def _vouched(installation: Installation, cue: _Cue, heard: Talk, voucher: Author) -> list[Pair]:
+    ctx, threaded = installation.ctx, heard.thread.kind == "thread"
+    with ctx.read() as connection:
+        since = notice.keeps_from(connection, heard.channel.id)
+    if since is None or not ctx.settings(heard.channel.id).auto_capture_answers:
+        return []
+    if cue.marker:
+        pair = pairs.around(ctx, heard.messages, cue.message_id, threaded=threaded)
+        found = [pair] if pair else []
+    else:
+        every = pairs.find(ctx, heard.messages, threaded=threaded)
+        found = [pair for pair in every if pair.vouch and pair.asker.id == voucher.id]
+    return [pair for pair in found if pair.question[0].sent_at >= since]
+
+
+def _standing(installation: Installation, heard: Talk, pair: Pair, voucher: Author) -> Role | None:
+    """None if the voucher's word does not count: besides the asker's, only a member's does."""
+    settings, place = installation.ctx.settings(heard.channel.id), pair.main.place
+    if installation.restriction(voucher) == "blocked":
+        return None
+    theirs = calls.role_of(installation, voucher, place, settings)
+    if voucher.id != pair.asker.id and theirs not in ("admin", "member"):
+        return None
+    return keeping.standing(calls.role_of(installation, pair.main.author, place, settings), theirs)
+
+
+def _has_fallen(installation: Installation, heard: Talk, row: Seen) -> bool:
+    """Whether the asker has taken back a kept answer, or edited their thanks away."""
+    said = {message.id: message for message in heard.messages}
+    question, main = said.get(row.answer_to or ""), said.get(row.external_id)
+    if question is None or main is None:
+        return False
+    vouch = said.get(row.vouched_in or "")
+    if vouch and vouch is not main and vouch.edited_at:
+        alone = pairs.find(installation.ctx, [question, main, vouch], threaded=True)
+        if not any(pair.vouch for pair in alone):
+            return True
+    pair = Pair((question,), (main,), main, vouch)
+    return pairs.is_taken_back(installation.ctx, heard.messages, pair)
+
+
+def _follows_a_gap(pair: Pair, said: Sequence[Message], near: Sequence[Seen]) -> bool:
+    """The thanks may be for words that may not be read, or for the bot's own reply."""
+    read, vouch = {message.id for message in said}, pair.vouch or pair.main
+    between = (row for row in near if pair.answer[-1].sent_at < row.sent_at < vouch.sent_at)
+    return any(row.external_id not in read and not row.from_agent for row in between)
+
+
+def _rows_near(connection: Connection, thread: Thread, row: Seen) -> list[Seen]:
+    if thread.kind == "thread":
+        return threads.messages_of(connection, thread.id)
+    return answers.unthreaded_until(
+        connection, row.channel_id, since=row.sent_at - _LOOK_BACK, until=row.sent_at, limit=REACH
+    )
+
+
+def _was_answered(near: Sequence[Seen], row: Seen) -> bool:
+    """Whether its author spoke earlier, and someone else then said what is not kept already."""
+    has_spoken = False
+    for one in (one for one in near if one.sent_at < row.sent_at and not one.to_bot):
+        if one.actor_id == row.actor_id:
+            has_spoken = True
+        elif has_spoken and one.answer in (None, "withdrawn"):
+            return True
+    return False
+
+
+def _kept_for(near: Sequence[Seen], actor_id: int | None) -> list[Seen]:
+    """The kept answers to that person's questions."""
+    own = {one.external_id for one in near if one.actor_id == actor_id}
+    return [one for one in near if one.answer == "kept" and one.answer_to in own]
+
+
+def _queue(installation: Installation, cue: _Cue, wait: int = 0) -> None:
+    """Two causes take turns, since a job can't replace itself."""
+    marker = cue.marker.id if cue.marker else ""
+    installation.enqueue(
+        "vouch",
+        f"{cue.channel_id}:{cue.message_id}:{marker}:{cue.waits % 2}",
+        {"cue": codec.dump(cue)},
+        channel_id=cue.channel_id,
+        lane=f"vouches:{cue.channel_id}",
+        delay=timedelta(seconds=wait),
+        again=True,
+    )
