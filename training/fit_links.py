@@ -27,9 +27,10 @@ NOISE = 0.7
 wording = cache(link_features.wording)
 
 
-def small_talk() -> list[labelled_threads.Thread]:
-    """Threads that ask nothing, of which a channel has many more than the labelled threads do."""
-    threads = labelled_threads.read(Path(__file__).with_name("small_talk"))
+def underrepresented() -> list[labelled_threads.Thread]:
+    """Threads that ask nothing, or ask by the way. A channel has more than the labelled ones do."""
+    folders = (Path(__file__).with_name(name) for name in ("small_talk", "indirect_questions"))
+    threads = [thread for folder in folders for thread in labelled_threads.read(folder)]
     return [replace(one, batch=f"talk{n % FOLDS}") for n, one in enumerate(threads)] * 3
 
 
@@ -87,7 +88,11 @@ def chat_of(sample: Sample, describe: Callable[[str], Wording], random: Random) 
     return Chat(turns, times, blurred if is_ours else describe)
 
 
-def fit_trees(name: str, rows: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
+def fit_trees(
+    name: str, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Rows whose label is not a number are left out."""
+    known = ~np.isnan(labels)
     fitted = HistGradientBoostingClassifier(
         max_iter=150,
         learning_rate=0.08,
@@ -98,7 +103,7 @@ def fit_trees(name: str, rows: np.ndarray, labels: np.ndarray) -> dict[str, np.n
         max_bins=63,
         early_stopping=False,
         random_state=0,
-    ).fit(rows, labels)
+    ).fit(rows[known], labels[known], weights[known])
     # scikit-learn has no public way to these trees, so the export is checked below.
     trees = [one.nodes for (one,) in fitted._predictors]
     sizes = [len(tree) for tree in trees]
@@ -127,21 +132,22 @@ def fit_opening(
     labels = np.array([line.opens for sample in samples for line in sample.lines], float)
     sizes = [len(sample.lines) for sample in samples]
     folds, known = np.repeat([sample.fold for sample in samples], sizes), ~np.isnan(labels)
+    weights = np.repeat([sample.weight for sample in samples], sizes)
     chances = np.zeros(len(rows))
     for fold in range(FOLDS):
         out = folds == fold
-        trees = fit_trees(linker.OPENS, rows[known & ~out], labels[known & ~out])
+        trees = fit_trees(linker.OPENS, rows[~out], labels[~out], weights[~out])
         chances[out] = linker.chances(trees, linker.OPENS, rows[out])
     precision = average_precision_score(labels[known], chances[known])
     print(f"Opening, on folds left out: average precision {precision:.0%}", flush=True)
-    trees = fit_trees(linker.OPENS, rows[known], labels[known])
+    trees = fit_trees(linker.OPENS, rows, labels, weights)
     return trees, np.split(chances, np.cumsum(sizes)[:-1])
 
 
 def fit_following(
     samples: Sequence[Sample], chats: Sequence[Chat], opens: Sequence[np.ndarray]
 ) -> dict[str, np.ndarray]:
-    each, replies, belongs = [], [], []
+    each, replies, belongs, weights = [], [], [], []
     for sample, chat, chances in zip(samples, chats, opens, strict=True):
         for at, question in enumerate(sample.lines):
             if not question.opens or not chat.after(at):
@@ -150,18 +156,18 @@ def fit_following(
             for line in (sample.lines[one] for one in chat.after(at)):
                 is_askers = line.turn.author == question.turn.author
                 replies.append(None if is_askers else question.key in line.replies_to)
+                weights.append(sample.weight)
                 # The public sets do not say which other messages are part of an exchange.
                 belongs.append(None if line.thread is None else line.thread == question.thread)
     rows, arrays = np.vstack(each), {}
     for name, listed in ((linker.REPLIES, replies), (linker.BELONGS, belongs)):
-        labels = np.array(listed, float)
-        arrays |= fit_trees(name, rows[~np.isnan(labels)], labels[~np.isnan(labels)])
+        arrays |= fit_trees(name, rows, np.array(listed, float), np.array(weights))
     return arrays
 
 
 def fit(public: Sequence[Sample]) -> dict[str, np.ndarray]:
     random = Random(0)
-    samples = [*public, *linked_chats.own([*labelled_threads.read(), *small_talk()], random)]
+    samples = [*public, *linked_chats.own([*labelled_threads.read(), *underrepresented()], random)]
     linear = fit_wording(samples)
     logs = [sample for sample in public if len(sample.lines) > link_features.REACH]
     samples += [window for log in logs for window in linked_chats.windows(log, random)]

@@ -17,6 +17,13 @@ FOLDS = 3
 _ANSWERING = [Label.PROPOSES, Label.SETTLES, Label.EXPLAINS, Label.OUTCOME]
 _FOLLOW_UP = 15
 _SHORT = 6
+_GREETING_FIRST = 0.12
+_GREETINGS = {
+    "en": "hi|hey team|morning!|hello everyone|hey folks 👋|quick question|sorry to bother you",
+    "pt": "oi|fala, pessoal|boa tarde!|e aí, gente|olá a todos 👋|uma dúvida|bom dia, time",
+}
+# The only real chat in which nobody is named is a hundredth of all that is fitted on.
+_NAMELESS_WEIGHT = 12
 
 
 @dataclass(slots=True)
@@ -35,6 +42,7 @@ class Line:
 class Sample:
     lines: list[Line]
     fold: int
+    weight: float = 1
 
 
 def public(folder: Path) -> Iterator[Sample]:
@@ -46,7 +54,7 @@ def public(folder: Path) -> Iterator[Sample]:
                 if name == "ubuntu-train":
                     yield Sample(_lines(chat), number % FOLDS)
                 elif group < FOLDS:
-                    yield Sample(_lines(chat), group)
+                    yield Sample(_lines(chat), group, _NAMELESS_WEIGHT)
 
 
 def _lines(chat: dict) -> list[Line]:
@@ -123,6 +131,10 @@ def _channel(threads: Sequence[Thread], random: Random) -> list[Line]:
         cast = random.sample(team, len(people)) if shares_people else people
         names, time = dict(zip(people, cast, strict=True)), start
         asker, previous, answered = thread.turns[0].author, None, set()
+        if random.random() < _GREETING_FIRST:
+            greeting = Turn(names[asker], random.choice(_GREETINGS[thread.language].split("|")))
+            lines.append(Line(greeting, time, (number, -1), opens=False, thread=number))
+            time += random.uniform(2, pace)
         for at, (turn, labels) in enumerate(zip(thread.turns, thread.labels, strict=True)):
             text = turn.text
             to = previous if turn.author == asker else asker

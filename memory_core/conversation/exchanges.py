@@ -1,32 +1,26 @@
 """Finds questions and their answers in a thread or in flat chat, and whether the asker vouched."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from memory_core.conversation import linker, model, vouching
+import numpy as np
+
+from memory_core.conversation import linker, links, model, vouching
 from memory_core.conversation.link_features import Chat
 from memory_core.conversation.reader import Encoder
+from memory_core.embeddings.embedder import Floats
 from memory_core.model import Exchange, Turn
 
-# The chances from which each step is taken.
-_OPENS = 0.3
-_PAIRED = 0.35
+# The chances from which each step is taken. The public labels miss many a late reply by name.
+_PAIRED, _PAIRED_BY_NAME = 0.38, 0.23
 _BELONGS = 0.4
-_LINKED, _VOUCHED = 0.6, 0.38
+# Of the replies that have this share of the likeliest one's chance, the first is taken.
+_AS_LIKELY = 0.6
+_LINKED, _VOUCHED = 0.55, 0.42
 # How many messages apart the parts of one question may be.
 _TOGETHER = 5
-
-
-@dataclass(frozen=True, slots=True)
-class _Links:
-    """A question, and the chances that later messages reply to it and are in its conversation."""
-
-    question: int
-    opens: float
-    replies: dict[int, float]
-    belongs: dict[int, float]
 
 
 def find(
@@ -37,51 +31,63 @@ def find(
     """At most one exchange for each question, in order. `times` are in seconds from any start."""
     if len(turns) < 2:
         return []
-    linking = model.load(linker.NAME)
-    chat = Chat(turns, times or [None] * len(turns), partial(linker.describe, linking))
+    describe = partial(linker.describe, model.load(linker.NAME))
+    chat = Chat(turns, times or [None] * len(turns), describe)
+    encode = encode and _encoding_once(encode)
     # Questions by one person that lead to one answer are one question, put in several messages.
     same: defaultdict[tuple[str, int], list[Exchange]] = defaultdict(list)
-    for links in _links(chat, linking):
-        if found := _exchange(links, turns, encode):
+    for linked in links.find(chat, turns, encode):
+        if found := _exchange(linked, chat, turns, encode):
             same[turns[found.question].author, found.answer].append(found)
     return sorted((_joined(some, turns) for some in same.values()), key=lambda one: one.question)
 
 
-def _links(chat: Chat, linking: model.Model) -> Iterator[_Links]:
-    opens = linker.chances(linking.arrays, linker.OPENS, chat.opening_rows()).tolist()
-    for question, chance in enumerate(opens):
-        later, asker = chat.after(question), chat.authors[question]
-        if chance >= _OPENS and (others := [at for at in later if chat.authors[at] != asker]):
-            rows = chat.following_rows(question, opens)
-            replies, belongs = (
-                dict(zip(later, linker.chances(linking.arrays, trees, rows).tolist(), strict=True))
-                for trees in (linker.REPLIES, linker.BELONGS)
-            )
-            yield _Links(question, chance, {at: replies[at] for at in others}, belongs)
+def _encoding_once(encode: Encoder) -> Encoder:
+    """A message may be read with several questions, and by two models."""
+    known: dict[str, Floats] = {}
+
+    def encoded(texts: Sequence[str]) -> Floats | None:
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            if (vectors := encode(new)) is None:
+                return None
+            known.update(zip(new, vectors, strict=True))
+        return np.stack([known[text] for text in texts])
+
+    return encoded
 
 
-def _exchange(links: _Links, turns: Sequence[Turn], encode: Encoder | None) -> Exchange | None:
+def _exchange(
+    linked: links.Links, chat: Chat, turns: Sequence[Turn], encode: Encoder | None
+) -> Exchange | None:
     """The answer that was vouched for, or else the likeliest reply."""
-    question, reply = links.question, max(links.replies, key=links.replies.__getitem__)
-    later = (at for at, chance in links.belongs.items() if chance >= _BELONGS or at == reply)
+    question, best = linked.question, max(linked.replies.values())
+    reply = next(at for at, chance in linked.replies.items() if chance >= _AS_LIKELY * best)
+    later = (at for at, chance in linked.belongs.items() if chance >= _BELONGS or at == reply)
     positions = [question, *later]
     thread = [turns[at] for at in positions]
 
     def pair(answer: int, vouched_at: int | None, chance: float) -> Exchange:
         parts = tuple(positions[at] for at in _run(thread, positions.index(answer)))
+        answer = reply if reply in parts else answer
         return Exchange(question, answer, (question,), parts, vouched_at, chance)
 
+    def about(response: int, answer: int) -> float:
+        """Thanks that name someone are for no one else."""
+        named = {one.author for one in thread if chat.names(positions[response], one.author)}
+        return linked.includes(positions[answer]) * (not named or thread[answer].author in named)
+
     vouched = []
-    for vouch in vouching.find(thread, encode):
+    for vouch in vouching.find(thread, encode, about):
         answer, at = positions[vouch.answer], positions[vouch.at]
-        linked = min(links.belongs[at], max(links.belongs[answer], links.replies[answer]))
-        chance = links.opens * linked * vouch.chance
-        if links.opens * linked >= _LINKED and chance >= _VOUCHED:
+        tied = min(linked.belongs[at], about(vouch.at, vouch.answer))
+        chance = linked.opens * tied * vouch.chance
+        if linked.opens * tied >= _LINKED and chance >= _VOUCHED:
             vouched.append(pair(answer, at, chance))
     if vouched:
         return max(vouched, key=lambda one: one.chance)
-    chance = links.opens * links.replies[reply]
-    return pair(reply, None, chance) if chance >= _PAIRED else None
+    chance = linked.opens * best
+    bar = _PAIRED_BY_NAME if chat.names(reply, turns[question].author) else _PAIRED
+    return pair(reply, None, chance) if chance >= bar else None
 
 
 def _run(thread: Sequence[Turn], answer: int) -> range:

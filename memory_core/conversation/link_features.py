@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ _NEAR = 10
 _NEVER = REACH + 1
 _READ = 600
 _NO_TIME = -1.0
+_MISTYPED = 0.8
 _NAME = re.compile(r"[^\s,:;@<>()!?.*'\"]+")
 ADDRESS = re.compile(r"\s*(?:<?@([^\s,:>]{1,40})>?[,:]?|([^\s,:]{1,40}) ?([,:]))\s+")
 # After the reader's labels come the linker's own two guesses.
@@ -55,8 +57,9 @@ class Chat:
         known = frozenset().union(*self._aliases.values())
         self._named: list[frozenset[str]] = []
         self._words: list[Wording] = []
-        for turn in turns:
-            named, text = _addressed(turn.text, known)
+        for at, turn in enumerate(turns):
+            recent = (name for one in self._before(at) for name in self._aliases[turns[one].author])
+            named, text = _addressed(turn.text, known, recent)
             self._named.append(named - self._aliases[turn.author])
             self._words.append(describe(text))
         self._alone = [
@@ -89,6 +92,7 @@ class Chat:
         next_others = [one for one in self.after(at) if authors[one] != author]
         return [
             *self._alone[at],
+            *self._manners(at),
             min(at, _NEAR),
             len(own),
             len({authors[one] for one in others}),
@@ -111,7 +115,7 @@ class Chat:
     def _following_rows(self, question: int, opens: Sequence[float]) -> Iterator[list[float]]:
         authors, asker = self.authors, self.authors[question]
         asked = self._alone[question]
-        common = [asked[_OPENS], *asked[-3:], opens[question]]
+        common = [asked[_OPENS], *asked[-3:], opens[question], *self._manners(question)]
         for at in self.after(question):
             author = authors[at]
             between = range(at - 1, question, -1)
@@ -164,6 +168,12 @@ class Chat:
                 ),
             ]
 
+    def _manners(self, at: int) -> tuple[float, float]:
+        """How often people around here name whom they speak to, and how many of them there are."""
+        around = [*self._before(at), *self.after(at)]
+        naming = sum(bool(self._named[one]) for one in around) / (len(around) + 1)
+        return naming, len({self.authors[one] for one in around})
+
     def _apart(self, at: int, nearest_first: Sequence[int]) -> tuple[float, float]:
         """How far the nearest of these is, in messages and in the logarithm of minutes."""
         if not nearest_first:
@@ -188,11 +198,15 @@ def _aliases(author: str) -> frozenset[str]:
     return frozenset({name, first, first.strip("_^`|-[]0123456789")} - {""})
 
 
-def _addressed(text: str, known: frozenset[str]) -> tuple[frozenset[str], str]:
-    """The names in a message, and its text without the one that it starts with."""
+def _addressed(
+    text: str, known: frozenset[str], recent: Iterable[str]
+) -> tuple[frozenset[str], str]:
+    """The names in a message, and its text without the one that it starts with, mistyped or not."""
     named = known.intersection(_NAME.findall(terms.fold(text[:_READ]))) - stopwords.ALL
     if start := ADDRESS.match(text[:_READ]):
         name = terms.fold(start[1] or start[2])
+        if name not in known and name not in stopwords.ALL:
+            (name,) = get_close_matches(name, set(recent), 1, _MISTYPED) or [name]
         if start[1] or name in known:
             return named | {name}, text[start.end() :]
     return named, text

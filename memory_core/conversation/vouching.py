@@ -4,7 +4,7 @@ The reader tells how the thread went. A linear model of its own tells thanks for
 thanks for trying, and an answer from "no idea" or "let me check".
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,8 +44,13 @@ def could_respond(text: str) -> tuple[bool, bool]:
     return bool(vouches >= _COULD), bool(acts[[Label.FAILS, Label.OBJECTS]].max() >= _COULD)
 
 
-def find(thread: Sequence[Turn], encode: reader.Encoder | None) -> list[Vouch]:
-    """Each way in which it may have happened. A thread in which nothing could is not encoded."""
+def find(
+    thread: Sequence[Turn], encode: reader.Encoder | None, about: Callable[[int, int], float]
+) -> list[Vouch]:
+    """Each way in which it may have happened. A thread in which nothing could is not encoded.
+
+    `about` gives the chance that a message of the asker's can be about an earlier one of another's.
+    """
     asker = thread[0].author
     others = [at for at, turn in enumerate(thread) if turn.author != asker]
     first = min(others, default=len(thread))
@@ -55,7 +60,7 @@ def find(thread: Sequence[Turn], encode: reader.Encoder | None) -> list[Vouch]:
         return []
     conversation = Conversation(thread)
     vectors = encode(conversation.excerpts) if encode else None
-    reading = reader.read(thread, lambda _: vectors)
+    reading = reader.read(thread, encode)
     vouches, answers = _guesses(conversation, vectors).T.tolist()
 
     def stands(since: int) -> float:
@@ -67,11 +72,12 @@ def find(thread: Sequence[Turn], encode: reader.Encoder | None) -> list[Vouch]:
         )
         return float(1 - max(denied, default=0))
 
+    telling = {at: answers[at] * reading.chance(at, Label.OUTCOME) ** 0.5 for at in others}
     found = [Vouch(stands(at), at, at) for at in marked]
     for at in responses:
         earlier = [one for one in reversed(others) if one < at]
         _, answer = max(
-            (answers[one] * reading.chance(one, Label.OUTCOME) ** 0.5 * _NEARNESS**back, one)
+            (telling[one] * about(at, one) * _NEARNESS**back, one)
             for back, one in enumerate(earlier)
         )
         pleased = reading.chance(at, Label.AGREES, Label.SUCCEEDS)

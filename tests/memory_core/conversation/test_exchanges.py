@@ -188,3 +188,50 @@ def test_an_answer_is_someone_elses_later_message(said):
         assert one.answer in one.answer_parts
         assert one.vouched_at in (None, one.answer) or turns[one.vouched_at].author == asker
         assert 0 < one.chance <= 1
+
+
+def test_thanks_by_name_are_for_that_person_alone(workspace):
+    (found,) = workspace.exchanges(
+        thread(
+            ("ana", QUESTION + "?"),
+            ("bo", ANSWER),
+            ("cy", "you can also connect through the bastion host"),
+            ("ana", "thanks bo, that worked"),
+        )
+    )
+
+    assert (found.answer, found.vouched) == (1, True)
+
+
+def test_a_question_may_follow_a_greeting_and_be_indirect(workspace):
+    said = thread(
+        ("ana", "good morning all"),
+        ("ana", "not sure how to reach the staging database"),
+        ("bo", ANSWER),
+        ("ana", "that worked, thanks"),
+    )
+
+    assert pairs(workspace.exchanges(said)) == [(1, 2, True)]
+
+
+def test_an_exchange_may_be_longer_than_the_reader_takes_at_once(workspace):
+    tries = [
+        said
+        for port in range(5430, 5447)
+        for said in (("bo", f"ana: try port {port}"), ("ana", f"bo: {port} is refused too"))
+    ]
+    said = thread(("ana", QUESTION + "?"), *tries, ("bo", ANSWER), ("ana", "that worked, thanks!"))
+
+    assert 0 in {one.question for one in workspace.exchanges(said)}
+
+
+def test_meaning_tells_which_question_an_unaddressed_reply_is_for(local_model, sqlite_url):
+    said = thread(
+        ("ana", "who do I talk to about my vacation days?"),
+        ("bo", "what should I use to resize images?"),
+        ("cy", "HR handles time off, write to Marta"),
+        ("di", "ImageMagick scales pictures well"),
+    )
+    with Hub.open(sqlite_url) as hub:
+        hub.workspace().configure("embedding_model", "local")
+        assert pairs(hub.workspace().exchanges(said)) == [(0, 2, False), (1, 3, False)]
