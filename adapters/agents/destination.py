@@ -44,6 +44,8 @@ class Choice:
         self.enabled, self.channel = fields.get("enabled") is True, str(fields.get("channel", ""))
         # The workspace that it reports to or, if the server could not say, a sum of the token.
         self.workspace, self.token = str(fields.get("workspace", "")), fields.get("token")
+        # Whether the user was told that the steps of cures are sent. Earlier releases sent none.
+        self.steps = fields.get("steps") is True
         # The checkout where it was said, and what tells that from a later one at the same path.
         self.root, self.birth = str(fields.get("root", "")), fields.get("birth")
 
@@ -81,12 +83,14 @@ def check_channel(channel: str) -> None:
         raise InvalidInputError("channel", "malformed", message)
 
 
-def enable(project: locations.Project, channel: str, workspace: str | None = None) -> None:
+def enable(
+    project: locations.Project, channel: str, workspace: str | None = None, *, steps: bool = True
+) -> None:
     """A `workspace` of "" is one that the server could not name. None binds it to none."""
     check_channel(channel)
     token = _sum(team()) if workspace == "" else None
     said = {"enabled": True, "channel": channel, "workspace": workspace or "", "token": token}
-    _change(said, project)
+    _change(said | {"steps": steps}, project)
 
 
 def disable(project: locations.Project) -> bool:
@@ -110,6 +114,16 @@ def route_at(server: Team | None, key: str) -> tuple[str | None, str]:
     if found := choice(server, key):
         return found.channel if found.enabled and found.fits(server) else None, found.workspace
     return None if server else PUBLIC, ""
+
+
+def sends_steps(server: Team | None, project: locations.Project) -> bool:
+    return not server or bool((found := choice(server, project.key)) and found.steps)
+
+
+def without_steps(server: Team | None) -> list[str]:
+    """The checkouts that were enabled for a team's server before cures had steps."""
+    enabled = (one for one in choices(server).values() if server and one.enabled)
+    return sorted({one.root for one in enabled if not one.steps})
 
 
 def choice(server: Team | None, key: str) -> Choice | None:

@@ -40,15 +40,13 @@ def _handle(event: "dict[str, Any]") -> str:
         if not (isinstance(event.get(field), str) and event[field].strip()):
             raise BadEventError(f"an event has no {field}")
     name, told = event["hook_event_name"], ""
-    if name == "PostToolUse":
-        _after_tool(event)
-    elif name in ("UserPromptSubmit", "PostToolUseFailure", "SessionStart", "Stop", "SessionEnd"):
+    if name in ("PostToolUse", "PostToolUseFailure"):
+        told = _after_tool(event)
+    elif name in ("UserPromptSubmit", "SessionStart", "Stop", "SessionEnd"):
         from adapters.agents import asking, lost_context
 
         if name == "UserPromptSubmit":
             told = _before_prompt(event)
-        elif name == "PostToolUseFailure":
-            told = _after_tool(event)
         elif name == "SessionStart" and event.get("source") in ("compact", "clear"):
             lost_context.mark(event["session_id"])
         asking.flush_later(warm=name == "SessionStart" and _may_report(Path(event["cwd"])))
@@ -93,17 +91,18 @@ def _before_prompt(event: "dict[str, Any]") -> str:
 
 
 def _after_tool(event: "dict[str, Any]") -> str:
-    from adapters.agents import tool_calls
+    from adapters.agents import tool_calls, tries
 
     if not isinstance(event.get("tool_name"), str):
         raise BadEventError("an event has no tool_name")
     call, session = tool_calls.read(event), event["session_id"]
     if call is None:
         return ""
+    run = None
     if call.shell_run:
         from adapters.agents import shell
 
-        shell.read(call, *call.shell_run)
+        run = shell.read(call, *call.shell_run)
     # A call belongs to the repository that it works in, but none leaves a disabled one.
     home = checkouts.project_at(Path(event["cwd"]))
     if home.key and destination.channel_for(home) is None:
@@ -111,10 +110,10 @@ def _after_tool(event: "dict[str, Any]") -> str:
     folder = Path(call.folder)
     if call.folder != event["cwd"] and not checkouts.project_at(folder).key:
         folder = Path(event["cwd"])
-    if call.edited and call.check:
-        # In `sed -i … && pytest`, the edit must be known before the pass.
-        spool.report(folder, session=session, files=call.files, edited=True)
-        call.files = []
+    project = home if call.folder == event["cwd"] else checkouts.project_at(folder)
+    if destination.channel_for(project) is None:
+        return ""
+    trials = tries.follow(project, session, call, run) if run or call.edited else []
     spool.report(
         folder,
         session=session,
@@ -122,12 +121,14 @@ def _after_tool(event: "dict[str, Any]") -> str:
         files=call.files,
         edited=call.edited,
         context=call.context,
-        check=call.check,
         error=call.error,
+        trials=trials,
         renamed=call.renamed,
     )
-    if not (call.error and event["hook_event_name"] == "PostToolUseFailure"):
+    if not call.error:
         return ""
     from adapters.agents import asking
 
-    return asking.briefing(folder, session, "error", call.error, spool.MAX_ERROR)
+    told = asking.briefing(folder, session, "error", call.error, spool.MAX_ERROR)
+    asking.flush_later()
+    return told

@@ -1,15 +1,12 @@
-"""Reads a shell command for its files, and for whether it failed. Its text is never reported."""
+"""Reads a shell command for its steps and its files. Its text is never reported."""
 
 import os
 import re
 import shlex
-from _blake2 import blake2b
 
-from adapters.agents import private_files
-from adapters.agents.tool_calls import MAX_PATHS, Call, absolute, error_in, existing, found_in
+from adapters.agents.tool_calls import MAX_PATHS, Call, absolute, existing, found_in
 
-_MAX_COMMAND = 2000
-_TAIL = 4000
+_MAX_COMMAND = 5000
 _PUNCTUATION = "();<>|&\n"
 _SEARCHES = frozenset("grep egrep fgrep rg ugrep ag ack find bfs fd git-grep".split())
 # What these print is a file's content, so an error in it is not theirs.
@@ -24,19 +21,14 @@ _TAKE_A_VALUE = frozenset("-C -c --git-dir --work-tree --namespace --config-env"
 # These check nothing.
 _CHORES = frozenset(
     "cd pushd popd ls tree wc echo printf pwd which true sleep tee mv git-mv git-status export "
-    "source . set for done fi".split()
+    "source . set unset for done fi rm mkdir touch cp type".split()
 ) | {""}
 _WRAPPERS = frozenset("sudo time timeout nohup command env do then else if ! {".split())
 # An error at the end of the output survives these.
 _KEEP_THE_END = ("tail", "tee", "cat")
-_ERROR_WORDS = ("rror", "ERR", "xception", "FAIL", "failed", "panic", "fatal")
-_ERROR_LINE = r"""(?mx) ^(?: (?:E\ +|Uncaught\ )? [\w.]*(?:Error|Exception)(?:\ \[\w+\])?(?::|$)
-    | E\ {3} | (?:---\ )?FAIL(?:ED)?\b | ERROR\b | (?:panic|fatal|error(?:\[\w+\])?): | npm\ ERR
-    | \S+\ (?:-\ |fatal\ )?error(?::|\ TS\d) | make.{0,200}\ Error\ \d
-    | .{0,80}\b[1-9]\d*\ (?:failed|errors?)\b ).*"""
 
 
-class _Step:
+class Step:
     """One program's run. `after` is the operator before it."""
 
     def __init__(self, after: str) -> None:
@@ -51,44 +43,58 @@ class _Step:
         words = (word for before, word in pairs if before not in _TAKE_A_VALUE)
         plain = (w for w in words if not ("=" in w or w in _WRAPPERS or w[:1].isdigit()))
         first, second, *_ = [*(word for word in plain if word[:1] != "-"), "", ""]
-        name = first.rpartition("/")[2]
+        name = first.rpartition("/")[2].removesuffix(".exe")
         return f"git-{second}" if name == "git" else name or "env" * ("env" in self.words)
+
+    @property
+    def is_viewer(self) -> bool:
+        return self.program in _VIEWERS
+
+    @property
+    def is_check(self) -> bool:
+        is_fed = self.program.startswith("python") or self.after != "|"
+        return is_fed and self.program not in _VIEWERS and self.program not in _CHORES
 
     @property
     def in_place(self) -> bool:
         return self.program == "sed" and any(w.startswith(("-i", "--in-")) for w in self.words)
 
 
-def read(call: Call, command: str, streams: list[str], failure: str | None) -> None:
-    """Fill in `call`. A failure's output is in `failure`, and a success's in `streams`."""
-    script, documents = _without_documents(command)
-    steps, understood = _steps(script, call.folder)
-    checks = [s for s in steps if s.after != "|" and s.program not in _VIEWERS | _CHORES]
-    call.folder = (checks or steps)[-1].folder
-    if failure is None or checks:
-        _find_files(call, steps, streams)
-    if not checks:
-        return
-    later = [
-        step for step in steps[steps.index(checks[0]) + 1 :] if step.words or step.after == "&"
-    ]
-    filters = [step.program for step in later if step.after == "|"]
-    in_turn = understood and all(step.after in ("&&", "|") for step in later)
-    # `pytest | tail` ends with 0 whatever pytest did, so only its output can tell.
-    status_tells = in_turn and not filters
-    output_tells = in_turn and bool(streams) and all(name in _KEEP_THE_END for name in filters)
-    output = failure
-    if output is None:
+class Run:
+    """A finished command. A failure's output is in `failure`, and a success's in `streams`."""
+
+    def __init__(self, command: str, folder: str, streams: list[str], failure: str | None) -> None:
+        script, self.documents = _without_documents(command)
+        self.steps, understood = _steps(script, folder)
+        self.streams, self.failure = streams, failure
+        self.checks = [step for step in self.steps if step.is_check]
+        start = self.steps.index(self.checks[0]) + 1 if self.checks else 0
+        later = [step for step in self.steps[start:] if step.words or step.after == "&"]
+        filters = [step.program for step in later if step.after == "|"]
+        in_turn = understood and all(step.after in ("&&", "|") for step in later)
+        is_hidden = not streams or any(step.after == "&" for step in later)
+        # `pytest | tail` ends with 0 whatever pytest did, so only its output can tell.
+        self.status_tells = in_turn and not filters
+        self.shows_the_end = not is_hidden and all(name in _KEEP_THE_END for name in filters)
+        self.output_tells = in_turn and self.shows_the_end
         # In `cat app.log && make`, an error in the output may be the log's.
-        viewers = [s for s in steps if s.program in _VIEWERS and not (s.written or s.in_place)]
-        if understood and all(step.after == "|" for step in viewers):
-            output = _if_failed(streams, only_last=status_tells)
-        else:
-            output, output_tells = "", False
-    call.error = error_in(output)
-    if call.error or (failure is None and not output and (status_tells or output_tells)):
-        run = [(step.folder, step.words) for step in checks] if understood else command
-        call.check = _fingerprint(repr((run, documents if "<<" in checks[-1].redirects else "")))
+        self.shows_files = any(
+            step.is_viewer and step.after != "|" and not (step.written or step.in_place)
+            for step in self.steps
+        )
+
+
+def read(call: Call, command: str, streams: list[str], failure: str | None) -> Run:
+    """Fill in the folder and the files of `call`."""
+    if call.tool == "PowerShell":
+        from adapters.agents import powershell
+
+        command = powershell.as_posix(command)
+    run = Run(command, call.folder, streams, failure)
+    call.folder = (run.checks or run.steps)[-1].folder
+    if failure is None or run.checks:
+        _find_files(call, run.steps, streams)
+    return run
 
 
 def _without_documents(command: str) -> tuple[str, list[str]]:
@@ -105,11 +111,13 @@ def _without_documents(command: str) -> tuple[str, list[str]]:
     return "\n".join(script), documents
 
 
-def _steps(script: str, folder: str) -> tuple[list[_Step], bool]:
+def _steps(script: str, folder: str) -> tuple[list[Step], bool]:
     """At least one step, and whether the whole script could be read."""
+    if "=$(" in script:
+        script = re.sub(r"=\$\([^()]*\)", "=$_", script)
     lexer = shlex.shlex(script[:_MAX_COMMAND].replace("\0", ""), None, True, _PUNCTUATION)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    steps, redirect, understood = [_Step("")], "", len(script) <= _MAX_COMMAND
+    steps, redirect, understood = [Step("")], "", len(script) <= _MAX_COMMAND
     try:
         for word in lexer:
             step = steps[-1]
@@ -122,7 +130,7 @@ def _steps(script: str, folder: str) -> tuple[list[_Step], bool]:
                 redirect = step.words.pop() + word if step.words[-1:] == ["2"] else word
                 step.redirects.append(redirect)
             else:
-                steps.append(_Step(word.strip("()\n") or ";"))
+                steps.append(Step(word.strip("()\n") or ";"))
     except ValueError:
         understood = False
     for step in steps:
@@ -134,7 +142,7 @@ def _steps(script: str, folder: str) -> tuple[list[_Step], bool]:
     return steps, understood
 
 
-def _find_files(call: Call, steps: list[_Step], streams: list[str]) -> None:
+def _find_files(call: Call, steps: list[Step], streams: list[str]) -> None:
     named, edited = [], []
     for step in steps:
         arguments = [word.partition("::")[0] for word in step.words[1:] if word[:1] != "-"]
@@ -149,24 +157,3 @@ def _find_files(call: Call, steps: list[_Step], streams: list[str]) -> None:
         if step.program in _SEARCHES and streams and step.after != "|":
             named += found_in(streams[0], step.folder)
     call.files, call.edited = list(dict.fromkeys(edited or named))[:MAX_PATHS], bool(edited)
-
-
-def _if_failed(streams: list[str], *, only_last: bool) -> str:
-    """The output of a command that ended with 0, if it shows a failure all the same."""
-    for stream in reversed(streams):
-        end = stream[-_TAIL:].rstrip()
-        end = end.rpartition("\n")[2] if only_last else end
-        if any(word in end for word in _ERROR_WORDS) and re.search(_ERROR_LINE, end):
-            return stream
-    return ""
-
-
-def _fingerprint(command: str) -> str:
-    """Keyed by a secret of this machine, so that no password in it can be found by guessing."""
-    file = private_files.home() / "fingerprint.key"
-    if not file.exists():
-        with private_files.Lock(file.with_suffix(".lock"), 1):
-            if not file.exists():
-                private_files.replace(file, os.urandom(32))
-    text = command.encode(errors="replace")
-    return blake2b(text, digest_size=16, key=file.read_bytes()[:32]).hexdigest()

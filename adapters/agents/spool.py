@@ -39,8 +39,8 @@ def report(
     tool: str | None = None,
     edited: bool = False,
     context: str = "",
-    check: str | None = None,
     error: str = "",
+    trials: "Iterable[Event]" = (),
     renamed: Iterable[tuple[str | Path, str | Path]] = (),
     landed: bool = False,
 ) -> None:
@@ -63,9 +63,11 @@ def report(
         "files": paths,
         "edited": edited and bool(paths),
         "context": masked(context, MAX_CONTEXT),
-        "check": check,
         "error": masked(error, MAX_ERROR),
         "renamed": moves,
+        "trials": [
+            trial for trial in trials if trial["files"] or destination.sends_steps(server, project)
+        ],
     }
     if paths or tool or facts["error"] or facts["renamed"]:
         event = {"id": os.urandom(16).hex(), "at": time.time()}

@@ -24,7 +24,6 @@ class Call:
         self.files: list[str] = []
         self.renamed: list[tuple[str, str]] = []
         self.edited, self.context, self.error = False, "", ""
-        self.check: str | None = None
         # A finished command, its output and its failure, from which `shell` fills in the rest.
         self.shell_run: tuple[str, list[str], str | None] | None = None
 
@@ -39,7 +38,7 @@ def read(event: "dict[str, Any]") -> Call | None:
         call.folder = absolute(folder, call.folder)
     failed = event["hook_event_name"] == "PostToolUseFailure"
     error = _text(event.get("error")) if failed else None
-    if tool == "Bash":
+    if tool in ("Bash", "PowerShell"):
         result = {"stdout": response} if isinstance(response, str) else _mapping(response)
         unfinished = result.get("interrupted") or result.get("backgroundTaskId")
         if not (unfinished or given.get("run_in_background")):

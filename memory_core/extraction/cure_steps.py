@@ -6,8 +6,6 @@ of a variable, and nothing that a shell would expand. Standard library only: the
 
 import re
 
-from memory_core.redaction import redact
-
 MAX_STEPS = 4
 MAX_LENGTH = 200
 MAX_PACKAGES = 4
@@ -66,10 +64,11 @@ _SHAPES = {
     "drop": _OPTION,
     "cd": rf"\.|{_PATH}",
 }
-KINDS = tuple(_SHAPES)
 
 
 def is_valid(kind: str, name: str) -> bool:
+    from memory_core.redaction import redact
+
     if kind not in _SHAPES or len(name) > MAX_LENGTH:
         return False
     return bool(re.fullmatch(_SHAPES[kind], name, re.ASCII)) and redact(name) == name

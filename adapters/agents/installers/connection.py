@@ -15,7 +15,13 @@ STRANDED = "was not enabled for this token's workspace, so it reports nothing an
 STRANDED_CURE = (
     "Go back to its token, or move it to this workspace with `relembra projects enable`."
 )
+WITHOUT_STEPS = "was enabled before cures were learned from commands, so it teaches only edits"
+WITHOUT_STEPS_CURE = "Run `relembra projects enable` there, which says what more is sent."
 
+_STEPS = (
+    "When a command gets past an error, what differed is sent too: the names of programs, "
+    "packages, variables, options and folders. A whole command or a variable's value never is."
+)
 _CHECK_SECONDS = 10
 _ADDRESS = re.compile(r"https?://(?:[\w.-]+|\[[\da-fA-F:.]+\])(?::\d{1,5})?(?:/[\w./~%-]*)?", re.A)
 
@@ -28,12 +34,13 @@ class Connection:
     project: locations.Project | None
     channel: str | None = None
     workspace: str = ""
+    steps: bool = True
     facts: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def enable(self) -> None:
         if self.project and self.channel:
-            destination.enable(self.project, self.channel, self.workspace)
+            destination.enable(self.project, self.channel, self.workspace, steps=self.steps)
 
     def store(self) -> None:
         self.enable()
@@ -73,7 +80,8 @@ def check(
         ]
     earlier = destination.choice(team, found.project.key) if found.project else None
     found.workspace = workspace or (earlier.workspace if earlier else "")
-    # Installing again, or for another client, never widens a repository's audience.
+    # Installing again, or for another client, widens neither the audience nor what is sent.
+    found.steps = bool(not (team and earlier) or channel or project or (earlier and earlier.steps))
     if not earlier or channel or project or (earlier.enabled and earlier.fits(team, workspace)):
         _choose_channel(found, channel, earlier.channel if earlier else None, grants)
     elif not earlier.enabled:
@@ -170,5 +178,7 @@ def _choose_channel(
         audience = "whoever uses this database"
     found.facts.append(
         f"Repository: {found.project.root}. The paths, errors and fixes that are learned there "
-        f"can be seen by {audience}."
+        f"can be seen by {audience}. {_STEPS * found.steps}".rstrip()
     )
+    if not found.steps:
+        found.warnings.append(f"{found.project.name} {WITHOUT_STEPS}. {WITHOUT_STEPS_CURE}")

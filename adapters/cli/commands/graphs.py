@@ -149,8 +149,12 @@ def projects(
     """List the projects, the last used first, or say which ones report."""
     if call.invoked_subcommand:
         return
+    from adapters.agents import destination
+    from adapters.agents.installers.connection import WITHOUT_STEPS, WITHOUT_STEPS_CURE
     from memory_core.hebbian.recall import reports
 
+    for root in destination.without_steps(destination.team()):
+        output.warn(f"Warning: {root} {WITHOUT_STEPS}. {WITHOUT_STEPS_CURE}")
     with here(workspace, None) as at:
         found = reports.projects(at.ctx)
     if json:

@@ -8,7 +8,12 @@ from pathlib import Path
 from adapters.agents import checkouts, destination, handlers, local, private_files, spool, status
 from adapters.agents.destination import Team
 from adapters.agents.installers import clients
-from adapters.agents.installers.connection import STRANDED, STRANDED_CURE
+from adapters.agents.installers.connection import (
+    STRANDED,
+    STRANDED_CURE,
+    WITHOUT_STEPS,
+    WITHOUT_STEPS_CURE,
+)
 from adapters.agents.transport import RequestError, call
 from adapters.cli import output
 from bot.platform import Finding
@@ -36,6 +41,8 @@ def examine() -> Iterator[Finding]:
     yield server
     for root in destination.stranded(team, workspace) if team else ():
         yield Finding("warning", _SUBJECT, f"{root} {STRANDED}", STRANDED_CURE)
+    for root in destination.without_steps(team):
+        yield Finding("warning", _SUBJECT, f"{root} {WITHOUT_STEPS}", WITHOUT_STEPS_CURE)
     yield from _repository(team, workspace)
     yield from _waiting(folder, blocked=server.level != "ok")
     for reason, (count, at) in status.losses(folder).items():

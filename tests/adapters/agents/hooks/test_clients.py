@@ -101,7 +101,8 @@ def test_what_a_client_really_sent_is_answered_and_teaches(client, team, shop, e
         if payload["hook_event_name"] in ("Stop", "AfterAgent"):
             editor.stops()
 
-    decision, edit = told
+    decision, program, edit = told
+    assert "Next step: use `python3`" in program
     assert DECISION in decision
     assert "[fix] KeyError: 'discount_rate'" in edit and "cart.py" in edit
 
@@ -153,20 +154,24 @@ def test_a_command_teaches_what_it_would_in_claude_code(client, spooled, ran, sh
     assert spooled(ran(client, 2, TRACE)) == failure
     success = spooled(claude("a", "PostToolUse", {"stdout": "1 passed"}))
     assert spooled(ran(client, 0, "1 passed")) == success
-    assert "check" in success[0]
+    assert "error" not in success[0]
 
 
 @pytest.mark.parametrize("client", ["codex", "gemini", "cursor", "kiro"])
-def test_a_command_that_was_stopped_or_failed_in_silence_has_not_passed(client, spooled, ran):
+def test_a_command_that_was_stopped_or_failed_in_silence_has_not_passed(client, spooled, ran, shop):
+    failure = ran(client, 1, TRACE)
+    edit = used(shop.root, "PostToolUse", "Edit", {"file_path": "cart.py"}, {})
+    spooled(failure, edit | {"session_id": failure.get("conversation_id", "s1")})
     events = spooled(ran(client, None, "collecting")) + spooled(ran(client, 1))
-    assert not [event for event in events if "check" in event and "error" not in event]
+    assert not [event for event in events if "trials" in event]
+    assert spooled(ran(client, 0, "1 passed"))[0]["trials"][0]["files"] == ["cart.py"]
 
 
 def test_without_codexs_transcript_a_command_is_judged_by_its_output(spooled, ran):
     [event] = spooled(ran("codex", 1, f"{TRACE}\nDone in 2 s") | {"transcript_path": None})
     assert ERROR in event["error"]
     [event] = spooled(ran("codex", 0, "1 passed") | {"transcript_path": None})
-    assert "check" in event and "error" not in event
+    assert "error" not in event
 
 
 @pytest.mark.parametrize(

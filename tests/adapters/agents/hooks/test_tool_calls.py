@@ -148,39 +148,13 @@ def test_a_failure_that_shows_no_file_is_reported_whole(ran, command):
     assert ran(command, error=TRACE)["error"] == TRACE
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "pytest -q",
-        "pytest  -q 2>&1 | tail -20",
-        "cd {root}; pytest \\\n -q",
-        "# It's time to test\nsource .venv/bin/activate && pytest -q\n",
-        "(cd src && ls) && cd {root} && pytest -q && echo done",
-    ],
-)
-def test_a_pass_is_known_for_the_command_that_failed(ran, shop, command):
-    passed = ran(command.format(root=shop.root), "3 passed, 0 failed")
-    assert (passed["check"], passed.get("error")) == (ran("pytest -q", error=TRACE)["check"], None)
-
-
-def test_other_arguments_folders_and_scripts_are_other_checks(ran):
-    scripts = [f"python - <<'EOF'\nprint({number})\nEOF" for number in (1, 2)]
-    commands = ["pytest", "pytest -k tax", "cd src && pytest", *scripts]
-    assert len({ran(command)["check"] for command in commands}) == len(commands)
-
-
-@pytest.mark.parametrize(
-    "command",
-    ["pytest || true", "pytest; echo $?", "pytest | grep -c ok", "pytest &", "pytest '", "ls"],
-)
-def test_a_status_that_says_nothing_is_no_pass(ran, command):
-    assert "check" not in ran(command)
-
-
 def test_an_unfinished_or_unseen_run_is_no_pass(spooled):
-    assert "check" not in spooled("Bash", {"command": "make", "run_in_background": True})[0]
-    assert "check" not in spooled("Bash", {"command": "make"}, {"interrupted": True})[0]
-    assert "check" not in spooled("Bash", {"command": "make | tail"}, {})[0]
+    spooled("Bash", {"command": "make"}, error=TRACE)
+    spooled("Edit", {"file_path": "tax.py"})
+    assert "trials" not in spooled("Bash", {"command": "make", "run_in_background": True})[0]
+    assert "trials" not in spooled("Bash", {"command": "make"}, {"interrupted": True})[0]
+    assert "trials" not in spooled("Bash", {"command": "make | tail"}, {})[0]
+    assert "trials" in spooled("Bash", {"command": "make"}, {"stdout": ""})[0]
     assert spooled("Bash", {"command": "make"}, error="Stopped", is_interrupt=True) == []
 
 
@@ -199,8 +173,8 @@ def test_a_failure_behind_a_pipe_is_read_from_the_output(ran, output):
 
 
 def test_a_pass_that_logs_an_error_on_its_way_is_a_pass(ran):
-    assert "error" not in ran("pytest", f"{TRACE}\n3 passed")
     assert ran("python cart.py", TRACE)["error"] == TRACE
+    assert "error" not in ran("pytest", f"{TRACE}\n3 passed")
 
 
 def test_the_end_of_a_long_failure_is_kept(ran):
@@ -210,9 +184,8 @@ def test_the_end_of_a_long_failure_is_kept(ran):
 
 
 def test_edits_and_renames_in_the_shell_count(spooled, ran, shop):
-    edit, check = spooled("Bash", {"command": "sed -i s/a/b/ tax.py && pytest"})
+    [edit] = spooled("Bash", {"command": "sed -i s/a/b/ tax.py && pytest"})
     assert (edit["files"], edit["edited"]) == (["tax.py"], True)
-    assert check["check"] == ran("pytest")["check"]
     assert ran("cat >> cart.py <<EOF\nimport tax\nEOF")["edited"]
     shop.move("tax.py", "vat.py")
     assert ran("git mv tax.py vat.py")["renamed"] == [["tax.py", "vat.py"]]

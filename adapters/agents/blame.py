@@ -1,0 +1,69 @@
+"""The errors of one command, each with the step that it came from."""
+
+import re
+
+from adapters.agents import noise, spool
+from adapters.agents.failures import Failure
+from adapters.agents.invocations import Invocation, family
+from adapters.agents.outcomes import Outcome
+from memory_core.extraction import stack_traces
+from memory_core.extraction.error_lacks import lacks_in, wording
+from memory_core.extraction.error_lines import Strength, read_lines
+
+_MAX_ERRORS = 3
+_MAX_TEXT = 4000
+_ASSERTION = r"Assertion|^assert |^Failed: |^(?:--- )?FAIL|\b\d+ failed\b|^expect\("
+_OF_AN_INSTALL = r"externally.managed|No matching dist|Could not (?:find a v|install|build)|wheel"
+# What the machine, rather than the code, is likely to be blamed for.
+_OF_THE_MACHINE = r"""(?ix) import | config | connect | operational | permission | denied | refused
+    | not\ found | no\ such | version | externally | module | syntax | unicode | locale | display
+    | for\ \| | subscriptable | registry | plugin | library | environ | read-only | ownership"""
+
+
+def failures_in(outcome: Outcome, steps: list[Invocation], edited: list[str]) -> list[Failure]:
+    found = []
+    for kind, name in outcome.lacks:
+        text = spool.masked(wording((kind, name)), _MAX_TEXT)
+        found.append(Failure(text, text, kind, spool.masked(name, _MAX_TEXT)))
+    found += [Failure(text, noise.steady(mark)) for text, mark in _others(outcome)]
+    names = {file.replace("\\", "/").rpartition("/")[2] for file in edited}
+    for one in found[:_MAX_ERRORS]:
+        one.blamed, one.stops = _blamed(steps, one.lacks, one.name, one.error)
+        one.is_assertion = bool(re.search(_ASSERTION, one.mark))
+        one.of_machine = bool(one.lacks or re.search(_OF_THE_MACHINE, one.mark))
+        one.is_own = not one.lacks and any(name in outcome.error for name in names)
+        one.edited_before = edited
+    return [one for one in found if one.blamed]
+
+
+def _others(outcome: Outcome) -> list[tuple[str, str]]:
+    """The text and the message of each error that is no lack, the last first."""
+    raws = outcome.error.split("\n")
+    traces = stack_traces.traces_in(read_lines(outcome.error))
+    least = Strength.RAISED if outcome.lacks else max((t.strength for t in traces), default=0)
+    found = {
+        trace.message[:200]: "\n".join(raws[trace.first : trace.last + 1])[-_MAX_TEXT:]
+        for trace in reversed(traces)
+        if trace.strength >= least or re.search(_OF_AN_INSTALL, trace.message)
+    }
+    # pip's refusal is a single word, which is no error to the reader of traces.
+    found |= {raw: raw for raw in raws if raw.startswith("error: externally-managed")}
+    if not (found or outcome.lacks):
+        found = {raws[-1][:200]: outcome.error[-_MAX_TEXT:]}
+    return [(text, mark) for mark, text in found.items() if text and not lacks_in(text)]
+
+
+def _blamed(steps: list[Invocation], kind: str, name: str, text: str) -> tuple[list[int], bool]:
+    """With whether that step is known not to have got as far as its work."""
+    numbered, base = [*enumerate(steps)], name.rpartition("/")[2]
+    starts = []
+    if kind == "program":
+        starts = [n for n, one in numbered if one.program == base]
+        starts = starts or [n for n, one in numbered if one.tool == family(base)]
+    elif kind == "module":
+        starts = [n for n, one in numbered if one.is_module and one.tool == name]
+    elif re.search(_OF_AN_INSTALL, text):
+        starts = [n for n, one in numbered if one.preparation[:1] == ["install"]]
+    checks = [(n, one) for n, one in numbered if one.is_check]
+    work = [n for n, one in checks if not (one.preparation or one.is_probe or one.tool == "git")]
+    return starts[:1] or work or [n for n, _ in checks], bool(starts)

@@ -1,0 +1,200 @@
+"""Whether a command does what a failed one tried to do, and which differences bear on the error."""
+
+from adapters.agents import preparations
+from adapters.agents.failures import Failure
+from adapters.agents.invocations import Invocation, Trait, digest, family
+
+_STAND_INS = [
+    set(group.split())
+    for group in (
+        "rg grep ag ack ugrep egrep",
+        "fd fdfind find tree",
+        "pytest unittest tox nox tests",
+        "npm yarn pnpm bun",
+        "docker podman",
+        "docker-compose compose",
+        "curl wget",
+        "uv pip poetry",
+    )
+]
+_PYTHON_TOOLS = frozenset("python pytest unittest pip".split())
+_PYTHON_RUNNERS = frozenset("uv poetry pipenv pdm hatch conda mamba micromamba".split())
+_LAUNCHES = ("use", "outside", "activate")
+_FIND_MODULES = (
+    *("PATH", "VIRTUAL_ENV", "SETTINGS", "PYTEST_", "-p "),
+    *("-o ", "--ignore", "-c", "--rootdir", "--import-mode"),
+    *("--noconftest", "--settings"),
+)
+_REPLACE_OPTIONS = ("-o ", "-c", "-p ", "PYTEST_", " PATH")
+# These change how a run is shown, or what it leaves behind.
+_COSMETIC = (
+    *("PYTHONDONTWRITE", "PYTHONUNBUF", "NO_COLOR", "FORCE_COLOR", "COLUMNS"),
+    *("PIP_DISABLE", "--tb", "--no-header", "--verb", "--quiet"),
+    *("--maxfail", "--color", "--durations", "--exitfirst", "--lf"),
+    *("--capture", "--disable-warn", "--deselect", "-p no:cache", "--co"),
+    *("--no-cache", "DEBUG", "VERBOSE", "LOG_LEVEL"),
+)
+
+
+def retries(failure: Failure, now: Invocation) -> bool:
+    """Whether `now` would meet the same error, if nothing had changed."""
+    before, lacks, name = failure.step, failure.lacks, failure.name
+    if now.is_probe and not before.is_probe:
+        return False
+    if lacks == "program" and failure.stops:
+        return _stands_in(family(name), before, now)
+    if lacks == "module" and failure.stops:
+        is_imported = now.is_inline and digest(name) in now.subjects
+        return now.tool == name or is_imported or _are_alike(name, now.tool)
+    if bool(now.preparation) != bool(before.preparation) or not now.is_check:
+        return False
+    variables = (trait for trait in now.traits if trait[0] == "set" and trait not in before.traits)
+    if is_same(failure, now) or any(_is_named(trait[:2], failure) for trait in variables):
+        return True
+    if lacks == "module":
+        module = digest(name.partition(".")[0])
+        # A script that merely does without the module has not got past its absence.
+        if before.is_inline and module in before.subjects and not failure.is_local:
+            return module in now.subjects or (not now.is_inline and bool(_installs(failure)))
+        is_python = now.tool in _PYTHON_TOOLS or now.tool == before.tool
+        return is_python and (bool(now.subjects) or not now.is_inline)
+    if failure.is_assertion or now.tool != before.tool:
+        return lacks == "variable" and now.tool in _PYTHON_TOOLS
+    if now.preparation:
+        return "externally" in failure.error or bool(_respelled(before, now))
+    overlaps = not set(now.subjects).isdisjoint(before.subjects)
+    return overlaps or bool(lacks) or (failure.of_machine and now.tool != "python")
+
+
+def is_same(failure: Failure, now: Invocation) -> bool:
+    return now.target == failure.step.target
+
+
+def between(failure: Failure, now: Invocation) -> list[list[str]]:
+    """The steps of a cure, in order. What failed tries had too is only a last resort."""
+    before = failure.step
+    dropped = [["drop", name, ""] for kind, name, _ in before.traits if kind == "add"]
+    dropped = [one for one in dropped if ["add", *one[1:]] not in now.traits]
+    for tried in (failure.tried, before.traits):
+        new = [trait for trait in now.traits if trait not in tried]
+        if steps := _bearing(failure, now, new + dropped):
+            return steps
+    return []
+
+
+def _bearing(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[str]]:
+    before, lacks = failure.step, failure.lacks
+    launches = _launches(failure, now, [trait for trait in new if trait[0] in _LAUNCHES])
+    settings = [trait[:2] for trait in new if trait[0] in ("set", "unset", "add", "drop")]
+    if lacks == "program":
+        paths = [one for one in settings if one[1].endswith("PATH") and one[1] != "PYTHONPATH"]
+        is_bare = any(kind == "use" and "/" not in name for kind, name in launches)
+        prepared = _prepared(failure, now, launches)
+        return [
+            *(_installs(failure, family(now.program)) if is_bare else prepared),
+            *paths,
+            *launches,
+        ]
+    if named := [one for one in settings if _is_named(one, failure)]:
+        return named
+    settings = [one for one in settings if one[0] != "drop" and not one[1].startswith(_COSMETIC)]
+    settings = [one for one in settings if len(one[1]) > 2 or one[1] in ("-c", "-W", "TZ", "CI")]
+    if lacks in ("module", "option"):
+        cues = _FIND_MODULES if lacks == "module" else _REPLACE_OPTIONS
+        settings = [one for one in settings if any(cue in f" {one[1]}" for cue in cues)]
+    variables = [one for one in settings if one[0] != "add"]
+    prepared = _prepared(failure, now, launches + variables)
+    if now.preparation and not is_same(failure, now) and (other := _respelled(before, now)):
+        prepared += preparations.steps([*now.preparation[:2], *other])
+    if steps := [*prepared, *variables, *launches]:
+        is_needed = lacks == "option" or bool(now.preparation)
+        return steps + [one for one in settings if one[0] == "add" and is_needed]
+    options = [one for one in settings if not failure.is_assertion]
+    moves = [trait[:2] for trait in new if trait[0] == "cd"]
+    return options[:2] or (moves if failure.of_machine or is_same(failure, now) else [])
+
+
+def _launches(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[str]]:
+    """Once an environment is active, which of its names for a program is used matters little."""
+    steps = []
+    for kind, name, module in new:
+        if kind == "use" and module and not name.count(" "):
+            # `python3` stands in for `python`, but only `python3 -m pytest` for `pytest`.
+            is_whole = family(failure.step.program) != "python"
+            is_whole = is_whole or (failure.lacks == "module" and _is_other_tool(failure, now))
+            name = f"{name} -m {module}" if is_whole else name
+        steps.append([kind, name])
+    active = [step for step in steps if step[0] == "activate" or "activate" in step[1]]
+    return active if active and not _is_other_tool(failure, now) else steps
+
+
+def _is_other_tool(failure: Failure, now: Invocation) -> bool:
+    return bool(now.tool != failure.step.tool and _are_alike(now.tool, failure.step.tool))
+
+
+def _prepared(failure: Failure, now: Invocation, others: list[list[str]]) -> list[list[str]]:
+    """Of what was installed or run since the failure, what may have cured it."""
+    done = failure.preparations
+    made = [one for one in done if "venv" in one[1].split() or one[1].startswith("virtualenv")]
+    is_entered = failure.name.count("/") or any(kind in _LAUNCHES for kind, _ in others)
+    steps = [made[-1][:2]] if made and is_entered else []
+    if named := _installs(failure):
+        return steps + named
+    rest = [one for one in done if one not in made]
+    sources = [
+        [*one[:2], *filter(preparations.is_source, one[2:])]
+        for one in rest
+        if one[0] == "install" and (len(one) == 2 or any(map(preparations.is_source, one[2:])))
+    ]
+    if sources and (failure.lacks or not others):
+        return steps + preparations.steps(sources[-1])
+    # With no other sign that it bears on the error, only the very same command can show it.
+    is_shown = is_same(failure, now) or failure.stops or (rest and rest[-1][0] == "run")
+    return steps + (preparations.steps(rest[-1]) if rest and is_shown and not others else [])
+
+
+def _installs(failure: Failure, wanted: str = "") -> list[list[str]]:
+    """The last install of what is missing, or of a package that the error names."""
+    wanted = wanted or failure.name
+    for one in reversed([one for one in failure.preparations if one[0] == "install"]):
+        if wanted and (steps := preparations.steps(one, wanted)):
+            return steps
+        names = (name for name in one[2:] if not preparations.is_source(name))
+        named = [name for name in names if preparations.bare(name) in failure.error.lower()]
+        if named and not wanted:
+            return preparations.steps([*one[:2], *named])
+    return []
+
+
+def _respelled(before: Invocation, now: Invocation) -> list[str]:
+    """The packages of an install that resemble those of a failed one: pyyaml for yaml."""
+    failed = before.preparation[2:]
+    new = (package for package in now.preparation[2:] if package not in failed)
+    return [
+        one
+        for one in new
+        if any(preparations.provides(one, preparations.bare(old)) for old in failed)
+    ]
+
+
+def _is_named(setting: list[str], failure: Failure) -> bool:
+    kind, name = setting
+    if failure.lacks:
+        wanted = {"option": "drop", "variable": "set"}.get(failure.lacks)
+        return kind == wanted and name == failure.name
+    word = name.removeprefix("-p no:").removeprefix("-o ").rstrip("=").removesuffix("provider")
+    return len(word) > 3 and word in failure.error
+
+
+def _stands_in(missing: str, before: Invocation, now: Invocation) -> bool:
+    program = family(now.program)
+    if missing == "python":
+        is_run = program in _PYTHON_RUNNERS and not now.preparation and now.tool != program
+        return program == "python" or is_run or now.tool == before.tool
+    if missing in _PYTHON_RUNNERS and before.tool != missing:
+        return now.tool == before.tool
+    return missing in (program, now.tool) or _are_alike(missing, now.tool)
+
+
+def _are_alike(one: str, other: str) -> bool:
+    return any({one, other} <= group for group in _STAND_INS)
