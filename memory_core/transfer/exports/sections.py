@@ -303,7 +303,9 @@ class _Said(Row):
     edited_at: Time | None = None
     permalink: Path | None = None
     to_bot: Text | None = None
+    direct: bool = False
     reply_to: Id200 | None = None
+    mentions_others: bool = False
     streaming: bool = False
     post_title: Text | None = None
     shares: list[_Share] = Field(default=[])
