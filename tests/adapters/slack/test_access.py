@@ -44,7 +44,8 @@ class Adapter:
         api = Api(config_for(slack))
         assert api.me.team == TEAM
         self.directory = Directory(api, self.now)
-        self.converter = EventConverter(api, self.directory, Reader(api, self.directory), "memory")
+        reader = Reader(api, self.directory)
+        self.converter = EventConverter(api, self.directory, reader, config_for(slack))
         slack.event, slack.clock = self.hears, self.now
 
     def now(self):

@@ -65,12 +65,8 @@ def test_the_samples_are_read_as_what_they_are(adapter):
         True,
     )
     assert read["java/ChannelIdChanged/0"].new_id == "C111"
-    assert (
-        read["java/MessageChannelJoin/0"]
-        is read["java/AppMention/0"]
-        is read["java/Message/5"]
-        is None
-    )
+    assert read["java/MessageChannelJoin/0"] is read["java/AppMention/0"] is None
+    assert read["java/Message/5"].direct and read["java/Message/5"].to_bot
     assert read["bolt/message_thread_broadcast/0"].place.thread
 
 
