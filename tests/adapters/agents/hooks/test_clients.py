@@ -167,11 +167,12 @@ def test_a_command_that_was_stopped_or_failed_in_silence_has_not_passed(client, 
     assert spooled(ran(client, 0, "1 passed"))[0]["trials"][0]["files"] == ["cart.py"]
 
 
-def test_without_codexs_transcript_a_command_is_judged_by_its_output(spooled, ran):
+def test_without_codexs_transcript_a_command_is_judged_by_its_output(spooled, ran, shop):
     [event] = spooled(ran("codex", 1, f"{TRACE}\nDone in 2 s") | {"transcript_path": None})
     assert ERROR in event["error"]
+    spooled(used(shop.root, "PostToolUse", "Edit", {"file_path": "cart.py"}, {}))
     [event] = spooled(ran("codex", 0, "1 passed") | {"transcript_path": None})
-    assert "error" not in event
+    assert event["trials"][0]["files"] == ["cart.py"]
 
 
 @pytest.mark.parametrize(
