@@ -123,9 +123,7 @@ class Installation:
         return Place(self.server, self.channel_of(thread).external_id, real)
 
     def as_itself(self, channel: Channel) -> Context:
-        """For what the bot writes unasked, which no member has confirmed."""
-        name = self.ctx.settings(channel.id).proactive_persona_name
-        return self.ctx.seen_by(Viewer("relembra:bot", "agent", [channel.ref], name=name))
+        return as_the_bot(self.ctx, channel)
 
     def enqueue(
         self,
@@ -188,3 +186,9 @@ class Installation:
 
     def identities(self, author: Author) -> list[str]:
         return [self.ref(one) for one in (author.id, author.alias) if one]
+
+
+def as_the_bot(ctx: Context, channel: Channel) -> Context:
+    """For what the bot writes unasked, which no member has confirmed."""
+    name = ctx.settings(channel.id).proactive_persona_name
+    return ctx.seen_by(Viewer("relembra:bot", "agent", [channel.ref], name=name))

@@ -24,7 +24,7 @@ _PERMALINK = re.compile(r"https?://[^\s<>|]+")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Change:
-    """The fields that an update may set; None leaves one as it is."""
+    """The fields that an update may set; None leaves one as it is. A blank question removes it."""
 
     content: str | None = None
     title: str | None = None
@@ -71,7 +71,7 @@ def checked(draft: Draft) -> Draft:
         raise InvalidInputError("permalink", "malformed", "A permalink is an http or https link.")
     return replace(
         draft,
-        **changeable(change),
+        **changeable(change) | {"question": change.question or None},
         channel=None if draft.channel is None else channel(draft.channel),
         thread=None if draft.thread is None else line("thread", draft.thread, 200),
         permalink=permalink,
@@ -154,7 +154,7 @@ def _masked(field: str, value: object, limit: int) -> str | None:
 
 def _question(value: object) -> str | None:
     if _is_left_out(value):
-        return None
+        return None if value is None else ""
     return redact(text("question", value, MAX_QUESTION).strip())[:MAX_QUESTION]
 
 

@@ -17,7 +17,7 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from adapters.discord import content
-from bot.events import Author, Message, Place
+from bot.events import Author, Message, Place, plain_emoji
 from bot.history.imports.exported import (
     OWN_NAME,
     OWN_POST,
@@ -91,6 +91,11 @@ class _Reference(Exported):
     message_id: OptionalId = None
 
 
+class _Reaction(Exported):
+    emoji: _SmallPrint
+    users: list[_User] | None = None
+
+
 class _Entry(Exported):
     content: str | None
     embeds: list[_Embed] | None = None
@@ -102,6 +107,7 @@ class _Entry(Exported):
     author: _User
     mentions: list[_User] | None = None
     reference: _Reference | None = None
+    reactions: list[_Reaction] | None = None
 
 
 def read(raw: object, where: str, place: Place, room: str, room_name: str) -> Said | Passed:
@@ -131,6 +137,11 @@ def read(raw: object, where: str, place: Place, room: str, room_name: str) -> Sa
         to_bot="" if _addresses_us(entry) else None,
         reply_to=entry.reference.message_id if entry.reference and kind in _REPLY else None,
         post_title=room_name if entry.id == room == place.thread else None,
+        reacted_by=tuple(
+            (plain_emoji(one.emoji.name or ""), by.id)
+            for one in entry.reactions or ()
+            for by in one.users or ()
+        ),
     )
     titles = (one.title or "" for one in entry.embeds or () if _is_preview(one, entry))
     return Said(where, message, tuple(filter(str.strip, titles)))

@@ -124,7 +124,7 @@ class Update(Call):
     name, effect = "memory_update", "destroys"
     id: _Id
     content: str | None = None
-    question: str | None = None
+    question: str | None = Field(default=None, description="Empty removes it.")
     title: str | None = None
     key: str | None = None
     category: str | None = None

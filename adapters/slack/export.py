@@ -76,6 +76,9 @@ def _rooms(run: Run) -> Iterator[Room]:
         run.tally.warn("The export has no users.json, so some authors are known only by their ids.")
     teams = Counter(person.team_id for person in people.values() if person.team_id)
     team = max(teams, key=teams.__getitem__, default="")
+    # Without `teams`, an export is of one workspace, and those of another are its guests.
+    ours = (one for one in people.values() if len(tops) > 1 or one.team_id in (team, None))
+    members = {one.id for one in ours if not one.is_guest} if people else None
     channels, folders = _channels(root, tops)
     reader = EntryReader(people, {one.id: one.name for one in channels.values() if one.public})
     for channel in channels.values():
@@ -89,6 +92,7 @@ def _rooms(run: Run) -> Iterator[Room]:
             name=channel.name,
             privacy="public" if channel.public else "private",
             readers=channel.members,
+            members=members,
             entries=_entries(root, folders.get(channel.id, []), reader, place, channel.listed),
         )
 

@@ -43,7 +43,14 @@ class Person(_Names):
     team_id: _Id | None = None
     is_bot: bool | None = None
     is_app_user: bool | None = None
+    is_restricted: bool | None = None
+    is_ultra_restricted: bool | None = None
+    is_stranger: bool | None = None
     profile: _Names | None = None
+
+    @property
+    def is_guest(self) -> bool:
+        return bool(self.is_restricted or self.is_ultra_restricted or self.is_stranger)
 
 
 class _Edit(BaseModel):
@@ -103,6 +110,7 @@ class EntryReader:
             message,
             to_bot="" if addressed else None,
             permalink=message.permalink if linkable else None,
+            reacted_by=messages.reactions_on(raw, "")[1],
         )
         return Said(where, message, tuple(_linked(raw)))
 

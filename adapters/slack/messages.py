@@ -118,7 +118,7 @@ class Reader:
         unread += tuple(_unread(file) for n, file in enumerate(files) if not whole.get(n))
         text = "\n\n".join(filter(None, [self.decode(words), *read]))
         message = convert(raw, Place(me.team, channel), author, text, me.url)
-        reactions, reacted_by = _reactions(raw, me.user)
+        reactions, reacted_by = reactions_on(raw, me.user)
         return replace(
             message,
             edited_at=moment(edited) if edited else message.edited_at,
@@ -166,7 +166,7 @@ class Reader:
         return None
 
 
-def _reactions(raw: Json, me: str) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
+def reactions_on(raw: Json, me: str) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
     """Others' reactions, and who put them. `users` may list only some."""
     others = [
         (emoji_names.of_reaction(one["name"]), one.get("users", ()))

@@ -22,7 +22,7 @@ from memory_core.store.database import Connection
 from memory_core.store.memory import memories, provenance
 from memory_core.store.privacy.delete import copies_of
 
-_MEMBERS = ("admin", "member")
+MEMBERS = ("admin", "member")
 
 
 def standing(answerer: Role, voucher: Role) -> Role:
@@ -30,7 +30,7 @@ def standing(answerer: Role, voucher: Role) -> Role:
 
     It takes a member's word to confirm one, since others will be shown its question too.
     """
-    return "guest" if answerer == "guest" else "member" if voucher in _MEMBERS else "agent"
+    return "guest" if answerer == "guest" else "member" if voucher in MEMBERS else "agent"
 
 
 def of_message(

@@ -29,7 +29,7 @@ def keep(call: Call, message_id: str) -> Marked | None:
         if not (call.is_member and row and row.thread_id) or row.gone or row.answer == "undone":
             return None
         thread = threads.by_id(connection, row.thread_id)
-        if not vouches.follows_another(connection, thread, row):
+        if not vouches.reaches_before(connection, row, row.sent_at):
             return None
     heard, _ = vouches.hear_around(installation, thread, row)
     threaded = thread.kind == "thread"

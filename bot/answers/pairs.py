@@ -1,7 +1,8 @@
 """Finds questions with their answers among a chat's messages. It stores and fetches nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from bot.capture import noise
 from bot.events import VOUCH_REACTIONS, Author, Message
@@ -25,6 +26,11 @@ class Pair:
     @property
     def asker(self) -> Author:
         return self.question[0].author
+
+    def spans_any(self, gaps: Iterable[datetime]) -> bool:
+        """The thanks may be for words that may not be read, or for the bot's own reply."""
+        until = (self.vouch or self.main).sent_at
+        return any(self.answer[-1].sent_at < gap < until for gap in gaps)
 
     def has_answer(self, message_id: str) -> bool:
         return any(part.id == message_id for part in self.answer)

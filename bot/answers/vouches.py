@@ -6,7 +6,7 @@ platform is asked for the conversation.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot import calls
 from bot.answers import keeping, notice, pairs, pins
@@ -28,7 +28,7 @@ from memory_core.store.database import Connection
 from memory_core.store.queue.jobs import Job
 
 # How far back unthreaded talk is read.
-_LOOK_BACK = timedelta(days=1)
+LOOK_BACK = timedelta(days=1)
 # In five minutes, for a server. Slack allows some 50 a minute, and people's own saves need them.
 _FETCHES = 60
 
@@ -82,8 +82,8 @@ def on_check_mark(
         near = _rows_near(connection, thread, row)
         if row.vouched_in == row.external_id and row in _kept_for(near, actor_id):
             keeping.withdraw(ctx, connection, row)
-    elif ctx.settings(row.channel_id).auto_capture_answers and follows_another(
-        connection, thread, row
+    elif ctx.settings(row.channel_id).auto_capture_answers and reaches_before(
+        connection, row, row.sent_at
     ):
         _queue(installation, _Cue(row.channel_id, row.external_id, Author(event.author.id, "")))
 
@@ -104,10 +104,16 @@ def read(installation: Installation, job: Job) -> None:
         _act(installation, cue, *hear_around(installation, thread, row))
 
 
-def follows_another(connection: Connection, thread: Thread, row: Seen) -> bool:
-    """Whether there is anyone whom the message could be answering."""
-    earlier = (one for one in _rows_near(connection, thread, row) if one.sent_at < row.sent_at)
-    return any(one.actor_id != row.actor_id and not one.to_bot for one in earlier)
+def reaches_before(connection: Connection, row: Seen, moment: datetime) -> bool:
+    """Whether someone else spoke before then in the conversation that a message may be part of."""
+    near = (
+        _rows_near(connection, threads.by_id(connection, row.thread_id), row)
+        if row.thread_id
+        else []
+    )
+    return any(
+        one.actor_id != row.actor_id and one.sent_at < moment and not one.to_bot for one in near
+    )
 
 
 def hear_around(installation: Installation, thread: Thread, row: Seen) -> tuple[Talk, list[Seen]]:
@@ -130,10 +136,12 @@ def _act(installation: Installation, cue: _Cue, heard: Talk, near: Sequence[Seen
     if cue.marker is None:
         own = next(one.actor_id for one in near if one.external_id == spoken.id)
         fallen = [one for one in _kept_for(near, own) if _has_fallen(installation, heard, one)]
+    read = {message.id for message in said}
+    gaps = [row.sent_at for row in near if row.external_id not in read and not row.from_agent]
     found = [
         (pair, role)
         for pair in _vouched(installation, cue, heard, voucher)
-        if not _follows_a_gap(pair, said, near) and not pairs.is_taken_back(ctx, said, pair)
+        if not pair.spans_any(gaps) and not pairs.is_taken_back(ctx, said, pair)
         if (role := _standing(installation, heard, pair, voucher))
     ]
     if not (fallen or found):
@@ -187,7 +195,7 @@ def _standing(installation: Installation, heard: Talk, pair: Pair, voucher: Auth
     if installation.restriction(voucher) == "blocked":
         return None
     theirs = calls.role_of(installation, voucher, place, settings)
-    if voucher.id != pair.asker.id and theirs not in ("admin", "member"):
+    if voucher.id != pair.asker.id and theirs not in keeping.MEMBERS:
         return None
     return keeping.standing(calls.role_of(installation, pair.main.author, place, settings), theirs)
 
@@ -207,18 +215,11 @@ def _has_fallen(installation: Installation, heard: Talk, row: Seen) -> bool:
     return pairs.is_taken_back(installation.ctx, heard.messages, pair)
 
 
-def _follows_a_gap(pair: Pair, said: Sequence[Message], near: Sequence[Seen]) -> bool:
-    """The thanks may be for words that may not be read, or for the bot's own reply."""
-    read, vouch = {message.id for message in said}, pair.vouch or pair.main
-    between = (row for row in near if pair.answer[-1].sent_at < row.sent_at < vouch.sent_at)
-    return any(row.external_id not in read and not row.from_agent for row in between)
-
-
 def _rows_near(connection: Connection, thread: Thread, row: Seen) -> list[Seen]:
     if thread.kind == "thread":
         return threads.messages_of(connection, thread.id)
     return answers.unthreaded_until(
-        connection, row.channel_id, since=row.sent_at - _LOOK_BACK, until=row.sent_at, limit=REACH
+        connection, row.channel_id, since=row.sent_at - LOOK_BACK, until=row.sent_at, limit=REACH
     )
 
 

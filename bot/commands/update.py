@@ -17,7 +17,7 @@ from memory_core.memories.forms import ClashError
 from memory_core.memories.history import is_outdated
 from memory_core.memories.write import Written
 from memory_core.model import Memory
-from memory_core.validation import Change
+from memory_core.validation import MAX_QUESTION, Change
 
 _THIS = re.compile(r"^(?:isso|o resumo|a[ií]|this|it|the summary)?[.!?\s]*$", re.IGNORECASE)
 # In "corrige 1 coisa: …" the number is no id.
@@ -82,7 +82,16 @@ def edit_form(call: Call, memory_id: int) -> Form:
     """A text too long for the platform's form is left out of it, never cut."""
     say, memory = call.say, read.peek(call.ctx, memory_id).memory
     limit = call.installation.platform.form_limit
+    asked = Field(
+        "question",
+        say("form.question"),
+        memory.question or "",
+        multiline=True,
+        required=False,
+        max_length=min(limit, MAX_QUESTION),
+    )
     fields = (
+        *([asked] if memory.question else []),
         Field("title", say("form.title"), memory.title),
         Field("content", say("form.content"), memory.content, multiline=True, max_length=limit),
         Field("category", say("form.category"), memory.category, max_length=50),

@@ -170,6 +170,7 @@ def _read(installation: Installation, channel: Channel, progress: _Progress) -> 
         place, since=progress.since, until=progress.until, cursor=cursor
     )
     kept = replay.take(installation, channel, page.messages)
+    kept += replay.keep_answers(installation, channel, place, page.messages, first=not cursor)
     # An opening message comes with the channel and with its thread, perhaps on every page of it.
     read = sum(
         message.place.thread == thread and not (cursor and message.id == thread)

@@ -4,7 +4,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from bot import channels
-from bot.events import Message, MessagesDeleted, Place
+from bot.answers.past import markers_of
+from bot.events import VOUCH_REACTIONS, Author, Message, MessagesDeleted, Place, Reacted
 from bot.installation import Installation
 from bot.queue import codec, inbox
 from memory_core.store.chat import directory, threads
@@ -86,6 +87,14 @@ def catch_up(installation: Installation, job: Job) -> None:
 
     with installation.ctx.write() as connection:
         inbox.queue(installation, *map(_as_heard_late, news))
+        marks = [
+            Reacted(message.place, message.id, Author(user, ""), VOUCH_REACTIONS[0])
+            for message in news
+            if message.id not in rows
+            for user in markers_of(message)
+        ]
+        if marks:
+            inbox.queue(installation, *marks)
         if deleted:
             inbox.queue(installation, MessagesDeleted(place=place, ids=deleted))
         if recent:

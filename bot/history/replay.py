@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
+from bot import calls
+from bot.answers import vouches
+from bot.answers.past import Past, may_respond
 from bot.capture import capture, message_rows
-from bot.events import Message, Place
+from bot.events import Author, Message, Place
 from bot.installation import Installation
 from bot.queue import codec
 from bot.threads import offers, summary
+from bot.threads.talk import is_talk
 from memory_core.access import Channel
 from memory_core.admin import quota
-from memory_core.memories import save
+from memory_core.conversation.link_features import REACH
+from memory_core.model import Role
 from memory_core.settings import Settings
 from memory_core.store.chat import directory, threads
 from memory_core.store.chat import offers as stored_offers
@@ -57,6 +62,53 @@ def take(installation: Installation, channel: Channel, page: Sequence[Message]) 
     return kept
 
 
+def keep_answers(
+    installation: Installation,
+    channel: Channel,
+    place: Place,
+    page: Sequence[Message],
+    *,
+    first: bool,
+) -> int:
+    """Call it after `take`. Return how many vouched answers it kept."""
+    ctx, settings = installation.ctx, installation.ctx.settings(channel.id)
+
+    @cache
+    def role_of(user: str) -> Role:
+        return calls.role_of(installation, Author(user, ""), place, settings)
+
+    def readable(said: Sequence[Message]) -> list[Message]:
+        talk = (m for m in said if is_talk(m, installation.identities(m.author), settings))
+        return [message for message in talk if not installation.withholds(message)]
+
+    if not settings.auto_capture_answers:
+        return 0
+    before = [] if first else _lead_up(installation, channel, place, page)
+    said = {message.id: codec.redacted(message) for message in (*before, *page)}
+    with ctx.db.outside_unit():
+        stretch = sorted(said.values(), key=lambda message: message.sent_at)
+        return Past(ctx, channel, role_of, readable).keep(stretch, threaded=bool(place.thread))
+
+
+def _lead_up(
+    installation: Installation, channel: Channel, place: Place, page: Sequence[Message]
+) -> Sequence[Message]:
+    """The end of the pages before, if an exchange may straddle them. That costs a request."""
+    opening = [message for message in page[:REACH] if message.id != place.thread]
+    with installation.ctx.read() as connection:
+        rows = (threads.seen(connection, channel.id, m.id) for m in opening if may_respond(m))
+        if not any(
+            row and vouches.reaches_before(connection, row, opening[0].sent_at) for row in rows
+        ):
+            return []
+    if place.thread:
+        return installation.platform.history(place)
+    start = opening[0].sent_at
+    return installation.platform.history(
+        place, after=start - vouches.LOOK_BACK, before=start, limit=REACH
+    )
+
+
 def sum_up(installation: Installation, thread: Thread) -> bool:
     """Give a long thread the summary that a yes to its offer would have. False if none was made."""
     talk = summary.fetch(installation, thread)
@@ -67,9 +119,7 @@ def sum_up(installation: Installation, thread: Thread) -> bool:
         stored_offers.forgo(connection, ctx.workspace_id, thread.id)
         if (stored := summary.store(ctx, installation, talk)) is None:
             return False
-        # Dated today, an old decision would pass for newer than what has changed it since.
-        dates = dict.fromkeys(("created_at", "updated_at"), thread.last_at)
-        save.touch(ctx, connection, stored.memory.id, **dates)
+        summary.backdate(ctx, connection, stored, thread)
         if quota.may_ask(ctx):
             # In one lane, so that a worker stays free for people's questions.
             installation.enqueue(

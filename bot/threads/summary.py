@@ -110,23 +110,39 @@ def store(
         authors = _authors(installation, connection, talk)
         if answer and answer.own_words:
             authors[answer.own_words.id] = installation.actor(connection, answer.own_words.author)
-        if earlier:
-            holds = matter.is_members and not made.moved_on
-            if before and _keeps_models(ctx, earlier, before, generated, talk):
-                ending = (
-                    made.ending if holds else replace(made.ending, outcome=before.ending.outcome)
-                )
-                quotes = drafts.quoting(matter.turns, made.quotes, ending.outcome)
-                generated = Generated(before.summary, matter.notes, quotes, ending)
-            inferred = answer.basis == "denied" if answer else earlier.memory.inferred or not holds
-            stored = thread_summary.rewrite(ctx, earlier, generated, authors, inferred=inferred)
-        else:
-            link = talk.messages[0].permalink
-            stored = thread_summary.create(
-                ctx, talk.thread, generated, authors, channel=talk.channel.ref, permalink=link
-            )
+        if not earlier:
+            return create(ctx, connection, talk, matter.turns, generated, authors)
+        holds = matter.is_members and not made.moved_on
+        if before and _keeps_models(ctx, earlier, before, generated, talk):
+            ending = made.ending if holds else replace(made.ending, outcome=before.ending.outcome)
+            quotes = drafts.quoting(matter.turns, made.quotes, ending.outcome)
+            generated = Generated(before.summary, matter.notes, quotes, ending)
+        inferred = answer.basis == "denied" if answer else earlier.memory.inferred or not holds
+        stored = thread_summary.rewrite(ctx, earlier, generated, authors, inferred=inferred)
         _learn_fixes(ctx, connection, stored, matter.turns, generated)
         return stored
+
+
+def create(
+    ctx: Context,
+    connection: Connection,
+    talk: Talk,
+    turns: Mapping[str, Turn],
+    made: Generated,
+    authors: Mapping[str, int],
+) -> Stored:
+    link = talk.messages[0].permalink
+    stored = thread_summary.create(
+        ctx, talk.thread, made, authors, channel=talk.channel.ref, permalink=link
+    )
+    _learn_fixes(ctx, connection, stored, turns, made)
+    return stored
+
+
+def backdate(ctx: Context, connection: Connection, stored: Stored, thread: Thread) -> None:
+    """Dated today, an old decision would pass for newer than what has changed it since."""
+    dates = dict.fromkeys(("created_at", "updated_at"), thread.last_at)
+    save.touch(ctx, connection, stored.memory.id, **dates)
 
 
 def _authors(installation: Installation, connection: Connection, talk: Talk) -> dict[str, int]:

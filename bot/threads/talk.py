@@ -1,5 +1,6 @@
 """What was said in a thread, as far as the platform still has it and it may be read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
@@ -10,6 +11,7 @@ from bot.installation import Installation
 from bot.queue import codec
 from memory_core.access import Channel
 from memory_core.model import Turn
+from memory_core.settings import Settings, lists
 from memory_core.store.chat import threads
 from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
@@ -80,12 +82,7 @@ def hear(installation: Installation, thread: Thread) -> Talk:
         for m in shares.expand(installation, [*heard])
         if not installation.is_listed(m.author, ignored)
     ]
-    said = (
-        codec.redacted(message)
-        for message in whole
-        if message.text.strip()
-        if message.author.kind == "person" or not noise.is_status(message.text)
-    )
+    said = (codec.redacted(message) for message in whole if _has_substance(message))
     missed = tuple(
         part for m in whole if m.unread and not installation.withholds(m) for part in m.unread
     )
@@ -93,6 +90,17 @@ def hear(installation: Installation, thread: Thread) -> Talk:
         return permitted(
             installation, connection, Talk(thread, channel, tuple(said), unread=missed)
         )
+
+
+def is_talk(message: Message, identities: Iterable[str], settings: Settings) -> bool:
+    """Whether `hear` would read it, for messages that came by another way."""
+    is_ignored = any(lists(settings.ignored_agents, one) for one in identities)
+    return message.to_bot is None and not is_ignored and _has_substance(message)
+
+
+def _has_substance(message: Message) -> bool:
+    is_status = message.author.kind != "person" and noise.is_status(message.text)
+    return bool(message.text.strip()) and not is_status
 
 
 def permitted(installation: Installation, connection: Connection, talk: T) -> T:

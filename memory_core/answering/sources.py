@@ -1,9 +1,9 @@
 """Finds the memories that a question is to be answered from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import takewhile
 
@@ -14,7 +14,7 @@ from memory_core.answering.topics import Topic
 from memory_core.context import Context
 from memory_core.errors import EmbeddingError
 from memory_core.memories import read
-from memory_core.model import Memory, Stored, is_vouched_for
+from memory_core.model import Memory, Stored, is_imported_message, is_vouched_for
 from memory_core.search.ranking import Match
 from memory_core.search.scoring import EVEN, SURE
 from memory_core.statements import changes
@@ -25,6 +25,8 @@ from memory_core.text import terms
 
 # A reply that only asks something back is passed over, but not for ever.
 _LOOK_AHEAD = 3
+# People write one reply as several messages: at most so many, and so close together.
+_PARTS, _BETWEEN_PARTS = 5, timedelta(minutes=3)
 # Longer texts are not compared for changes: every sentence would be set against every other.
 _NOTE = 1000
 # A score is set against the mean of so many other hits, each taken to be at even odds or better.
@@ -47,10 +49,12 @@ class Source:
     asked: Stored | None = None
     lead: float = 0
     changed_by: int | None = None
+    # The messages in which its author went on, whose pieces it has too.
+    more: Sequence[Stored] = ()
 
     @property
     def drawn_on(self) -> list[Stored]:
-        return [self.stored, *filter(None, [self.asked])]
+        return [self.stored, *self.more, *filter(None, [self.asked])]
 
 
 def gather(ctx: Context, topic: Topic, matches: Sequence[Match], *, limit: int) -> list[Source]:
@@ -70,7 +74,8 @@ def gather(ctx: Context, topic: Topic, matches: Sequence[Match], *, limit: int) 
             found[source.stored.memory.id] = replace(
                 known, score=max(known.score, source.score), asked=known.asked or source.asked
             )
-    best = (list(found.values()) or unanswered)[:limit]
+    whole = [one for one in found.values() if not _is_part(one, found.values())]
+    best = (whole or unanswered)[:limit]
     led = [replace(source, lead=_lead(source, scores)) for source in best]
     return _changes_first(ctx, _asked_first(led, topic), topic)
 
@@ -192,7 +197,7 @@ def _replies(ctx: Context, hit: Source, topic: Topic) -> Iterator[Source]:
     """The next message; for the one that opened a thread, also how that thread ended."""
     asked = hit.stored
     is_task = asked.memory.origin == "captured" and (asked.memory.key or "").startswith("task_")
-    if asked.thread_id is None or asked.memory.origin == "summary":
+    if asked.thread_id is None or asked.memory.origin == "summary" or asked.memory.question:
         return
     if not is_task and not passages.asks_about(hit.pieces, topic):
         return
@@ -202,6 +207,8 @@ def _replies(ctx: Context, hit: Source, topic: Topic) -> Iterator[Source]:
         )
         is_real = bool(threads.real_among(connection, [asked.thread_id]))
     summaries = [one for one in thread if one.memory.origin == "summary"]
+    for pair in (one for one in thread if asked.memory.content in (one.memory.question or "")):
+        yield Source(pair, passages.pieces_of(pair.memory, topic), hit.score)
     said = sorted((one for one in thread if one not in summaries), key=_when)
     later = [one for one in said if _when(one) > _when(asked)]
 
@@ -215,9 +222,41 @@ def _replies(ctx: Context, hit: Source, topic: Topic) -> Iterator[Source]:
     opens = is_real and len(later) == len(said) - 1
     if opens:
         yield from (replace(source, asked=None) for source in telling(summaries))
-    yield from telling(later[:_LOOK_AHEAD])[:1]
+    for first in telling(later[:_LOOK_AHEAD])[:1]:
+        yield (reply := _with_rest(first, later, topic))
+        # An asker often adds to the question before anyone replies.
+        if reply.stored.actor_id == asked.actor_id and is_imported_message(asked.memory):
+            others = [one for one in later[: 2 * _PARTS] if one.actor_id != asked.actor_id]
+            yield from (_with_rest(one, later, topic) for one in telling(others[:1]))
     if opens and is_task:
         yield from telling(later[-_LOOK_AHEAD:])[-1:]
+
+
+def _with_rest(reply: Source, later: Sequence[Stored], topic: Topic) -> Source:
+    """With the imported messages in which its author went straight on."""
+    parts = [reply.stored]
+    for one in (one for one in later[later.index(reply.stored) + 1 :] if not one.memory.question):
+        is_close = one.memory.created_at - parts[-1].memory.created_at <= _BETWEEN_PARTS
+        goes_on = is_close and one.actor_id == reply.stored.actor_id and len(parts) < _PARTS
+        if not (goes_on and all(is_imported_message(m.memory) for m in (one, reply.stored))):
+            break
+        parts.append(one)
+    rest = (piece for one in parts[1:] for piece in passages.pieces_of(one.memory, topic))
+    return replace(reply, pieces=[*reply.pieces, *rest], more=parts[1:])
+
+
+def _is_part(source: Source, found: Iterable[Source]) -> bool:
+    """Whether it is an imported message that another source shows in full."""
+    stored = source.stored
+    return is_imported_message(stored.memory) and any(
+        stored in other.more
+        or (
+            other.stored.memory.question
+            and other.stored.actor_id == stored.actor_id
+            and stored.memory.content in other.stored.memory.content
+        )
+        for other in found
+    )
 
 
 def _when(stored: Stored) -> tuple[float, int]:

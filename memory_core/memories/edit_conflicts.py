@@ -18,14 +18,16 @@ class Fields:
     title: str
     category: str
     tags: tuple[str, ...]
+    question: str = ""
 
     @classmethod
     def of(cls, source: Memory | Version) -> Self:
-        return cls(_unix_lines(source.content), source.title, source.category, source.tags)
+        content, question = _unix_lines(source.content), _unix_lines(source.question or "")
+        return cls(content, source.title, source.category, source.tags, question)
 
     def as_form(self) -> dict[str, str]:
         texts = {"content": self.content, "title": self.title, "category": self.category}
-        return texts | {"tags": ", ".join(self.tags)}
+        return texts | {"tags": ", ".join(self.tags), "question": self.question}
 
     def edited(self, form: Mapping[str, str]) -> Self:
         """A field that the form left out stays as it is, and so does a blank category."""
@@ -36,6 +38,7 @@ class Fields:
             title=" ".join(typed["title"].split()),
             category=" ".join(typed["category"].lower().split()) or self.category,
             tags=tuple(tags(typed["tags"], known=self.tags)),
+            question=_unix_lines(typed["question"]).strip(),
         )
 
 
@@ -94,6 +97,7 @@ def merge(base: Fields | None, theirs: Fields, mine: Fields) -> Merge:
         theirs.title if title == _chosen_title(theirs) else title,
         pick("category", base.category, theirs.category, mine.category),
         _merged_tags(base.tags, theirs.tags, mine.tags),
+        pick("question", base.question, theirs.question, mine.question),
     )
     combined = content not in (theirs.content, mine.content)
     combined |= merged.tags not in (theirs.tags, mine.tags)
@@ -144,4 +148,5 @@ def _change(before: Fields, after: Fields) -> Change:
         title=None if title == before.title else title,
         category=None if after.category == before.category else after.category,
         tags=None if after.tags == before.tags else after.tags,
+        question=None if after.question == before.question else after.question,
     )

@@ -33,7 +33,7 @@ def rebase(ctx: Context, connection: Connection, proposal: Memory, target: Memor
         return Rebased(edit_conflicts.merge(None, theirs, mine).change, theirs != mine)
     old = then[-1]
     as_it_was = replace(target, content=old.content, title=old.title, category=old.category)
-    base = replace(Fields.of(as_it_was), tags=tuple(old.tags))
+    base = replace(Fields.of(as_it_was), tags=tuple(old.tags), question=old.question or "")
     merged = edit_conflicts.merge(base, theirs, mine)
     change, clashing = merged.change, {clash.field for clash in merged.clashes}
     if clashing == {"content"}:
@@ -43,7 +43,7 @@ def rebase(ctx: Context, connection: Connection, proposal: Memory, target: Memor
             change = replace(change, content=text.replace("\n", "").replace(_BREAK, "\n"))
             clashing = set()
     # A new memory's key only led here.
-    for name in ("relevance_score", "question", *["key"] * bool(proposal.amends)):
+    for name in ("relevance_score", *["key"] * bool(proposal.amends)):
         was, their, my = (getattr(one, name) for one in (old, target, proposal))
         if my not in (was, their):
             change = replace(change, **{name: my})

@@ -100,7 +100,7 @@ def revert(ctx: Context, memory_id: int, version: int) -> Saved:
                     title=old.title,
                     category=old.category,
                     tags=old.tags,
-                    question=old.question,
+                    question=old.question or "",
                 )
                 return update(ctx, memory_id, change)
     raise VersionNotFoundError(memory_id, version)
@@ -298,8 +298,7 @@ def _differences(memory: Memory, change: Change) -> dict[str, Any]:
     derived = titles.is_title_from(memory.title, memory.content) and memory.origin != "summary"
     if change.content and derived and change.title in (None, memory.title):
         change = replace(change, title=titles.title_from(change.content))
-    return {
-        name: value
-        for name, value in validation.changeable(change).items()
-        if value is not None and value != getattr(memory, name)
-    }
+    given = {n: value for n, value in validation.changeable(change).items() if value is not None}
+    if change.question == "":
+        given["question"] = None
+    return {name: value for name, value in given.items() if value != getattr(memory, name)}

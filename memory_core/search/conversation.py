@@ -8,8 +8,9 @@ from memory_core.search.segment import ORIGINS, Facts
 
 
 def spoken_order(facts: Facts) -> Rows:
-    """The rows that are messages of a thread, thread by thread. A summary is no message."""
-    rows = np.flatnonzero((facts["thread"] > 0) & (facts["origin"] != ORIGINS.index("summary")))
+    """The rows that are messages of a thread, thread by thread. A summary or a pair is none."""
+    is_made = np.isin(facts["origin"], [ORIGINS.index("summary"), ORIGINS.index("answer")])
+    rows = np.flatnonzero((facts["thread"] > 0) & ~is_made)
     return rows[np.lexsort([facts[name][rows] for name in ("id", "created", "thread")])]
 
 

@@ -45,6 +45,8 @@ class Tally:
     on_skip: Callable[[str, str], None] = lambda _place, _reason: None
     on_progress: Callable[[int], None] = lambda _rows: None
     counts: Counter[str] = field(default_factory=Counter)
+    # What was made of a chat's messages, by kind.
+    made: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
 
     def count(self, outcome: Outcome, rows: int = 1) -> None:

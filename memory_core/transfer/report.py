@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from memory_core.transfer.formats import Tally
 
 OUTCOMES = ("added", "updated", "unchanged", "skipped")
+MADE = ("answers", "summaries")
 
 # A reason may quote a value, so a file can have as many as it has rows.
 _REASONS_COUNTED, _REASONS_SHOWN = 1000, 20
@@ -44,6 +45,11 @@ class Report:
         return {outcome: self.tally.counts[outcome] for outcome in OUTCOMES}
 
     @property
+    def made(self) -> dict[str, int]:
+        """From a chat's export, beside its messages. A dry run does not look for them."""
+        return {kind: max(self.tally.made[kind], 0) for kind in MADE}
+
+    @property
     def warnings(self) -> list[str]:
         return self.tally.warnings
 
@@ -62,7 +68,7 @@ class Report:
 
     def as_json(self) -> Iterator[str]:
         """One JSON object, a piece at a time."""
-        head = {"format": self.format, "dry_run": self.dry_run, **self.counts}
+        head = {"format": self.format, "dry_run": self.dry_run, **self.counts, **self.made}
         yield json.dumps(head | {"warnings": self.warnings})[:-1] + ', "skipped_rows": ['
         self._spool.seek(0)
         comma = ""

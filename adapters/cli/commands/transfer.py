@@ -179,6 +179,9 @@ def _tell(report: "Report", *, each_row: bool) -> None:
         output.say(f"Dry run, so nothing was changed. As {report.format}, it would be: {counts}.")
     else:
         output.say(f"Imported as {report.format}: {counts}.")
+    if any(report.made.values()):
+        answers, summaries = report.made["answers"], report.made["summaries"]
+        output.say(f"Vouched answers kept: {answers:,}. Threads summed up: {summaries:,}.")
 
 
 def _count_skipped(report: "Report") -> None:

@@ -57,6 +57,8 @@ class Imported(BaseModel):
     updated: int
     unchanged: int
     skipped: int
+    answers: int
+    summaries: int
     warnings: list[str]
     skipped_rows: list[SkippedRow]
 

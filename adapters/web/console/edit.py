@@ -16,7 +16,7 @@ from memory_core.model import CATEGORIES, Draft, Memory, Stored
 
 router = APIRouter()
 
-_NEW = ("content", "title", "category", "tags", "source_agent", "channel", "key", "relevance")
+_NEW = (*Fields.__slots__, "source_agent", "channel", "key", "relevance")
 _SUGGESTED = 200
 
 
@@ -108,6 +108,7 @@ def _draft(form: Form) -> Draft:
     return Draft(
         form["content"],
         title=form["title"],
+        question=form["question"],
         key=form["key"],
         category=form["category"],
         tags=edit_conflicts.tags(form["tags"]) or None,

@@ -1,4 +1,4 @@
-"""Takes a chat's export into the memory, as unconfirmed messages. It offers and posts nothing."""
+"""Takes a chat's export into the memory, with its answers and summaries. It posts nothing."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -10,6 +10,7 @@ from bot.history.imports.channels import Rooms
 from bot.history.imports.conversations import Cutter
 from bot.history.imports.exported import Passed, Room, Said
 from bot.history.imports.filters import Judged, Weighed
+from bot.history.imports.reading import Reader
 from bot.history.imports.write import Keeper
 from bot.queue import codec
 from memory_core import access, validation
@@ -66,6 +67,10 @@ def _load_room(run: Run, rooms: Rooms, room: Room) -> None:
             else:
                 judged, cutter = ctx.db.retry_conflicts(_write, run, room, channel, batch, cutter)
             _account(run, judged)
+        if channel and last_sent and not run.dry:
+            reader = Reader(run, room, channel, spool)
+            reader.keep_answers()
+            reader.sum_up(last_sent)
 
 
 def _gather(run: Run, room: Room, spool: Spool[Said]) -> datetime | None:

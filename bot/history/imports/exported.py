@@ -44,6 +44,8 @@ class Room:
     privacy: Literal["public", "private", "untold"]
     # The ids of those who could read it when it was exported.
     readers: Collection[str] = ()
+    # The ids of the team's members, if the export tells them from guests.
+    members: Collection[str] | None = None
     entries: Iterable[Said | Passed]
 
     @property

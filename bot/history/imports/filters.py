@@ -80,7 +80,7 @@ class Filter:
 
     def weigh(self, said: Said) -> Weighed:
         message, settings = said.message, self._settings
-        names = _identities(self._room, message)
+        names = identities(self._room, message)
         is_listed = any(lists(settings.agents, name) for name in names)
         from_agent = message.author.kind != "person" or is_listed
         shape = noise.shape(message.text) if from_agent else None
@@ -112,7 +112,7 @@ def judge(
     judged = []
     for one in batch:
         message = one.said.message
-        names = _identities(room, message)
+        names = identities(room, message)
         row, conversation = rows.get(message.id, (None, None))
         kept = memories.get(message.id)
         kinds = [kind for name in names for kind in restricted.get(name, ())]
@@ -153,5 +153,5 @@ def _fate(one: Weighed, row: Seen | None, kept: Kept | None) -> Fate:
     return "stale" if theirs < ours else "echo" if row.outcome == "echo" else "added"
 
 
-def _identities(room: Room, message: Message) -> list[str]:
+def identities(room: Room, message: Message) -> list[str]:
     return [room.named(one) for one in (message.author.id, message.author.alias) if one]

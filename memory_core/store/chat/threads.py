@@ -165,6 +165,11 @@ def active_since(connection: Connection, channel_id: int, since: datetime) -> li
     return [Thread(**row._mapping) for row in connection.execute(query.order_by(threads.c.id))]
 
 
+def begun_by(connection: Connection, channel_id: int, until: datetime) -> list[Thread]:
+    query = select(threads).filter_by(channel_id=channel_id).where(threads.c.started_at <= until)
+    return [Thread(**row._mapping) for row in connection.execute(query.order_by(threads.c.id))]
+
+
 def seen(connection: Connection, channel_id: int, message_id: str) -> Seen | None:
     query = select(messages).filter_by(channel_id=channel_id, external_id=message_id)
     row = connection.execute(query).first()

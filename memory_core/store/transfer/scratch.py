@@ -18,6 +18,11 @@ _IN_ORDER = """
     SELECT item, EXISTS (SELECT 1 FROM spool AS reply WHERE reply.thread = spool.id)
     FROM spool ORDER BY sent, length(id), id
 """
+_BY_THREAD = """
+    SELECT coalesce(thread, id) AS name, item FROM spool
+    WHERE thread IS NOT NULL OR EXISTS (SELECT 1 FROM spool AS reply WHERE reply.thread = spool.id)
+    ORDER BY name, sent, length(id), id
+"""
 Fields = dict[str, Any]
 
 _TABLES = """
@@ -87,6 +92,15 @@ class Spool(Generic[T]):
         """Oldest first, each with whether a thread goes by its name."""
         for item, opens in self._db.execute(_IN_ORDER):
             yield self._loaded(item), bool(opens)
+
+    def by_thread(self) -> Iterator[tuple[str, T]]:
+        """Those that are in a thread or open one, each with that thread's name."""
+        for name, item in self._db.execute(_BY_THREAD):
+            yield name, self._loaded(item)
+
+    def get(self, name: str) -> T | None:
+        row = self._db.execute("SELECT item FROM spool WHERE id = ?", [name]).fetchone()
+        return self._loaded(row[0]) if row else None
 
     def _loaded(self, data: bytes) -> T:
         item: T = pickle.loads(data)

@@ -31,6 +31,15 @@ def test_the_question_is_returned_searched_and_versioned(ws):
     assert ws.save("A plain note", question=" ").question is None
 
 
+def test_a_blank_question_removes_it_and_a_revert_follows(ws):
+    saved = ws.save(ANSWER, question=ASKED)
+
+    assert ws.update(saved.id, question="").question is None
+    assert not ws.search("zebrastage")
+    assert ws.revert(saved.id, 1).question == ASKED
+    assert ws.revert(saved.id, 2).question is None
+
+
 def test_one_text_that_answers_two_questions_is_two_memories(ws):
     questions = (ASKED, "Who renews the certificates?", None, ASKED)
 

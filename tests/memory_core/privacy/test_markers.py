@@ -20,6 +20,7 @@ from tests.support.traces import traces
 
 MARK = "zqxv"
 IMPORTED = "The warehouse closes at six on Fridays, so ship before that."
+ANSWERED = "Delete the lock file and restart the daemon."
 OTHERS = [
     "Staging runs on db-a",
     "Backups run at midnight\nThey are kept for a month",
@@ -27,6 +28,7 @@ OTHERS = [
     IMPORTED,
     "Raises land in March",
     "The printer is on the second floor",
+    ANSWERED,
 ]
 
 
@@ -68,6 +70,17 @@ def talks(team):
         ":as you", "/memory-config agents @ana", ":as ana", "The zqxvcapt queue is stuck again"
     )
     team.says(":as you", "/memory-config agents none", ":as ana")
+
+
+def asks_and_answers(team):
+    for asker, question, answerer, answer in (
+        ("ana", "How do I get past OSError: zqxvask is locked?", "bia", ANSWERED),
+        ("bia", "How do I renew the certificate?", "ana", "Run certbot renew on zqxvanswer."),
+    ):
+        team.says(f":in general by-{asker}", f":as {asker}", question, f":as {answerer}", answer)
+        team.says(f":as {asker}", "Thanks, that worked!")
+        assert team.ws.list()[0].question == question
+    team.says(":in general", ":as ana")
 
 
 def shares(team):
@@ -135,6 +148,7 @@ def snapshots_hold(team):
 def test_no_word_of_an_erased_person_is_left_and_none_comes_back(team, tmp_path):
     saves_and_corrects(team)
     talks(team)
+    asks_and_answers(team)
     shares(team)
     proposes(team)
     agent = searches_and_works(team)
