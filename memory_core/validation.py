@@ -71,7 +71,7 @@ def checked(draft: Draft) -> Draft:
         raise InvalidInputError("permalink", "malformed", "A permalink is an http or https link.")
     return replace(
         draft,
-        **changeable(change) | {"question": change.question or None},
+        **changeable(replace(change, question=change.question or None)),
         channel=None if draft.channel is None else channel(draft.channel),
         thread=None if draft.thread is None else line("thread", draft.thread, 200),
         permalink=permalink,

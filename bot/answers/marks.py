@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bot.answers import keeping, pairs, pins, vouches
+from bot.answers import keeping, nearby, pairs, pins
 from bot.answers.pairs import Pair
 from bot.calls import Call
 from bot.threads import talk
@@ -28,11 +28,10 @@ def keep(call: Call, message_id: str) -> Marked | None:
         row = threads.seen(connection, channel.id, message_id)
         if not (call.is_member and row and row.thread_id) or row.gone or row.answer == "undone":
             return None
-        thread = threads.by_id(connection, row.thread_id)
-        if not vouches.reaches_before(connection, row, row.sent_at):
+        if not nearby.reaches_before(connection, row, row.sent_at):
             return None
-    heard, _ = vouches.hear_around(installation, thread, row)
-    threaded = thread.kind == "thread"
+    heard, _ = nearby.hear(installation, row, lead_up=False)
+    threaded = heard.thread.kind == "thread"
     if (pair := pairs.around(ctx, heard.messages, message_id, threaded=threaded)) is None:
         return None
     with ctx.db.outside_unit():

@@ -10,8 +10,10 @@ from memory_core.context import Context
 from memory_core.conversation import exchanges, vouching
 from memory_core.conversation.labels import Label
 from memory_core.model import Turn
+from memory_core.text.sentences import substance_of
 
-_TAKEN_BACK = 0.5
+# Low, since an answer that failed costs more if it stands than a good one does if it goes.
+_TAKEN_BACK = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +79,7 @@ def around(
     return None
 
 
-def is_taken_back(ctx: Context, said: Sequence[Message], pair: Pair) -> bool:
+def is_taken_back(ctx: Context, said: Sequence[Message], pair: Pair, *, threaded: bool) -> bool:
     """Whether the asker has said since that it failed, before being answered on anything else."""
     vouch, asker = pair.vouch or pair.main, pair.asker.id
     later: list[Message] = []
@@ -88,13 +90,27 @@ def is_taken_back(ctx: Context, said: Sequence[Message], pair: Pair) -> bool:
             is_waiting = is_waiting or noise.asks(message.text)
         elif is_waiting:
             break
-    own = {None, *(one.id for one in (*pair.question, *pair.answer, vouch))}
+    # Among other talk, only their next message is taken to be about it without a sign of that.
+    later = [
+        one
+        for at, one in enumerate(later)
+        if _refers_to(one, pair) or (not one.reply_to and (threaded or at == 0))
+    ]
     exchange = [*pair.question, *pair.answer, *([] if vouch in pair.answer else [vouch])]
+    doubts = (one for one in later if vouching.could_respond(one.text)[1])
+    readings = (ctx.read_conversation(_turns([*exchange, one], ())) for one in doubts)
     return any(
-        ctx.read_conversation(_turns([*exchange, one], ())).chance(-1, Label.FAILS) >= _TAKEN_BACK
-        for one in later
-        if one.reply_to in own and vouching.could_respond(one.text)[1]
+        one.chances[-1, [Label.FAILS, Label.OBJECTS]].sum() >= _TAKEN_BACK for one in readings
     )
+
+
+def _refers_to(message: Message, pair: Pair) -> bool:
+    """Whether it replies to the exchange, names who answered, or has a word of the answer."""
+    if message.reply_to:
+        said = (*pair.question, *pair.answer, pair.vouch or pair.main)
+        return any(one.id == message.reply_to for one in said)
+    answer = " ".join([pair.main.author.name, *(one.text for one in pair.answer)])
+    return not substance_of(message.text).isdisjoint(substance_of(answer))
 
 
 def _turns(said: Sequence[Message], marked: Collection[str]) -> list[Turn]:

@@ -36,7 +36,7 @@ class Past:
             has_expired = days and pair.main.sent_at < datetime.now(UTC) - timedelta(days)
             if not (has_expired or pair.spans_any(gaps)):
                 role = self._standing(pair, voucher)
-                fallen = pairs.is_taken_back(ctx, said, pair)
+                fallen = pairs.is_taken_back(ctx, said, pair, threaded=threaded)
                 kept += ctx.db.retry_conflicts(self._store, pair, role, fallen)
         return kept
 

@@ -6,12 +6,11 @@ platform is asked for the conversation.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from bot import calls
-from bot.answers import keeping, notice, pairs, pins
+from bot.answers import keeping, nearby, notice, pairs, pins
 from bot.answers.pairs import Pair
-from bot.capture import shares
 from bot.events import Author, Message, Reacted
 from bot.installation import Installation
 from bot.platform import unless_refused
@@ -19,16 +18,13 @@ from bot.queue import codec
 from bot.threads import talk
 from bot.threads.talk import Talk
 from memory_core.conversation import vouching
-from memory_core.conversation.link_features import REACH
 from memory_core.model import Role, Viewer
 from memory_core.settings import Settings
-from memory_core.store.chat import answers, threads
-from memory_core.store.chat.threads import Seen, Thread
+from memory_core.store.chat import threads
+from memory_core.store.chat.threads import Seen
 from memory_core.store.database import Connection
 from memory_core.store.queue.jobs import Job
 
-# How far back unthreaded talk is read.
-LOOK_BACK = timedelta(days=1)
 # In five minutes, for a server. Slack allows some 50 a minute, and people's own saves need them.
 _FETCHES = 60
 
@@ -49,7 +45,6 @@ def consider(
     connection: Connection,
     message: Message,
     row: Seen,
-    thread: Thread,
     settings: Settings,
 ) -> None:
     if row.from_agent or not message.text.strip():
@@ -58,7 +53,7 @@ def consider(
     may_vouch = may_vouch and settings.auto_capture_answers
     if not (may_vouch or may_deny or message.edited_at):
         return
-    near = _rows_near(connection, thread, row)
+    near = nearby.rows(connection, row, lead_up=True)
     if message.edited_at and any(one.vouched_in == message.id for one in near):
         may_deny = True
     if (may_vouch and _was_answered(near, row)) or (may_deny and _kept_for(near, row.actor_id)):
@@ -73,16 +68,14 @@ def on_check_mark(
     actor_id: int | None,
 ) -> None:
     """Nobody vouches for their own answer, and only the asker's mark takes one back with it."""
-    assert row.thread_id is not None
     ctx = installation.ctx
     if actor_id == row.actor_id or row.to_bot or row.answer == "undone":
         return
-    thread = threads.by_id(connection, row.thread_id)
     if event.removed:
-        near = _rows_near(connection, thread, row)
+        near = nearby.rows(connection, row)
         if row.vouched_in == row.external_id and row in _kept_for(near, actor_id):
             keeping.withdraw(ctx, connection, row)
-    elif ctx.settings(row.channel_id).auto_capture_answers and reaches_before(
+    elif ctx.settings(row.channel_id).auto_capture_answers and nearby.reaches_before(
         connection, row, row.sent_at
     ):
         _queue(installation, _Cue(row.channel_id, row.external_id, Author(event.author.id, "")))
@@ -92,40 +85,15 @@ def read(installation: Installation, job: Job) -> None:
     ctx, cue = installation.ctx, codec.load(_Cue, job.payload["cue"])
     with ctx.read() as connection:
         row = threads.seen(connection, cue.channel_id, cue.message_id)
-        if row is None or row.gone or row.thread_id is None:
-            return
-        thread = threads.by_id(connection, row.thread_id)
+    if row is None or row.gone or row.thread_id is None:
+        return
     is_rationed = bool(installation.platform.page_pause)
     holder = ("vouches", installation.server)
     if is_rationed and (wait := installation.rate_limiter.spend(holder, _FETCHES)):
         _queue(installation, replace(cue, waits=cue.waits + 1), wait)
         return
     with unless_refused():
-        _act(installation, cue, *hear_around(installation, thread, row))
-
-
-def reaches_before(connection: Connection, row: Seen, moment: datetime) -> bool:
-    """Whether someone else spoke before then in the conversation that a message may be part of."""
-    near = (
-        _rows_near(connection, threads.by_id(connection, row.thread_id), row)
-        if row.thread_id
-        else []
-    )
-    return any(
-        one.actor_id != row.actor_id and one.sent_at < moment and not one.to_bot for one in near
-    )
-
-
-def hear_around(installation: Installation, thread: Thread, row: Seen) -> tuple[Talk, list[Seen]]:
-    """The conversation that a message may answer or vouch in, and its rows."""
-    with installation.ctx.read() as connection:
-        near = _rows_near(connection, thread, row)
-        if thread.kind == "run":
-            near += threads.messages_of(connection, thread.id, after=row.sent_at)[:REACH]
-            thread = replace(thread, started_at=near[0].sent_at, last_at=near[-1].sent_at)
-    heard = talk.hear(installation, thread)
-    own = tuple(message for message in heard.messages if not shares.is_shared(message.id))
-    return replace(heard, messages=own), near
+        _act(installation, cue, *nearby.hear(installation, row, lead_up=cue.marker is None))
 
 
 def _act(installation: Installation, cue: _Cue, heard: Talk, near: Sequence[Seen]) -> None:
@@ -134,14 +102,15 @@ def _act(installation: Installation, cue: _Cue, heard: Talk, near: Sequence[Seen
         return
     voucher, fallen = cue.marker or spoken.author, []
     if cue.marker is None:
-        own = next(one.actor_id for one in near if one.external_id == spoken.id)
+        own = next((one.actor_id for one in near if one.external_id == spoken.id), None)
         fallen = [one for one in _kept_for(near, own) if _has_fallen(installation, heard, one)]
     read = {message.id for message in said}
     gaps = [row.sent_at for row in near if row.external_id not in read and not row.from_agent]
     found = [
         (pair, role)
         for pair in _vouched(installation, cue, heard, voucher)
-        if not pair.spans_any(gaps) and not pairs.is_taken_back(ctx, said, pair)
+        if not pair.spans_any(gaps)
+        and not pairs.is_taken_back(ctx, said, pair, threaded=heard.thread.kind == "thread")
         if (role := _standing(installation, heard, pair, voucher))
     ]
     if not (fallen or found):
@@ -154,6 +123,14 @@ def _act(installation: Installation, cue: _Cue, heard: Talk, near: Sequence[Seen
             if all(part in standing for part in (*pair.question, *pair.answer)):
                 _keep(installation, connection, heard, pair, role, cue.marker)
         pins.sync(installation)
+        # What came during the fetch found no kept answer to take back.
+        for row in _said_since(connection, heard, near) if found else ():
+            _queue(installation, _Cue(row.channel_id, row.external_id))
+
+
+def _said_since(connection: Connection, heard: Talk, near: Sequence[Seen]) -> list[Seen]:
+    later = threads.messages_of(connection, heard.thread.id, after=heard.messages[-1].sent_at)
+    return [row for row in later if row not in near and not (row.from_agent or row.to_bot)]
 
 
 def _keep(
@@ -212,14 +189,8 @@ def _has_fallen(installation: Installation, heard: Talk, row: Seen) -> bool:
         if not any(pair.vouch for pair in alone):
             return True
     pair = Pair((question,), (main,), main, vouch)
-    return pairs.is_taken_back(installation.ctx, heard.messages, pair)
-
-
-def _rows_near(connection: Connection, thread: Thread, row: Seen) -> list[Seen]:
-    if thread.kind == "thread":
-        return threads.messages_of(connection, thread.id)
-    return answers.unthreaded_until(
-        connection, row.channel_id, since=row.sent_at - LOOK_BACK, until=row.sent_at, limit=REACH
+    return pairs.is_taken_back(
+        installation.ctx, heard.messages, pair, threaded=heard.thread.kind == "thread"
     )
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from bot import calls
-from bot.answers import vouches
+from bot.answers import nearby
 from bot.answers.past import Past, may_respond
 from bot.capture import capture, message_rows
 from bot.events import Author, Message, Place
@@ -98,14 +98,14 @@ def _lead_up(
     with installation.ctx.read() as connection:
         rows = (threads.seen(connection, channel.id, m.id) for m in opening if may_respond(m))
         if not any(
-            row and vouches.reaches_before(connection, row, opening[0].sent_at) for row in rows
+            row and nearby.reaches_before(connection, row, opening[0].sent_at) for row in rows
         ):
             return []
     if place.thread:
         return installation.platform.history(place)
     start = opening[0].sent_at
     return installation.platform.history(
-        place, after=start - vouches.LOOK_BACK, before=start, limit=REACH
+        place, after=start - nearby.LOOK_BACK, before=start, limit=REACH
     )
 
 

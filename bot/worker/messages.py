@@ -57,7 +57,7 @@ def on_message(installation: Installation, message: Message) -> None:
         if not row.to_bot:
             if is_new:
                 notice.tell_once(installation, connection, channel, settings)
-            vouches.consider(installation, connection, message, row, thread, settings)
+            vouches.consider(installation, connection, message, row, settings)
             capture.consider(installation, connection, message, row, settings)
             offers.await_pause(installation, connection, thread, settings)
         elif is_new:

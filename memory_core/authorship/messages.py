@@ -13,6 +13,7 @@ from memory_core.authorship.history import History, Texts
 from memory_core.authorship.retract import Retracted, Withdrawal, retract
 from memory_core.authorship.words import Text, Word
 from memory_core.context import Context
+from memory_core.hebbian.learn import fixes
 from memory_core.memories import forget
 from memory_core.memories.save import Saved, save_all, touch
 from memory_core.model import Draft, Origin, Turn, Writer
@@ -143,6 +144,8 @@ def edit(
                 }
                 touch(ctx, connection, before.id, **values)
                 ctx.log(connection, "update", stored)
+                if before.question and (edited := ctx.find_unchecked(connection, before.id)):
+                    fixes.follow_answer(ctx, connection, edited)
     return done
 
 

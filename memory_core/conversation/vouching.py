@@ -20,8 +20,8 @@ _CHECK_MARKS = frozenset("✅✔☑")
 _READER = 0.25
 # Thanks are more often for what was just said.
 _NEARNESS = 0.8
-# By its wording alone, a message below this chance is not worth fetching its conversation for.
-_COULD = 0.15
+# By its wording alone, a message below these chances is not worth fetching its conversation for.
+_COULD_VOUCH, _COULD_DENY = 0.3, 0.15
 
 
 class Vouch(NamedTuple):
@@ -41,7 +41,9 @@ def could_respond(text: str) -> tuple[bool, bool]:
     words = ngrams.tokens(ngrams.excerpt(text), ())
     vouches = model.sigmoid(model.load(weights_name(has_vectors=False)).by_wording(words))[0]
     acts = model.sigmoid(model.load(model.WORDS).by_wording(words))
-    return bool(vouches >= _COULD), bool(acts[[Label.FAILS, Label.OBJECTS]].max() >= _COULD)
+    return bool(vouches >= _COULD_VOUCH), bool(
+        max(acts[Label.FAILS], acts[Label.OBJECTS]) >= _COULD_DENY
+    )
 
 
 def find(

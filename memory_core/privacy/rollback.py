@@ -105,7 +105,7 @@ def _plan(
     actions = [line.action for line in latest]
     if actions[:1] in (["save"], ["propose"]):
         # A backfill logs today what was said long ago.
-        if memory.origin == "captured" and memory.created_at < since:
+        if memory.origin in ("captured", "answer") and memory.created_at < since:
             return None
         return None if stored.forgotten_at else replace(plan, steps=("forgotten",))
 

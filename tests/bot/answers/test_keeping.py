@@ -54,6 +54,27 @@ def test_the_asker_takes_it_back_and_then_vouches_for_another(lite, where):
     assert lite.contents() == [better]
 
 
+@pytest.mark.parametrize("denial", ["actually that didn't work", "na verdade não funcionou"])
+def test_a_few_words_take_it_back(lite, denial):
+    exchange(lite)
+    lite.says(denial, wait=False)
+    assert kept(lite) == []
+
+
+def test_another_failure_in_later_talk_takes_nothing_back(lite):
+    exchange(lite, where="general")
+    lite.says("Off to lunch now", "The coffee machine is still broken", wait=False)
+    assert len(kept(lite)) == 1
+
+
+def test_thanks_in_a_thread_under_an_answer_in_the_channel(lite):
+    exchange(lite, where="general", then=None)
+    answer = lite.message(ANSWER)
+    lite.session.platform.post(replace(answer, place=replace(answer.place, thread=answer.id)))
+    lite.says(f":in general {answer.id}", THANKS, wait=False)
+    assert [(one.question, one.content) for one in kept(lite)] == [(QUESTION, ANSWER)]
+
+
 def test_thanks_that_are_edited_into_a_failure_no_longer_vouch(lite):
     exchange(lite)
     lite.edits(THANKS, "Thanks, but that didn't work.")
