@@ -39,7 +39,9 @@ def test_the_reader_gets_each_kind_once_less_ours_and_the_save_reaction(
 
 
 def test_people_are_heard_to_put_and_take_only_what_the_bot_acts_on(platform, connect, monkeypatch):
-    toned, _, check, custom, eyes, *_ = NAMES[platform.name]
+    _, _, check, custom, eyes, *_ = NAMES[platform.name]
+    # Discord may leave out the mark that asks for a coloured glyph.
+    ballot = "ballot_box_with_check" if platform.name == "slack" else "\N{BALLOT BOX WITH CHECK}"
     ana, kiro = platform.add_user("ana"), platform.add_user("kiro", "agent")
     channel, heard = platform.add_channel("backend", [ana, kiro]), []
     monkeypatch.setattr(reactions, "on_reaction", lambda _, event: heard.append(event))
@@ -49,15 +51,15 @@ def test_people_are_heard_to_put_and_take_only_what_the_bot_acts_on(platform, co
     for user, name in [(ana, custom), (ana, eyes), (kiro, check), (ME[platform.name], check)]:
         platform.react(user, channel, message, name)
     platform.react(ana, channel, message, check)
-    platform.react(ana, channel, message, toned)
-    platform.react(ana, channel, message, toned, remove=True)
+    platform.react(ana, channel, message, ballot)
+    platform.react(ana, channel, message, ballot, remove=True)
 
     drain = Worker(bot).drain
     eventually(lambda: drain() or len(heard) == 3, "the reactions")
     assert {(e.place.channel, e.message_id, e.author.id) for e in heard} == {
         (channel, message, ana)
     }
-    assert [(e.emoji, e.removed) for e in heard] == [("✅", False), ("👍", False), ("👍", True)]
+    assert [(e.emoji, e.removed) for e in heard] == [("✅", False), ("☑️", False), ("☑️", True)]
     fetched = bot.platform.message(heard[0].place, message)
     assert fetched.mentions_others
     assert (("✅", ana) in fetched.reacted_by) == (platform.name == "slack")
