@@ -8,12 +8,15 @@ from bot.events import Author, Message, Place, Request
 from bot.installation import Installation
 from bot.locales import Translator
 from bot.platform import Access
+from bot.queue import last_answers
+from bot.queue.last_answers import LastAnswer
 from bot.replies import NewMemory, Target
 from memory_core import access, identities
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.model import Audience, Language, Role, Viewer
 from memory_core.settings import Settings, lists
+from memory_core.text import languages
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,6 +33,13 @@ class Call:
     cause: str
     # The message that mentioned the bot, if that is how it was asked.
     message: Message | None = None
+    # What that message may be following up.
+    last_answer: LastAnswer | None = None
+
+    @property
+    def mention(self) -> Message:
+        assert self.message is not None
+        return self.message
 
     @property
     def place(self) -> Place:
@@ -102,12 +112,32 @@ def viewer_outside(installation: Installation, person: Author) -> Viewer | None:
 
 def for_request(installation: Installation, request: Request) -> Call:
     target = Target(request.place, request.responder, request.author.id)
-    return _call(installation, request.author, target, request.id, request.language)
+    language = request.language if request.responder else None
+    return _call(installation, request.author, target, request.id, language)
 
 
 def for_message(installation: Installation, message: Message) -> Call:
-    call = _call(installation, message.author, target_of(message), cause_of(message), None)
-    return replace(call, message=message)
+    last = last_answers.before(installation, message)
+    language = language_for(installation, message, last)
+    call = _call(installation, message.author, target_of(message), cause_of(message), language)
+    return replace(call, message=message, last_answer=last)
+
+
+def language_for(
+    installation: Installation, message: Message, last: LastAnswer | None = None
+) -> Language | None:
+    """The language in which to answer a message. None leaves a direct one to its author's locale.
+
+    One that says little takes that of the question before it, or of its thread.
+    """
+    own, earlier = languages.leaning(message.text), last.leaning if last else 0
+    counts = abs(own) >= languages.CLEAR or not (earlier or message.place.thread)
+    told = languages.first_told(own * counts, earlier)
+    if message.direct:
+        return told
+    channel = installation.known_channel(message.place.channel)
+    fixed = installation.ctx.fixed_language(channel.id if channel else 0)
+    return fixed or told or installation.place_translator(message.place, message.id).language
 
 
 def for_reply(
@@ -142,7 +172,6 @@ def _call(
     told = Access(role="agent", channels=frozenset([place.channel]))
     if author.kind == "person":
         told = _ask(installation, author, place, known, settings)
-        language = language or told.language
     elif _is_outsiders_agent(installation, author, place):
         told = replace(told, role="guest")
 
@@ -151,11 +180,12 @@ def _call(
         readers = installation.platform.readers(place)
         shared = frozenset(map(installation.ref, readers.channels | {place.channel}))
         members_only = readers.members_only or _made_member(installation, "*", settings)
-        audience, language = Audience(members_only, shared), None
+        audience = Audience(members_only, shared)
+        language = language or installation.place_translator(place).language
     return Call(
         installation=installation,
         ctx=installation.ctx.seen_by(_viewer(installation, author, told, audience)),
-        say=installation.translator(language or settings.language),
+        say=installation.translator(language or told.language or settings.language),
         author=author,
         channel=channel,
         target=target,

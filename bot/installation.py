@@ -14,11 +14,12 @@ from memory_core.context import Context
 from memory_core.model import Language, Viewer
 from memory_core.settings import lists
 from memory_core.store.admin import restrictions
-from memory_core.store.chat import directory
+from memory_core.store.chat import directory, threads
 from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
 from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import Job, NewJob
+from memory_core.text import languages
 
 # Someone is waiting, so after some seconds of trying they are told that it failed.
 _REQUEST_ATTEMPTS = 4
@@ -90,8 +91,23 @@ class Installation:
     def translator(self, language: Language) -> Translator:
         return Translator(language, self.ctx.config.command_prefix)
 
-    def channel_translator(self, channel_id: int) -> Translator:
-        return self.translator(self.ctx.settings(channel_id).language)
+    def channel_translator(self, channel_id: int, thread_id: int | None = None) -> Translator:
+        """For a public post: in the language that is set, or else that of the talk there."""
+        if language := self.ctx.fixed_language(channel_id):
+            return self.translator(language)
+        with self.ctx.read() as connection:
+            leaning = threads.leaning_of(connection, channel_id, thread_id)
+        return self.translator(languages.first_told(leaning) or self.ctx.config.language)
+
+    def place_translator(self, place: Place, message_id: str | None = None) -> Translator:
+        """As `channel_translator`, for the thread of a place or the run of a message."""
+        channel = self.known_channel(place.channel)
+        channel_id = channel.id if channel else 0
+        with self.ctx.read() as connection:
+            thread = threads.find(connection, self.ctx.workspace_id, channel_id, place.thread or "")
+            row = threads.seen(connection, channel_id, message_id or "")
+        thread_id = thread.id if thread else row.thread_id if row else None
+        return self.channel_translator(channel_id, thread_id)
 
     def channel(self, connection: Connection, external_id: str) -> Channel:
         """The channel's row, added if need be; so only within a write."""

@@ -16,7 +16,7 @@ from memory_core.embeddings.registry import in_use
 from memory_core.errors import Cause, EmbeddingError, MemoryNotFoundError
 from memory_core.health import Health
 from memory_core.llm.fallback import LanguageModels
-from memory_core.model import Stored, Turn, Viewer
+from memory_core.model import Language, Stored, Turn, Viewer
 from memory_core.search.engine import Engine
 from memory_core.settings import RULES, Settings
 from memory_core.store.admin import settings
@@ -131,6 +131,14 @@ class Context:
         }
         merged = values | chosen.get(0, {}) | chosen.get(channel_id, {})
         return Settings(**{name: value for name, value in merged.items() if name in RULES})
+
+    def fixed_language(self, channel_id: int = 0) -> Language | None:
+        """The language of all public posts there, if an admin or the operator has set one."""
+        with self.read() as connection:
+            chosen = settings.chosen_settings(connection, self.workspace_id)
+        is_chosen = any("language" in chosen.get(one, {}) for one in (0, channel_id))
+        is_set = is_chosen or "language" in self.config.model_fields_set
+        return self.settings(channel_id).language if is_set else None
 
     def zone(self) -> Zone:
         return Zone(self.settings().timezone)

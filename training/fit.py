@@ -1,7 +1,6 @@
 """Refits the conversation reader on the labelled threads, and writes its weights in the package."""
 
 import argparse
-import shelve
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -15,37 +14,21 @@ import report
 import sequence_model
 import variants
 from labelled_threads import Thread
+from linear import vectors_of
 from scipy import sparse
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from variants import Said
 
-from memory_core import locations
 from memory_core.conversation import model, ngrams
 from memory_core.conversation.features import Conversation
 from memory_core.conversation.labels import Label
 from memory_core.embeddings.embedder import Floats
-from memory_core.embeddings.local import LocalEmbedder
 
 FOLDS = 5
 # An n-gram counts only if so many batches have it, so that no one writer's subject is learned.
 BATCHES_FOR_A_GRAM = 3
 PENALTY_INVERSE, VECTOR_SCALE, SMOOTHING = 0.4, 2.3, 10
-
-
-def embedded(conversations: Sequence[Conversation]) -> list[Floats]:
-    """The vectors are cached, since they take most of a first run."""
-    encoder = LocalEmbedder()
-    locations.cache_dir().mkdir(parents=True, exist_ok=True)
-    with shelve.open(locations.cache_dir() / "training-vectors") as known:
-
-        def vector(text: str) -> Floats:
-            key = f"{encoder.exact_name} {text}"
-            if key not in known:
-                known[key] = encoder.embed([text])[0]
-            return known[key]
-
-        return [np.stack([vector(text) for text in one.excerpts]) for one in conversations]
 
 
 def vocabulary_of(threads: Sequence[Thread], conversations: Sequence[Conversation]) -> np.ndarray:
@@ -181,7 +164,8 @@ def main() -> None:
     every = [*threads, *recombine.more(threads)]
     conversations = [Conversation(thread.turns) for thread in every]
     for name in [only] if only else names:
-        vectors = embedded(conversations) if name == model.ENCODER else None
+        encoded = name == model.ENCODER
+        vectors = [vectors_of(one.excerpts) for one in conversations] if encoded else None
         arrays, chances = fit(every, conversations, vectors)
         np.savez_compressed(Path(model.__file__).with_name(f"{name}.npz"), **arrays)
         print(

@@ -6,20 +6,18 @@ from typing import NamedTuple
 
 import labelled_threads
 import numpy as np
-from fit import embedded
+from linear import gram_matrix, vectors_of
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from memory_core.conversation import model, ngrams, vouching
 from memory_core.conversation.features import Conversation
 from memory_core.conversation.labels import Label
-from memory_core.model import Turn
 
 RESPONSES = Path(__file__).with_name("responses.txt")
 # Those were written for this, and the threads' labels only imply it.
 RESPONSE_WEIGHT = 4
 PENALTY_INVERSE, VECTOR_SCALE = 5, 2.5
-MESSAGES_FOR_A_GRAM = 2
 VOUCHES, ANSWERS = range(2)
 _KINDS = {
     "vouches": (VOUCHES, True),
@@ -65,16 +63,8 @@ def from_threads() -> Iterator[Example]:
 
 def main() -> None:
     examples = [*responses(), *from_threads()]
-    codes = [
-        grams(one.tokens) for one in examples for grams in (ngrams.word_grams, ngrams.letter_grams)
-    ]
-    distinct, counts = np.unique(np.concatenate(codes), return_counts=True)
-    vocabulary = distinct[counts >= MESSAGES_FOR_A_GRAM]
-    each = (model.known_grams(vocabulary, one.tokens) for one in examples)
-    columns, values = zip(*each, strict=True)
-    parts = (np.concatenate(values), np.concatenate(columns), np.cumsum([0, *map(len, columns)]))
-    grams = sparse.csr_array(parts, shape=(len(examples), len(vocabulary)))
-    (vectors,) = embedded([Conversation([Turn("", one.text) for one in examples])])
+    vocabulary, grams = gram_matrix([one.tokens for one in examples])
+    vectors = vectors_of([ngrams.excerpt(one.text) for one in examples])
     mean = vectors.mean(axis=0)
     both = sparse.hstack([grams, sparse.csr_array((vectors - mean) * VECTOR_SCALE)], format="csr")
     outputs, labels, weights = np.array([one[2:] for one in examples]).T

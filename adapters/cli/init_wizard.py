@@ -36,7 +36,10 @@ def interview() -> None:
     workspaces, closed = _ask_servers(config)
     if workspaces:
         document.setdefault("workspaces", tomlkit.table()).update(workspaces)
-    document["language"] = _ask_language(config)
+    if language := _ask_language(config):
+        document["language"] = language
+    else:
+        document.pop("language", None)
 
     _write_privately(file, tomlkit.dumps(document))
     if closed:
@@ -100,11 +103,13 @@ def _servers(config: Config, platform: Entry) -> Mapping[str, str]:
     return servers or {}
 
 
-def _ask_language(config: Config) -> str:
+def _ask_language(config: Config) -> str | None:
+    """None has the bot answer each message in its own language."""
+    current = config.language if "language" in config.model_fields_set else "auto"
     while True:
-        typed = canonical_choice(typer.prompt("The bot's language (pt-BR or en)", config.language))
-        if typed in ("pt-BR", "en"):
-            return str(typed)
+        typed = canonical_choice(typer.prompt("The bot's language (auto, pt-BR or en)", current))
+        if typed in ("auto", "pt-BR", "en"):
+            return None if typed == "auto" else str(typed)
 
 
 def _with(config: Config, tokens: dict[str, str]) -> Config:

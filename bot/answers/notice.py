@@ -36,7 +36,7 @@ def tell_once(
     if not settings.auto_capture_answers or keeps_from(connection, channel.id):
         return
     note_told(connection, channel)
-    say = installation.translator(settings.language)
+    say = installation.channel_translator(channel.id)
     reply = Reply(say("kept.news", how=wording(say)))
     target = Target(Place(installation.server, channel.external_id))
     outbox.post(installation, f"answers-notice:{channel.id}", reply, target, unasked=True)

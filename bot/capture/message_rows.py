@@ -14,6 +14,7 @@ from memory_core.settings import Settings
 from memory_core.store.chat import threads
 from memory_core.store.chat.threads import Seen, Thread
 from memory_core.store.database import Connection
+from memory_core.text.languages import leaning
 
 GAP = timedelta(minutes=30)
 LENGTH = 100
@@ -70,9 +71,10 @@ def note(
         to_bot=known.to_bot if known else message.to_bot is not None,
         permalink=message.permalink,
         shape=noise.shape(message.text) if from_agent else None,
+        leaning=leaning(message.text),
     )
     if known:
-        changing = ("edited_at", "length", "asks", "shape")
+        changing = ("edited_at", "length", "asks", "shape", "leaning")
         values = {name: getattr(row, name) for name in changing}
         threads.amend(connection, row.channel_id, message.id, **values)
         return replace(row, outcome=known.outcome)

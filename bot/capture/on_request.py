@@ -1,9 +1,11 @@
 """Keeps a message that someone asked to save, and finds the thread or run that they mean."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
 
+from bot.calls import Call
 from bot.capture import capture, message_rows, shares
 from bot.errors import UsageError
 from bot.events import Message
@@ -56,8 +58,12 @@ def thread_named(ctx: Context, channel_id: int, name: str) -> int:
         return (known or threads.ensure(connection, *ids, datetime.now(UTC))).id
 
 
-def latest_run(ctx: Context, channel_id: int, said: Sequence[Message]) -> int:
-    """The id of the run that spans these messages since their last pause. It commits likewise."""
+def latest_run(call: Call) -> int | None:
+    """The id of the run that spans the talk since the channel was last quiet. It commits too."""
+    ctx, channel_id, platform = call.ctx, call.channel.id, call.installation.platform
+    heard = platform.history(replace(call.place, thread=None), limit=message_rows.LENGTH)
+    if not (said := [message for message in heard if message.to_bot is None]):
+        return None
     resuming = (b for a, b in pairwise(said) if b.sent_at - a.sent_at > message_rows.GAP)
     first, last = [said[0], *resuming][-1], said[-1]
     with ctx.db.outside_unit(), ctx.write() as connection:

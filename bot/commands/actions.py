@@ -16,6 +16,7 @@ from bot.commands import (
     get,
     history,
     home,
+    offered,
     outdated,
     privacy,
     review,
@@ -48,6 +49,7 @@ _READS: Buttons = {
 }
 _WRITES: Buttons = {
     **{name: press for part in _GOVERNING for name, press in part.WRITES.items()},
+    **offered.WRITES,
     "offer": offers.answer,
     "ending-agree": endings.agree,
     "ending-deny": endings.deny,

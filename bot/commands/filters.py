@@ -1,15 +1,19 @@
-"""Reads `category:`, `agent:`, `tag:`, `in:`, `since:` and `page:` out of a search."""
+"""Reads filters out of a search: `category:`, `in:` and the like, or in plain words."""
 
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from bot.calls import Call
 from bot.commands import arguments
 from bot.errors import UsageError
 from bot.render import cards
+from memory_core.conversation import intents
+from memory_core.conversation.intents import Intent
 from memory_core.model import Filters
+from memory_core.search import dates, periods
+from memory_core.text import terms
 from memory_core.text.terms import fold
 
 _NAMES = {
@@ -30,7 +34,19 @@ _CATEGORIES = {
     "contexto": "context",
 }
 _SINCE = re.compile(r"^(?:since|from|desde)\b[\s:]*", re.IGNORECASE)
+_IN = r"(?:\b(?:in|on|from|of|for|n[oa]s?|em|d[oea]s?|and|e)\s+)"
+_CHANNEL = re.compile(
+    rf"""{_IN}(?:this\ channel|the\ channel|canal)(?=\s*(?:[?.!,]|$))
+    |(?:{_IN}?\b(?:this\ channel|(?:n|d)?es[st]e\ canal))\b
+    |(?P<lead>{_IN})?(?:(?:the|o)\s+)?(?:
+        (?:(?:canal|channel)\s+)?
+            (?<![\w&/])(?P<marked><\#[^<>]+>|\#(?![0-9]+\b)[\w-]+)(?:\s+channel\b)?
+        |\bcanal\s+(?:d[eoa]s?\s+)?(?P<after>[\w-]+)
+        |(?<![\w-])(?P<before>[\w-]+)\s+channel\b)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _DAYS_AGO = {"today": 0, "hoje": 0, "yesterday": 1, "ontem": 1}
+_YEAR = timedelta(days=365)
 _HOURS = {"h": 1, "d": 24, "w": 168, "s": 168, "m": 720, "y": 8760, "a": 8760}
 
 
@@ -70,6 +86,66 @@ def parse(call: Call, text: str) -> Search:
     if filters.category:
         filters = replace(filters, category=category(filters.category))
     return Search(" ".join(arguments.as_prose(_FILTER.sub(" ", text)).split()), filters, page)
+
+
+def in_words(call: Call, text: str, intent: Intent | None = None) -> Search:
+    """As `parse`, and "last week in #ops" or "semana passada no canal de infra" are filters too.
+
+    `words` is the subject. Given a mention's `intent`, the words that only ask are not in it.
+    """
+    found = _with_period(call, text)
+    return replace(found, words=intents.subject(found.words, intent)) if intent else found
+
+
+def _with_period(call: Call, text: str) -> Search:
+    text, named = without_channels(call, text, strict=True)
+    found = parse(call, text)
+    within = named | (found.filters.channel_ids or frozenset())
+    narrowed = replace(found.filters, channel_ids=within or None)
+    zone = call.ctx.zone()
+    today = zone.today()
+    when = dates.parse(found.words, today)
+    if not (begun := [one for one in when.periods if one.start <= today]):
+        return replace(found, filters=narrowed)
+    # "In November" stands for every November, of which the latest is meant.
+    latest = max(one.start for one in begun)
+    meant = [one for one in begun if latest - one.start < _YEAR]
+    start, end = min(one.start for one in meant), max(one.end for one in meant)
+    narrowed = replace(
+        narrowed,
+        since=zone.start_of(start) if start > date.min else narrowed.since,
+        before=zone.start_of(end) if end <= today else None,
+    )
+    words = [one for one in found.words.split() if not when.words.issuperset(terms.words(one))]
+    return Search(" ".join(words), narrowed, found.page)
+
+
+def without_channels(call: Call, text: str, *, strict: bool) -> tuple[str, frozenset[int]]:
+    """Take out the channels that a text names, and return their ids.
+
+    If `strict`, any `#name` counts and must be known. Otherwise only a known one after "in" does.
+    """
+    ids: set[int] = set()
+
+    def take(match: re.Match[str]) -> str:
+        typed = match["marked"] or match["after"] or match["before"]
+        if text[: match.start()].endswith(":") or (typed and not (strict or match["lead"])):
+            return match[0]
+        try:
+            named = arguments.channels_named(call, typed) if typed else [call.channel]
+        except UsageError:
+            # "No canal hoje" names none.
+            is_word = not match["marked"] and periods.mentions(fold(typed), call.ctx.zone().today())
+            if strict and match["lead"] and is_word:
+                ids.add(call.channel.id)
+                return f" {typed}"
+            if strict and (match["marked"] or match["lead"]):
+                raise
+            return match[0]
+        ids.update(one.id for one in named)
+        return " "
+
+    return " ".join(_CHANNEL.sub(take, text).split()), frozenset(ids)
 
 
 def category(typed: str) -> str:

@@ -18,6 +18,7 @@ from memory_core.hebbian.learn import fixes
 from memory_core.hebbian.learn.fixes import Match
 from memory_core.hebbian.recall import suggest
 from memory_core.memories import error_search, read
+from memory_core.model import Stored
 from memory_core.text.excerpts import excerpt, shorten
 
 _SHOWN = 3
@@ -27,8 +28,14 @@ _FILES = 5
 def run(call: Call, text: str) -> Reply:
     if not text.strip():
         raise UsageError("fix.what")
-    say, error = call.say, inputs.error(arguments.as_prose(text))
-    found = fixes.matching(call.ctx, error)[:_SHOWN]
+    error = inputs.error(arguments.as_prose(text))
+    found = fixes.matching(call.ctx, error)
+    return told(call, error, found, [] if found else error_search.holding(call.ctx, error))
+
+
+def told(call: Call, error: str, found: Sequence[Match], held: Sequence[Stored]) -> Reply:
+    """The fixes that were `found` for an error, or else the memories that hold it."""
+    say, found = call.say, found[:_SHOWN]
     if found:
         key = "fix.inferred_found" if found[0].fix.inferred else "fix.found"
         return Reply(
@@ -37,7 +44,7 @@ def run(call: Call, text: str) -> Reply:
             cites=cited(found),
         )
     headline = signature(next(iter(errors_in(error)), error)).headline
-    held, channels = error_search.holding(call.ctx, error), call.visible_channels()
+    channels = call.visible_channels()
     near = [one.name for one in suggest.with_error(call.ctx, "", headline, datetime.now(UTC))]
     quoted = shorten(headline, 150)
     return Reply(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.answers import marks
 from bot.calls import Call
-from bot.capture import message_rows, on_request, shares
+from bot.capture import on_request, shares
 from bot.commands import arguments
 from bot.commands.spec import Param, Spec
 from bot.errors import UsageError
@@ -96,13 +96,8 @@ def save_marked(call: Call, place: Place, message_id: str) -> Reply:
 def save_latest(call: Call) -> Reply:
     """Sum up the talk since the channel was last quiet."""
     _require_access(call)
-    said = call.installation.platform.history(
-        replace(call.place, thread=None), limit=message_rows.LENGTH
-    )
-    said = [message for message in said if message.to_bot is None]
-    if not said:
+    if (run := on_request.latest_run(call)) is None:
         return Reply(call.say("summary.nothing"))
-    run = on_request.latest_run(call.ctx, call.channel.id, said)
     return replace(_sum_up(call, run, notes=""), in_place=True)
 
 
@@ -209,7 +204,6 @@ def _offer_update(call: Call, summary: Stored, notes: str) -> Reply:
     return replace(noted, text=text, buttons=(*noted.buttons, *buttons))
 
 
-SUMMING_VERBS = ("summarize", "summarise", "resume", "resumir", "resuma")
 RECALLING_VERBS = ("remember", "lembra", "lembrar", "lembre", "lembre-se")
 SPEC = Spec(
     "save",
@@ -218,7 +212,7 @@ SPEC = Spec(
     params=(Param("notes"),),
     aliases=(
         *("salvar", "salva", "salve", "guarda", "guardar", "guarde"),
-        *("anota", "anotar", "anote", *SUMMING_VERBS, *RECALLING_VERBS),
+        *("anota", "anotar", "anote", *RECALLING_VERBS),
     ),
     writes=True,
 )

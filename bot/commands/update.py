@@ -31,9 +31,11 @@ def run(call: Call, text: str) -> Reply:
     memory_id, correction = found
     if not correction:
         return refresh(call, memory_id)
-    before = read.peek(call.ctx, memory_id).memory
-    change = Change(content=arguments.as_prose(correction))
-    return _report(call, before, write.update(call.ctx, memory_id, change))
+    return correct(call, read.peek(call.ctx, memory_id).memory, arguments.as_prose(correction))
+
+
+def correct(call: Call, before: Memory, content: str) -> Reply:
+    return _report(call, before, write.update(call.ctx, before.id, Change(content=content)))
 
 
 def refresh(call: Call, memory_id: int) -> Reply:

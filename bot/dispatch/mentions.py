@@ -1,17 +1,17 @@
-"""Reads a mention as a command if it plainly is one, and otherwise as a question."""
+"""Reads a mention as a command if it plainly is one, and otherwise by what it seems to ask."""
 
 import re
-from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from bot.commands import arguments
 from bot.commands.catalogue import COMMANDS
-from bot.commands.save import RECALLING_VERBS, SUMMING_VERBS
+from bot.commands.save import RECALLING_VERBS
 from bot.commands.spec import Spec
-from bot.dispatch import dictation
+from memory_core.conversation import intents, reader
+from memory_core.conversation.intents import SAVES, Guess, Intent
 from memory_core.text import stopwords
 from memory_core.text.terms import fold
 
-QUESTION = "?"
 # Words to be saved by themselves, wherever they are said.
 NOTE = "note"
 
@@ -31,16 +31,26 @@ _POINTER = re.compile(
       |(?:to|in)\ memory|na\ mem[oó]ria)(?![\w-])){0,6}""",
     re.IGNORECASE | re.VERBOSE,
 )
-_THAT = re.compile(
-    r"(?:[\s,]+(?:a[ií]|aqui|pra mim|por favor|please))*\s+(?:that|(?:de )?que|q)\s+", re.IGNORECASE
-)
-_GUIDANCE = re.compile(
-    r"(?:and |e )?(?:focus|foc[aoq]|mention|mencion|inclu|with\b|com\b|what we |o que )",
+_LEAD_IN = re.compile(
+    r"(?:[\s,]+(?:a[ií]|aqui|pra mim|por favor|please)\b)*+"
+    r"(?:(?P<that>\s+(?:that|(?:de )?que|q)\s+)|(?:[,.!-]*+\s)*+)",
     re.IGNORECASE,
 )
 _QUESTION_MARK = re.compile(r"\?[!)]*(?:\s|$)|, ?(?:right|n[eé]|certo)\W*$", re.IGNORECASE)
 _LINK = re.compile(r"<?(https?://[^\s>]+)")
 _VERBS = {alias: spec for spec in COMMANDS for alias in (spec.name, *spec.aliases)}
+# These ask for more than the command whose verb they may open with: "show the open items".
+_BEYOND_A_VERB = (Intent.RECAP, Intent.OPEN, Intent.EXPERT, Intent.SEEN, Intent.SUM_UP)
+# After a verb that writes, the chances from which it is obeyed, and from which a save is offered.
+_ENOUGH, _WORTH_OFFERING = 0.7, 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """A command's name and its arguments, or `NOTE` and its text."""
+
+    name: str
+    text: str
 
 
 def parse(
@@ -48,30 +58,40 @@ def parse(
     prefix: str,
     *,
     in_thread: bool,
-    is_chat_link: Callable[[str], object] = bool,
+    after_answer: bool = False,
+    encode: reader.Encoder | None = None,
     from_agent: bool = False,
-) -> tuple[str, str]:
-    """Return a command's name and its arguments, `NOTE` and its text, or `QUESTION` and it."""
+) -> Order | Guess:
+    """Only an `Order` writes. A guess at a save or a correction is for offering it."""
+
+    def guessed(said: str = text) -> Guess:
+        return intents.read(said, encode, in_thread=in_thread, after_answer=after_answer)
+
     verb, rest, is_request = _split(text, prefix)
-    spec, question = _VERBS.get(verb), (QUESTION, text.strip(" ,:;"))
-    if spec is None:
-        return question
+    if (spec := _VERBS.get(verb)) is None:
+        guess = guessed()
+        is_sure = guess.intent == Intent.SAVE and guess.is_sure and in_thread
+        return Order("save", "") if is_sure else guess
     # An agent that names a command means it.
-    if from_agent and verb == spec.name and rest[:1] == " " and not rest.endswith("?"):
-        given = rest.strip()
-        if spec.name == "update" and arguments.split_id(given):
-            return spec.name, given
-        if spec.name == "save":
-            return _saving(verb, rest, in_thread=in_thread) or (spec.name, given)
+    is_meant = from_agent and verb == spec.name and rest[:1] == " " and not rest.endswith("?")
     if spec.name == "save":
         rest = " " + arguments.without_courtesy(rest.rstrip("? ") if is_request else rest)
-        if (link := _LINK.search(rest)) and verb in SUMMING_VERBS and not is_chat_link(link[1]):
-            return question
-        return _saving(verb, rest, in_thread=in_thread) or question
+        found = _spelled_out(verb, rest, in_thread=in_thread)
+        if found is None and (is_meant or _is_set_off(verb, rest)):
+            return _dictated(verb, rest, in_thread=in_thread)
+        return found or _saving(verb, rest, guessed(verb + rest), in_thread=in_thread)
+    if is_meant and spec.name == "update" and arguments.split_id(rest):
+        return Order(spec.name, rest.strip())
     if spec.writes and not is_request and _QUESTION_MARK.search(arguments.without_courtesy(rest)):
-        return question
+        return guessed()
     given = spec.tidy(rest.lstrip(",:.!?").strip())
-    return (spec.name, given) if spec.parses(given) and _is_plain(spec, given) else question
+    if not spec.parses(given) or not _is_plain(spec, text, given, encode):
+        return guessed()
+    if verb != spec.name and given and not (spec.writes or arguments.is_id(given)):
+        guess = guessed()
+        if guess.intent in _BEYOND_A_VERB and guess.is_sure:
+            return guess
+    return Order(spec.name, given)
 
 
 def writing_command(text: str, prefix: str) -> str | None:
@@ -85,10 +105,12 @@ def _split(text: str, prefix: str) -> tuple[str, str, bool]:
     found = _OPENING.fullmatch(text)
     assert found is not None
     verb = fold(found["verb"]).removeprefix(f"{prefix}-")
-    return verb or ("" if found["rest"] else "help"), found["rest"], bool(found["request"])
+    is_bare = not text.strip(" ,:;!-") or (not verb and not found["rest"] and found["request"])
+    return "help" if is_bare else verb, found["rest"], bool(found["request"])
 
 
-def _saving(verb: str, rest: str, *, in_thread: bool) -> tuple[str, str] | None:
+def _spelled_out(verb: str, rest: str, *, in_thread: bool) -> Order | None:
+    """The forms that need no guess: the verb alone or with "this", a colon, or a link."""
     pointer = _POINTER.match(rest)
     assert pointer is not None
     talk, after = pointer["talk"] or "", rest[pointer.end() :].strip()
@@ -96,53 +118,58 @@ def _saving(verb: str, rest: str, *, in_thread: bool) -> tuple[str, str] | None:
     is_ambiguous = verb in RECALLING_VERBS or verb == "salve"
     if not after.strip(".!? "):
         is_asked = "?" in after and (is_ambiguous or not talk)
-        return None if is_asked or (is_ambiguous and not talk) else ("save", "")
+        return None if is_asked or (is_ambiguous and not talk) else Order("save", "")
     if after.startswith(":") and not (is_ambiguous and after.endswith("?")):
-        if verb in SUMMING_VERBS or " " in talk:
-            return ("save", after[1:].strip()) if in_thread else None
-        return _note(after[1:].strip())
-    if _QUESTION_MARK.search(after) or dictation.ends_asking(after):
+        return Order("save", after[1:].strip()) if " " in talk else _note(after[1:].strip())
+    if _QUESTION_MARK.search(after):
         return None
     if _LINK.match(after):
-        return "save", after
-    guides = _GUIDANCE.match(after := after.lstrip(",.;-–— "))
-    if in_thread and (guides or (" " in talk and rest[pointer.end()] in ",.;")):
-        is_order = talk or not (is_ambiguous or verb in SUMMING_VERBS)
-        return ("save", after) if is_order else None
-    return None if verb in SUMMING_VERBS else _dictated(verb, rest, in_thread=in_thread)
+        return Order("save", after)
+    is_guided = in_thread and " " in talk and rest[pointer.end()] in ",.;"
+    return Order("save", after.lstrip(",.; ")) if is_guided else None
 
 
-def _dictated(verb: str, rest: str, *, in_thread: bool) -> tuple[str, str] | None:
-    if that := _THAT.match(rest):
-        text = rest[that.end() :]
-        is_sure = verb.startswith("anot") or dictation.follows_conjunction(text)
-        return (NOTE, text) if is_sure else None
-    text = re.sub(r"^(?:[,.!-]*+\s)*+(?:(?:a[ií]|aqui)\b[\s,]*)?", "", rest)
-    if verb.startswith("anot"):
-        return None if dictation.asks(text) else _note(text)
-    if verb == "remember":
-        return _note(text) if dictation.is_present_fact(text) else None
-    # "Salvar rascunho não funciona" is about saving.
-    if verb in ("salvar", "guardar") and text[:1].islower() and dictation.is_negated(text):
-        return None
-    if verb in RECALLING_VERBS or verb == "salve" or not dictation.is_dictated(text):
-        return None
+def _is_set_off(verb: str, rest: str) -> bool:
+    """A capital or code opens what is dictated: "save The office closes at six"."""
+    is_plain = verb not in (*RECALLING_VERBS, "salve") and not _QUESTION_MARK.search(rest)
+    first = [*rest.split(maxsplit=1), ""][0]
+    return is_plain and (first.istitle() or first.startswith(("`", '"', "“")))
+
+
+def _saving(verb: str, rest: str, guess: Guess, *, in_thread: bool) -> Order | Guess:
+    if _QUESTION_MARK.search(rest) or not rest.strip():
+        return replace(guess, intent=Intent.QUESTION) if guess.intent in SAVES else guess
+    if guess.intent == Intent.SAVE and guess.is_sure:
+        pointer = _POINTER.match(rest)
+        assert pointer is not None
+        return Order("save", rest[pointer.end() :].strip(" ,.;")) if in_thread else guess
+    if guess.intent == Intent.NOTE and guess.chance >= _ENOUGH:
+        return _dictated(verb, rest, in_thread=in_thread)
+    if guess.intent not in SAVES and guess.saving >= _WORTH_OFFERING:
+        return replace(guess, intent=Intent.NOTE, chance=guess.saving)
+    return guess
+
+
+def _dictated(verb: str, rest: str, *, in_thread: bool) -> Order:
+    lead_in = _LEAD_IN.match(rest)
+    assert lead_in is not None
+    text = rest[lead_in.end() :]
     # As the slash command does, which Slack does not allow in a thread.
-    return ("save", text) if in_thread and verb.startswith("sa") else _note(text)
+    with_thread = in_thread and verb.startswith("sa") and not lead_in["that"]
+    return Order("save", text) if with_thread else _note(text)
 
 
-def _note(text: str) -> tuple[str, str]:
-    return (NOTE if text and not _LINK.match(text) else "save"), text
+def _note(text: str) -> Order:
+    return Order(NOTE if text and not _LINK.match(text) else "save", text)
 
 
-def _is_plain(spec: Spec, given: str) -> bool:
+def _is_plain(spec: Spec, text: str, given: str, encode: reader.Encoder | None) -> bool:
     """A number or a setting's name may open an ordinary sentence: "update 3 people on it"."""
-    if spec.name == "update" and (found := arguments.split_id(given)) and found[1]:
-        if not (bare := re.match(r"([0-9]+)\s", given)) or dictation.is_dictated(found[1]):
-            return True
-        return not (dictation.asks(found[1]) or dictation.is_counted(bare[1], found[1]))
+    if spec.name == "update" and (bare := re.match(r"[0-9]+\s+(\S)", given)):
+        guess = intents.read(text, encode, in_thread=False, after_answer=True)
+        return bare[1].isupper() or (guess.intent == Intent.CORRECTION and guess.chance >= _ENOUGH)
     if spec.name == "config" and not re.search(r"[=\"“]", given):
         value = [fold(word) for word in given.split()[1:] if not word.startswith(("#", "<"))]
         is_prose = len(value) > 1 and not stopwords.ALL.isdisjoint(value)
-        return not (is_prose or dictation.asks(" ".join(value)))
+        return not (is_prose or stopwords.ASKING.intersection(value[:1]))
     return True

@@ -20,14 +20,14 @@ from bot.queue import Job, codec, message_token, outbox
 from bot.render import cards, fence
 from bot.replies import Card, Link, Reply
 from memory_core.admin import quota
-from memory_core.answering import sources, written
+from memory_core.answering import follow_ups, sources, written
 from memory_core.answering.sources import Source
 from memory_core.answering.topics import Topic, topic_of
 from memory_core.answering.written import Answer
 from memory_core.errors import SummaryError
 from memory_core.hebbian.learn import search_feedback
 from memory_core.memories import read
-from memory_core.model import is_vouched_for
+from memory_core.model import Filters, is_vouched_for
 from memory_core.summaries.outline import is_summary
 from memory_core.text import plain, titles
 from memory_core.text.excerpts import excerpt, shorten
@@ -46,7 +46,19 @@ _TITLE, _ASKED_SHOWN = 80, 120
 
 
 @dataclass(frozen=True, slots=True)
+class Question:
+    text: str
+    # The ids of other messages whose words are in it.
+    draws_on: tuple[str, ...] = ()
+    # If it is a thread's own problem: the memories of that thread, which are no answer to it.
+    apart_from: tuple[int, ...] | None = None
+    # If it asks for the reasons behind a memory: that memory.
+    reasons_for: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Findings:
+    question: Question
     topic: Topic
     sources: list[Source]
     # Says so if the search was less than it should be.
@@ -55,12 +67,12 @@ class Findings:
     only_near: bool
 
 
-def ask(call: Call, question: str) -> None:
+def ask(call: Call, question: Question) -> None:
     found = _find(call, question)
     if found is None:
-        _post(call, search.run(call, question))
+        post(call, question, search.run(call, question.text))
     elif not found.sources:
-        _post(call, nothing(call, found))
+        post(call, found.question, nothing(call, found))
     elif not call.ctx.language_models.names:
         _quote(call, found)
         call.ctx.report(PART, None)
@@ -69,27 +81,32 @@ def ask(call: Call, question: str) -> None:
     elif quota.is_used_up(call.ctx):
         _quote(call, found, note=call.say("answer.capped"))
     else:
-        assert call.message is not None
+        about = {"question": question.text, "about": codec.dump(replace(question, text=""))}
         queue = partial(
             call.installation.enqueue,
             cause=call.cause,
-            payload=codec.dump_event(call.message) | {"question": question},
+            payload=codec.dump_event(call.mention) | about,
             channel_id=call.channel.id,
-            holds=_holding_question(call),
+            holds=_holding(call, question),
             max_attempts=_ATTEMPTS,
         )
         queue("compose", slow=True)
         queue("quote", delay=PATIENCE, is_pause=True)
 
 
+def has_answer(call: Call, text: str) -> bool:
+    found = _find(call, Question(text))
+    return bool(found and _sure(found))
+
+
 def quote(installation: Installation, job: Job) -> None:
-    if (call := _unanswered(installation, job)) and (found := _find(call, job.payload["question"])):
+    if (call := _unanswered(installation, job)) and (found := _find(call, _question_of(job))):
         _quote(call, found)
 
 
 def compose(installation: Installation, job: Job) -> None:
     """Quotes that went out before a model was even free to start are left to stand."""
-    question = job.payload["question"]
+    question = _question_of(job)
     if not (call := _unanswered(installation, job)) or not (found := _find(call, question)):
         return
     if not found.sources or found.only_near or not call.ctx.language_models.names:
@@ -126,6 +143,10 @@ def give_up(_installation: Installation, _job: Job, _error: Exception) -> None:
     """The asker needs no word of it, since the job that quotes is still to answer them."""
 
 
+def _question_of(job: Job) -> Question:
+    return codec.load(Question, job.payload.get("about", {}) | {"text": job.payload["question"]})
+
+
 def _unanswered(installation: Installation, job: Job) -> Call | None:
     message = codec.load(Message, job.payload["event"])
     if outbox.posted_as(installation, calls.cause_of(message)):
@@ -133,20 +154,39 @@ def _unanswered(installation: Installation, job: Job) -> Call | None:
     return calls.for_message(installation, message)
 
 
-def _find(call: Call, question: str) -> Findings | None:
+def _find(call: Call, question: Question) -> Findings | None:
     """None if it has only filters, and so asks for a list."""
-    wanted = filters.parse(call, question)
+    if question.reasons_for is not None:
+        cited = read.load(call.ctx, [question.reasons_for])
+        found = [source for one in cited for source in follow_ups.reasons(call.ctx, one)]
+        topic = topic_of(" ".join([*(titles.headline(one.memory) for one in cited), question.text]))
+        return Findings(question, topic, found, "", only_near=False)
+    if question.apart_from is not None:
+        apart = Filters(without=frozenset(question.apart_from))
+        return _search(call, question, filters.Search(question.text, apart, 1))
+    wanted = filters.parse(call, question.text)
     if not wanted.words:
         return None
+    rest, named = filters.without_channels(call, question.text, strict=False)
+    if not named or wanted.filters.channel_ids or not topic_of(rest).words:
+        return _search(call, question, wanted)
+    within = replace(wanted.filters, channel_ids=named)
+    there = _search(call, question, replace(filters.parse(call, rest), filters=within))
+    # The channel may be the subject: "what do we post in #alerts?"
+    return there if _sure(there) or not _sure(whole := _search(call, question, wanted)) else whole
+
+
+def _search(call: Call, question: Question, wanted: filters.Search) -> Findings:
     results = read.search(call.ctx, wanted.words, wanted.filters, limit=_HITS, closest=True)
     topic = topic_of(wanted.words)
     found = sources.gather(call.ctx, topic, results.matches, limit=_SOURCES)
+    found = [one for one in found if one.stored.memory.id not in wanted.filters.without]
     # A newer source would pass the one that it changes, though the question is about earlier days.
     outside = {match.entry.id for match in results.matches if match.outside}
     found.sort(key=lambda source: source.stored.memory.id in outside)
     other_days = call.say("closest.other_days") if results.shortfall == "time" else ""
     note = f"{other_days} {search.health_note(call, results)}".strip()
-    return Findings(topic, found, note, only_near=results.shortfall == "subject")
+    return Findings(question, topic, found, note, only_near=results.shortfall == "subject")
 
 
 def _prompt(call: Call, found: Findings, room: int) -> tuple[str, list[str]]:
@@ -175,48 +215,64 @@ def _quote(call: Call, found: Findings, *, note: str = "") -> None:
     if found.sources:
         _answer(call, found, *quoted(call, found, note=note))
     else:
-        _post(call, nothing(call, found))
+        post(call, found.question, nothing(call, found))
 
 
 def _answer(
     call: Call, found: Findings, reply: Reply, shown: list[Source], *, betters: bool = False
 ) -> None:
     """With `betters`, it overwrites the reply that the question may already have."""
+    send = partial(post, call, found.question)
     # A purge can cancel only a reply that is already queued.
     if not sources.hold_if_standing(call.ctx, found.sources):
-        _post(call, Reply(call.say("answer.changed")))
-    elif _post(call, reply) or (betters and _post(call, reply, overwriting=True)):
+        send(Reply(call.say("answer.changed")))
+    elif send(reply) or (betters and send(reply, overwriting=True)):
         ids = [source.stored.memory.id for source in shown]
         search_feedback.shown(call.ctx, call.session, found.topic.question, ids, call.channel.id)
 
 
-def _post(call: Call, reply: Reply, *, overwriting: bool = False) -> bool:
+def post(call: Call, question: Question, reply: Reply, *, overwriting: bool = False) -> bool:
     cause, edits = (f"better:{call.cause}", call.cause) if overwriting else (call.cause, None)
-    holds = _holding_question(call)
+    holds = _holding(call, question)
     return outbox.post(call.installation, cause, reply, call.target, edits=edits, holds=holds)
 
 
-def _holding_question(call: Call) -> list[str]:
-    return [message_token(call.channel.id, call.message.id)] if call.message else []
+def _holding(call: Call, question: Question) -> list[str]:
+    own = [call.message.id] if call.message else []
+    return [message_token(call.channel.id, name) for name in (*own, *question.draws_on)]
 
 
 def nothing(call: Call, found: Findings) -> Reply:
     text = call.say("answer.nothing", query=_inert(shorten(found.topic.question, 100)))
+    text = text if found.question.apart_from is None else call.say("asking.not_seen")
     return Reply(text, note=_joined(_unwritten(call), found.note, call.say("search.public")))
+
+
+def _sure(found: Findings) -> list[Source]:
+    if found.question.reasons_for is not None:
+        return found.sources
+    sure = [source for source in found.sources if sources.is_sure(found.topic, [source])]
+    return [] if found.only_near else sure
 
 
 def quoted(call: Call, found: Findings, *, note: str = "") -> tuple[Reply, list[Source]]:
     """Return the reply and the sources in it. Given a sure one, the merely close are left out.
 
-    The first is always kept, since it may answer in other words than the question's. So is one
-    that seems to change a sure one.
+    So are those with less of the question than the best. The first is always kept, since it may
+    answer in other words than the question's. So is one that seems to change a sure one.
     """
-    first, *rest = found.sources
-    sure = [source for source in found.sources if sources.is_sure(found.topic, [source])]
-    sure = [] if found.only_near else sure
-    wanted = {one.stored.memory.id for one in sure} | {one.changed_by for one in (first, *sure)}
-    shown = [first, *(one for one in rest if one.stored.memory.id in wanted or not sure)][:_QUOTES]
-    text = call.say("answer.quoted" if sure else "answer.unsure", count=len(shown))
+    (first, *rest), sure, question = found.sources, _sure(found), found.question
+    best = (sure or found.sources)[0]
+    apt = [
+        one
+        for one in sure or rest
+        if question.reasons_for or not sources.is_stray(found.topic, one, best)
+    ]
+    wanted = {one.stored.memory.id for one in apt} | {one.changed_by for one in (first, *sure)}
+    shown = [first, *(one for one in rest if one.stored.memory.id in wanted)][:_QUOTES]
+    key = "answer.quoted" if sure else "answer.unsure"
+    key = "asking.seen" if sure and question.apart_from is not None else key
+    text = call.say("asking.reasons" if question.reasons_for else key, count=len(shown))
     reply = Reply(
         text,
         cards=_cards(call, found.topic, shown, _QUOTE),
@@ -235,7 +291,7 @@ def by_model(
         shown = found.sources[:_QUOTES]
         text = say("answer.unsure", count=len(shown))
         note = say("answer.model_found_none", writer=writer)
-    elif not sources.is_sure(found.topic, shown):
+    elif not (found.question.reasons_for or sources.is_sure(found.topic, shown)):
         text = f"{say('answer.hedge')}\n{text}"
     # Its words may draw on any source that it read, cited or not.
     cites = _ids([*shown, *found.sources])

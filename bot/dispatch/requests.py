@@ -3,12 +3,11 @@
 import time
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from bot import calls, errors
 from bot.calls import Call
 from bot.commands import actions, catalogue, home, save
-from bot.dispatch import mentions, questions
+from bot.dispatch import routes
 from bot.events import Author, Click, Command, FormSubmitted, Message, Place, Request, SaveRequested
 from bot.installation import Installation
 from bot.locales import Translator
@@ -44,8 +43,7 @@ def must_wait(installation: Installation, author: Author) -> int:
 
 def say_slow_down(installation: Installation, author: Author, place: Place, wait: int) -> None:
     """For all to read, so at most once in five minutes, or the bot would join in the flood."""
-    channel = installation.known_channel(place.channel)
-    say = installation.channel_translator(channel.id if channel else 0)
+    say = installation.place_translator(place)
     reply = Reply(f"{author.name}: {say('limit.wait', count=wait)}")
     outbox.post(
         installation, f"slow:{author.id}:{time.time() // 300}", reply, Target(place), unasked=True
@@ -97,21 +95,7 @@ def on_mention(installation: Installation, job: Job) -> None:
     if home.is_asked_for(message):
         outbox.post(installation, call.cause, home.show(call), call.target)
         return
-    prefix, in_thread = installation.ctx.config.command_prefix, message.place.thread is not None
-    is_chat_link = partial(installation.platform.parse_link, message.place.server)
-    name, text = mentions.parse(
-        message.to_bot or "",
-        prefix,
-        in_thread=in_thread,
-        is_chat_link=is_chat_link,
-        from_agent=message.author.kind != "person",
-    )
-    if name == mentions.QUESTION:
-        questions.ask(call, text)
-    elif name == mentions.NOTE:
-        outbox.post(installation, call.cause, save.save_alone(call, text), call.target)
-    elif reply := catalogue.run(call, name, text):
-        outbox.post(installation, call.cause, reply, call.target)
+    routes.answer(call, message)
 
 
 def on_failure(installation: Installation, job: Job, error: Exception) -> None:
@@ -153,8 +137,8 @@ def _translator(
     installation: Installation, event: Request | Message, language: Language | None
 ) -> Translator:
     with suppress(RelembraError):
-        channel = installation.known_channel(event.place.channel)
-        return installation.translator(
-            language or installation.ctx.settings(channel.id if channel else 0).language
-        )
+        if isinstance(event, Message):
+            language = calls.language_for(installation, event)
+        if language is None:
+            return installation.place_translator(event.place)
     return installation.translator(language or installation.ctx.config.language)

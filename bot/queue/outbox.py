@@ -11,7 +11,7 @@ from typing import Any
 from bot.events import Message, Place, SaveRequested
 from bot.installation import Installation
 from bot.platform import PlatformError, unless_refused
-from bot.queue import codec, offer_posts
+from bot.queue import codec, last_answers, offer_posts
 from bot.replies import Button, Reply, Target
 from memory_core.store.chat import threads
 from memory_core.store.database import Connection
@@ -19,7 +19,7 @@ from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import Job
 
 # The jobs whose replies answer the message or reaction that they were queued for.
-_ANSWERING = ("mention", "compose", "quote", "hint", "request")
+_ANSWERING = ("mention", "compose", "quote", "reword", "hint", "request")
 _MODEL_PATIENCE = timedelta(seconds=30)
 
 
@@ -72,6 +72,8 @@ def post(
             grounds = replace(grounds, opening_id=opening_id, settled_as=settled_as)
         if grounds.message_id and grounds.asked is not None:
             holds = [*holds, jobs.message_token(channel_id, grounds.message_id)]
+        if (asking := _asking(installation.doing)) and (reply.cites or not unasked):
+            last_answers.note(installation, asking, cause, reply.cites)
         more = {"edits": edits, "offer_id": offer_id, "grounds": codec.dump(grounds)}
         return installation.enqueue(
             "reply",
@@ -232,6 +234,12 @@ def _hold_draft_back(
             opens = Button(say("button.open"), f"open:{memory_id}")
             return replace(reply, cards=(), buttons=(opens, *reply.buttons), note=note)
     return reply
+
+
+def _asking(job: Job | None) -> Message | None:
+    """The message that a job's reply answers."""
+    event = codec.load_event(job.payload) if job and job.kind in _ANSWERING else None
+    return event if isinstance(event, Message) else None
 
 
 def _answered(job: Job | None, fix_id: int | None) -> Grounds:

@@ -254,7 +254,7 @@ def _shown(call: Call, stored: Stored, told: str, *, improving: bool) -> Reply:
         is_posted = asked and asked.memory_id == stored.memory.id and asked.user is None
         if asked and is_posted and call.channel.id == stored.channel_id:
             target, cause = Target(call.place), asked.cause
-            public = installation.channel_translator(call.channel.id)
+            public = installation.place_translator(call.place)
             post = summary.shown(installation, stored, public, target, cause, bettering=improving)
             outbox.post(installation, f"ended:{call.cause}", post, target, edits=cause)
             reply, say = Reply(told), public

@@ -96,7 +96,7 @@ def _offer(installation: Installation, thread: Thread, *, settled_as: str | None
         offer_id = offers.add(
             connection, installation.ctx.workspace_id, thread.id, said[-1].sent_at
         )
-        say = installation.translator(settings.language)
+        say = installation.channel_translator(thread.channel_id, thread.id)
         question = say(
             "offer.settled" if settled_as else f"offer.{thread.kind}",
             count=threads.size_of(connection, thread.id).messages,
@@ -241,7 +241,7 @@ def _close(
         answered_by=call.ctx.actor(connection) if call else None,
         answered_at=datetime.now(UTC),
     )
-    say = installation.channel_translator(offer.channel_id)
+    say = installation.channel_translator(offer.channel_id, offer.thread_id)
     key = "offer.accepted" if accepted else "offer.declined"
     text = say(key, name=call.author.name) if call else say("offer.automatic")
     target = Target(installation.place_of(threads.by_id(connection, offer.thread_id)))

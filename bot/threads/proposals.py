@@ -23,7 +23,7 @@ def announce(installation: Installation, stored: Stored, say: Translator, target
         channel = directory.channel_by_id(connection, stored.channel_id)
     if channel and channel.state == "live" and channel.ref.startswith(installation.ref("")):
         place = Place(installation.server, channel.external_id)
-        public = installation.channel_translator(channel.id)
+        public = installation.channel_translator(channel.id, stored.thread_id)
         text = public("proposal.notice", name=memory.saved_by or memory.source_agent, id=memory.id)
         notice = Reply(text, buttons=buttons(memory.id, public))
         where = Target(target.place if target.place.channel == place.channel else place)

@@ -19,7 +19,7 @@ from memory_core.context import Context, retried
 from memory_core.conversation.reader import Reading
 from memory_core.errors import FilteredError
 from memory_core.memories import save, thread_summary
-from memory_core.model import Stored, Summary, Turn
+from memory_core.model import Language, Stored, Summary, Turn
 from memory_core.privacy import erase as erasure
 from memory_core.privacy.inventory import Counts
 from memory_core.store.chat import directory, threads
@@ -32,6 +32,7 @@ from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import Job
 from memory_core.summaries import corrections
 from memory_core.summaries.extractive import WRITER
+from memory_core.text import languages
 
 PART = "summaries"
 
@@ -89,10 +90,16 @@ def _matter(
     answer: Answer | None,
 ) -> Matter:
     inferred = earlier is None or earlier.memory.inferred
-    language = ctx.settings(talk.channel.id).language
+    language = _language(ctx, talk)
     return drafts.matter_of(
         talk, before, inferred=inferred, answer=answer, notes=notes, language=language
     )
+
+
+def _language(ctx: Context, talk: Talk) -> Language:
+    """That of what the bot adds to a summary."""
+    spoken = languages.first_told(sum(languages.leaning(one.text) for one in talk.messages))
+    return ctx.fixed_language(talk.channel.id) or spoken or ctx.config.language
 
 
 def store(
@@ -182,7 +189,7 @@ def sum_up(
 def post_summary(ctx: Context, installation: Installation, talk: Drafted, cause: str) -> None:
     target, say = (
         Target(installation.place_of(talk.thread)),
-        installation.channel_translator(talk.channel.id),
+        installation.channel_translator(talk.channel.id, talk.thread.id),
     )
     outbox.post(installation, cause, sum_up(ctx, installation, talk, say, target, cause), target)
 
@@ -256,7 +263,7 @@ def improve(installation: Installation, job: Job) -> None:
         talk = permitted(installation, connection, talk)
     if before is None or not ctx.language_models.names:
         return
-    language = ctx.settings(talk.channel.id).language
+    language = _language(ctx, talk)
     turns, ending = talk.turns(before), before.ending
     places = {name: at for at, name in enumerate(turns)}
     is_members = bool(ending.as_of) and not stored.memory.inferred

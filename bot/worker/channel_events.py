@@ -87,7 +87,7 @@ def check(installation: Installation, job: Job) -> None:
 
 def _greeting(installation: Installation, channel: Channel) -> Reply:
     settings, config = installation.ctx.settings(channel.id), installation.ctx.config
-    say = installation.translator(settings.language)
+    say = installation.channel_translator(channel.id)
     outside = [
         name for name in installation.ctx.language_models.names if not name.startswith("local")
     ]

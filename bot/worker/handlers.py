@@ -7,7 +7,7 @@ from bot import events
 from bot.answers import pins, vouches
 from bot.capture import capture, shares
 from bot.commands import outdated
-from bot.dispatch import questions, requests
+from bot.dispatch import questions, requests, this_thread
 from bot.history import backfill, catch_up
 from bot.installation import Installation
 from bot.queue import codec, offer_posts, outbox
@@ -53,6 +53,7 @@ HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
     "mention": partial(_then_pins, requests.on_mention),
     "compose": questions.compose,
     "quote": questions.quote,
+    "reword": this_thread.reword,
     "capture": capture.settle,
     "vouch": vouches.read,
     "hint": hints.give,
@@ -80,6 +81,7 @@ ON_GIVE_UP: dict[str, Callable[[Installation, Job, Exception], None]] = {
     "request": requests.on_failure,
     "mention": requests.on_failure,
     "compose": questions.give_up,
+    "reword": questions.give_up,
     "quote": requests.on_failure,
     "answer": requests.on_failure,
     "ending": requests.on_failure,

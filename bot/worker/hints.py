@@ -5,11 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 from bot import calls
 from bot.commands import fix
-from bot.dispatch.mentions import QUESTION, parse
+from bot.dispatch.mentions import Order, parse
 from bot.events import Message
 from bot.installation import Installation
 from bot.queue import codec, outbox
 from bot.replies import Reply
+from memory_core.conversation.intents import SAVES
 from memory_core.hebbian.inputs import MAX_ERROR
 from memory_core.hebbian.learn import fixes
 from memory_core.settings import Settings
@@ -82,7 +83,8 @@ def still_fits(installation: Installation, message: Message, fix_id: int) -> boo
 
 def is_question(installation: Installation, mention: Message) -> bool:
     prefix, in_thread = installation.ctx.config.command_prefix, mention.place.thread is not None
-    return parse(mention.to_bot or "", prefix, in_thread=in_thread)[0] in ("search", QUESTION)
+    meant = parse(mention.to_bot or "", prefix, in_thread=in_thread)
+    return meant.name == "search" if isinstance(meant, Order) else meant.intent not in SAVES
 
 
 def _is_late(message: Message) -> bool:

@@ -51,6 +51,8 @@ class Source:
     changed_by: int | None = None
     # The messages in which its author went on, whose pieces it has too.
     more: Sequence[Stored] = ()
+    # What to quote of it, if the question's words can't tell.
+    passage: str = ""
 
     @property
     def drawn_on(self) -> list[Stored]:
@@ -83,6 +85,8 @@ def gather(ctx: Context, topic: Topic, matches: Sequence[Match], *, limit: int) 
 def quote(ctx: Context, source: Source, topic: Topic, length: int, *, whole: bool = False) -> str:
     """Outside any write, since an embedder may be asked. `whole` is for a summary that fits."""
     memory = source.stored.memory
+    if source.passage:
+        return source.passage
     if is_summary(memory):
         return summary_excerpt(
             memory.content, topic.question, length=length, markdown=True, whole=whole
@@ -101,6 +105,12 @@ def is_sure(topic: Topic, cited: Sequence[Source]) -> bool:
     if topic.is_mistaken_in("\n".join(one.stored.memory.content for one in telling)):
         return False
     return any(one.score + one.lead >= SURE + _MARGIN + _FOR_MISSING * missing for one in telling)
+
+
+def is_stray(topic: Topic, source: Source, best: Source) -> bool:
+    """Say whether, beside the best source, it has less of the question or is far from it."""
+    own, bests = (topic.found_in("\n".join(_wording(one, topic))) for one in (source, best))
+    return own < bests or (not own and source.score < best.score - _MARGIN)
 
 
 def still_stand(ctx: Context, used: Sequence[Source]) -> bool:

@@ -21,7 +21,7 @@ _LINK = re.compile(r"https?://\S+")
 _CODE = re.compile(r"`[^`]*`")
 _TOKEN = re.compile(r"[^\W\d]+(?:'\w+)?|\d+|\S")
 _NEGATIONS = frozenset("not never cannot didnt doesnt dont isnt cant wont nao n nem nunca".split())
-_NEGATED, _NEGATED_WORDS = "¬", 3
+NEGATED, _NEGATED_WORDS = "¬", 3
 _STRETCHED = re.compile(r"(.)\1{2,}")
 
 
@@ -47,7 +47,7 @@ def tokens(text: str, names: Collection[str]) -> list[str]:
             found.append("not")
             negated = _NEGATED_WORDS
         else:
-            found.append(f"{_NEGATED}{word}" if negated and is_word else word)
+            found.append(f"{NEGATED}{word}" if negated and is_word else word)
             negated = max(negated - 1, 0) if is_word else 0
     return found
 
@@ -58,7 +58,7 @@ def word_grams(words: list[str]) -> Codes:
 
 
 def letter_grams(words: list[str]) -> Codes:
-    padded = [(word.startswith(_NEGATED), f"<{word}>") for word in words if len(word) > 2]
+    padded = [(word.startswith(NEGATED), f"<{word}>") for word in words if len(word) > 2]
     return _codes(
         f"{is_negated:d}{word[at : at + n]}"
         for is_negated, word in padded

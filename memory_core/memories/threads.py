@@ -1,14 +1,14 @@
 """What is known of threads: their memories, their open offers, and what became of messages."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from memory_core.context import Context
 from memory_core.model import Memory
 from memory_core.store.chat import directory, offers, threads
-from memory_core.store.memory import memories
+from memory_core.store.memory import memories, provenance
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,12 @@ def memories_of(ctx: Context, name: str) -> list[Memory]:
             for one in threads.named(connection, ctx.workspace_id, name)
             for stored in memories.in_thread(connection, ctx.workspace_id, scope, one.id)
         ]
+
+
+def drawn_from(ctx: Context, channel_id: int, message_ids: Sequence[str]) -> set[int]:
+    """The ids of the memories that were made of these messages, whoever may see them."""
+    with ctx.read() as connection:
+        return {*provenance.drawing_on(connection, channel_id, message_ids)}
 
 
 def open_offers(ctx: Context) -> list[OpenOffer]:

@@ -175,6 +175,8 @@ messages = _table(
     # A checksum of the wording without its numbers, which tells a routine post.
     Column("shape", Id),
     Column("outcome", String(20)),
+    # Above 0 if it reads as English, and below if as Portuguese.
+    Column("leaning", Integer),
     # On an answer: what became of it, and the ids of its question and of the message that vouched.
     Column("answer", String(10)),
     Column("answer_to", String(200)),

@@ -25,6 +25,11 @@ PORTUGUESE = frozenset(
 
 ALL = ENGLISH | PORTUGUESE
 
+ASKING = frozenset(
+    """what when where which who whom whose why how quando onde qual quais quem como quanto
+    porque pq""".split()
+)
+
 _LEANING = dict.fromkeys(ENGLISH - PORTUGUESE, 1) | dict.fromkeys(
     PORTUGUESE - ENGLISH | {"é", "não", "são", "está", "às", "já", "você"}, -1
 )

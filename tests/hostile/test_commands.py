@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bot.commands import admin, arguments
 from bot.commands.catalogue import COMMANDS
-from bot.dispatch import mentions
+from bot.dispatch import mentions, routes
 from memory_core.settings import RULES
 from tests.hostile.strategies import texts
 
@@ -34,8 +34,12 @@ openings = st.sampled_from(
 
 @given(st.sampled_from(VERBS) | word, typed, st.booleans())
 def test_any_mention_is_a_command_or_a_question(verb, rest, in_thread):
-    name, _ = mentions.parse(f"{verb} {rest}", "memory", in_thread=in_thread)
-    assert name in (mentions.QUESTION, mentions.NOTE, *NAMES)
+    meant = mentions.parse(f"{verb} {rest}", "memory", in_thread=in_thread)
+    if isinstance(meant, mentions.Order):
+        assert meant.name in (mentions.NOTE, *NAMES)
+    else:
+        assert meant.intent in routes.HANDLERS
+        assert 0 <= meant.chance <= 1.001
 
 
 @given(typed)

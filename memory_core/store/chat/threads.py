@@ -15,6 +15,7 @@ ThreadKind = Literal["thread", "run"]
 # A `withdrawn` answer has lost its vouching, and may gain it again. An `undone` one is never kept.
 AnswerState = Literal["kept", "withdrawn", "undone"]
 
+_LATEST = 50
 _SOURCE = and_(
     sources.c.channel_id == messages.c.channel_id, sources.c.message_id == messages.c.external_id
 )
@@ -49,6 +50,7 @@ class Seen:
     permalink: str | None = None
     shape: int | None = None
     outcome: str | None = None
+    leaning: int | None = None
     answer: AnswerState | None = None
     answer_to: str | None = None
     vouched_in: str | None = None
@@ -259,6 +261,15 @@ def size_of(connection: Connection, thread_id: int) -> Size:
     return Size(
         sum(row[1] for row in rows), sum(int(row[2]) for row in rows), any(row[0] for row in rows)
     )
+
+
+def leaning_of(connection: Connection, channel_id: int, thread_id: int | None) -> int:
+    """Of the latest messages of a thread, or of a channel. Agents count only if no person does."""
+    query = select(messages.c.from_agent, messages.c.leaning).filter_by(gone=False)
+    query = query.filter_by(**{"thread_id": thread_id} if thread_id else {"channel_id": channel_id})
+    rows = connection.execute(query.order_by(messages.c.sent_at.desc()).limit(_LATEST)).all()
+    people = sum(leaning or 0 for from_agent, leaning in rows if not from_agent)
+    return people or sum(leaning or 0 for _, leaning in rows)
 
 
 def count_alike(connection: Connection, post: Seen, within: timedelta, *, in_thread: bool) -> int:

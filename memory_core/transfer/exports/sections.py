@@ -337,6 +337,7 @@ class Message(Row):
     permalink: Annotated[str, Field(max_length=500), _masked(500)] | None = None
     shape: Annotated[int, Field(ge=0, lt=2**63)] | None = None
     outcome: Annotated[str, Field(max_length=20)] | None = None
+    leaning: Annotated[int, Field(ge=-100, le=100)] | None = None
     answer: AnswerState | None = None
     answer_to: Id200 | None = None
     vouched_in: Id200 | None = None

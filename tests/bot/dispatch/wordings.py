@@ -1,6 +1,6 @@
 """Model-labelled mentions. Each line: what it does in a channel, in a thread, and its words.
 
-`?` is a question, `note` saves the words alone, and any other is that command.
+`?` runs no command, `note` saves the words alone, and any other is that command.
 """
 
 _LINES = """
@@ -161,12 +161,13 @@ save save pode salvar isso?
 save save salve essa thread
 save save guarda essa
 save save anota aí
-save save summarize this thread
-save save summarize
-save save resume essa thread pra mim
-save save resume aí
+? ? summarize this thread
+? ? summarize
+? ? resume essa thread pra mim
+? ? resume aí
 save save /memory-save
-? save summarize this thread, focus on the decision
+? ? summarize this thread, focus on the decision
+? save save this thread, focus on the decision
 ? save save what we decided
 ? save salva isso com foco na causa
 update update update 1 Deploys go out on Fridays

@@ -7,6 +7,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     ForeignKey,
+    Integer,
     MetaData,
     String,
     Table,
@@ -46,6 +47,7 @@ def upgrade() -> None:
     _TOLD.create(op.get_bind(), checkfirst=True)
     _add_cures()
     _kept_answers()
+    _add_columns("messages", Column("leaning", Integer))
 
 
 def _add_columns(name: str, *new: Column[Any]) -> None:

@@ -1,0 +1,77 @@
+"""Takes a mention to the handler of its command, or of what it seems to ask."""
+
+from collections.abc import Callable
+
+from bot.calls import Call
+from bot.commands import catalogue, offered, save
+from bot.dispatch import follow_ups, mentions, questions, this_thread
+from bot.dispatch.mentions import Order
+from bot.dispatch.questions import Question
+from bot.events import Message
+from bot.queue import outbox
+from bot.replies import Reply
+from memory_core.conversation import intents
+from memory_core.conversation.intents import Guess, Intent
+
+_WELCOME = "👍"
+
+# It gets the mention's words, and returns the reply or else has queued it.
+Handler = Callable[[Call, str], Reply | None]
+
+
+def answer(call: Call, message: Message) -> None:
+    installation, text = call.installation, (message.to_bot or "").strip(" ,:;")
+    meant = mentions.parse(
+        message.to_bot or "",
+        call.say.prefix,
+        in_thread=message.place.thread is not None,
+        after_answer=call.last_answer is not None,
+        encode=call.ctx.encode_locally,
+        from_agent=message.author.kind != "person",
+    )
+    if not isinstance(meant, Order):
+        reply = HANDLERS[_checked(call, text, meant)](call, text)
+    elif meant.name == mentions.NOTE:
+        reply = save.save_alone(call, meant.text)
+    else:
+        reply = catalogue.run(call, meant.name, meant.text)
+    if reply:
+        outbox.post(installation, call.cause, reply, call.target)
+
+
+def _checked(call: Call, text: str, guess: Guess) -> Intent:
+    """A doubtful guess must not cost someone the answer to a question with a subject of its own."""
+    intent = guess.intent
+    if guess.is_sure or intent in (Intent.QUESTION, Intent.NARROWED, *intents.SAVES):
+        return intent
+    if intent == Intent.CORRECTION or not intents.subject(text, intent):
+        return intent
+    is_subjectless = intent in (*intents.FOLLOW_UPS, Intent.SEEN, Intent.SUM_UP)
+    return Intent.QUESTION if is_subjectless or questions.has_answer(call, text) else intent
+
+
+def _ask(call: Call, text: str) -> None:
+    questions.ask(call, Question(text))
+
+
+def _acknowledge(call: Call, _text: str) -> None:
+    outbox.react(call.installation, call.cause, call.place, call.mention.id, _WELCOME)
+
+
+HANDLERS: dict[Intent, Handler] = {
+    Intent.QUESTION: _ask,
+    Intent.RECAP: _ask,
+    Intent.OPEN: _ask,
+    Intent.EXPERT: _ask,
+    Intent.WHY: follow_ups.why,
+    Intent.WHO: follow_ups.who,
+    Intent.WHEN: follow_ups.when,
+    Intent.NARROWED: follow_ups.narrowed,
+    Intent.CORRECTION: follow_ups.correction,
+    Intent.SEEN: this_thread.seen_before,
+    Intent.SUM_UP: this_thread.sum_up,
+    Intent.SAVE: lambda call, _: offered.talk(call),
+    Intent.NOTE: lambda call, _: offered.note(call, call.mention),
+    Intent.THANKS: _acknowledge,
+    Intent.CHAT: lambda call, _: Reply(call.say("asking.small_talk")),
+}
