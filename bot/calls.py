@@ -141,9 +141,9 @@ def language_for(
 
 
 def for_reply(
-    installation: Installation, author: Author, target: Target, language: Language
+    installation: Installation, author: Author, target: Target, language: Language | None = None
 ) -> Call:
-    """For adding to a reply that is already queued."""
+    """For a reply that answers no request, or for adding to one that is already queued."""
     return _call(installation, author, target, "", language)
 
 

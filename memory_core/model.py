@@ -295,6 +295,11 @@ class Stats:
     suggestions_made: int = 0
     suggestions_taken: int = 0
     model_calls_today: int = 0
+    # Those that the bot overheard, those that it offered an answer to, and their askers' verdicts.
+    questions_heard: int = 0
+    questions_answered: int = 0
+    answers_accepted: int = 0
+    answers_refused: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from memory_core.text.terms import strip_accents
 
 Value = bool | int | float | str | tuple[str, ...] | None
 Kind = Literal["switch", "integer", "number", "text", "choice", "ids", "channel", "zone"]
+HintMode = Literal["private", "public", "off"]
 
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1", "sim", "ligado", "ativado"), True) | (
     dict.fromkeys(("off", "false", "no", "0", "não", "nao", "desligado", "desativado"), False)
@@ -22,11 +23,14 @@ _CHOICES: dict[str, str] = {
     **{choice.lower(): choice for choice in (*get_args(Language), *get_args(EmbeddingModel))},
     **dict.fromkeys(("pt", "pt_br", "português", "portugues", "portuguese"), "pt-BR"),
     **dict.fromkeys(("en-us", "en_us", "en-gb", "english", "inglês", "ingles"), "en"),
+    **dict.fromkeys(("private", "privado", "privada"), "private"),
+    **dict.fromkeys(("public", "público", "publico", "pública", "publica"), "public"),
+    **dict.fromkeys(_OFF, "off"),
 }
 
 
 def canonical_choice(typed: object) -> object:
-    """Return a language or model in its own spelling, however it was typed."""
+    """Return a choice in its own spelling, however it was typed."""
     return _CHOICES.get(typed.strip().lower(), typed) if isinstance(typed, str) else typed
 
 
@@ -118,6 +122,8 @@ class Settings:
     auto_summarize: bool = _setting(False, "switch")
     language: Language = _setting("pt-BR", "choice", choices=get_args(Language))
     error_hints: bool = _setting(True, "switch")
+    answer_hints: HintMode = _setting("private", "choice", choices=get_args(HintMode))
+    answer_hints_per_hour: int = _setting(6, "integer", 1, 1000)
     embedding_model: EmbeddingModel = _setting(
         "local", "choice", choices=get_args(EmbeddingModel), per_channel=False
     )

@@ -25,6 +25,16 @@ PROMPT = re.compile(r"[\w.-]+ #[\w./-]+> $")
 WIDTH = 104
 
 ENGLISH = """\
+:in backend db
+:as ana
+How do I reach the staging database?
+:as bruno
+Connect to the VPN first, then use `db-c.internal` on port 6543.
+:as ana
+Thanks, that worked!
+:in general
+:as carla
+hey all, how can I connect to the staging db
 :in backend bug
 :as ana
 Checkout fails with `QueuePool limit of size 5 overflow 10 reached`.
@@ -36,9 +46,18 @@ I moved the commit before the charge, and that fixed it.
 :in general
 :as carla
 Refunds are failing with `QueuePool limit of size 10 overflow 20 reached`
-/memory-search why did checkout fail?
 """
 PORTUGUESE = """\
+:in backend banco
+:as ana
+Como acesso o banco de staging?
+:as bruno
+Entra na VPN primeiro e usa o `db-c.internal` na porta 6543.
+:as ana
+Valeu, funcionou!
+:in geral
+:as carla
+pessoal, alguém sabe como conectar no banco de staging
 :in backend bug
 :as ana
 O checkout está falhando com `QueuePool limit of size 5 overflow 10 reached`.
@@ -50,7 +69,6 @@ Passei o commit para antes da cobrança e resolveu.
 :in geral
 :as carla
 Os estornos estão dando `QueuePool limit of size 10 overflow 20 reached`
-/memory-search por que o checkout falhava?
 """
 
 

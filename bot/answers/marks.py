@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bot.answers import keeping, nearby, pairs, pins
+from bot.answers import keeping, nearby, pairs, pins, replacing
 from bot.answers.pairs import Pair
 from bot.calls import Call
 from bot.threads import talk
@@ -54,6 +54,7 @@ def _store(call: Call, heard: Talk, pair: Pair) -> Stored | None:
         # Someone has now asked for it, so it no longer expires.
         save.touch(ctx, connection, stored.memory.id, origin="saved")
         fixes.learn_answer(ctx, connection, review.confirm(ctx, stored.memory.id))
+        replacing.after_keep(call.installation, connection, stored, pair.question)
         pins.sync(call.installation)
         return ctx.find(connection, stored.memory.id)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from bot import calls
-from bot.answers import keeping, nearby, notice, pairs, pins
+from bot.answers import keeping, nearby, notice, pairs, pins, replacing
 from bot.answers.pairs import Pair
 from bot.events import Author, Message, Reacted
 from bot.installation import Installation
@@ -142,7 +142,8 @@ def _keep(
     marker: Author | None,
 ) -> None:
     ctx, channel = installation.ctx, heard.channel
-    if keeping.keep(ctx, channel, pair, role, pinned=True):
+    if kept := keeping.keep(ctx, channel, pair, role, pinned=True):
+        replacing.after_keep(installation, connection, kept, pair.question)
         return
     # Thanks that are read again must not confirm what an edit has unconfirmed since.
     if marker and role == "member" and keeping.rows_of(connection, channel, pair):

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
+from bot.answers import hint_buttons
 from bot.calls import Call
 from bot.commands import (
     fix,
@@ -65,6 +66,11 @@ _WRITES: Buttons = {
     "restore": forget.restore,
     "purge": forget.purge,
     "verdict": fix.take_verdict,
+    "hint-show": hint_buttons.show,
+    "hint-decline": hint_buttons.decline,
+    "hint-post": hint_buttons.post,
+    "hint-same": hint_buttons.accept,
+    "hint-other": hint_buttons.refuse,
 }
 _FORMS: dict[str, Callable[..., Form]] = {
     "form:edit": update.edit_form,

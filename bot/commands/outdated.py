@@ -9,8 +9,8 @@ from dataclasses import replace
 from bot import calls
 from bot.calls import Call
 from bot.installation import Installation
-from bot.render import cards
-from bot.replies import Button, Card, Reply, Target
+from bot.render import cards, replacements
+from bot.replies import Button, Reply, Target
 from memory_core.errors import MemoryNotFoundError, RelembraError
 from memory_core.memories import history, read, supersede
 from memory_core.memories.supersede import ChangedError, Shown
@@ -30,7 +30,7 @@ def with_question(installation: Installation, reply: Reply, target: Target) -> R
         call = calls.for_reply(installation, new.author, target, new.language)
         stored = read.peek(call.ctx, new.memory_id)
         older = supersede.changed_by(call.ctx, stored)
-        return _asking(call, reply, stored, older) if older else reply
+        return replacements.asking(call, reply, stored, older) if older else reply
     except MemoryNotFoundError:
         return reply
     except Exception as error:
@@ -47,7 +47,7 @@ def replace_older(call: Call, old_id: int, new_id: int, version: int) -> Reply:
         if error.stored.memory.replaced_by is not None:
             return what_stands(call, error.stored)
         edited = Reply(call.say("outdated.edited", id=old_id))
-        return _asking(call, edited, read.peek(call.ctx, new_id), [error.stored])
+        return replacements.asking(call, edited, read.peek(call.ctx, new_id), [error.stored])
     undo = Button(call.say("button.undo"), f"reinstate:{old_id}:{new_id}")
     return Reply(call.say("outdated.replaced", id=old_id, new=new_id), buttons=(undo,))
 
@@ -70,7 +70,7 @@ def offer(call: Call, memory_id: int) -> Reply:
         buttons.append(Button(say("button.retire"), action, "danger"))
     return Reply(
         say("outdated.what" if call.is_member else "outdated.guest", id=memory_id),
-        cards=(_card(call, stored, ""),),
+        cards=(replacements.card(call, stored, ""),),
         buttons=tuple(buttons),
         cites=(memory_id,),
     )
@@ -112,33 +112,3 @@ def what_stands(call: Call, stored: Stored) -> Reply:
     if history.is_outdated(newest.memory):
         lines.append(say("outdated.is_outdated", id=newest.memory.id))
     return Reply(" ".join(lines), buttons=(cards.open_button(newest, say, numbered=True), *buttons))
-
-
-def _asking(call: Call, reply: Reply, new: Stored, older: list[Stored]) -> Reply:
-    say, new_id, ids = call.say, new.memory.id, [old.memory.id for old in older]
-    shown = (
-        replace(
-            _card(call, old, new.memory.content[:500]),
-            buttons=(
-                Button(
-                    say("button.replace"),
-                    f"replace:{old.memory.id}:{new_id}:{old.memory.version}",
-                    "primary",
-                ),
-            ),
-        )
-        for old in older
-    )
-    both = Button(say("button.keep", count=len(ids)), ":".join(map(str, ["keep", new_id, *ids])))
-    return replace(
-        reply,
-        text=f"{reply.text}\n{say('outdated.ask', count=len(ids), id=ids[0], new=new_id)}",
-        cards=(*(replace(c, title=say("outdated.new", id=new_id)) for c in reply.cards), *shown),
-        buttons=(both, *reply.buttons),
-        cites=(*reply.cites, *ids),
-    )
-
-
-def _card(call: Call, stored: Stored, about: str) -> Card:
-    card = cards.describe(call, stored, call.visible_channels())
-    return replace(card, excerpt=cards.passage(stored, about))

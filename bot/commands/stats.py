@@ -34,6 +34,7 @@ def run(call: Call, text: str) -> Reply:
         ]
     else:
         lines.append(say("stats.empty"))
+    lines += [_questions(call, stats)] if stats.questions_heard else []
     lines += [say("stats.fixes", count=stats.fixes)] if stats.fixes else []
     lines += [say("stats.files")] if reports.knows_files(call.ctx) else []
     lines += [say("stats.offers", count=stats.open_offers)] if stats.open_offers else []
@@ -49,6 +50,17 @@ def run(call: Call, text: str) -> Reply:
 
 def _top(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name} ({count})" for name, count in list(counts.items())[:_TOP])
+
+
+def _questions(call: Call, stats: Stats) -> str:
+    number = call.say.number
+    return call.say(
+        "stats.questions",
+        heard=number(stats.questions_heard),
+        answered=number(stats.questions_answered),
+        accepted=number(stats.answers_accepted),
+        refused=number(stats.answers_refused),
+    )
 
 
 def _for_admins(call: Call, stats: Stats) -> list[str]:

@@ -20,7 +20,8 @@ from bot.queue import Job, codec, message_token, outbox
 from bot.render import cards, fence
 from bot.replies import Card, Link, Reply
 from memory_core.admin import quota
-from memory_core.answering import follow_ups, sources, written
+from memory_core.answering import follow_ups, repeats, sources, written
+from memory_core.answering.passages import pieces_of
 from memory_core.answering.sources import Source
 from memory_core.answering.topics import Topic, topic_of
 from memory_core.answering.written import Answer
@@ -28,6 +29,7 @@ from memory_core.errors import SummaryError
 from memory_core.hebbian.learn import search_feedback
 from memory_core.memories import read
 from memory_core.model import Filters, is_vouched_for
+from memory_core.search.ranking import Match
 from memory_core.summaries.outline import is_summary
 from memory_core.text import plain, titles
 from memory_core.text.excerpts import excerpt, shorten
@@ -65,6 +67,8 @@ class Findings:
     note: str
     # None of the sources reaches the threshold.
     only_near: bool
+    # The first source is the vouched answer to this very question.
+    is_repeat: bool = False
 
 
 def ask(call: Call, question: Question) -> None:
@@ -186,7 +190,23 @@ def _search(call: Call, question: Question, wanted: filters.Search) -> Findings:
     found.sort(key=lambda source: source.stored.memory.id in outside)
     other_days = call.say("closest.other_days") if results.shortfall == "time" else ""
     note = f"{other_days} {search.health_note(call, results)}".strip()
-    return Findings(question, topic, found, note, only_near=results.shortfall == "subject")
+    findings = Findings(question, topic, found, note, only_near=results.shortfall == "subject")
+    return findings if other_days else _vouched_first(call, findings, results.matches)
+
+
+def _vouched_first(call: Call, found: Findings, matches: Sequence[Match]) -> Findings:
+    """The vouched answer to this very question leads, if the filters left it among the matches."""
+    loaded = read.load(call.ctx, [match.entry.id for match in matches])
+    answers = {one.memory.id: one for one in loaded if one.memory.question}
+    hit = repeats.answered(call.ctx, found.topic.question) if answers else None
+    if hit is None or (stored := answers.get(hit.memory.id)) is None:
+        return found
+    known = {one.stored.memory.id: one for one in found.sources}
+    first = known.pop(hit.memory.id, Source(stored, pieces_of(hit.memory, found.topic), hit.score))
+    if first.changed_by:
+        return found
+    ranked = [first, *known.values()][:_SOURCES]
+    return replace(found, sources=ranked, only_near=False, is_repeat=True)
 
 
 def _prompt(call: Call, found: Findings, room: int) -> tuple[str, list[str]]:
@@ -251,8 +271,11 @@ def nothing(call: Call, found: Findings) -> Reply:
 def _sure(found: Findings) -> list[Source]:
     if found.question.reasons_for is not None:
         return found.sources
-    sure = [source for source in found.sources if sources.is_sure(found.topic, [source])]
-    return [] if found.only_near else sure
+    return [] if found.only_near else [one for one in found.sources if _is_sure(found, [one])]
+
+
+def _is_sure(found: Findings, cited: Sequence[Source]) -> bool:
+    return (found.is_repeat and found.sources[0] in cited) or sources.is_sure(found.topic, cited)
 
 
 def quoted(call: Call, found: Findings, *, note: str = "") -> tuple[Reply, list[Source]]:
@@ -291,7 +314,7 @@ def by_model(
         shown = found.sources[:_QUOTES]
         text = say("answer.unsure", count=len(shown))
         note = say("answer.model_found_none", writer=writer)
-    elif not (found.question.reasons_for or sources.is_sure(found.topic, shown)):
+    elif not (found.question.reasons_for or _is_sure(found, shown)):
         text = f"{say('answer.hedge')}\n{text}"
     # Its words may draw on any source that it read, cited or not.
     cites = _ids([*shown, *found.sources])

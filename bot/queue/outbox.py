@@ -29,9 +29,10 @@ class Grounds:
 
     message_id: str | None = None
     edited_at: datetime | None = None
-    # What that message asked of the bot, or else the fix for its error.
+    # What that message asked of the bot, or else the fix or the answer that it is offered.
     asked: str | None = None
     fix_id: int | None = None
+    answer_id: int | None = None
     # The opening message of the thread that it enters unasked.
     opening_id: str | None = None
     # The digest of the thread that an offer calls settled.
@@ -48,6 +49,7 @@ def post(
     unasked: bool = False,
     offer_id: int | None = None,
     fix_id: int | None = None,
+    answer_id: int | None = None,
     settled_as: str | None = None,
     holds: Collection[str] = (),
 ) -> bool:
@@ -69,7 +71,9 @@ def post(
         grounds = Grounds() if target.responder else _answered(installation.doing, fix_id)
         if unasked:
             opening_id = _opening(connection, channel_id, target)
-            grounds = replace(grounds, opening_id=opening_id, settled_as=settled_as)
+            grounds = replace(
+                grounds, opening_id=opening_id, settled_as=settled_as, answer_id=answer_id
+            )
         if grounds.message_id and grounds.asked is not None:
             holds = [*holds, jobs.message_token(channel_id, grounds.message_id)]
         if (asking := _asking(installation.doing)) and (reply.cites or not unasked):

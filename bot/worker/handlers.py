@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from bot import events
-from bot.answers import pins, vouches
+from bot.answers import pins, replacing, vouches
 from bot.capture import capture, shares
 from bot.commands import outdated
 from bot.dispatch import questions, requests, this_thread
@@ -57,6 +57,7 @@ HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
     "capture": capture.settle,
     "vouch": vouches.read,
     "hint": hints.give,
+    "other_answer": replacing.ask,
     "pause": offers.on_pause,
     "answer": offers.on_answer,
     "ending": endings.on_typed,

@@ -1,20 +1,23 @@
-"""Answers a known error, unasked, with what fixed it before."""
+"""Hints, given unasked: the fix for a known error, or the answer to a repeated question."""
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from bot import calls
+from bot.answers import hinting, overhearing
 from bot.commands import fix
 from bot.dispatch.mentions import Order, parse
 from bot.events import Message
 from bot.installation import Installation
 from bot.queue import codec, outbox
 from bot.replies import Reply
+from memory_core.conversation import asking
 from memory_core.conversation.intents import SAVES
 from memory_core.hebbian.inputs import MAX_ERROR
 from memory_core.hebbian.learn import fixes
 from memory_core.settings import Settings
-from memory_core.store.chat import threads
+from memory_core.store.chat import questions, threads
+from memory_core.store.chat.questions import Question
 from memory_core.store.chat.threads import Seen
 from memory_core.store.database import Connection
 from memory_core.store.graph import fixes as stored_fixes
@@ -32,14 +35,13 @@ def consider(
     row: Seen,
     settings: Settings,
 ) -> None:
-    """Queue a hint if anyone knows a fix. Whether this channel may hear of it is asked later."""
-    if not settings.error_hints or message.streaming or not message.text.strip():
+    """Queue a hint if anyone knows a fix, or if it asks. What it may be told is asked later."""
+    if message.streaming or not asking.as_one(message.text, message.post_title).strip():
         return
     if _is_late(message) or installation.is_listed(message.author, settings.ignored_agents):
         return
-    if message.to_bot is not None and not is_question(installation, message):
-        return
-    if fixes.matching(installation.ctx, message.text[:MAX_ERROR]):
+    is_asked = _note_question(installation, connection, message, row)
+    if (is_asked and settings.answer_hints != "off") or _has_fix(installation, message, settings):
         installation.enqueue(
             "hint",
             f"{message.place.channel}:{message.id}",
@@ -51,9 +53,44 @@ def consider(
 
 
 def give(installation: Installation, job: Job) -> None:
+    """A message gets one kind of hint at most. A fix goes first, as an error is matched exactly."""
     message = codec.load(Message, job.payload["event"])
-    if _is_late(message) or not installation.platform.can_prompt(message.place):
+    channel = installation.known_channel(message.place.channel)
+    if not channel or _is_late(message) or not installation.platform.can_prompt(message.place):
         return
+    with installation.ctx.read() as connection:
+        question = questions.find(connection, channel.id, message.id)
+    if question and question.outcome:
+        return
+    settings = installation.ctx.settings(channel.id)
+    if _has_fix(installation, message, settings) and _give_fix(installation, message):
+        return
+    if question and message.edited_at is None:
+        hinting.offer(installation, message, question)
+
+
+def _note_question(
+    installation: Installation, connection: Connection, message: Message, row: Seen
+) -> bool:
+    """Whether it is a question to the room that has not been heard before."""
+    if not overhearing.is_open_question(installation, connection, message, row):
+        return False
+    if row.actor_id is None or questions.find(connection, row.channel_id, message.id):
+        return False
+    here = (installation.ctx.workspace_id, row.channel_id)
+    questions.add(connection, Question(*here, message.id, row.actor_id, message.sent_at))
+    return True
+
+
+def _has_fix(installation: Installation, message: Message, settings: Settings) -> bool:
+    if not (settings.error_hints and message.text.strip()):
+        return False
+    if message.to_bot is not None and not is_question(installation, message):
+        return False
+    return bool(fixes.matching(installation.ctx, message.text[:MAX_ERROR]))
+
+
+def _give_fix(installation: Installation, message: Message) -> bool:
     call, now = calls.for_message(installation, message), datetime.now(UTC)
     with call.ctx.write() as connection:
         found = fixes.matching(call.ctx, message.text[:MAX_ERROR])
@@ -61,11 +98,11 @@ def give(installation: Installation, job: Job) -> None:
         # The thread that a fix came from needs no reminder of it.
         own = row and message.place.thread and row.thread_id in {one.thread_id for one in found}
         if own or not found or found[0].fix.confidence < fixes.SURE:
-            return
+            return False
         if stored_fixes.hinted_since(
             connection, [one.id for one in found], call.channel.id, now - _REST
         ):
-            return
+            return False
         best = found[0]
         text = call.say("fix.inferred_hint" if best.fix.inferred else "fix.hint")
         reply = Reply(text, cards=(fix.card(call, best),), cites=fix.cited([best]))
@@ -73,6 +110,7 @@ def give(installation: Installation, job: Job) -> None:
         cause = f"hint:{call.cause}:{best.id}"
         if outbox.post(installation, cause, reply, target, unasked=True, fix_id=best.id):
             stored_fixes.note_hint(connection, best.id, call.channel.id, now)
+    return True
 
 
 def still_fits(installation: Installation, message: Message, fix_id: int) -> bool:

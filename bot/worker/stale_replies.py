@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from bot import calls
+from bot.answers import hinting
 from bot.events import Message
 from bot.installation import Installation
 from bot.platform import PlatformError, RemotePlatform
@@ -19,7 +20,7 @@ from bot.queue.outbox import Grounds
 from bot.replies import Reply, Target
 from bot.threads import offers
 from bot.worker import hints
-from memory_core.store.chat import threads
+from memory_core.store.chat import questions, threads
 from memory_core.store.graph import fixes
 from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import Job
@@ -70,6 +71,10 @@ class _Waiting:
             )
         if stands and (offer_id := outbox.offer_made_by(self.job)):
             stands = offers.is_called_for(installation, offer_id, grounds.settled_as)
+        if stands and grounds.answer_id and grounds.message_id:
+            stands = hinting.is_called_for(
+                installation, self.target, grounds.message_id, grounds.answer_id
+            )
         if not stands:
             raise _WithdrawnError
         is_remote = isinstance(installation.platform, RemotePlatform)
@@ -93,6 +98,8 @@ class _Waiting:
                 offer_posts.look_later(installation, self.job)
             if self.grounds.fix_id:
                 fixes.drop_last_hint(connection, self.grounds.fix_id, self.channel_id)
+            if self.grounds.answer_id and (asked_in := self.grounds.message_id):
+                questions.amend(connection, self.channel_id, asked_in, memory_id=None, outcome=None)
             if reworded and not (self.job.payload["edits"] or installation.withholds(reworded)):
                 cause = calls.cause_of(reworded)
                 done = [installation.cause(kind, cause) for kind in ("mention", "compose", "quote")]
@@ -110,6 +117,8 @@ class _Waiting:
     def _check_wording(self, message: Message) -> None:
         fix_id, asked = self.grounds.fix_id, self.grounds.asked
         if fix_id and not hints.still_fits(self.installation, message, fix_id):
+            raise _WithdrawnError
+        if self.grounds.answer_id and message.edited_at != self.grounds.edited_at:
             raise _WithdrawnError
         if asked is None or message.to_bot == asked:
             return

@@ -1,6 +1,6 @@
 """Finds the one vouched memory that answers a question surely enough to be offered unasked."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,10 +10,11 @@ from memory_core import validation
 from memory_core.answering import same_question
 from memory_core.answering.topics import Topic, topic_of
 from memory_core.context import Context
+from memory_core.conversation import asking
 from memory_core.embeddings.embedder import Floats
 from memory_core.errors import EmbeddingError
 from memory_core.memories import read
-from memory_core.model import Filters, Hit, Memory, is_vouched_for
+from memory_core.model import Filters, Hit, Memory, Stored, is_vouched_for
 from memory_core.reasons import explain_hit
 from memory_core.redaction import redact
 from memory_core.search import chunks
@@ -44,11 +45,26 @@ def answered(
 
     The memories `without` are never offered. It writes nothing, and is not for use within a write.
     """
-    asked = redact(validation.line("question", question, validation.MAX_QUESTION))
-    topic = topic_of(asked[: validation.MAX_QUESTION])
+    asked = redact(validation.text("question", question, validation.MAX_QUESTION))
     bar = BAR + validation.number("strictness", strictness, 0, 1) * (1 - BAR)
-    if not topic.words:
-        return None
+    topics = [topic for topic in map(topic_of, asking.wordings(asked)) if topic.words]
+    left_out = set(without)
+    for topic in topics:
+        while hit := _best(ctx, topic, bar, left_out):
+            if not _was_refused(ctx, topics, hit.memory):
+                return hit
+            left_out.add(hit.memory.id)
+    return None
+
+
+def standing(ctx: Context, memory_id: int) -> Stored | None:
+    """A memory that was offered, if the viewer could still be offered it."""
+    found = read.load(ctx, [memory_id])
+    in_force = (one for one in found if not one.forgotten_at and one.memory.replaced_by is None)
+    return next((one for one in in_force if _may_be_offered(one.memory)), None)
+
+
+def _best(ctx: Context, topic: Topic, bar: float, without: Collection[int]) -> Hit | None:
     filters = Filters(vouched=True, without=frozenset(without))
     found = read.search(ctx, topic.question, filters, limit=_CANDIDATES, threshold=0)
     matches = {match.entry.id: match for match in found.matches}
@@ -65,6 +81,32 @@ def answered(
     if score < bar:
         return None
     return Hit(memories[memory_id], round(score, 4), explain_hit(matches[memory_id].reasons))
+
+
+def _was_refused(ctx: Context, topics: Sequence[Topic], memory: Memory) -> bool:
+    """Whether the question is nearer to one that this memory does not answer than to its own."""
+    with ctx.read() as connection:
+        lessons = learned_queries.of(
+            connection, ctx.workspace_id, ctx.scope(connection), [memory.id]
+        )
+    if not (refused := _bare_wordings(one.question for one in lessons if one.refused)):
+        return False
+    cues = (one.question for one in lessons if not one.refused)
+    own = _bare_wordings([memory.question or memory.title, *cues])
+    asked = [chunks.bare(topic.question) for topic in topics]
+    if asked[0] in (*refused, *own):
+        return asked[0] in refused
+    with suppress(EmbeddingError):
+        vectors = ctx.engine.embedders.embed(
+            ctx.settings().embedding_model, [*asked, *refused, *own]
+        )
+        cosines = (vectors[len(asked) :] @ vectors[: len(asked)].T).max(axis=1)
+        return bool(cosines[: len(refused)].max() >= cosines[len(refused) :].max())
+    return True
+
+
+def _bare_wordings(questions: Iterable[str]) -> list[str]:
+    return [chunks.bare(one) for text in questions for one in asking.wordings(text) or [text]]
 
 
 def _may_be_offered(memory: Memory) -> bool:
@@ -94,7 +136,7 @@ def _as_repeats(
 def _wordings(
     ctx: Context, topic: Topic, found: Ranking, memories: Sequence[Memory]
 ) -> Iterator[_Wording]:
-    """Their cues, their questions, and those of their titles that ask, as a summary's may."""
+    """Their cues and their questions, and for the first few what else they may be taken to ask."""
     here, model = ctx.workspace_id, found.probe.model.exact_name
     questions = {memory.id: memory.question for memory in memories if memory.question}
     with ctx.read() as connection:
@@ -102,17 +144,26 @@ def _wordings(
         cues = learned_queries.of(connection, here, ctx.scope(connection), [m.id for m in memories])
     for cue in (one for one in cues if one.model == model):
         yield _Wording(cue.memory_id, cue.question, _cosine(cue, found.probe.vector))
-    titled = [one for one in memories[:_WEIGHED] if not one.question and one.title.endswith("?")]
-    if not (own or titled):
+    embedded = {(vector.memory_id, questions[vector.memory_id]) for vector in own}
+    asks = ((one.id, text) for one in memories[:_WEIGHED] for text in _asks(one))
+    more = [one for one in dict.fromkeys(asks) if one not in embedded]
+    if not (own or more):
         return
-    texts = [chunks.bare(text) for text in (topic.question, *(one.title for one in titled))]
+    texts = [chunks.bare(text) for text in (topic.question, *(text for _, text in more))]
     name = "native" if found.problem else ctx.settings().embedding_model
     with suppress(EmbeddingError):
-        asked, *titles = ctx.engine.embedders.embed(name, texts)
+        asked, *others = ctx.engine.embedders.embed(name, texts)
         for vector in own:
             yield _Wording(vector.memory_id, questions[vector.memory_id], _cosine(vector, asked))
-        for memory, title in zip(titled, titles, strict=True):
-            yield _Wording(memory.id, memory.title, float(title @ asked))
+        for (memory_id, text), other in zip(more, others, strict=True):
+            yield _Wording(memory_id, text, float(other @ asked))
+
+
+def _asks(memory: Memory) -> list[str]:
+    """Its question with and without pleasantries, or else a title that asks, as a summary's may."""
+    if memory.question:
+        return [memory.question, *asking.wordings(memory.question)]
+    return [memory.title] if memory.title.endswith("?") else []
 
 
 def _cosine(stored: Vector | Lesson, asked: Floats) -> float:

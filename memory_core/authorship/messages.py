@@ -13,13 +13,14 @@ from memory_core.authorship.history import History, Texts
 from memory_core.authorship.retract import Retracted, Withdrawal, retract
 from memory_core.authorship.words import Text, Word
 from memory_core.context import Context
+from memory_core.conversation import asking
 from memory_core.hebbian.learn import fixes
 from memory_core.memories import forget
 from memory_core.memories.save import Saved, save_all, touch
 from memory_core.model import Draft, Origin, Turn, Writer
 from memory_core.store.chat import directory, threads, transcripts
 from memory_core.store.database import Connection
-from memory_core.store.memory import provenance, word_authors
+from memory_core.store.memory import learned_queries, provenance, word_authors
 from memory_core.store.privacy.delete import copies_of
 from memory_core.store.queue import jobs
 
@@ -88,6 +89,7 @@ def delete(ctx: Context, channel_id: int, ids: Collection[str]) -> Retracted:
         retraction_log.record(ctx, connection, "delete", sorted(gone), channel_id=channel_id)
         threads.mark_gone(connection, channel_id, gone, datetime.now(UTC))
         drop_unkept(ctx, connection, channel_id, gone)
+        learned_queries.drop_asked_in(connection, channel_id, gone)
         done = retract(ctx, connection, holding(ctx, connection, channel_id, gone), withdrawal)
         provenance.drop_sources(connection, channel_id, gone)
         ctx.db.after_commit(ctx.scrub)
@@ -128,6 +130,8 @@ def edit(
     with ctx.write() as connection:
         retraction_log.record(ctx, connection, "edit", [message_id], channel_id=channel_id)
         ctx.db.after_commit(ctx.scrub)
+        asked = asking.gist(now.text, title)
+        learned_queries.drop_asked_in(connection, channel_id, [message_id], unless=asked)
         ids = holding(ctx, connection, channel_id, [message_id])
         done = retract(ctx, connection, ids, _Edit(channel_id, message_id, now, title, follow))
         for past in done.changed:

@@ -10,7 +10,7 @@ from memory_core.hebbian.recall import reports
 from memory_core.memories import review, vectors
 from memory_core.model import Stats
 from memory_core.store.admin import settings
-from memory_core.store.chat import offers
+from memory_core.store.chat import offers, questions
 from memory_core.store.memory import memories
 from memory_core.store.queue import jobs
 
@@ -20,6 +20,7 @@ def stats(ctx: Context) -> Stats:
         scope = ctx.scope(connection)
         tally = memories.tally(connection, ctx.workspace_id, scope)
         pending = offers.pending(connection, ctx.workspace_id)
+        asked = questions.tally(connection, ctx.workspace_id, scope)
         retrying, parked = jobs.troubled(connection, ctx.workspace_id, scope)
         failures = settings.failing(connection, ctx.workspace_id)
     categories: Counter[str] = Counter()
@@ -42,5 +43,9 @@ def stats(ctx: Context) -> Stats:
         # A cause can name the operator's folders and providers.
         failures=failures if access.is_admin(ctx.viewer) else dict.fromkeys(failures, ""),
         model_calls_today=quota.spent(ctx) if access.is_admin(ctx.viewer) else 0,
+        questions_heard=asked.total(),
+        questions_answered=asked.total() - asked[None],
+        answers_accepted=asked["accepted"],
+        answers_refused=asked["refused"],
         **reports.figures(ctx),
     )

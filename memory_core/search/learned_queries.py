@@ -28,6 +28,7 @@ class Cues:
         self.stamp = (len(lessons), max((lesson.id for lesson in lessons), default=0))
         self.memory_ids = np.array([lesson.memory_id for lesson in lessons], dtype=np.int64)
         self.channels = np.array([lesson.channel_id for lesson in lessons], dtype=np.int64)
+        self.from_talk = np.array([bool(lesson.message_id) for lesson in lessons], dtype=bool)
         self.terms = Terms.of([lesson.counts for lesson in lessons])
         self.passed_ids = np.array([n for one in lessons for n in one.passed], dtype=np.int64)
         self.passed_in = np.repeat(np.arange(len(lessons)), [len(one.passed) for one in lessons])
@@ -54,6 +55,7 @@ class Taught:
         self._seen: Mask = self._rows >= 0
         if not scope.everything:
             self._seen &= np.isin(cues.channels, scope.places)
+            self._seen &= ~(cues.from_talk & np.isin(cues.channels, [*scope.from_outside]))
         self._any = bool(self._seen.any())
 
     def closest(self, model: str, query: Floats) -> tuple[Rows, Floats, Rows] | None:

@@ -377,8 +377,28 @@ lessons = _owned(
     _required("model", String(150)),
     _required("scale", Double),
     _required("vector", Bytes),
+    # The chat message that it was asked in, if it was not a search.
+    Column("message_id", String(200)),
+    # Its asker said that the memory does not answer it. Such a row is no cue, and has no vector.
+    _required("refused", Boolean, server_default=false()),
     _memory_link(),
     Index("ix_lessons_memory", "workspace_id", "memory_id"),
+    Index("ix_lessons_message", "channel_id", "message_id"),
+)
+
+# Each question that was overheard, without its text. A purge empties `memory_id` and `outcome`.
+questions = _table(
+    "questions",
+    _required("workspace_id", Id, ForeignKey("workspaces.id")),
+    _key("channel_id", Id),
+    _key("message_id", String(200)),
+    _required("actor_id", Id, ForeignKey("actors.id")),
+    _required("at", Moment),
+    Column("memory_id", Id),
+    Column("outcome", String(10)),
+    _required("teaches", Boolean),
+    Index("ix_questions_recent", "channel_id", "at"),
+    Index("ix_questions_memory", "workspace_id", "memory_id"),
 )
 
 fixes = _owned(

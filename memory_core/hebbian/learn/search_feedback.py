@@ -103,11 +103,16 @@ def _lesson(ctx: Context, search: Search, memory_id: int) -> Lesson:
     read = max(search.shown.index(memory_id), _ALWAYS_READ)
     # What was passed over for an earlier opening is not passed over again.
     passed = [] if search.opened else [n for n in search.shown[:read] if n != memory_id]
-    counts = terms.count_terms("", search.question)
-    lesson = Lesson(memory_id, search.channel_id, search.question, counts, passed[:_MAX_PASSED])
+    made = cue(ctx, search.question, memory_id, search.channel_id)
+    return made._replace(passed=passed[:_MAX_PASSED])
+
+
+def cue(ctx: Context, question: str, memory_id: int, channel_id: int) -> Lesson:
+    """Before any write, since the question may be sent to a model."""
+    lesson = Lesson(memory_id, channel_id, question, terms.count_terms("", question), [])
     model = ctx.settings().embedding_model
     with suppress(EmbeddingError):
-        vectors, scales = quantise(ctx.engine.embedders.embed(model, [search.question]))
+        vectors, scales = quantise(ctx.engine.embedders.embed(model, [question]))
         name = ctx.engine.embedders[model].exact_name
         return lesson._replace(model=name, scale=float(scales[0]), vector=vectors[0].tobytes())
     return lesson

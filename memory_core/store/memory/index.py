@@ -92,11 +92,12 @@ class Stamp(NamedTuple):
 # The columns that make a `Text`.
 TEXT_COLUMNS = ("id", "version", "title", "content", "tags", "source_agent", "question")
 _LINE = Prepared(select(audit.c.workspace_id, audit.c.at).where(audit.c.id == NUMBERS))
+_CUES = select(lessons).where(lessons.c.workspace_id == NUMBERS, ~lessons.c.refused)
 _PROGRESS = Prepared(
     select(
         workspaces.c.revision,
-        select(func.count()).where(lessons.c.workspace_id == NUMBERS).scalar_subquery(),
-        select(func.max(lessons.c.id)).where(lessons.c.workspace_id == NUMBERS).scalar_subquery(),
+        _CUES.with_only_columns(func.count()).scalar_subquery(),
+        _CUES.with_only_columns(func.max(lessons.c.id)).scalar_subquery(),
     ).where(workspaces.c.id == NUMBERS)
 )
 

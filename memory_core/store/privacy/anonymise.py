@@ -47,7 +47,7 @@ def hand_over(connection: Connection, subject: Subject, heir: int) -> set[tuple[
     """Make the subject's rows `heir`'s. Return the project and channel of each event among them."""
     logged = select(t.events.c.project, t.events.c.channel_id).where(subject.rows(t.events))
     places = {(row.project, row.channel_id) for row in connection.execute(logged.distinct())}
-    for table in (t.sources, t.spans, t.lessons, t.fixes, t.events):
+    for table in (t.sources, t.spans, t.lessons, t.questions, t.fixes, t.events):
         connection.execute(update(table).where(subject.rows(table)).values(actor_id=heir))
     wrote = and_(subject.rows(t.audit), t.audit.c.action.in_(_WRITING))
     connection.execute(update(t.audit).where(wrote).values(actor_id=heir))

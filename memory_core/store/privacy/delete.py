@@ -56,6 +56,9 @@ def remove_memories(
     for some in batches(ids):
         own = (t.events.c.workspace_id == workspace_id) & t.events.c.memory_id.in_(some)
         places |= _remove_events(connection, own)
+        offered = update(t.questions).filter_by(workspace_id=workspace_id)
+        offered = offered.where(t.questions.c.memory_id.in_(some))
+        connection.execute(offered.values(memory_id=None, outcome=None, teaches=False))
         doomed = (t.memories.c.workspace_id == workspace_id) & t.memories.c.id.in_(some)
         stones = select(
             t.memories.c.workspace_id, t.memories.c.id, t.memories.c.uid, literal(revision)
@@ -73,7 +76,8 @@ def remove_sources(connection: Connection, subject: Subject) -> None:
 
 def remove_learning(connection: Connection, subject: Subject) -> set[tuple[str, int]]:
     """Delete what the subject taught. Return the project and channel of each event changed."""
-    connection.execute(delete(t.lessons).where(subject.rows(t.lessons)))
+    for table in (t.lessons, t.questions):
+        connection.execute(delete(table).where(subject.rows(table)))
     connection.execute(delete(t.fixes).where(subject.rows(t.fixes), t.fixes.c.memory_id.is_(None)))
     remove_reports(connection, subject)
     # What a summary taught follows that summary.

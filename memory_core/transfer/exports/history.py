@@ -46,6 +46,7 @@ class History:
             session.write(partial(self._write_offers, batch))
         session.add("audit", self._new("audit", self._deeds("audit")))
         session.add("lessons", self._new("lessons", map(self._lesson, self._deeds("lessons"))))
+        session.add("questions", self._deeds("questions"))
         for batch in batches(self._new("fixes", map(_fix, self._deeds("fixes")))):
             session.write(partial(self._write_fixes, batch))
         session.add("events", self._new_events())

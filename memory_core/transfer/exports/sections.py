@@ -27,6 +27,7 @@ from memory_core.model import Origin
 from memory_core.redaction import redact
 from memory_core.store.admin.restrictions import Kind
 from memory_core.store.chat.offers import OfferState
+from memory_core.store.chat.questions import Outcome
 from memory_core.store.chat.threads import AnswerState, ThreadKind
 from memory_core.store.graph.events import Verb
 from memory_core.store.memory.provenance import Basis
@@ -371,6 +372,15 @@ class Lesson(_Deed):
     memory_id: Number
     question: Text
     passed: list[Number]
+    message_id: Id200 | None = None
+    refused: bool = False
+
+
+class Overheard(_Deed):
+    channel: ChannelRef
+    message_id: Id200
+    outcome: Outcome | None = None
+    teaches: bool = False
 
 
 class Fix(_Deed):
@@ -529,6 +539,7 @@ SECTIONS: dict[str, type[Row]] = {
     "offers": Offer,
     "audit": AuditLine,
     "lessons": Lesson,
+    "questions": Overheard,
     "fixes": Fix,
     "verdicts": Verdict,
     "hints": Hint,
@@ -540,7 +551,7 @@ LIMITED = ("channels", "actors", "threads", "memories", "versions", "sources", "
 # What can be made anew from the events.
 DERIVED = ("graphs", *WIRING)
 # Without spans, each word's writer is told from the versions.
-OPTIONAL = ("spans", *DERIVED)
+OPTIONAL = ("spans", "questions", *DERIVED)
 SEALED = ("events", *DERIVED)
 # What is written together with its memory.
 PARTS = ("versions", "sources", "spans", "summaries", "copies")

@@ -37,6 +37,8 @@ def test_the_demo_plays_the_story_on_a_scratch_database(
     assert (nothing in outsider, "#6 · " in insider) == (True, True)
     answer = insider.split("@relembra")[1]
     assert ("[1] #8" in answer, "db-c" in answer, "db-a" in answer) == (True, True, False)
+    hinted = done.stdout.partition("+📌")[2].partition("diego #general>")[2]
+    assert (hinted.count("relembra → diego"), hinted.count("WireGuard")) == (2, 2)
     assert not Path(os.environ["XDG_DATA_HOME"]).exists()
 
 

@@ -117,6 +117,14 @@ def searches_and_works(team):
     return agent
 
 
+def judges_hints(team):
+    asked = "Where do the nightly database backups of the billing service in the main region go"
+    team.ws.save("To the vault", question=f"{asked}?")
+    for press, word in (("That's it", "zqxvsame"), ("Not the same", "zqxvother")):
+        team.says(f"My laptop is {word}.\n{asked}?", f":press {press}")
+        assert "lessons" in traces(team.ctx, word)
+
+
 def is_queued(team):
     """A message that has yet to be worked on, and a reply that has yet to be sent."""
     installation = team.bot.installation("local")
@@ -152,6 +160,7 @@ def test_no_word_of_an_erased_person_is_left_and_none_comes_back(team, tmp_path)
     shares(team)
     proposes(team)
     agent = searches_and_works(team)
+    judges_hints(team)
     history = slack_history(tmp_path / "slack")
     imported(team.ctx, history)
     is_queued(team)

@@ -12,6 +12,7 @@ from sqlalchemy import (
     String,
     Table,
     column,
+    false,
     inspect,
     table,
     update,
@@ -41,6 +42,20 @@ _TOLD = Table(
     **TABLE_OPTIONS,
 )
 
+_QUESTIONS = Table(
+    "questions",
+    metadata,
+    Column("workspace_id", Id, ForeignKey("workspaces.id"), nullable=False),
+    Column("channel_id", Id, primary_key=True, autoincrement=False),
+    Column("message_id", String(200), primary_key=True),
+    Column("actor_id", Id, ForeignKey("actors.id"), nullable=False),
+    Column("at", Moment, nullable=False),
+    Column("memory_id", Id),
+    Column("outcome", String(10)),
+    Column("teaches", Boolean, nullable=False),
+    **TABLE_OPTIONS,
+)
+
 
 def upgrade() -> None:
     # MySQL does not roll DDL back, so an interrupted run must be able to go on.
@@ -48,6 +63,7 @@ def upgrade() -> None:
     _add_cures()
     _kept_answers()
     _add_columns("messages", Column("leaning", Integer))
+    _repeated_questions()
 
 
 def _add_columns(name: str, *new: Column[Any]) -> None:
@@ -55,6 +71,20 @@ def _add_columns(name: str, *new: Column[Any]) -> None:
     for one in new:
         if one.name not in known:
             op.add_column(name, one)
+
+
+def _add_index(name: str, on: str, *columns: str) -> None:
+    if name not in {one["name"] for one in inspect(op.get_bind()).get_indexes(on)}:
+        op.create_index(name, on, [*columns])
+
+
+def _repeated_questions() -> None:
+    refused = Column("refused", Boolean, nullable=False, server_default=false())
+    _add_columns("lessons", Column("message_id", String(200)), refused)
+    _add_index("ix_lessons_message", "lessons", "channel_id", "message_id")
+    _QUESTIONS.create(op.get_bind(), checkfirst=True)
+    _add_index("ix_questions_recent", "questions", "channel_id", "at")
+    _add_index("ix_questions_memory", "questions", "workspace_id", "memory_id")
 
 
 def _kept_answers() -> None:
@@ -66,9 +96,7 @@ def _kept_answers() -> None:
         Column("vouched_in", String(200)),
         Column("pinned", Boolean),
     )
-    indexes = {one["name"] for one in inspect(op.get_bind()).get_indexes("messages")}
-    if "ix_messages_pinned" not in indexes:
-        op.create_index("ix_messages_pinned", "messages", ["pinned"])
+    _add_index("ix_messages_pinned", "messages", "pinned")
     # A Discord server's one greeting spoke for all its channels, so each is owed the news.
     channels = table("channels", *map(column, ("platform", "listening_since", "greeted")))
     heard = update(channels).filter_by(platform="discord")

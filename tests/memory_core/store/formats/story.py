@@ -127,6 +127,8 @@ def answers(_hub, _record):
         ":as bruno\nConnect to the VPN first, then use port 6543.\n:as ana\nThanks, that worked!\n"
     )
     assert "📌" in relembra("chat", typed=typed)
+    typed = ":as carla\nhow to reach the staging database\n:press That's it\n"
+    assert "next person" in relembra("chat", typed=typed)
 
 
 CHAPTERS = {
