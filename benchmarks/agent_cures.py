@@ -41,12 +41,25 @@ def _event(step: Row, root: Path) -> Row:
     return event | {"tool_response": {"stdout": output, "stderr": ""}}
 
 
+def _folder_after(step: Row, folder: Path, root: Path) -> Path:
+    """The agent's shell stays where a command has taken it."""
+    moved = re.match(r"cd ([\w./-]+)", step.get("command", ""))
+    if not moved or "cd: " in step["output"]:
+        return folder
+    target = (folder / re.sub(r"^/repo\b", str(root), moved[1])).resolve()
+    if not target.is_relative_to(root):
+        return folder
+    target.mkdir(parents=True, exist_ok=True)
+    return target
+
+
 def _hints(on: Machine, checkout: Checkout, task: Row, session: str) -> Iterator[str]:
     """For each step, what it was advised, without the heading that quotes its error."""
-    common = {"session_id": session, "cwd": str(checkout.root)}
+    folder = checkout.root
     checkout.track(step["path"] for step in task["steps"] if step["tool"] in ("Read", "Edit"))
     for step in task["steps"]:
-        told = on.hook(common | _event(step, checkout.root))
+        folder = _folder_after(step, folder, checkout.root)
+        told = on.hook({"session_id": session, "cwd": str(folder)} | _event(step, checkout.root))
         yield "\n".join(line for line in told.split("\n") if line.startswith(">"))
     on.settle()
 

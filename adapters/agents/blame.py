@@ -4,7 +4,7 @@ import re
 
 from adapters.agents import noise, spool
 from adapters.agents.failures import Failure
-from adapters.agents.invocations import Invocation, family
+from adapters.agents.invocations import Invocation, digest, family
 from adapters.agents.outcomes import Outcome
 from memory_core.extraction import stack_traces
 from memory_core.extraction.error_lacks import lacks_in, wording
@@ -17,7 +17,8 @@ _OF_AN_INSTALL = r"externally.managed|No matching dist|Could not (?:find a v|ins
 # What the machine, rather than the code, is likely to be blamed for.
 _OF_THE_MACHINE = r"""(?ix) import | config | connect | operational | permission | denied | refused
     | not\ found | no\ such | version | externally | module | syntax | unicode | locale | display
-    | for\ \| | subscriptable | registry | plugin | library | environ | read-only | ownership"""
+    | for\ \| | subscriptable | registry | plugin | library | environ | (?-i:'[A-Z_]+'$)
+    | read-only | ownership"""
 
 
 def failures_in(outcome: Outcome, steps: list[Invocation], edited: list[str]) -> list[Failure]:
@@ -29,9 +30,12 @@ def failures_in(outcome: Outcome, steps: list[Invocation], edited: list[str]) ->
     names = {file.replace("\\", "/").rpartition("/")[2] for file in edited}
     for one in found[:_MAX_ERRORS]:
         one.blamed, one.stops = _blamed(steps, one.lacks, one.name, one.error)
-        one.is_assertion = bool(re.search(_ASSERTION, one.mark))
+        one.is_assertion = bool(re.search(_ASSERTION, one.mark) or "_test.go:" in one.error)
         one.of_machine = bool(one.lacks or re.search(_OF_THE_MACHINE, one.mark))
-        one.is_own = not one.lacks and any(name in outcome.error for name in names)
+        subjects = {subject for number in one.blamed for subject in steps[number].subjects}
+        is_traced = any(name in outcome.error or digest(name) in subjects for name in names)
+        is_traced = is_traced and not one.lacks
+        one.is_own = is_traced or one.lacks == "file" or (bool(edited) and "." in one.name)
         one.edited_before = edited
     return [one for one in found if one.blamed]
 
@@ -63,7 +67,9 @@ def _blamed(steps: list[Invocation], kind: str, name: str, text: str) -> tuple[l
     elif kind == "module":
         starts = [n for n, one in numbered if one.is_module and one.tool == name]
     elif re.search(_OF_AN_INSTALL, text):
-        starts = [n for n, one in numbered if one.preparation[:1] == ["install"]]
+        starts = [n for n, one in numbered if one.is_install]
     checks = [(n, one) for n, one in numbered if one.is_check]
     work = [n for n, one in checks if not (one.preparation or one.is_probe or one.tool == "git")]
+    if kind == "module":
+        work = [n for n in work if digest(name) in steps[n].subjects][:1] or work
     return starts[:1] or work or [n for n, _ in checks], bool(starts)

@@ -1,5 +1,7 @@
 """Follows each failure of a work session until a command gets past it, and says what differed."""
 
+import re
+
 from adapters.agents import checkouts, differences, invocations, noise, preparations
 from adapters.agents.failures import Failure
 from adapters.agents.invocations import Invocation
@@ -15,6 +17,9 @@ _MAX_TRAITS = 100
 _MAX_FILES = _MAX_TRIALS = 10
 # Each command since a failure makes a coincidence likelier.
 _MAX_CHECKS = 25
+# This may stand for the very error that `tail` has cut off.
+_SUMMARY = r"^ERROR \S+$|^\S+\.py\b|\b\d+ errors?\b|^make|exit (?:code|status)|^ImportError while"
+_OUTAGE = r"Connection|[Tt]imed? ?out"
 
 
 def advance(
@@ -37,7 +42,7 @@ def advance(
         for failure in failures:
             if differences.retries(failure, now):
                 trials += _judge(project, failure, now, own, outcome)
-            elif own and now.preparation and failure.name:
+            elif own and now.preparation and failure.name and not re.search(_OUTAGE, outcome.error):
                 tried = preparations.steps(now.preparation, failure.name)
                 trials += _trial(failure, tried, [], worked=False)
             _note(failure, now, has_failed=bool(own))
@@ -60,8 +65,10 @@ def _opened(project: Project, failure: Failure, step: Invocation) -> Failure:
 
 def _note(failure: Failure, now: Invocation, *, has_failed: bool) -> None:
     failure.checks += now.is_check and not now.is_probe
-    if now.preparation and not has_failed:
+    if now.preparation and not has_failed and not differences.is_same(failure, now):
         failure.preparations = [*failure.preparations, now.preparation][-_MAX_PREPARATIONS:]
+    if now.program in ("export", "activate") and not has_failed:
+        failure.carried = [*failure.carried, *now.traits][-_MAX_TRAITS:]
     failure.may_be_edited = failure.may_be_edited or now.may_write
 
 
@@ -69,15 +76,18 @@ def _judge(
     project: Project, failure: Failure, now: Invocation, own: list[Failure], outcome: Outcome
 ) -> list[Trial]:
     """`own` are the errors of `now`."""
-    steps, is_same = differences.between(failure, now), differences.is_same(failure, now)
+    recurs = any(one.mark == failure.mark for one in own)
+    steps = differences.between(failure, now, [] if recurs else failure.carried)
+    is_same = differences.is_same(failure, now)
     files = checkouts.paths_in(project, failure.edits)[-_MAX_FILES:]
     if failure.is_past:
         # The first stand-in met another lack, so the one that ends them all is a cure too.
-        if any(one.lacks for one in own) or not outcome.is_seen or now.preparation:
+        if any(one.lacks for one in own) or not outcome.is_seen or now.is_install:
             return []
         failure.is_over = True
         return _trial(failure, steps, [], worked=True)
-    if any(one.mark == failure.mark for one in own):
+    if recurs:
+        failure.carried = []
         if any(len(one.blamed) > 1 for one in own):
             return []
         failure.tried = [*failure.tried, *now.traits][-_MAX_TRAITS:]
@@ -90,14 +100,14 @@ def _judge(
         return []
     is_edited = bool(failure.may_be_edited or set(files) - _written(project, failure))
     is_edited = is_edited or (bool(failure.edits) and not failure.of_machine)
-    is_plain = failure.lacks or all(_is_named(failure, name) for _, name in steps)
+    is_plain = failure.lacks or all(_is_named(failure, *step) for step in steps)
     if steps and (is_plain or not is_edited):
         is_blocked = failure.lacks == "program" and any(one.lacks for one in own)
         failure.is_past, failure.is_over = is_blocked, not is_blocked
         return _trial(failure, steps, [], worked=True)
-    if is_same or failure.stops:
+    if is_same or (failure.stops and now.is_check):
         failure.is_over = True
-    is_knowledge = not (failure.is_assertion or failure.is_own or now.is_inline)
+    is_knowledge = not (failure.is_assertion or failure.is_own or now.is_inline or steps)
     is_same = is_same and now.folder == failure.step.folder
     if is_same and outcome.passed and is_knowledge and not _written(project, failure) & set(files):
         return _trial(failure, [], files, worked=True)
@@ -120,19 +130,29 @@ def _is_past(
         return bool(outcome.passed or failure.of_machine)
     if failure.is_assertion or any(one.stops for one in own):
         return False
-    # Options are read before anything else can fail.
-    if failure.stops or (failure.lacks == "option" and any(one.lacks for one in own)):
+    # Options and scripts are read before anything else can fail.
+    if failure.stops or failure.lacks in ("option", "file"):
         return True
-    is_aimed = any(kind != "use" and _is_named(failure, name) for kind, name in steps)
-    if any(one.lacks for one in own):
-        return is_aimed or any(kind == "install" or name == "PYTHONPATH" for kind, name in steps)
-    # A summary such as "1 error" may stand for the very same error.
-    is_stated = any("Error" in one.mark and one.mark[:5] != "ERROR" for one in own)
-    return bool(outcome.ran_tests or is_stated) and bool(is_aimed or failure.of_machine)
+    is_aimed = any(_is_named(failure, *step) for step in steps)
+    if failure.lacks == "module" and not outcome.ran_tests:
+        is_aimed = is_aimed or any(_finds_modules(*step) for step in steps)
+        if any(one.lacks == "module" for one in own):
+            return is_aimed
+    is_stated = outcome.ran_tests or not all(re.search(_SUMMARY, one.mark) for one in own)
+    return is_stated and (is_aimed or failure.of_machine)
 
 
-def _is_named(failure: Failure, name: str) -> bool:
-    return name.rpartition(" ")[2].lower() in failure.error.lower()
+def _finds_modules(kind: str, name: str) -> bool:
+    """Another of the system's interpreters may only lack an earlier import."""
+    is_environment = kind == "use" and (" run" in name or "env" in name)
+    return is_environment or kind in ("install", "activate") or name == "PYTHONPATH"
+
+
+def _is_named(failure: Failure, kind: str, name: str) -> bool:
+    if name.startswith("source ./.env"):
+        return bool(re.search(r"KeyError: '[A-Z_]+'|environ", failure.error))
+    word = preparations.bare(name.rpartition(" ")[2])
+    return kind not in ("use", "cd") and len(word) > 2 and word in failure.error.lower()
 
 
 def _written(project: Project, failure: Failure) -> set[str]:

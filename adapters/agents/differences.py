@@ -46,11 +46,13 @@ def retries(failure: Failure, now: Invocation) -> bool:
     if lacks == "module" and failure.stops:
         is_imported = now.is_inline and digest(name) in now.subjects
         return now.tool == name or is_imported or _are_alike(name, now.tool)
-    if bool(now.preparation) != bool(before.preparation) or not now.is_check:
+    if now.is_install != before.is_install or now.tool == "venv" or not now.is_check:
         return False
     variables = (trait for trait in now.traits if trait[0] == "set" and trait not in before.traits)
     if is_same(failure, now) or any(_is_named(trait[:2], failure) for trait in variables):
         return True
+    if lacks == "file":
+        return digest(name) in now.subjects
     if lacks == "module":
         module = digest(name.partition(".")[0])
         # A script that merely does without the module has not got past its absence.
@@ -60,7 +62,7 @@ def retries(failure: Failure, now: Invocation) -> bool:
         return is_python and (bool(now.subjects) or not now.is_inline)
     if failure.is_assertion or now.tool != before.tool:
         return lacks == "variable" and now.tool in _PYTHON_TOOLS
-    if now.preparation:
+    if now.is_install:
         return "externally" in failure.error or bool(_respelled(before, now))
     overlaps = not set(now.subjects).isdisjoint(before.subjects)
     return overlaps or bool(lacks) or (failure.of_machine and now.tool != "python")
@@ -70,13 +72,14 @@ def is_same(failure: Failure, now: Invocation) -> bool:
     return now.target == failure.step.target
 
 
-def between(failure: Failure, now: Invocation) -> list[list[str]]:
+def between(failure: Failure, now: Invocation, carried: list[Trait]) -> list[list[str]]:
     """The steps of a cure, in order. What failed tries had too is only a last resort."""
     before = failure.step
     dropped = [["drop", name, ""] for kind, name, _ in before.traits if kind == "add"]
     dropped = [one for one in dropped if ["add", *one[1:]] not in now.traits]
     for tried in (failure.tried, before.traits):
-        new = [trait for trait in now.traits if trait not in tried]
+        new = [trait for trait in now.traits + carried if trait not in tried]
+        new = [trait for number, trait in enumerate(new) if trait not in new[:number]]
         if steps := _bearing(failure, now, new + dropped):
             return steps
     return []
@@ -86,6 +89,9 @@ def _bearing(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[s
     before, lacks = failure.step, failure.lacks
     launches = _launches(failure, now, [trait for trait in new if trait[0] in _LAUNCHES])
     settings = [trait[:2] for trait in new if trait[0] in ("set", "unset", "add", "drop")]
+    moves = [trait[:2] for trait in new if trait[0] == "cd"]
+    if lacks == "file" or (moves and not lacks and "director" in failure.error):
+        return moves
     if lacks == "program":
         paths = [one for one in settings if one[1].endswith("PATH") and one[1] != "PYTHONPATH"]
         is_bare = any(kind == "use" and "/" not in name for kind, name in launches)
@@ -104,14 +110,13 @@ def _bearing(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[s
         settings = [one for one in settings if any(cue in f" {one[1]}" for cue in cues)]
     variables = [one for one in settings if one[0] != "add"]
     prepared = _prepared(failure, now, launches + variables)
-    if now.preparation and not is_same(failure, now) and (other := _respelled(before, now)):
+    if now.is_install and not is_same(failure, now) and (other := _respelled(before, now)):
         prepared += preparations.steps([*now.preparation[:2], *other])
     if steps := [*prepared, *variables, *launches]:
-        is_needed = lacks == "option" or bool(now.preparation)
+        is_needed = lacks == "option" or now.is_install
         return steps + [one for one in settings if one[0] == "add" and is_needed]
     options = [one for one in settings if not failure.is_assertion]
-    moves = [trait[:2] for trait in new if trait[0] == "cd"]
-    return options[:2] or (moves if failure.of_machine or is_same(failure, now) else [])
+    return moves if moves and failure.of_machine else options[:2]
 
 
 def _launches(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[str]]:
@@ -124,7 +129,7 @@ def _launches(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[
             is_whole = is_whole or (failure.lacks == "module" and _is_other_tool(failure, now))
             name = f"{name} -m {module}" if is_whole else name
         steps.append([kind, name])
-    active = [step for step in steps if step[0] == "activate" or "activate" in step[1]]
+    active = [step for step in steps if "activate" in step[1].lower()]
     return active if active and not _is_other_tool(failure, now) else steps
 
 

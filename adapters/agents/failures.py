@@ -35,6 +35,8 @@ class Failure:
         self.may_be_edited = False
         self.preparations: list[list[str]] = []
         self.tried: list[Trait] = []
+        # What earlier commands exported or activated, which some agents' shells keep.
+        self.carried: list[Trait] = []
         self.sent: list[list[object]] = []
         self.checks = 0
         # One that is past stays open if the command that got past it met another lack.

@@ -40,6 +40,10 @@ class Invocation:
         self.traits: list[Trait] = []
         self.preparation: list[str] = []
 
+    @property
+    def is_install(self) -> bool:
+        return self.preparation[:1] == ["install"]
+
 
 def of_run(run: Run, root: str) -> list[Invocation]:
     found: list[Invocation] = []
@@ -48,14 +52,15 @@ def of_run(run: Run, root: str) -> list[Invocation]:
         one = Invocation(step.after, step.folder, is_check=step.is_check)
         words, own = _unwrapped(step.words)
         if words[:1] == ["export"] or not words:
-            ambient += own + _unwrapped(words[1:])[1]
+            one.program, one.traits = "export", own + _unwrapped(words[1:])[1]
+            ambient += one.traits
         elif words[0] == "unset":
             ambient += [["unset", name, ""] for name in words[1:]]
         elif words[0] in ("source", ".") or words[1:2] == ["activate"]:
             one.program = one.tool = "activate"
             one.traits = _activation(words, step, root)
             ambient += one.traits
-        else:
+        elif step.program != "which":
             script = "\n".join(run.documents) if "<<" in step.redirects else ""
             _read(one, words, script, step.folder, root)
             one.traits += [*ambient, *own, ["cd", _within(step.folder, root) or "/", ""]]
@@ -161,6 +166,8 @@ def _launcher(word: str, folder: str, root: str) -> tuple[str, str]:
 def _activation(words: list[str], step: Step, root: str) -> list[Trait]:
     if words[1:2] == ["activate"] and len(words) > 2:
         return [["activate", f"conda activate {words[2]}", ""]]
+    if words[-1].removeprefix("./").startswith(".env") and family(words[-1]) != "activate":
+        return [["activate", f"source ./{words[-1].removeprefix('./')}", ""]]
     if family(words[-1]) != "activate":
         return []
     # Its error is hidden, so only the disk can say whether it worked.
@@ -178,6 +185,7 @@ def _options(arguments: list[str], tool: str) -> list[Trait]:
     for word, value in zip(arguments, [*arguments[1:], ""], strict=False):
         if word.startswith("--override-ini"):
             word, value = "-o", word.partition("=")[2] or value
+        word = word[:2] if word[2:].isdigit() else word
         if word.startswith("--") or (len(word) == 2 and word[0] == "-"):
             name = word.partition("=")[0]
             if tool == "pytest" and word == "-p" and value.startswith("no:"):

@@ -14,15 +14,17 @@ if TYPE_CHECKING:
 _MAX_OUTPUT = 120_000
 _TAIL_LINES = 80
 _LAST_LINES = 5
+_PROSE = (".log", ".txt", ".out", ".output", ".md", ".rst")
 _NAME_ONE = ("-m", "source", "run")
 # Only a line that holds one of these is worth a pattern, which costs a passing run too much.
 _LACK_WORDS = ("not found", "o such", "No module", "ecognized", "nknown ", "variable", "spawn")
-_ERROR_WORDS = ("rror", "ERR", "xception", "FAIL", "failed", "panic", "fatal", "denied")
+_ERROR_WORDS = ("rror", "ERR", "xception", "FAIL", "failed", "panic", "fatal", "denied", "E: ")
 _WORDS = (*_ERROR_WORDS, *_LACK_WORDS)
 _ERROR_LINE = r"""(?x) (?:E\ +|Uncaught\ )? [\w.]*(?:Error|Exception)(?:\ \[\w+\])?(?::|$)
     | E\ {3} | (?:---\ )?FAIL(?:ED)?\b | ERROR\b | (?:panic|fatal|error(?:\[\w+\])?): | npm\ ERR
     | \S+\ (?:-\ |fatal\ )?error(?::|\ TS\d) | make.{0,200}\ (?:Error\ \d|Stop\.)
     | [\w.]+\.(?:exceptions|errors)\.\w+: | \S+:\ .{0,200}Permission\ denied
+    | E:\ \S | [\w./-]+:\ (?![Ww]arn|note).{0,200}(?:not\ found|No\ such\ file)
     | .{0,80}\b[1-9]\d*\ (?:failed|errors?)\b"""
 _NO_FOLDER = (
     r"\bcd:(?:\d+:)? .*(?:[Nn]o such file|can't cd)|(?:cd|Set-Location) ?: Cannot find path"
@@ -42,13 +44,16 @@ class Outcome:
 
     @property
     def ran_tests(self) -> bool:
-        verdict = r"\b[1-9]\d* (?:passed|failed|passing)\b|^Ran [1-9]\d* tests? in"
+        verdict = r"\b[1-9]\d* (?:passed|failed|passing)\b|^Ran [1-9]\d* tests? in|^(?:--- )?FAIL:"
         return any(re.search(verdict, line) for line in self.lines[-_TAIL_LINES:])
 
 
 def read(run: Run, project_key: str) -> Outcome:
     texts = run.streams if run.failure is None else [run.failure]
     printed = [line.rstrip() for text in texts for line in text[-_MAX_OUTPUT:].splitlines()]
+    # That `ls` found nothing is no error of the command that follows it.
+    chores = tuple(f"{s.program}: " for s in run.steps if not s.is_check and s.program != "cd")
+    printed = [one for one in printed if not one.startswith(chores) or "not found" in one]
     outcome = Outcome(lines := noise.without_ignored(printed))
     exited_well = run.failure is None
     if suspects := _holding(_WORDS, lines):
@@ -85,7 +90,7 @@ def _read_failure(run: Run, outcome: Outcome, named: "list[Lack]") -> None:
     lines, is_named_only = outcome.lines, not run.checks
     if run.shows_files and run.failure is None:
         is_named_only = is_named_only or not _shows_failure(run, lines)
-        lines = lines[-_LAST_LINES:]
+        lines = _not_of_files(run, lines)
     found = [] if is_named_only else lacks_in("\n".join(lines))
     outcome.lacks = [*dict.fromkeys([*found, *named])][-3:]
     if not is_named_only and not (run.shows_files and run.failure is None):
@@ -121,15 +126,23 @@ def _shows_failure(run: Run, lines: list[str]) -> bool:
         return False
     end = [line for line in lines if line][-(1 if run.status_tells else _TAIL_LINES) :]
     if run.shows_files:
-        last = [s for s in run.steps if s.is_check or (s.is_viewer and s.after != "|")]
-        end = end[-_LAST_LINES:] if last[-1].is_check else []
-    elif any(re.match(_ERROR_LINE, end[number]) for number in _holding(_ERROR_WORDS, end)):
+        end = _not_of_files(run, end)
+    elif any(re.match(_ERROR_LINE, end[number]) for number in _holding(_WORDS, end)):
         return True
     if not _holding(_LACK_WORDS, end):
         return False
     from memory_core.extraction.error_lacks import lack_in
 
     return any(map(lack_in, end))
+
+
+def _not_of_files(run: Run, lines: list[str]) -> list[str]:
+    """Where a lack can be believed, although the command printed files too."""
+    printing = [s for s in run.steps if s.is_check or (s.is_viewer and s.after != "|")]
+    last = lines[-_LAST_LINES:] if printing[-1].is_check else []
+    if any(word.endswith(_PROSE) for step in printing if step.is_viewer for word in step.words):
+        return last
+    return [line for line in lines if line.startswith(("ModuleNotFound", "E   "))] + last
 
 
 def _says_passed(lines: list[str]) -> bool:

@@ -39,6 +39,8 @@ class Step:
 
     @property
     def program(self) -> str:
+        if self.words[:2] == ["command", "-v"]:
+            return "which"
         pairs = zip(["", *self.words], self.words, strict=False)
         words = (word for before, word in pairs if before not in _TAKE_A_VALUE)
         plain = (w for w in words if not ("=" in w or w in _WRAPPERS or w[:1].isdigit()))
@@ -137,7 +139,8 @@ def _steps(script: str, folder: str) -> tuple[list[Step], bool]:
         if step.program in ("cd", "pushd") and len(step.words) > 1:
             # The event may name the folder that the command has already gone to.
             target = absolute(step.words[-1], folder)
-            folder = target if os.path.isdir(target) else folder  # noqa: PTH112
+            is_known = os.path.isabs(step.words[-1]) or os.path.isdir(target)  # noqa: PTH112, PTH117
+            folder = target if is_known else folder
         step.folder = folder
     return steps, understood
 

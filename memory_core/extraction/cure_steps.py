@@ -53,7 +53,8 @@ _SHAPES = {
     r"|uv pip|git grep|docker compose|(?:make|just|task) tests?)",
     # The end of a path that may not be told whole.
     "outside": rf"(?!{_HARMFUL})(?:{_PART}/(?:bin|Scripts)/)?{_NAME}",
-    "activate": rf"source {_BIN}activate|{_BIN}Activate\.ps1|conda activate {_NAME}",
+    "activate": rf"source (?:{_BIN}activate|\./\.env(?:\.{_NAME})?)|{_BIN}[Aa]ctivate\.ps1"
+    rf"|conda activate {_NAME}",
     "install": rf"(?:{_PYTHON} -m pip|uv pip|uv tool|{_BIN}?pip[\d.]{{0,5}}|{_any_of(INSTALLERS)})"
     rf" (?:install|add|sync|ci|i|get)(?: {_any_of(INSTALL_FLAGS)}| {_GROUP}){{0,3}}"
     rf"(?: {_SOURCE}| {_PACKAGE}){{0,{MAX_PACKAGES}}}",

@@ -13,8 +13,9 @@ _MAX_LINE = 600
 _WORDING = {
     "program": "{}: command not found",
     "module": "ModuleNotFoundError: No module named '{}'",
+    "file": "error: can't open file '{}'",
     "option": "error: unrecognized arguments: {}",
-    "variable": "Error: the environment variable {} is not set",
+    "variable": "Error: missing environment variable {}",
 }
 _PROGRAM = r"[\w.+/\\~-]+"
 _SHELL = r"(?:\S*sh|\(eval\))(?::\ ?(?:line\ |eval:\ line\ )?\d+)?:\ "
@@ -43,17 +44,19 @@ _PATTERNS = [
             r"""^(?!.*(?:SKIP|Warning|WARN|print\())(?:.*Error|\S*[Pp]ython[\w.]*):\ (?:.*\ )?
                 No\ module\ named\ '?(\w+(?:\.\w+)*)""",
         ),
+        ("file", "can't open", r"^\S+:\ can't\ open\ file\ '(?:[^']*[/\\])?([^'/\\]+)'"),
         (
             "option",
             " -",
             r"""(?:unrecognized\ (?:arguments|option)|[Nn]o\ such\ option
-                |[Uu]nknown\ (?:option|flag)|unexpected\ argument):?\ ['"`]?(--?[A-Za-z][\w-]*)""",
+                |[Uu]nknown\ (?:option|flag)|unexpected\ argument):?[ ]
+                ['"`]?(-[A-Za-z](?=\d)|--?[A-Za-z][\w-]*)""",
         ),
         (
             "variable",
             "variable",
             rf"""^(?:E\ +)?[\w.]+:\ .*\b(?:define|[Ss]et|[Mm]issing)\ (?:the\ |required\ )?
-                environment\ variable:?\ ['"]?({_VARIABLE})""",
+                (?:environment\ variable:?\ ['"]?({_VARIABLE})|({_VARIABLE})\ environment)""",
         ),
     )
 ]
@@ -61,7 +64,7 @@ _PATTERNS = [
 CUES = (
     *("not found", "o such file", "not recognized", "Failed to spawn", "No module named"),
     *("nrecognized", "such option", "nknown option", "nknown flag", "unexpected argument"),
-    "environment variable",
+    *("environment variable", "can't open"),
 )
 
 

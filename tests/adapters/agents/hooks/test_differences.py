@@ -136,6 +136,40 @@ CURES = [
         fails("python3 -c 'import shop.cart'", lacks("shop")),
         runs("export PYTHONPATH=$(pwd)/src DEBUG=1; python3 - <<EOF\nfrom shop import a\nEOF", "2"),
     ),
+    (
+        ["cd src"],
+        runs(
+            "python3 manage.py | head",
+            "python3: can't open file '/a/manage.py': [Errno 2] No such file",
+        ),
+        fails("cd src && python3 manage.py test --timing", lacks("django")),
+    ),
+    (
+        ["use .venv/bin/python", "set API_KEY"],
+        fails("python3 a.py", lacks("django")),
+        fails(".venv/bin/python a.py", raised("KeyError: 'API_KEY'")),
+        runs("export API_KEY=hunter2", ""),
+        runs(".venv/bin/python a.py", "2"),
+    ),
+    (
+        ["use /usr/local/go/bin/go", "set CGO_ENABLED"],
+        fails("go vet", "bash: go: command not found"),
+        runs("command -v go; ls /usr/local", "go"),
+        runs("/usr/local/go/bin/go vet 2>&1 | head", 'cgo: C compiler "gcc" not found'),
+        runs("apt-get install gcc | tail -1", "E: Unable to acquire the dpkg frontend lock"),
+        fails("CGO_ENABLED=0 /usr/local/go/bin/go vet", "a.go:7:2: time imported and not used"),
+    ),
+    (
+        ["activate source ./.env.test"],
+        fails("pytest", raised("KeyError: 'API_KEY'")),
+        "tax.py",
+        runs("set -a; . ./.env.test; pytest"),
+    ),
+    (
+        ["use uv run"],
+        runs("pytest 2>&1 | tail; git diff", f"{lacks('yaml')}\n" + "+ a\n" * 9),
+        runs("uv run pytest"),
+    ),
     (["cd src"], fails("pytest", lacks("shop")), runs("cd src && pytest")),
     (
         ["set DJANGO_SETTINGS_MODULE"],
@@ -192,7 +226,7 @@ COINCIDENCES = {
     ),
     "the task's own bug": (
         "repro.py",
-        fails("python3 repro.py", raised("TypeError: bad price", "repro.py")),
+        fails("python3 repro.py", raised("TypeError: bad price")),
         "tax.py",
         runs("python3 repro.py", "2"),
     ),
@@ -213,6 +247,7 @@ COINCIDENCES = {
         fails("python3 -m pytest", lacks("yaml")),
         fails("python3.9 -m pytest", "/usr/bin/python3.9: No module named pytest"),
     ),
+    "an error in a log": (runs("make; cat ci.log", lacks("yaml")), runs("PYTHONPATH=a make")),
     "another program": (fails("python a.py", NO_PYTHON), runs("cat a.py; ruff check a.py", "ok")),
     "a flaky test": (fails("pytest", raised("TimeoutError: slow")), runs("pytest -q --tb=short")),
     "a safeguard": (fails("git push", "error: failed to push refs"), runs("git push --force", "")),
