@@ -138,10 +138,16 @@ def _text(file: Path) -> str:
         return ""
 
 
+def git_folder(git: Path) -> Path:
+    """A worktree's own, given its `.git` folder or file."""
+    if (pointer := _text(git)).startswith("gitdir:"):
+        return git.parent / pointer.removeprefix("gitdir:").strip()
+    return git
+
+
 def _store(git: Path) -> Path | None:
     """The folder that all the worktrees share, given a `.git` folder or file."""
-    if (pointer := _text(git)).startswith("gitdir:"):
-        git = git.parent / pointer.removeprefix("gitdir:").strip()
+    git = git_folder(git)
     return _real(git / _text(git / "commondir")) if _text(git / "HEAD") else None
 
 

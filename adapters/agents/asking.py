@@ -15,38 +15,75 @@ from adapters.agents import (
 )
 from adapters.agents.destination import Team
 from adapters.agents.transport import NOT_OURS, RequestError, call
+from memory_core.locations import Project
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MAX_PROMPT = 10_000
+_NOTHING = {"text": ""}
 _ANSWER_SECONDS = 1.5
 # With the answer's, this stays within the hook's deadline.
 _START_SECONDS = 2
 
 
-def briefing(where: Path, session: str, field: str, text: str, limit: int) -> str:
-    """What the team knows about a prompt or an error; "" if the server can't say so at once."""
-    team, project = destination.team(), checkouts.project_at(where)
+def about_prompt(where: Path, session: str, prompt: str) -> str:
+    """What the team knows about a prompt, and the files that this checkout has for it."""
+    from adapters.agents import listing
+
+    project = checkouts.project_at(where)
+    if destination.channel_for(project) is None:
+        return ""
+    prompt, checkout = _both_ends(prompt), listing.of(project.root)
+    answer = _ask(project, session, {"prompt": prompt, "checkout": checkout is not None})
+    if checkout is None:
+        return str(answer["text"])
+    from adapters.agents import named_files
+
+    return named_files.added(answer["text"], checkout, session, prompt, answer.get("leads") or {})
+
+
+def about_error(where: Path, session: str, error: str) -> str:
+    question = {"error": spool.masked(error, spool.MAX_ERROR)}
+    return str(_ask(checkouts.project_at(where), session, question)["text"])
+
+
+def _both_ends(prompt: str) -> str:
+    """The subject may come before a long log, or after long instructions."""
+    if len(prompt) <= _MAX_PROMPT:
+        return spool.masked(prompt, _MAX_PROMPT)
+    half = _MAX_PROMPT // 2
+    # Masked with room to spare, since half a secret no longer looks like one.
+    end = spool.masked(prompt[-5 * half :], 10 * half)[1 - half :]
+    return f"{spool.masked(prompt, half)}\n{end}"
+
+
+def _ask(project: Project, session: str, about: "dict[str, Any]") -> "dict[str, Any]":
+    """Its text is empty if the server can't answer at once."""
+    team = destination.team()
     folder, (channel, workspace) = destination.folder(team), destination.route_at(team, project.key)
     if not channel or status.is_resting(folder):
-        return ""
-    question: dict[str, object] = {**spool.origin(session, project, channel, workspace)}
-    question[field] = spool.masked(text, limit)
+        return _NOTHING
+    question = about | spool.origin(session, project, channel, workspace)
     if afresh := lost_context.is_marked(session):
         question["afresh"] = True
     if not (server := team or _local_server(folder)):
-        return ""
+        return _NOTHING
     try:
-        told = call(server, "briefing", question, _ANSWER_SECONDS).get("text")
-        if not isinstance(told, str):
+        answer = call(server, "briefing", question, _ANSWER_SECONDS)
+        if not isinstance(answer.get("text"), str):
             raise RequestError(NOT_OURS)
     except RequestError as error:
         status.failed(folder, str(error), slow=error.slow)
         if error.slow:
             # The server counts as told what it answers too late.
             lost_context.mark(session)
-        return ""
+        return _NOTHING
     if afresh:
         lost_context.unmark(session)
     status.answered(folder)
-    return told
+    return answer
 
 
 def flush_later(*, warm: bool = False) -> None:

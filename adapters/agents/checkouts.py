@@ -35,6 +35,14 @@ def paths_in(project: Project, files: Iterable[str | Path]) -> list[str]:
     return list(dict.fromkeys(filter(None, inside)))
 
 
+def is_worth_learning(path: str) -> bool:
+    """Dependencies, lock files and temporary files are not."""
+    *_, name = parts = path.split("/")
+    if not _SKIPPED_FOLDERS.isdisjoint(parts) or not path.isprintable() or len(path) > 500:
+        return False
+    return not (name.endswith(_SKIPPED_ENDINGS) or name.startswith((".#", "~$")))
+
+
 def _inside(project: Project, file: str) -> str:
     if "\0" in file or os.path.isdir(file):  # noqa: PTH112 (Path.is_dir can raise)
         return ""
@@ -43,12 +51,9 @@ def _inside(project: Project, file: str) -> str:
     if not os.path.normcase(whole).startswith(os.path.normcase(top)):
         return ""
     path = locations.tidy_path(whole[len(top) :])
-    *folders, name = parts = path.split("/")
-    if not _SKIPPED_FOLDERS.isdisjoint(parts) or not path.isprintable() or len(path) > 500:
+    if not is_worth_learning(path):
         return ""
-    if name.endswith(_SKIPPED_ENDINGS) or name.startswith((".#", "~$")):
-        return ""
-    for part in folders:
+    for part in path.split("/")[:-1]:
         top += part + os.sep
         # A repository within this one is another project, which may not be enabled.
         if os.path.lexists(f"{top}.git"):

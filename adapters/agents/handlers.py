@@ -11,7 +11,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_MAX_PROMPT = 10_000
 # "yes" and "ok" say nothing of the work.
 _SHORTEST_PROMPT = 5
 # The client swaps anything longer for a preview.
@@ -87,7 +86,7 @@ def _before_prompt(event: "dict[str, Any]") -> str:
         raise BadEventError("an event has no prompt")
     if len(prompt.strip()) < _SHORTEST_PROMPT or event.get("source") not in (None, "user", "sdk"):
         return ""
-    return asking.briefing(Path(event["cwd"]), event["session_id"], "prompt", prompt, _MAX_PROMPT)
+    return asking.about_prompt(Path(event["cwd"]), event["session_id"], prompt)
 
 
 def _after_tool(event: "dict[str, Any]") -> str:
@@ -129,6 +128,6 @@ def _after_tool(event: "dict[str, Any]") -> str:
         return ""
     from adapters.agents import asking
 
-    told = asking.briefing(folder, session, "error", call.error, spool.MAX_ERROR)
+    told = asking.about_error(folder, session, call.error)
     asking.flush_later()
     return told

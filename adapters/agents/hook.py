@@ -37,6 +37,14 @@ def _run(arguments: list[str]) -> None:
 
         flushing.flush(destination.team(), warm=True)
         return
+    if len(arguments) == 2 and arguments[0] == "--index":
+        os.closerange(3, 4096)
+        from pathlib import Path
+
+        from adapters.agents import listing
+
+        listing.index(Path(arguments[1]))
+        return
     if "--help" in arguments or os.isatty(0):
         os.write(1, _USAGE.encode())
         return

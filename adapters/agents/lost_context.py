@@ -1,21 +1,32 @@
-"""Marks the sessions whose agent may lack what the server believes it has been told."""
+"""What this machine knows of each session's context.
 
-import time
-from contextlib import suppress
+A mark says that the agent may lack what the server believes it has been told. The files that the
+hook named are kept here too, since the server must not hear of them.
+"""
+
 from pathlib import Path
 from zlib import crc32
 
 from adapters.agents import private_files
 
-_KEPT_SECONDS = 7 * 24 * 3600
-
 
 def mark(session: str) -> None:
     private_files.write(file := _file(session), {})
-    for other in file.parent.iterdir():
-        with suppress(FileNotFoundError):
-            if time.time() - other.stat().st_mtime > _KEPT_SECONDS:
-                other.unlink()
+    file.with_suffix(".files").unlink(missing_ok=True)
+    private_files.drop_old(file.parent)
+
+
+def untold(session: str, paths: list[str]) -> list[str]:
+    """Count these files as named to the session, and return the new ones."""
+    file = _file(session).with_suffix(".files")
+    told = private_files.read(file).get("told", []) if paths else []
+    if new := [path for path in paths if path not in told]:
+        try:
+            private_files.write(file, {"told": [*told, *new]})
+            private_files.drop_old(file.parent)
+        except OSError:
+            pass
+    return new
 
 
 def is_marked(session: str) -> bool:

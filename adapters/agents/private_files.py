@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # A lock on Windows bars reading, so it is put on a byte that no file reaches.
 _LOCKED_BYTE = 2**30
+_KEPT_SECONDS = 7 * 24 * 3600
 
 
 def home() -> Path:
@@ -56,6 +57,16 @@ def read(file: Path) -> "dict[str, Any]":
 
 def write(file: Path, data: "dict[str, Any]") -> None:
     replace(file, json.dumps(data, indent=2).encode() + b"\n")
+
+
+def drop_old(folder: Path) -> None:
+    """Remove the files that were not written in the past week."""
+    for file in folder.iterdir():
+        try:
+            if time.time() - file.stat().st_mtime > _KEPT_SECONDS:
+                file.unlink()
+        except FileNotFoundError:
+            continue
 
 
 class Lock:

@@ -48,13 +48,15 @@ def context(ctx: Context, query: str, budget: int = BUDGET) -> Block:
     return Block(text, tuple(entries), suggest.tokens_in(text))
 
 
-def for_prompt(ctx: Context, on: Occasion, prompt: str, listener: str = "") -> str:
+def for_prompt(
+    ctx: Context, on: Occasion, prompt: str, listener: str = "", *, checkout: bool = False
+) -> str:
     """With a session, the prompt becomes its intent, and the files count as suggested to it.
 
     `listener` is the work session that must be told nothing twice.
     """
     prompt = inputs.query(prompt)
-    entries = _fixes(ctx, on, prompt) | file_entries.entries(ctx, on, prompt)
+    entries = _fixes(ctx, on, prompt) | file_entries.entries(ctx, on, prompt, checkout=checkout)
     new = told.untold(ctx, listener, entries)
     entries = {key: entry for key, entry in entries.items() if key in new}
     while _room_beside(entries) < 0:

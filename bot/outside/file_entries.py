@@ -1,29 +1,19 @@
 """The files' part of a briefing: those that a prompt is likely to need, and one that is fading."""
 
-from bot.render import fence
 from memory_core.answering import told
 from memory_core.context import Context
-from memory_core.hebbian.graph import sessions, visible
-from memory_core.hebbian.learn import record
+from memory_core.hebbian.graph import visible
 from memory_core.hebbian.learn.record import Occasion
-from memory_core.hebbian.recall import reports, suggest
+from memory_core.hebbian.recall import for_prompt, reports
 
-_FILES = 5
 _FADING_MYELIN, _FADING_DAYS = 0.15, 7
 
 
-def entries(ctx: Context, on: Occasion, prompt: str) -> dict[told.Key, str]:
-    """With a session, the prompt becomes its intent, and the files count as suggested to it."""
-    gist_of = prompt[: sessions.MAX_CONTEXT]
-    known = suggest.recall(ctx, on, gist_of, _FILES, elsewhere=False)
-    files = suggest.within((one for one in known if one.project == on.project), limit=_FILES)
-    lines: dict[told.Key, str] = {
-        ("file", on.project, one.name): fence.suggestion(one.suggestion) for one in files
-    }
-    lines |= {("fading", line): line for line in _fading(ctx, on)}
-    if on.session:
-        record.asked(ctx, on, gist_of, suggest.volunteered(files))
-    return lines
+def entries(ctx: Context, on: Occasion, prompt: str, *, checkout: bool) -> dict[told.Key, str]:
+    """With a `checkout`, the hook names the files itself, from `for_prompt.leads`."""
+    fading: dict[told.Key, str] = {("fading", line): line for line in _fading(ctx, on)}
+    files = [] if checkout else for_prompt.files(ctx, on, prompt)
+    return {("file", on.project, one.path): one.line for one in files} | fading
 
 
 def _fading(ctx: Context, on: Occasion) -> list[str]:

@@ -17,6 +17,7 @@ from memory_core.hebbian.learn.cures import Trial
 from memory_core.hebbian.learn.record import Occasion
 from memory_core.store.database import Connection
 from memory_core.store.graph import graphs, hook_attempts, rows
+from memory_core.store.graph.events import Use
 from memory_core.store.graph.hook_attempts import Attempt
 from memory_core.store.graph.rows import Neuron
 
@@ -24,6 +25,7 @@ MAX_AGE = timedelta(days=7)
 # A pass that comes this long after a failure says little about it.
 _PATIENCE = timedelta(hours=2)
 _FIX_FILES = 10
+_SHELLS = ("Bash", "PowerShell")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,7 +73,9 @@ def learn(ctx: Context, seen: Activity) -> bool:
         _follow(ctx, connection, on, renamed)
         for kind, names in used.items():
             if names:
-                record.record(ctx, kind, {on: names}, context)
+                record.record(
+                    ctx, kind, {on: names}, context, _use(seen) if kind == "file" else "fire"
+                )
         _infer(ctx, connection, on, replace(seen, files=files), errors[-1] if errors else None)
         for trial in trials:
             cures.learn(ctx, connection, on, trial)
@@ -86,6 +90,13 @@ def _checked(place: inputs.Place, trial: Trial) -> Trial:
         raise InvalidInputError("steps", "malformed", message)
     files = [place.file(name)[1] for name in trial.files]
     return replace(trial, error=inputs.error(trial.error), files=files)
+
+
+def _use(seen: Activity) -> Use:
+    """An agent reads a file before it changes it, so one first seen as it is written is new."""
+    if seen.edited:
+        return "make" if seen.tool in ("Write", *_SHELLS) else "edit"
+    return "find" if seen.tool in ("Grep", "Glob", *_SHELLS) else "fire"
 
 
 def _infer(

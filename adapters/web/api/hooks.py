@@ -19,6 +19,7 @@ from memory_core.errors import TokenScopeError
 from memory_core.extraction import cure_steps
 from memory_core.hebbian import hook_events, inputs
 from memory_core.hebbian.learn import cures
+from memory_core.hebbian.recall import for_prompt
 from memory_core.model import Audience
 
 router = APIRouter(tags=["Hooks"])
@@ -86,6 +87,9 @@ class Receipt:
 
 class Situation(_Work):
     prompt: str | None = None
+    checkout: bool = Field(
+        default=False, description="The caller chooses the files, from its own and the `leads`."
+    )
     afresh: bool = Field(
         default=False, description="The agent has lost its context, so all may be told again."
     )
@@ -94,6 +98,7 @@ class Situation(_Work):
 @dataclass(frozen=True)
 class Briefing:
     text: str
+    leads: for_prompt.Leads | None = None
 
 
 @router.post("/activity")
@@ -123,7 +128,7 @@ def report_activity(body: Report, caller: Caller) -> Receipt:
     return receipt
 
 
-@router.post("/briefing")
+@router.post("/briefing", response_model_exclude_none=True)
 def brief(body: Situation, caller: Caller) -> Briefing:
     """For a prompt: confident memories, this project's likely files and known fixes. For an
     error: its known fixes. The text is fenced, and empty if there is nothing to say. A `session`
@@ -145,5 +150,7 @@ def brief(body: Situation, caller: Caller) -> Briefing:
     if body.afresh:
         told.reset(ctx, listener)
     if body.prompt and body.prompt.strip():
-        return Briefing(briefing.for_prompt(ctx, on, body.prompt, listener))
+        text = briefing.for_prompt(ctx, on, body.prompt, listener, checkout=body.checkout)
+        leads = for_prompt.leads(ctx, on, inputs.query(body.prompt)) if body.checkout else None
+        return Briefing(text, leads)
     return Briefing(briefing.for_error(ctx, on, body.error, listener) if body.error else "")

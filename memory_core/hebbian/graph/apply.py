@@ -31,6 +31,8 @@ def learn(buffer: WriteBuffer, event: Event) -> None:
             for old, new in event.items:
                 for file in _known(buffer, [("file", old)]):
                     file.gone = not new
+        case "hear":
+            pass
         case _:
             with sessions.resumed(buffer, event) as state:
                 _in_session(buffer, state, event, now)
@@ -50,8 +52,17 @@ def _in_session(buffer: WriteBuffer, state: Work, event: Event, now: float) -> N
     else:
         ids = {keys.neuron(kind, name) for kind, name in event.items}
         size = sum(keys.kind_of(n) == keys.FILE for n in ids | set(state.window))
+        if event.verb == "make":
+            # It is scratch for all we know, until another session has a use for it.
+            standing = {file.id for file in _known(buffer, event.items) if not file.gone}
+            state.made += sorted(ids - standing - {*state.made})
         for items in batches(event.items, WINDOW):
-            _fire(buffer, state, _neurons(buffer, items, now), max(size, 1), now)
+            fired = _neurons(buffer, items, now)
+            _fire(buffer, state, fired, max(size, 1), now)
+            for neuron in fired if event.verb != "find" else ():
+                neuron.gone = neuron.id in state.made
+            if event.verb in ("edit", "make"):
+                _credit(buffer, state, fired)
     if event.verb == "resolve":
         error, *files = _neurons(buffer, event.items, now)
         buffer.load_synapses([error.id], [file.id for file in files])
@@ -78,7 +89,7 @@ def _fire(buffer: WriteBuffer, state: Work, fired: Sequence[Neuron], size: int, 
             plasticity.faded_myelin(neuron.myelin, idle), neuron.accesses
         )
         neuron.accesses += 1
-        neuron.fired_at, neuron.gone = max(neuron.fired_at, now), False
+        neuron.fired_at = max(neuron.fired_at, now)
         if neuron.id not in state.window:
             _count(buffer, neuron, size)
             others = [buffer.neurons[n] for n in state.window if keys.kind_of(n) == keys.FILE]
@@ -156,6 +167,18 @@ def _tell(buffer: WriteBuffer, state: Work, files: Sequence[Neuron], size: int) 
         lines = dict.fromkeys([line, *file.contexts.split("\n")])
         file.contexts = "\n".join([*filter(None, lines)][:_CONTEXTS_KEPT])
     state.told = [*state.told, *(file.id for file in untold)][-4 * WINDOW :]
+
+
+def _credit(buffer: WriteBuffer, state: Work, edited: Sequence[Neuron]) -> None:
+    """An agent opens many files for a prompt, and those that it changes say most about it."""
+    new, tick = [file.id for file in edited if file.id not in state.edited], buffer.graph.tick
+    triggers = [*map(words.edited_for, words.wording(state.purpose).words)] if new else []
+    for trigger in buffer.triggers([] if state.edited else triggers):
+        trigger.level = plasticity.raised(trigger.level, 1, tick)
+    for link in buffer.links([(trigger, file) for trigger in triggers for file in new]):
+        link.firings += 1
+        link.level = plasticity.raised(link.level, 1, tick)
+    state.edited += new
 
 
 def _step(buffer: WriteBuffer, state: Work, tool: Neuron) -> None:

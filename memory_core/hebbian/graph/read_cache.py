@@ -59,11 +59,11 @@ class Field:
     def busiest(self) -> list[int]:
         return neighbours.busiest_files(self._connection, self.graph.id, _BUSIEST)
 
-    def admit(self, ids: Iterable[int]) -> list[Neuron]:
+    def admit(self, ids: Iterable[int], *, gone_too: bool = False) -> list[Neuron]:
         """Make these files candidates, and return those that were not."""
         wanted = {number for number in ids if number not in self.files}
         found = rows.by_id(self._connection, Neuron, self.graph.id, wanted)
-        new = {number: file for number, file in found.items() if not file.gone}
+        new = {number: file for number, file in found.items() if gone_too or not file.gone}
         self._hold(rows.between(self._connection, Link, self.graph.id, self._partial, new))
         self.files |= new
         return list(new.values())

@@ -13,7 +13,7 @@ from memory_core.store.graph.rows import Session
 MAX_SESSION = 200
 MAX_CONTEXT = 1000
 _MAX_INTENT = 200
-_MAX_OFFERED = 200
+_MAX_LISTED = 200
 _PAUSE = HOUR
 
 
@@ -32,6 +32,9 @@ class Work:
     purpose: str = ""
     # Whether it has moved the graph's clock on.
     ticked: bool = False
+    # Files that it made, and those that it has edited for its purpose.
+    made: list[int] = field(default_factory=list)
+    edited: list[int] = field(default_factory=list)
 
     def aim_at(self, context: str) -> None:
         """With no new context, it is still doing what it was."""
@@ -40,11 +43,11 @@ class Work:
 
 
 def state_of(session: Session | None, now: float) -> Work:
-    """After a pause, only its suggestions are still open."""
+    """After a pause, only its suggestions are still open, and its files still its own."""
     if session is None:
         return Work()
     if abs(now - session.last_at) > _PAUSE:
-        return Work(offered=session.state["offered"])
+        return Work(offered=session.state["offered"], made=session.state.get("made", []))
     return Work(**session.state)
 
 
@@ -57,13 +60,13 @@ def resumed(buffer: WriteBuffer, event: Event) -> Iterator[Work]:
     state = state_of(session, session.last_at if session and thread else now)
     state.aim_at(event.context)
     if event.context and (event.verb == "ask" or (thread and not state.purpose)):
-        state.purpose = event.context
+        state.purpose, state.edited = event.context, []
     yield state
     if event.session:
         session = session or Session(number, event.session, event.actor_id, now, now)
         session.intent = session.intent or " ".join(event.context.split())[:_MAX_INTENT]
         session.events += 1
         session.last_at = now
-        del state.offered[:-_MAX_OFFERED]
+        del state.offered[:-_MAX_LISTED], state.made[:-_MAX_LISTED], state.edited[:-_MAX_LISTED]
         session.state = {name: getattr(state, name) for name in Work.__slots__}
         buffer.sessions[number] = session

@@ -80,6 +80,11 @@ def word(stem: str) -> int:
     return keys.trigger("word", stem)
 
 
+def edited_for(stem: str) -> int:
+    """Like `word`, but linked only to what an agent edited, once for each prompt."""
+    return keys.trigger("edited", stem)
+
+
 def prefix(stem: str) -> int:
     """Finds `authentication.py` for "auth", and the other way round."""
     return keys.trigger("prefix", stem[:_PREFIX])

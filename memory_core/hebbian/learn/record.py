@@ -14,7 +14,7 @@ from memory_core.hebbian.learn import fixes
 from memory_core.store.chat import directory
 from memory_core.store.database import Connection
 from memory_core.store.graph import graphs, rows
-from memory_core.store.graph.events import Event
+from memory_core.store.graph.events import Event, Use
 from memory_core.store.graph.graphs import Graph
 from memory_core.store.graph.rows import Session
 
@@ -52,13 +52,21 @@ def event(
 
 
 @retried
-def record(ctx: Context, kind: str, names: Mapping[Occasion, Sequence[str]], context: str) -> None:
+def record(
+    ctx: Context,
+    kind: str,
+    names: Mapping[Occasion, Sequence[str]],
+    context: str,
+    use: Use = "fire",
+) -> None:
     """One call may name the files of several projects."""
     with ctx.write() as connection:
         context = "" if context and opt_out.is_out(ctx) else context
         for occasion, used in names.items():
             items = [(kind, name) for name in used]
-            fired = _event(ctx, connection, occasion)._replace(items=items, context=context)
+            fired = _event(ctx, connection, occasion)._replace(
+                verb=use, items=items, context=context
+            )
             event_log.log(ctx, connection, fired, label=occasion.label)
             _take(ctx, connection, fired)
 

@@ -4,13 +4,16 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, and_, bindparam, delete, func, insert, select, update
 
 from memory_core.store.database import Connection
 from memory_core.store.tables import events, memories
 
 # What `items` holds for each:
 #   fire     (kind, name) of what was used, in order
+#   find     the same, of files that a search or a command only came across
+#   edit     the same, of files that an agent changed
+#   make     the same, of files that an agent wrote whole, and so may have made
 #   mention  the same, from a message; its session is a thread, which no pause ends
 #   resolve  the same: an error, then the files that fixed it
 #   ask      the same, of the files that were suggested
@@ -18,7 +21,9 @@ from memory_core.store.tables import events, memories
 #   seed     (file, file) pairs that go together by their contents
 #   topic    (file, what it is about)
 #   move     (old path, new path); the new one is empty for a deletion, and the same for its undoing
-Verb = Literal["fire", "mention", "resolve", "ask", "take", "seed", "topic", "move"]
+#   hear     ("sentences" or "words", their hashes) of a prompt; no graph is made from these
+Use = Literal["fire", "find", "edit", "make"]
+Verb = Literal[Use, "mention", "resolve", "ask", "take", "seed", "topic", "move", "hear"]
 
 
 class Event(NamedTuple):
@@ -35,6 +40,14 @@ class Event(NamedTuple):
 
 
 _SELECT = select(*(events.c[name] for name in Event._fields))
+_LATEST = (
+    _SELECT.filter_by(
+        workspace_id=bindparam("workspace"), project=bindparam("project"), verb=bindparam("verb")
+    )
+    .where(events.c.channel_id.in_(bindparam("channels", expanding=True)))
+    .order_by(events.c.id.desc())
+    .limit(bindparam("limit"))
+)
 
 
 def add(connection: Connection, workspace_id: int, new: Sequence[Event]) -> None:
@@ -66,6 +79,19 @@ def in_order(
         memories.c.forgotten_at.is_(None),
     )
     return map(Event._make, connection.execute(query.order_by(events.c.at, events.c.id)))
+
+
+def latest(
+    connection: Connection,
+    workspace_id: int,
+    project: str,
+    channel_ids: Collection[int],
+    verb: Verb,
+    limit: int,
+) -> list[Event]:
+    values = {"workspace": workspace_id, "project": project, "channels": list(channel_ids)}
+    found = connection.execute(_LATEST, values | {"verb": verb, "limit": limit})
+    return [Event._make(row) for row in found]
 
 
 def sessions_like(

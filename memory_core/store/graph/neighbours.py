@@ -44,6 +44,12 @@ def busiest_files(connection: Connection, graph_id: int, limit: int) -> list[int
     return list(connection.scalars(_BUSIEST, {"graph": graph_id, "limit": limit}))
 
 
+def file_names(connection: Connection, graph_id: int, limit: int) -> list[str]:
+    """The busiest of those that are not gone."""
+    query = select(neurons.c.name).filter_by(graph_id=graph_id, kind="file", gone=False)
+    return list(connection.scalars(query.order_by(neurons.c.level.desc()).limit(limit)))
+
+
 def linked_from(
     connection: Connection, graph_id: int, triggers: Collection[int], limit: int
 ) -> list[Link]:

@@ -30,7 +30,7 @@ class Neuron:
     degree: int = 0
     # How many sessions running it was suggested and not opened.
     streak: int = 0
-    # Deleted from its project, and not used since.
+    # Deleted from its project, or made by an agent, and not used by another session since.
     gone: bool = False
     level: float = NEVER
     recent: float = NEVER

@@ -36,7 +36,7 @@ from memory_core.summaries.outline import is_laid_out
 NAME, VERSION = "relembra", 1
 
 # The verbs whose items are a neuron's kind and name.
-FIRING = ("fire", "mention", "resolve", "ask", "take")
+FIRING = ("fire", "find", "edit", "make", "mention", "resolve", "ask", "take")
 
 _redact_short = lru_cache(5000)(redact)
 
@@ -497,6 +497,8 @@ class _Work(Row):
     told: list[Key]
     purpose: Text
     ticked: bool
+    made: list[Key] = Field(default=[])
+    edited: list[Key] = Field(default=[])
 
 
 class Session(_OfGraph):
@@ -561,4 +563,7 @@ CHANNELS = {"channel": "channel_id", "audience": "audience"}
 ACTORS = {"actor": "actor_id", "editor": "editor_id", "answered_by": "answered_by"}
 PLACES = {"graph": "graph_id", "fix": "fix_id"}
 # The fields of `WIRING`, and of a session's state, that hold a `Key`.
-KEYS, KEY_LISTS = ("id", "source", "target"), ("window", "tools", "offered", "told")
+KEYS, KEY_LISTS = (
+    ("id", "source", "target"),
+    ("window", "tools", "offered", "told", "made", "edited"),
+)

@@ -121,7 +121,7 @@ def test_cursor_is_answered_without_a_cwd(team, shop, editor, ran):
 
 
 def test_kiro_is_answered_in_plain_text(stand_in, editor):
-    assert sent(editor.event("UserPromptSubmit", prompt="Mend the cart"), "--plain") == "known"
+    assert sent(editor.event("UserPromptSubmit", prompt="Mend the total"), "--plain") == "known"
 
 
 def test_an_event_that_cursor_gives_both_of_our_hooks_counts_once(stand_in, shop, editor):

@@ -179,6 +179,7 @@ def test_a_briefing_draws_on_no_private_channel_but_the_repositorys(team, editor
     for word, channel in zip(("lunch", "raises", "layoffs"), (None, *granted), strict=True):
         Workspace(team).save(f"The checkout total hides the {word}", channel=channel)
         where = {"project": SHOP, "channel": channel}
+        shop.commit(word, f"{word}.py")
         Brain(team).record([f"{word}.py"], context="checkout total", **where)
         if channel:
             Brain(team).resolve(error, note=f"Mind the {word}", **where)

@@ -58,7 +58,7 @@ def test_a_dead_servers_address_is_not_trusted():
 def test_doctor_says_why_the_server_could_not_start(editor):
     private_files.replace(destination.file().with_name("config.toml"), b"langage = 'en'")
     editor.reads("cart.py")
-    assert editor.prompts("Where is the cart?") == ""
+    assert editor.prompts("Where is the total?") == ""
     eventually(lambda: status.outage(destination.folder(None)))
     said = relembra("doctor").stdout
     assert "it could not start (relembra: " in said

@@ -86,7 +86,7 @@ def test_a_server_that_never_answers_is_waited_for_once_in_250_prompts(
 ):
     stand_in.hangs = True
     editor.reads("cart.py")
-    assert editor.prompts("Where is the cart?") == ""
+    assert editor.prompts("Where is the total?") == ""
     eventually(lambda: stand_in.events)
     started = []
     monkeypatch.setattr(launching, "start_quickly", started.append)
@@ -105,7 +105,7 @@ def test_an_absent_team_server_is_explained_and_never_replaced(connect, closed_p
     folder = connect(f"http://127.0.0.1:{closed_port}")
     editor.send("SessionStart")
     editor.reads("cart.py")
-    assert editor.prompts("Where is the cart?") == editor.fails("make", "KeyError: 1") == ""
+    assert editor.prompts("Where is the total?") == editor.fails("make", "KeyError: 1") == ""
     hook(b"", "--flush")
     assert [path for path in private_files.home().iterdir() if path.is_dir()] == [folder]
     assert not any(private_files.home().parent.glob("*.db"))
@@ -119,7 +119,7 @@ def test_an_absent_team_server_is_explained_and_never_replaced(connect, closed_p
 @pytest.mark.parametrize("content", [b"", b"{", b"[]", b'{"url": 7}'])
 def test_a_damaged_setting_does_not_turn_to_the_local_database(editor, content):
     private_files.replace(destination.file(), content)
-    event = editor.event("UserPromptSubmit", prompt="Where is the cart?")
+    event = editor.event("UserPromptSubmit", prompt="Where is the total?")
     assert b"agent.json: it is damaged" in hook(json.dumps(event).encode()).stderr
     assert not destination.folder(None).exists()
 
@@ -136,7 +136,7 @@ def test_a_damaged_setting_does_not_turn_to_the_local_database(editor, content):
 )
 def test_events_outlast_a_wrong_answer(stand_in, editor, reply, problem):
     stand_in.reply = reply
-    assert editor.prompts("Where is the cart?") == ""
+    assert editor.prompts("Where is the total?") == ""
     spool.report(editor.root, session="s", tool="Read")
     flushing.flush(destination.team())
     assert problem in status.outage(stand_in.folder)["problem"]
