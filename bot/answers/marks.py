@@ -5,6 +5,7 @@ from typing import NamedTuple
 from bot.answers import keeping, nearby, pairs, pins, replacing
 from bot.answers.pairs import Pair
 from bot.calls import Call
+from bot.events import Unread
 from bot.threads import talk
 from bot.threads.talk import Talk
 from memory_core.conversation import vouching
@@ -19,6 +20,7 @@ class Marked(NamedTuple):
 
     stored: Stored
     is_partial: bool
+    unread: list[Unread]
 
 
 def keep(call: Call, message_id: str) -> Marked | None:
@@ -34,9 +36,13 @@ def keep(call: Call, message_id: str) -> Marked | None:
     threaded = heard.thread.kind == "thread"
     if (pair := pairs.around(ctx, heard.messages, message_id, threaded=threaded)) is None:
         return None
+    unread = [part for one in (*pair.question, *pair.answer) for part in one.unread]
+    # What it shares is other people's words, which a plain save keeps under their names.
+    if Unread("share") in unread:
+        return None
     with ctx.db.outside_unit():
         stored = ctx.db.retry_conflicts(_store, call, heard, pair)
-    return Marked(stored, threaded and _says_more(heard, pair)) if stored else None
+    return Marked(stored, threaded and _says_more(heard, pair), unread) if stored else None
 
 
 def _store(call: Call, heard: Talk, pair: Pair) -> Stored | None:

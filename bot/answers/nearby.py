@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from bot.capture import shares
-from bot.events import Message
+from bot.events import Message, Unread
 from bot.installation import Installation
 from bot.threads import talk
 from bot.threads.talk import Talk
@@ -80,8 +80,14 @@ def _span(thread: Thread, said: Sequence[Seen]) -> Thread:
 
 def _heard(installation: Installation, thread: Thread) -> Talk:
     heard = talk.hear(installation, thread)
-    own = tuple(message for message in heard.messages if not shares.is_shared(message.id))
-    return replace(heard, messages=own)
+    own: list[Message] = []
+    # A shared message is no turn in this conversation, so it counts as unread by its sharer.
+    for message in heard.messages:
+        if not shares.is_shared(message.id):
+            own.append(message)
+        elif own:
+            own[-1] = replace(own[-1], unread=(*own[-1].unread, Unread("share")))
+    return replace(heard, messages=tuple(own))
 
 
 def _as_reply(message: Message, opening_id: str) -> Message:

@@ -85,12 +85,13 @@ def save_marked(call: Call, place: Place, message_id: str) -> Reply:
     if marked.is_partial:
         summed = save_message(call, place, message_id)
         return replace(summed, text=f"{summed.text} {told}")
-    return Reply(
+    reply = Reply(
         f"{told} {cards.who_sees(call.channel, say)}",
         buttons=(cards.open_button(marked.stored, say),),
         cites=(memory.id,),
         note=cards.masking(memory, say),
     )
+    return unread_parts.told(reply, marked.unread, say)
 
 
 def save_latest(call: Call) -> Reply:

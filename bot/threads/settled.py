@@ -36,8 +36,9 @@ def is_exchange(said: Sequence[Seen]) -> bool:
 
 
 def is_answered(said: Sequence[Seen]) -> bool:
-    """What it settled is kept already as an answer, or one of its people has refused that."""
-    return any(row.answer in ("kept", "undone") for row in said)
+    """It is between two, whose answer is kept already or was refused. A summary adds nothing."""
+    speakers = {row.actor_id for row in said if not row.to_bot}
+    return len(speakers) <= 2 and any(row.answer in ("kept", "undone") for row in said)
 
 
 def has_budget(connection: Connection, channel_id: int, settings: Settings) -> bool:

@@ -172,6 +172,10 @@ def learn_fixes(
     corrected = made is None or made.summary.content.split() != stored.memory.content.split()
     told = solutions_in_summary(stored.memory.content) if corrected else solutions_of(said, outcome)
     fixes.follow_summary(ctx, connection, stored, told)
+    if told and stored.thread_id and not stored.memory.proposed:
+        for origin in ("answer", "saved"):
+            for pair in memories.of_thread(connection, stored.thread_id, origin):
+                fixes.follow_answer(ctx, connection, pair)
 
 
 def _record(

@@ -24,6 +24,7 @@ from memory_core.model import Stored, Turn
 from memory_core.store.database import Connection
 from memory_core.store.graph import fixes
 from memory_core.store.graph.fixes import Known, Recorded
+from memory_core.store.memory import memories
 
 # Of a long trace, the two ends hold the error.
 _KEPT_END = 4000
@@ -121,17 +122,19 @@ def follow_summary(
 
 
 def learn_answer(ctx: Context, connection: Connection, stored: Stored) -> None:
-    """A vouched answer to a pasted error is that error's fix."""
+    """A vouched answer to a pasted error is that error's fix, unless its thread's summary is."""
     memory = stored.memory
     said = [Turn("asker", memory.question or ""), Turn("answerer", memory.content)]
     told = solutions_of(said, [1]) if memory.question and memory.confirmed else []
-    follow_summary(ctx, connection, stored, told)
+    summaries = memories.of_thread(connection, stored.thread_id or 0, "summary") if told else []
+    is_told = any(fixes.of_memory(connection, ctx.workspace_id, s.memory.id) for s in summaries)
+    follow_summary(ctx, connection, stored, [] if is_told else told)
 
 
 def follow_answer(ctx: Context, connection: Connection, stored: Stored) -> None:
     """After an answer's words or standing have changed, since its fixes quote it."""
     has_fixes = fixes.of_memory(connection, ctx.workspace_id, stored.memory.id)
-    if has_fixes and stored.memory.origin != "summary":
+    if has_fixes and stored.memory.origin in ("answer", "saved"):
         learn_answer(ctx, connection, stored)
 
 

@@ -7,7 +7,9 @@ from bot.events import Joined
 from memory_core import Viewer, Workspace
 from memory_core.memories import forget
 from memory_core.store.chat import directory
+from tests.bot.threads.test_offers import talk
 from tests.support.answers import ANSWER, QUESTION, THANKS, exchange, kept
+from tests.support.story import SETTLED
 
 FAILED = "Actually that didn't work, I still get the same error."
 
@@ -192,6 +194,17 @@ def test_an_answer_to_an_error_is_its_fix_and_brings_no_offer(lite):
     assert "psycopg2-binary" in lite.says(f"/memory-fix {error}")
     lite.edits("pip install", "Run uv add psycopg2.")
     assert "psycopg2-binary" not in lite.says(f"/memory-fix {error}")
+
+
+def test_a_discussion_still_gets_its_one_offer(lite):
+    assert talk(lite, SETTLED).count("Shall I save a summary?") == 1
+
+
+def test_a_mark_in_a_thread_that_says_more_also_sums_it_up_in_one_reply(lite):
+    exchange(lite, then=None)
+    lite.says(":as caio", "We should retire that port next quarter.", ":react 🧠 VPN", wait=False)
+    assert sorted(memory.origin for memory in lite.ws.list()) == ["saved", "summary"]
+    assert len(lite.screen.sent) == 1
 
 
 def test_the_greeting_tells_of_it_and_no_notice_follows(lite):

@@ -23,6 +23,7 @@ OWN = "We took Valkey, for the sake of its licence"
 
 
 def talks(chat, script, place=":in general cache"):
+    chat.ws.configure("auto_capture_answers", "off")
     chat.says(place)
     for name, text in script:
         chat.says(f":as {name}", text)

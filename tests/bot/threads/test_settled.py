@@ -23,6 +23,12 @@ OPEN = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def no_answers(chat):
+    """Those have fetches and memories of their own."""
+    chat.ws.configure("auto_capture_answers", "off")
+
+
 @pytest.fixture
 def fetches(chat, monkeypatch):
     """The threads that the platform was asked for."""

@@ -99,6 +99,7 @@ def test_the_buttons_teach_once_a_person_and_not_for_a_guest(chat):
 
 @pytest.mark.parametrize("change", ["corrected", "relapsed", "forgotten", "deleted", "purged"])
 def test_a_fix_is_withdrawn_when_its_summary_changes(chat, change):
+    chat.ws.configure("auto_capture_answers", "off")
     solve(chat)
     chat.says(":as ana", ":in backend incident")
     assert "quokka" in chat.ws.brain.fixes(ERROR)[0].note
