@@ -73,8 +73,13 @@ class Layout:
     def quotes(self, turn: int) -> bool:
         return any((section, turn) in self._named for section in self._sections)
 
-    def add(self, section: Section, sentence: Sentence, *, cut_to: int = 0) -> bool:
-        """Place a sentence if it fits; with `cut_to`, shorten it to at most so many words."""
+    def add(
+        self, section: Section, sentence: Sentence, *, cut_to: int = 0, extra: bool = False
+    ) -> bool:
+        """Place a sentence if it fits; with `cut_to`, shorten it to at most so many words.
+
+        An `extra` one is outside the budget.
+        """
         if self.holds(sentence):
             return False
         section = _MERGED.get(section, section) if self.strict else section
@@ -84,13 +89,15 @@ class Layout:
         if sentence.is_code:
             text = text if len(sentence.text) <= _LONGEST_CODE else None
         elif cut_to:
-            text = cut(sentence.text, min(cut_to, _LONGEST_SENTENCE, self.room - overhead))
+            room = cut_to if extra else self.room - overhead
+            text = cut(sentence.text, min(cut_to, _LONGEST_SENTENCE, room))
         elif sentence.words > _LONGEST_SENTENCE or len(sentence.text) > _LONGEST_CODE:
             text = None
         if not text:
             return False
         free = sentence.is_code and not self.strict
         cost = overhead + (min(len(text.split()), 15) if free else len(text.split()))
+        cost *= not extra
         if cost > self.room:
             return False
         self.room -= cost

@@ -10,6 +10,8 @@ from memory_core.text.sentences import Sentence, by_message
 
 # The words that are quoted of an outcome, and of any other message that is quoted whole.
 _OUTCOME_WORDS, _MESSAGE_WORDS = 70, 32
+# Outside the budget: a longer outcome, and what people told an agent, in one message and in all.
+_RULE_WORDS, _INSTRUCTION_WORDS, _INSTRUCTIONS_WORDS = 160, 90, 450
 # With fewer words than this, the start of a sentence says nothing.
 _STUB = 6
 # A message that is less likely than this to be the outcome needs no place as a candidate.
@@ -40,6 +42,18 @@ class Draft:
         }
         self._fallen = {at for at in reading.likely(Label.REJECTED) if at not in outcome}
         self._sections: dict[int, Section] = dict.fromkeys(outcome, heading)
+        # The messages that are quoted outside the budget, and at how many words.
+        self._extra: dict[int, int] = {}
+
+    def spare_rule(self, instructions: Sequence[int]) -> None:
+        """A rule that lacks a part is another rule, so the budget does not cut what states one."""
+        for at in instructions[-(_INSTRUCTIONS_WORDS // _MESSAGE_WORDS) :]:
+            share = max(_INSTRUCTIONS_WORDS // len(instructions), _MESSAGE_WORDS)
+            self._extra[at] = min(share, _INSTRUCTION_WORDS)
+        for at in self._outcome:
+            words = sum(one.words for one in self._messages.get(at, []))
+            if at in self._extra or _OUTCOME_WORDS < words <= _RULE_WORDS:
+                self._extra[at] = _RULE_WORDS
 
     def place_outcome(self) -> None:
         words = min(_OUTCOME_WORDS, max(self._layout.room // 2, _STUB))
@@ -75,6 +89,8 @@ class Draft:
         for at in [at for at in reading.likely(Label.LEAVES_OPEN) if at > since][-2:]:
             self._place_message(at, "open")
         for at in fallen[:2]:
+            self._place_message(at)
+        for at in self._extra:
             self._place_message(at)
         # With no outcome to show, the reader of the summary must be able to find it.
         for at in () if self._outcome else possible[: 2 * _CANDIDATES]:
@@ -115,7 +131,9 @@ class Draft:
         if objection is not None and is_weighed and not layout.quotes(objection):
             said = self._gist(objection, _MESSAGE_WORDS)
             needed = sum(min(one.words, words) for one in (*said, *chosen))
-            if needed + (0 if layout.strict else _STUB) > layout.room and not vital:
+            if needed + (0 if layout.strict else _STUB) > layout.room and not (
+                vital or at in self._extra
+            ):
                 return False
             self._sections.setdefault(objection, self._section_of(at, objection))
             self._add(objection, said, 0 if layout.strict else _MESSAGE_WORDS)
@@ -128,7 +146,9 @@ class Draft:
 
     def _add(self, at: int, chosen: Sequence[Sentence], cut_to: int) -> bool:
         section = self._sections.get(at) or self._section_of(at, at)
-        placed = [self._layout.add(section, one, cut_to=cut_to) for one in chosen]
+        extra = at in self._extra
+        cut_to = cut_to and self._extra.get(at, cut_to)
+        placed = [self._layout.add(section, one, cut_to=cut_to, extra=extra) for one in chosen]
         if any(placed):
             self._sections[at] = section
         return any(placed)
@@ -142,7 +162,7 @@ class Draft:
 
     def _gist(self, at: int, words: int) -> list[Sentence]:
         """A short message whole. Of a long one, what lies around the sentence that settles most."""
-        said = self._messages.get(at, [])
+        said, words = self._messages.get(at, []), self._extra.get(at, words)
         if sum(one.words for one in said) <= words:
             return said
         ends = [*said[:_AT_EACH_END], *said[-_AT_EACH_END:]]
