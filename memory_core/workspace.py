@@ -106,13 +106,14 @@ class Workspace:
         tags: Sequence[str] = (),
         channel: str | None = None,
         since: datetime | None = None,
+        before: datetime | None = None,
         session: str | None = None,
     ) -> builtins.list[Hit]:
         """Return the best matches whose score reaches `threshold`, by default the setting's."""
         found = read.search(
             self._ctx,
             query,
-            self._filters(category, source_agent, tags, channel, since),
+            self._filters(category, source_agent, tags, channel, since, before),
             limit=validation.whole("limit", limit, least=1),
             threshold=None
             if threshold is None
@@ -288,6 +289,7 @@ class Workspace:
         tags: Sequence[str],
         channel: str | None,
         since: datetime | None,
+        before: datetime | None = None,
     ) -> Filters:
         wanted = validation.checked_change(
             Change(category=category, source_agent=source_agent, tags=tags)
@@ -304,6 +306,7 @@ class Workspace:
             tags=tuple(wanted.tags or ()),
             channel_ids=channel_ids,
             since=None if since is None else validation.moment("since", since),
+            before=None if before is None else validation.moment("before", before),
         )
 
 

@@ -26,6 +26,7 @@ from memory_core.validation import Change
 _PASSAGE = 360
 _PAGE = 8000
 _FIXES = 3
+_NEAR_TOKENS = 500
 _ABSOLUTE = re.compile(r"\s*(?:[A-Za-z]:|~)?[/\\]")
 _NOTHING_CLOSE = "No memory is close to that. Try other words."
 _PROPOSE = "Propose the change with memory_update, or tell the user."
@@ -52,11 +53,16 @@ def _verb(call: tools.Call, caller: TokenCaller) -> str:
 
 @_verb.register
 def _search(call: tools.Search, caller: TokenCaller) -> str:
+    zone = caller.ctx.zone()
+    if call.since and call.until and call.until < call.since:
+        raise InvalidInputError("until", "range", "until is before since, so nothing could match.")
     hits = caller.workspace.search(
         call.query,
         limit=call.limit,
         category=call.category,
         tags=call.tags or (),
+        since=zone.start_of(call.since) if call.since else None,
+        before=zone.end_of(call.until) if call.until else None,
         session=caller.teaching(call.session),
     )
     found = read.load(caller.ctx, [hit.memory.id for hit in hits])
@@ -176,6 +182,7 @@ def _error(call: tools.Error, caller: TokenCaller) -> str:
                 fence.memory(caller.ctx, one, excerpt_of(one.memory, headline, length=300))
                 for one in held
             ),
+            *([] if held else _on_its_subject(caller, headline)),
             _suggested([one.suggestion for one in near], call.project),
         ]
     try:
@@ -228,6 +235,12 @@ def _stats(_call: tools.Stats, caller: TokenCaller) -> str:
 def _decay(_call: tools.Decay, caller: TokenCaller) -> str:
     pruned = caller.writing().brain.decay()
     return f"Removed as faded. Files, errors and tools: {pruned.neurons}. Links: {pruned.synapses}."
+
+
+def _on_its_subject(caller: TokenCaller, headline: str) -> list[str]:
+    """An error that nobody pasted may have been talked about in other words."""
+    found = briefing.context(caller.ctx, headline, _NEAR_TOKENS).text
+    return ["No memory quotes it. A search for it finds:", found] if found else []
 
 
 def _written(caller: TokenCaller, saved: Written) -> str:

@@ -6,6 +6,7 @@ Every word here goes into each agent's context, so the descriptions are short.
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import date
 from typing import Annotated, Any, ClassVar, Literal
 
 from mcp.types import Tool, ToolAnnotations
@@ -27,6 +28,8 @@ from memory_core.model import CATEGORIES
 _GUESSES = {
     "query": ("q",),
     "id": ("memory_id",),
+    "since": ("after", "start_date"),
+    "until": ("end_date",),
     "content": ("text",),
     "error": ("text", "message"),
     "path": ("file",),
@@ -60,6 +63,7 @@ _Channel = Annotated[
 ]
 _Project = Annotated[str | None, Field(description="The repository, like github.com/acme/shop.")]
 _Session = Annotated[str | None, Field(description="Any id, the same throughout a task.")]
+_Day = Annotated[date | None, Field(description="YYYY-MM-DD, inclusive.")]
 _Files = Annotated[_Names | None, Field(description="Paths from the repository's root.")]
 
 
@@ -92,6 +96,8 @@ class Search(Call):
     limit: _Limit = 5
     category: str | None = None
     tags: _Names | None = None
+    since: _Day = None
+    until: _Day = None
     session: _Session = None
 
 

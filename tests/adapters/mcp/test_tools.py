@@ -3,12 +3,14 @@
 import asyncio
 import re
 import threading
+from datetime import UTC, datetime
 
 import pytest
 from mcp import MCPError
 
 from memory_core.errors import DatabaseError
 from memory_core.memories import totals
+from memory_core.model import Draft
 from tests.support import summaries
 
 BOARD = "terminal:diretoria"
@@ -256,6 +258,35 @@ async def test_an_error_with_no_fix_gets_the_memories_that_mention_it(team):
         answer = await agent.calls("error", error="ValueError: no such plan")
 
     assert "No fix is known" in answer and "> The import died" in answer
+
+
+async def test_an_error_that_no_memory_quotes_is_searched_for(team):
+    team.ws.save("A plan that does not exist breaks the billing import, so seed the plans first")
+
+    async with team.agent() as agent:
+        near = await agent.calls("error", error="ValueError: billing import: plan does not exist")
+        far = await agent.calls("error", error="OSError: disk quota exceeded")
+
+    assert "A search for it finds" in near and "seed the plans first" in near
+    assert "<team-memory>" not in far
+
+
+async def test_a_search_keeps_to_the_days_that_it_is_given(team):
+    team.ws.configure("timezone", "UTC")
+    days = [datetime(2024, 3, day, 23, tzinfo=UTC) for day in (1, 2, 3)]
+    team.ws.save_many([Draft(f"Deploy number {at.day} went out", created_at=at) for at in days])
+
+    async with team.agent() as agent:
+        found = await agent.calls(
+            "memory_search", query="deploy", since="2024-03-02", until="2024-03-02"
+        )
+        vague = await agent.is_refused("memory_search", query="deploy", since="lately")
+        backwards = await agent.is_refused(
+            "memory_search", query="deploy", since="2024-03-02", until="2024-03-01"
+        )
+
+    assert re.findall(r"\[#(\d)\]", found) == ["2"] and "2024-03-02" in found
+    assert "since: Input should be a valid date" in vague and "before since" in backwards
 
 
 async def test_a_summary_leads_with_its_outcome_and_is_not_called_confirmed_while_inferred(team):
