@@ -121,6 +121,7 @@ class Settings:
     proactive_persona_name: str = _setting("Relembra", "text", 1, 50)
     auto_summarize: bool = _setting(False, "switch")
     language: Language = _setting("pt-BR", "choice", choices=get_args(Language))
+    replace_questions: bool = _setting(True, "switch")
     error_hints: bool = _setting(True, "switch")
     answer_hints: HintMode = _setting("private", "choice", choices=get_args(HintMode))
     answer_hints_per_hour: int = _setting(6, "integer", 1, 1000)

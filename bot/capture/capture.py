@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Literal
 
 from bot.calls import is_agent
-from bot.capture import edits, floods, noise
+from bot.capture import comparison, edits, floods, noise
 from bot.capture.edits import text_of
 from bot.events import Message
 from bot.installation import Installation
@@ -105,6 +105,8 @@ def settle(installation: Installation, job: Job) -> None:
         threads.amend(connection, channel.id, message.id, outcome=outcome)
         if outcome == "captured" and not follows:
             floods.watch(installation, connection, message, channel, row)
+            if stored := existing(installation.ctx, connection, channel.id, message.id):
+                comparison.compare_soon(installation, stored, in_thread=bool(message.place.thread))
 
 
 def existing(

@@ -62,6 +62,7 @@ _WRITES: Buttons = {
     "replace": outdated.replace_older,
     "retire": outdated.retire,
     "reinstate": outdated.reinstate,
+    "both": outdated.keep_both,
     "forget": forget.forget,
     "restore": forget.restore,
     "purge": forget.purge,

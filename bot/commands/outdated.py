@@ -40,6 +40,23 @@ def with_question(installation: Installation, reply: Reply, target: Target) -> R
         return reply
 
 
+def unasked_question(call: Call, new: Stored, old: Stored) -> Reply:
+    """For a summary or a capture, which no reply announces."""
+    say, new_id, old_id = call.say, new.memory.id, old.memory.id
+    shown = Reply(cards=(replacements.card(call, new, old.memory.content[:500]),), cites=(new_id,))
+    return replace(
+        replacements.asking(call, shown, new, [old]),
+        text=say("replace_question.ask", id=old_id, new=new_id),
+        buttons=(Button(say("button.keep", count=1), f"both:{new_id}:{old_id}"),),
+    )
+
+
+def keep_both(call: Call, new_id: int, old_id: int) -> Reply:
+    reply = keep(call, new_id, old_id)
+    supersede.keep_both(call.ctx, new_id)
+    return reply
+
+
 def replace_older(call: Call, old_id: int, new_id: int, version: int) -> Reply:
     try:
         supersede.replace_as_shown(call.ctx, old_id, new_id, version)

@@ -11,6 +11,7 @@ from memory_core.model import Memory, Stored, byline, is_imported_message
 from memory_core.summaries.outline import outcome_doubt
 from memory_core.text.excerpts import shorten
 from memory_core.text.fence_marks import CLOSING, OPENING
+from memory_core.text.titles import is_title_from
 
 _OUR_TAG = re.compile(r"<(?=[\s/]*team\W?memory)", re.IGNORECASE)
 _QUESTION = 500
@@ -23,16 +24,25 @@ def fenced(entries: Iterable[str]) -> str:
     return f"{OPENING}\n{body}\n{CLOSING}" if body else ""
 
 
-def memory(ctx: Context, stored: Stored, text: str) -> str:
-    return cited(stored.memory, source(ctx, stored), text)
+def memory(ctx: Context, stored: Stored, text: str, note: str = "") -> str:
+    facts = "; ".join(filter(None, [_source(ctx, stored), note]))
+    return _entry(f"[#{stored.memory.id}]", stored.memory, facts, text)
+
+
+def further(one: Memory, first: Memory, text: str) -> str:
+    """More of the thread of `first`, whose entry has said where that is."""
+    doubt = outcome_doubt(one)
+    trust = f"outcome {doubt}" if doubt else "confirmed" if one.confirmed else "unconfirmed"
+    facts = [f"thread of #{first.id}", *byline(one), trust]
+    return _entry(f"[#{one.id}]", one, "; ".join(facts), text)
 
 
 def numbered(ctx: Context, number: int, stored: Stored, text: str) -> str:
     """For a model that is to cite it by its place in a list, and must not see another number."""
-    return _entry(f"[{number}]", stored.memory, source(ctx, stored), text)
+    return _entry(f"[{number}]", stored.memory, _source(ctx, stored), text)
 
 
-def source(ctx: Context, stored: Stored) -> str:
+def _source(ctx: Context, stored: Stored) -> str:
     """Who said it, when and where, and how far it can be trusted."""
     one = stored.memory
     channel = ctx.channel_by_id(stored.channel_id) if one.channel else None
@@ -41,10 +51,6 @@ def source(ctx: Context, stored: Stored) -> str:
     facts += [f"private to {channel.ref}"] if channel and channel.audience else []
     facts += [*_standing(ctx, stored), *filter(None, [one.permalink])]
     return "; ".join(facts)
-
-
-def cited(one: Memory, facts: str, text: str) -> str:
-    return _entry(f"[#{one.id}]", one, facts, text)
 
 
 def fix(ctx: Context, found: Fix) -> str:
@@ -67,6 +73,8 @@ def suggestion(found: Suggestion) -> str:
 def _entry(label: str, one: Memory, facts: str, text: str) -> str:
     """A citation, and beneath it `text`, quoted so that it can't pass for another one."""
     titled = not " ".join(text.split()).startswith(one.title.removesuffix("…"))
+    # A message's first words may be a proposal that the part shown has left behind.
+    titled &= one.origin != "captured" or not is_title_from(one.title, one.content)
     heading = " ".join([label, *[one.title] * titled, f"({facts})"])
     if one.question:
         text = f"Question: {shorten(_line(one.question), _QUESTION)}\nAnswer: {text.strip()}"

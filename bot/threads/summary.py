@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 
 from bot import calls, errors
-from bot.capture import retractions, shares
+from bot.capture import comparison, retractions, shares
 from bot.installation import Installation
 from bot.locales import Translator
 from bot.queue import codec, outbox
@@ -181,6 +181,7 @@ def sum_up(
         return unread_parts.told(
             proposals.announce(installation, stored, say, target), talk.unread, say
         )
+    comparison.compare_soon(installation, stored, in_thread=talk.thread.kind == "thread")
     improve_soon(installation, stored, edit_of(cause, target, say))
     reply = shown(installation, stored, say, target, cause, bettering=quota.may_ask(ctx))
     return unread_parts.told(reply, talk.unread, say)
@@ -217,6 +218,8 @@ def bring_up_to_date(installation: Installation, before: Stored, talk: Drafted) 
             stored.memory.version != before.memory.version or installation.ctx.language_models.names
         ):
             improve_soon(installation, stored)
+        if stored and stored.memory.version != before.memory.version:
+            comparison.compare_soon(installation, stored, in_thread=talk.thread.kind == "thread")
         if stored and stored.memory.version != before.memory.version and not vouched:
             save.touch(installation.ctx, connection, stored.memory.id, confirmed=False)
 

@@ -12,7 +12,7 @@ from bot.history import backfill, catch_up
 from bot.installation import Installation
 from bot.queue import codec, offer_posts, outbox
 from bot.threads import endings, offers, summary
-from bot.worker import channel_events, hints, messages, reactions, stale_replies
+from bot.worker import channel_events, hints, messages, reactions, replace_question, stale_replies
 from memory_core.store.queue.jobs import Job
 
 
@@ -56,6 +56,7 @@ HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
     "reword": this_thread.reword,
     "capture": capture.settle,
     "vouch": vouches.read,
+    "compare": replace_question.ask,
     "hint": hints.give,
     "other_answer": replacing.ask,
     "pause": offers.on_pause,

@@ -26,6 +26,7 @@ def search(
     limit: int,
     threshold: float | None = None,
     closest: bool = False,
+    model: str | None = None,
 ) -> Ranking:
     """With `closest`, a few that come near are given if none reaches the threshold."""
     text = redact(validation.line("query", query, validation.MAX_QUERY))
@@ -35,7 +36,7 @@ def search(
             ctx.workspace_id,
             _scope(ctx),
             text,
-            model=settings.embedding_model,
+            model=model or settings.embedding_model,
             zone=Zone(settings.timezone),
             filters=filters,
             threshold=settings.similarity_threshold if threshold is None else threshold,

@@ -13,7 +13,7 @@ Either way it leaves search, listings and injected context, and still opens by i
 from dataclasses import dataclass
 
 from memory_core import access
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.errors import NotAllowedError, PairError, RelembraError, ReplacedError
 from memory_core.memories import history, read, save
 from memory_core.model import Filters, Stored
@@ -97,6 +97,15 @@ def replace_as_shown(ctx: Context, old_id: int, new_id: int, version: int) -> St
             return replace(ctx, old_id, new_id)
 
     return ctx.db.retry_conflicts(attempt)
+
+
+@retried
+def keep_both(ctx: Context, new_id: int) -> None:
+    """Note that a memory replaces none, so that the bot asks less. Only a member's word counts."""
+    with ctx.write() as connection:
+        stored = ctx.find(connection, new_id)
+        if access.is_member(ctx.viewer):
+            ctx.log(connection, "keep", stored)
 
 
 def outdate(ctx: Context, memory_id: int, *, seen: Shown | None = None) -> Stored:

@@ -24,6 +24,7 @@ _GROUPS = {
         "proactive_persona_name",
         "default_agent",
         *("error_hints", "answer_hints", "answer_hints_per_hour"),
+        "replace_questions",
         "daily_model_calls",
     ),
     "capture": (

@@ -46,6 +46,21 @@ def latest(
     return [Line._make(row) for row in rows]
 
 
+def memories_of(
+    connection: Connection,
+    workspace_id: int,
+    channel_id: int,
+    action: str,
+    *,
+    since: datetime | None = None,
+) -> set[int]:
+    """Those of a channel that this was done to."""
+    query = select(audit.c.memory_id).filter_by(
+        workspace_id=workspace_id, channel_id=channel_id, action=action
+    )
+    return set(connection.scalars(query.where(audit.c.at >= since) if since else query))
+
+
 def proposals_by(
     connection: Connection, workspace_id: int, scope: Scope, actor_id: int, *, limit: int
 ) -> dict[int, list[str]]:

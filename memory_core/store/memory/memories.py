@@ -175,10 +175,20 @@ def of_thread(connection: Connection, thread_id: int, origin: str) -> list[Store
 
 
 def in_thread(
-    connection: Connection, workspace_id: int, scope: Scope, thread_id: int
+    connection: Connection,
+    workspace_id: int,
+    scope: Scope,
+    thread_id: int,
+    *,
+    replaced: bool = False,
 ) -> list[Stored]:
-    """Those of a thread's standing memories that are in scope, oldest first."""
-    query = _SELECT.where(memories.c.thread_id == thread_id, in_force(workspace_id, scope))
+    """Those of a thread's standing memories that are in scope, oldest first.
+
+    With `replaced`, those that gave way or are outdated too.
+    """
+    kept = and_(visible(workspace_id, scope), memories.c.forgotten_at.is_(None))
+    shown = kept if replaced else in_force(workspace_id, scope)
+    query = _SELECT.where(memories.c.thread_id == thread_id, shown)
     return _loaded(connection, connection.execute(query.order_by(memories.c.id)))
 
 

@@ -283,6 +283,17 @@ def payload_of(connection: Connection, workspace_id: int, cause: str) -> dict[st
     return connection.scalar(query.where(jobs.c.state != "done")) or {}
 
 
+def count_since(
+    connection: Connection, workspace_id: int, channel_id: int, prefix: str, since: datetime
+) -> int:
+    """The channel's jobs, done or not, whose cause has this prefix, which ends in a colon."""
+    # A range, since SQLite uses no index for LIKE.
+    caused = and_(jobs.c.cause > prefix, jobs.c.cause < f"{prefix[:-1]};", jobs.c.due_at >= since)
+    query = select(func.count()).select_from(jobs).where(caused)
+    here = query.filter_by(workspace_id=workspace_id, channel_id=channel_id)
+    return connection.scalar(here) or 0
+
+
 def is_pending(connection: Connection, workspace_id: int, cause: str) -> bool:
     this = select(jobs.c.state).filter_by(workspace_id=workspace_id, cause=cause[:500])
     return bool(connection.scalar(this) == "pending")

@@ -6,6 +6,7 @@ import pytest
 
 from bot.commands import actions, admin, catalogue
 from bot.events import Author, Click
+from bot.outside import briefing
 from memory_core import Viewer, Workspace
 from memory_core.store.chat import directory
 from tests.support.chat import Chat
@@ -180,6 +181,9 @@ def play(url, seed, *, with_hidden):
         for label, action in forged(dice, rows):
             click = Click(**asking, id=label, responder="screen", action=action)
             said.append((label, chat.happens(click)))
+        viewer = Viewer(f"terminal:{asker}", PEOPLE[asker], [f"terminal:{here}"])
+        for query in (hidden_text, f"{sentence(dice)} now. Then {hidden_text} {sentence(dice)}."):
+            said.append((query, briefing.context(chat.ctx.seen_by(viewer), query).text))
         chat.says(":dm")
         in_private = [
             "home",

@@ -1,0 +1,80 @@
+"""The memories of a briefing: each rule as it stands, cited and within a budget."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bot.render import fence
+from memory_core.answering import amendments, outcomes, relevance
+from memory_core.answering.discussions import Discussion, Key
+from memory_core.answering.relevance import Found
+from memory_core.answering.summary_excerpt import SUMMARY_LENGTH
+from memory_core.context import Context
+from memory_core.model import Memory
+
+_ASKED, _UNASKED = 10, 3
+# The first few are followed to their amendments, and may each take this part of the room left.
+_SHARES = 3
+# What a thread gets if it is not the likeliest, or may be on another subject.
+_LESSER = 900
+
+
+class _Listed(NamedTuple):
+    discussion: Discussion
+    is_lesser: bool
+    # A later word on the same subject, and whether an earlier one follows.
+    newer: Key | None
+    amends: bool
+
+
+def entries(ctx: Context, query: str, room: int, *, asked: bool) -> dict[Memory, str]:
+    """Together they take at most `room` characters within the fence."""
+    found = relevance.bearing_on(ctx, query, limit=_ASKED if asked else _UNASKED, asked=asked)
+    listed = [*_with_amendments(ctx, found)]
+    told: dict[Memory, str] = {}
+    first_ids: dict[Key | None, int] = {}
+    for place, one in enumerate(listed):
+        length = max(room // min(len(listed) - place, _SHARES), SUMMARY_LENGTH)
+        length = min(length, room if asked else outcomes.LENGTH)
+        if one.is_lesser and one.discussion.is_talk:
+            length = min(length, _LESSER)
+        note = "newer; may amend what follows" if one.amends else ""
+        if one.newer in first_ids:
+            note = f"older; #{first_ids[one.newer]} may amend it"
+        if own := _fitted(ctx, one, query, note, length, room):
+            first_ids[one.discussion.key] = next(iter(own)).id
+            told, room = told | own, room - _size(own)
+    return told
+
+
+def _with_amendments(ctx: Context, found: Sequence[Found]) -> Iterator[_Listed]:
+    """Each once, and those of one subject together, newest first."""
+    seen: set[int] = set()
+    for place, (first, is_sure) in enumerate(found):
+        if first.ids & seen:
+            continue
+        chain = amendments.chain_of(ctx, first) if place < _SHARES else [first]
+        chain = [one for one in chain if not one.ids & seen]
+        for at, one in enumerate(chain):
+            seen |= one.ids
+            is_lesser = bool(place or not is_sure or at)
+            yield _Listed(one, is_lesser, chain[at - 1].key if at else None, at + 1 < len(chain))
+
+
+def _fitted(
+    ctx: Context, one: _Listed, query: str, note: str, length: int, room: int
+) -> dict[Memory, str]:
+    """Citations and quote marks take room too, so the words may have to be fewer."""
+    while parts := length > 0 and outcomes.outcome_of(
+        one.discussion, query, length, amends=one.amends
+    ):
+        (first, lead), *rest = parts
+        own = {first.memory: fence.memory(ctx, first, lead, note)}
+        own |= {s.memory: fence.further(s.memory, first.memory, text) for s, text in rest}
+        if (excess := _size(own) - room) <= 0:
+            return own
+        length = min(length, sum(len(part.text) for part in parts)) - excess
+    return {}
+
+
+def _size(own: dict[Memory, str]) -> int:
+    return len(fence.fenced(own.values())) - fence.OVERHEAD
