@@ -35,17 +35,17 @@ def test_nothing_is_sent_until_the_certificate_is_trusted(secure, stand_in, edit
     monkeypatch.setenv("SSL_CERT_FILE", "certificate.pem")
     editor.stops()
     assert [event["tool"] for event in stand_in.events] == ["Read"]
-    assert editor.prompts("Where is the cart?") == "known"
+    assert editor.prompts("Where is the total?") == "known"
 
 
 def test_a_redirect_is_not_followed_nor_silence_waited_out(secure, stand_in, editor, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", "certificate.pem")
     stand_in.reply = lambda _: web.Response(status=302, headers={"Location": f"{stand_in.url}/x"})
-    assert editor.prompts("Where is the cart?") == ""
+    assert editor.prompts("Where is the total?") == ""
     assert "a redirect" in status.outage(secure)["problem"]
     assert "x" not in dict(stand_in.requests)
 
     status.answered(secure)
     stand_in.hangs = True
-    assert editor.prompts("Where is the cart?") == ""
+    assert editor.prompts("Where is the total?") == ""
     assert status.outage(secure)["problem"] == "it did not answer in time"

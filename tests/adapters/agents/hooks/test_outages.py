@@ -90,7 +90,7 @@ def test_a_server_that_never_answers_is_waited_for_once_in_250_prompts(
     eventually(lambda: stand_in.events)
     started = []
     monkeypatch.setattr(launching, "start_quickly", started.append)
-    event = json.dumps(editor.event("UserPromptSubmit", prompt="And the tax?")).encode()
+    event = json.dumps(editor.event("UserPromptSubmit", prompt="And the rest?")).encode()
     assert {handlers.answer(event) for _ in range(249)} == {b""}
     assert [route for route, _ in stand_in.requests] == ["briefing", "activity"]
     assert started == []

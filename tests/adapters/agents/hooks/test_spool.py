@@ -36,7 +36,7 @@ def test_a_repository_that_is_not_enabled_sends_nothing(stand_in, tmp_path, on_d
 def test_disabling_also_holds_back_what_was_waiting(stand_in, editor, shop):
     editor.reads("cart.py")
     assert "shop no longer reports" in relembra("projects", "disable", shop.root / "src").stdout
-    assert editor.prompts("Where is the cart?") == ""
+    assert editor.prompts("Where is the total?") == ""
     editor.stops()
     assert stand_in.events == []
 
