@@ -50,6 +50,7 @@ def _fill(root: Path, size: int) -> None:
                 (root / file).parent.mkdir(parents=True, exist_ok=True)
                 (root / file).touch()
             ws.brain.record(files, session="growing", project=_PROJECT, context=_task(chance))
+    subprocess.run(["git", "add", "."], cwd=root, check=True)
     subprocess.run([Path(_HOOK[0]).with_name("relembra"), "embed"], check=True, capture_output=True)
 
 

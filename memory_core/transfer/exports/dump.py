@@ -77,7 +77,8 @@ class Listing:
         if name == "shared":
             return row["id"] == keys.session(row["name"], 0)
         if name == "state" and section == "sessions":
-            return row[name] | {one: [*map(_hex, row[name].get(one, ()))] for one in s.KEY_LISTS}
+            state = row[name]
+            return state | {one: [*map(_hex, state[one])] for one in state if one in s.KEY_LISTS}
         # MySQL keeps no sign on a zero.
         return row[name] + 0.0 if isinstance(row[name], float) else row[name]
 

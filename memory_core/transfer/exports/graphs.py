@@ -42,7 +42,8 @@ def _wiring(session: Session, section: str, graph_ids: list[int]) -> Iterator[Fi
         row["graph_id"] = graph_ids[row["graph"] - 1]
         if section == "sessions":
             row["id"] = keys.session(row["name"], 0 if row["shared"] else row["actor_id"])
-            row["state"] |= {one: [int(n, 16) for n in row["state"][one]] for one in s.KEY_LISTS}
+            lists = row["state"].keys() & s.KEY_LISTS
+            row["state"] |= {one: [int(n, 16) for n in row["state"][one]] for one in lists}
         if section != "synapses":
             yield row
             continue

@@ -510,7 +510,7 @@ class Session(_OfGraph):
     started_at: float
     last_at: float
     events: Count
-    state: Annotated[_Work, AfterValidator(lambda work: work.model_dump())]
+    state: Annotated[_Work, AfterValidator(lambda work: work.model_dump(exclude_unset=True))]
 
 
 WIRING: dict[str, type[Row]] = {

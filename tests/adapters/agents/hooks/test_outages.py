@@ -107,7 +107,7 @@ def test_an_absent_team_server_is_explained_and_never_replaced(connect, closed_p
     editor.reads("cart.py")
     assert editor.prompts("Where is the total?") == editor.fails("make", "KeyError: 1") == ""
     hook(b"", "--flush")
-    assert [path for path in private_files.home().iterdir() if path.is_dir()] == [folder]
+    assert folder.is_dir() and not destination.folder(None).exists()
     assert not any(private_files.home().parent.glob("*.db"))
 
     doctor = relembra("doctor")
