@@ -87,6 +87,8 @@ class Memory:
     Asking for it makes it `confirmed`, which says only that it is worth keeping.
 
     With a `question`, `content` is its answer: a vouched one if it is `confirmed`.
+
+    `checked_at` is when a member last said that it still holds.
     """
 
     id: int
@@ -113,6 +115,7 @@ class Memory:
     edited_by: tuple[str, ...] = ()
     inferred: bool = False
     question: str | None = None
+    checked_at: datetime | None = None
 
 
 class Writer(NamedTuple):

@@ -18,7 +18,7 @@ from memory_core.hebbian.learn import fixes
 from memory_core.memories import forget
 from memory_core.memories.save import Saved, save_all, touch
 from memory_core.model import Draft, Origin, Turn, Writer
-from memory_core.store.chat import directory, threads, transcripts
+from memory_core.store.chat import directory, gaps, threads, transcripts
 from memory_core.store.database import Connection
 from memory_core.store.memory import learned_queries, provenance, word_authors
 from memory_core.store.privacy.delete import copies_of
@@ -107,8 +107,9 @@ def delete_shared(ctx: Context, connection: Connection, channel_id: int, start: 
 def drop_unkept(
     ctx: Context, connection: Connection, channel_id: int, ids: Collection[str]
 ) -> None:
-    """Erase these messages where they only wait: in the transcript and in the queue."""
+    """Erase these messages where they only wait: in the transcript, the gaps and the queue."""
     transcripts.erase(connection, channel_id, ids)
+    gaps.remove_messages(connection, channel_id, ids)
     tokens = [jobs.message_token(channel_id, message_id) for message_id in ids]
     jobs.cancel_holding(connection, ctx.workspace_id, tokens, spare=ctx.job_id)
 

@@ -14,7 +14,7 @@ from memory_core.hebbian.graph import event_log
 from memory_core.memories import save, successors
 from memory_core.model import Stored
 from memory_core.store.admin import settings
-from memory_core.store.chat import directory, threads, transcripts
+from memory_core.store.chat import directory, gaps, threads, transcripts
 from memory_core.store.database import Connection, bump_revision
 from memory_core.store.graph import events, hook_attempts
 from memory_core.store.memory import memories, replacements
@@ -23,6 +23,7 @@ from memory_core.store.queue import jobs
 
 EXPIRED = "expired"
 UNDO_PERIOD = timedelta(days=30)
+GAP_DAYS = 90
 TRANSCRIPT_PERIOD = timedelta(days=30)
 # A platform redelivers for minutes; a week also leaves time to mend what made a job fail.
 JOB_PERIOD, OWED_PERIOD = timedelta(days=7), timedelta(days=90)
@@ -108,6 +109,9 @@ def expire(ctx: Context, now: datetime) -> None:
                 # A member who marks a capture as outdated has reviewed it, as by confirming it.
                 kept = replacements.outdated(connection, ctx.workspace_id) if old else set()
                 erase(ctx, connection, [one for one in old if one not in kept], expired=True)
+        for channel_id in gaps.channels_with_any(connection, ctx.workspace_id):
+            days = min(ctx.settings(channel_id).capture_retention_days or GAP_DAYS, GAP_DAYS)
+            gaps.remove_before(connection, channel_id, now - timedelta(days=days))
         _expire_forgotten(ctx, connection, now)
         transcripts.erase_before(connection, ctx.workspace_id, now - TRANSCRIPT_PERIOD)
         # A receipt outlives the age at which its event would be refused anyway.

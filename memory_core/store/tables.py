@@ -223,6 +223,8 @@ memories = _table(
     Column("forgotten_at", Moment),
     _uid(),
     _required("inferred", Boolean, server_default=false()),
+    # When a member last said that it still holds.
+    Column("checked_at", Moment),
     UniqueConstraint("workspace_id", "channel_id", "live_key"),
     Index("ix_memories_revision", "workspace_id", "revision"),
     Index("ix_memories_digest", "workspace_id", "digest"),
@@ -596,6 +598,36 @@ told = _table(
     _key("thing", Id),
     _required("actor_id", Id, ForeignKey("actors.id")),
     _required("at", Moment),
+)
+
+# The questions that the bot was asked and could not answer. A vector is made when it is needed.
+gaps = _owned(
+    "gaps",
+    _required("channel_id", Id, ForeignKey("channels.id")),
+    _required("message_id", String(200)),
+    _required("actor_id", Id, ForeignKey("actors.id")),
+    _required("at", Moment),
+    _required("question", LongText),
+    Column("model", String(150)),
+    Column("scale", Double),
+    Column("vector", Bytes),
+    UniqueConstraint("channel_id", "message_id"),
+)
+
+# When a stale memory was last served, and when its author was last asked whether it holds.
+servings = _of_memory("servings", _required("at", Moment), Column("asked_at", Moment))
+
+# When each person was last asked that, and whether they have said to stop.
+reminders = _table(
+    "reminders",
+    _key("actor_id", Id, ForeignKey("actors.id")),
+    Column("at", Moment),
+    _required("stopped", Boolean),
+)
+
+# Who has left the team, for the processes that have no platform to ask.
+departures = _table(
+    "departures", _key("actor_id", Id, ForeignKey("actors.id")), _required("at", Moment)
 )
 
 # Each row of a file that was imported, so that it comes in once. It outlives its memory, or the

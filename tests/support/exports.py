@@ -4,11 +4,13 @@ import io
 import json
 import re
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 
 from memory_core.config import Config
 from memory_core.runtime import Runtime
 from memory_core.store.admin import restrictions
-from memory_core.store.chat import directory
+from memory_core.store.chat import directory, gaps
+from memory_core.store.memory import servings
 from memory_core.transfer import export_json
 from tests.support.chat_exports import entry, imported, slack_export, ts
 from tests.support.erasing import DECISION, FINDING
@@ -58,6 +60,11 @@ def live_a_while(team, folder):
         for identity, kind in (("slack:USPAM", "blocked"), ("slack:USHY", "opted_out")):
             actor_id = directory.ensure_actor(connection, team.ctx.workspace_id, identity)
             restrictions.impose(connection, actor_id, kind)
+        servings.set_reminder(connection, actor_id, servings.Reminder(stopped=True))
+        here = team.ctx.workspace_id
+        asked = {"actor_id": directory.find_actor(connection, here, "terminal:quincey")}
+        hr = directory.find_channel(connection, here, "terminal:quince-hr")
+        gaps.put(connection, here, hr.id, "q", **asked, at=datetime.now(UTC), question="Quince?")
 
 
 def _saves(ws):

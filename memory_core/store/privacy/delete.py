@@ -99,6 +99,7 @@ def remove_reports(connection: Connection, subject: Subject) -> None:
         for table in (t.receipts, t.told):
             connection.execute(delete(table).where(table.c.actor_id.in_(who)))
     connection.execute(delete(t.verdicts).where(judged))
+    connection.execute(delete(t.gaps).where(subject.rows(t.gaps)))
     connection.execute(delete(t.attempts).where(t.attempts.c.actor_id.in_(who)))
 
 

@@ -18,6 +18,7 @@ from memory_core.store.tables import (
     copies,
     events,
     fixes,
+    gaps,
     lessons,
     memories,
     messages,
@@ -188,7 +189,7 @@ def forgotten_of_others(connection: Connection, subject: Subject) -> set[int]:
 
 
 def questions(connection: Connection, subject: Subject, scope: Scope) -> list[Said]:
-    """Searches that led to a memory, and what work sessions were for. Each is given once."""
+    """Searches that led to a memory or to nothing, and what work sessions were for. Each once."""
     searched = select(lessons.c.question, lessons.c.at).where(
         subject.rows(lessons),
         inside(lessons, scope),
@@ -200,7 +201,9 @@ def questions(connection: Connection, subject: Subject, scope: Scope) -> list[Sa
         events.c.context != "",
         events.c.memory_id.is_(None),
     )
-    latest = {row[0]: row[1] for query in (searched, prompted) for row in connection.execute(query)}
+    unanswered = select(gaps.c.question, gaps.c.at).where(subject.rows(gaps), inside(gaps, scope))
+    queries = (searched, prompted, unanswered)
+    latest = {row[0]: row[1] for query in queries for row in connection.execute(query)}
     return [Said(*pair) for pair in latest.items()]
 
 

@@ -121,6 +121,8 @@ class Joining:
         held = [row for row in self._export.rows("restrictions") if self._holds(row, new)]
         for table, rows in (("readers", readers), ("settings", settings), ("restrictions", held)):
             load.add(connection, self._here, table, [*map(self.columns, rows)])
+        reminders = [*map(self.columns, self._export.rows("reminders"))]
+        load.add(connection, self._here, "reminders", reminders)
         self.horizons = restrictions.horizons(connection, self._here)
 
     def _untold(

@@ -36,11 +36,13 @@ class History:
         self._session.add("threads", self._admitted("threads", "started_at"))
 
     def write(self) -> None:
-        """Transcripts come before messages, whose rows tell which ones have been dealt with."""
+        """Words come before messages, whose rows tell which ones have been dealt with."""
         session = self._session
         session.add("arrivals", self._arrivals())
         for batch in batches(self._transcripts()):
-            session.write(partial(self._write_transcripts, batch))
+            session.write(partial(self._write_unseen, "transcripts", batch))
+        for batch in batches(self._admitted("gaps", "at")):
+            session.write(partial(self._write_unseen, "gaps", batch))
         session.add("messages", self._admitted("messages", "sent_at"))
         for batch in batches(self._admitted("offers", "follows")):
             session.write(partial(self._write_offers, batch))
@@ -68,11 +70,11 @@ class History:
             if not self._joining.erasure(None, [author], row["sent_at"]):
                 yield row
 
-    def _write_transcripts(self, batch: Sequence[Fields], connection: Connection) -> None:
+    def _write_unseen(self, table: str, batch: Sequence[Fields], connection: Connection) -> None:
         """Where the message is known and its text is not, that was purged or has expired."""
         seen = load.gone(connection, [(row["channel_id"], row["message_id"]) for row in batch])
         new = [row for row in batch if (row["channel_id"], row["message_id"]) not in seen]
-        load.add(connection, self._session.here, "transcripts", new)
+        load.add(connection, self._session.here, table, new)
 
     def _write_offers(self, batch: Sequence[Fields], connection: Connection) -> None:
         placed = [row for row in self._session.threaded(connection, batch) if row["thread_id"]]

@@ -147,6 +147,12 @@ class Restriction(Row):
     at: Time
 
 
+class Reminder(Row):
+    actor: ActorRef
+    at: Time | None = None
+    stopped: bool
+
+
 class Setting(Row):
     channel: ChannelRef | None
     name: Id50
@@ -208,6 +214,7 @@ class Memory(_Edition, _Named):
     permalink: Permalink | None = None
     forgotten_at: Time | None = None
     inferred: bool | None = None
+    checked_at: Time | None = None
 
     @model_validator(mode="after")
     def _inferred_unless_told(self) -> Self:
@@ -343,6 +350,14 @@ class Message(Row):
     answer_to: Id200 | None = None
     vouched_in: Id200 | None = None
     pinned: bool | None = None
+
+
+class Gap(Row):
+    channel: ChannelRef
+    message_id: Id200
+    actor: ActorRef
+    at: Time
+    question: Question
 
 
 class Offer(Row):
@@ -526,6 +541,7 @@ SECTIONS: dict[str, type[Row]] = {
     "actors": Actor,
     "readers": Reader,
     "restrictions": Restriction,
+    "reminders": Reminder,
     "settings": Setting,
     "threads": Thread,
     "memories": Memory,
@@ -538,6 +554,7 @@ SECTIONS: dict[str, type[Row]] = {
     "arrivals": Arrival,
     "transcripts": Transcript,
     "messages": Message,
+    "gaps": Gap,
     "offers": Offer,
     "audit": AuditLine,
     "lessons": Lesson,
@@ -553,7 +570,7 @@ LIMITED = ("channels", "actors", "threads", "memories", "versions", "sources", "
 # What can be made anew from the events.
 DERIVED = ("graphs", *WIRING)
 # Without spans, each word's writer is told from the versions.
-OPTIONAL = ("spans", "questions", *DERIVED)
+OPTIONAL = ("spans", "gaps", "reminders", "questions", *DERIVED)
 SEALED = ("events", *DERIVED)
 # What is written together with its memory.
 PARTS = ("versions", "sources", "spans", "summaries", "copies")

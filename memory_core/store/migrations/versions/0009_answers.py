@@ -6,11 +6,14 @@ from alembic import op
 from sqlalchemy import (
     Boolean,
     Column,
+    Double,
     ForeignKey,
+    ForeignKeyConstraint,
     Integer,
     MetaData,
     String,
     Table,
+    UniqueConstraint,
     column,
     false,
     inspect,
@@ -18,7 +21,7 @@ from sqlalchemy import (
     update,
 )
 
-from memory_core.store.columns import TABLE_OPTIONS, Id, Json, Moment
+from memory_core.store.columns import TABLE_OPTIONS, Bytes, Id, Json, LongText, Moment
 
 revision = "0009"
 down_revision = "0008"
@@ -29,8 +32,9 @@ metadata = MetaData(
         "uq": "uq_%(table_name)s_%(column_0_N_name)s",
     }
 )
-for earlier in ("workspaces", "actors"):
+for earlier in ("workspaces", "actors", "channels"):
     Table(earlier, metadata, Column("id", Id, primary_key=True))
+Table("memories", metadata, Column("workspace_id", Id), Column("id", Id))
 
 _TOLD = Table(
     "told",
@@ -56,6 +60,54 @@ _QUESTIONS = Table(
     **TABLE_OPTIONS,
 )
 
+_GAPS = Table(
+    "gaps",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("workspace_id", Id, ForeignKey("workspaces.id"), nullable=False),
+    Column("channel_id", Id, ForeignKey("channels.id"), nullable=False),
+    Column("message_id", String(200), nullable=False),
+    Column("actor_id", Id, ForeignKey("actors.id"), nullable=False),
+    Column("at", Moment, nullable=False),
+    Column("question", LongText, nullable=False),
+    Column("model", String(150)),
+    Column("scale", Double),
+    Column("vector", Bytes),
+    UniqueConstraint("channel_id", "message_id"),
+    sqlite_autoincrement=True,
+    **TABLE_OPTIONS,
+)
+
+_SERVINGS = Table(
+    "servings",
+    metadata,
+    Column("workspace_id", Id, primary_key=True, autoincrement=False),
+    Column("memory_id", Id, primary_key=True, autoincrement=False),
+    Column("at", Moment, nullable=False),
+    Column("asked_at", Moment),
+    ForeignKeyConstraint(
+        ["workspace_id", "memory_id"], ["memories.workspace_id", "memories.id"], ondelete="CASCADE"
+    ),
+    **TABLE_OPTIONS,
+)
+
+_REMINDERS = Table(
+    "reminders",
+    metadata,
+    Column("actor_id", Id, ForeignKey("actors.id"), primary_key=True, autoincrement=False),
+    Column("at", Moment),
+    Column("stopped", Boolean, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+_DEPARTURES = Table(
+    "departures",
+    metadata,
+    Column("actor_id", Id, ForeignKey("actors.id"), primary_key=True, autoincrement=False),
+    Column("at", Moment, nullable=False),
+    **TABLE_OPTIONS,
+)
+
 
 def upgrade() -> None:
     # MySQL does not roll DDL back, so an interrupted run must be able to go on.
@@ -64,6 +116,7 @@ def upgrade() -> None:
     _kept_answers()
     _add_columns("messages", Column("leaning", Integer))
     _repeated_questions()
+    _gaps_and_stale_facts()
 
 
 def _add_columns(name: str, *new: Column[Any]) -> None:
@@ -106,3 +159,9 @@ def _kept_answers() -> None:
 def _add_cures() -> None:
     counts = (Column(name, Id, nullable=False, server_default="0") for name in ("worked", "failed"))
     _add_columns("fixes", Column("steps", Json), *counts)
+
+
+def _gaps_and_stale_facts() -> None:
+    _add_columns("memories", Column("checked_at", Moment))
+    for new in (_GAPS, _SERVINGS, _REMINDERS, _DEPARTURES):
+        new.create(op.get_bind(), checkfirst=True)

@@ -27,6 +27,8 @@ LEFT_OUT = {
     **dict.fromkeys(("retractions", "backup_folders"), "for this installation's backups"),
     "told": "what agents' work sessions were told by this installation",
     "speakers": "roles are the platform's to tell",
+    "departures": "who has left is the platform's to tell",
+    "servings": "what this installation has served of late",
     **dict.fromkeys(("terms", "vectors", "meanings"), "made anew from the text"),
     **dict.fromkeys(
         ("jobs", "leases", "failures", "alerts", "receipts", "attempts", "restores"),
@@ -35,13 +37,14 @@ LEFT_OUT = {
 }
 # Each database numbers these rows by itself.
 NUMBERED = (
-    *("channels", "actors", "threads", "offers", "audit"),
+    *("channels", "actors", "threads", "offers", "gaps", "audit"),
     *("lessons", "fixes", "events", "graphs", "sessions"),
 )
 MADE_ANEW = {
     "memories": {"live_key", "digest", "revision"},
     "tombstones": {"revision"},
     "lessons": {"counts", "model", "scale", "vector"},
+    "gaps": {"model", "scale", "vector"},
     "fixes": {"guard", "signature"},
     "graphs": {"expired", "rebuilt", "embeddings"},
     "synapses": {"kind"},
