@@ -96,6 +96,8 @@ def _read(one: Invocation, words: list[str], script: str, folder: str, root: str
             one.is_inline, script, arguments = True, script or "".join(rest[:1]), arguments[:flags]
     elif f"{one.tool} {''.join(arguments[:1])}" in ("uv pip", "git grep", "docker compose"):
         launcher, one.tool, arguments = f"{one.tool} {arguments[0]}", arguments[0], arguments[1:]
+    elif one.tool in ("bash", "sh") and "".join(arguments[:1]).endswith(".sh"):
+        one.tool, arguments = family(arguments[0]), arguments[1:]
     elif one.tool in ("make", "just", "task") and arguments in (["test"], ["tests"]):
         launcher, one.tool = f"{one.tool} {arguments[0]}", "tests"
     plain = [word for word in arguments if word[:1] != "-"]
@@ -159,7 +161,7 @@ def _launcher(word: str, folder: str, root: str) -> tuple[str, str]:
     if path.startswith(_SHARED_FOLDERS) and len(parts) <= 7 and not is_personal:
         return "use", path
     is_telling = len(parts) > 3 and parts[-2] in ("bin", "Scripts")
-    is_usual = is_telling and parts[-3] in (".venv", "venv", "env", ".local")
+    is_usual = is_telling and parts[-3] in (".venv", "venv", "env", ".local", ".cargo")
     return "outside", "/".join(parts[-3 if is_usual or (is_telling and not is_personal) else -1 :])
 
 

@@ -41,6 +41,8 @@ def read(launcher: str, tool: str, arguments: list[str]) -> list[str]:
         start = "uv venv" if tool == "uv" else f"{program} -m venv" if tool == "venv" else tool
         return ["run", " ".join([start, *folder[:1]])]
     known = [word for word in arguments if word in VERBS.split()][:4]
+    if tool == "chmod" and verb.endswith(("+x", "755")):
+        return ["run", "chmod +x"]
     if tool == "ensurepip":
         return ["run", opening]
     if tool == "python" and verb in ("setup.py", "manage.py") and len(known) > 1:

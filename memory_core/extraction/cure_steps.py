@@ -58,7 +58,8 @@ _SHAPES = {
     "install": rf"(?:{_PYTHON} -m pip|uv pip|uv tool|{_BIN}?pip[\d.]{{0,5}}|{_any_of(INSTALLERS)})"
     rf" (?:install|add|sync|ci|i|get)(?: {_any_of(INSTALL_FLAGS)}| {_GROUP}){{0,3}}"
     rf"(?: {_SOURCE}| {_PACKAGE}){{0,{MAX_PACKAGES}}}",
-    "run": rf"(?:{_PYTHON}|{_any_of(PREPARERS)})(?: {_any_of(VERBS)}){{0,4}}(?: \.?venv)?",
+    "run": rf"(?:{_PYTHON}|{_any_of(PREPARERS)})(?: {_any_of(VERBS)}){{0,4}}(?: \.?venv)?"
+    r"|chmod \+x",
     "set": rf"(?!{_UNSAFE_VARIABLE}){_VARIABLE}",
     "unset": _VARIABLE,
     "add": rf"(?!{_UNSAFE_OPTION})(?:{_OPTION}|-p no:{_NAME}|-o {_NAME}=)",

@@ -170,6 +170,12 @@ CURES = [
         runs("pytest 2>&1 | tail; git diff", f"{lacks('yaml')}\n" + "+ a\n" * 9),
         runs("uv run pytest"),
     ),
+    (["use bash"], fails("./ci.sh", "bash: ./ci.sh: Permission denied"), runs("bash ci.sh")),
+    (
+        ["run chmod +x"],
+        fails("./ci.sh", "bash: ./ci.sh: Permission denied"),
+        runs("chmod +x ci.sh && ./ci.sh"),
+    ),
     (["cd src"], fails("pytest", lacks("shop")), runs("cd src && pytest")),
     (
         ["set DJANGO_SETTINGS_MODULE"],
