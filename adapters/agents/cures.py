@@ -100,7 +100,7 @@ def _judge(
         return []
     is_edited = bool(failure.may_be_edited or set(files) - _written(project, failure))
     is_edited = is_edited or (bool(failure.edits) and not failure.of_machine)
-    is_plain = failure.lacks or all(_is_named(failure, *step) for step in steps)
+    is_plain = failure.lacks or all(_is_mentioned(failure, *step) for step in steps)
     if steps and (is_plain or not is_edited):
         is_blocked = failure.lacks == "program" and any(one.lacks for one in own)
         failure.is_past, failure.is_over = is_blocked, not is_blocked
@@ -133,7 +133,7 @@ def _is_past(
     # Options and scripts are read before anything else can fail.
     if failure.stops or failure.lacks in ("option", "file"):
         return True
-    is_aimed = any(_is_named(failure, *step) for step in steps)
+    is_aimed = any(_is_mentioned(failure, *step) for step in steps)
     if failure.lacks == "module" and not outcome.ran_tests:
         is_aimed = is_aimed or any(_finds_modules(*step) for step in steps)
         if any(one.lacks == "module" for one in own):
@@ -148,7 +148,7 @@ def _finds_modules(kind: str, name: str) -> bool:
     return is_environment or kind in ("install", "activate") or name == "PYTHONPATH"
 
 
-def _is_named(failure: Failure, kind: str, name: str) -> bool:
+def _is_mentioned(failure: Failure, kind: str, name: str) -> bool:
     if name.startswith("source ./.env"):
         return bool(re.search(r"KeyError: '[A-Z_]+'|environ", failure.error))
     word = preparations.bare(name.rpartition(" ")[2])

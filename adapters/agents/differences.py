@@ -94,13 +94,9 @@ def _bearing(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[s
         return moves
     if lacks == "program":
         paths = [one for one in settings if one[1].endswith("PATH") and one[1] != "PYTHONPATH"]
-        is_bare = any(kind == "use" and "/" not in name for kind, name in launches)
-        prepared = _prepared(failure, now, launches)
-        return [
-            *(_installs(failure, family(now.program)) if is_bare else prepared),
-            *paths,
-            *launches,
-        ]
+        if any(kind == "use" and "/" not in name for kind, name in launches):
+            return [*(_installs(failure) or _installs(failure, now.program)), *paths, *launches]
+        return [*_prepared(failure, now, launches), *paths, *launches]
     if named := [one for one in settings if _is_named(one, failure)]:
         return named
     settings = [one for one in settings if one[0] != "drop" and not one[1].startswith(_COSMETIC)]
@@ -109,6 +105,10 @@ def _bearing(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[s
         cues = _FIND_MODULES if lacks == "module" else _REPLACE_OPTIONS
         settings = [one for one in settings if any(cue in f" {one[1]}" for cue in cues)]
     variables = [one for one in settings if one[0] != "add"]
+    if lacks and _installs(failure):
+        # With the very package installed, only where it went can matter too.
+        variables = []
+        launches = [one for one in launches if "/" in one[1] or " run" in one[1]]
     prepared = _prepared(failure, now, launches + variables)
     if now.is_install and not is_same(failure, now) and (other := _respelled(before, now)):
         prepared += preparations.steps([*now.preparation[:2], *other])
@@ -128,7 +128,10 @@ def _launches(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[
             is_whole = family(failure.step.program) != "python"
             is_whole = is_whole or (failure.lacks == "module" and _is_other_tool(failure, now))
             name = f"{name} -m {module}" if is_whole else name
-        steps.append([kind, name])
+        is_tried = any([kind, name] == trait[:2] for trait in failure.step.traits)
+        # That `pytest` passes is no way to run a script.
+        is_other_work = name == now.tool not in ("python", failure.step.tool) and not failure.stops
+        steps += [] if is_tried or is_other_work else [[kind, name]]
     active = [step for step in steps if "activate" in step[1].lower()]
     return active if active and not _is_other_tool(failure, now) else steps
 

@@ -68,6 +68,8 @@ def provides(package: str, wanted: str) -> bool:
     name = wanted.rpartition("/")[2].lstrip("-").partition(".")[0].lower()
     name = name.partition("-")[0] if wanted.startswith("-") else name
     name, ours = ("".join(filter(str.isalnum, one.lower())) for one in (name, package))
+    if name.rstrip("3") == "python":
+        return ours in ("python", "python3", "pythonispython3")
     name = _PROVIDERS.get(name, name)
     return not is_source(package) and len(name) > 1 and (name in ours or ours in name)
 

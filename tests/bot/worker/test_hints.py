@@ -5,6 +5,7 @@ import pytest
 
 from bot.events import Author, Click, MessagesDeleted
 from bot.worker import hints
+from memory_core.hebbian.learn import cures
 from tests.support.graphs import names
 from tests.support.traces import traces
 
@@ -34,6 +35,20 @@ def test_a_solved_threads_error_gets_its_fix_files_and_memory(chat):
     assert chat.screen.sent[-1][1].place.thread == "later"
     assert "Login fails" in chat.says(":press Open")
     assert chat.says("KeyError: 'currency'") == ""
+
+
+def test_a_cure_from_an_agents_hooks_is_told_as_the_next_step(chat):
+    steps = [("install", "pip install pyyaml"), ("set", "PYTHONPATH")]
+    trial = cures.Trial(error="python3: No module named yaml", steps=steps)
+    with chat.ctx.write() as connection:
+        cures.learn(chat.ctx, connection, cures.Occasion(at=datetime.now(UTC)), trial)
+    error = "ModuleNotFoundError: No module named 'yaml'"
+
+    hint = chat.says(f"I get {error}")
+
+    assert all(part in hint for part in (HINT, "pip install pyyaml", ", then set", "worked once"))
+    chat.ws.configure("language", "pt-BR")
+    assert "Próximo passo: rode" in chat.says(f"/memory-fix {error}")
 
 
 def test_a_hint_comes_once_a_day_for_each_error_and_channel(chat, monkeypatch):

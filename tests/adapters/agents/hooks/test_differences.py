@@ -176,6 +176,16 @@ CURES = [
         fails("./ci.sh", "bash: ./ci.sh: Permission denied"),
         runs("chmod +x ci.sh && ./ci.sh"),
     ),
+    (
+        ["install pip install pytest; use python3 -m pytest"],
+        fails("pytest", "bash: pytest: command not found"),
+        runs("pip install python-dateutil pytest && python3 -m pytest"),
+    ),
+    (
+        ["install pip install pillow"],
+        fails("python3 -m pytest", lacks("PIL")),
+        runs("pip install pillow && PYTHONPATH=src pytest"),
+    ),
     (["cd src"], fails("pytest", lacks("shop")), runs("cd src && pytest")),
     (
         ["set DJANGO_SETTINGS_MODULE"],
@@ -254,6 +264,7 @@ COINCIDENCES = {
         fails("python3.9 -m pytest", "/usr/bin/python3.9: No module named pytest"),
     ),
     "an error in a log": (runs("make; cat ci.log", lacks("yaml")), runs("PYTHONPATH=a make")),
+    "other work": (fails("python3 a.py", lacks("yaml")), runs("python3 -m pytest"), runs("pytest")),
     "another program": (fails("python a.py", NO_PYTHON), runs("cat a.py; ruff check a.py", "ok")),
     "a flaky test": (fails("pytest", raised("TimeoutError: slow")), runs("pytest -q --tb=short")),
     "a safeguard": (fails("git push", "error: failed to push refs"), runs("git push --force", "")),
