@@ -47,7 +47,9 @@ def report(file: Path, encode: reader.Encoder | None, *, misses: bool) -> Iterat
     read = [(case, *taken_for(case, encode)) for case in cases]
     wrong = [(case, label, is_done) for case, label, is_done in read if label != case["intent"]]
     reads = sum(case["intent"] not in WRITES for case in cases)
-    written = [done for case, label, done in wrong if label in WRITES and case["intent"] not in WRITES]
+    written = [
+        done for case, label, done in wrong if label in WRITES and case["intent"] not in WRITES
+    ]
     yield (
         f"{file.name}, {'local' if encode else 'native'}: {1 - len(wrong) / len(cases):.1%} of "
         f"{len(cases)} right; of {reads} that ask for no write, {len(written)} taken for one and "

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from bot import channels
-from bot.events import Author, Message, Place, Request
+from bot.events import Author, Command, Message, Place, Request
 from bot.installation import Installation
 from bot.locales import Translator
 from bot.platform import Access
@@ -113,7 +113,8 @@ def viewer_outside(installation: Installation, person: Author) -> Viewer | None:
 def for_request(installation: Installation, request: Request) -> Call:
     target = Target(request.place, request.responder, request.author.id)
     language = request.language if request.responder else None
-    return _call(installation, request.author, target, request.id, language)
+    follows = not isinstance(request, Command)
+    return _call(installation, request.author, target, request.id, language, follows=follows)
 
 
 def for_message(installation: Installation, message: Message) -> Call:
@@ -163,8 +164,13 @@ def _call(
     target: Target,
     cause: str,
     language: Language | None,
+    *,
+    follows: bool = False,
 ) -> Call:
-    """Nothing that is written here holds a transaction open, so the platform may be asked after."""
+    """Nothing that is written here holds a transaction open, so the platform may be asked after.
+
+    One that `follows` a post is answered in the language of the talk, if the asker's is unknown.
+    """
     place = target.place
     known = channels.sync_at_once(installation, also=place.channel)
     channel = next(one for one in known if one.ref == installation.ref(place.channel))
@@ -181,11 +187,14 @@ def _call(
         shared = frozenset(map(installation.ref, readers.channels | {place.channel}))
         members_only = readers.members_only or _made_member(installation, "*", settings)
         audience = Audience(members_only, shared)
-        language = language or installation.place_translator(place).language
+    else:
+        language = language or told.language
+    if language is None and (target.is_public or follows):
+        language = installation.place_translator(place).language
     return Call(
         installation=installation,
         ctx=installation.ctx.seen_by(_viewer(installation, author, told, audience)),
-        say=installation.translator(language or told.language or settings.language),
+        say=installation.translator(language or settings.language),
         author=author,
         channel=channel,
         target=target,

@@ -45,8 +45,8 @@ class TerminalPlatform:
         self.roles: dict[str, Role] = {}
         # (emoji, speaker) by channel and message. They last for the sitting.
         self._reactions: dict[tuple[str, str], list[tuple[str, str]]] = {}
-        # So do direct messages, which are not to be stored.
-        self._direct: list[Message] = []
+        # So does what is said to the bot, which is not to be stored.
+        self._to_bot: dict[tuple[str, str], Message] = {}
 
     def enter(self, channel: str) -> Channel:
         return local_channels.enter(self._ctx, _ref(channel), SERVER)
@@ -74,8 +74,10 @@ class TerminalPlatform:
         return place.thread if place.thread and not opened else uuid4().hex
 
     def post(self, message: Message, hear: Callable[[Message], None] = lambda _: None) -> None:
+        self._to_bot.pop((message.place.channel, message.id), None)
+        if message.to_bot is not None:
+            self._to_bot[message.place.channel, message.id] = codec.redacted(message)
         if message.direct:
-            self._direct.append(codec.redacted(message))
             hear(message)
         else:
             transcript.post(self._ctx, self.enter(message.place.channel).id, message, hear)
@@ -146,7 +148,7 @@ class TerminalPlatform:
     ) -> Sequence[Message]:
         said = transcript.read(self._ctx, self.name, place, after=after, limit=limit)
         if is_direct(place.channel):
-            said = [one for one in self._direct if one.place == place]
+            said = [one for one in self._to_bot.values() if one.place == place]
             said = [one for one in said if not after or one.sent_at > after][-(limit or 0) :]
         return [self._reacted(one) for one in said if not before or one.sent_at < before]
 
@@ -160,8 +162,8 @@ class TerminalPlatform:
         return []
 
     def message(self, place: Place, message_id: str) -> Message | None:
-        direct = (one for one in self._direct if (one.place, one.id) == (place, message_id))
-        found = next(direct, None) or transcript.find(self._ctx, self.name, place, message_id)
+        found = self._to_bot.get((place.channel, message_id))
+        found = found or transcript.find(self._ctx, self.name, place, message_id)
         return found and self._reacted(found)
 
     def can_prompt(self, place: Place) -> bool:

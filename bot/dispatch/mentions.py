@@ -39,8 +39,15 @@ _LEAD_IN = re.compile(
 _QUESTION_MARK = re.compile(r"\?[!)]*(?:\s|$)|, ?(?:right|n[eé]|certo)\W*$", re.IGNORECASE)
 _LINK = re.compile(r"<?(https?://[^\s>]+)")
 _VERBS = {alias: spec for spec in COMMANDS for alias in (spec.name, *spec.aliases)}
-# These ask for more than the command whose verb they may open with: "show the open items".
-_BEYOND_A_VERB = (Intent.RECAP, Intent.OPEN, Intent.EXPERT, Intent.SEEN, Intent.SUM_UP)
+# These may open with a command's verb and mean something else: "show the open items", "show, vlw".
+_BEYOND_A_VERB = (
+    Intent.RECAP,
+    Intent.OPEN,
+    Intent.EXPERT,
+    Intent.SEEN,
+    Intent.SUM_UP,
+    Intent.THANKS,
+)
 # After a verb that writes, the chances from which it is obeyed, and from which a save is offered.
 _ENOUGH, _WORTH_OFFERING = 0.7, 0.25
 

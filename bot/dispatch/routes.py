@@ -14,6 +14,8 @@ from memory_core.conversation import intents
 from memory_core.conversation.intents import Guess, Intent
 
 _WELCOME = "👍"
+_WITHOUT_SUBJECT = (Intent.WHY, Intent.WHO, Intent.WHEN, Intent.SEEN, Intent.SUM_UP)
+_SMALL_TALK = (Intent.THANKS, Intent.CHAT)
 
 # It gets the mention's words, and returns the reply or else has queued it.
 Handler = Callable[[Call, str], Reply | None]
@@ -42,12 +44,14 @@ def answer(call: Call, message: Message) -> None:
 def _checked(call: Call, text: str, guess: Guess) -> Intent:
     """A doubtful guess must not cost someone the answer to a question with a subject of its own."""
     intent = guess.intent
-    if guess.is_sure or intent in (Intent.QUESTION, Intent.NARROWED, *intents.SAVES):
+    if intent not in (*_WITHOUT_SUBJECT, *_SMALL_TALK) or not intents.subject(text, intent):
         return intent
-    if intent == Intent.CORRECTION or not intents.subject(text, intent):
-        return intent
-    is_subjectless = intent in (*intents.FOLLOW_UPS, Intent.SEEN, Intent.SUM_UP)
-    return Intent.QUESTION if is_subjectless or questions.has_answer(call, text) else intent
+    if intent in _WITHOUT_SUBJECT:
+        return intent if guess.is_sure else Intent.QUESTION
+    # Words that small talk is not known to have may be all of a name.
+    is_name = not guess.is_sure and intents.subject(text, intent) == text.strip("?!. ")
+    is_answered = (intent == Intent.CHAT or not guess.is_sure) and questions.has_answer(call, text)
+    return Intent.QUESTION if is_name or is_answered else intent
 
 
 def _ask(call: Call, text: str) -> None:

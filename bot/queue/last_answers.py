@@ -8,6 +8,7 @@ from zlib import crc32
 from bot.events import Message, Place
 from bot.installation import Installation
 from bot.queue import codec
+from memory_core.store.chat import threads
 from memory_core.store.queue import jobs
 from memory_core.text.languages import leaning
 
@@ -79,6 +80,10 @@ def before(installation: Installation, message: Message) -> LastAnswer | None:
 
 def fetch(installation: Installation, said: Said) -> Message | None:
     """As it now stands. None if it is gone, or its words may not be used."""
+    channel = installation.known_channel(said.place.channel)
+    with installation.ctx.read() as connection:
+        if channel is None or threads.gone_among(connection, channel.id, [said.id]):
+            return None
     message = installation.platform.message(said.place, said.id)
     return codec.redacted(message) if message and not installation.withholds(message) else None
 

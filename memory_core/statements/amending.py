@@ -10,7 +10,7 @@ _DENIED = re.compile(
     r"\b(?:not|isn['’]?t|instead of|n[aã]o(?: [eé]h?)?(?: mais)?|em vez d[aeo]) (?:[oa] |the )?$",
     re.IGNORECASE,
 )
-_RESTATING = 3
+_RESTATING, _BESIDE_A_VALUE = 3, 1
 
 
 def amended(content: str, said: str) -> str | None:
@@ -38,6 +38,9 @@ def _with_value(content: str, said: str) -> str | None:
     new = [one for one in given if one[0].casefold() not in denied]
     if len(new) != 1 or _units(said) - _units(content):
         return None
+    # Anything more that it says would be lost.
+    if len(_stems(said)) > _BESIDE_A_VALUE:
+        return None
     wrong = [one for one in old if one[0].casefold() in denied]
     wrong = wrong or [one for one in old if _shape(one[0]) == _shape(new[0][0])]
     if len(wrong) != 1 or wrong[0][0].casefold() == new[0][0].casefold():
@@ -50,7 +53,7 @@ def _values(text: str) -> list[re.Match[str]]:
         one
         for one in _VALUE.finditer(text)
         if terms.fold(one[0]) not in stopwords.ALL
-        if _kind(one[0], opens=text[: one.start()][-3:].strip()[-1:] in ".!?") not in ("", "unit")
+        if _kind(one[0], opens=_opens(one, text)) not in ("", "unit")
     ]
 
 
@@ -65,8 +68,21 @@ def _shape(token: str) -> tuple[str, bool]:
 
 def _units(text: str) -> set[str]:
     """A number of weeks is not put for one of days."""
-    return {terms.stem(word) for word in terms.words(text) if _kind(word) == "unit"}
+    return {terms.stem(word) for word in _words(text) if _kind(word) == "unit"}
 
 
 def _stems(text: str) -> set[str]:
-    return {terms.stem(word) for word in terms.words(text) if word not in stopwords.ALL}
+    """Of the words that are no value."""
+    return {*map(terms.stem, _words(_VALUE.sub(lambda one: _plain(one, text), text)))}
+
+
+def _plain(token: re.Match[str], text: str) -> str:
+    return "" if _kind(token[0], opens=_opens(token, text)) else token[0]
+
+
+def _opens(token: re.Match[str], text: str) -> bool:
+    return text[max(token.start() - 3, 0) : token.start()].strip()[-1:] in ".!?"
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in terms.words(text) if word not in stopwords.ALL]

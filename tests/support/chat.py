@@ -35,7 +35,7 @@ class Recorder(Screen):
 class Chat:
     def __init__(self, url, workspace="default", **config):
         values = {"database_url": url, "language": "en", "embedding_model": "native"} | config
-        self.runtime = Runtime(Config(**values))
+        self.runtime = Runtime(Config(**{k: v for k, v in values.items() if v or k != "language"}))
         self.ctx = self.runtime.context(workspace)
         self.ws = Workspace(self.ctx)
         self.screen, self.answers = Recorder(), []

@@ -67,6 +67,12 @@ def sentence(dice):
     return " ".join(dice.sample(WORDS, 3))
 
 
+FOLLOW_UPS = (
+    *("why?", "who decided that?", "when was that?", "and on Thursdays?", "tell me more"),
+    *("that's wrong, it is db-d", "tl;dr"),
+)
+
+
 def commands(dice, hidden_text, hidden_channel):
     """Memory 1 and proposal 2 may be hidden; 3 to 8 are the same in both worlds."""
     ids = [1, 2, *dice.sample(range(3, 9), 2)]
@@ -184,7 +190,10 @@ def play(url, seed, *, with_hidden):
         viewer = Viewer(f"terminal:{asker}", PEOPLE[asker], [f"terminal:{here}"])
         for query in (hidden_text, f"{sentence(dice)} now. Then {hidden_text} {sentence(dice)}."):
             said.append((query, briefing.context(chat.ctx.seen_by(viewer), query).text))
-        chat.says(":dm")
+        for place in (f":in {here} asked", f":in {here}", ":dm"):
+            chat.says(place, f"{hidden_text}\n{ERROR}")
+            for line in ("seen this before?", f"{hidden_text}?", *FOLLOW_UPS, "get 1", *FOLLOW_UPS):
+                said.append((line, chat.says(f"@relembra {line}")))
         in_private = [
             "home",
             f"{hidden_text}?",
