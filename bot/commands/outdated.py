@@ -42,13 +42,11 @@ def with_question(installation: Installation, reply: Reply, target: Target) -> R
 
 def unasked_question(call: Call, new: Stored, old: Stored) -> Reply:
     """For a summary or a capture, which no reply announces."""
-    say, new_id, old_id = call.say, new.memory.id, old.memory.id
+    new_id, old_id = new.memory.id, old.memory.id
     shown = Reply(cards=(replacements.card(call, new, old.memory.content[:500]),), cites=(new_id,))
-    return replace(
-        replacements.asking(call, shown, new, [old]),
-        text=say("replace_question.ask", id=old_id, new=new_id),
-        buttons=(Button(say("button.keep", count=1), f"both:{new_id}:{old_id}"),),
-    )
+    asked = replacements.asking(call, shown, new, [old], "replace_question.ask")
+    both = replace(asked.buttons[0], action=f"both:{new_id}:{old_id}")
+    return replace(asked, text=asked.text.strip(), buttons=(both,))
 
 
 def keep_both(call: Call, new_id: int, old_id: int) -> Reply:

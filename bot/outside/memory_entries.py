@@ -52,7 +52,8 @@ def _with_amendments(ctx: Context, found: Sequence[Found]) -> Iterator[_Listed]:
     for place, (first, is_sure) in enumerate(found):
         if first.ids & seen:
             continue
-        chain = amendments.chain_of(ctx, first) if place < _SHARES else [first]
+        is_followed = not place or (place < _SHARES and is_sure and first.is_talk)
+        chain = amendments.chain_of(ctx, first) if is_followed else [first]
         chain = [one for one in chain if not one.ids & seen]
         for at, one in enumerate(chain):
             seen |= one.ids

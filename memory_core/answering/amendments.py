@@ -27,7 +27,9 @@ _WORTH_ASKING = 0.72
 _BY_OPENING = 0.1
 # An amendment is to the rule that it is nearest to, or all but.
 _RIVAL = 0.05
-_FARTHEST = 0.3
+# With a lesser share of words, no search is made.
+_SHARED = {Revision.OUTRIGHT: 0.12, Revision.HINTED: 0.2, Revision.NONE: 0.25}
+_FARTHEST = 0.22
 _QUERY = 500
 _EXAMINED, _LONGEST_CHAIN = 3, 4
 
@@ -50,12 +52,15 @@ class _Rule:
 
     @cached_property
     def neighbours(self) -> dict[Key, _Near]:
+        return self.nearest(None)
+
+    def nearest(self, model: str | None) -> dict[Key, _Near]:
         """The nearest first."""
         filters, found = replace(self._filters, without=self.discussion.ids), dict[Key, _Near]()
         for text, doubt in ((self.text, 0), (self._opening, _BY_OPENING)):
             # Without its capitals: an amendment need not repeat any of its names.
             asked = [text[:_QUERY].lower()] if text[:_QUERY].strip() else []
-            for key, near in relevance.closeness(self._ctx, asked, filters).items():
+            for key, near in relevance.closeness(self._ctx, asked, filters, model).items():
                 if key not in found or near.score - doubt > found[key].score:
                     found[key] = _Near(near.score - doubt, near.hit)
         return dict(sorted(found.items(), key=lambda one: -one[1].score))
@@ -95,8 +100,11 @@ def changed_by(ctx: Context, discussion: Discussion) -> Discussion | None:
 def _links(
     ctx: Context, rule: _Rule, filters: Filters, rules: dict[Key, _Rule], chain: list[_Rule]
 ) -> Iterator[_Link]:
-    """With its nearest neighbours outside the `chain`. `rules` spares a second search for one."""
-    for near in [*rule.neighbours.values()][:_EXAMINED]:
+    """With its nearest neighbours outside the `chain`. `rules` spares a second search for one.
+
+    An agent is waiting, so the model is asked only about those that share enough words.
+    """
+    for near in [*rule.nearest("native").values()][:_EXAMINED]:
         found = discussions.around(ctx, near.hit) if near.score >= _FARTHEST else None
         if found is None or any(found.ids & one.discussion.ids for one in chain):
             continue
@@ -108,13 +116,16 @@ def _links(
 
 
 def _link(older: _Rule, newer: _Rule, chain: list[_Rule]) -> _Link | None:
-    if changes.likelihoods([older.wording], newer.wording)[0] >= changes.CONFLICTING:
+    is_fact = len(older.wording) <= _QUERY
+    if is_fact and changes.likelihoods([older.wording], newer.wording)[0] >= changes.CONFLICTING:
         return _Link(older, newer, is_plain=True)
     is_outright = newer.revision == Revision.OUTRIGHT
     # Short facts about two like things are as alike as a fact and its change.
     if not is_outright and max(len(one.discussion.memories) for one in (older, newer)) == 1:
         return None
     shared = len(older.stems & newer.stems) / math.sqrt(len(older.stems) * len(newer.stems) or 1)
+    if shared < _SHARED[newer.revision]:
+        return None
     likeness = (older.score_of(newer) + newer.score_of(older)) / 2 + shared
     linked = {one.discussion.key for one in chain}
     rivals = [

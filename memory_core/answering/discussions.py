@@ -68,12 +68,10 @@ def is_message(memory: Memory) -> bool:
 def grouped(ctx: Context, matches: Iterable[Match]) -> dict[Key, list[tuple[Match, Stored]]]:
     by_id = {match.entry.id: match for match in matches}
     found: dict[Key, list[tuple[Match, Stored]]] = {}
+    loaded = [one for one in read.load(ctx, [*by_id]) if not one.memory.proposed]
     with ctx.read() as connection:
-        kinds: dict[int, str] = {}
-        for stored in read.load(ctx, [*by_id]):
-            if not stored.memory.proposed:
-                key = _key(connection, stored, kinds)
-                found.setdefault(key, []).append((by_id[stored.memory.id], stored))
+        for stored, key in zip(loaded, _keys(connection, loaded), strict=True):
+            found.setdefault(key, []).append((by_id[stored.memory.id], stored))
     return found
 
 
@@ -84,7 +82,7 @@ def around(ctx: Context, hit: Stored) -> Discussion | None:
     """
     with ctx.read() as connection:
         scope, passed = ctx.scope(connection), set()
-        while (key := _key(connection, hit, {})) > 0:
+        while (key := _keys(connection, [hit])[0]) > 0:
             every = memories.in_thread(connection, ctx.workspace_id, scope, key, replaced=True)
             every = sorted(
                 (one for one in every if not one.memory.proposed), key=lambda s: s.memory.created_at
@@ -139,11 +137,8 @@ def _is_considered(stored: Stored) -> bool:
     return not is_message(stored.memory) or stored.memory.confirmed
 
 
-def _key(connection: Connection, stored: Stored, kinds: dict[int, str]) -> Key:
+def _keys(connection: Connection, found: list[Stored]) -> list[Key]:
     """A run of a channel's messages mixes subjects, and so may what is saved in a thread."""
-    one, thread_id = stored.memory, stored.thread_id
-    if thread_id is None or not _is_of_thread(one):
-        return -one.id
-    if thread_id not in kinds:
-        kinds[thread_id] = threads.by_id(connection, thread_id).kind
-    return thread_id if kinds[thread_id] == "thread" else -one.id
+    ids = [one.thread_id or 0 if _is_of_thread(one.memory) else 0 for one in found]
+    real = threads.real_among(connection, {*ids} - {0})
+    return [key if key in real else -one.memory.id for one, key in zip(found, ids, strict=True)]

@@ -34,8 +34,9 @@ _SPARE, _REACH, _READ, _LONGEST = 3, 0.1, 40, 4000
 _NAMED = 0.06
 _PASSAGE, _MOST_PASSAGES = 500, 24
 # How many passages and sentences the model reads. One behind a network reads one of each.
-_PASSAGES, _SENTENCES = 2, 3
+_PASSAGES, _SENTENCES = 2, 2
 _TELLING_WORDS = 4
+_DOUBTFUL = 0.18
 _MATCHES = 20
 
 
@@ -65,8 +66,11 @@ def bearing_on(ctx: Context, prompt: str, *, limit: int, asked: bool) -> list[Fo
     least = settings.similarity_threshold if asked else bar
     is_remote = in_use(settings.embedding_model) not in ("local", "native")
     passages = _likeliest(ctx, _passages(prompt), 1 if is_remote else _PASSAGES)
-    sentences = _likeliest(ctx, _sentences(passages), 1 if is_remote else _SENTENCES)
-    whole, parts = closeness(ctx, passages), closeness(ctx, sentences)
+    sentences, whole = _sentences(passages), closeness(ctx, passages)
+    # Each search keeps an agent waiting, and a sentence can tip only a doubtful case.
+    is_doubtful = abs(max((near.fit for near in whole.values()), default=0) - bar) < _DOUBTFUL
+    tried = (1 if is_remote else _SENTENCES) * is_doubtful
+    parts = closeness(ctx, _likeliest(ctx, sentences, tried) if tried else [])
     is_search = asked and not sentences
 
     fits = {
@@ -97,13 +101,15 @@ def bearing_on(ctx: Context, prompt: str, *, limit: int, asked: bool) -> list[Fo
 
 
 def closeness(
-    ctx: Context, texts: Sequence[str], filters: Filters | None = None
+    ctx: Context, texts: Sequence[str], filters: Filters | None = None, model: str | None = None
 ) -> dict[Key, Closeness]:
     """Each discussion that search finds for any of the texts, at its nearest; in search's order."""
     found: dict[Key, Closeness] = {}
     for text in texts:
         names = topic_of(text).names
-        matches = read.search(ctx, text, filters or Filters(), limit=_MATCHES, threshold=0).matches
+        matches = read.search(
+            ctx, text, filters or Filters(), limit=_MATCHES, threshold=0, model=model
+        ).matches
         for key, hits in discussions.grouped(ctx, matches).items():
             near = Closeness(
                 max(match.score for match, _ in hits),
