@@ -68,7 +68,8 @@ class Report:
 
     def as_json(self) -> Iterator[str]:
         """One JSON object, a piece at a time."""
-        head = {"format": self.format, "dry_run": self.dry_run, **self.counts, **self.made}
+        head = {"format": self.format, "dry_run": self.dry_run, **self.counts}
+        head |= self.made if any(self.made.values()) else {}
         yield json.dumps(head | {"warnings": self.warnings})[:-1] + ', "skipped_rows": ['
         self._spool.seek(0)
         comma = ""

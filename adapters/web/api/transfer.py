@@ -57,8 +57,8 @@ class Imported(BaseModel):
     updated: int
     unchanged: int
     skipped: int
-    answers: int
-    summaries: int
+    answers: int = 0
+    summaries: int = 0
     warnings: list[str]
     skipped_rows: list[SkippedRow]
 

@@ -6,6 +6,7 @@ from bot.worker import reactions
 from bot.worker.pool import Worker
 from memory_core.conversation import reader
 from tests.support import discord_server, slack_server
+from tests.support.answers import ANSWER, QUESTION
 from tests.support.loopback import eventually
 
 ME = {"slack": slack_server.ME, "discord": discord_server.ME}
@@ -99,3 +100,22 @@ def test_the_bot_reacts_where_it_may_and_lets_a_refusal_pass(platform, connect):
     drain()
     assert platform.reactions(channel, reply) == []
     assert not installation.ctx.health.spells() and platform.faults == []
+
+
+def test_a_check_mark_keeps_an_answer_and_a_cross_undoes_it(platform, connect):
+    is_slack = platform.name == "slack"
+    check, pin, cross = ("white_check_mark", "pushpin", "x") if is_slack else ("✅", "📌", "❌")
+    ana, bruno = platform.add_user("ana"), platform.add_user("bruno")
+    channel = platform.add_channel("backend", [ana, bruno])
+    drain = Worker(connect()).drain
+    thread = platform.start_thread(channel, platform.post(ana, channel, QUESTION))
+    answer = platform.post(bruno, channel, ANSWER, thread)
+
+    def is_pinned():
+        drain()
+        return pin in platform.reactions(channel, answer)
+
+    platform.react(ana, channel, answer, check)
+    eventually(is_pinned, "the bot's reaction")
+    platform.react(bruno, channel, answer, cross)
+    eventually(lambda: not is_pinned(), "its removal")
