@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from urllib.parse import quote
 
-from bot.replies import Link
-from memory_core.text.inline_markdown import Span
+from adapters.printing import printable
+from bot.replies import Line, Link
+from memory_core.text.inline_markdown import Span, of_plain
 
 # Browsers end a host at a backslash too, which `urlsplit` does not.
 _HOST = re.compile(r"\w+://(?:[^/\\?#]*@)?([^/\\?#]*)")
@@ -36,6 +37,17 @@ def pieces(spans: Iterable[Span], limit: int, size: Callable[[Span], int]) -> It
                 done, room = done + len(part.text), room - size(part) if ends else 0
     if piece:
         yield piece
+
+
+def listed(lines: Iterable[Line]) -> Iterator[Span]:
+    """Each is read by itself, so that no mark in one reaches into the next."""
+    for number, line in enumerate(lines):
+        yield Span("text", "\n• " if number else "• ")
+        for span in of_plain(printable(line.text)):
+            yield replace(span, kind="text") if span.kind == "block" else span
+        if line.link:
+            yield Span("text", " · ")
+            yield Span("address", address(line.link), label=label(line.link))
 
 
 def address(link: Link) -> str:

@@ -148,6 +148,12 @@ def for_reply(
     return _call(installation, author, target, "", language)
 
 
+def audience_of(installation: Installation, place: Place, settings: Settings) -> Audience:
+    readers = installation.platform.readers(place)
+    shared = frozenset(map(installation.ref, readers.channels | {place.channel}))
+    return Audience(readers.members_only or _made_member(installation, "*", settings), shared)
+
+
 def target_of(message: Message) -> Target:
     if message.direct:
         return Target(message.place, user=message.author.id, direct=True)
@@ -183,10 +189,7 @@ def _call(
 
     audience = None
     if target.is_public:
-        readers = installation.platform.readers(place)
-        shared = frozenset(map(installation.ref, readers.channels | {place.channel}))
-        members_only = readers.members_only or _made_member(installation, "*", settings)
-        audience = Audience(members_only, shared)
+        audience = audience_of(installation, place, settings)
     else:
         language = language or told.language
     if language is None and (target.is_public or follows):

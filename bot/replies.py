@@ -34,6 +34,17 @@ class Link:
     url: str
 
 
+@dataclass(frozen=True, slots=True)
+class Line:
+    """An item of a list. `text` has no line break."""
+
+    text: str
+    link: Link | None = None
+
+    def __str__(self) -> str:
+        return f"• {self.text} · {self.link.url}" if self.link else f"• {self.text}"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Card:
     """One memory, version or result. A reply has at most 10, each with at most 5 buttons."""
@@ -42,6 +53,8 @@ class Card:
     excerpt: str = ""
     # May be far longer than a platform's message: the reader gets all of it, or a marked cut.
     body: str = ""
+    # A list, in place of an excerpt or a body.
+    lines: tuple[Line, ...] = ()
     footer: str = ""
     links: tuple[Link, ...] = ()
     buttons: tuple[Button, ...] = ()

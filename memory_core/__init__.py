@@ -37,6 +37,7 @@ if TYPE_CHECKING:
         Version,
         Viewer,
     )
+    from memory_core.recaps.results import OpenItem, Outcome, Recap
     from memory_core.workspace import Workspace
 
 __all__ = [
@@ -56,8 +57,11 @@ __all__ = [
     "Memory",
     "MemoryNotFoundError",
     "NotAllowedError",
+    "OpenItem",
+    "Outcome",
     "PairError",
     "Pruned",
+    "Recap",
     "RelembraError",
     "ReplacedError",
     "SettingError",
@@ -75,6 +79,7 @@ __all__ = [
 _HOMES = {"Brain": "brain", "Hub": "hub", "Workspace": "workspace"} | dict.fromkeys(
     ("Fix", "Pruned", "Step", "Suggestion"), "hebbian.results"
 )
+_HOMES |= dict.fromkeys(("OpenItem", "Outcome", "Recap"), "recaps.results")
 
 
 def __getattr__(name: str) -> object:

@@ -34,6 +34,7 @@ Deed = Literal[
     "move",
     "replace",
     "share",
+    "tick",
     "erase",
     "anonymise",
     "block",
@@ -143,6 +144,7 @@ class NotAllowedError(RelembraError):
         self.deed = deed
         super().__init__(
             {
+                "tick": "Only a member of its channel can tick an item off, or reopen it.",
                 "block": "Only an admin can block, unblock or resume someone.",
                 "block_self": "An admin can't block themselves, so that one is always left.",
                 "blocked": "An admin has blocked you from changing or teaching the memory. "

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any, Literal, get_args
 
-from memory_core import identities, timezones
+from memory_core import identities, schedules, timezones
 from memory_core.errors import SettingError
 from memory_core.model import EmbeddingModel, Language
 from memory_core.text.terms import strip_accents
 
 Value = bool | int | float | str | tuple[str, ...] | None
-Kind = Literal["switch", "integer", "number", "text", "choice", "ids", "channel", "zone"]
+Kind = Literal[
+    "switch", "integer", "number", "text", "choice", "ids", "channel", "zone", "schedule"
+]
 HintMode = Literal["private", "public", "off"]
 
 _SWITCH = dict.fromkeys(("on", "true", "yes", "1", "sim", "ligado", "ativado"), True) | (
@@ -52,7 +54,7 @@ class Rule:
         text = "" if typed is None else str(typed).strip()
         if self.optional and text.lower() in NOTHING:
             return None
-        if self.optional and self.kind == "integer" and text.lower() in _OFF:
+        if self.optional and self.kind in ("integer", "schedule") and text.lower() in _OFF:
             return None
         if self.kind == "switch" and text.lower() in _SWITCH:
             return _SWITCH[text.lower()]
@@ -64,6 +66,8 @@ class Rule:
             return text
         if self.kind == "zone":
             return timezones.canonical_name(strip_accents(text))
+        if self.kind == "schedule":
+            return str(schedules.parse(text))
         if self.kind in ("integer", "number"):
             number = int(text) if self.kind == "integer" else float(text.replace(",", "."))
             if self.low <= number <= self.high:
@@ -81,6 +85,7 @@ class Rule:
             "ids": "ids like slack:U123, discord:456 or terminal:ana, * for everyone, or none",
             "channel": "a #channel, or its id like slack:C123, discord:456 or terminal:ops",
             "zone": "a time zone's IANA name, like America/Sao_Paulo or Europe/London",
+            "schedule": "weekdays and a time, like monday 9:00 or daily 17:30 all",
         }[self.kind]
         return f"{wording}, or none" if self.optional else wording
 
@@ -125,6 +130,7 @@ class Settings:
     error_hints: bool = _setting(True, "switch")
     answer_hints: HintMode = _setting("private", "choice", choices=get_args(HintMode))
     answer_hints_per_hour: int = _setting(6, "integer", 1, 1000)
+    digest: str | None = _setting(None, "schedule", optional=True)
     embedding_model: EmbeddingModel = _setting(
         "local", "choice", choices=get_args(EmbeddingModel), per_channel=False
     )

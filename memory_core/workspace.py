@@ -42,6 +42,11 @@ from memory_core.model import (
     Turn,
     Version,
 )
+from memory_core.recaps import open_items
+from memory_core.recaps import period as periods
+from memory_core.recaps.recap import recap
+from memory_core.recaps.results import KINDS, OpenItem, Recap
+from memory_core.recaps.scan import Query
 from memory_core.redaction import redact
 from memory_core.settings import Value
 from memory_core.store.chat import directory
@@ -156,6 +161,52 @@ class Workspace:
             offset=validation.whole("offset", offset, least=0),
         )
         return [stored.memory for stored in found]
+
+    def recap(
+        self,
+        period: str | None = None,
+        *,
+        channel: str | None = None,
+        about: str | None = None,
+        kind: str | None = None,
+        limit: int = 50,
+        page: int = 1,
+    ) -> Recap:
+        """Return what was decided, fixed, answered, noted and left open; by default, in 7 days."""
+        if kind not in (None, *KINDS):
+            raise InvalidInputError("kind", "range", f"A kind is one of {', '.join(KINDS)}.")
+        query = self._query(period, periods.RECAP_DAYS, channel, about)
+        return recap(
+            self._ctx,
+            replace(query, kinds=tuple(one for one in KINDS if kind in (None, one))),
+            limit=validation.whole("limit", limit, least=1),
+            page=validation.whole("page", page, least=1),
+            with_open=kind is None,
+        )
+
+    def open_items(
+        self,
+        period: str | None = None,
+        *,
+        channel: str | None = None,
+        about: str | None = None,
+        done: bool = False,
+        limit: int = 50,
+        offset: int = 0,
+    ) -> builtins.list[OpenItem]:
+        """Return next steps and unsettled threads, by default of 90 days, the latest first."""
+        return open_items.page(
+            self._ctx,
+            self._query(period, periods.OPEN_DAYS, channel, about),
+            limit=validation.whole("limit", limit, least=1),
+            offset=validation.whole("offset", offset, least=0),
+            done=bool(done),
+        ).items
+
+    def tick(self, memory_id: int, item: int = 0, *, done: bool = True) -> OpenItem:
+        """Tick an open item off, or reopen it. A second time changes nothing."""
+        number = validation.whole("item", item)
+        return open_items.tick(self._ctx, _id(memory_id), number, done=bool(done))[0]
 
     def update(
         self,
@@ -281,6 +332,15 @@ class Workspace:
 
     def reset(self, name: str, *, channel: str | None = None) -> Value:
         return self._ctx.db.retry_conflicts(settings.reset, self._ctx, str(name), channel)
+
+    def _query(
+        self, period: str | None, days: int, channel: str | None, about: str | None
+    ) -> Query:
+        filters, zone = self._filters(None, None, (), channel, None), self._ctx.zone()
+        if period is not None:
+            filters = periods.named(validation.line("period", period, 200), filters, zone)
+        subject = "" if about is None else validation.line("about", about, validation.MAX_QUERY)
+        return Query(filters=periods.last_days(filters, days, zone), subject=subject)
 
     def _filters(
         self,

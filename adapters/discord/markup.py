@@ -46,5 +46,5 @@ def _written(span: Span) -> str:
             code = re.sub("``(?=`)", "``\u200b", span.text)
             return f"```{span.language}\n{code}\n```"
         case "address":
-            return f"<{span.text}>"
+            return f"[{escape(span.label)}](<{span.text}>)" if span.label else f"<{span.text}>"
     return escape(span.text)

@@ -8,7 +8,7 @@ from itertools import chain, islice, starmap
 import discord
 
 from adapters.discord.markup import escape, length, texts
-from adapters.markdown import address, label
+from adapters.markdown import address, label, listed
 from adapters.printing import printable
 from bot.replies import Button, Card, Form, Reply
 from memory_core.text import inline_markdown
@@ -90,7 +90,7 @@ def _title(text: str) -> str:
 
 def _descriptions(card: Card) -> Iterator[str]:
     read = inline_markdown.of_markdown if card.body else inline_markdown.of_plain
-    found = list(read(printable(card.body or card.excerpt)))
+    found = [*read(printable(card.body or card.excerpt)), *listed(card.lines)]
     # An address in the title can be clicked only if it is repeated here.
     shown = {span.text for span in found if span.kind == "address"}
     for span in dict.fromkeys(_one_line(card.title)):

@@ -20,12 +20,14 @@ from memory_core.hebbian.results import Suggestion
 from memory_core.memories import error_search, history, read, supersede, write
 from memory_core.memories.write import Written
 from memory_core.model import Draft, Stored, is_masked
+from memory_core.recaps import plain
 from memory_core.token_access import PUBLIC, TokenCaller, visible_to
 from memory_core.validation import Change
 
 _PASSAGE = 360
 _PAGE = 8000
 _FIXES = 3
+_LINES = 20
 _NEAR_TOKENS = 500
 _ABSOLUTE = re.compile(r"\s*(?:[A-Za-z]:|~)?[/\\]")
 _NOTHING_CLOSE = "No memory is close to that. Try other words."
@@ -124,6 +126,22 @@ def _update(call: tools.Update, caller: TokenCaller) -> str:
             f"{_readers(home)} If they may read the change too, give channel={home}.",
         ) from None
     return _written(caller, saved)
+
+
+@_verb.register
+def _digest(call: tools.Digest, caller: TokenCaller) -> str:
+    ws, zone = caller.workspace, caller.ctx.zone()
+    if call.kind == "open":
+        start = (call.page - 1) * _LINES
+        items = ws.open_items(call.period, about=call.about, limit=_LINES + 1, offset=start)
+        lines = [plain.item_line(one, zone) for one in items[:_LINES]]
+        lines += ["More on the next page."] if items[_LINES:] else []
+    else:
+        found = ws.recap(
+            call.period, about=call.about, kind=call.kind, limit=_LINES, page=call.page
+        )
+        lines = [*plain.recap_lines(found, zone)]
+    return fence.fenced(lines) or "There is nothing to tell of that period."
 
 
 @_verb.register

@@ -154,6 +154,16 @@ class Brief(Call):
     token_budget: int = Field(default=1500, ge=100, le=8000)
 
 
+class Digest(Call):
+    """List what the team decided, fixed, answered and left open in a period."""
+
+    name = "memory_digest"
+    period: str | None = Field(default=None, description="Like 14d or last week. Default: 7d.")
+    about: str | None = None
+    kind: Literal["decision", "fix", "answer", "note", "open"] | None = None
+    page: int = Field(default=1, ge=1, le=1000)
+
+
 class Record(Call):
     """Note the files and the tool that you used, so that `recall` and `related` learn them."""
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from adapters.markdown import address, label
+from adapters.markdown import address, label, listed
 from adapters.printing import printable
 from adapters.slack import rich_text
 from adapters.slack.api import Json
@@ -117,8 +117,8 @@ def _card(card: Card, body: list[Json]) -> Iterator[Json]:
         yield {"type": "header", "text": _label(shorten(card.title, 150))}
         card = replace(card, title="")
     title = inline_markdown.of_plain(printable(card.title), bold=True)
-    excerpt = "\n" * bool(card.title and card.excerpt) + printable(card.excerpt)
-    yield from rich_text.blocks([*title, *inline_markdown.of_plain(excerpt)])
+    excerpt = "\n" * bool(card.title and (card.excerpt or card.lines)) + printable(card.excerpt)
+    yield from rich_text.blocks([*title, *inline_markdown.of_plain(excerpt), *listed(card.lines)])
     yield from body
     footer = [_label(shorten(card.footer, 350))] if card.footer else []
     footer += [_mrkdwn(f"<{escape(address(one))}|{escape(label(one))}>") for one in card.links]

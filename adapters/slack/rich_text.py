@@ -47,7 +47,7 @@ def _elements(span: Span) -> Iterator[Json]:
     marks = {name: True for name, on in (("bold", span.bold), ("code", span.kind == "code")) if on}
     style = {"style": marks} if marks else {}
     if span.kind == "address":
-        yield {"type": "link", "url": span.text, **style}
+        yield {"type": "link", "url": span.text, **({"text": span.label} if span.label else style)}
         return
     for number, part in enumerate(_EMOJI.split(span.text) if span.kind == "text" else [span.text]):
         if number % 2:

@@ -73,6 +73,7 @@ def _lines(reply: Reply) -> Iterator[tuple[str, str]]:
             (card.title, "bold underline" if card.is_heading else "bold"),
             (card.excerpt, ""),
             (card.body, ""),
+            *((str(line), "") for line in card.lines),
         ]
         parts += [(card.footer, "dim"), (links, "dim"), (_labels(card.buttons), "cyan")]
     parts += [(reply.note, "dim"), (_labels(reply.buttons), "cyan")]

@@ -22,6 +22,7 @@ from bot.events import Author, Click, Command, FormSubmitted, Message, Place
 from bot.locales import Translator
 from bot.queue import handover
 from bot.replies import Form, Target, opens_form
+from bot.worker import digests
 from bot.worker.pool import Worker
 from memory_core import validation
 from memory_core.errors import DatabaseError, RelembraError
@@ -87,6 +88,7 @@ class Session:
 
     def settle(self, *, skip_pauses: bool = False, slow: bool = True) -> None:
         with self._working, suppress(DatabaseError):
+            digests.queue_due(self.bot, self._ctx)
             # What is for the admins goes to the platform at large, so any sitting may show it.
             self._worker.drain(skip_pauses=skip_pauses, slow=slow, also=[self.platform.name])
 

@@ -12,6 +12,7 @@ from typing import TypeVar
 from bot.answers import hint_buttons
 from bot.calls import Call
 from bot.commands import (
+    digest,
     fix,
     forget,
     get,
@@ -38,6 +39,7 @@ _ACTION = re.compile(r"([a-z:-]*[a-z])((?::[0-9]{1,18})*)")
 _GOVERNING = (review, share, privacy, backfill, open_channel, erase, block)
 _READS: Buttons = {
     **{name: press for part in _GOVERNING for name, press in part.READS.items()},
+    **digest.READS,
     "open": get.show,
     home.ACTION: home.show,
     "ending-ask": endings.ask,
@@ -51,6 +53,7 @@ _READS: Buttons = {
 _WRITES: Buttons = {
     **{name: press for part in _GOVERNING for name, press in part.WRITES.items()},
     **offered.WRITES,
+    **digest.WRITES,
     "offer": offers.answer,
     "ending-agree": endings.agree,
     "ending-deny": endings.deny,

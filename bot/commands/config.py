@@ -13,6 +13,7 @@ from memory_core import identities, settings
 from memory_core.admin import settings as admin_settings
 from memory_core.embeddings.local import missing_library
 from memory_core.errors import SettingError
+from memory_core.recaps import scheduled
 from memory_core.settings import RULES, Value, spell
 from memory_core.text.terms import fold
 
@@ -50,6 +51,8 @@ def run(call: Call, text: str) -> Reply:
             call, name, admin_settings.change(call.ctx, name, _value(call, name, typed), ref)
         )
     done = say(f"config.set_{scope}", name=name, value=value, channel=where)
+    if name == scheduled.SETTING and not ref and value != spell(None):
+        return Reply(done, note=say("digest.schedule.workspace"))
     return Reply(done, note=_consequence(call, name, value))
 
 

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from bot.calls import Call
 from bot.commands import arguments
@@ -12,8 +12,8 @@ from bot.render import cards
 from memory_core.conversation import intents
 from memory_core.conversation.intents import Intent
 from memory_core.model import Filters
-from memory_core.search import dates, periods
-from memory_core.text import terms
+from memory_core.recaps import period
+from memory_core.search import periods
 from memory_core.text.terms import fold
 
 _NAMES = {
@@ -46,7 +46,6 @@ _CHANNEL = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _DAYS_AGO = {"today": 0, "hoje": 0, "yesterday": 1, "ontem": 1}
-_YEAR = timedelta(days=365)
 _HOURS = {"h": 1, "d": 24, "w": 168, "s": 168, "m": 720, "y": 8760, "a": 8760}
 
 
@@ -102,22 +101,8 @@ def _with_period(call: Call, text: str) -> Search:
     found = parse(call, text)
     within = named | (found.filters.channel_ids or frozenset())
     narrowed = replace(found.filters, channel_ids=within or None)
-    zone = call.ctx.zone()
-    today = zone.today()
-    when = dates.parse(found.words, today)
-    if not (begun := [one for one in when.periods if one.start <= today]):
-        return replace(found, filters=narrowed)
-    # "In November" stands for every November, of which the latest is meant.
-    latest = max(one.start for one in begun)
-    meant = [one for one in begun if latest - one.start < _YEAR]
-    start, end = min(one.start for one in meant), max(one.end for one in meant)
-    narrowed = replace(
-        narrowed,
-        since=zone.start_of(start) if start > date.min else narrowed.since,
-        before=zone.start_of(end) if end <= today else None,
-    )
-    words = [one for one in found.words.split() if not when.words.issuperset(terms.words(one))]
-    return Search(" ".join(words), narrowed, found.page)
+    narrowed, words = period.take(found.words, narrowed, call.ctx.zone())
+    return Search(words, narrowed, found.page)
 
 
 def without_channels(call: Call, text: str, *, strict: bool) -> tuple[str, frozenset[int]]:

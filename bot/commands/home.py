@@ -16,7 +16,9 @@ from bot.locales import Translator
 from bot.render import cards
 from bot.replies import Button, Card, Field, Reply
 from memory_core.memories import read, review, thread_summary
-from memory_core.model import Filters, Stored
+from memory_core.model import Stored
+from memory_core.recaps import log
+from memory_core.recaps.scan import Query
 from memory_core.text.terms import fold
 
 ACTION = "home"
@@ -47,8 +49,10 @@ def show(call: Call) -> Reply:
         raise UsageError("error.unknown_button")
     waiting = list(islice(chain.from_iterable(find(call) for find in WAITING), _WAITING))
     taken = {item.memory_id for item in waiting}
-    latest = read.latest(call.ctx, Filters(category="decision"), limit=_DECISIONS + _WAITING)
-    decisions = [one for one in latest if one.memory.id not in taken][:_DECISIONS]
+    wanted = Query(kinds=("decision",), in_force=True)
+    latest = log.page(call.ctx, wanted, limit=_DECISIONS + _WAITING).entries
+    ids = [one.memory.id for one in latest if one.memory.id not in taken]
+    decisions = read.load(call.ctx, ids[:_DECISIONS])
     items = [
         *_section(call, "waiting", waiting),
         *_section(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bot.calls import Call
-from bot.commands import catalogue, offered, save
+from bot.commands import catalogue, digest, offered, save
 from bot.dispatch import follow_ups, mentions, questions, this_thread
 from bot.dispatch.mentions import Order
 from bot.dispatch.questions import Question
@@ -58,14 +58,20 @@ def _ask(call: Call, text: str) -> None:
     questions.ask(call, Question(text))
 
 
+def _recap(call: Call, text: str) -> Reply | None:
+    if (reply := digest.in_words(call, text)) is None:
+        _ask(call, text)
+    return reply
+
+
 def _acknowledge(call: Call, _text: str) -> None:
     outbox.react(call.installation, call.cause, call.place, call.mention.id, _WELCOME)
 
 
 HANDLERS: dict[Intent, Handler] = {
     Intent.QUESTION: _ask,
-    Intent.RECAP: _ask,
-    Intent.OPEN: _ask,
+    Intent.RECAP: _recap,
+    Intent.OPEN: digest.open_in_words,
     Intent.EXPERT: _ask,
     Intent.WHY: follow_ups.why,
     Intent.WHO: follow_ups.who,

@@ -60,7 +60,7 @@ def post(
     What nobody asked for is sent at most once, and notifies nobody: silence is better than saying
     it twice.
     """
-    target = replace(target, silent=unasked)
+    target = replace(target, silent=unasked or target.silent)
     audience = target.place.thread if target.is_public else target.user
     with installation.ctx.write() as connection:
         channel_id = installation.channel(connection, target.place.channel).id

@@ -27,7 +27,14 @@ class BotReply:
 
 def spelled(reply: Reply, target: Target) -> BotReply:
     cards = (
-        (card.title, card.excerpt, card.body, card.footer, *(link.url for link in card.links))
+        (
+            card.title,
+            card.excerpt,
+            card.body,
+            *map(str, card.lines),
+            card.footer,
+            *(link.url for link in card.links),
+        )
         for card in reply.cards
     )
     parts = (reply.text, *("\n".join(filter(None, card)) for card in cards), reply.note)

@@ -25,7 +25,7 @@ from memory_core.privacy.inventory import Counts
 from memory_core.store.chat import directory, threads
 from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection
-from memory_core.store.memory import provenance
+from memory_core.store.memory import memories, provenance
 from memory_core.store.memory.provenance import Ending, Generated
 from memory_core.store.privacy.find import Subject
 from memory_core.store.queue import jobs
@@ -126,7 +126,7 @@ def store(
             generated = Generated(before.summary, matter.notes, quotes, ending)
         inferred = answer.basis == "denied" if answer else earlier.memory.inferred or not holds
         stored = thread_summary.rewrite(ctx, earlier, generated, authors, inferred=inferred)
-        _learn_fixes(ctx, connection, stored, matter.turns, generated)
+        _follow_ending(ctx, connection, stored, talk, matter.turns, generated)
         return stored
 
 
@@ -142,7 +142,7 @@ def create(
     stored = thread_summary.create(
         ctx, talk.thread, made, authors, channel=talk.channel.ref, permalink=link
     )
-    _learn_fixes(ctx, connection, stored, turns, made)
+    _follow_ending(ctx, connection, stored, talk, turns, made)
     return stored
 
 
@@ -156,9 +156,19 @@ def _authors(installation: Installation, connection: Connection, talk: Talk) -> 
     return {message.id: installation.actor(connection, message.author) for message in talk.messages}
 
 
-def _learn_fixes(
-    ctx: Context, connection: Connection, stored: Stored, turns: Mapping[str, Turn], made: Generated
+def _follow_ending(
+    ctx: Context,
+    connection: Connection,
+    stored: Stored,
+    talk: Talk,
+    turns: Mapping[str, Turn],
+    made: Generated,
 ) -> None:
+    """Date it by its outcome or, with none, by its last message; and learn its fixes."""
+    # What a member told the bot stands where the thread then ended.
+    stating = {made.ending.told.get(name, name) for name in made.ending.outcome}
+    if sent := [m.sent_at for m in talk.messages if m.id in stating or not stating]:
+        memories.change(connection, ctx.workspace_id, stored.memory.id, said_at=max(sent))
     outcome = [*map([*turns].index, made.ending.outcome)]
     thread_summary.learn_fixes(ctx, connection, stored, [*turns.values()], outcome)
 
@@ -315,7 +325,7 @@ def improve(installation: Installation, job: Job) -> None:
                 _authors(installation, connection, talk),
             )
             current = thread_summary.rewrite(ctx, current, made, authors, inferred=not is_members)
-            _learn_fixes(ctx, connection, current, turns, made)
+            _follow_ending(ctx, connection, current, talk, turns, made)
         _show_anew(installation, job, current, talk)
 
 

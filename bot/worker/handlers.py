@@ -12,7 +12,15 @@ from bot.history import backfill, catch_up
 from bot.installation import Installation
 from bot.queue import codec, offer_posts, outbox
 from bot.threads import endings, offers, summary
-from bot.worker import channel_events, hints, messages, reactions, replace_question, stale_replies
+from bot.worker import (
+    channel_events,
+    digests,
+    hints,
+    messages,
+    reactions,
+    replace_question,
+    stale_replies,
+)
 from memory_core.store.queue.jobs import Job
 
 
@@ -70,6 +78,7 @@ HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
     "catch_up": catch_up.catch_up,
     "check_channel": channel_events.check,
     "backfill": backfill.step,
+    "digest": digests.post,
     "reply": partial(stale_replies.deliver, finish=outdated.with_question),
     "react": outbox.on_react,
     "delete_post": outbox.on_delete,

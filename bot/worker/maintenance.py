@@ -1,4 +1,4 @@
-"""Timed maintenance: missing vectors, expiry, pruning, alerts, backups and catching up."""
+"""Timed maintenance: missing vectors, expiry, pruning, alerts, recaps, backups and catching up."""
 
 import logging
 import time
@@ -10,7 +10,7 @@ from threading import Event, Thread
 
 from bot import errors
 from bot.bot import Bot
-from bot.worker import alerts
+from bot.worker import alerts, digests
 from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
 from memory_core.errors import DatabaseError, EmbeddingError, RelembraError
@@ -60,6 +60,7 @@ class Upkeep:
             "vectors": partial(self._in_each, self._embed),
             "graphs": self._tend_graphs,
             "tidying": self._tidy,
+            "recaps": partial(self._in_each, self._queue_recaps),
             "jobs": self._look_at_jobs,
             "alerts": partial(self._in_each, lambda ctx: alerts.watch(ctx, dict(self._states))),
             **({"backup": self._back_up} if backs_up else {}),
@@ -171,6 +172,10 @@ class Upkeep:
             if due:
                 self._embedded.clear()
                 self._in_each(lambda ctx: forget.expire(ctx, datetime.now(UTC)))
+
+    def _queue_recaps(self, ctx: Context) -> None:
+        for bot in self._bots:
+            digests.queue_due(bot, ctx)
 
     def _look_at_jobs(self) -> None:
         self._rescue()

@@ -31,6 +31,8 @@ class Past(NamedTuple):
     access_count: int = 0
     updated_at: datetime | None = None
     inferred: bool = False
+    # False if its date is only that of its file, or of the import.
+    dated: bool = True
 
 
 def add(
@@ -88,6 +90,7 @@ def add(
             "position": position,
             "permalink": draft.permalink,
             "created_at": at,
+            "said_at": at if past.dated else None,
             "updated_at": max(at, past.updated_at or at),
         }
         for memory_id, (draft, channel_id), at, (thread_id, position), past in zip(

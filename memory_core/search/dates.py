@@ -24,6 +24,7 @@ _PRESENT = frozenset(
 )
 # A query in the present that names a date this near means the one to come.
 _SOON = 92 * DAY
+_YEAR = 365 * DAY
 
 Edge = Literal["before", "until", "since", "after"]
 
@@ -107,6 +108,15 @@ def parse(text: str, today: date) -> Dates:
     wording += [bound.text for bound in bounds] if ranges else []
     words = frozenset(terms.words(" ".join(wording)))
     return Dates(tuple(dict.fromkeys(named + ranges)), words and words | _GOINGS_ON, bool(ranges))
+
+
+def latest(when: Dates, today: date) -> Period | None:
+    """The one stretch that has begun. "In November" is every November, and the latest is meant."""
+    if not (begun := [one for one in when.periods if one.start <= today]):
+        return None
+    last = max(one.start for one in begun)
+    meant = [one for one in begun if last - one.start < _YEAR]
+    return Period(min(one.start for one in meant), max(one.end for one in meant))
 
 
 def _is_a_number(mention: Mention) -> bool:

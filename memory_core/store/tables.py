@@ -132,6 +132,8 @@ channels = _owned(
     _required("opened", Boolean, server_default=false()),
     # When it was told that vouched answers are kept.
     Column("answers_since", Moment),
+    # Up to when its scheduled recaps have been seen to.
+    Column("recapped_to", Moment),
 )
 
 actors = _owned("actors", *_external(), _required("kind", String(10)))
@@ -225,6 +227,8 @@ memories = _table(
     _required("inferred", Boolean, server_default=false()),
     # When a member last said that it still holds.
     Column("checked_at", Moment),
+    # When it was said or, of a summary, when its thread ended. NULL if an import did not tell.
+    Column("said_at", Moment),
     UniqueConstraint("workspace_id", "channel_id", "live_key"),
     Index("ix_memories_revision", "workspace_id", "revision"),
     Index("ix_memories_digest", "workspace_id", "digest"),
@@ -233,6 +237,7 @@ memories = _table(
     Index("ix_memories_amends", "workspace_id", "amends"),
     Index("ix_memories_replaced", "workspace_id", "replaced_by"),
     Index("ix_memories_uid", "workspace_id", "uid"),
+    Index("ix_memories_said", "workspace_id", "said_at", "id"),
 )
 
 versions = _of_memory("versions", _key("version", Integer), *_versioned())
@@ -272,6 +277,9 @@ summaries = _of_memory(
     # How the thread ended, by message ids. NULL in one from before that was kept.
     Column("ending", Json),
 )
+
+# A summary's open items that were ticked off. The audit log says by whom.
+ticks = _of_memory("ticks", _key("item", Integer))
 
 terms = _of_memory("terms", _required("analyser", Integer), _required("counts", Bytes))
 

@@ -28,6 +28,8 @@ _PARTS: dict[str, Part] = {
     **dict.fromkeys(("conclusao", "final decision", "decisao final"), "decision"),
     **dict.fromkeys(("solution", "resolution", "resolucao", "correcao"), "fix"),
     **dict.fromkeys(("root cause", "causa raiz"), "cause"),
+    **dict.fromkeys(("next steps", "action items", "open items", "open questions"), "open"),
+    **dict.fromkeys(("still open", "proximos passos", "pendente", "pendentes"), "open"),
     **dict.fromkeys(("notes", "notas"), "notes"),
 }
 _UNIT = re.compile(r"```.*?```|(?:(?!```)[^\n])+|\n[ \t]*(?=\n)", re.DOTALL)

@@ -6,6 +6,7 @@ from memory_core.conversation.labels import Label
 from memory_core.conversation.reader import Reading, sounds_final
 from memory_core.summaries.cleaning import unsigned
 from memory_core.summaries.layout import Layout, Section
+from memory_core.summaries.next_steps import still_to_do
 from memory_core.text.sentences import Sentence, by_message
 
 # The words that are quoted of an outcome, and of any other message that is quoted whole.
@@ -86,7 +87,8 @@ class Draft:
         for at in possible[:_CANDIDATES]:
             if reading.chance(at, Label.OUTCOME) >= _POSSIBLE:
                 self._place_message(at)
-        for at in [at for at in reading.likely(Label.LEAVES_OPEN) if at > since][-2:]:
+        steps = [at for at in reading.likely(Label.LEAVES_OPEN) if at > since]
+        for at in still_to_do(steps, self._messages)[-2:]:
             self._place_message(at, "open")
         for at in fallen[:2]:
             self._place_message(at)

@@ -23,11 +23,16 @@ def title_of(
     if not outcome or outcome[0].turn == opening[0].turn:
         return _capitalised(_essence(outcome or opening, echoes, _LENGTH))
     subject = _essence(opening, echoes, _SUBJECT_LENGTH)
-    room, said = _LENGTH - len(subject) - 3, _clauses(outcome, joined=True)
+    ending = outcome_within(outcome, _LENGTH - len(subject) - 3)
+    return _capitalised(f"{subject} → {ending.rstrip('.:')}")
+
+
+def outcome_within(sentences: Sequence[Sentence], room: int) -> str:
+    """All of them if they fit, and otherwise from the one that sounds most final."""
+    said = _clauses(sentences, joined=True)
     # A sentence is read from its start, or a "no" could be cut from what it refuses.
     best = said.index(max(said, key=sounds_final)) if len(" ".join(said)) > room else 0
-    ending = shorten(" ".join(said[best:]), room)
-    return _capitalised(f"{subject} → {ending.rstrip('.:')}")
+    return shorten(" ".join(said[best:]), room)
 
 
 def unsettled(title: str, language: Language) -> str:

@@ -40,6 +40,8 @@ class Span:
     text: str
     bold: bool = False
     language: str = ""
+    # What an address is shown as. No stored text can give it one.
+    label: str = ""
 
 
 def of_markdown(text: str) -> Iterator[Span]:

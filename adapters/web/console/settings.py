@@ -23,7 +23,7 @@ _GROUPS = {
         "timezone",
         "proactive_persona_name",
         "default_agent",
-        *("error_hints", "answer_hints", "answer_hints_per_hour"),
+        *("error_hints", "answer_hints", "answer_hints_per_hour", "digest"),
         "replace_questions",
         "daily_model_calls",
     ),

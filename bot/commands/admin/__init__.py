@@ -1,13 +1,13 @@
 """`/memory-admin`, whose first word picks one of the verbs beside this file."""
 
 from bot.calls import Call
-from bot.commands.admin import backfill, block, erase, open_channel
+from bot.commands.admin import backfill, block, erase, open_channel, schedule
 from bot.commands.spec import Param, Spec, Suggestions, Verb
 from bot.errors import UsageError
 from bot.replies import Reply
 from memory_core.text.terms import fold
 
-VERBS = (*backfill.VERBS, *open_channel.VERBS, *erase.VERBS, *block.VERBS)
+VERBS = (*backfill.VERBS, *open_channel.VERBS, *erase.VERBS, *block.VERBS, *schedule.VERBS)
 
 
 def _run(call: Call, text: str) -> Reply:

@@ -59,6 +59,16 @@ def log(
     connection.execute(insert(audit), row)
 
 
+def last_changed(
+    connection: Connection, workspace_id: int, channel_id: int, name: str
+) -> datetime | None:
+    """In that channel, or for the whole workspace."""
+    query = select(audit.c.at).filter_by(workspace_id=workspace_id, setting=name)
+    here = query.where(audit.c.channel_id.in_([0, channel_id]))
+    at: datetime | None = connection.scalar(here.order_by(audit.c.id.desc()).limit(1))
+    return at
+
+
 def log_memories(
     connection: Connection,
     workspace_id: int,

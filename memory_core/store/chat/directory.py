@@ -51,6 +51,7 @@ class Cursor:
     caught_up_to: datetime | None
     greeted: bool
     answers_since: datetime | None
+    recapped_to: datetime | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +142,9 @@ def update_channel(connection: Connection, channel_id: int, **values: object) ->
 
 def cursor_of(connection: Connection, channel_id: int) -> Cursor:
     row = connection.execute(select(channels).filter_by(id=channel_id)).one()
-    return Cursor(row.listening_since, row.caught_up_to, row.greeted, row.answers_since)
+    return Cursor(
+        row.listening_since, row.caught_up_to, row.greeted, row.answers_since, row.recapped_to
+    )
 
 
 def find_actor(connection: Connection, workspace_id: int, identity: str) -> int | None:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import and_, delete, insert, select
+from sqlalchemy import Row, and_, delete, insert, select
 
 from memory_core.model import Summary, Turn, signatories
 from memory_core.store.batches import batches, rows_among
@@ -137,10 +137,18 @@ def drop_unquoted(connection: Connection, workspace_id: int, memory_id: int) -> 
 
 
 def generated(connection: Connection, workspace_id: int, memory_id: int) -> Generated | None:
-    query = select(summaries).filter_by(workspace_id=workspace_id, memory_id=memory_id)
-    row = connection.execute(query).first()
-    if row is None:
-        return None
+    return generated_among(connection, workspace_id, [memory_id]).get(memory_id)
+
+
+def generated_among(
+    connection: Connection, workspace_id: int, ids: Sequence[int]
+) -> dict[int, Generated]:
+    query = select(summaries).filter_by(workspace_id=workspace_id)
+    rows = rows_among(connection, query, summaries.c.memory_id, ids)
+    return {row.memory_id: _generated(row) for row in rows}
+
+
+def _generated(row: Row[*tuple[Any, ...]]) -> Generated:
     summary = Summary(
         title=row.title,
         content=row.content,

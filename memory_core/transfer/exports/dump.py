@@ -21,6 +21,7 @@ _WITHHELD = (
     "caught_up_to",
     "greeted",
     "answers_since",
+    "recapped_to",
     "erased_at",
     "position",
 )

@@ -17,7 +17,7 @@ from memory_core.transfer.exports.validate import live_key
 # What a later version changes of a memory that is here. Its key and its standing stay.
 _REVISED = (
     *("title", "content", "digest", "category", "tags", "source_agent", "relevance_score"),
-    *("editor_id", "updated_at", "version", "revision", "inferred", "question"),
+    *("editor_id", "updated_at", "version", "revision", "inferred", "question", "said_at"),
 )
 
 

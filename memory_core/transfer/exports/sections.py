@@ -125,6 +125,7 @@ class Channel(Row):
     caught_up_to: Time | None = None
     greeted: bool = False
     answers_since: Time | None = None
+    recapped_to: Time | None = None
     erased_at: Time | None = None
 
 
@@ -215,6 +216,13 @@ class Memory(_Edition, _Named):
     forgotten_at: Time | None = None
     inferred: bool | None = None
     checked_at: Time | None = None
+    said_at: Time | None = None
+
+    @model_validator(mode="after")
+    def _said_when_saved_unless_told(self) -> Self:
+        if "said_at" not in self.model_fields_set:
+            self.said_at = self.created_at
+        return self
 
     @model_validator(mode="after")
     def _inferred_unless_told(self) -> Self:
@@ -270,6 +278,10 @@ class Copy(_OfMemory):
     actor: ActorRef
     original_id: Annotated[int, Field(ge=0, le=2**40)]
     channel: ChannelRef | None
+
+
+class Tick(_OfMemory):
+    item: Count
 
 
 class Tombstone(_OfMemory):
@@ -550,6 +562,7 @@ SECTIONS: dict[str, type[Row]] = {
     "spans": Span,
     "summaries": Summary,
     "copies": Copy,
+    "ticks": Tick,
     "tombstones": Tombstone,
     "arrivals": Arrival,
     "transcripts": Transcript,
@@ -570,10 +583,10 @@ LIMITED = ("channels", "actors", "threads", "memories", "versions", "sources", "
 # What can be made anew from the events.
 DERIVED = ("graphs", *WIRING)
 # Without spans, each word's writer is told from the versions.
-OPTIONAL = ("spans", "gaps", "reminders", "questions", *DERIVED)
+OPTIONAL = ("spans", "ticks", "gaps", "reminders", "questions", *DERIVED)
 SEALED = ("events", *DERIVED)
 # What is written together with its memory.
-PARTS = ("versions", "sources", "spans", "summaries", "copies")
+PARTS = ("versions", "sources", "spans", "summaries", "copies", "ticks")
 
 # The fields that name another row, and the column that holds its number.
 CHANNELS = {"channel": "channel_id", "audience": "audience"}

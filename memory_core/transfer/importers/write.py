@@ -117,7 +117,7 @@ class Intake:
         return Entry(
             place=place,
             draft=replace(draft, created_at=draft.created_at or past.updated_at or row.found_at),
-            past=past,
+            past=past._replace(dated=bool(draft.created_at or past.updated_at)),
             identity=identity,
             wording=wording,
             digest=digest,

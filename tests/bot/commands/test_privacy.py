@@ -104,6 +104,12 @@ def commands(dice, hidden_text, hidden_channel):
         for rest in ("erase {}", "block {} 2020-01-01", "unblock {}")
         for name in PEOPLE
     ]
+    asked += [
+        f"/memory-digest {rest}"
+        for rest in ("", "open", "decisions page:2", f"#{hidden_channel}", f"about {hidden_text}")
+    ]
+    asked += ["@relembra what did we decide this week?", "@relembra what's still open?"]
+    asked += [f"/memory-admin digest #{hidden_channel}", ":press Tick items off", ":press Done"]
     asked += ["/memory-console sign-out", "@relembra console"]
     asked += ["/memory-admin block", ":press Share", ":press Reject"]
     dice.shuffle(asked)
@@ -118,6 +124,9 @@ def forged(dice, rows):
         for number in (1, 2):
             values = [str(rows.get(parameter, number)) for parameter in parameters]
             found.append((f"{name} {number}", ":".join([name, *values])))
+    # These name a period and sections, which small numbers would leave empty.
+    for name in ("digest", "open-items", "ticked-items"):
+        found += [(f"{name} all", f"{name}:31:{where}:0:0:1") for where in (0, rows["channel_id"])]
     dice.shuffle(found)
     return found
 
@@ -130,7 +139,7 @@ def hide(chat, dice, text, channel, *, for_good):
         for name, role in zip(names, ("member", "guest"), strict=True)
     )
     author.save("A first draft", channel=channel, key="shared", category="decision")
-    author.update(1, text)
+    author.update(1, f"**Decision**\n- ana: {text}\n\n**Open**\n- bia: Migrate {text}")
     guest.save(f"Rather {text}", channel=channel)
     if for_good:
         for memory_id in (1, 2):
@@ -196,6 +205,8 @@ def play(url, seed, *, with_hidden):
                 said.append((line, chat.says(f"@relembra {line}")))
         in_private = [
             "home",
+            "digest",
+            "what's still open?",
             f"{hidden_text}?",
             f"search {hidden_text}",
             "get 1",

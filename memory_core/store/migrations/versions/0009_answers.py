@@ -16,7 +16,9 @@ from sqlalchemy import (
     UniqueConstraint,
     column,
     false,
+    func,
     inspect,
+    select,
     table,
     update,
 )
@@ -91,6 +93,18 @@ _SERVINGS = Table(
     **TABLE_OPTIONS,
 )
 
+_TICKS = Table(
+    "ticks",
+    metadata,
+    Column("workspace_id", Id, primary_key=True, autoincrement=False),
+    Column("memory_id", Id, primary_key=True, autoincrement=False),
+    Column("item", Integer, primary_key=True, autoincrement=False),
+    ForeignKeyConstraint(
+        ["workspace_id", "memory_id"], ["memories.workspace_id", "memories.id"], ondelete="CASCADE"
+    ),
+    **TABLE_OPTIONS,
+)
+
 _REMINDERS = Table(
     "reminders",
     metadata,
@@ -114,6 +128,7 @@ def upgrade() -> None:
     _TOLD.create(op.get_bind(), checkfirst=True)
     _add_cures()
     _kept_answers()
+    _recaps()
     _add_columns("messages", Column("leaning", Integer))
     _repeated_questions()
     _gaps_and_stale_facts()
@@ -165,3 +180,21 @@ def _gaps_and_stale_facts() -> None:
     _add_columns("memories", Column("checked_at", Moment))
     for new in (_GAPS, _SERVINGS, _REMINDERS, _DEPARTURES):
         new.create(op.get_bind(), checkfirst=True)
+
+
+def _recaps() -> None:
+    _add_columns("channels", Column("recapped_to", Moment))
+    _add_columns("memories", Column("said_at", Moment))
+    names = ("thread_id", "origin", "created_at", "updated_at", "said_at")
+    memories = table("memories", *map(column, names))
+    messages = table("messages", *map(column, ("thread_id", "sent_at", "to_bot")))
+    last = select(func.max(messages.c.sent_at)).where(
+        messages.c.thread_id == memories.c.thread_id,
+        messages.c.sent_at <= memories.c.updated_at,
+        messages.c.to_bot == false(),
+    )
+    undated = update(memories).filter_by(said_at=None)
+    op.execute(undated.filter_by(origin="summary").values(said_at=last.scalar_subquery()))
+    op.execute(undated.values(said_at=memories.c.created_at))
+    _add_index("ix_memories_said", "memories", "workspace_id", "said_at", "id")
+    _TICKS.create(op.get_bind(), checkfirst=True)

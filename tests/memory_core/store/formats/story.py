@@ -129,6 +129,10 @@ def answers(_hub, _record):
     assert "📌" in relembra("chat", typed=typed)
     typed = ":as carla\nhow to reach the staging database\n:press That's it\n"
     assert "next person" in relembra("chat", typed=typed)
+    with Hub.open() as hub:
+        ws = hub.workspace()
+        left = ws.save("**Decision**\n- ana: Use Postgres.\n\n**Open**\n- bia: Write the runbook.")
+        ws.tick(left.id, ws.open_items()[0].item)
 
 
 CHAPTERS = {

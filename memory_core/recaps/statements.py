@@ -1,0 +1,105 @@
+"""What a memory comes to, and what it leaves open, each in one line."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+from zlib import crc32
+
+from memory_core.model import Memory, Turn
+from memory_core.store.memory.provenance import Generated
+from memory_core.summaries.outline import OUTCOME, Line, Outline, is_summary, outline_of
+from memory_core.summaries.title import outcome_within
+from memory_core.text import sentences, terms, titles
+from memory_core.text.excerpts import plain, shorten
+
+LENGTH, SUBJECT_LENGTH = 180, 70
+# The item that stands for a whole thread.
+THREAD = 0
+
+_MOST_READ = 20_000
+_LARGEST_ITEM = 999_999
+_NOTHING = frozenset("none nothing nada nenhum nenhuma open aberto pending pendente".split())
+
+
+class Step(NamedTuple):
+    item: int
+    text: str
+    owner: str
+
+
+def outline(content: str) -> Outline:
+    return outline_of(content[:_MOST_READ])
+
+
+def is_settled(found: Outline, content: str, category: str, made: Generated | None) -> bool:
+    """Prose may state an outcome anywhere, so there its writer's word counts, or an editor's."""
+    if _concluding(found):
+        return True
+    if found.language:
+        return False
+    if made and made.ending.as_of and made.summary.content == content:
+        return bool(made.ending.outcome)
+    return category != "context" or (made is not None and made.summary.content != content)
+
+
+def outcome(memory: Memory, made: Generated | None, length: int = LENGTH) -> str:
+    found = outline(memory.content)
+    said = [line.text for line in _concluding(found)]
+    if not is_summary(memory):
+        return _line(" ".join(said) or memory.content[:_MOST_READ], length)
+    if not said and made and made.summary.content == memory.content:
+        said = [made.quotes[name].text for name in made.ending.outcome]
+    said = said or [line.text for line in found.lines if line.part != "open"]
+    split = sentences.split([Turn("", text) for text in said])
+    return outcome_within(split, length) if split else _line(memory.title, length)
+
+
+def subject(memory: Memory) -> str:
+    """Empty if its title only repeats its text."""
+    if memory.question:
+        return _line(memory.question, SUBJECT_LENGTH)
+    if not is_summary(memory) and titles.is_title_from(memory.title, memory.content):
+        return ""
+    return _line(memory.title.partition(" → ")[0], SUBJECT_LENGTH)
+
+
+def problem(memory: Memory) -> str:
+    """What a thread with no outcome set out to settle."""
+    found = outline(memory.content)
+    opening = [found.lines[at].text for at in found.under("problem")[:1]]
+    return _line(opening[0]) if opening else subject(memory)
+
+
+def steps(found: Outline, made: Generated | None) -> list[Step]:
+    """Each is numbered after the message that it comes from, so rewording keeps its number."""
+    lines = [found.lines[at] for at in found.under("open")]
+    lines = [line for line in lines if not _NOTHING.issuperset(sentences.substance_of(line.text))]
+    quotes = (
+        {name: _stems(turn.text) for name, turn in made.quotes.items()} if made and lines else {}
+    )
+    by_item: dict[int, list[Line]] = {}
+    for line in lines:
+        own = _stems(line.text)
+        nearest = max(reversed(quotes), key=lambda name: len(own & quotes[name]), default="")
+        is_quoted = nearest and 2 * len(own & quotes[nearest]) >= len(own)
+        name = nearest if is_quoted else " ".join(sorted(own))
+        by_item.setdefault(crc32(name.encode()) % _LARGEST_ITEM + 1, []).append(line)
+    return [
+        Step(item, _line(" ".join(line.text for line in some)), some[0].author)
+        for item, some in by_item.items()
+    ]
+
+
+def _concluding(found: Outline) -> list[Line]:
+    """What stands under an outcome's heading or, failing that, what people wrote in."""
+    written_in: Iterable[int] = (at for at in found.written_in if found.lines[at].part != "open")
+    return [found.lines[at] for at in found.under(*OUTCOME) or written_in]
+
+
+def _stems(text: str) -> set[str]:
+    return {terms.stem(word) for word in sentences.substance_of(text)}
+
+
+def _line(text: str, length: int = LENGTH) -> str:
+    """A backtick that lost its pair would turn the rest of a line into code."""
+    line = shorten(plain(text), length)
+    return line.replace("`", "") if line.count("`") % 2 else line
