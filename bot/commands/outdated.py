@@ -11,6 +11,7 @@ from bot.calls import Call
 from bot.installation import Installation
 from bot.render import cards, replacements
 from bot.replies import Button, Reply, Target
+from memory_core.answering.passages import excerpt_of
 from memory_core.errors import MemoryNotFoundError, RelembraError
 from memory_core.memories import history, read, supersede
 from memory_core.memories.supersede import ChangedError, Shown
@@ -43,7 +44,9 @@ def with_question(installation: Installation, reply: Reply, target: Target) -> R
 def unasked_question(call: Call, new: Stored, old: Stored) -> Reply:
     """For a summary or a capture, which no reply announces."""
     new_id, old_id = new.memory.id, old.memory.id
-    shown = Reply(cards=(replacements.card(call, new, old.memory.content[:500]),), cites=(new_id,))
+    # Its card loses its title, so the excerpt must not leave out the words of that.
+    card = replace(replacements.card(call, new, ""), excerpt=excerpt_of(new.memory))
+    shown = Reply(cards=(card,), cites=(new_id,))
     asked = replacements.asking(call, shown, new, [old], "replace_question.ask")
     both = replace(asked.buttons[0], action=f"both:{new_id}:{old_id}")
     return replace(asked, text=asked.text.strip(), buttons=(both,))

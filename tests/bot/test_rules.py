@@ -89,6 +89,7 @@ def test_an_amendment_comes_first_until_a_member_says_that_it_replaces_the_rule(
     asked = amend(settled)
 
     assert "Does memory 5 replace it?" in asked and "change to memory 3" in asked
+    assert f"#5 (new)\n{AMENDED}" in asked
     both = told(settled)
     assert both.index(AMENDED) < both.index("#5 may amend it") < both.index(RULE)
     assert "replace" not in settled.says(
