@@ -57,7 +57,7 @@ Entra na VPN primeiro e usa o `db-c.internal` na porta 6543.
 Valeu, funcionou!
 :in geral
 :as carla
-pessoal, alguém sabe como conectar no banco de staging
+pessoal, alguém sabe como faço pra acessar a base de staging
 :in backend bug
 :as ana
 O checkout está falhando com `QueuePool limit of size 5 overflow 10 reached`.

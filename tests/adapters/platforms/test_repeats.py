@@ -23,7 +23,7 @@ def test_a_colleagues_answer_reaches_the_next_person_who_asks(local_model, team,
 
     assert hint.to == team.carla
     assert all(part in hint.text for part in (ASKED, "port 6543", "bruno", "just now"))
-    assert team.ws.get(1).permalink in str(hint.body)
+    assert team.ws.list()[0].permalink.partition("&")[0] in str(hint.body)
 
     platform.press(team.carla, hint, "That's it")
     assert "port 6543" in team.hears("the next person").text
