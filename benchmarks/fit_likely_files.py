@@ -9,6 +9,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -34,16 +35,22 @@ _RIDGE = 0.15
 class Case:
     kind: str
     project: str
+    partial: bool
     candidates: list[Candidate]
     wanted: set[str]
 
 
-def _asked(ctx: Context, on: Occasion, prompt: str, checkout: Names) -> list[Candidate]:
-    found = for_prompt.evidence(ctx, on, prompt, every_name=False)
+def _asked(
+    ctx: Context, kind: str, on: Occasion, prompt: str, checkout: Names, wanted: set[str]
+) -> Iterator[Case]:
+    """As a hook sees it, and as the server does by itself."""
+    found = for_prompt.evidence(ctx, on, prompt, every_name=True)
     if on.session:
         prompts.hear(ctx, on, found.prompt, [])
-    votes = {path: vote for path, vote in found.votes.items() if path in checkout}
-    return ranking.candidates(found.prompt.subject, checkout, votes)
+    for partial, among in ((False, checkout), (True, names.index(found.known))):
+        votes = {path: vote for path, vote in found.votes.items() if path in among}
+        candidates = ranking.candidates(found.prompt.subject, among, votes, partial=partial)
+        yield Case(kind, on.project, partial, candidates, wanted)
 
 
 def _on(project: str, session: object = "") -> Occasion:
@@ -56,11 +63,11 @@ def _runs(ctx: Context, runs: Sequence[Run], lists: Path, chat: Sequence[str]) -
         paths = set(listed(lists, project))
         for run in (run for run in runs if run.project == project):
             checkout, on = names.index(paths := paths | run.opened), _on(project, run.number)
-            yield Case("runs", project, _asked(ctx, on, run.prompt, checkout), run.opened)
+            yield from _asked(ctx, "runs", on, run.prompt, checkout, run.opened)
             for step in (step for step in run.steps if step.files):
                 record.record(ctx, "file", {on: step.files}, "", _USES.get(step.tool, "find"))
         for message in chance.sample(chat, _MESSAGES):
-            yield Case("chat", project, _asked(ctx, _on(project), message, checkout), set())
+            yield from _asked(ctx, "chat", _on(project), message, checkout, set())
 
 
 def _commits(ctx: Context, folder: Path) -> Iterator[Case]:
@@ -74,7 +81,7 @@ def _commits(ctx: Context, folder: Path) -> Iterator[Case]:
         checkout = names.index(path for row in rows[-4 * _COMMITS :] for path in row["files"])
         for number, (subject, files) in enumerate(code):
             on = _on(project, number)
-            yield Case("commits", project, _asked(ctx, on, subject, checkout), set(files))
+            yield from _asked(ctx, "commits", on, subject, checkout, set(files))
             record.record(ctx, "file", {on: files}, "", "edit" if number % 2 else "fire")
 
 
@@ -85,21 +92,28 @@ def _table(case: Case) -> np.ndarray:
 
 
 def fit(cases: Sequence[Case]) -> dict[str, float]:
-    """Conditional logistic regression, by Newton's method."""
-    tables, size = [*map(_table, cases)], len(ranking.WEIGHTS)
+    """The weights for a checkout come first. The others then only correct them."""
     weights = np.array([-4.0 * (name == "bias") for name in ranking.WEIGHTS])
-    start = weights.copy()
-    for _ in range(25):
-        slope, curve = _RIDGE * (weights - start), _RIDGE * np.eye(size)
+    for partial in (False, True):
+        free = np.array([name.startswith("partial") == partial for name in ranking.WEIGHTS])
+        weights = _regress([case for case in cases if case.partial == partial], weights, free)
+    return dict(zip(ranking.WEIGHTS, weights.round(2).tolist(), strict=True))
+
+
+def _regress(cases: Sequence[Case], start: np.ndarray, free: np.ndarray) -> np.ndarray:
+    """Conditional logistic regression, by Newton's method."""
+    tables, weights = [*map(_table, cases)], start.copy()
+    for _ in range(14):
+        slope, curve = _RIDGE * (weights - start), _RIDGE * np.eye(len(start))
         for case, table in zip(cases, tables, strict=True):
             right = [one.path in case.wanted for one in case.candidates]
             target, chances = np.array([*right, not any(right)], float), _chances(table, weights)
             middle, counts = chances @ table, _WEIGHT[case.kind]
             slope += counts * (middle - target @ table / target.sum())
             curve += counts * (table - middle).T * chances @ (table - middle)
-        step = np.linalg.solve(curve, slope)
-        weights -= step / max(1, np.abs(step).max())
-    return dict(zip(ranking.WEIGHTS, weights.round(2).tolist(), strict=True))
+        step = np.linalg.solve(curve[np.ix_(free, free)], slope[free])
+        weights[free] -= step / max(1, np.abs(step).max())
+    return weights
 
 
 def _chances(table: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -113,15 +127,16 @@ def report(cases: Sequence[Case]) -> Iterator[str]:
         weights = fit([case for case in cases if case.project != project])
         for case in (case for case in cases if case.project == project):
             ranking.weighed(case.candidates, weights)
-    for kind in _WEIGHT:
-        for gate in (0.15, 0.2, 0.25, 0.3, 0.4):
+    for partial, kind in product((False, True), _WEIGHT):
+        for gate in (0.2, 0.25, 0.3, 0.4):
             said = [
                 [one.path in case.wanted for one in case.candidates if one.chance >= gate]
                 for case in cases
-                if case.kind == kind
+                if (case.partial, case.kind) == (partial, kind)
             ]
             yield (
-                f"{kind} at {gate}: right {share(right for one in said for right in one)},"
+                f"{kind}{', no checkout' * partial}, at {gate}:"
+                f" right {share(right for one in said for right in one)},"
                 f" tasks helped {share(map(any, said))}, told {share(said)}"
             )
     yield str(fit(cases))

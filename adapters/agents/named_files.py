@@ -10,12 +10,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_LARGE = 30
+
 
 def added(told: str, checkout: Listing, session: str, prompt: str, leads: "dict[str, Any]") -> str:
     """`told` and `leads` are the server's answer, and are empty if it gave none."""
     known = leads.get("files", ())
     subject = Subject(prompt, set(leads.get("shared", ())))
-    doubtful = set() if checkout.tracked else {one["path"] for one in known if one["doubtful"]}
+    doubtful = {
+        one["path"] for one in known if one["doubtful"] and not _kept(one["path"], checkout)
+    }
 
     def belongs(path: str) -> bool:
         return path in checkout.names and path not in doubtful and checkout.exists(path)
@@ -28,3 +32,8 @@ def added(told: str, checkout: Listing, session: str, prompt: str, leads: "dict[
         return told
     opened = told.removesuffix(CLOSING) if told.endswith(CLOSING) else f"{told}\n{OPENING}"
     return "\n".join([opened.strip(), *lines, CLOSING])
+
+
+def _kept(path: str, checkout: Listing) -> bool:
+    """What an agent left at the top of a large project is scratch, even after `git add -A`."""
+    return checkout.tracked and ("/" in path or checkout.names.sources < _LARGE)

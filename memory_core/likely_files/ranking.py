@@ -39,6 +39,8 @@ WEIGHTS = {
     "aside": -2.26,
     "vote": 6.89,
     "long_vote": -1.88,
+    "partial": -0.27,
+    "partial_long": -1.32,
 }
 
 
@@ -53,8 +55,11 @@ class Candidate:
         return f"[file] {self.path} ({min(self.chance, 0.99):.0%}; {self.why})"
 
 
-def choose(subject: Subject, names: Names, votes: Mapping[str, Vote]) -> list[Candidate]:
-    found = weighed(candidates(subject, names, votes), WEIGHTS)
+def choose(
+    subject: Subject, names: Names, votes: Mapping[str, Vote], *, partial: bool = False
+) -> list[Candidate]:
+    """If `names` is `partial`, the file that the prompt is about may well be missing from it."""
+    found = weighed(candidates(subject, names, votes, partial=partial), WEIGHTS)
     return [one for one in found[:MOST] if one.chance >= GATE]
 
 
@@ -67,7 +72,9 @@ def weighed(found: list[Candidate], weights: Signals) -> list[Candidate]:
     return sorted(found, key=lambda one: (-one.chance, one.path))
 
 
-def candidates(subject: Subject, names: Names, votes: Mapping[str, Vote]) -> list[Candidate]:
+def candidates(
+    subject: Subject, names: Names, votes: Mapping[str, Vote], *, partial: bool
+) -> list[Candidate]:
     mentions, length = _mentions(subject, names), min(len(subject.words) / _LONG, 1)
     found = []
     for path in dict.fromkeys([*mentions, *_alike(subject, names), *filter(is_inert, votes)]):
@@ -76,6 +83,8 @@ def candidates(subject: Subject, names: Names, votes: Mapping[str, Vote]) -> lis
         signals |= mentions.get(path, {}) | _by_folder(file, subject, names)
         signals |= {"bias": 1, "entry": file.is_entry, "aside": file.kind != "source"}
         signals |= {"vote": math.sqrt(vote), "long_vote": math.sqrt(vote) * length}
+        if partial and path not in mentions:
+            signals |= {"partial": 1, "partial_long": length}
         reasons = {
             "in the stack trace" if "frame" in signals else "named in the prompt": path in mentions,
             f"its path has “{matched}”": matched and path not in mentions,

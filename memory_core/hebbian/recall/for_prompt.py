@@ -94,7 +94,8 @@ def evidence(ctx: Context, on: Occasion, text: str, *, every_name: bool) -> Evid
 
 
 def _offer(ctx: Context, on: Occasion, found: Evidence) -> list[Candidate]:
-    chosen = ranking.choose(found.prompt.subject, _index(frozenset(found.known)), found.votes)
+    known = _index(frozenset(found.known))
+    chosen = ranking.choose(found.prompt.subject, known, found.votes, partial=True)
     if on.session:
         prompts.hear(ctx, on, found.prompt, [(found.known[one.path], one.path) for one in chosen])
     return chosen

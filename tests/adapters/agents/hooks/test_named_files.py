@@ -62,6 +62,9 @@ def test_only_what_git_tracks_and_the_checkout_has_is_named(shop, team):
     (shop.root / "tax.py").unlink()
     assert named(Editor(shop.root, "b").prompts("Coupons stack twice")) == ["coupons.py"]
 
+    shop.commit("Grow", *(f"src/part{number}.py" for number in range(30)))
+    assert named(Editor(shop.root, "c").prompts("Coupons stack twice")) == []
+
 
 def test_memories_and_files_share_one_fence(shop, team, editor):
     shop.commit("Print", "src/invoice_printer.py")
