@@ -154,6 +154,23 @@ def audience_of(installation: Installation, place: Place, settings: Settings) ->
     return Audience(readers.members_only or _made_member(installation, "*", settings), shared)
 
 
+def for_person(installation: Installation, person: Author) -> Call | None:
+    """For a direct message that they did not ask for, so in no channel. None if they have left."""
+    place, settings = Place(installation.server, ""), installation.ctx.settings()
+    told = _ask(installation, person, place, channels.sync_at_once(installation), settings)
+    if told.left:
+        return None
+    return Call(
+        installation=installation,
+        ctx=installation.ctx.seen_by(_viewer(installation, person, told, None)),
+        say=installation.translator(told.language or settings.language),
+        author=person,
+        channel=Channel(0, installation.ref(""), place.server, "", public=False, state="fixed"),
+        target=Target(place, user=person.id, direct=True),
+        cause="",
+    )
+
+
 def target_of(message: Message) -> Target:
     if message.direct:
         return Target(message.place, user=message.author.id, direct=True)

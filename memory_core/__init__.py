@@ -27,9 +27,11 @@ if TYPE_CHECKING:
     from memory_core.hebbian.results import Fix, Pruned, Step, Suggestion
     from memory_core.hub import Hub
     from memory_core.model import (
+        Contribution,
         Draft,
         Duplicate,
         Exchange,
+        Expert,
         Hit,
         Memory,
         Stats,
@@ -43,11 +45,13 @@ if TYPE_CHECKING:
 __all__ = [
     "Brain",
     "ConfigError",
+    "Contribution",
     "DatabaseError",
     "Draft",
     "Duplicate",
     "EmbeddingError",
     "Exchange",
+    "Expert",
     "Fix",
     "Hit",
     "Hub",

@@ -30,6 +30,7 @@ Deed = Literal[
     "write_there",
     "configure",
     "review",
+    "gaps",
     "teach",
     "move",
     "replace",
@@ -154,6 +155,7 @@ class NotAllowedError(RelembraError):
                 "write_there": "You can only save to a channel that you can read.",
                 "configure": "Only an admin can read or change the settings.",
                 "review": "Only a member can confirm or reject a memory.",
+                "gaps": "Only a member of the team can see the unanswered questions.",
                 "move": "That memory is in another channel than the one that you named.",
                 "replace": "That takes a member of the team. An agent may replace, merge or "
                 "restore only what no person wrote, confirmed or marked as outdated.",

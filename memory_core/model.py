@@ -10,6 +10,7 @@ from memory_core.redaction import MASK
 
 Role = Literal["admin", "member", "guest", "agent"]
 Origin = Literal["saved", "captured", "summary", "imported", "answer"]
+ContributionKind = Literal["answer", "outcome", "fix", "note"]
 TokenScope = Literal["read", "write", "admin"]
 ListState = Literal["all", "unconfirmed", "forgotten"]
 Language = Literal["pt-BR", "en"]
@@ -192,6 +193,28 @@ class Duplicate:
     keep: Memory
     drop: Memory
     similarity: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Contribution:
+    """Something that a person wrote. A fix that was only reported is in no memory."""
+
+    kind: ContributionKind
+    title: str
+    at: datetime
+    memory_id: int | None = None
+    permalink: str | None = None
+    inferred: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Expert:
+    """Someone who may know. `score` only orders the people of one answer."""
+
+    identity: str
+    name: str
+    score: float
+    evidence: tuple[Contribution, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -131,6 +131,8 @@ class Settings:
     answer_hints: HintMode = _setting("private", "choice", choices=get_args(HintMode))
     answer_hints_per_hour: int = _setting(6, "integer", 1, 1000)
     digest: str | None = _setting(None, "schedule", optional=True)
+    keep_gaps: bool = _setting(True, "switch")
+    recheck_stale: bool = _setting(True, "switch")
     embedding_model: EmbeddingModel = _setting(
         "local", "choice", choices=get_args(EmbeddingModel), per_channel=False
     )

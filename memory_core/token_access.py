@@ -6,11 +6,12 @@ from typing import Self
 
 from memory_core import access, identities
 from memory_core.access import Channel
+from memory_core.answering import experts
 from memory_core.context import Context
 from memory_core.errors import NotAllowedError, TokenScopeError
 from memory_core.memories import read, write
 from memory_core.memories.write import Written
-from memory_core.model import Draft, Role, TokenScope, Viewer
+from memory_core.model import Draft, Expert, Role, TokenScope, Viewer
 from memory_core.validation import Change
 from memory_core.workspace import Workspace
 
@@ -34,6 +35,7 @@ class TokenCaller:
     spend: Callable[[], object]
     # It was granted some, and may still hold what it read there.
     has_grants: bool = False
+    is_present: experts.Presence = experts.as_last_known
 
     @classmethod
     def of(
@@ -56,6 +58,9 @@ class TokenCaller:
     @property
     def workspace(self) -> Workspace:
         return Workspace(self.ctx)
+
+    def who_knows(self, subject: str) -> list[Expert]:
+        return experts.who_knows(self.ctx, subject, is_present=self.is_present)
 
     def writing(self) -> Workspace:
         if self.scope == "read":

@@ -9,7 +9,7 @@ from functools import partial
 
 from memory_core import validation
 from memory_core.admin import quota, settings
-from memory_core.answering import repeats
+from memory_core.answering import experts, repeats
 from memory_core.authorship.messages import purge as purge_memory
 from memory_core.brain import Brain
 from memory_core.context import Context
@@ -34,6 +34,7 @@ from memory_core.model import (
     Draft,
     Duplicate,
     Exchange,
+    Expert,
     Filters,
     Hit,
     Memory,
@@ -134,6 +135,10 @@ class Workspace:
     def answered(self, question: str) -> Hit | None:
         """Return the one vouched memory that surely answers this, if any. It teaches nothing."""
         return repeats.answered(self._ctx, question)
+
+    def who_knows(self, subject: str) -> builtins.list[Expert]:
+        """Return up to three people who have written on a subject, each with the evidence."""
+        return experts.who_knows(self._ctx, subject)
 
     def get(self, memory_id: int, *, session: str | None = None) -> Memory:
         """Open a memory, which counts as an access. In a session, that teaches the search."""

@@ -17,7 +17,7 @@ from memory_core.extraction.signatures import signature
 from memory_core.hebbian import inputs
 from memory_core.hebbian.recall import suggest
 from memory_core.hebbian.results import Suggestion
-from memory_core.memories import error_search, history, read, supersede, write
+from memory_core.memories import error_search, history, read, stale, supersede, write
 from memory_core.memories.write import Written
 from memory_core.model import Draft, Stored, is_masked
 from memory_core.recaps import plain
@@ -68,6 +68,7 @@ def _search(call: tools.Search, caller: TokenCaller) -> str:
         session=caller.teaching(call.session),
     )
     found = read.load(caller.ctx, [hit.memory.id for hit in hits])
+    stale.note_served(caller.ctx, [one.memory.id for one in found])
     entries = (
         fence.memory(caller.ctx, one, excerpt_of(one.memory, call.query, length=_PASSAGE))
         for one in found
@@ -156,6 +157,12 @@ def _forget(call: tools.Forget, caller: TokenCaller) -> str:
 @_verb.register
 def _brief(call: tools.Brief, caller: TokenCaller) -> str:
     return briefing.context(caller.ctx, call.query, call.token_budget).text or _NOTHING_CLOSE
+
+
+@_verb.register
+def _who_knows(call: tools.WhoKnows, caller: TokenCaller) -> str:
+    found = (fence.expert(caller.ctx, one) for one in caller.who_knows(call.query))
+    return fence.fenced(found) or "Nobody else has written on that in the team's memory."
 
 
 @_verb.register

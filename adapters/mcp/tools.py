@@ -164,6 +164,13 @@ class Digest(Call):
     page: int = Field(default=1, ge=1, le=1000)
 
 
+class WhoKnows(Call):
+    """Name up to three people who have written on a subject, for the user to ask."""
+
+    name = "who_knows"
+    query: str
+
+
 class Record(Call):
     """Note the files and the tool that you used, so that `recall` and `related` learn them."""
 

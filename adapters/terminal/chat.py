@@ -12,6 +12,7 @@ from adapters.terminal.lines import joined
 from adapters.terminal.screen import Screen
 from adapters.terminal.session import Session
 from bot.locales import language_of_locale
+from bot.worker import rechecks
 from bot.worker.maintenance import Upkeep
 from memory_core.config import Config
 from memory_core.embeddings import local
@@ -70,6 +71,8 @@ def _converse(runtime: Runtime, session: Session, screen: Screen, *, skip_pauses
     with suppress(ImportError):
         import readline  # noqa: F401  (gives `input` line editing and history)
     screen.print(session.say("terminal.welcome"), "dim")
+    if installation := session.bot.installation(session.place.server):
+        rechecks.schedule(installation)
     upkeep = Upkeep(runtime, [])
     upkeep.start()
     session.keep_time()

@@ -11,6 +11,7 @@ from adapters.web import problems
 from adapters.web.api import (
     brain,
     duplicates,
+    experts,
     hooks,
     integrations,
     memories,
@@ -67,6 +68,7 @@ def create_app(
     parts = (
         memories,
         duplicates,
+        experts,
         workspace,
         brain,
         integrations,

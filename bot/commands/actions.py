@@ -25,6 +25,7 @@ from bot.commands import (
     save,
     search,
     share,
+    still_holds,
     update,
 )
 from bot.commands.admin import backfill, block, erase, open_channel
@@ -36,7 +37,7 @@ from bot.threads import endings, offers
 T = TypeVar("T")
 
 _ACTION = re.compile(r"([a-z:-]*[a-z])((?::[0-9]{1,18})*)")
-_GOVERNING = (review, share, privacy, backfill, open_channel, erase, block)
+_GOVERNING = (review, share, privacy, backfill, open_channel, erase, block, still_holds)
 _READS: Buttons = {
     **{name: press for part in _GOVERNING for name, press in part.READS.items()},
     **digest.READS,

@@ -78,6 +78,7 @@ def card(call: Call, match: Match) -> Card:
     for stored in read.load(call.ctx, [fix.memory_id] if fix.memory_id else []):
         facts = [f"#{stored.memory.id}", *facts]
         facts += [] if stored.memory.confirmed else [say("card.unconfirmed_summary")]
+        facts += cards.freshness(stored.memory, say)
         buttons.append(cards.open_button(stored, say))
     return Card(
         excerpt="\n".join(lines),

@@ -10,12 +10,13 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from bot.calls import Call
+from bot.commands import still_holds
 from bot.errors import UsageError
 from bot.events import Message
 from bot.locales import Translator
 from bot.render import cards
 from bot.replies import Button, Card, Field, Reply
-from memory_core.memories import read, review, thread_summary
+from memory_core.memories import read, review, stale, thread_summary
 from memory_core.model import Stored
 from memory_core.recaps import log
 from memory_core.recaps.scan import Query
@@ -96,5 +97,17 @@ def _endings(call: Call) -> Iterator[Item]:
         yield _item(call, stored, Button(call.say("home.settle"), f"ending-ask:{stored.memory.id}"))
 
 
+def _stale(call: Call) -> Iterator[Item]:
+    """Whoever has said to stop asking finds the way back on the first."""
+    own = call.installation.ref(call.author.id)
+    resume = (still_holds.resume_button(call.say),) if stale.has_stopped(call.ctx) else ()
+    for stored, author in stale.in_use(call.ctx, datetime.now(UTC)) if call.is_member else ():
+        if author.identity == own:
+            card = still_holds.card(call, stored)
+            title = f"{call.say('stale.waiting')} {card.title}"
+            yield Item(replace(card, title=title, buttons=card.buttons + resume), stored.memory.id)
+            resume = ()
+
+
 # Each kind of thing that may wait for a person, most pressing first.
-WAITING: tuple[Callable[[Call], Iterator[Item]], ...] = (_proposals, _endings)
+WAITING: tuple[Callable[[Call], Iterator[Item]], ...] = (_proposals, _endings, _stale)

@@ -13,7 +13,7 @@ from functools import partial
 from bot import calls
 from bot.calls import Call
 from bot.commands import filters, search
-from bot.dispatch import mentions
+from bot.dispatch import mentions, unanswered, who_knows
 from bot.events import Message
 from bot.installation import Installation
 from bot.queue import Job, codec, message_token, outbox
@@ -76,7 +76,7 @@ def ask(call: Call, question: Question) -> None:
     if found is None:
         post(call, question, search.run(call, question.text))
     elif not found.sources:
-        post(call, found.question, nothing(call, found))
+        _quote(call, found)
     elif not call.ctx.language_models.names:
         _quote(call, found)
         call.ctx.report(PART, None)
@@ -138,7 +138,8 @@ def compose(installation: Installation, job: Job) -> None:
     # The model took its time: who reads the channel, and what is remembered, may have changed.
     call = calls.for_message(installation, codec.load(Message, job.payload["event"]))
     if answer and sources.still_stand(call.ctx, found.sources):
-        _answer(call, found, *by_model(call, found, answer, writer), betters=True)
+        reply, shown = by_model(call, found, answer, writer)
+        _answer(call, found, reply, shown, is_answer=bool(answer.cited), betters=True)
     elif found := _find(call, question):
         _quote(call, found, note="" if answer else call.say("answer.model_failed"))
 
@@ -232,17 +233,24 @@ def _prompt(call: Call, found: Findings, room: int) -> tuple[str, list[str]]:
 
 
 def _quote(call: Call, found: Findings, *, note: str = "") -> None:
-    if found.sources:
-        _answer(call, found, *quoted(call, found, note=note))
-    else:
-        post(call, found.question, nothing(call, found))
+    reply, shown = quoted(call, found, note=note) if found.sources else (nothing(call, found), [])
+    _answer(call, found, reply, shown, is_answer=bool(_sure(found)))
 
 
 def _answer(
-    call: Call, found: Findings, reply: Reply, shown: list[Source], *, betters: bool = False
+    call: Call,
+    found: Findings,
+    reply: Reply,
+    shown: list[Source],
+    *,
+    is_answer: bool,
+    betters: bool = False,
 ) -> None:
     """With `betters`, it overwrites the reply that the question may already have."""
     send = partial(post, call, found.question)
+    if not is_answer and found.question.reasons_for is None:
+        reply = who_knows.with_leads(call, found.topic.question, reply)
+        unanswered.keep(call, found.question.text)
     # A purge can cancel only a reply that is already queued.
     if not sources.hold_if_standing(call.ctx, found.sources):
         send(Reply(call.say("answer.changed")))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from bot.calls import Call
 from bot.commands import catalogue, digest, offered, save
-from bot.dispatch import follow_ups, mentions, questions, this_thread
+from bot.dispatch import follow_ups, mentions, questions, this_thread, who_knows
 from bot.dispatch.mentions import Order
 from bot.dispatch.questions import Question
 from bot.events import Message
@@ -72,7 +72,7 @@ HANDLERS: dict[Intent, Handler] = {
     Intent.QUESTION: _ask,
     Intent.RECAP: _recap,
     Intent.OPEN: digest.open_in_words,
-    Intent.EXPERT: _ask,
+    Intent.EXPERT: who_knows.answer,
     Intent.WHY: follow_ups.why,
     Intent.WHO: follow_ups.who,
     Intent.WHEN: follow_ups.when,

@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
-from bot import calls, channels
+from bot import calls, channels, presence
 from bot.installation import Installation, Routes
 from bot.platform import Platform, PlatformError
 from bot.rate_limit import RateLimiter
 from memory_core import identities
 from memory_core.admin import tokens
+from memory_core.answering import experts
 from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
 from memory_core.errors import BadTokenError, RateLimitError, TokenScopeError
@@ -45,7 +48,7 @@ class Gate:
         ctx = self._runtime.context_by_id(token.workspace_id)
         granted, blocked = tokens.standing(ctx, token)
         scope, readable = self._within_owners(ctx, token, granted)
-        return TokenCaller.of(
+        caller = TokenCaller.of(
             ctx,
             token.holder,
             token.name,
@@ -55,6 +58,12 @@ class Gate:
             spend=lambda: self._spend(token, "writes", burst),
             blocked=blocked,
         )
+        return replace(caller, is_present=partial(self._is_present, ctx, token))
+
+    def _is_present(self, ctx: Context, token: Token, person: experts.Person) -> bool:
+        name = identities.platform_of(person.identity)
+        server = token.server if identities.platform_of(token.owner) == name else None
+        return presence.is_present(ctx, self._platforms(name, ctx), server or "", person)
 
     def _within_owners(
         self, ctx: Context, token: Token, granted: set[str]

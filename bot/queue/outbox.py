@@ -13,6 +13,7 @@ from bot.installation import Installation
 from bot.platform import PlatformError, unless_refused
 from bot.queue import codec, last_answers, offer_posts
 from bot.replies import Button, Reply, Target
+from memory_core.memories import stale
 from memory_core.store.chat import threads
 from memory_core.store.database import Connection
 from memory_core.store.queue import jobs
@@ -78,6 +79,7 @@ def post(
             holds = [*holds, jobs.message_token(channel_id, grounds.message_id)]
         if (asking := _asking(installation.doing)) and (reply.cites or not unasked):
             last_answers.note(installation, asking, cause, reply.cites)
+        stale.note_served(installation.ctx, reply.cites)
         more = {"edits": edits, "offer_id": offer_id, "grounds": codec.dump(grounds)}
         return installation.enqueue(
             "reply",

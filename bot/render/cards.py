@@ -10,6 +10,7 @@ from bot.replies import Button, Card, Link
 from memory_core.access import Channel
 from memory_core.answering.passages import excerpt_of
 from memory_core.context import Context
+from memory_core.memories import stale
 from memory_core.model import Memory, Stored, is_imported_message, is_masked
 from memory_core.summaries import corrections
 from memory_core.summaries.outline import outcome_doubt
@@ -96,7 +97,16 @@ def standing(ctx: Context, stored: Stored, say: Translator) -> tuple[list[str], 
         links += [Link(say("card.reply"), reaction.permalink)] if reaction.permalink else []
     elif not memory.confirmed:
         facts.append(say("card.unconfirmed"))
-    return facts, links
+    return [*facts, *freshness(memory, say)], links
+
+
+def freshness(memory: Memory, say: Translator) -> list[str]:
+    """That it is stale, or else that it was checked after its last change."""
+    if months := stale.months(memory, datetime.now(UTC)):
+        return [say("stale.unchecked", count=months)]
+    if memory.checked_at and memory.checked_at > memory.updated_at:
+        return [say("stale.last_checked", age=age(memory.checked_at, say))]
+    return []
 
 
 def doubt(memory: Memory, say: Translator) -> str:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from datetime import UTC, datetime
 
 from bot.capture import capture
 from bot.render import cures
 from memory_core.context import Context
 from memory_core.hebbian.results import Fix, Suggestion
-from memory_core.model import Memory, Stored, byline, is_imported_message
+from memory_core.memories import read, stale
+from memory_core.model import Expert, Memory, Stored, byline, is_imported_message
 from memory_core.summaries.outline import outcome_doubt
 from memory_core.text.excerpts import shorten
 from memory_core.text.fence_marks import CLOSING, OPENING
@@ -49,7 +51,7 @@ def _source(ctx: Context, stored: Stored) -> str:
     facts = [one.category, *byline(one), str(ctx.zone().day(one.updated_at))]
     facts += [f"#{channel.name or channel.ref}"] if channel else []
     facts += [f"private to {channel.ref}"] if channel and channel.audience else []
-    facts += [*_standing(ctx, stored), *filter(None, [one.permalink])]
+    facts += [*_standing(ctx, stored), *_age(one), *filter(None, [one.permalink])]
     return "; ".join(facts)
 
 
@@ -58,12 +60,26 @@ def fix(ctx: Context, found: Fix) -> str:
     facts += cures.tally(found)
     facts += ["inferred from the thread"] if found.inferred else []
     facts += [f"memory #{found.memory_id}"] if found.memory_id else []
+    for stored in read.load(ctx, [found.memory_id]) if found.memory_id else ():
+        facts += _age(stored.memory)
     facts += [found.permalink] if found.permalink else []
     fixed = "seems to have been fixed" if found.inferred else "was fixed"
     heading = f"[fix] {shorten(found.error, 200)} {fixed} before ({'; '.join(facts)})"
     changed = f"Files: {shorten(', '.join(found.files), 500)}" if found.files else ""
     said = cures.next_step(found) or shorten(found.note, 700)
     return "\n".join([_line(heading), *_quoted(f"{said}\n{changed}")])
+
+
+def expert(ctx: Context, found: Expert) -> str:
+    lines = []
+    for one in found.evidence:
+        facts = [f"inferred {one.kind}" if one.inferred else one.kind, str(ctx.zone().day(one.at))]
+        facts += [f"memory #{one.memory_id}"] if one.memory_id else []
+        facts += [one.permalink] if one.permalink else []
+        lines.append(_line(f"{shorten(one.title, 150)} ({'; '.join(facts)})"))
+    return "\n".join(
+        [_line(f"[person] {found.name} ({found.identity})"), *_quoted("\n".join(lines))]
+    )
 
 
 def suggestion(found: Suggestion) -> str:
@@ -93,6 +109,11 @@ def _standing(ctx: Context, stored: Stored) -> list[str]:
     reaction = capture.reaction_to(ctx, stored)
     replied = f"a person replied after it {reaction.permalink or ''}".strip()
     return [f"{trust} capture", replied if reaction.replied else "nobody replied after it"]
+
+
+def _age(one: Memory) -> list[str]:
+    months = stale.months(one, datetime.now(UTC))
+    return [f"not checked in {months} months"] if months else []
 
 
 def _line(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from bot import channels
+from bot import channels, presence
 from bot.answers import notice
 from bot.events import AccessChanged, ChannelDeleted, ChannelMoved, Joined, Place
 from bot.installation import Installation
@@ -28,6 +28,7 @@ def on_access_changed(installation: Installation, event: AccessChanged) -> None:
             event.user, Place(installation.server, ""), among=among
         )
         channels.note_readable(installation, event.user, access, every)
+        presence.note(installation.ctx, known, has_left=access.left)
 
 
 def on_joined(installation: Installation, event: Joined) -> None:

@@ -18,6 +18,7 @@ from bot.worker import (
     hints,
     messages,
     reactions,
+    rechecks,
     replace_question,
     stale_replies,
 )
@@ -47,6 +48,11 @@ def _on_event(installation: Installation, job: Job) -> None:
             channel_events.on_moved(installation, event)
 
 
+def _survey(installation: Installation, job: Job) -> None:
+    catch_up.survey(installation, job)
+    rechecks.schedule(installation)
+
+
 def _then_pins(
     handler: Callable[[Installation, Job], None], installation: Installation, job: Job
 ) -> None:
@@ -74,7 +80,8 @@ HANDLERS: dict[str, Callable[[Installation, Job], str | None]] = {
     "find_offer": offer_posts.last_look,
     "refresh": summary.refresh,
     "improve": summary.improve,
-    "survey": partial(_then_pins, catch_up.survey),
+    "survey": partial(_then_pins, _survey),
+    "recheck": rechecks.run,
     "catch_up": catch_up.catch_up,
     "check_channel": channel_events.check,
     "backfill": backfill.step,

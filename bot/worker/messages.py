@@ -5,6 +5,7 @@ from contextlib import suppress
 from bot import calls, channels
 from bot.answers import notice, pins, vouches
 from bot.capture import capture, edits, message_rows, retractions
+from bot.dispatch import unanswered
 from bot.events import Message, MessagesDeleted, Place, ThreadDeleted
 from bot.installation import Installation
 from bot.platform import PlatformError
@@ -12,6 +13,7 @@ from bot.queue import codec
 from bot.threads import endings, offers
 from bot.worker import hints
 from memory_core.access import Channel
+from memory_core.answering import gaps
 from memory_core.authorship import messages
 from memory_core.authorship.retract import Withdrawal, retract
 from memory_core.settings import Settings
@@ -34,8 +36,10 @@ def on_message(installation: Installation, message: Message) -> None:
         known = threads.seen(connection, channel.id, message.id)
         if known and known.gone:
             return
+        was_gap = False
         if _is_edit(message, known) and not (known and capture.is_older(message, known)):
             edits.on_edit(installation, channel, message, vouched=vouched)
+            was_gap = gaps.drop(installation.ctx, channel.id, message.id)
         if installation.erased(message):
             return
         if known and known.thread_id and capture.is_older(message, known):
@@ -45,6 +49,8 @@ def on_message(installation: Installation, message: Message) -> None:
             return
         thread = message_rows.thread_for(installation, connection, channel, message, known)
         row = message_rows.note(installation, connection, message, thread, settings, known)
+        if was_gap and hints.is_question(installation, message):
+            unanswered.reword(installation, channel, message)
         if not known:
             _note_presence(connection, channel, message, row)
         is_new = not known and message.edited_at is None

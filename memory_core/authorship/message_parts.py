@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from memory_core import validation
 from memory_core.authorship import history, messages, rewrite
 from memory_core.context import Context
-from memory_core.memories.save import Saved
+from memory_core.hebbian.learn import fixes
+from memory_core.memories.save import Saved, save_all
 from memory_core.model import Draft, Origin, Stored, Writer
 from memory_core.store.database import Connection
 from memory_core.store.memory import provenance, word_authors
@@ -53,6 +54,22 @@ def save(
         new = [*_spans("content", said, channel_id), *_spans("question", asked, channel_id)]
         by_place = {(span.field, span.start): span for span in (*found, *new)}
         word_authors.put(connection, here, memory.id, {memory.version: [*by_place.values()]})
+    return saved
+
+
+def save_answer(ctx: Context, draft: Draft, asked: Part) -> Saved:
+    """The viewer's own answer to a question that stays its asker's."""
+    with ctx.write() as connection:
+        (saved,) = save_all(ctx, [validation.checked(replace(draft, question=asked.text))])
+        if saved.outcome == "created":
+            here, memory, channel_id = ctx.workspace_id, saved.memory, saved.stored.channel_id
+            source = {asked.message_id: asked.author_id}
+            provenance.add_sources(connection, here, memory.id, channel_id, source)
+            answerer = Writer(saved.stored.actor_id, channel_id)
+            spans = [Span(field, 0, answerer) for field in history.FIELDS if field != "question"]
+            spans += _spans("question", [asked], channel_id)
+            word_authors.put(connection, here, memory.id, {memory.version: spans})
+            fixes.learn_answer(ctx, connection, saved.stored)
     return saved
 
 

@@ -7,6 +7,7 @@ from memory_core import access, validation
 from memory_core.access import Scope
 from memory_core.context import Context, retried
 from memory_core.hebbian.learn import search_feedback
+from memory_core.memories import stale
 from memory_core.model import Filters, Hit, Memory, Stored
 from memory_core.reasons import explain_hit
 from memory_core.redaction import redact
@@ -96,6 +97,7 @@ def open_memory(ctx: Context, memory_id: int, session: str = "", channel_id: int
             search_feedback.opened(ctx, stored, session, channel_id)
         with ctx.write() as connection:
             memories.count_access(connection, ctx.workspace_id, memory_id)
+            stale.note_served(ctx, [memory_id])
     opened = replace(stored.memory, access_count=stored.memory.access_count + 1)
     return replace(stored, memory=opened)
 

@@ -105,6 +105,8 @@ def _uncite(
     own = {n for n, kind in held.items() if kind == "memories"}
     own -= find.relayed(connection, subject).keys()
     anonymise.drop_permalinks(connection, ctx.workspace_id, sorted(own))
+    # Where they only asked, the answer is still its writer's.
+    own.difference_update(anonymise.answered_by_others(connection, subject))
     cited: dict[str, set[int]] = defaultdict(set)
     asked = set(anonymise.asked_for(connection, subject))
     # A summary that they asked for bears their name, past or present, or those of its outcome.

@@ -14,6 +14,7 @@ from adapters.web.console import (
     brain,
     edit,
     errors,
+    gaps,
     memory,
     memory_list,
     review,
@@ -27,7 +28,7 @@ from bot.outside.console_auth import ConsoleAuth
 from memory_core.transfer.formats import Format
 
 _PARTS = (
-    *(sign_in, memory_list, edit, memory, review, statistics, brain),
+    *(sign_in, memory_list, edit, memory, review, gaps, statistics, brain),
     *(settings, tokens, audit, transfer),
 )
 # The first step of each of its paths.

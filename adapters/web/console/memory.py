@@ -9,7 +9,7 @@ from adapters.web.console.auth import Poster, SignedForm, Visit, Visitor
 from adapters.web.console.query import Asked, Wanted
 from bot.render import cards
 from memory_core.hebbian.graph import keys
-from memory_core.memories import actions, forget, history, read
+from memory_core.memories import actions, forget, history, read, stale
 from memory_core.model import Version
 from memory_core.reasons import HitReasons
 
@@ -52,6 +52,7 @@ def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
         asked=asked,
         tile=tile,
         seen=actions.stamp(stored),
+        is_stale=stale.months(stored.memory, visit.began) > 0,
         seen_by=cards.who_sees(tile.channel, visit.say),
         masking=cards.masking(stored.memory, visit.say),
         why=why,

@@ -25,11 +25,11 @@ _GROUPS = {
         "default_agent",
         *("error_hints", "answer_hints", "answer_hints_per_hour", "digest"),
         "replace_questions",
-        "daily_model_calls",
+        *("recheck_stale", "daily_model_calls"),
     ),
     "capture": (
         *("auto_capture_comments", "auto_capture_tasks", "auto_capture_plugins"),
-        "auto_capture_answers",
+        *("auto_capture_answers", "keep_gaps"),
         *("auto_capture_min_len", "agents", "ignored_agents", "capture_retention_days"),
     ),
     "offers": (

@@ -43,6 +43,12 @@ def asked_for(connection: Connection, subject: Subject) -> list[int]:
     return list(connection.scalars(query.where(subject.rows(t.memories))))
 
 
+def answered_by_others(connection: Connection, subject: Subject) -> list[int]:
+    query = select(t.memories.c.id).where(subject.where(t.memories))
+    others = and_(t.memories.c.question.is_not(None), ~subject.by(t.memories.c.actor_id))
+    return list(connection.scalars(query.where(others)))
+
+
 def hand_over(connection: Connection, subject: Subject, heir: int) -> set[tuple[str, int]]:
     """Make the subject's rows `heir`'s. Return the project and channel of each event among them."""
     logged = select(t.events.c.project, t.events.c.channel_id).where(subject.rows(t.events))
