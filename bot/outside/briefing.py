@@ -13,6 +13,7 @@ from memory_core.hebbian.learn import fixes
 from memory_core.hebbian.learn.record import Occasion
 from memory_core.hebbian.recall import suggest
 from memory_core.hebbian.recall.suggest import CHARACTERS_A_TOKEN
+from memory_core.memories import stale
 
 BUDGET = 1500
 _FIXES = 2
@@ -30,6 +31,7 @@ class Block:
 def context(ctx: Context, query: str, budget: int = BUDGET) -> Block:
     room = validation.whole("token_budget", budget, least=1) * CHARACTERS_A_TOKEN - fence.OVERHEAD
     entries = memory_entries.entries(ctx, inputs.query(query), room, asked=True)
+    stale.note_served(ctx, [memory.id for memory in entries])
     text = fence.fenced(entries.values())
     return Block(text, tuple(memory.id for memory in entries), suggest.tokens_in(text))
 
@@ -66,6 +68,7 @@ def _room_beside(entries: Mapping[told.Key, str]) -> int:
 
 def _memories(ctx: Context, prompt: str, room: int) -> dict[told.Key, str]:
     found = memory_entries.entries(ctx, prompt, room, asked=False)
+    stale.note_served(ctx, [memory.id for memory in found])
     return {("memory", memory.id, memory.version): entry for memory, entry in found.items()}
 
 
