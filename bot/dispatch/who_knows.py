@@ -59,7 +59,8 @@ def _last_asked(call: Call) -> str:
 
 
 def _cited(expert: Expert) -> str:
-    ids = ", ".join(f"#{one.memory_id}" for one in expert.evidence if one.memory_id)
+    numbers = sorted(one.memory_id for one in expert.evidence if one.memory_id)
+    ids = ", ".join(f"#{number}" for number in numbers)
     return f"{expert.name} ({ids})" if ids else expert.name
 
 

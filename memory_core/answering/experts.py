@@ -22,7 +22,6 @@ from memory_core.model import (
     is_vouched_for,
 )
 from memory_core.redaction import redact
-from memory_core.search.scoring import EVEN, SURE
 from memory_core.store.chat.people import Person
 from memory_core.store.graph import fixes as stored_fixes
 from memory_core.text import titles
@@ -43,8 +42,8 @@ _MONTH = timedelta(days=30)
 _FURTHER = 0.8
 # Nobody is named who has less than this part of the first person's score.
 _LEAST = 0.15
-# Below even odds, a memory may still be on the subject if it has this part of the question's words.
-_WIDER, _MOST_WORDS = 0.3, 0.5
+# From this score, a memory is on the subject in whatever words. Below it, one may be chance.
+_CLOSE, _WORDS = 0.55, 2
 _READ = 5000
 
 
@@ -116,11 +115,9 @@ def _pieces(ctx: Context, topic: Topic) -> Iterator[_Piece]:
 
 def _memories(ctx: Context, topic: Topic, cured: Mapping[int, float]) -> list[tuple[Stored, float]]:
     """Those on the subject, each with its weight. Captures could crowd the vouched ones out."""
-    scores, least = dict(cured), min(ctx.settings().similarity_threshold, _WIDER)
+    scores = dict(cured)
     for filters in (Filters(vouched=True), Filters()):
-        for match in read.search(
-            ctx, topic.question, filters, limit=_HITS, threshold=least
-        ).matches:
+        for match in read.search(ctx, topic.question, filters, limit=_HITS).matches:
             if filters.vouched or match.entry.origin == "summary":
                 scores[match.entry.id] = max(match.score, scores.get(match.entry.id, 0))
     found = [
@@ -149,10 +146,7 @@ def _tells(memory: Memory) -> bool:
 def _is_about(topic: Topic, memory: Memory, score: float) -> bool:
     text = "\n".join([memory.title, memory.question or "", *memory.tags, memory.content[:_READ]])
     said = topic.found_in(text)
-    if len(said) >= _MOST_WORDS * len(topic.words):
-        is_named = bool(said & topic.names) or not topic.names
-        return is_named and not topic.is_mistaken_in(memory.content)
-    return score >= (EVEN if said & topic.names else SURE)
+    return score >= _CLOSE or bool(said & topic.names) or len(said) >= min(_WORDS, len(topic.words))
 
 
 def _kind(memory: Memory) -> ContributionKind:

@@ -1,8 +1,13 @@
+import random
+from datetime import UTC, datetime
+
 import pytest
 
 from memory_core import MemoryNotFoundError, NotAllowedError, SettingError, Viewer
+from memory_core.answering import experts
 
 BOARD = "slack:CBOARD"
+ERROR = "KeyError: 'salary' in payroll.py"
 
 
 @pytest.fixture
@@ -37,6 +42,34 @@ def test_hidden_memories_do_not_move_a_score_or_a_rank(ws, views):
         ws.save(f"rollback rollback plan {number}", channel=BOARD)
 
     assert member.search("helm deploy rollback", threshold=0) == before
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_hidden_work_changes_nothing_about_who_knows(views, seed):
+    dice, words = random.Random(seed), ["helm", "deploy", "rollback", "VPN", "salary", "backup"]
+    now, people = datetime.now(UTC), [views(name, channels=[BOARD]) for name in "abcde"]
+
+    def work(channel, writers):
+        for number in range(8):
+            text = f"{' '.join(dice.sample(words, 2))} {number}"
+            writer = dice.choice(writers)
+            saved = writer.save(text, question=dice.choice([None, f"{text}?"]), channel=channel)
+            if channel:
+                writer.get(dice.randint(9, saved.id), session="s")
+                writer.get(saved.id, session="s")
+                writer.brain.resolve(ERROR, note=text, channel=channel)
+
+    def known(view):
+        return [experts.who_knows(view._ctx, subject, at=now) for subject in (*words, ERROR)]
+
+    work(None, people[:3])
+    before = known(views("root", "admin"))
+
+    work(BOARD, people)
+
+    assert any(before) and known(views("gus", "guest")) == [[]] * 7
+    assert known(views("root", "admin")) == before
+    assert known(views("hugo", channels=[BOARD])) != before
 
 
 def test_a_guest_sees_only_channels_that_they_can_read(ws, views):

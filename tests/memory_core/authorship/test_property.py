@@ -17,6 +17,7 @@ from sqlalchemy import select
 from bot.events import Author, MessagesDeleted, SaveRequested
 from bot.threads import summary
 from memory_core import RelembraError, Viewer, Workspace
+from memory_core.answering import gaps
 from memory_core.memories import share
 from memory_core.privacy import subjects
 from memory_core.store import tables
@@ -97,6 +98,19 @@ class Team:
             asked = {"id": str(next(self.numbers)), "author": Author(name, name)}
             self.chat.happens(SaveRequested(**asked, place=message.place, message_id=message.id))
 
+    def ask(self):
+        name = self.enter(MEMBERS, [""])
+        marker = MARKER.search(self.text(name))[0]
+        self.spoken.add(marker)
+        self.chat.says(f"@relembra Where do visitors of {marker} park?")
+        message = self.chat.message(marker)
+        self.messages[message.id] = message
+
+    def answer(self):
+        name = self.random.choice(MEMBERS)
+        for gap in gaps.listed(self.handle(name), limit=1):
+            gaps.answer(self.handle(name), [one.id for one in gap.asked], self.text(name))
+
     def correct(self):
         name = self.random.choice([*ROLES])
         if old := self.memory(lambda row: not row.proposed):
@@ -128,7 +142,8 @@ class Team:
             first, *rest = re.split(r"(?<=[.?])\s", message.text)
             text = f"{first} {self.text(message.author.id)}"
             self.spoken.update(MARKER.findall(text))
-            edited = replace(message, text=text, edited_at=datetime.now(UTC))
+            to_bot = message.to_bot and text.removeprefix("@relembra ")
+            edited = replace(message, text=text, to_bot=to_bot, edited_at=datetime.now(UTC))
             self.messages[message.id] = edited
             self.chat.session.platform.post(edited)
             self.chat.happens(edited)
@@ -189,7 +204,7 @@ class Team:
     def step(self):
         weights = {"post": 8, "save": 2, "save_message": 3, "correct": 7, "confirm": 2, "share": 4}
         weights |= {"sum_up": 2, "edit": 3, "delete": 2, "purge": 1, "erase": 1}
-        weights |= {"back_up": 1, "restore": 1}
+        weights |= {"back_up": 1, "restore": 1, "ask": 3, "answer": 1}
         (action,) = self.random.choices([*weights], [*weights.values()])
         anywhere, standing = self.kept("memories", "versions"), self.kept("memories")
         self.may_go = set()
@@ -197,6 +212,9 @@ class Team:
         taken = getattr(self, action)()
 
         self.gone |= taken or set()
+        if action == "erase":
+            named = {one.name for one in self.chat.ws.who_knows("backups")}
+            assert all(self.written[name] - self.gone for name in named)
         if taken or action == "restore":
             assert not self.gone & set(MARKER.findall(readable(self.ctx))), action
         if taken is not None:

@@ -104,6 +104,7 @@ def proposes(team):
 
 
 def searches_and_works(team):
+    team.says("@relembra Where do visitors of zqxvgap park?")
     team.says("/memory-search backups midnight zqxvcue", ":press Open")
     agent = Agent(team.http, re.search(r"rlb_\w+", team.says("/memory-connect"))[0])
     agent.save("The agent learned zqxvagent", key="zqxvkey", category="zqxvkind")
@@ -169,7 +170,7 @@ def test_no_word_of_an_erased_person_is_left_and_none_comes_back(team, tmp_path)
     assert MARK.encode() in earlier
     assert set(traces(team.ctx, MARK)) >= {
         *("memories", "versions", "summaries", "transcripts", "jobs", "lessons"),
-        *("fixes", "events", "graphs", "neurons", "sessions", "attempts"),
+        *("fixes", "events", "graphs", "neurons", "sessions", "attempts", "gaps"),
     }
 
     for identity in ("terminal:ana", "slack:UANA"):

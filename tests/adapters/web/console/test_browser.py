@@ -22,7 +22,7 @@ RUNBOOK = "# Steps\n\n1. Run `migrate` on db-a\n\n| Env | Host |\n|---|---|\n| p
 PAGES = [
     *("/", "/?q=staging", "/?state=forgotten", "/save", "/review", "/review/duplicates"),
     *("/statistics", "/brain", "/brain?q=currency", "/settings", "/settings/tokens"),
-    *("/settings/data", "/settings/audit", "/sign-in"),
+    *("/settings/data", "/settings/audit", "/gaps", "/sign-in"),
 ]
 OF_A_MEMORY = ["/memories/1?q=migrate", "/memories/1/edit"]
 DESK = {"viewport": {"width": 1280, "height": 800}, "locale": "en-US", "color_scheme": "light"}
@@ -108,6 +108,7 @@ def fill(team):
     ws.brain.record(["src/cart.py", "src/tax.py"], project="shop")
     ws.brain.resolve(ERROR, files=["src/cart.py"], note="Default it to BRL", project="shop")
     team.agent(channels=["terminal:board"])
+    team.says("@relembra Where do visitors park?", "@relembra where do the visitors park")
     ws.configure("rate_limit", 200)
     team.ctx.report("summaries", "OpenAI: no quota")
 
@@ -133,6 +134,23 @@ def test_every_page_is_sound_accessible_and_fits_the_screen(site, device, filled
         assert page.get_attribute("html", "lang") == device["locale"].removesuffix("-US")
 
     assert found == []
+
+
+def test_a_member_answers_one_gap_and_dismisses_another(site):
+    site.team.says("@relembra How do I replace a badge?", "@relembra Where do visitors park?")
+    page = site.signed_in(site.team.link("bia"))
+    page.get_by_role("link", name="Gaps").click()
+    parking = page.get_by_role("region", name="Where do visitors park?")
+
+    parking.get_by_text("Answer it").click()
+    parking.get_by_label("Your answer").fill("In the garage on Elm Street.")
+    parking.get_by_role("button", name="Save the answer").click()
+
+    expect(page.locator("article")).to_contain_text("Where do visitors park?")
+    page.get_by_role("link", name="Gaps").click()
+    page.get_by_role("button", name="Dismiss").click()
+    expect(page.get_by_text("No unanswered questions")).to_be_visible()
+    assert "Elm Street" in site.team.says("@relembra Where do visitors park?")
 
 
 def test_the_links_of_the_program_and_of_the_chat_sign_in_and_reach_no_log(site, sqlite_url):

@@ -15,9 +15,10 @@ from tests.support.console import Console, Visitor
 
 HR = "terminal:hr"
 ERROR = "KeyError: 'salary' in payroll.py"
+PARKING = "Where do visitors park?"
 WORDS = ["deploy", "salary", "merger", "postgres", "friday", "budget"]
 _VARYING = re.compile(
-    r'name="(csrf|shown)" value="[^"]+"|<time.*?</time>|(with|without) it|tokens/\d+'
+    r'name="(csrf|shown|asked)" value="[^"]+"|<time.*?</time>|(with|without) it|tokens/\d+'
 )
 
 
@@ -36,6 +37,9 @@ def hide(team, dice):
         insider.brain.record(["cart.py", "quince.py", "tax.py"], context=text, **work)
         insider.brain.resolve(ERROR, files=["cart.py"], note="Quince", **work)
     insider.configure("language", "pt-BR", channel=HR)
+    for question in (PARKING, "Who approves quince bonuses?"):
+        team.says(":as hugo", ":in hr", f"@relembra {question}")
+    team.says(":as you", ":in general")
 
 
 def crawl(url, seed, role, *, hidden):
@@ -52,6 +56,7 @@ def crawl(url, seed, role, *, hidden):
             channel = dice.choice([None, "terminal:general", "terminal:lobby"])
             team.ws.save(" ".join(dice.sample(WORDS, 3)) + f" {number}", channel=channel)
         team.ws.brain.record(["cart.py", "tax.py"], project="shop")
+        team.says(":as bia", f"@relembra {PARKING}")
         ana = team.visitor("ana", role)
         spots = [("file", "cart.py"), ("file", "quince.py"), ("error", ERROR), ("memory", "1")]
         paths = [
@@ -60,7 +65,7 @@ def crawl(url, seed, role, *, hidden):
             *(f"/?{name}" for name in (f"channel={HR}", "category=secret", "agent=hugo")),
             *(f"/{page}?q={word}" for word in (*WORDS, "qui", "rath") for page in ("", "brain")),
             *(f"/memories/{n}{rest}" for n in range(1, 10) for rest in ("?q=salary", "/edit")),
-            *("/brain", "/brain?project=payroll"),
+            *("/gaps", "/brain", "/brain?project=payroll"),
             *(f"/brain?at={keys.neuron(*spot)}" for spot in spots),
             *(f"/settings{rest}" for rest in ("", f"?channel={HR}", "/tokens", "/audit", "/data")),
             "/settings/progress",
@@ -79,6 +84,7 @@ def crawl(url, seed, role, *, hidden):
             *(f"/memories/{n}/{deed}" for n in (1, 3) for deed in ("confirm", "forget", "restore")),
             *(
                 "/memories/1/revert",
+                "/checks/1",
                 "/memories/1/edit",
                 "/review/proposals/4",
                 "/review/duplicates/1",

@@ -127,6 +127,10 @@ def answers(_hub, _record):
         ":as bruno\nConnect to the VPN first, then use port 6543.\n:as ana\nThanks, that worked!\n"
     )
     assert "📌" in relembra("chat", typed=typed)
+    assert "nothing" in relembra("chat", typed="@relembra Where do astronauts sleep?\n")
+    stale = import_module("memory_core.memories.stale")
+    with closing(Runtime(Config.load())) as runtime:
+        stale.set_stopped(runtime.context("default", Viewer("terminal:bruno")), stopped=True)
     typed = ":as carla\nhow to reach the staging database\n:press That's it\n"
     assert "next person" in relembra("chat", typed=typed)
     with Hub.open() as hub:
