@@ -16,7 +16,7 @@ from importlib import import_module
 from pathlib import Path
 
 import memory_core
-from memory_core import Hub
+from memory_core import Hub, Viewer
 from memory_core.config import Config
 from memory_core.runtime import Runtime
 from memory_core.store.schema import HEAD
