@@ -44,6 +44,8 @@ def answer(call: Call, message: Message) -> None:
 def _checked(call: Call, text: str, guess: Guess) -> Intent:
     """A doubtful guess must not cost someone the answer to a question with a subject of its own."""
     intent = guess.intent
+    if intent == Intent.NARROWED and not guess.is_sure and questions.has_answer(call, text):
+        return Intent.QUESTION
     if intent not in (*_WITHOUT_SUBJECT, *_SMALL_TALK) or not intents.subject(text, intent):
         return intent
     if intent in _WITHOUT_SUBJECT:

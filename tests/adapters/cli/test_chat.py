@@ -90,6 +90,6 @@ def test_piped_chat_prints_only_replies_and_its_threads_last_between_runs():
     first = relembra("chat", typed="\r\n".join(lines))
     second = relembra("chat", typed=":in backend bug\n:bogus\n1\n")
 
-    assert first.stdout.splitlines()[0].endswith("Quer que eu salve um resumo? 1=sim 2=não")
+    assert first.stdout.splitlines()[0].endswith("Shall I save a summary? 1=yes 2=no")
     assert "we use Postgres" in second.stdout
     assert (":as NOME" in second.stderr, second.returncode) == (True, 0)
