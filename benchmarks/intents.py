@@ -25,6 +25,7 @@ _COMMANDS = {
     **dict.fromkeys(("save", mentions.NOTE), "save"),
     **dict.fromkeys(("search", "get", "fix"), "question"),
     "update": "correction",
+    "digest": "recap",
 }
 
 

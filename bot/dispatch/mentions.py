@@ -38,6 +38,8 @@ _LEAD_IN = re.compile(
 )
 _QUESTION_MARK = re.compile(r"\?[!)]*(?:\s|$)|, ?(?:right|n[eé]|certo)\W*$", re.IGNORECASE)
 _LINK = re.compile(r"<?(https?://[^\s>]+)")
+# A number that may count what follows it, or be a year.
+_COUNT = re.compile(r"[0-9]+\s+(?:[a-zà-ú]+s|people|person|pessoa)|(?:19|20)\d\d\s+[a-zà-ú]+")
 _VERBS = {alias: spec for spec in COMMANDS for alias in (spec.name, *spec.aliases)}
 # These may open with a command's verb and mean something else: "show the open items", "show, vlw".
 _BEYOND_A_VERB = (
@@ -48,7 +50,7 @@ _BEYOND_A_VERB = (
     Intent.SUM_UP,
     Intent.THANKS,
 )
-# After a verb that writes, the chances from which it is obeyed, and from which a save is offered.
+# After a verb of saving, the chances from which it is obeyed, and from which a save is offered.
 _ENOUGH, _WORTH_OFFERING = 0.7, 0.25
 
 
@@ -172,9 +174,11 @@ def _note(text: str) -> Order:
 
 def _is_plain(spec: Spec, text: str, given: str, encode: reader.Encoder | None) -> bool:
     """A number or a setting's name may open an ordinary sentence: "update 3 people on it"."""
-    if spec.name == "update" and (bare := re.match(r"[0-9]+\s+(\S)", given)):
+    if spec.name == "update" and (bare := re.match(r"([0-9]+)\s+(\S+)", given)):
+        if not _COUNT.fullmatch(bare[0]) or bare[2] in stopwords.ALL:
+            return fold(bare[2]) not in stopwords.ASKING or bare[2].istitle()
         guess = intents.read(text, encode, in_thread=False, after_answer=True)
-        return bare[1].isupper() or (guess.intent == Intent.CORRECTION and guess.chance >= _ENOUGH)
+        return guess.intent == Intent.CORRECTION
     if spec.name == "config" and not re.search(r"[=\"“]", given):
         value = [fold(word) for word in given.split()[1:] if not word.startswith(("#", "<"))]
         is_prose = len(value) > 1 and not stopwords.ALL.isdisjoint(value)

@@ -39,8 +39,8 @@ class Intent(StrEnum):
 FOLLOW_UPS = (Intent.WHY, Intent.WHO, Intent.WHEN, Intent.NARROWED)
 SAVES = (Intent.SAVE, Intent.NOTE)
 
-# The chance from which something is written without asking.
-_SURE = 0.8
+# The chance from which something is written unasked, and from which a write is offered.
+_SURE, _LIKELY = 0.8, 0.5
 # Taken off the logit of an intent that has nothing to refer to.
 _OUT_OF_PLACE = 2.0
 # Added to a question's, since a search is the least harmful way to be wrong.
@@ -93,8 +93,10 @@ def decide(logits: Floats, *, in_thread: bool, after_answer: bool) -> Guess:
         prior |= dict.fromkeys((Intent.SEEN, Intent.SUM_UP), -_OUT_OF_PLACE / 2)
     odds = np.exp(logits - logits.max() + [*prior.values()])
     chances = dict(zip(Intent, (odds / odds.sum()).tolist(), strict=True))
-    best = max(chances, key=chances.__getitem__)
     saving = sum(chances[one] for one in SAVES)
+    writing = dict.fromkeys(SAVES, saving) | {Intent.CORRECTION: chances[Intent.CORRECTION]}
+    possible = (one for one in Intent if writing.get(one, 1) >= _LIKELY)
+    best = max(possible, key=chances.__getitem__)
     return Guess(best, saving if best in SAVES else chances[best], saving)
 
 
