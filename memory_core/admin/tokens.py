@@ -165,6 +165,11 @@ def presented(runtime: Runtime, secret: str) -> Token | None:
     return token
 
 
+def is_live(ctx: Context, secret: str) -> bool:
+    with ctx.read() as connection:
+        return tokens.by_digest(connection, digest(secret)) is not None
+
+
 def standing(ctx: Context, token: Token) -> tuple[set[str], bool]:
     """The channels that it was granted, and whether it or the owner it is held to is blocked."""
     with ctx.read() as connection:

@@ -371,6 +371,10 @@ audit = _owned(
     _required("channel_id", Id),
     Column("memory_id", Id),
     Column("setting", String(50)),
+    # Names, numbers and settings' values. Never a memory's text.
+    Column("detail", Json),
+    # Done by an import, whose own line stands for it.
+    _required("imported", Boolean, server_default=false()),
 )
 
 # A search result that was opened: the question becomes a cue for it.
@@ -699,6 +703,15 @@ passes = _table(
     Column("identity", String(200)),
     _required("server", String(100)),
     _required("expires_at", Moment),
+)
+
+# What the console's forms led to, encrypted under secrets that only the browser has.
+sealed = _table(
+    "sealed",
+    _key("digest", String(64)),
+    _required("value", Bytes),
+    _required("expires_at", Moment),
+    Index("ix_sealed_expiry", "expires_at"),
 )
 
 # The role that the terminal chat last gave each name, for other processes to ask. No row: a member.

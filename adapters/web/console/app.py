@@ -17,6 +17,7 @@ from adapters.web.console import (
     gaps,
     memory,
     memory_list,
+    once,
     review,
     settings,
     sign_in,
@@ -56,6 +57,8 @@ def create(console_auth: ConsoleAuth, formats: Sequence[Format]) -> FastAPI:
     app.state.console_auth, app.state.formats = console_auth, formats
     for kind in errors.HANDLED:
         app.add_exception_handler(kind, errors.respond)
+    app.add_exception_handler(once.AnsweredError, once.repeat)
+    app.add_middleware(once.Recorder)
     for part in _PARTS:
         app.include_router(part.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

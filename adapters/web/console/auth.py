@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 
 from adapters.web import bodies
-from adapters.web.console import site
+from adapters.web.console import once, site
 from bot.locales import Translator
 from memory_core import access
 from memory_core.access import Channel
@@ -126,8 +126,10 @@ UnsignedForm = Annotated[Form, Depends(_unsigned_form)]
 
 
 async def _signed_form(request: Request, form: UnsignedForm) -> Form:
+    await once.require_new(request, form.data)
     await run_in_threadpool(holder, request)
     require_token(request, form)
+    await once.claim(request, form.data)
     return form
 
 

@@ -6,7 +6,7 @@ from fastapi.responses import PlainTextResponse
 from starlette.exceptions import HTTPException
 
 from adapters.web import bodies, problems
-from adapters.web.console import pages, site
+from adapters.web.console import once, pages, site
 from adapters.web.console.auth import ForgedError
 from bot import errors as bot_errors
 from bot.locales import Translator
@@ -42,6 +42,8 @@ def status_of(error: Exception) -> int:
             return 401
         case ForgedError():
             return 403
+        case once.UnansweredError():
+            return 409
         case bot_errors.UsageError():
             return 429 if error.key == "limit.wait" else 422
         case RequestValidationError():
@@ -55,6 +57,8 @@ def explain(error: Exception, say: Translator) -> str:
             return say("console.error.signed_out")
         case ForgedError():
             return say("console.error.forged")
+        case once.UnansweredError():
+            return say("console.error.unanswered")
         case RequestValidationError():
             return say("console.error.bad_address", name=str(error.errors()[0]["loc"][-1])[:40])
         case bodies.TooLargeError():

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 
 from fastapi import APIRouter, Response
 
-from adapters.web.console import pages, site
+from adapters.web.console import flash, pages, site
 from adapters.web.console.auth import Form, Poster, SignedForm, Visit, Visitor
 from adapters.web.console.query import Asked, Wanted
 from bot.errors import UsageError
@@ -64,7 +64,8 @@ class Tile:
 
 @router.get("/")
 def show(visit: Visitor, asked: Asked) -> Response:
-    return _show(visit, asked, None)
+    outcome = flash.addressed(visit.request, "bulk")
+    return _show(visit, asked, Outcome(*outcome) if outcome else None)
 
 
 @router.post("/")
@@ -74,7 +75,9 @@ def apply_to_many(visit: Poster, form: SignedForm, asked: Asked) -> Response:
         raise InvalidInputError("deed", "range", "Choose confirm, forget or restore.")
     chosen = _chosen(visit, form, asked)
     done = review.apply_to_many(visit.ctx, deed, chosen, shown=form.moment("shown"))
-    return _show(visit, asked, Outcome(deed, done, len(chosen) - len(done)))
+    result = flash.keep(visit.request, "bulk", (deed, done, len(chosen) - len(done)))
+    page = asked.page if asked.page > 1 else 0
+    return site.redirect(visit.request, "/", **asked.query, page=page, result=result)
 
 
 def _chosen(visit: Visit, form: Form, asked: Wanted) -> list[int]:

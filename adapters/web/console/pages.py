@@ -1,5 +1,6 @@
 """Renders a template, with what every page shows around its own part."""
 
+import secrets
 from datetime import datetime
 from functools import partial
 from typing import Annotated
@@ -57,6 +58,7 @@ def bare(request: Request, template: str, /, status: int = 200, **values: object
         "byline": partial(cards.byline, say=say),
         "place": partial(place, say),
         "csrf": site.csrf_token(request),
+        "once": secrets.token_hex(16),
         "here": request.url.path + (f"?{request.url.query}" if request.url.query else ""),
         "theme": theme if theme in ("light", "dark") else "",
         "other_language": site.other_language(say),

@@ -13,6 +13,7 @@ from bot.outside.console_auth import ConsoleAuth
 from memory_core.config import Config
 from memory_core.errors import DatabaseError
 from memory_core.model import Language
+from memory_core.runtime import Runtime
 
 SESSION, LANGUAGE, THEME = "relembra_session", "relembra_language", "relembra_theme"
 
@@ -22,8 +23,12 @@ def console_auth(request: Request) -> ConsoleAuth:
     return found
 
 
+def runtime(request: Request) -> Runtime:
+    return console_auth(request).runtime
+
+
 def config(request: Request) -> Config:
-    return console_auth(request).runtime.config
+    return runtime(request).config
 
 
 def url(request: Request, path: str, /, **query: object) -> str:
@@ -75,7 +80,5 @@ def other_language(say: Translator) -> Language:
 def _workspace_language(request: Request) -> Language:
     if holder := getattr(request.state, "holder", None):
         with suppress(DatabaseError):
-            return (
-                console_auth(request).runtime.context_by_id(holder.workspace_id).settings().language
-            )
+            return runtime(request).context_by_id(holder.workspace_id).settings().language
     return config(request).language

@@ -1,10 +1,11 @@
-"""Agents' tokens. A new one is shown in the answer to its form, and never again."""
+"""Agents' tokens. A new one's secret is shown for a minute, to the session that made it."""
 
+from datetime import timedelta
 from typing import get_args
 
 from fastapi import APIRouter, Response
 
-from adapters.web.console import pages, site
+from adapters.web.console import flash, pages, site
 from adapters.web.console.auth import Poster, SignedForm, Visit, Visitor
 from memory_core.admin import tokens
 from memory_core.errors import InvalidInputError
@@ -12,10 +13,15 @@ from memory_core.model import TokenScope
 
 router = APIRouter(prefix="/settings/tokens")
 
+# Long enough for a second click, a reload or a switch of language.
+_SHOWN_FOR = timedelta(minutes=1)
+
 
 @router.get("")
 def show(visit: Visitor) -> Response:
-    return pages.render(visit, "tokens", 200, **_values(visit))
+    made = flash.addressed(visit.request, "token") if visit.is_admin else None
+    secret = made if made and tokens.is_live(visit.ctx, made) else ""
+    return pages.render(visit, "tokens", 200, **_values(visit, secret=secret))
 
 
 @router.post("")
@@ -30,7 +36,16 @@ def create(visit: Poster, form: SignedForm) -> Response:
             problem = "taken"
         typed = {"name": form["name"], "scope": scope, "channels": channels}
         return pages.returned(visit, "tokens", 422, **_values(visit, typed=typed, problem=problem))
-    return pages.render(visit, "tokens", 200, **_values(visit, secret=secret))
+    result = flash.keep(visit.request, "token", secret, _SHOWN_FOR)
+    return site.redirect(visit.request, "/settings/tokens", result=result)
+
+
+@router.get("/{token_id}/revoke")
+def ask_to_revoke(visit: Visitor, token_id: int) -> Response:
+    token = next((one for one in tokens.managed(visit.ctx) if one.id == token_id), None)
+    if token is None:
+        return site.redirect(visit.request, "/settings/tokens")
+    return pages.render(visit, "revoke", token=token)
 
 
 @router.post("/{token_id}/revoke")

@@ -181,7 +181,7 @@ def _refusal(file: Path, fault: str) -> InvalidInputError:
 def copy_tables(source: Connection, target: Connection) -> None:
     """Into empty tables. Leases and console sessions stay behind: they are of the moment."""
     for table in t.metadata.sorted_tables:
-        if table not in (t.leases, t.passes):
+        if table not in (t.leases, t.passes, t.sealed):
             with source.execute(select(table).execution_options(yield_per=_BATCH)) as rows:
                 for batch in rows.mappings().partitions():
                     target.execute(insert(table), [dict(row) for row in batch])

@@ -46,7 +46,7 @@ class History:
         session.add("messages", self._admitted("messages", "sent_at"))
         for batch in batches(self._admitted("offers", "follows")):
             session.write(partial(self._write_offers, batch))
-        session.add("audit", self._new("audit", self._deeds("audit")))
+        session.add("audit", self._new("audit", map(self._audit_line, self._deeds("audit"))))
         session.add("lessons", self._new("lessons", map(self._lesson, self._deeds("lessons"))))
         session.add("questions", self._deeds("questions"))
         for batch in batches(self._new("fixes", map(_fix, self._deeds("fixes")))):
@@ -106,6 +106,13 @@ class History:
                 stage.note(name(row), left - 1)
             else:
                 yield row
+
+    def _audit_line(self, row: Fields) -> Fields:
+        """The other memory that it names has another id here, or did not come in."""
+        detail = dict(row["detail"] or {})
+        if other := self._session.id_here(detail.pop("other", None)):
+            detail["other"] = other
+        return row | {"detail": detail or None}
 
     def _lesson(self, row: Fields) -> Fields:
         """It gets its vector when the import embeds."""

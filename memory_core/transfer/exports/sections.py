@@ -390,9 +390,29 @@ class _Deed(Row):
     memory_id: Number | None = None
 
 
+class _AuditDetail(Row):
+    other: Number | None = None
+    version: Number | None = None
+    old: Text | None = None
+    new: Text | None = None
+    reset: bool | None = None
+    token: Number | None = None
+    name: Name | None = None
+    owner: ActorRef | None = None
+    scope: Id50 | None = None
+    channels: list[ChannelRef] | None = None
+    format: Id50 | None = None
+    counts: dict[Id50, Count] | None = None
+
+
 class AuditLine(_Deed):
     action: Annotated[str, Field(max_length=30)]
     setting: Id50 | None = None
+    detail: (
+        Annotated[_AuditDetail, AfterValidator(lambda one: one.model_dump(exclude_none=True))]
+        | None
+    ) = None
+    imported: bool = False
 
 
 class Lesson(_Deed):

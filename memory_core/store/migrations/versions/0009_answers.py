@@ -122,6 +122,15 @@ _DEPARTURES = Table(
     **TABLE_OPTIONS,
 )
 
+_SEALED = Table(
+    "sealed",
+    metadata,
+    Column("digest", String(64), primary_key=True),
+    Column("value", Bytes, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+    **TABLE_OPTIONS,
+)
+
 
 def upgrade() -> None:
     # MySQL does not roll DDL back, so an interrupted run must be able to go on.
@@ -131,6 +140,7 @@ def upgrade() -> None:
     _recaps()
     _add_columns("messages", Column("leaning", Integer))
     _repeated_questions()
+    _forms_and_audit_details()
     _gaps_and_stale_facts()
 
 
@@ -153,6 +163,13 @@ def _repeated_questions() -> None:
     _QUESTIONS.create(op.get_bind(), checkfirst=True)
     _add_index("ix_questions_recent", "questions", "channel_id", "at")
     _add_index("ix_questions_memory", "questions", "workspace_id", "memory_id")
+
+
+def _forms_and_audit_details() -> None:
+    _SEALED.create(op.get_bind(), checkfirst=True)
+    _add_index("ix_sealed_expiry", "sealed", "expires_at")
+    imported = Column("imported", Boolean, nullable=False, server_default=false())
+    _add_columns("audit", Column("detail", Json), imported)
 
 
 def _kept_answers() -> None:

@@ -15,6 +15,11 @@ SAVE = "Save the settings"
 ROWS = {"file": ("rows.csv", "title,content\nVPN,The VPN needs a badge\nEmpty,\n")}
 
 
+def revoke(visitor, page):
+    question = visitor.get(re.search(r"/settings/tokens/\d+/revoke", page.html)[0])
+    visitor.press(question, "Revoke the token")
+
+
 def test_every_setting_is_there_with_its_range_and_an_untouched_form_changes_none(team):
     admin = team.visitor("zed", "admin")
     page, before = admin.get("/settings"), team.ws.settings()
@@ -123,7 +128,7 @@ def test_a_member_gets_only_their_tokens_and_the_export(team):
     for path in ("/settings", "/settings/tokens", "/settings/data"):
         ana.post(path, 403, name="x")
     ana.post("/settings/tokens/1/revoke")
-    ana.press(page, "Revoke")
+    revoke(ana, page)
     listed = team.visitor().get("/settings/tokens").text
     assert "kiro" in listed and "bia-agent" in listed and "ana-agent" not in listed
 
@@ -144,7 +149,7 @@ def test_an_admin_makes_a_token_for_channels_that_they_read_and_sees_it_once(tea
     assert "with that name" in admin.press(form, "Create the token", 422, name="kiro").text
     again = admin.get("/settings/tokens")
     assert agent.secret not in again.html
-    admin.press(again, "Revoke")
+    revoke(admin, again)
     agent.get("me", 401)
 
 

@@ -11,7 +11,7 @@ import subprocess
 import sys
 from contextlib import closing
 from dataclasses import asdict
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from importlib import import_module
 from pathlib import Path
 
@@ -117,6 +117,8 @@ def endings(hub, _record):
 def answers(_hub, _record):
     told = import_module("memory_core.answering.told")
     with closing(Runtime(Config.load())) as runtime:
+        sealed = import_module("memory_core.admin.sealed")
+        sealed.put(runtime, "a browser's secret", {"location": "/"}, timedelta(hours=1))
         told.claim(runtime.context("default"), "s1", [("file", "shop", "src/auth.py")])
         cures = import_module("memory_core.hebbian.learn.cures")
         trial = cures.Trial(error="python: command not found", steps=[("use", "python3")])

@@ -23,6 +23,7 @@ from tests.support.importer import Importer
 LEFT_OUT = {
     "workspaces": "its name is the importer's to choose, and the header has its last id",
     **dict.fromkeys(("tokens", "passes"), "credentials"),
+    "sealed": "what the console's forms led to, in one browser",
     "model_calls": "this installation's bill",
     **dict.fromkeys(("retractions", "backup_folders"), "for this installation's backups"),
     "told": "what agents' work sessions were told by this installation",
