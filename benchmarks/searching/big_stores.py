@@ -29,12 +29,13 @@ DESCRIPTION = (
 )
 
 
-def filled(folder: Path, size: int) -> Path:
+def filled(folder: Path, size: int, model: str = "local") -> Path:
     """Return the data folder of a store of `size` memories, adding what an earlier run did not."""
-    data = folder.resolve() / f"chat-{size}"
+    data = folder.resolve() / (f"chat-{size}" if model == "local" else f"chat-{size}-{model}")
     data.mkdir(parents=True, exist_ok=True)
     with shipped_defaults(data), Hub.open() as hub, patch.object(LocalEmbedder, "embed", _stand_in):
         workspace = hub.workspace()
+        workspace.configure("embedding_model", model)
         for start in range(workspace.stats().memories, size, _STEP):
             print(f"Filling {data}: {start:,} of {size:,}", file=sys.stderr)
             workspace.save_many(chatter.messages(start, min(start + _STEP, size)))
