@@ -57,7 +57,7 @@ def subject(memory: Memory) -> str:
     """Empty if its title only repeats its text."""
     if memory.question:
         return _line(memory.question, SUBJECT_LENGTH)
-    if not is_summary(memory) and titles.is_title_from(memory.title, memory.content):
+    if titles.is_title_from(memory.title, memory.content):
         return ""
     return _line(memory.title.partition(" → ")[0], SUBJECT_LENGTH)
 

@@ -8,9 +8,12 @@ from memory_core import Draft, InvalidInputError, Summary
 from memory_core.model import Turn
 from memory_core.recaps import log, statements
 from memory_core.recaps.scan import Query
+from memory_core.store.memory import recaps
 from memory_core.store.memory.provenance import Generated
 from memory_core.summaries.next_steps import still_to_do
 from memory_core.text.sentences import by_message, split
+from tests.support.chat_exports import entry, imported, slack_export
+from tests.support.importer import Importer
 
 STEP = "I still need to update the runbook"
 SUMMARY = f"**Decision**\n- ana: We use Postgres.\n\n**Open**\n- bia: {STEP}"
@@ -75,3 +78,26 @@ def test_a_step_is_done_only_when_a_later_message_says_so(author, later, is_done
     left = still_to_do([0], {one[0].turn: one for one in by_message(said)})
 
     assert left == ([] if is_done else [0])
+
+
+def test_an_import_fills_no_recap_with_messages_or_undated_notes(chat, tmp_path):
+    said = [entry(0, "The warehouse closes at six on Fridays, and at eight on other days.")]
+    imported(chat.ctx, slack_export(tmp_path / "slack", {"general": said}))
+    rows = "content,created_at\nThe VPN needs a badge,\nLunch is at noon,2020-05-04\n"
+    Importer(chat.ctx, tmp_path).file("rows.csv", rows)
+
+    assert len(chat.contents()) == 3
+    assert [one.text for one in chat.ws.recap("since 2015").outcomes] == ["Lunch is at noon"]
+    assert chat.ws.recap().outcomes == ()
+
+
+def test_a_tick_goes_with_its_summary(chat):
+    chat.ws.tick(chat.ws.save(SUMMARY).id, chat.ws.open_items()[0].item)
+
+    def ticks():
+        with chat.ctx.read() as connection:
+            return recaps.ticked(connection, chat.ctx.workspace_id, [1])
+
+    assert len(ticks()) == 1
+    chat.ws.forget(1, purge=True)
+    assert ticks() == set()

@@ -10,7 +10,7 @@ from memory_core.config import Config
 from memory_core.runtime import Runtime
 from memory_core.store.admin import restrictions
 from memory_core.store.chat import directory, gaps
-from memory_core.store.memory import servings
+from memory_core.store.memory import recaps, servings
 from memory_core.transfer import export_json
 from tests.support.chat_exports import entry, imported, slack_export, ts
 from tests.support.erasing import DECISION, FINDING
@@ -48,6 +48,7 @@ def live_a_while(team, folder):
     """Whatever only #hr may read has the word `quince` in it."""
     _saves(team.ws)
     _talks(team)
+    _ticks(team)
     _works(team)
     _keeps_secrets(team)
     said = [
@@ -89,6 +90,12 @@ def _talks(team):
     team.says(":press Helped", ":as ana", ":in general")
     team.says("/memory-search staging database", ":press Open")
     team.says(":as gil guest", "/memory-save The lobby has a guest network", ":as ana")
+
+
+def _ticks(team):
+    with team.ctx.write() as connection:
+        summary = next(one for one in team.ws.list() if one.origin == "summary")
+        recaps.set_tick(connection, team.ctx.workspace_id, summary.id, 7, done=True)
 
 
 def _works(team):

@@ -50,7 +50,7 @@ def open_items(
 
 @router.put("/memories/{id}/ticks/{item}")
 def tick(id: Id, item: Id, caller: Caller) -> OpenItem:
-    """Tick an open item off. It takes a member's personal token."""
+    """Tick an open item off. It needs an admin token."""
     return caller.writing().tick(id, item)
 
 

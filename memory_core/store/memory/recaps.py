@@ -33,7 +33,8 @@ class Row(NamedTuple):
 
 _M = memories.c
 _ROWS = select(*(_M[name] for name in Row._fields))
-_IS_SUMMARY = or_(_M.origin == "summary", _M.inferred)
+# A shared copy that a member vouched for is told only by its layout.
+_IS_SUMMARY = or_(_M.origin == "summary", _M.inferred, _M.confirmed & _M.content.startswith("**"))
 
 
 def said(

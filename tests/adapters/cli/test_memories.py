@@ -165,3 +165,13 @@ def test_control_characters_reach_no_terminal_and_json_keeps_them():
         assert "gpj.exe" in printed and not set("\u202e\u2067\x1b\x9b") & set(printed)
     assert data("get", 1)["content"] == text
     assert json.dumps(text) in json.dumps(json.loads(relembra("export").stdout))
+
+
+@pytest.mark.slow
+def test_a_digest_lists_an_open_item_until_it_is_ticked_off():
+    relembra("save", "**Decision**\n- ana: Use Postgres.\n\n**Open**\n- bia: Write the runbook.")
+    [item] = data("open-items")
+
+    assert "Still open (1)\n[#1] Write the runbook." in relembra("digest", "14d").stdout
+    assert relembra("tick", 1, item["item"]).stdout == "Ticked off: Write the runbook.\n"
+    assert data("digest")["totals"] == {"decision": 1, "fix": 0, "answer": 0, "note": 0, "open": 0}

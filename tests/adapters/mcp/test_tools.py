@@ -102,6 +102,8 @@ async def test_nothing_of_a_private_channel_shows(team, started_in, shop, monkey
             await agent.calls("memory_search", query="decisão demissões deploy"),
             await agent.calls("memory_search", query="demissões em março"),
             await agent.calls("memory_context", query="decisão demissões deploy"),
+            await agent.calls("memory_digest"),
+            await agent.calls("memory_digest", kind="open"),
             await agent.is_refused("memory_get", id=2),
             await agent.is_refused("memory_update", id=2, content="x", channel=BOARD),
             await agent.is_refused("memory_forget", id=2),
@@ -335,3 +337,17 @@ async def test_who_knows_names_people_from_what_the_token_may_read(team):
 
     assert "[person] ana (terminal:ana)\n> The VPN contract" in said and "memory #1" in said
     assert said.count("</team-memory>") == 1
+
+
+async def test_a_digest_is_fenced_and_says_what_is_inferred(team):
+    summaries.stored_summary(team.chat.ctx, summaries.QUEUE, "A queue for exports")
+    async with team.agent() as agent:
+        said = await agent.calls("memory_digest", period="this week")
+        left = await agent.calls("memory_digest", kind="open")
+        assert "A period is" in await agent.is_refused("memory_digest", period="soon")
+
+    assert said.startswith("<team-memory>")
+    assert "Decisions (1)\n[#1] We go with a jobs table in Postgres. (about" in said
+    assert "outcome inferred" in said
+    assert "write the migration" in left
+    assert "jobs table" not in left

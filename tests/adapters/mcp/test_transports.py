@@ -17,9 +17,8 @@ from tests.support.agent import over_http, over_stdio
 from tests.support.process import PROGRAM, Server, relembra
 
 VERSIONS = {"auto": "2026-07-28", "legacy": "2025-11-25"}
-READS = (
-    "memory_search memory_get memory_context who_knows recall related predict_next stats".split()
-)
+READS = """memory_search memory_get memory_context memory_digest who_knows recall related
+    predict_next stats""".split()
 ADDS = ["memory_save", "record", "error", "resolve"]
 DESTROYS = ["memory_update", "memory_forget", "decay"]
 STATS = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "stats"}}
@@ -41,6 +40,7 @@ async def uses_every_tool(agent, mode, **place):
     assert "> Auth uses db-b\n(version 2; tags infra)" in await agent.calls("memory_get", id=1)
     assert "[#1]" in await agent.calls("memory_context", query="auth db-b")
     assert "Nobody else" in await agent.calls("who_knows", query="auth db-b")
+    assert "nothing to tell" in await agent.calls("memory_digest", period="yesterday")
     assert "Memories: 1," in await agent.calls("stats")
     assert "Forgot memory 1" in await agent.calls("memory_forget", id=1)
     assert "There is no memory 1" in await agent.is_refused("memory_get", id=1)

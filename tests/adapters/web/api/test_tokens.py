@@ -19,6 +19,8 @@ from tests.support.traces import traces
 
 BOARD = "terminal:board"
 WRITES = {
+    ("PUT", "memories/{id}/ticks/{item}"): None,
+    ("DELETE", "memories/{id}/ticks/{item}"): None,
     ("POST", "memories"): {"content": "A note"},
     ("PATCH", "memories/{id}"): {"content": "A note"},
     ("DELETE", "memories/{id}"): None,
@@ -41,7 +43,7 @@ READS_BY_POST = {("POST", name) for name in ("fixes", "enrich", "summarize", "br
 
 
 def filled(path):
-    return path.format(id=1, name="language", thread="t")
+    return path.format(id=1, item=0, name="language", thread="t")
 
 
 @pytest.fixture
