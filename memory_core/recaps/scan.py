@@ -56,7 +56,10 @@ def matcher(ctx: Context, query: Query) -> Callable[[Row], bool]:
 
     def is_on_subject(row: Row) -> bool:
         text = terms.fold(" ".join([row.title, row.question or "", row.content, *row.tags]))
-        return all(start in text for start in starts) and topic.found_in(text) == topic.words
+        if not all(start in text for start in starts):
+            return False
+        near = {word for word in text.split() for start in starts if start in word}
+        return topic.found_in(" ".join(near)) == topic.words
 
     def matches(row: Row) -> bool:
         return (
@@ -74,12 +77,12 @@ def scan(
 ) -> Iterator[Found]:
     """The latest first. It has every summary, whatever the kinds, for its open items."""
     where, scope, filters = (connection, ctx.workspace_id), ctx.scope(connection), query.filters
+    copies = recaps.repeating(*where, scope, filters)
     for batch in recaps.said(
         *where, scope, filters, summaries=not query.kinds, decisions=query.kinds == ("decision",)
     ):
         rows = [*filter(matches, batch)]
-        twice = recaps.repeating(*where, scope, filters, [row.id for row in rows])
-        twice |= _summed_up(ctx, connection, rows)
+        twice = copies | _summed_up(ctx, connection, rows)
         yield from classified(ctx, connection, [row for row in rows if row.id not in twice])
 
 

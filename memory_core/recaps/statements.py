@@ -1,6 +1,6 @@
 """What a memory comes to, and what it leaves open, each in one line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 from zlib import crc32
 
@@ -73,15 +73,9 @@ def steps(found: Outline, made: Generated | None) -> list[Step]:
     """Each is numbered after the message that it comes from, so rewording keeps its number."""
     lines = [found.lines[at] for at in found.under("open")]
     lines = [line for line in lines if not _NOTHING.issuperset(sentences.substance_of(line.text))]
-    quotes = (
-        {name: _stems(turn.text) for name, turn in made.quotes.items()} if made and lines else {}
-    )
     by_item: dict[int, list[Line]] = {}
     for line in lines:
-        own = _stems(line.text)
-        nearest = max(reversed(quotes), key=lambda name: len(own & quotes[name]), default="")
-        is_quoted = nearest and 2 * len(own & quotes[nearest]) >= len(own)
-        name = nearest if is_quoted else " ".join(sorted(own))
+        name = _source(line, made.quotes if made else {})
         by_item.setdefault(crc32(name.encode()) % _LARGEST_ITEM + 1, []).append(line)
     return [
         Step(item, _line(" ".join(line.text for line in some)), some[0].author)
@@ -93,6 +87,17 @@ def _concluding(found: Outline) -> list[Line]:
     """What stands under an outcome's heading or, failing that, what people wrote in."""
     written_in: Iterable[int] = (at for at in found.written_in if found.lines[at].part != "open")
     return [found.lines[at] for at in found.under(*OUTCOME) or written_in]
+
+
+def _source(line: Line, quotes: Mapping[str, Turn]) -> str:
+    """The id of the message that it quotes or rewords or, with none, its own words."""
+    for name, quote in reversed([*quotes.items()]):
+        if quote.author == line.author and quote.text.split() == line.text.split():
+            return name
+    own = _stems(line.text)
+    shared = {name: len(own & _stems(quote.text)) for name, quote in quotes.items()}
+    nearest = max(reversed(shared), key=shared.__getitem__, default="")
+    return nearest if nearest and 2 * shared[nearest] >= len(own) else " ".join(sorted(own))
 
 
 def _stems(text: str) -> set[str]:

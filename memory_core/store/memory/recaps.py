@@ -100,14 +100,18 @@ def summaries_of(connection: Connection, thread_ids: Sequence[int]) -> dict[int,
 
 
 def repeating(
-    connection: Connection, workspace_id: int, scope: Scope, filters: Filters, ids: Sequence[int]
+    connection: Connection, workspace_id: int, scope: Scope, filters: Filters
 ) -> set[int]:
     """The shared copies whose originals this reader gets too."""
-    original = exists().where(_M.id == copies.c.original_id, _kept(workspace_id, scope))
+    original = exists().where(
+        _M.workspace_id == workspace_id,
+        _M.id == copies.c.original_id,
+        unindexed(_kept(workspace_id, scope)),
+    )
     if filters.channel_ids is not None:
         original = original.where(_M.channel_id.in_(filters.channel_ids))
     query = select(copies.c.memory_id).filter_by(workspace_id=workspace_id).where(original)
-    return {row[0] for row in rows_among(connection, query, copies.c.memory_id, ids)}
+    return set(connection.scalars(query))
 
 
 def replaced_by(

@@ -44,9 +44,9 @@ def test_a_full_recap_fits_pings_nobody_and_leads_to_a_tick(rig, platform):
         assert "@everyone" not in shown
 
     rig.answer(platform.press, rig.ana, said, "Tick items off")
-    label = "Done" if platform.name == "slack" else "Done · 1"
-    listed = rig.until(lambda: [one for one in platform.said if label in one.buttons])[0]
-    platform.press(rig.ana, listed, label)
+
+    listed = rig.until(lambda: [one for one in platform.said if "Done" in one.buttons])[0]
+    platform.press(rig.ana, listed, "Done")
     rig.until(lambda: [one for one in platform.said if "I ticked off" in one.text])
     assert len(rig.ws.open_items(done=True)) == 1
 
