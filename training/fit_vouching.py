@@ -1,4 +1,4 @@
-"""Refits the guess at whether a message vouches or answers, and writes it in the package."""
+"""Refits the guesses at whether a message vouches, answers, or asks what others will ask too."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,12 +18,14 @@ RESPONSES = Path(__file__).with_name("responses.txt")
 # Those were written for this, and the threads' labels only imply it.
 RESPONSE_WEIGHT = 4
 PENALTY_INVERSE, VECTOR_SCALE = 5, 2.5
-VOUCHES, ANSWERS = range(2)
+VOUCHES, ANSWERS, LASTS = OUTPUTS = range(3)
 _KINDS = {
     "vouches": (VOUCHES, True),
     "withholds": (VOUCHES, False),
     "answers": (ANSWERS, True),
     "deflects": (ANSWERS, False),
+    "lasts": (LASTS, True),
+    "passes": (LASTS, False),
 }
 
 
@@ -45,9 +47,14 @@ def responses() -> Iterator[Example]:
 
 def from_threads() -> Iterator[Example]:
     """Leaves out the messages of which the labels don't tell."""
-    for thread in labelled_threads.read():
+    folders = (RESPONSES.with_name(name) for name in ("threads", "indirect_questions"))
+    for thread in (one for folder in folders for one in labelled_threads.read(folder)):
         asker, tokens = thread.turns[0].author, Conversation(thread.turns).tokens
         accepted = [at for at in thread.marked(Label.OUTCOME) if thread.turns[at].author != asker]
+        if thread.labels[0, Label.ASKS] and accepted:
+            yield Example(thread.turns[0].text, tokens[0], LASTS, True)
+        elif not thread.labels[0].any():
+            yield Example(thread.turns[0].text, tokens[0], LASTS, False)
         for at, turn in [*enumerate(thread.turns)][1:]:
             has = {label for label in Label if thread.labels[at, label]}
             if turn.author != asker:
@@ -73,7 +80,7 @@ def main() -> None:
             LogisticRegression(C=PENALTY_INVERSE, max_iter=300).fit(
                 inputs[chosen], labels[chosen], weights[chosen]
             )
-            for chosen in (outputs == VOUCHES, outputs == ANSWERS)
+            for chosen in (outputs == one for one in OUTPUTS)
         ]
         found = np.vstack([one.coef_ for one in fitted]).T
         bias = np.hstack([one.intercept_ for one in fitted])

@@ -1,7 +1,7 @@
 """Whether the person who started a thread vouched for someone else's answer.
 
 The reader tells how the thread went. A linear model of its own tells thanks for an answer from
-thanks for trying, and an answer from "no idea" or "let me check".
+thanks for trying, an answer from "no idea" or "let me check", and a question from an errand.
 """
 
 from collections.abc import Callable, Sequence
@@ -20,6 +20,8 @@ _CHECK_MARKS = frozenset("✅✔☑")
 _READER = 0.25
 # Thanks are more often for what was just said.
 _NEARNESS = 0.8
+# Below this, a thread opens with an errand or a share, and nobody will ask the same again.
+_LASTS = 0.18
 # By its wording alone, a message below these chances is not worth fetching its conversation for.
 _COULD_VOUCH, _COULD_DENY = 0.3, 0.15
 
@@ -62,8 +64,10 @@ def find(
         return []
     conversation = Conversation(thread)
     vectors = encode(conversation.excerpts) if encode else None
+    vouches, answers, lasts = _guesses(conversation, vectors).T.tolist()
     reading = reader.read(thread, encode)
-    vouches, answers = _guesses(conversation, vectors).T.tolist()
+    if lasts[0] * reading.chance(0, Label.ASKS) < _LASTS:
+        return []
 
     def stands(since: int) -> float:
         """The chance that the asker does not take it back."""
@@ -91,7 +95,7 @@ def find(
 
 
 def _guesses(conversation: Conversation, vectors: Floats | None) -> Floats:
-    """For each message taken alone, the chances that it vouches and that it answers."""
+    """For each message taken alone, the chances that it vouches, answers, and asks what lasts."""
     linear = model.load(weights_name(has_vectors=vectors is not None))
     logits = np.stack([linear.by_wording(words) for words in conversation.tokens])
     if vectors is not None:

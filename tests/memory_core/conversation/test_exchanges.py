@@ -235,3 +235,19 @@ def test_meaning_tells_which_question_an_unaddressed_reply_is_for(local_model, s
     with Hub.open(sqlite_url) as hub:
         hub.workspace().configure("embedding_model", "local")
         assert pairs(hub.workspace().exchanges(said)) == [(0, 2, False), (1, 3, False)]
+
+
+@pytest.mark.parametrize(
+    ("opening", "reply"),
+    [
+        ("could somebody sign off my timesheet today?", "signed it a moment ago"),
+        ("any volunteers to pick up sandwiches for tonight?", "I'll fetch them, it's close by"),
+        ("alguém pode olhar meu MR rapidinho?", "olhei, pode mergear"),
+    ],
+)
+def test_thanks_for_an_errand_vouch_for_no_answer(workspace, opening, reply):
+    found = workspace.exchanges(
+        thread(("ana", opening), ("bo", reply), ("ana", "perfect, thanks!"))
+    )
+
+    assert not any(one.vouched for one in found)
