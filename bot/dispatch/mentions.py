@@ -37,6 +37,7 @@ _LEAD_IN = re.compile(
     re.IGNORECASE,
 )
 _QUESTION_MARK = re.compile(r"\?[!)]*(?:\s|$)|, ?(?:right|n[eé]|certo)\W*$", re.IGNORECASE)
+_CODE = re.compile(r"^[`\"“]|[/_=]\w|^\.\w")
 _LINK = re.compile(r"<?(https?://[^\s>]+)")
 # A number that may count what follows it, or be a year.
 _COUNT = re.compile(r"[0-9]+\s+(?:[a-zà-ú]+s|people|person|pessoa)|(?:19|20)\d\d\s+[a-zà-ú]+")
@@ -142,7 +143,7 @@ def _is_set_off(verb: str, rest: str) -> bool:
     """A capital or code opens what is dictated: "save The office closes at six"."""
     is_plain = verb not in (*RECALLING_VERBS, "salve") and not _QUESTION_MARK.search(rest)
     first = [*rest.split(maxsplit=1), ""][0]
-    return is_plain and (first.istitle() or first.startswith(("`", '"', "“")))
+    return is_plain and (first.istitle() or bool(_CODE.search(first)))
 
 
 def _saving(verb: str, rest: str, guess: Guess, *, in_thread: bool) -> Order | Guess:
