@@ -43,6 +43,8 @@ class Context:
     job_id: int | None = None
     # It works on a backup, doing again what has been done since that was made.
     restoring: bool = False
+    # It works for an import, which the audit log shows as one line.
+    importing: bool = False
 
     @property
     def health(self) -> Health:
@@ -154,7 +156,8 @@ class Context:
         """Any memory, whoever is viewing, even a forgotten one: for bookkeeping, not to show."""
         return memories.fetch(connection, self.workspace_id, access.EVERYTHING, memory_id)
 
-    def log(self, connection: Connection, action: str, stored: Stored) -> None:
+    def log(self, connection: Connection, action: str, stored: Stored, **detail: int) -> None:
+        """`detail` may give the memory's new `version`, or the id of the `other` memory."""
         settings.log(
             connection,
             self.workspace_id,
@@ -162,6 +165,8 @@ class Context:
             action,
             channel_id=stored.channel_id,
             memory_id=stored.memory.id,
+            detail=detail,
+            imported=self.importing,
         )
 
     def failures(self) -> dict[str, str]:

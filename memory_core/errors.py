@@ -23,6 +23,8 @@ RelembraError
 
 from typing import Literal
 
+from memory_core.phrases import phrase
+
 Problem = Literal["empty", "malformed", "range", "limit", "setting"]
 Deed = Literal[
     "forget",
@@ -67,9 +69,9 @@ class LimitError(InvalidInputError):
 
     def __init__(self, field: str, *, size: int, limit: int, unit: str = "characters") -> None:
         self.size, self.limit, self.unit = size, limit, unit
-        super().__init__(
-            field, "limit", f"Too long: the limit for {field} is {limit:,} {unit}, not {size:,}."
-        )
+        told = "Too long: the limit for {field} is {limit:,} {unit}, not {size:,}."
+        message = phrase(told, field=field, limit=limit, unit=phrase(unit), size=size)
+        super().__init__(field, "limit", message)
 
 
 class SettingError(InvalidInputError):

@@ -9,6 +9,7 @@ from typing import Any
 from memory_core import identities
 from memory_core.errors import InvalidInputError, LimitError
 from memory_core.model import Draft, Memory
+from memory_core.phrases import phrase
 from memory_core.redaction import redact
 
 MAX_CONTENT_BYTES = 1_000_000
@@ -105,13 +106,23 @@ def channel(value: object) -> str:
     ref = line("channel", value, 200)
     if not identities.is_well_formed(ref):
         forms = "slack:C123, discord:456 or terminal:general"
-        raise InvalidInputError("channel", "malformed", f"Name a channel like {forms}: {ref!r}.")
+        raise InvalidInputError(
+            "channel",
+            "malformed",
+            phrase("Name a channel like {forms}: {ref!r}.", forms=phrase(forms), ref=ref),
+        )
     return ref
 
 
 def number(field: str, value: object, low: float, high: float) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
-        message = f"{field} must be a number from {low} to {high}, not {value!r:.40}."
+        message = phrase(
+            "{field} must be a number from {low} to {high}, not {value!r:.40}.",
+            field=field,
+            low=low,
+            high=high,
+            value=value,
+        )
         raise InvalidInputError(field, "range", message)
     return float(value)
 
@@ -131,20 +142,30 @@ def moment(field: str, value: object) -> datetime:
     if not isinstance(value, datetime):
         raise InvalidInputError(field, "malformed", f"{field} must be a datetime: {value!r:.60}.")
     if not 1000 < value.year < 9999:
-        raise InvalidInputError(field, "range", f"{field} must be in the years 1001 to 9998.")
+        raise InvalidInputError(
+            field, "range", phrase("{field} must be in the years 1001 to 9998.", field=field)
+        )
     return value.astimezone(UTC)
 
 
 def _text(field: str, value: object) -> str:
     if not isinstance(value, str):
         kind = type(value).__name__
-        raise InvalidInputError(field, "malformed", f"The {field} must be text, not {kind}.")
+        raise InvalidInputError(
+            field,
+            "malformed",
+            phrase("The {field} must be text, not {kind}.", field=field, kind=kind),
+        )
     if not value.strip():
-        raise InvalidInputError(field, "empty", f"The {field} is empty. Give it some text.")
+        raise InvalidInputError(
+            field, "empty", phrase("The {field} is empty. Give it some text.", field=field)
+        )
     try:
         value.encode()
     except UnicodeEncodeError:
-        raise InvalidInputError(field, "malformed", f"The {field} is not UTF-8 text.") from None
+        raise InvalidInputError(
+            field, "malformed", phrase("The {field} is not UTF-8 text.", field=field)
+        ) from None
     return value
 
 

@@ -13,6 +13,7 @@ from adapters.discord.export_entries import Exported, Id, OptionalId
 from bot.events import Place
 from bot.history import imports
 from bot.history.imports.exported import Passed, Room, Said, fault
+from memory_core.phrases import phrase
 from memory_core.transfer import json_stream
 from memory_core.transfer.formats import BrokenFileError, Format, Run
 
@@ -94,7 +95,7 @@ def _entries(files: list[_File]) -> Iterator[Said | Passed]:
         for number, raw in enumerate(
             json_stream.items(file.path, "messages.item", place=file.name), 1
         ):
-            where = f"{file.name}, message {number}"
+            where = phrase("{name}, message {number}", name=file.name, number=number)
             yield export_entries.read(raw, where, file.place, channel.id, channel.name or "")
         if (
             not number
@@ -114,7 +115,7 @@ def _described(path: Path, name: str) -> _File:
 
 def _part(path: Path, name: str, key: str, model: type[Model]) -> Model:
     if (raw := next(json_stream.items(path, key, place=name), None)) is None:
-        raise BrokenFileError(name, f'it has no "{key}"')
+        raise BrokenFileError(name, phrase('it has no "{key}"', key=key))
     try:
         return model.model_validate(raw)
     except ValidationError as error:

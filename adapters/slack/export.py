@@ -16,6 +16,7 @@ from adapters.slack.export_entries import ID, EntryReader, Person
 from bot.events import Place
 from bot.history import imports
 from bot.history.imports.exported import Passed, Room, Said, fault
+from memory_core.phrases import phrase
 from memory_core.transfer import json_stream
 from memory_core.transfer.formats import BrokenFileError, Format, Run
 
@@ -138,7 +139,12 @@ def _entries(
             yield Passed(name, "not a day's messages")
             continue
         for number, raw in enumerate(_list_in(file, name), 1):
-            yield reader.read(raw, f"{name}, entry {number}", place, linkable=linkable)
+            yield reader.read(
+                raw,
+                phrase("{name}, entry {number}", name=name, number=number),
+                place,
+                linkable=linkable,
+            )
 
 
 def _listed(root: Path, file: Path | None, model: type[Model]) -> Iterator[Model]:
@@ -149,7 +155,9 @@ def _listed(root: Path, file: Path | None, model: type[Model]) -> Iterator[Model
         try:
             yield model.model_validate(raw)
         except ValidationError as error:
-            raise BrokenFileError(f"{name}, entry {number}", fault(error)) from None
+            raise BrokenFileError(
+                phrase("{name}, entry {number}", name=name, number=number), fault(error)
+            ) from None
 
 
 def _list_in(file: Path, name: str) -> Iterator[Any]:

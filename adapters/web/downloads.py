@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from fastapi.responses import StreamingResponse
 from starlette.exceptions import HTTPException
 
+from memory_core.admin import audit_log
 from memory_core.context import Context
 from memory_core.transfer import export_json, export_markdown
 
@@ -24,10 +25,11 @@ def export(ctx: Context, wanted: Kind) -> StreamingResponse:
     with ExitStack() as on_failure:
         try:
             file = on_failure.enter_context(TemporaryFile())
-            write(ctx, file)
+            count = write(ctx, file)
             file.flush()
         except OSError as error:
             raise HTTPException(507, f"The export can't be written: {error.strerror}.") from None
+        audit_log.note_transfer(ctx, "export", wanted, {"memories": count})
         on_failure.pop_all()
     headers = {
         "Content-Length": str(file.tell()),

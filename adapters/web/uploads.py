@@ -12,6 +12,7 @@ from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from memory_core.phrases import phrase
 from memory_core.transfer import temp_folder
 
 _CHUNK = 2**20
@@ -49,7 +50,9 @@ def _naming_faults() -> Iterator[None]:
     except ClientDisconnect:
         raise HTTPException(400, "The upload was broken off.") from None
     except OSError as error:
-        raise HTTPException(507, f"The upload can't be kept: {error.strerror}.") from None
+        raise HTTPException(
+            507, phrase("The upload can't be kept: {cause}.", cause=error.strerror)
+        ) from None
 
 
 async def _file_of(request: Request, stack: AsyncExitStack) -> UploadFile:

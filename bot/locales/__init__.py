@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from string import Formatter
 from typing import Any
 
 from memory_core.model import Language
+from memory_core.phrases import Phrase
 from memory_core.reasons import WORDING
 
 _LANGUAGES: dict[str, Language] = {"pt": "pt-BR", "en": "en"}
@@ -26,6 +28,17 @@ class Translator:
             key += ".one" if values["count"] == 1 else ".other"
         return known[key].format(p=self.command(""), **values)
 
+    def phrase(self, text: str) -> str:
+        """A text that the core words in English. One with no translation stays as it is."""
+        template = phrases(self.language).get(getattr(text, "template", text))
+        if not (isinstance(text, Phrase) and text.values):
+            return template or text
+        values = {
+            name: self.phrase(value) if isinstance(value, Phrase) else value
+            for name, value in text.values.items()
+        }
+        return _Formatter(self).format(template or text.template, **values)
+
     def knows(self, key: str) -> bool:
         return key in texts(self.language)
 
@@ -34,6 +47,14 @@ class Translator:
 
     def number(self, value: int) -> str:
         return f"{value:,}".replace(",", "." if self.language == "pt-BR" else ",")
+
+
+class _Formatter(Formatter):
+    def __init__(self, say: Translator) -> None:
+        self._say = say
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        return self._say.number(value) if format_spec == "," else format(value, format_spec)
 
 
 def language_of_locale(locale: str) -> Language | None:
@@ -48,6 +69,13 @@ def texts(language: Language) -> dict[str, str]:
         if file.name.endswith(".toml"):
             found.update(_flatten(tomllib.loads(file.read_text(encoding="utf-8")), ""))
     return found
+
+
+@cache
+def phrases(language: Language) -> dict[str, str]:
+    """The translations of the core's phrases, by their English."""
+    file = files(__name__).joinpath("phrases", f"{language}.toml")
+    return tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
 
 
 def _flatten(table: dict[str, Any], path: str) -> Iterator[tuple[str, str]]:

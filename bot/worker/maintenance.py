@@ -127,6 +127,9 @@ class Upkeep:
             state = (index.revision(connection, ctx.workspace_id), model)
         if (before := self._embedded.get(ctx.workspace_id)) == state:
             return
+        # If this model fails and the last is chosen again, that one must be seen to work.
+        if before and before[1] != model:
+            del self._embedded[ctx.workspace_id]
         # A purge on another machine can't reach this one's files.
         ctx.engine.sweep(ctx.workspace_id)
 

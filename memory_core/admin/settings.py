@@ -1,4 +1,4 @@
-"""Reading and changing a workspace's settings, and reading its audit log. Both take an admin."""
+"""Reading and changing a workspace's settings, which takes an admin."""
 
 import re
 from dataclasses import asdict
@@ -6,10 +6,9 @@ from dataclasses import asdict
 from memory_core import access, identities, settings, validation
 from memory_core.context import Context
 from memory_core.errors import InvalidInputError, NotAllowedError, SettingError
+from memory_core.redaction import redact
 from memory_core.settings import Value
-from memory_core.store.admin import audit
 from memory_core.store.admin import settings as stored_settings
-from memory_core.store.admin.audit import Line
 from memory_core.store.chat import directory
 from memory_core.store.database import Connection
 from memory_core.text.terms import fold
@@ -43,8 +42,10 @@ def change(ctx: Context, name: str, typed: object, channel: str | None = None) -
     is_channel = settings.RULES[name].kind == "channel"
     value = _channel(ctx, name, typed) if is_channel else settings.parse(name, typed)
     with ctx.write() as connection:
-        channel_id = _log(ctx, connection, name, channel)
+        channel_id = _place(ctx, connection, channel)
+        old = getattr(ctx.settings(channel_id), name)
         stored_settings.set_setting(connection, ctx.workspace_id, channel_id, name, value)
+        _note_change(ctx, connection, name, channel_id, (old, value))
     return value
 
 
@@ -53,9 +54,11 @@ def reset(ctx: Context, name: str, channel: str | None = None) -> Value:
     require_admin(ctx)
     name = settings.known_name(name, in_channel=channel is not None)
     with ctx.write() as connection:
-        channel_id = _log(ctx, connection, name, channel)
+        channel_id = _place(ctx, connection, channel)
+        old = getattr(ctx.settings(channel_id), name)
         stored_settings.reset_setting(connection, ctx.workspace_id, channel_id, name)
         value: Value = getattr(ctx.settings(channel_id), name)
+        _note_change(ctx, connection, name, channel_id, (old, value), reset=True)
     return value
 
 
@@ -92,22 +95,34 @@ def _channel(ctx: Context, name: str, typed: object) -> Value:
     raise SettingError(name, "value", message)
 
 
-def _log(ctx: Context, connection: Connection, name: str, channel: str | None) -> int:
-    """Record who changed the setting, and return the channel's id."""
-    channel_id = 0
-    if channel is not None:
-        ref = validation.channel(channel)
-        channel_id = directory.ensure_channel(connection, ctx.workspace_id, ref).id
-        if not ctx.scope(connection).admits(channel_id):
-            raise InvalidInputError("channel", "range", f"You can read no channel named {ref}.")
-    actor_id = ctx.actor(connection)
-    stored_settings.log(
-        connection, ctx.workspace_id, actor_id, "configure", channel_id=channel_id, setting=name
-    )
+def _place(ctx: Context, connection: Connection, channel: str | None) -> int:
+    if channel is None:
+        return 0
+    ref = validation.channel(channel)
+    channel_id = directory.ensure_channel(connection, ctx.workspace_id, ref).id
+    if not ctx.scope(connection).admits(channel_id):
+        raise InvalidInputError("channel", "range", f"You can read no channel named {ref}.")
     return channel_id
 
 
-def audit_log(ctx: Context, *, limit: int, offset: int) -> list[Line]:
-    require_admin(ctx)
-    with ctx.read() as connection:
-        return audit.latest(connection, ctx.workspace_id, ctx.scope(connection), limit, offset)
+def _note_change(
+    ctx: Context,
+    connection: Connection,
+    name: str,
+    channel_id: int,
+    values: tuple[Value, Value],
+    **detail: bool,
+) -> None:
+    old, new = (redact(settings.spell(value)) for value in values)
+    stored_settings.log(
+        connection,
+        ctx.workspace_id,
+        ctx.actor(connection),
+        "configure",
+        channel_id=channel_id,
+        setting=name,
+        detail={"old": old, "new": new, **detail},
+    )
+    if name == "embedding_model" and old != new:
+        # That was the other model's failure.
+        ctx.report("embeddings", None)

@@ -1,5 +1,6 @@
 """Changing many settings at once, as text, without undoing what someone else changed meanwhile."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from memory_core.access import Channel
@@ -7,6 +8,9 @@ from memory_core.admin import settings
 from memory_core.context import Context, retried
 from memory_core.errors import RelembraError, SettingError
 from memory_core.settings import RULES, spell
+
+# The search models that send no text away.
+_HERE = ("local", "native")
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +22,8 @@ class Edit:
     reset: str
     # The channel that was picked is another than the one whose values were shown.
     moved: bool
+    # The warnings that were shown with these very values, and accepted.
+    accepted: Collection[str] = ()
 
 
 class RefusedError(RelembraError):
@@ -25,6 +31,13 @@ class RefusedError(RelembraError):
 
     def __init__(self, bad: list[str], stale: list[str]) -> None:
         self.bad, self.stale = bad, stale
+
+
+class IrreversibleError(RelembraError):
+    """Each of `warnings` is a setting's name, `=` and a value whose effect can't be undone."""
+
+    def __init__(self, warnings: list[str]) -> None:
+        self.warnings = warnings
 
 
 def values(ctx: Context, channel: Channel | None) -> dict[str, str]:
@@ -35,20 +48,30 @@ def values(ctx: Context, channel: Channel | None) -> dict[str, str]:
 
 @retried
 def apply(ctx: Context, edit: Edit, channel: Channel | None) -> None:
-    """All of the changes, or none."""
+    """All of the changes, or none. A `reset` saves no other."""
     ref, bad = channel.ref if channel else None, []
     with ctx.write():
-        stale = _stale(edit, values(ctx, channel))
-        for name, text in edit.changed.items():
+        before = values(ctx, channel)
+        stale = _stale(edit, before)
+        for name, text in () if edit.reset else edit.changed.items():
             try:
-                if name != edit.reset:
-                    settings.change(ctx, name, text, ref)
+                settings.change(ctx, name, text, ref)
             except SettingError:
                 bad.append(name)
         if bad or stale:
             raise RefusedError(bad, stale)
         if edit.reset:
             settings.reset(ctx, edit.reset, ref)
+        warnings = _irreversible(before, values(ctx, channel))
+        if not set(warnings).issubset(edit.accepted):
+            raise IrreversibleError(warnings)
+
+
+def _irreversible(before: dict[str, str], after: dict[str, str]) -> list[str]:
+    days, model = "capture_retention_days", "embedding_model"
+    erases = bool(after[days]) and (not before[days] or int(after[days]) < int(before[days]))
+    sends_out = before[model] in _HERE and after[model] not in _HERE
+    return [f"{name}={after[name]}" for name, does in ((days, erases), (model, sends_out)) if does]
 
 
 def _stale(edit: Edit, now: dict[str, str]) -> list[str]:
@@ -56,7 +79,7 @@ def _stale(edit: Edit, now: dict[str, str]) -> list[str]:
     return [
         name
         for name, was in edit.was.items()
-        if name in edit.changed or name == edit.reset
+        if (name == edit.reset if edit.reset else name in edit.changed)
         if now[name] not in (was, edit.changed.get(name))
         if not edit.moved or (RULES[name].kind == "ids" and now[name])
     ]

@@ -15,9 +15,11 @@ from memory_core.admin.settings import require_admin
 from memory_core.context import Context, retried
 from memory_core.errors import DatabaseError, InvalidInputError, NotAllowedError
 from memory_core.model import Token, TokenScope
+from memory_core.redaction import redact
 from memory_core.runtime import Runtime
 from memory_core.store.admin import restrictions, settings, sign_in, tokens
 from memory_core.store.chat import directory
+from memory_core.store.database import Connection
 
 PREFIX = "rlb_"
 OPERATOR = "operator"
@@ -65,6 +67,7 @@ def issue(
                 if not replace:
                     message = f"There is a token named {name}. Revoke it, or choose another name."
                     raise InvalidInputError("name", "range", message)
+                _log(ctx, connection, "revoke", other)
                 tokens.remove(connection, other.id)
         refs = map(validation.channel, channels)
         tokens.add(
@@ -81,7 +84,7 @@ def issue(
             sponsored=sponsored,
             created_at=datetime.now(UTC),
         )
-        settings.log(connection, ctx.workspace_id, ctx.actor(connection), "grant", channel_id=0)
+        _log(ctx, connection, "grant", tokens.every(connection, ctx.workspace_id)[-1])
     return secret
 
 
@@ -145,12 +148,22 @@ def _owned_by(ctx: Context, owner: str) -> list[Token]:
 @retried
 def revoke(ctx: Context, ids: Collection[int]) -> None:
     with ctx.write() as connection:
-        for token_id in ids:
-            retraction_log.record(ctx, connection, "revoke", tokens.digest_of(connection, token_id))
-            tokens.remove(connection, token_id)
-            settings.log(
-                connection, ctx.workspace_id, ctx.actor(connection), "revoke", channel_id=0
-            )
+        for token in tokens.every(connection, ctx.workspace_id):
+            if token.id in ids:
+                digests = tokens.digest_of(connection, token.id)
+                retraction_log.record(ctx, connection, "revoke", digests)
+                tokens.remove(connection, token.id)
+                _log(ctx, connection, "revoke", token)
+
+
+def _log(ctx: Context, connection: Connection, action: str, token: Token) -> None:
+    """A person's own token is named after them, so the line has their id instead."""
+    whose = {"owner": token.owner} if token.is_personal else {"name": redact(token.name)}
+    granted = (directory.channel_by_id(connection, number) for number in token.grants)
+    refs = [channel.ref for channel in granted if channel]
+    detail = {"token": token.id, **whose, "scope": token.scope, "channels": refs}
+    actor_id = ctx.actor(connection)
+    settings.log(connection, ctx.workspace_id, actor_id, action, channel_id=0, detail=detail)
 
 
 def presented(runtime: Runtime, secret: str) -> Token | None:

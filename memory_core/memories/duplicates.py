@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from memory_core import validation
+from memory_core import access, validation
 from memory_core.authorship import history
 from memory_core.context import Context, retried
 from memory_core.embeddings.embedder import Floats, unit_rows
@@ -16,6 +16,7 @@ from memory_core.model import Duplicate, Memory, Stored
 from memory_core.statements import lexicon, sameness
 from memory_core.statements.overlap import Sketches
 from memory_core.statements.parsing import tokens
+from memory_core.store.admin import audit
 from memory_core.store.memory import index, memories
 from memory_core.store.memory.memories import Brief
 from memory_core.text import titles
@@ -53,7 +54,7 @@ def merge(ctx: Context, drop_id: int, keep_id: int) -> Stored:
         save.touch(ctx, connection, keep_id, access_count=total)
         memories.change(connection, ctx.workspace_id, drop_id, access_count=0)
         memories.copy_cues(connection, ctx.workspace_id, drop_id, keep_id)
-        ctx.log(connection, "merge", kept)
+        ctx.log(connection, "merge", kept, other=drop_id)
         save.embed_later(ctx, [keep_id])
         return supersede.replace(ctx, drop_id, keep_id)
 
@@ -75,11 +76,24 @@ def merge_as_shown(ctx: Context, drop_id: int, keep_id: int, versions: Sequence[
     return True
 
 
+@retried
+def tell_apart(ctx: Context, one_id: int, other_id: int, *, apart: bool = True) -> None:
+    """Take a member's word that two memories are no duplicates, or take it back."""
+    access.require_unblocked(ctx.viewer)
+    if not access.is_member(ctx.viewer):
+        raise NotAllowedError("review")
+    with ctx.write() as connection:
+        one, _ = supersede.pair(ctx, connection, one_id, other_id)
+        if apart != ({one_id, other_id} in audit.told_apart(connection, ctx.workspace_id)):
+            save.touch(ctx, connection, one_id)
+            ctx.log(connection, audit.APART if apart else audit.NOT_APART, one, other=other_id)
+
+
 def _found(ctx: Context, channel_ids: Collection[int] | None) -> Iterator[Duplicate]:
     """Those best worth keeping come first, and each takes its twins from among the rest."""
     sketches, ranks = Sketches(), []
     with ctx.read() as connection:
-        scope = ctx.scope(connection)
+        scope, apart = ctx.scope(connection), audit.told_apart(connection, ctx.workspace_id)
         for one in memories.briefs(connection, ctx.workspace_id, scope, channel_ids):
             keyed = _has_own_key(one)
             size = sketches.add(one.content, group=one.channel_id, exclusive=keyed)
@@ -96,7 +110,8 @@ def _found(ctx: Context, channel_ids: Collection[int] | None) -> Iterator[Duplic
         for place in reached:
             for other in sorted(alike[place] - settled - tried):
                 tried.add(other)
-                if found := _twin(ctx, model, ranks[best][-1], ranks[other][-1]):
+                ids = ranks[best][-1], ranks[other][-1]
+                if set(ids) not in apart and (found := _twin(ctx, model, *ids)):
                     settled.add(other)
                     reached.append(other)
                     yield found

@@ -93,7 +93,9 @@ def erase(
     places = delete.remove_memories(connection, ctx.workspace_id, [*doomed], revision)
     event_log.reconsider_places(ctx, connection, places)
     logged = [(stored.channel_id, memory_id) for memory_id, stored in doomed.items()]
-    settings.log_memories(connection, ctx.workspace_id, ctx.actor(connection), "purge", logged)
+    settings.log_memories(
+        connection, ctx.workspace_id, ctx.actor(connection), "purge", logged, imported=ctx.importing
+    )
     tokens += map(jobs.memory_token, doomed)
     jobs.cancel_holding(connection, ctx.workspace_id, tokens, spare=ctx.job_id)
     ctx.db.after_commit(ctx.scrub)

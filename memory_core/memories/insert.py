@@ -102,7 +102,9 @@ def add(
     make_findable(ctx, connection, added)
     action = "propose" if proposed else "save"
     logged = [(stored.channel_id, stored.memory.id) for stored in added]
-    settings.log_memories(connection, ctx.workspace_id, actor_id, action, logged)
+    settings.log_memories(
+        connection, ctx.workspace_id, actor_id, action, logged, imported=ctx.importing
+    )
     if origin == "captured":
         for stored in added:
             mentions.notice(ctx, connection, stored)

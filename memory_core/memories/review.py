@@ -48,6 +48,35 @@ class Proposal:
     state: State
 
 
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """`memory_id` is the memory that a confirmed proposal became, or changed."""
+
+    state: State
+    line: audit.Line
+    memory_id: int | None
+
+
+def verdict_on(ctx: Context, proposal_id: int) -> Verdict | None:
+    """What became of a proposal, for its author and for those who could have reviewed it."""
+    with ctx.read() as connection:
+        lines = audit.decisive(connection, ctx.workspace_id, ctx.scope(connection), proposal_id)
+    if len(lines) < 2 or lines[0].action != "propose":
+        return None
+    if ctx.viewer and not (
+        access.is_member(ctx.viewer) or ctx.viewer.identity == lines[0].identity
+    ):
+        return None
+    if confirming := next((line for line in lines if line.action == "confirm"), None):
+        corrected = confirming.detail.get("other")
+        with ctx.read() as connection, suppress(MemoryNotFoundError):
+            standing = ctx.find(connection, corrected or proposal_id)
+            return Verdict("confirmed", confirming, standing.memory.id)
+        return None
+    state = _STATES.get(lines[-1].action, "waiting")
+    return None if state == "waiting" else Verdict(state, lines[-1], None)
+
+
 def waiting(ctx: Context) -> list[int]:
     """The proposals that this viewer could review."""
     if not access.is_member(ctx.viewer):
@@ -137,7 +166,7 @@ def confirm(ctx: Context, memory_id: int, *, over: int = 0) -> Stored:
             save.touch(ctx, connection, corrected.memory.id, editor_id=stored.actor_id)
             history.inherit(ctx, connection, corrected.memory.id, memory_id)
             corrected = ctx.find(connection, corrected.memory.id)
-        ctx.log(connection, "confirm", stored)
+        ctx.log(connection, "confirm", stored, other=corrected.memory.id)
         forget.erase(ctx, connection, [memory_id])
         return corrected
 

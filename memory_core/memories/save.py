@@ -174,7 +174,7 @@ def add_version(ctx: Context, connection: Connection, memory: Memory, **values: 
     revised = ctx.find_unchecked(connection, memory.id)
     assert revised is not None
     insert.make_findable(ctx, connection, [revised])
-    ctx.log(connection, "update", revised)
+    ctx.log(connection, "update", revised, version=revised.memory.version)
     return revised
 
 

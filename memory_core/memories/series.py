@@ -58,7 +58,7 @@ def advance(
     memory, here = latest.memory, ctx.workspace_id
     for one in earlier:
         save.touch(ctx, connection, one.memory.id, replaced_by=memory.id)
-        ctx.log(connection, "replace", one)
+        ctx.log(connection, "replace", one, other=memory.id)
     if post.sent_at < memory.created_at:
         return False
     assert post.actor_id is not None and post.thread_id is not None

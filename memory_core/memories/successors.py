@@ -34,7 +34,7 @@ def step_back(ctx: Context, connection: Connection, forgotten: Stored) -> None:
     """Before a memory is restored: those that took its place give way to it again."""
     for heir in _heirs(ctx, connection, forgotten):
         _point(ctx, connection, heir, forgotten.memory.id)
-        ctx.log(connection, "replace", heir)
+        ctx.log(connection, "replace", heir, other=forgotten.memory.id)
 
 
 def _point(ctx: Context, connection: Connection, stored: Stored, successor: int | None) -> None:

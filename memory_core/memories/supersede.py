@@ -82,7 +82,7 @@ def replace(ctx: Context, old_id: int, new_id: int) -> Stored:
         if old.memory.replaced_by == new_id:
             return new
         save.touch(ctx, connection, old_id, replaced_by=new_id)
-        ctx.log(connection, "replace", old)
+        ctx.log(connection, "replace", old, other=new_id)
         return save.vouch(ctx, connection, new)
 
 

@@ -22,6 +22,7 @@ from memory_core.store.chat import directory
 from memory_core.store.database import Connection
 from memory_core.store.memory import index, memories
 from memory_core.store.privacy import anonymise, find
+from memory_core.store.privacy.anonymise import unname_in_audit
 from memory_core.store.privacy.delete import Waiting, empty_workspace, forget_messages, waiting_jobs
 from memory_core.store.privacy.delete import cancel_jobs as delete_jobs
 from memory_core.store.privacy.find import Holding, Subject
@@ -108,6 +109,8 @@ def _take_out(
     held = find.holding(connection, subject, EVERYTHING)
     told = [] if anonymise else find.fix_texts(connection, subject)
     cancel_jobs(ctx, connection, subject, [*names.known, *told])
+    if subject.channel_id is None:
+        unname_in_audit(connection, ctx.workspace_id, names.known, names.stand_in)
     redone = [n for n, kind in held.items() if kind == "summaries" and not anonymise]
     if anonymise:
         unname(itself, connection, subject, held, names)

@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from memory_core.phrases import phrase
 from memory_core.transfer import temp_folder
 from memory_core.transfer.formats import BrokenFileError, Tally
 
@@ -35,8 +36,11 @@ class _Room:
         if size > self._left:
             raise BrokenFileError(
                 self._name,
-                f"it unpacks to over {MAX_RATIO} times its size, which is the limit. If you trust "
-                "it, unpack it yourself and import what it holds",
+                phrase(
+                    "it unpacks to over {limit} times its size, which is the limit. If you trust "
+                    "it, unpack it yourself and import what it holds",
+                    limit=MAX_RATIO,
+                ),
             )
 
     def copy(self, source: IO[bytes] | gzip.GzipFile, target: Path) -> None:
@@ -78,7 +82,10 @@ def _naming_faults(name: str) -> Iterator[None]:
     except BrokenFileError:
         raise
     except _DAMAGE as error:
-        cause = f"the archive is damaged or cut short ({error}). Download or make it again"
+        cause: str = phrase(
+            "the archive is damaged or cut short ({error}). Download or make it again",
+            error=str(error),
+        )
         raise BrokenFileError(name, cause) from None
     except NotImplementedError:
         cause = "it is packed in a way that can't be read here. Unpack it, and import the folder"
@@ -86,7 +93,9 @@ def _naming_faults(name: str) -> Iterator[None]:
     except (FileExistsError, NotADirectoryError):
         raise BrokenFileError(name, "two entries of the archive have the same name") from None
     except OSError as error:
-        raise BrokenFileError(name, f"it can't be unpacked: {error.strerror or error}") from None
+        raise BrokenFileError(
+            name, phrase("it can't be unpacked: {cause}", cause=error.strerror or str(error))
+        ) from None
 
 
 def _gunzip(path: Path, target: Path, room: _Room) -> None:
@@ -130,7 +139,9 @@ def _parts(entry: zipfile.ZipInfo, archive: str) -> list[str]:
     parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
     drive = re.match(r"[A-Za-z]:[/\\]", name) or (os.name == "nt" and ":" in name)
     if name.startswith(("/", "\\")) or drive or ".." in parts:
-        raise BrokenFileError(archive, f"its entry {name!r:.120} leads out of the archive's folder")
+        raise BrokenFileError(
+            archive, phrase("its entry {name!r:.120} leads out of the archive's folder", name=name)
+        )
     return parts
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from memory_core.context import Context
 from memory_core.errors import InvalidInputError
+from memory_core.phrases import phrase
 
 Outcome = Literal["added", "updated", "unchanged"]
 
@@ -17,7 +18,9 @@ class BrokenFileError(InvalidInputError):
 
     def __init__(self, place: str, cause: str) -> None:
         self.place, self.cause = place, cause
-        super().__init__("file", "malformed", f"{place}: {cause}")
+        super().__init__(
+            "file", "malformed", phrase("{place}: {cause}", place=place, cause=phrase(cause))
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,7 +37,16 @@ class Options:
     def require_unset(self, *names: str, because: str) -> None:
         """An option that can't be obeyed is refused, since it may be there to hide something."""
         if given := [f"--{name}" for name in names if getattr(self, name)]:
-            message = f"{because}, so {' and '.join(given)} can't be used with it."
+            options = (
+                given[0]
+                if len(given) == 1
+                else phrase("{one} and {other}", one=", ".join(given[:-1]), other=given[-1])
+            )
+            message = phrase(
+                "{because}, so {options} can't be used with it.",
+                because=phrase(because),
+                options=options,
+            )
             raise InvalidInputError("options", "range", message)
 
 

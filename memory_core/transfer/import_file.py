@@ -1,15 +1,17 @@
 """Imports a file, folder or archive, whose format it detects. Every front end calls this."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from memory_core import access, validation
+from memory_core.admin import audit_log
 from memory_core.context import Context
 from memory_core.errors import EmbeddingError, InvalidInputError, TokenScopeError
 from memory_core.memories import vectors
+from memory_core.phrases import phrase
 from memory_core.token_access import TokenCaller
 from memory_core.transfer import archives, json_stream
 from memory_core.transfer.formats import BrokenFileError, Format, Options, Run, Tally
@@ -46,18 +48,25 @@ def import_path(
                 chosen = chosen or recognised(source, formats)
                 _require_rights(ctx, chosen)
                 if options.only is not None and not chosen.has_owners:
-                    cause = f"the {chosen.name} format has nothing for --only to choose among"
+                    cause = phrase(
+                        "the {name} format has nothing for --only to choose among", name=chosen.name
+                    )
                     raise BrokenFileError(path.name, cause)
                 report.format = chosen.name
                 first = report.tally if dry_run else Tally()
                 run = Run(ctx=ctx, path=source, options=options, tally=first, dry=True)
                 _pass(chosen, run, partial(progress, CHECKING), None)
                 if not dry_run:
-                    run = replace(run, tally=report.tally, dry=False)
-                    _pass(chosen, run, partial(progress, IMPORTING), first.counts.total())
+                    run = replace(
+                        run, ctx=replace(ctx, importing=True), tally=report.tally, dry=False
+                    )
+                    with _logged(ctx, report):
+                        _pass(chosen, run, partial(progress, IMPORTING), first.counts.total())
         except OSError as error:
             place = Path(error.filename or path).name
-            raise BrokenFileError(place, f"it can't be read: {error.strerror or error}") from None
+            raise BrokenFileError(
+                place, phrase("it can't be read: {cause}", cause=error.strerror or str(error))
+            ) from None
         if not dry_run:
             _make_searchable(ctx, report, progress)
         on_failure.pop_all()
@@ -84,9 +93,22 @@ def _require_readable(path: Path) -> None:
 def _require_rights(ctx: Context, chosen: Format) -> None:
     if not (chosen.for_agents or access.is_admin(ctx.viewer)):
         raise TokenScopeError(
-            f"A file in the {chosen.name} format speaks for other people and their channels, so "
-            "it takes an admin's token, or `relembra import` on the server."
+            phrase(
+                "A file in the {name} format speaks for other people and their channels, so it "
+                "takes an admin's token, or `relembra import` on the server.",
+                name=chosen.name,
+            )
         )
+
+
+@contextmanager
+def _logged(ctx: Context, report: Report) -> Iterator[None]:
+    """One that is cut short keeps what it has brought in, so it has its line too."""
+    try:
+        yield
+    finally:
+        if report.counts["added"] or report.counts["updated"]:
+            audit_log.note_transfer(ctx, "import", report.format, report.counts | report.made)
 
 
 def _pass(
@@ -122,7 +144,11 @@ def named(name: str, formats: Sequence[Format]) -> Format:
     for one in formats:
         if one.name.casefold() == name.strip().casefold():
             return one
-    message = f"There is no format {name!r:.40}. The formats are {_names(formats)}."
+    message = phrase(
+        "There is no format {name!r:.40}. The formats are {names}.",
+        name=name,
+        names=_names(formats),
+    )
     raise InvalidInputError("format", "range", message)
 
 
@@ -137,7 +163,9 @@ def recognised(path: Path, formats: Sequence[Format]) -> Format:
             faults.append(error)
     fitting = [one for one in fitting if not one.last_resort] or fitting
     if len(fitting) > 1:
-        cause = f"it fits several formats: {_names(fitting)}. Choose one with --format"
+        cause = phrase(
+            "it fits several formats: {names}. Choose one with --format", names=_names(fitting)
+        )
         raise BrokenFileError(path.name, cause)
     if not fitting:
         telling = (fault for fault in faults if _tells(fault, path))
@@ -159,8 +187,11 @@ def _unknown(path: Path, formats: Sequence[Format]) -> str:
         return "the folder is empty"
     if any((path / part).exists() for part in _OFFICE_PARTS):
         return "it is an office document. Save a spreadsheet as CSV, and a text as Markdown"
-    what = "nothing in it is" if path.is_dir() else "it is not"
-    return f"{what} in a format that can be imported ({_names(formats)})"
+    if path.is_dir():
+        return phrase(
+            "nothing in it is in a format that can be imported ({names})", names=_names(formats)
+        )
+    return phrase("it is not in a format that can be imported ({names})", names=_names(formats))
 
 
 def _names(formats: Sequence[Format]) -> str:

@@ -7,6 +7,7 @@ from typing import Any, TextIO
 
 import ijson
 
+from memory_core.phrases import phrase
 from memory_core.transfer.formats import BrokenFileError
 
 NOT_UTF8 = "it is not UTF-8 text. Save it again as UTF-8"
@@ -57,7 +58,9 @@ def events(path: Path, *, place: str | None = None, several: bool = False) -> It
                 source.pending = 0
                 depth += NESTING.get(event[0], 0)
                 if depth > MAX_DEPTH:
-                    raise BrokenFileError(place, f"its JSON is nested over {MAX_DEPTH} deep")
+                    raise BrokenFileError(
+                        place, phrase("its JSON is nested over {limit} deep", limit=MAX_DEPTH)
+                    )
                 yield event
         except ijson.JSONError as error:
             raise _located(error, file, place, several) from None
@@ -72,13 +75,17 @@ def text(path: Path, place: str) -> Iterator[TextIO]:
     except UnicodeError:
         raise BrokenFileError(place, NOT_UTF8) from None
     except OSError as error:
-        raise BrokenFileError(place, f"it can't be read: {error.strerror}") from None
+        raise BrokenFileError(
+            place, phrase("it can't be read: {cause}", cause=error.strerror)
+        ) from None
 
 
 def lines(file: TextIO, place: str) -> Iterator[str]:
     while line := file.readline(MAX_VALUE + 1):
         if len(line) > MAX_VALUE:
-            raise BrokenFileError(place, f"a line is over the limit of {MAX_VALUE:,} characters")
+            raise BrokenFileError(
+                place, phrase("a line is over the limit of {limit:,} characters", limit=MAX_VALUE)
+            )
         yield line
 
 
@@ -90,7 +97,7 @@ class _Bytes:
 
     def read(self, size: int) -> bytes:
         if self.pending > MAX_VALUE:
-            cause = f"a value is over the limit of {MAX_VALUE:,} characters"
+            cause = phrase("a value is over the limit of {limit:,} characters", limit=MAX_VALUE)
             raise BrokenFileError(self._place, cause)
         # The parser scans an unfinished value anew with each piece, so the pieces have to grow.
         piece = self._file.read(size and max(size, self.pending // 8))
@@ -114,5 +121,8 @@ def _located(error: Exception, file: TextIO, place: str, several: bool) -> Broke
         parser.close()
     except ijson.JSONError:
         if piece:
-            return NotJsonError(f"{place}, line {line}", f"not readable as JSON ({cause})")
+            return NotJsonError(
+                phrase("{place}, line {line}", place=place, line=line),
+                phrase("not readable as JSON ({cause})", cause=cause),
+            )
     return NotJsonError(place, "not readable as JSON (it is empty or cut short)")

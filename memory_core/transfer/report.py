@@ -13,6 +13,7 @@ MADE = ("answers", "summaries")
 
 # A reason may quote a value, so a file can have as many as it has rows.
 _REASONS_COUNTED, _REASONS_SHOWN = 1000, 20
+_ROWS_SHOWN = 200
 
 
 class Reason(NamedTuple):
@@ -29,6 +30,8 @@ class Report:
         self._spool = TemporaryFile("w+", encoding="ascii")  # noqa: SIM115
         self._rows: Counter[str] = Counter()
         self._first_places: dict[str, str] = {}
+        # Each one's place and reason, as phrases that can still be translated.
+        self.first_skipped: list[tuple[str, str]] = []
         self.tally = Tally(on_skip=self._keep)
 
     def __enter__(self) -> Self:
@@ -82,4 +85,6 @@ class Report:
         if reason in self._rows or len(self._rows) < _REASONS_COUNTED:
             self._rows[reason] += 1
             self._first_places.setdefault(reason, place)
+        if len(self.first_skipped) < _ROWS_SHOWN:
+            self.first_skipped.append((place, reason))
         print(json.dumps({"place": place, "reason": reason}), file=self._spool)

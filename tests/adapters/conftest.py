@@ -1,3 +1,4 @@
+import shutil
 import threading
 from contextlib import closing
 
@@ -10,6 +11,7 @@ from adapters.slack.platform import SlackPlatform
 from bot.bot import Bot
 from memory_core.config import Config
 from memory_core.runtime import Runtime
+from tests.conftest import missing
 from tests.support.discord_server import DiscordServer
 from tests.support.loopback import eventually
 from tests.support.slack_server import SlackServer
@@ -62,3 +64,18 @@ def connect(platform, sqlite_url, monkeypatch):
         yield start
         stop.set()
         running.join()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    from tests.support.browser import QUIET
+
+    program = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
+    if program is None:
+        missing("no Chromium on the path")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield browser
+        browser.close()

@@ -21,9 +21,11 @@ ODD = 'Avó ≠ avô 🚀 "quoted" back\\slash\ttab\u2028line\nnext  '
 
 
 def exported(ctx):
+    """Without the audit log's lines for imports, by which a copy differs from its original."""
     file = io.BytesIO()
     export_json.write_json(ctx, file)
-    return file.getvalue()
+    line = rb'\n{"at": .*"action": "import".*}'
+    return re.sub(b"," + line + b"|" + line + b",?", b"", file.getvalue())
 
 
 def parsed(ctx):

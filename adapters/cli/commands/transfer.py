@@ -38,6 +38,7 @@ def export(
     config: o.ConfigFile = None,
 ) -> None:
     """Export the whole workspace as JSON, or its memories as a folder of Markdown."""
+    from memory_core.admin import audit_log
     from memory_core.transfer import export_json, export_markdown
 
     file = None if file == Path("-") else file
@@ -51,15 +52,19 @@ def export(
     with o.opened(workspace, existing=True) as ctx:
         if file is None:
             with _naming_faults("standard output"):
-                export_json.write_json(ctx, cast(IO[bytes], output.JsonStream()))
+                count = export_json.write_json(ctx, cast(IO[bytes], output.JsonStream()))
                 sys.stdout.buffer.flush()
-            return
-        if markdown:
+        elif markdown:
             count = export_markdown.write_folder(ctx, file)
         else:
             _require_not_database(file, ctx.database_label)
             with _naming_faults(str(file)), _replacing(file) as draft:
                 count = export_json.write_json(ctx, draft)
+        audit_log.note_transfer(
+            ctx, "export", "markdown" if markdown else "json", {"memories": count}
+        )
+    if file is None:
+        return
     if json:
         output.as_json({"path": str(file), "memories": count})
     else:

@@ -12,6 +12,7 @@ from bot import errors as bot_errors
 from bot.locales import Translator
 from bot.outside.console_auth import SignedOutError
 from memory_core import errors
+from memory_core.memories import review
 
 HANDLED = (errors.RelembraError, RequestValidationError, HTTPException, Exception)
 _TYPED = ("title", "content", "category", "tags")
@@ -29,9 +30,16 @@ def respond(request: Request, error: Exception) -> Response:
     form = getattr(request.state, "form", None)
     typed = "\n\n".join(filter(None, (form[name] for name in _TYPED))) if form else ""
     visit = getattr(request.state, "visit", None) if status < 500 else None
+    missing = error.memory_id if isinstance(error, errors.MemoryNotFoundError) else None
+    if visit and missing and not typed and (verdict := review.verdict_on(visit.ctx, missing)):
+        here = f"/memories/{missing}"
+        return pages.render(visit, "settled", 410, id=missing, verdict=verdict, here=here)
+    values = {"code": status, "text": text, "typed": typed}
+    # A switch of language can't come back to a form's address.
+    values |= {"here": "/"} if request.method == "POST" else {}
     if visit:
-        return pages.render(visit, "error", status, code=status, text=text, typed=typed)
-    return pages.bare(request, "error", status, code=status, text=text, typed=typed)
+        return pages.render(visit, "error", status, **values)
+    return pages.bare(request, "error", status, **values)
 
 
 def status_of(error: Exception) -> int:
@@ -66,7 +74,7 @@ def explain(error: Exception, say: Translator) -> str:
         case HTTPException(status_code=404 | 405):
             return say("console.error.no_page")
         case HTTPException():
-            return error.detail
+            return say.phrase(error.detail)
         case errors.MemoryNotFoundError():
             return say("console.error.no_memory", id=error.memory_id)
     return bot_errors.explain(error, say).text

@@ -9,7 +9,7 @@ from adapters.web.console.auth import Poster, SignedForm, Visit, Visitor
 from adapters.web.console.query import Asked, Wanted
 from bot.render import cards
 from memory_core.hebbian.graph import keys
-from memory_core.memories import actions, forget, history, read, stale
+from memory_core.memories import actions, forget, history, read, review, stale
 from memory_core.model import Version
 from memory_core.reasons import HitReasons
 
@@ -61,6 +61,7 @@ def show(visit: Visitor, memory_id: int, asked: Asked) -> Response:
         steps=_steps(versions, asked.page),
         has_older=len(versions) > asked.page * _VERSIONS,
         successor=history.successor(stored.memory),
+        verdict=review.verdict_on(ctx, memory_id) if stored.memory.proposed else None,
         may_forget=forget.may_forget(ctx, stored),
         neuron=keys.neuron("memory", str(memory_id)),
     )

@@ -57,6 +57,7 @@ def bare(request: Request, template: str, /, status: int = 200, **values: object
         "age": partial(cards.age, say=say),
         "byline": partial(cards.byline, say=say),
         "place": partial(place, say),
+        "person": partial(person, say),
         "csrf": site.csrf_token(request),
         "once": secrets.token_hex(16),
         "here": request.url.path + (f"?{request.url.query}" if request.url.query else ""),
@@ -76,6 +77,10 @@ def _text(say: Translator, key: str, /, **values: object) -> str:
 
 def _day(say: Translator, zone: Zone, moment: datetime) -> str:
     return zone.local(moment).strftime("%d/%m/%Y" if say.language == "pt-BR" else "%Y-%m-%d")
+
+
+def person(say: Translator, identity: str, name: str) -> str:
+    return say("console.role.operator") if identity == "relembra:operator" else name
 
 
 def place(say: Translator, channel: Channel) -> str:

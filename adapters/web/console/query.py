@@ -13,7 +13,7 @@ from memory_core.search.engine import Ranking
 
 MOST_HITS = 90
 
-_Day = Annotated[date | None, BeforeValidator(lambda typed: typed or None)]
+Day = Annotated[date | None, BeforeValidator(lambda typed: typed or None)]
 
 
 class Wanted(BaseModel):
@@ -22,8 +22,8 @@ class Wanted(BaseModel):
     category: str = ""
     agent: str = ""
     channel: str = ""
-    since: _Day = None
-    until: _Day = None
+    since: Day = None
+    until: Day = None
     page: int = Field(1, ge=1, le=1_000_000)
 
     @property

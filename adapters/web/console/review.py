@@ -1,18 +1,18 @@
 """Proposals and proposed duplicates, each beside what it would change."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from fastapi import APIRouter, Response
 
-from adapters.web.console import diffs, pages, site
-from adapters.web.console.auth import Poster, SignedForm, Visit, Visitor
+from adapters.web.console import diffs, flash, pages, site
+from adapters.web.console.auth import Form, Poster, SignedForm, Visit, Visitor
 from adapters.web.console.pages import PageNumber
 from memory_core import Workspace
 from memory_core.errors import MemoryNotFoundError, NotAllowedError
 from memory_core.memories import review
-from memory_core.memories.duplicates import merge_as_shown
+from memory_core.memories.duplicates import merge_as_shown, tell_apart
 from memory_core.model import Memory
 
 router = APIRouter(prefix="/review")
@@ -41,8 +41,9 @@ def proposals(visit: Visitor, page: PageNumber = 1) -> Response:
         with suppress(MemoryNotFoundError):
             stored = review.inspect(visit.ctx, memory_id)
             merged, clashes = review.as_confirmed(visit.ctx, stored)
-            pair = _pair(review.would_change(visit.ctx, stored), merged)
-            pairs.append(replace(pair, clashes=clashes))
+            now = review.would_change(visit.ctx, stored)
+            pieces = diffs.compare(now.content, merged.content) if now else []
+            pairs.append(Pair(now, merged, pieces, clashes=clashes))
     return _show(visit, "proposals", pairs, page=page, more=more)
 
 
@@ -61,15 +62,32 @@ def settle(visit: Poster, form: SignedForm, memory_id: int) -> Response:
 def duplicates(visit: Visitor, page: PageNumber = 1) -> Response:
     _require_member(visit)
     shown, page, more = _paged(Workspace(visit.ctx).duplicates(limit=10 * _PAGE), page)
-    pairs = [_pair(one.keep, one.drop, one.similarity) for one in shown]
-    return _show(visit, "duplicates", pairs, page=page, more=more)
+    # Merging would take the duplicate's words away and leave the other's.
+    pairs = [
+        Pair(one.keep, one.drop, diffs.compare(one.drop.content, one.keep.content), one.similarity)
+        for one in shown
+    ]
+    apart = flash.addressed(visit.request, "apart")
+    return _show(visit, "duplicates", pairs, page=page, more=more, apart=apart)
 
 
 @router.post("/duplicates/{memory_id}")
 def merge(visit: Poster, form: SignedForm, memory_id: int) -> Response:
     as_shown = merge_as_shown(visit.ctx, memory_id, form.number("into"), form.numbers("versions"))
     done = "merged" if as_shown else "stale"
-    return site.redirect(visit.request, "/review/duplicates", done=done)
+    return site.redirect(visit.request, "/review/duplicates", done=done, page=_page(form))
+
+
+@router.post("/duplicates/{memory_id}/apart")
+def keep_apart(visit: Poster, form: SignedForm, memory_id: int) -> Response:
+    other, apart = form.number("other"), not form["undo"]
+    tell_apart(visit.ctx, memory_id, other, apart=apart)
+    result = flash.keep(visit.request, "apart", (memory_id, other) if apart else None)
+    return site.redirect(visit.request, "/review/duplicates", result=result, page=_page(form))
+
+
+def _page(form: Form) -> int:
+    return form.number("page") if form["page"] not in ("", "1") else 0
 
 
 def _paged(every: list[T], wanted: int) -> tuple[list[T], int, bool]:
@@ -78,15 +96,9 @@ def _paged(every: list[T], wanted: int) -> tuple[list[T], int, bool]:
     return every[(page - 1) * _PAGE : page * _PAGE], page, len(every) > page * _PAGE
 
 
-def _pair(left: Memory | None, right: Memory, similarity: float = 0) -> Pair:
-    return Pair(left, right, diffs.compare(left.content, right.content) if left else [], similarity)
-
-
-def _show(visit: Visit, tab: str, pairs: list[Pair], *, page: int, more: bool) -> Response:
+def _show(visit: Visit, tab: str, pairs: list[Pair], **values: object) -> Response:
     channels = {channel.ref: channel for channel in visit.ctx.visible_channels().values()}
-    return pages.render(
-        visit, "review", tab=tab, pairs=pairs, channels=channels, page=page, more=more
-    )
+    return pages.render(visit, "review", 200, tab=tab, pairs=pairs, channels=channels, **values)
 
 
 def _require_member(visit: Visit) -> None:

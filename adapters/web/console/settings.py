@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from adapters.web.console import pages, site
+from adapters.web.console import flash, pages, site
 from adapters.web.console.auth import Admin, Form, Poster, SignedForm, Visit, Visitor
 from bot import errors
 from bot.locales import Translator
@@ -45,7 +45,9 @@ _GROUPS = {
 def show(visit: Visitor, channel: str = "") -> Response:
     if not visit.is_admin:
         return site.redirect(visit.request, "/settings/tokens")
-    return pages.render(visit, "settings", 200, **_form(visit, _named(visit, channel), {}))
+    unsaved = flash.addressed(visit.request, "settings") or {}
+    values = _form(visit, _named(visit, channel), unsaved)
+    return pages.render(visit, "settings", 200, **values)
 
 
 @router.post("")
@@ -63,14 +65,28 @@ def change(visit: Poster, form: SignedForm, channel: str = "") -> Response:
             return site.redirect(visit.request, "/settings", channel=picked)
         page = pages.render(visit, "settings", 200, **_form(visit, here, changed))
     else:
-        edit = settings_form.Edit(was, changed, form["reset"], moved=picked != channel)
+        accepted = form["accept"].split()
+        reset = form["resetting"] if accepted else form["reset"]
+        edit = settings_form.Edit(was, changed, reset, picked != channel, accepted)
         try:
             settings_form.apply(visit.ctx, edit, here)
         except settings_form.RefusedError as error:
             again = _form(visit, here, changed) | {"refused": error.bad, "stale": error.stale}
             page = pages.returned(visit, "settings", 422 if error.bad else 409, **again)
+        except settings_form.IrreversibleError as error:
+            again = _form(visit, here, changed) | {"warnings": error.warnings, "resetting": reset}
+            page = pages.returned(visit, "settings", 409, **again)
         else:
-            return site.redirect(visit.request, "/settings", channel=picked, done="settings")
+            unsaved = {name: typed for name, typed in changed.items() if reset and name != reset}
+            done = "reset_only" if unsaved else "reset" if reset else "settings"
+            result = flash.keep(visit.request, "settings", unsaved)
+            return site.redirect(
+                visit.request,
+                "/settings",
+                channel=picked,
+                done=done,
+                result=result if unsaved else "",
+            )
     page.headers["HX-Replace-Url"] = site.url(visit.request, "/settings", channel=picked)
     return page
 
@@ -103,6 +119,7 @@ def _form(visit: Visit, here: Channel | None, changed: dict[str, str]) -> dict[s
         "chosen": settings.chosen(ctx, here.id if here else 0),
         "refused": [],
         "stale": [],
+        "warnings": [],
         "takes": lambda name: _takes(name, visit.say),
         "channels": visit.named_channels(),
         "channel": here,

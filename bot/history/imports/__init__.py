@@ -16,6 +16,7 @@ from bot.queue import codec
 from memory_core import access, validation
 from memory_core.access import Channel
 from memory_core.errors import TokenScopeError
+from memory_core.phrases import phrase
 from memory_core.store.transfer.scratch import Spool
 from memory_core.transfer.formats import Run
 
@@ -80,7 +81,10 @@ def _gather(run: Run, room: Room, spool: Spool[Said]) -> datetime | None:
         if isinstance(entry, Passed):
             run.tally.skip(entry.place, entry.reason)
         elif len(entry.message.text.encode(errors="replace")) > validation.MAX_CONTENT_BYTES:
-            run.tally.skip(entry.place, f"longer than {validation.MAX_CONTENT_BYTES:,} bytes")
+            run.tally.skip(
+                entry.place,
+                phrase("longer than {limit:,} bytes", limit=validation.MAX_CONTENT_BYTES),
+            )
         else:
             message = codec.redacted(entry.message)
             last_sent = max(message.sent_at, last_sent or message.sent_at)

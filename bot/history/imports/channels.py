@@ -6,6 +6,7 @@ from datetime import datetime
 
 from bot.history.imports.exported import Room
 from memory_core.access import Channel
+from memory_core.phrases import listed, phrase
 from memory_core.redaction import redact
 from memory_core.store.chat import directory, threads
 from memory_core.store.database import Connection
@@ -100,10 +101,8 @@ class Rooms:
 
     def warnings(self) -> Iterator[str]:
         for note, names in self._noted.items():
-            more = len(names) - _NAMES_SHOWN
-            listed = ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
-            importer = "you and the operator" if self._ctx.viewer else "the operator"
-            yield _NOTES[note].format(names=listed, importer=importer)
+            importer = phrase("you and the operator" if self._ctx.viewer else "the operator")
+            yield phrase(_NOTES[note], names=listed(names, _NAMES_SHOWN), importer=importer)
 
     def _claims_public(self, room: Room) -> bool:
         return room.privacy == "public" or (room.privacy == "untold" and self._run.options.public)
@@ -130,13 +129,25 @@ class Rooms:
         here, server = self._ctx.workspace_name(), room.named(room.server)
         served = self._ctx.config.workspace_for(room.platform, room.server)
         if room.server and served != here:
-            cure = f'put "{server}" = "{here}" under [workspaces] in config.toml'
+            cure = phrase(
+                'put "{server}" = "{here}" under [workspaces] in config.toml',
+                server=server,
+                here=here,
+            )
             if served is None:
-                text = f"The config does not serve {server}. To find this in its chat, {cure}."
+                text = phrase(
+                    "The config does not serve {server}. To find this in its chat, {cure}.",
+                    server=server,
+                    cure=cure,
+                )
             else:
-                text = (
-                    f"The bot serves {server} from workspace {served}, not {here}. To find this "
-                    f"in its chat, import with --workspace {served}, or {cure}."
+                text = phrase(
+                    "The bot serves {server} from workspace {served}, not {here}. To find this in "
+                    "its chat, import with --workspace {served}, or {cure}.",
+                    server=server,
+                    served=served,
+                    here=here,
+                    cure=cure,
                 )
             self._run.tally.warn(text)
 

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from bot.events import Message
+from memory_core.phrases import phrase
 
 # An export does not say which app is ours, so it is known by the name that it is installed under.
 OWN_NAME = "relembra"
@@ -62,7 +63,8 @@ def is_own_name(name: str) -> bool:
 
 def notice(place: str, kind: str) -> Passed:
     """A join, a new topic, a pin: what the platform wrote itself."""
-    return Passed(place, f"a system entry ({kind if re.fullmatch(_KIND, kind) else 'unknown'})")
+    kind = kind if re.fullmatch(_KIND, kind) else phrase("unknown")
+    return Passed(place, phrase("a system entry ({kind})", kind=kind))
 
 
 def fault(error: ValidationError) -> str:
@@ -72,9 +74,9 @@ def fault(error: ValidationError) -> str:
     if not field:
         return "it is not a JSON object"
     if first["type"] == "missing" or first["input"] is None:
-        return f"it has no {field}"
+        return phrase("it has no {field}", field=field)
     if first["type"] == "model_type":
-        return f"its {field} is not a JSON object"
+        return phrase("its {field} is not a JSON object", field=field)
     if first["type"] == "string_pattern_mismatch":
-        return f"its {field} is not as the platform writes it"
+        return phrase("its {field} is not as the platform writes it", field=field)
     return f"{field}: {first['msg']}"

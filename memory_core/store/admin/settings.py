@@ -1,6 +1,6 @@
 """Settings, writes to the audit log, failing parts, and the day's count of model calls."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -46,6 +46,8 @@ def log(
     channel_id: int,
     memory_id: int | None = None,
     setting: str | None = None,
+    detail: Mapping[str, object] | None = None,
+    imported: bool = False,
 ) -> None:
     row = {
         "workspace_id": workspace_id,
@@ -55,6 +57,8 @@ def log(
         "channel_id": channel_id,
         "memory_id": memory_id,
         "setting": setting,
+        "detail": detail or None,
+        "imported": imported,
     }
     connection.execute(insert(audit), row)
 
@@ -75,6 +79,8 @@ def log_memories(
     actor_id: int,
     action: str,
     touched: Sequence[tuple[int, int]],
+    *,
+    imported: bool,
 ) -> None:
     """One line for each pair of a channel's id and a memory's."""
     shared = {
@@ -82,6 +88,7 @@ def log_memories(
         "at": datetime.now(UTC),
         "actor_id": actor_id,
         "action": action,
+        "imported": imported,
     }
     rows = [shared | {"channel_id": channel_id, "memory_id": n} for channel_id, n in touched]
     connection.execute(insert(audit), rows)

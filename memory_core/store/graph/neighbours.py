@@ -104,10 +104,14 @@ def leading(
 
 
 def named(connection: Connection, graph_ids: Collection[int], text: str, limit: int) -> list[int]:
-    """The most used of those whose names hold `text`. A memory's name is only its number."""
+    """Those whose names hold `text`: files of that very name first, and then the most used.
+
+    A memory's name is only its number.
+    """
     holds = neurons.c.name.icontains(text, autoescape=True)
     query = _live(graph_ids).where(neurons.c.kind != "memory", holds)
-    order = (neurons.c.accesses.desc(), neurons.c.id)
+    exact = ("/" + neurons.c.name).iendswith(f"/{text}", autoescape=True)
+    order = (exact.desc(), neurons.c.accesses.desc(), neurons.c.id)
     return list(connection.scalars(query.order_by(*order).limit(limit)))
 
 

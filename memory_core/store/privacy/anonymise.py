@@ -1,8 +1,8 @@
 """Anonymises rows: keeps them, and takes out who they came from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
-from sqlalchemy import and_, delete, insert, select, update
+from sqlalchemy import and_, delete, insert, or_, select, update
 
 from memory_core.store import tables as t
 from memory_core.store.batches import batches, rows_among
@@ -11,6 +11,8 @@ from memory_core.store.privacy.find import Subject
 
 # These lines of the audit log say who wrote something. Who forgot or confirmed it stays on record.
 _WRITING = ("save", "propose", "update")
+# The settings whose value is a name.
+_NAMING = ("default_agent", "proactive_persona_name")
 
 
 def uncite(
@@ -92,6 +94,23 @@ def reword_lessons_of(
                 connection.execute(update(table).filter_by(id=number).values({name: new}))
                 places.add((project, channel_id))
     return places
+
+
+def unname_in_audit(
+    connection: Connection, workspace_id: int, names: Collection[str], stand_in: str
+) -> None:
+    """Where a token, or a setting's old or new value, was one of these names."""
+    naming = or_(t.audit.c.action.in_(("grant", "revoke")), t.audit.c.setting.in_(_NAMING))
+    query = select(t.audit.c.id, t.audit.c.detail).filter_by(workspace_id=workspace_id)
+    folded = {name.casefold() for name in names}
+    for number, detail in connection.execute(
+        query.where(naming, t.audit.c.detail.is_not(None))
+    ).all():
+        if named := [
+            key for key in ("name", "old", "new") if detail.get(key, "").casefold() in folded
+        ]:
+            changed = detail | dict.fromkeys(named, stand_in)
+            connection.execute(update(t.audit).filter_by(id=number).values(detail=changed))
 
 
 def unname(connection: Connection, subject: Subject) -> None:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from memory_core import access
 from memory_core.context import Context
+from memory_core.phrases import listed, phrase
 from memory_core.store.admin import restrictions, settings
 from memory_core.store.chat import directory
 from memory_core.store.database import Connection
@@ -92,13 +93,18 @@ class Joining:
     def warnings(self) -> Iterable[str]:
         if self._kept_private:
             yield (
-                f"The workspace knows {_listed(self._kept_private)} as private, and an export "
-                "can't change that."
+                phrase(
+                    "The workspace knows {names} as private, and an export can't change that.",
+                    names=_listed(self._kept_private),
+                )
             )
         if self._closed:
             yield (
-                f"The memories of {_listed(self._closed)} had been opened to every member. Here "
-                "they are private, until an admin who reads them uses the bot's `admin open`."
+                phrase(
+                    "The memories of {names} had been opened to every member. Here they are "
+                    "private, until an admin who reads them uses the bot's `admin open`.",
+                    names=_listed(self._closed),
+                )
             )
         left = [
             row["name"]
@@ -107,8 +113,11 @@ class Joining:
         ]
         if left:
             yield (
-                f"The workspace keeps its own settings. The file's differ in {_listed(left)}; "
-                "`relembra settings` changes them."
+                phrase(
+                    "The workspace keeps its own settings. The file's differ in {names}; `relembra "
+                    "settings` changes them.",
+                    names=_listed(left),
+                )
             )
 
     def write(self, connection: Connection) -> None:
@@ -196,6 +205,4 @@ def _is_more_public(one: access.Channel, other: access.Channel) -> bool:
 
 
 def _listed(names: list[str]) -> str:
-    names = list(dict.fromkeys(names))
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    return listed(list(dict.fromkeys(names)), _NAMES_SHOWN)

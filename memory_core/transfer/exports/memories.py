@@ -154,4 +154,4 @@ class _Batch:
         if rows:
             touched = [(row["channel_id"], row["id"]) for row in rows]
             actor_id = self._session.ctx.actor(connection)
-            settings.log_memories(connection, self._here, actor_id, action, touched)
+            settings.log_memories(connection, self._here, actor_id, action, touched, imported=True)

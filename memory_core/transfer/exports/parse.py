@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import ijson
 from pydantic import ValidationError
 
+from memory_core.phrases import phrase
 from memory_core.store.transfer.scratch import Fields, Stage
 from memory_core.transfer import json_stream
 from memory_core.transfer.exports import sections as s
@@ -41,7 +42,9 @@ class Export:
     masked: bool = False
 
     def place(self, section: str, number: int) -> str:
-        return f"{self.name}, {section}, row {number}"
+        return phrase(
+            "{name}, {section}, row {number}", name=self.name, section=section, number=number
+        )
 
     def rows(self, section: str) -> Iterator[Fields]:
         return (row for _, row in self.stage.rows(section))
@@ -79,8 +82,12 @@ def _require_readable_version(path: Path) -> None:
     if isinstance(version, int) and version > s.VERSION:
         raise BrokenFileError(
             path.name,
-            f"it is in version {version} of the export format, and this Relembra reads version "
-            f"{s.VERSION}. Upgrade Relembra, and import it again",
+            phrase(
+                "it is in version {version} of the export format, and this Relembra reads "
+                "version {known}. Upgrade Relembra, and import it again",
+                version=version,
+                known=s.VERSION,
+            ),
         )
 
 
@@ -94,7 +101,7 @@ def _read(path: Path, export: Export) -> None:
         if event == "end_map":
             continue
         if name in names:
-            raise BrokenFileError(export.name, f"it has {name!r:.40} twice")
+            raise BrokenFileError(export.name, phrase("it has {name!r:.40} twice", name=name))
         names.add(name)
         if name in s.Header.model_fields:
             head[name] = _value(next(events), events, export.name)
@@ -111,7 +118,7 @@ def _read(path: Path, export: Export) -> None:
     header = _checked(s.Header, head, export.name, found)
     for section in s.SECTIONS if header.whole else s.LIMITED:
         if section not in names and section not in s.OPTIONAL:
-            raise BrokenFileError(export.name, f"it has no {section}")
+            raise BrokenFileError(export.name, phrase("it has no {section}", section=section))
     export.whole, export.last_id = header.whole, max(export.last_id, header.last_memory_id)
     export.digest, export.sealed = digest.hexdigest(), header.seal == seal.value()
     export.masked = "masked" in found
@@ -119,7 +126,9 @@ def _read(path: Path, export: Export) -> None:
 
 def _rows(export: Export, section: str, events: Iterator[Event]) -> Iterator[object]:
     if section not in s.SECTIONS:
-        raise BrokenFileError(export.name, f"an export has no section {section!r:.40}")
+        raise BrokenFileError(
+            export.name, phrase("an export has no section {section!r:.40}", section=section)
+        )
     if next(events)[0] != "start_array":
         raise BrokenFileError(f"{export.name}, {section}", "it must be a list of rows")
     for number, first in enumerate(takewhile(lambda event: event[0] != "end_array", events), 1):
@@ -133,7 +142,7 @@ def _value(first: Event, events: Iterator[Event], place: str) -> Any:
     while depth:
         event, value = next(events)
         if event == "map_key" and depth == 1 and value in builder.value:
-            raise BrokenFileError(place, f"it has {value!r:.40} twice")
+            raise BrokenFileError(place, phrase("it has {value!r:.40} twice", value=value))
         builder.event(event, value)
         depth += NESTING.get(event, 0)
     return builder.value
@@ -148,9 +157,14 @@ def _checked(shape: type[R], given: object, place: str, found: Fields) -> R:
         fault = min(faults, key=lambda one: one["type"] != "extra_forbidden")
     name = ".".join(map(str, fault["loc"]))[:80]
     cause = {
-        "missing": f"it has no {name}",
-        "extra_forbidden": f"there is no field {name!r}",
-        "model_type": f"{name or 'a row'} must be an object",
+        "missing": phrase("it has no {name}", name=name),
+        "extra_forbidden": phrase("there is no field {name!r}", name=name),
+        "model_type": phrase("{name} must be an object", name=name)
+        if name
+        else "a row must be an object",
     }.get(fault["type"])
     said = fault["msg"].removeprefix("Value error, ").rstrip(".")
-    raise BrokenFileError(place, cause or (f"{name}: {said}" if name else said))
+    raise BrokenFileError(
+        place,
+        cause or (phrase("{place}: {cause}", place=name, cause=phrase(said)) if name else said),
+    )

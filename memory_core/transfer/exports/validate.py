@@ -1,8 +1,10 @@
 """Validates an export's rows: none repeats another, or names what is not there."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
+from memory_core.phrases import phrase
 from memory_core.store.transfer.scratch import Fields
 from memory_core.transfer.exports import sections as s
 from memory_core.transfer.exports.parse import Export
@@ -53,14 +55,17 @@ class _Check:
         """It also notes each row that others may name."""
         names = _UNIQUE.get(section, ())
         if names and self._is_taken((section, *(row[name] for name in names))):
-            yield f"an earlier row has the same {' and '.join(names)}"
+            fields = reduce(
+                lambda one, other: phrase("{one} and {other}", one=one, other=other), names
+            )
+            yield phrase("an earlier row has the same {fields}", fields=fields)
         if section == "messages" and row["gone"]:
             self._stage.note(("gone", row["channel"], row["external_id"]), True)
         if section not in ("memories", "tombstones"):
             return
         memory_id = row.get("id") or row["memory_id"]
         if self._is_taken(("memory", memory_id), Listed(*map(row.get, Listed._fields))):
-            yield f"another memory or tombstone has the id {memory_id}"
+            yield phrase("another memory or tombstone has the id {memory_id}", memory_id=memory_id)
         if self._is_taken(("uid", row["uid"])):
             yield "another memory or tombstone has the same uid"
         if (key := live_key(row)) and self._is_taken(("key", row["channel"], key.rstrip())):
@@ -70,28 +75,42 @@ class _Check:
         for listed, names in (("channels", s.CHANNELS), ("actors", s.ACTORS)):
             for name in names:
                 if row.get(name) not in self._refs[listed]:
-                    yield f"its {name} {row[name]!r} is not among the {listed}"
+                    yield phrase(
+                        "its {name} {value!r} is not among the {listed}",
+                        name=name,
+                        value=row[name],
+                        listed=listed,
+                    )
         if not self._refs["channels"].issuperset(row.get("channels", ())):
             yield "one of its channels is not among the channels"
         for name, listed in (("fix", "fixes"), ("graph", "graphs")):
             if row.get(name, 0) > self._export.sizes[listed]:
-                yield f"the {listed} have no row {row[name]}"
+                yield phrase("the {listed} have no row {value}", listed=listed, value=row[name])
         channel = row.get("channel")
         if section in s.PARTS:
             memory = self._listed(row["memory_id"])
             if memory is None or memory.version is None:
-                yield f"its memory {row['memory_id']} is not among the memories"
+                yield phrase(
+                    "its memory {memory_id} is not among the memories", memory_id=row["memory_id"]
+                )
                 return
             if section == "versions" and row["version"] >= memory.version:
-                yield f"its version must be below its memory's, which is {memory.version}"
+                yield phrase(
+                    "its version must be below its memory's, which is {version}",
+                    version=memory.version,
+                )
             # Edits follow a source, so one in another channel would bring that channel's words.
             quotes = section in ("sources", "spans")
             if quotes and not self._export.whole and channel != memory.channel:
-                yield f"its memory {row['memory_id']} is in another channel"
+                yield phrase(
+                    "its memory {memory_id} is in another channel", memory_id=row["memory_id"]
+                )
             channel = memory.channel
         thread = section != "transcripts" and row.get("thread")
         if thread and not self._stage.noted(("threads", channel, thread)):
-            yield f"its thread {thread!r} is not among the threads of its channel"
+            yield phrase(
+                "its thread {thread!r} is not among the threads of its channel", thread=thread
+            )
         if section == "memories":
             yield from self._misplaced(row)
 
@@ -103,9 +122,17 @@ class _Check:
             if (other := self._listed(row[name])) is None:
                 # A workspace whose own import was cut short may still lack a successor.
                 if name == "amends" or not row["id"] < row[name] <= self._export.last_id:
-                    yield f"{name} names memory {row[name]}, which is not among the memories"
+                    yield phrase(
+                        "{name} names memory {value}, which is not among the memories",
+                        name=name,
+                        value=row[name],
+                    )
             elif other.version and other.channel != row["channel"]:
-                yield f"{name} names memory {row[name]}, which is in another channel"
+                yield phrase(
+                    "{name} names memory {value}, which is in another channel",
+                    name=name,
+                    value=row[name],
+                )
         if row["amends"] and row["amends"] >= row["id"]:
             yield "a proposal can only amend an earlier memory"
         if row["replaced_by"] and self._is_circular(row["id"]):

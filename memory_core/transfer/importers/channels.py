@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from memory_core import access, validation
 from memory_core.errors import InvalidInputError, NotAllowedError
+from memory_core.phrases import phrase
 from memory_core.redaction import redact
 from memory_core.store.chat import directory
 from memory_core.store.database import Connection
@@ -59,15 +60,19 @@ class Places:
         if chosen and ref != chosen and not self._known[chosen].public:
             raise BrokenFileError(
                 self._run.path.name,
-                f"some of it names its own channel, such as {redact(str(ref))}, and would not be "
-                f"private to {chosen}. Import it without --channel, or take those names out",
+                phrase(
+                    "some of it names its own channel, such as {ref}, and would not be private to "
+                    "{chosen}. Import it without --channel, or take those names out",
+                    ref=redact(str(ref)),
+                    chosen=chosen,
+                ),
             )
         place = self._place(ref, whence)
         if not place.writable:
             raise RowError("its channel is not one that you can write to")
         if whence.public is False and place.public:
             if whence.ref:
-                raise RowError(f"it is marked private, and {ref} is public here")
+                raise RowError(phrase("it is marked private, and {ref} is public here", ref=ref))
             raise RowError("it is marked private. Name a private channel for it with --channel")
         return ref
 
@@ -119,8 +124,12 @@ class Places:
             raise InvalidInputError(
                 "channel",
                 "range",
-                f"There is no channel {ref} here. `relembra channels` lists their ids. To use "
-                "another, add the bot to it first, or add --public if every member may read it.",
+                phrase(
+                    "There is no channel {ref} here. `relembra channels` lists their ids. To use "
+                    "another, add the bot to it first, or add --public if every "
+                    "member may read it.",
+                    ref=ref,
+                ),
             )
         if not self._place(ref, Whence()).writable:
             raise NotAllowedError("write_there")
@@ -144,8 +153,13 @@ class Places:
         public = said and access.is_admin(viewer)
         writable = viewer is None or access.is_admin(viewer) or ref in viewer.channels
         if writable and not public:
+            who = phrase("you and those" if viewer else "those")
             self._run.tally.warn(
-                f"{ref} is a new channel here, and private: only {'you and ' if viewer else ''}"
-                "those who can read it on its platform will see its memories."
+                phrase(
+                    "{ref} is a new channel here, and private: only {who} who can read it on its "
+                    "platform will see its memories.",
+                    ref=ref,
+                    who=who,
+                )
             )
         return _Place(public, writable, redact(" ".join(whence.name.split()))[:200])

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
+from memory_core.phrases import phrase
 from memory_core.transfer import json_stream
 from memory_core.transfer.formats import BrokenFileError, Tally
 from memory_core.transfer.importers import values
@@ -48,8 +49,10 @@ def find(path: Path, is_header: Callable[[set[str]], bool]) -> Sheet | None:
                 columns = [values.field_name(cell) for cell in _trimmed(cells)]
                 if is_header(set(columns)):
                     if twice := {name for name in columns if name and columns.count(name) > 1}:
-                        place = f"{path.name}, line {number}"
-                        raise BrokenFileError(place, f"two columns are named {min(twice)}")
+                        place = phrase("{name}, line {number}", name=path.name, number=number)
+                        raise BrokenFileError(
+                            place, phrase("two columns are named {name}", name=min(twice))
+                        )
                     return Sheet(path, number, separator, tuple(columns))
     return None
 
@@ -88,21 +91,34 @@ def read(sheet: Sheet) -> Iterator[Record]:
         )
         try:
             for cells in rows:
-                place, line = f"{name}, line {line}", sheet.start + rows.line_num + 1
+                place, line = (
+                    phrase("{name}, line {line}", name=name, line=line),
+                    sheet.start + rows.line_num + 1,
+                )
                 if not (filled := len(_trimmed(cells))) or _is_header(cells, sheet):
                     continue
                 if len(cells) < width and not lines.ended:
                     raise BrokenFileError(place, "the file is cut short in this row")
                 if len(cells) < width or filled > width:
                     yield Record(
-                        place, {}, f"the header has {width} cells, and it has {len(cells)}"
+                        place,
+                        {},
+                        phrase(
+                            "the header has {width} cells, and it has {cells}",
+                            width=width,
+                            cells=len(cells),
+                        ),
                     )
                 else:
                     given = (None if cell.strip() in _NULLS else cell for cell in cells)
                     yield Record(place, dict(zip(sheet.columns, given, strict=False)))
         except csv.Error as error:
-            cause = f"a quote in this row is out of place or never closed ({error})"
-            raise BrokenFileError(f"{name}, line {line}", cause) from None
+            cause = phrase(
+                "a quote in this row is out of place or never closed ({error})", error=str(error)
+            )
+            raise BrokenFileError(
+                phrase("{name}, line {line}", name=name, line=line), cause
+            ) from None
 
 
 class _Lines:

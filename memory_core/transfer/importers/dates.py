@@ -7,6 +7,7 @@ from functools import cached_property
 
 from dateutil import parser
 
+from memory_core.phrases import phrase
 from memory_core.transfer.formats import BrokenFileError, Run
 from memory_core.transfer.importers import values
 
@@ -68,8 +69,13 @@ class Dates:
         if order is None and int(left) != int(right) and (order := self._settled) is None:
             raise BrokenFileError(
                 place,
-                f"in the date {left}/{right}/{year}, either number may be the day. Say which "
-                "with --dates day-first or --dates month-first",
+                phrase(
+                    "in the date {left}/{right}/{year}, either number may be the day. Say which "
+                    "with --dates day-first or --dates month-first",
+                    left=left,
+                    right=right,
+                    year=year,
+                ),
             )
         day, month = (left, right) if order == "day-first" else (right, left)
         full = year if len(year) == 4 else _Words().convertyear(int(year))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from memory_core.phrases import phrase
 from memory_core.transfer.importers import values
 
 SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
@@ -44,14 +45,17 @@ def split(written: str) -> Note:
         return _as_text(written, written[:_LONGEST], "is never closed")
     toml = block["fence"] == "+++"
     if toml and any(line.count(".") > _MOST_DOTS for line in block["fields"].split("\n")):
-        return _as_text(written, block["fields"], f"has a line with over {_MOST_DOTS} dots")
+        return _as_text(
+            written, block["fields"], phrase("has a line with over {limit} dots", limit=_MOST_DOTS)
+        )
     try:
         fields = tomllib.loads(block["fields"]) if toml else yaml.load(block["fields"], _AsWritten)
     except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         above = written.count("\n", 0, block.start("fields"))
-        where = f" at line {above + mark.line + 1}" if mark else ""
-        return _as_text(written, block["fields"], f"can't be read{where}")
+        line = above + mark.line + 1 if mark else None
+        fault = phrase("can't be read at line {line}", line=line) if line else "can't be read"
+        return _as_text(written, block["fields"], fault)
     if not isinstance(fields, dict) and block["fields"].strip():
         return _as_text(written, block["fields"], "is not a list of `name: value` lines")
     named = {values.field_name(str(name)): value for name, value in (fields or {}).items()}
@@ -87,6 +91,9 @@ def _as_text(written: str, head: str, fault: str) -> Note:
     """A note may also just begin with a rule."""
     if not _OPENING.match(written):
         return Note({}, written)
+    fault = phrase(fault)
     if _ON_PRIVACY.search(head):
-        raise values.RowError(f"its front matter {fault}, and may say that it is private")
+        raise values.RowError(
+            phrase("its front matter {fault}, and may say that it is private", fault=fault)
+        )
     return Note({}, written, fault)

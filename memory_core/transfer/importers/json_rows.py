@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memory_core.phrases import phrase
 from memory_core.transfer import json_stream
 from memory_core.transfer.importers import values
 from memory_core.transfer.json_stream import NESTING, Event
@@ -37,7 +38,7 @@ def read(path: Path, on_wrapper: Wrapper = bool) -> Iterator[Record]:
     """`on_wrapper` is given the other fields of each object that held rows."""
     rows = _Walk(json_stream.events(path, several=True), on_wrapper).rows()
     for number, row in enumerate(rows, 1):
-        place = f"{path.name}, entry {number}"
+        place = phrase("{name}, entry {number}", name=path.name, number=number)
         yield Record(place, row) if isinstance(row, dict) else Record(place, {}, "not an object")
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from memory_core.memories.insert import Past
 from memory_core.model import Draft
+from memory_core.phrases import phrase
 from memory_core.transfer.formats import BrokenFileError, Format, Run
 from memory_core.transfer.importers import front_matter, json_rows, values, write
 from memory_core.transfer.importers.dates import Dates
@@ -75,8 +76,12 @@ def _load_mem0(run: Run) -> None:
         )
     if census.promised and census.promised > census.rows:
         run.tally.warn(
-            f"mem0 has {census.promised:,} memories, and these pages hold {census.rows:,}. "
-            "Save the other pages, and import them too."
+            phrase(
+                "mem0 has {promised:,} memories, and these pages hold {rows:,}. Save the other "
+                "pages, and import them too.",
+                promised=census.promised,
+                rows=census.rows,
+            )
         )
 
 
@@ -86,7 +91,9 @@ def _load_openmemory(run: Run) -> None:
 
 def _load(run: Run, source: str, files: list[Path], text_field: str) -> _Census:
     if not files:
-        raise BrokenFileError(run.path.name, f"the folder holds no JSON file of {source}'s")
+        raise BrokenFileError(
+            run.path.name, phrase("the folder holds no JSON file of {source}'s", source=source)
+        )
 
     def rows(on_page: Callable[[dict[str, Any]], object] = bool) -> Iterator[Record]:
         return (record for file in files for record in json_rows.read(file, on_page))
@@ -98,13 +105,19 @@ def _load(run: Run, source: str, files: list[Path], text_field: str) -> _Census:
             census.rows += text_field in record.fields
             taking.take(record.place, partial(_row, record, text_field, run, dates, census))
         if run.options.only is not None and census.rows and not census.users:
-            raise BrokenFileError(run.path.name, f"no row has the user_id {run.options.only}")
+            raise BrokenFileError(
+                run.path.name, phrase("no row has the user_id {only}", only=run.options.only)
+            )
         if len(census.users) > 1 and not (run.options.channel or run.options.public):
             raise BrokenFileError(
                 run.path.name,
-                f"it holds the memories of several users, which {source} kept apart. Import each "
-                "with --only USER_ID and a private --channel, or add --public if every member may "
-                "read them all",
+                phrase(
+                    "it holds the memories of several users, which {source} kept "
+                    "apart. Import each "
+                    "with --only USER_ID and a private --channel, or add --public if every member "
+                    "may read them all",
+                    source=source,
+                ),
             )
     return census
 
@@ -152,12 +165,18 @@ def _state(fields: dict[str, Any], run: Run) -> list[str]:
     """The tag for a row that OpenMemory had set aside."""
     state = values.word(fields.get("state")).strip(".").rpartition(".")[2] or "active"
     if state not in _STATES:
-        raise values.unreadable("state", fields["state"], f"one of {', '.join(_STATES)}")
+        raise values.unreadable(
+            "state", fields["state"], phrase("one of {names}", names=", ".join(_STATES))
+        )
     if state == "deleted":
         raise values.RowError("it was deleted")
     if state == "active":
         return []
-    run.tally.warn(f"Memories that were {state} can be found here, and have the tag {state}.")
+    run.tally.warn(
+        phrase(
+            "Memories that were {state} can be found here, and have the tag {state}.", state=state
+        )
+    )
     return [state]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from memory_core.memories.insert import Past
 from memory_core.model import Draft
+from memory_core.phrases import phrase
 from memory_core.transfer import json_stream
 from memory_core.transfer.formats import BrokenFileError, Format, Run
 from memory_core.transfer.importers import csv_tables, front_matter, json_rows, values, write
@@ -71,7 +72,9 @@ def load(run: Run) -> None:
             taking.take(record.place, partial(_row, record, workspace, run, dates))
         _require_one(run, workspaces)
     if unread:
-        run.tally.warn(f"These columns were not kept: {', '.join(sorted(unread))[:300]}.")
+        run.tally.warn(
+            phrase("These columns were not kept: {names}.", names=", ".join(sorted(unread))[:300])
+        )
 
 
 def _row(record: Record, workspace: str, run: Run, dates: Dates) -> Row:
@@ -114,15 +117,21 @@ def _require_one(run: Run, workspaces: Counter[str]) -> None:
     if (only := run.options.only) is None and len(workspaces) > 1:
         raise BrokenFileError(
             run.path.name,
-            f"it holds rows of several workspace_ids: {held}. Import each with --only ID, and "
-            "with --workspace NAME to keep them apart",
+            phrase(
+                "it holds rows of several workspace_ids: {held}. Import each with --only ID, "
+                "and with --workspace NAME to keep them apart",
+                held=held,
+            ),
         )
     if (
         only is not None
         and workspaces
         and only.lower() not in (name or "none" for name in workspaces)
     ):
-        raise BrokenFileError(run.path.name, f"no row has workspace_id {only}. It holds: {held}")
+        raise BrokenFileError(
+            run.path.name,
+            phrase("no row has workspace_id {only}. It holds: {held}", only=only, held=held),
+        )
 
 
 def _rows_of(run: Run) -> Callable[[], Iterator[Record]]:

@@ -13,6 +13,7 @@ from typing import Any
 from memory_core import validation
 from memory_core.memories.insert import Past
 from memory_core.model import Draft
+from memory_core.phrases import phrase
 from memory_core.text import titles
 from memory_core.text.excerpts import shorten
 from memory_core.text.terms import fold
@@ -90,7 +91,9 @@ def load(run: Run) -> None:
             else:
                 others += 1
     if others:
-        run.tally.warn(f"Files that are not Markdown notes were left out: {others:,}.")
+        run.tally.warn(
+            phrase("Files that are not Markdown notes were left out: {others:,}.", others=others)
+        )
 
 
 class _Reader:
@@ -107,7 +110,9 @@ class _Reader:
         if header and self._is_template(header, path):
             raise values.RowError("it is a template")
         if note.fault:
-            self._complain(place, f"its front matter {note.fault}, so it was kept as text")
+            self._complain(
+                place, phrase("its front matter {fault}, so it was kept as text", fault=note.fault)
+            )
         draft = self._literal(note, path, place, exported=bool(exported))
         past = Past(
             confirmed=values.flag("confirmed", fields.get("confirmed")) is not False,
@@ -251,7 +256,7 @@ class _Reader:
             linked = len(links) == 1 and obsidian.WIKI_LINK.fullmatch(links[0])
             return self._dates.read("date", obsidian.unlinked(links[0]) if linked else value, place)
         except values.RowError as error:
-            self._complain(place, f"{error}, so it was left out")
+            self._complain(place, phrase("{error}, so it was left out", error=str(error)))
             return None
 
     def _all_dates(self) -> Iterator[object]:
@@ -266,7 +271,7 @@ class _Reader:
     def _complain(self, place: str, fault: str) -> None:
         self._complaints += 1
         if self._complaints <= _MOST_NAMED:
-            self._run.tally.warn(f"{place}: {fault}.")
+            self._run.tally.warn(phrase("{place}: {fault}.", place=place, fault=fault))
         else:
             self._run.tally.warn("More notes have such faults in their front matter.")
 
@@ -295,7 +300,13 @@ def _read(path: Path) -> Note:
 def _text(path: Path) -> str:
     if (size := path.stat().st_size) > _LARGEST_FILE:
         limit = validation.MAX_CONTENT_BYTES
-        raise values.RowError(f"it has {size:,} bytes, and the limit for a memory is {limit:,}")
+        raise values.RowError(
+            phrase(
+                "it has {size:,} bytes, and the limit for a memory is {limit:,}",
+                size=size,
+                limit=limit,
+            )
+        )
     try:
         with json_stream.text(path, path.name) as file:
             return values.clean(file.read())

@@ -10,6 +10,7 @@ from typing import Any
 
 from memory_core import identities
 from memory_core.errors import InvalidInputError
+from memory_core.phrases import phrase
 from memory_core.redaction import redact
 from memory_core.transfer.formats import Tally
 from memory_core.validation import MAX_RELEVANCE, MIN_RELEVANCE
@@ -29,12 +30,19 @@ class RowError(InvalidInputError):
 
 
 def unreadable(field: str, value: object, wanted: str) -> RowError:
-    return RowError(f"its {field}, {shown(value)}, is not {wanted}")
+    return RowError(
+        phrase(
+            "its {field}, {value}, is not {wanted}",
+            field=field,
+            value=shown(value),
+            wanted=phrase(wanted),
+        )
+    )
 
 
 def shown(value: object) -> str:
     if isinstance(value, list | dict):
-        return "a list or object"
+        return phrase("a list or object")
     # Enough to know any secret that starts in what is shown, of which a private key is the longest.
     return repr(redact(str(value)[:25_000])[:40])
 
@@ -64,7 +72,7 @@ def text(field: str, value: object) -> str | None:
 
 def required(field: str, value: object) -> str:
     if (given := text(field, value)) is None:
-        raise RowError(f"it has no {field}")
+        raise RowError(phrase("it has no {field}", field=field))
     return given
 
 

@@ -1,5 +1,6 @@
 // Every page works without this. It adds typing, selecting and failing in place.
 
+import { keepDraft, restoreDraft } from "./drafts.js";
 import { enliven } from "./picture.js";
 
 document.documentElement.classList.add("scripted");
@@ -25,10 +26,39 @@ document.addEventListener("htmx:afterRequest", ({ detail: { xhr, successful, fai
   const token = xhr.getResponseHeader("Relembra-Token");
   if (token) for (const field of document.getElementsByName("csrf")) field.value = token;
 });
+// A form that stays on the page after it was answered may be sent anew.
+document.addEventListener("htmx:afterRequest", ({ detail: { elt, xhr, successful } }) => {
+  const once = successful && !xhr.getResponseHeader("HX-Redirect") && elt.elements?.once;
+  if (once) once.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+});
+document.addEventListener("htmx:xhr:progress", ({ target, detail: { loaded, total } }) => {
+  const bar = target.querySelector("[data-upload]");
+  if (bar && total) bar.value = loaded / total;
+});
 document.addEventListener("htmx:sendError", () => (toast.textContent = toast.dataset.unreachable));
 document.addEventListener("htmx:afterSwap", ({ target }) => {
   const counted = target.querySelector("[data-announce]");
   if (counted) document.querySelector("#announcer").textContent = counted.textContent;
+});
+
+document.querySelector("#preferences").addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
+  if (submitter.name === "theme") {
+    event.preventDefault();
+    document.documentElement.dataset.theme = submitter.value;
+    fetch(form.action, { method: "POST", body: new URLSearchParams({ theme: submitter.value }), redirect: "manual", keepalive: true });
+    form.querySelector(`[name=theme]:not([value=${submitter.value}])`).focus();
+    return;
+  }
+  // Typing a search changes the address.
+  form.elements.back.value = form.elements.back.value.split("?")[0] + location.search;
+  keepDraft();
+});
+// A page that Back brings out of the browser's memory would show how things stood before.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return restoreDraft();
+  keepDraft();
+  location.reload();
 });
 
 const finder = document.querySelector(".finder");

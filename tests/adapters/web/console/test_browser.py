@@ -1,21 +1,18 @@
 """Real Chromium, against the real `relembra serve`."""
 
 import re
-import shutil
-from contextlib import ExitStack
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from memory_core import Draft, Viewer, Workspace
 from memory_core.admin import tokens
 from memory_core.hebbian.graph import keys
 from memory_core.store.chat import directory
 from memory_core.store.memory import memories
-from tests.conftest import missing
-from tests.support.console import LINK, Console
-from tests.support.process import Server, relembra
+from tests.support.browser import DESK, PHONE, findings
+from tests.support.console import LINK
+from tests.support.process import relembra
 
 ERROR = "KeyError: 'currency' in export"
 RUNBOOK = "# Steps\n\n1. Run `migrate` on db-a\n\n| Env | Host |\n|---|---|\n| prod | db-p |"
@@ -25,73 +22,6 @@ PAGES = [
     *("/settings/data", "/settings/audit", "/gaps", "/sign-in"),
 ]
 OF_A_MEMORY = ["/memories/1?q=migrate", "/memories/1/edit"]
-DESK = {"viewport": {"width": 1280, "height": 800}, "locale": "en-US", "color_scheme": "light"}
-PHONE = {"viewport": {"width": 360, "height": 740}, "locale": "pt-BR", "color_scheme": "dark"}
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    program = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
-    if program is None:
-        missing("no Chromium on the path")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=QUIET)
-        yield browser
-        browser.close()
-
-
-class Site:
-    """`faults` holds what any page logged as an error, threw, or asked of another host."""
-
-    def __init__(self, chromium, team, server, stack):
-        self.team, self.server, self.faults = team, server, []
-        self.address = server.url.removesuffix("/healthz")
-        self._chromium, self._stack = chromium, stack
-
-    def signed_in(self, link=None, **device):
-        context = self._chromium.new_context(base_url=self.address, **DESK | device)
-        page = self._stack.enter_context(context).new_page()
-        page.on("console", lambda said: said.type == "error" and self.faults.append(said.text))
-        page.on("pageerror", lambda error: self.faults.append(str(error)))
-        page.on("dialog", lambda dialog: (self.faults.append("a dialog"), dialog.dismiss()))
-        context.route(lambda url: not url.startswith(self.address), self._refuse)
-        self.sign_in(page, link or self.team.link(), checked=device in ({}, DESK))
-        return page
-
-    def sign_in(self, page, link, *, checked=False):
-        page.goto(link)
-        self.offer_findings = findings(page) if checked else []
-        page.locator("main button").press("Enter")
-        page.wait_for_url(f"{self.address}/")
-
-    def expect_refusals(self):
-        """Chromium itself logs each answer of 400 or over, and htmx each request that failed."""
-        noise = "Failed to load resource|Response Status Error|htmx:(afterRequest|sendError)"
-        assert self.faults
-        self.faults = [fault for fault in self.faults if not re.match(noise, fault)]
-
-    def _refuse(self, route):
-        self.faults.append(route.request.url)
-        route.abort()
-
-
-@pytest.fixture
-def site(chromium, sqlite_url, tmp_path):
-    with ExitStack() as stack:
-        team = stack.enter_context(Console(sqlite_url))
-        server = stack.enter_context(Server(tmp_path, RELEMBRA_DATABASE_URL=sqlite_url))
-        opened = Site(chromium, team, server, stack)
-        yield opened
-        assert opened.faults == []
-
-
-def findings(page):
-    found = Axe().run(page).response["violations"]
-    grave = [one for one in found if one["impact"] in ("serious", "critical")]
-    return [(page.url, one["id"], one["nodes"][0]["html"]) for one in grave]
 
 
 def fill(team):

@@ -88,7 +88,7 @@ def test_hubs_superhighways_and_fading_paths_stand_out_in_a_picture_of_bounded_s
     assert names[0] == "app.py" and 20 < len(names) == len(set(names)) < 40
     assert any("KeyError" in name for name in names)
     assert all(mark in page.html for mark in ('class="ring"', 'class="glow"', "synapse fading"))
-    assert re.search(r"recalled first\. file app\.py \d+%", page.text)
+    assert re.search(r"recalled first\. file app\.py \d+ uses", page.text)
     assert "five weeks. file legacy.py 2 months ago" in page.text
     with overview.opened(team.ctx, "") as known:
         centre = known.hubs(1)[0]

@@ -18,7 +18,7 @@ ERROR = "KeyError: 'salary' in payroll.py"
 PARKING = "Where do visitors park?"
 WORDS = ["deploy", "salary", "merger", "postgres", "friday", "budget"]
 _VARYING = re.compile(
-    r'name="(csrf|shown|asked)" value="[^"]+"|<time.*?</time>|(with|without) it|tokens/\d+'
+    r'name="(csrf|once|shown|asked)" value="[^"]+"|<time.*?</time>|(with|without) it|tokens/\d+'
 )
 
 

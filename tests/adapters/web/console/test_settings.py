@@ -146,7 +146,7 @@ def test_an_admin_makes_a_token_for_channels_that_they_read_and_sees_it_once(tea
 
     agent = Agent(team.http, re.search(r"rlb_\w+", made.html)[0])
     assert agent.get("me")["channels"] == ["terminal:board"]
-    assert "with that name" in admin.press(form, "Create the token", 422, name="kiro").text
+    assert "with that name" in admin.press(made, "Create the token", 422, name="kiro").text
     again = admin.get("/settings/tokens")
     assert agent.secret not in again.html
     revoke(admin, again)
@@ -158,9 +158,10 @@ def test_a_new_model_shows_its_progress_and_a_failing_one_a_banner(sqlite_url, o
         team.ws.save("Staging runs on db-c")
         admin, ana = team.visitor(), team.visitor("ana")
 
-        waiting = admin.press(
-            admin.get("/settings"), SAVE, embedding_model="text-embedding-3-small"
+        asked = admin.press(
+            admin.get("/settings"), SAVE, 409, embedding_model="text-embedding-3-small"
         )
+        waiting = admin.press(asked, "Save it anyway")
         team.ws.embed()
         done = admin.get("/settings/progress")
         team.ctx.report("summaries", "OpenAI: no quota at api.internal")
@@ -197,7 +198,7 @@ def test_an_import_is_checked_then_made_and_a_broken_file_is_named(team):
     checked = admin.press(form, "Check only", files=ROWS)
     assert "Nothing was changed" in checked.text and team.contents() == []
     done = admin.press(form, "Import", files=ROWS)
-    broken = admin.press(form, "Import", 422, files={"file": ("a.json", '[{"content": ')})
+    broken = admin.press(form, "Import", files={"file": ("a.json", '[{"content": ')})
 
     assert "Added 1 Updated 0 Unchanged 0 Skipped 1" in done.text
     assert "Why rows were skipped 1 it has no content" in done.text
@@ -219,8 +220,10 @@ def test_the_operator_moves_a_workspace_and_others_export_what_they_see(team, tm
     assert sum(name.endswith(".md") for name in notes.namelist()) == 1
     assert json.loads(whole)["whole"]
     with Console(f"sqlite:///{tmp_path / 'there.db'}") as there:
-        for visitor, status in ((there.visitor("zed", "admin"), 422), (there.visitor(), 200)):
-            visitor.press(
-                visitor.get("/settings/data"), "Import", status, {"file": ("a.json", whole)}
-            )
+        for visitor, told in (
+            (there.visitor("zed", "admin"), "Nothing was imported"),
+            (there.visitor(), "Imported as relembra"),
+        ):
+            form, files = visitor.get("/settings/data"), {"file": ("a.json", whole)}
+            assert told in visitor.press(form, "Import", files=files).text
         assert Workspace(there.ctx).list() == team.ws.list()

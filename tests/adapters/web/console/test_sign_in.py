@@ -18,11 +18,11 @@ def test_a_link_survives_previews_and_is_spent_by_its_form(stored):
     for _ in range(2):
         assert "signs you in as ana" in stored.stranger().get(link).text
     assert ana.get("/statistics").path == "/sign-in"
-    offer = ana.get(link)
+    offer, anothers = ana.get(link), stored.stranger().get(link)
 
     assert "No memories yet" in ana.press(offer, "Sign in").text
 
-    assert "no longer works" in stored.stranger().press(offer, "Sign in", 401).text
+    assert "no longer works" in stored.stranger().press(anothers, "Sign in", 401).text
     assert "no longer works" in stored.stranger().get(link).text
     for secret in (link.partition("=")[2], ana.http.cookies["relembra_session"]):
         assert traces(stored.ctx, secret[4:]) == []
