@@ -10,6 +10,7 @@ from bot.render import cards
 from memory_core import identities, validation
 from memory_core.access import Channel
 from memory_core.admin import people
+from memory_core.context import Context
 from memory_core.memories import read
 from memory_core.model import Filters
 from memory_core.text.excerpts import shorten
@@ -79,14 +80,15 @@ def picked_ids(text: str) -> str:
 def channels_named(call: Call, typed: str) -> list[Channel]:
     """One that the asker may not read is as unknown as one that does not exist."""
     picked = _PICKED.fullmatch(typed)
+    return channels_called(call.ctx, typed, call.installation.ref(picked[2]) if picked else None)
+
+
+def channels_called(ctx: Context, typed: str, ref: str | None = None) -> list[Channel]:
+    """As `channels_named`, outside a chat too. With a `ref`, that is the one."""
     found = [
         channel
-        for channel in call.visible_channels().values()
-        if (
-            channel.ref == call.installation.ref(picked[2])
-            if picked
-            else fold(channel.name) == fold(typed.lstrip("#"))
-        )
+        for channel in ctx.visible_channels().values()
+        if (channel.ref == ref if ref else fold(channel.name) == fold(typed.lstrip("#")))
     ]
     if not found:
         raise UsageError("error.no_channel", channel=as_prose(typed)[:100])

@@ -1,14 +1,19 @@
 """Reads filters out of a search: `category:`, `in:` and the like, or in plain words."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from bot.calls import Call
 from bot.commands import arguments
 from bot.errors import UsageError
+from bot.locales import Translator
 from bot.render import cards
+from memory_core.access import Channel
+from memory_core.context import Context
 from memory_core.conversation import intents
 from memory_core.conversation.intents import Intent
 from memory_core.model import Filters
@@ -57,6 +62,11 @@ class Search:
 
 
 def parse(call: Call, text: str) -> Search:
+    return read(call.ctx, call.say, text, partial(arguments.channels_named, call))
+
+
+def read(ctx: Context, say: Translator, text: str, named: Callable[[str], list[Channel]]) -> Search:
+    """`named` finds the channels that were typed after `in:`."""
     filters, page = Filters(), 1
     tags: dict[str, None] = {}
     places: dict[str, set[int]] = {}
@@ -73,9 +83,9 @@ def parse(call: Call, text: str) -> Search:
                 tags[value] = None
             case "in":
                 if typed not in places:
-                    places[typed] = {one.id for one in arguments.channels_named(call, typed)}
+                    places[typed] = {one.id for one in named(typed)}
             case "since":
-                filters = replace(filters, since=since(call, value))
+                filters = replace(filters, since=since(ctx, say, value))
             case _:
                 if not re.fullmatch(r"[1-9][0-9]{0,5}", value):
                     raise UsageError("search.bad_page")
@@ -137,8 +147,8 @@ def category(typed: str) -> str:
     return _CATEGORIES.get(fold(typed), typed)
 
 
-def since(call: Call, typed: str) -> datetime:
-    language, zone, text = call.say.language, call.ctx.zone(), fold(typed)
+def since(ctx: Context, say: Translator, typed: str) -> datetime:
+    language, zone, text = say.language, ctx.zone(), fold(typed)
     if text in _DAYS_AGO:
         return zone.start_of(zone.today() - timedelta(_DAYS_AGO[text]))
     if ago := re.fullmatch(r"([0-9]{1,3})([hdwsmya])", text):
@@ -156,7 +166,7 @@ def since(call: Call, typed: str) -> datetime:
 def past_date(call: Call, typed: str, unclear: str) -> datetime:
     """An admin's date, perhaps after "since". `unclear` names the text for one that is none."""
     try:
-        found = since(call, _SINCE.sub("", typed))
+        found = since(call.ctx, call.say, _SINCE.sub("", typed))
     except UsageError:
         raise UsageError(unclear, typed=cards.code(typed[:40])) from None
     if found > datetime.now(UTC):

@@ -1,8 +1,6 @@
 """Takes a member's word on how a thread ended: by button, by form or by a typed number."""
 
-import hashlib
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 
@@ -13,62 +11,33 @@ from bot.events import Message
 from bot.installation import Installation
 from bot.queue import codec, outbox
 from bot.replies import Field, Form, Reply, Target
-from bot.threads import ending_question, summary
-from bot.threads.drafts import Answer, OwnWords
-from bot.threads.ending_question import Asked, choice_seal, claim_seal
-from bot.threads.talk import permitted
-from memory_core import access
+from bot.threads import ending_answers, ending_question, summary
+from bot.threads.ending_answers import MAX_OWN_WORDS, Meaning, Taken
+from bot.threads.ending_question import Asked
 from memory_core.admin import quota
-from memory_core.errors import LimitError, MemoryNotFoundError
-from memory_core.memories import thread_summary
-from memory_core.model import Memory, Stored
+from memory_core.model import Stored
 from memory_core.store.chat import offers, threads
 from memory_core.store.chat.threads import Seen, Thread
 from memory_core.store.database import Connection
-from memory_core.store.memory import provenance
-from memory_core.store.memory.provenance import Generated
 from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import Job
-from memory_core.summaries.extractive import WRITER
-from memory_core.text.sentences import substance_of
-
-MAX_OWN_WORDS = 300
 
 # "5 minutes" and "5:30" are talk, so one's own words follow an equals sign.
 _TYPED = re.compile(r"[\s*_`\"]*([1-5])(?:[\s.!*_`\"]*|\s*=\s*(\S.*))", re.DOTALL)
-_QUOTE_MARKS = re.compile(r"^[ \t]*>[> \t]*", re.MULTILINE)
 # For so long after an offer was answered, another person's "1" may still be meant for it.
 _LATE_ANSWER = timedelta(minutes=5)
 
-# What a button says of the summary as it is stored. None if it was made for another.
-_Meaning = Callable[[Generated, Memory], Answer | None]
-
 
 def agree(call: Call, memory_id: int, seal: int) -> Reply:
-    def meaning(made: Generated, memory: Memory) -> Answer | None:
-        outcome = made.ending.outcome
-        return Answer("agreed", outcome) if outcome and seal == claim_seal(made, memory) else None
-
-    return _take(call, memory_id, meaning)
+    return _take(call, memory_id, ending_answers.agreeing(seal))
 
 
 def deny(call: Call, memory_id: int, seal: int) -> Reply:
-    def meaning(made: Generated, memory: Memory) -> Answer | None:
-        return Answer("denied") if seal == claim_seal(made, memory) else None
-
-    return _take(call, memory_id, meaning)
+    return _take(call, memory_id, ending_answers.denying(seal))
 
 
 def pick(call: Call, memory_id: int, seal: int, number: int) -> Reply:
-    """The number after the last candidate's says that nothing was decided."""
-
-    def meaning(made: Generated, _memory: Memory) -> Answer | None:
-        names = made.ending.candidates
-        if seal != choice_seal(made) or not 1 <= number <= len(names) + 1:
-            return None
-        return Answer("picked", names[number - 1 : number])
-
-    return _take(call, memory_id, meaning)
+    return _take(call, memory_id, ending_answers.picking(seal, number))
 
 
 def form(call: Call, memory_id: int, seal: int) -> Form:
@@ -80,20 +49,9 @@ def form(call: Call, memory_id: int, seal: int) -> Form:
 
 
 def submit(call: Call, values: dict[str, str], memory_id: int, seal: int) -> Reply:
-    # A summary leaves out what a message only quotes.
-    text = _QUOTE_MARKS.sub("", values.get("words", "")).strip()
-    if len(text) > MAX_OWN_WORDS:
-        raise LimitError("content", size=len(text), limit=MAX_OWN_WORDS)
-    if not substance_of(text):
-        raise UsageError("ending.say_more")
-    # Typed words are their message's, so that they go when it is edited or deleted.
-    digest = hashlib.sha256(call.cause.encode()).hexdigest()[:32]
-    own = OwnWords(call.message.id if call.message else f"told/{digest}", call.author, text)
-
-    def meaning(made: Generated, _memory: Memory) -> Answer | None:
-        return Answer("picked", own_words=own) if seal == choice_seal(made) else None
-
-    return _take(call, memory_id, meaning, typed=text)
+    message_id = call.message.id if call.message else None
+    own = ending_answers.own_words(values.get("words", ""), call.author, call.cause, message_id)
+    return _take(call, memory_id, ending_answers.telling(seal, own), typed=own.text)
 
 
 def take_typed(
@@ -137,7 +95,7 @@ def take_typed(
 
 def ask(call: Call, memory_id: int) -> Reply:
     """Show a summary with the question of how its thread ended, away from that thread."""
-    stored, installation = _find(call, memory_id)[0], call.installation
+    stored, installation = _find(call, memory_id), call.installation
     reply = summary.shown(installation, stored, call.say, call.target, call.cause, bettering=False)
     return replace(reply, text=call.say("home.summary", id=memory_id))
 
@@ -182,67 +140,28 @@ def _is_in_turn(
     return number > 2 or row.sent_at - offer.answered_at > _LATE_ANSWER
 
 
-def _find(call: Call, memory_id: int) -> tuple[Stored, Generated, Thread]:
-    access.require_unblocked(call.ctx.viewer)
-    if not call.is_member:
-        raise UsageError("ending.members_only")
-    installation = call.installation
-    with call.ctx.read() as connection:
-        stored = call.ctx.find(connection, memory_id)
-        if not call.ctx.scope(connection).admits(stored.channel_id):
-            raise MemoryNotFoundError(memory_id)
-        made = provenance.generated(connection, call.ctx.workspace_id, memory_id)
-        memory = stored.memory
-        if not (made and stored.thread_id) or memory.proposed or memory.replaced_by is not None:
-            raise UsageError("ending.gone")
-        thread = threads.by_id(connection, stored.thread_id)
+def _find(call: Call, memory_id: int) -> Stored:
+    installation, (stored, _, thread) = call.installation, ending_answers.find(call.ctx, memory_id)
     channel = installation.channel_of(thread)
     if not channel.ref.startswith(installation.ref("")) or channel.server != installation.server:
         raise UsageError("update.elsewhere", id=memory_id)
-    return stored, made, thread
+    return stored
 
 
-def _take(call: Call, memory_id: int, meaning: _Meaning, *, typed: str = "") -> Reply:
-    """An answer to what is no longer so changes nothing: they are shown how things stand."""
-    installation, ctx = call.installation, call.ctx
-    stored, made, thread = _find(call, memory_id)
-    as_it_is = summary.fetch(installation, thread)
-    if (again := _repeated(meaning, made, stored.memory)) and as_it_is.takes(again):
-        return Reply(call.say("ending.already", id=memory_id))
-    answer = meaning(made, stored.memory)
-    if not (stored.memory.inferred or made.ending.is_vouched):
-        answer = None
-    if answer and as_it_is.takes(answer):
-        answered = summary.drafted(installation, as_it_is, answer=answer)
-        if answer.own_words and not (answered.draft and answered.draft.summary.outcome):
-            raise UsageError("ending.say_more")
-        with ctx.write() as connection:
-            now = ctx.find(connection, memory_id).memory
-            same = (now.version, now.inferred) == (stored.memory.version, stored.memory.inferred)
-            same &= provenance.generated(connection, ctx.workspace_id, memory_id) == made
-            if not same or permitted(installation, connection, answered) != answered:
-                raise UsageError("ending.stale")
-            after = summary.store(ctx, installation, answered)
-            assert after is not None
-            if answer.basis != "denied":
-                thread_summary.confirm_ending(ctx, connection, after)
-            told = call.say(f"ending.{answer.basis}", id=memory_id)
-            is_final = answer.basis == "agreed" and made.summary.writer != WRITER
-            return _shown(call, after, told, improving=not is_final)
-    summary.bring_up_to_date(installation, stored, as_it_is)
-    stale = _shown(call, _find(call, memory_id)[0], call.say("ending.stale"), improving=False)
-    # Their words are not lost with the form.
-    return replace(stale, note=call.say("ending.not_kept", text=typed)) if typed else stale
+def _take(call: Call, memory_id: int, meaning: Meaning, *, typed: str = "") -> Reply:
+    """Whoever answers what is no longer so is shown how things stand."""
 
+    def tell(taken: Taken) -> Reply:
+        told = call.say(f"ending.{taken.result}", id=memory_id)
+        if taken.result == "already":
+            return Reply(told)
+        reply = _shown(call, taken.stored, told, improving=taken.may_improve)
+        # Their words are not lost with the form.
+        is_lost = typed and taken.result == "stale"
+        return replace(reply, note=call.say("ending.not_kept", text=typed)) if is_lost else reply
 
-def _repeated(meaning: _Meaning, made: Generated, memory: Memory) -> Answer | None:
-    """The answer, if it is the one that stands: a double click, or a second member who agrees."""
-    ending = made.ending
-    if memory.inferred or not ending.is_vouched:
-        return None
-    answer = meaning(replace(made, ending=replace(ending, basis="inferred")), memory)
-    is_same = answer and answer.basis != "denied" and answer.outcome == ending.outcome
-    return answer if answer and is_same and not answer.own_words else None
+    _find(call, memory_id)
+    return ending_answers.take(call.installation, call.ctx, memory_id, meaning, tell)
 
 
 def _shown(call: Call, stored: Stored, told: str, *, improving: bool) -> Reply:

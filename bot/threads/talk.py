@@ -82,7 +82,7 @@ def hear(installation: Installation, thread: Thread) -> Talk:
         for m in shares.expand(installation, [*heard])
         if not installation.is_listed(m.author, ignored)
     ]
-    said = (codec.redacted(message) for message in whole if _has_substance(message))
+    said = (codec.redacted(message) for message in whole if has_substance(message))
     missed = tuple(
         part for m in whole if m.unread and not installation.withholds(m) for part in m.unread
     )
@@ -95,10 +95,10 @@ def hear(installation: Installation, thread: Thread) -> Talk:
 def is_talk(message: Message, identities: Iterable[str], settings: Settings) -> bool:
     """Whether `hear` would read it, for messages that came by another way."""
     is_ignored = any(lists(settings.ignored_agents, one) for one in identities)
-    return message.to_bot is None and not is_ignored and _has_substance(message)
+    return message.to_bot is None and not is_ignored and has_substance(message)
 
 
-def _has_substance(message: Message) -> bool:
+def has_substance(message: Message) -> bool:
     is_status = message.author.kind != "person" and noise.is_status(message.text)
     return bool(message.text.strip()) and not is_status
 

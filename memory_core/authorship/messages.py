@@ -133,6 +133,7 @@ def edit(
         ctx.db.after_commit(ctx.scrub)
         asked = asking.gist(now.text, title)
         learned_queries.drop_asked_in(connection, channel_id, [message_id], unless=asked)
+        transcripts.edit_imported(connection, channel_id, message_id, now.text if follow else "")
         ids = holding(ctx, connection, channel_id, [message_id])
         done = retract(ctx, connection, ids, _Edit(channel_id, message_id, now, title, follow))
         for past in done.changed:

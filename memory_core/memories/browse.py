@@ -42,10 +42,13 @@ def page(
     *,
     limit: int,
     offset: int,
+    typed: bool = False,
 ) -> Page:
+    """Names that were `typed` match as in a search, and those that were picked exactly."""
     with ctx.read() as connection:
         where = (connection, ctx.workspace_id, ctx.scope(connection))
-        shelf = replace(_shelf(ctx, connection, state, filters), words=tuple(words[:_MOST_WORDS]))
+        shelf = _shelf(ctx, connection, state, filters)
+        shelf = replace(shelf, words=tuple(words[:_MOST_WORDS]), typed=typed)
         chosen = browse.ids(*where, shelf, limit, offset)
         found = memories.unchecked(connection, ctx.workspace_id, chosen)
         return Page([found[n] for n in chosen], *browse.size(*where, shelf))

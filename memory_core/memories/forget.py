@@ -111,6 +111,9 @@ def expire(ctx: Context, now: datetime) -> None:
                 # A member who marks a capture as outdated has reviewed it, as by confirming it.
                 kept = replacements.outdated(connection, ctx.workspace_id) if old else set()
                 erase(ctx, connection, [one for one in old if one not in kept], expired=True)
+                short = transcripts.imported_before(connection, channel.id, cutoff)
+                transcripts.erase(connection, channel.id, short)
+                threads.amend_all(connection, channel.id, short, outcome=EXPIRED)
         for channel_id in gaps.channels_with_any(connection, ctx.workspace_id):
             days = min(ctx.settings(channel_id).capture_retention_days or GAP_DAYS, GAP_DAYS)
             gaps.remove_before(connection, channel_id, now - timedelta(days=days))

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from memory_core.context import Context
 from memory_core.model import Memory
-from memory_core.store.chat import directory, offers, threads
+from memory_core.store.chat import directory, lines, offers, threads
 from memory_core.store.memory import memories, provenance
 
 
@@ -28,6 +28,12 @@ def memories_of(ctx: Context, name: str) -> list[Memory]:
             for one in threads.named(connection, ctx.workspace_id, name)
             for stored in memories.in_thread(connection, ctx.workspace_id, scope, one.id)
         ]
+
+
+def spoken(ctx: Context, thread_id: int) -> list[lines.Spoken]:
+    """What is stored of a thread's messages, whoever may see them: to sum it up, not to show."""
+    with ctx.read() as connection:
+        return lines.spoken(connection, thread_id)
 
 
 def drawn_from(ctx: Context, channel_id: int, message_ids: Sequence[str]) -> set[int]:

@@ -78,9 +78,7 @@ def scan(
     """The latest first. It has every summary, whatever the kinds, for its open items."""
     where, scope, filters = (connection, ctx.workspace_id), ctx.scope(connection), query.filters
     copies = recaps.repeating(*where, scope, filters)
-    for batch in recaps.said(
-        *where, scope, filters, summaries=not query.kinds, decisions=query.kinds == ("decision",)
-    ):
+    for batch in recaps.said(*where, scope, filters, query.kinds):
         rows = [*filter(matches, batch)]
         twice = copies | _summed_up(ctx, connection, rows)
         yield from classified(ctx, connection, [row for row in rows if row.id not in twice])

@@ -192,7 +192,7 @@ messages = _table(
     Index("ix_messages_author", "actor_id", "sent_at"),
 )
 
-# The redacted text of places that have no platform to fetch it from.
+# The redacted text of places that have no platform to fetch it from, and imported short messages.
 transcripts = _table(
     "transcripts",
     _key("channel_id", Id, ForeignKey("channels.id")),
@@ -200,6 +200,8 @@ transcripts = _table(
     Column("thread", String(200)),
     _required("sent_at", Moment),
     _required("message", Json),
+    # It is context for imported memories, and so outlasts the others' 30 days.
+    _required("imported", Boolean, server_default=false()),
     Index("ix_transcripts_thread", "channel_id", "thread", "sent_at"),
 )
 

@@ -1,18 +1,21 @@
 """A summary's title: what the thread was about, and how it ended."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from memory_core.conversation.reader import sounds_final
-from memory_core.model import Language
+from memory_core.model import Language, Turn
 from memory_core.text import terms
 from memory_core.text.excerpts import plain, shorten
-from memory_core.text.sentences import Sentence, substance_of
+from memory_core.text.sentences import Sentence, split, substance_of
 
 _LENGTH, _SUBJECT_LENGTH = 120, 55
 _CLAUSE_END = re.compile(r"[,;!]+\s+|\s+[—–-]+\s+|(?<=[a-zà-ÿ]):\s+(?=[^\s/])")
 _MENTIONS = re.compile(r"^(?:@\S+\s+)+")
 _CLAUSES_READ = 40
+_TOPIC_LENGTH, _TOPIC_TURNS, _TOPIC_READ = 80, 3, 1000
+_ADDRESS = re.compile(r"\(?https?://\S+")
 _NO_OUTCOME: dict[Language, str] = {"en": "no clear outcome", "pt-BR": "sem desfecho claro"}
 
 
@@ -21,10 +24,21 @@ def title_of(
 ) -> str:
     """`echoes` weighs the words that the thread keeps coming back to."""
     if not outcome or outcome[0].turn == opening[0].turn:
-        return _capitalised(_essence(outcome or opening, echoes, _LENGTH))
+        return capitalised(_essence(outcome or opening, echoes, _LENGTH))
     subject = _essence(opening, echoes, _SUBJECT_LENGTH)
     ending = outcome_within(outcome, _LENGTH - len(subject) - 3)
-    return _capitalised(f"{subject} → {ending.rstrip('.:')}")
+    return capitalised(f"{subject} → {ending.rstrip('.:')}")
+
+
+def topic_of(turns: Sequence[Turn]) -> str:
+    """For a thread with no summary: the early clause that says most of what it keeps saying."""
+    worded = [Turn(one.author, _ADDRESS.sub("", plain(one.text[:_TOPIC_READ]))) for one in turns]
+    if not (said := split(worded)):
+        return shorten(plain(turns[0].text[:_TOPIC_READ]), _TOPIC_LENGTH)
+    stems = ({terms.stem(word) for word in substance_of(one.text)} for one in worded)
+    echoes = {stem: count - 1.0 for stem, count in Counter(s for one in stems for s in one).items()}
+    opening = [one for one in said if one.turn < said[0].turn + _TOPIC_TURNS]
+    return capitalised(_essence(opening, echoes, _TOPIC_LENGTH))
 
 
 def outcome_within(sentences: Sequence[Sentence], room: int) -> str:
@@ -68,6 +82,6 @@ def _is_filler(text: str) -> bool:
     return not substance_of(text) and not {"no", "nao", "not"}.intersection(terms.words(text))
 
 
-def _capitalised(text: str) -> str:
+def capitalised(text: str) -> str:
     first = text.partition(" ")[0]
     return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from adapters.web.console import (
     audit,
     brain,
+    decisions,
     edit,
     errors,
     gaps,
@@ -29,7 +30,7 @@ from bot.outside.console_auth import ConsoleAuth
 from memory_core.transfer.formats import Format
 
 _PARTS = (
-    *(sign_in, memory_list, edit, memory, review, gaps, statistics, brain),
+    *(sign_in, memory_list, edit, memory, decisions, review, gaps, statistics, brain),
     *(settings, tokens, audit, transfer),
 )
 # The first step of each of its paths.

@@ -1,4 +1,4 @@
-"""The first page: the latest memories or a search, and what is done to many at once."""
+"""The first page: the highlights, a list or a search, and what is done to many at once."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,21 +6,21 @@ from typing import NamedTuple, get_args
 
 from fastapi import APIRouter, Response
 
-from adapters.web.console import flash, pages, site
+from adapters.web.console import flash, pages, query, site
 from adapters.web.console.auth import Form, Poster, SignedForm, Visit, Visitor
-from adapters.web.console.query import Asked, Wanted
+from adapters.web.console.query import MOST_HITS, Asked, Search, Wanted
+from bot import errors as bot_errors
 from bot.errors import UsageError
 from bot.render import cards
 from bot.replies import Link
-from memory_core import validation
 from memory_core.access import Channel
 from memory_core.errors import InvalidInputError
-from memory_core.memories import browse, read, review
+from memory_core.memories import browse, conversations, read, review
 from memory_core.memories.review import BulkAction
-from memory_core.model import Memory, Stored, is_imported_message
+from memory_core.model import Filters, Memory, Stored, is_imported_message
+from memory_core.recaps import highlights
 from memory_core.search.engine import Shortfall
 from memory_core.summaries.outline import is_summary
-from memory_core.text.terms import fold
 
 router = APIRouter()
 
@@ -37,9 +37,10 @@ class Outcome:
 
 class Found(NamedTuple):
     page: browse.Page
-    scores: dict[int, float]
     by_words_only: bool
-    shortfall: Shortfall | None
+    shortfall: Shortfall | None = None
+    # More than these match.
+    is_capped: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,14 +77,13 @@ def apply_to_many(visit: Poster, form: SignedForm, asked: Asked) -> Response:
     chosen = _chosen(visit, form, asked)
     done = review.apply_to_many(visit.ctx, deed, chosen, shown=form.moment("shown"))
     result = flash.keep(visit.request, "bulk", (deed, done, len(chosen) - len(done)))
-    page = asked.page if asked.page > 1 else 0
-    return site.redirect(visit.request, "/", **asked.query, page=page, result=result)
+    return site.redirect(visit.request, "/", **asked.here, result=result)
 
 
 def _chosen(visit: Visit, form: Form, asked: Wanted) -> list[int]:
     if form["every"] and not asked.q:
         bound = {"last_id": form.number("every"), "limit": review.MOST}
-        return browse.ids(visit.ctx, asked.state, asked.filters(visit), **bound)
+        return browse.ids(visit.ctx, asked.shelf, asked.filters(visit), **bound)
     chosen = list(dict.fromkeys(form.numbers("id")))
     if len(chosen) > review.MOST:
         raise UsageError("console.bulk.too_many", most=visit.say.number(review.MOST))
@@ -91,66 +91,79 @@ def _chosen(visit: Visit, form: Form, asked: Wanted) -> list[int]:
 
 
 def _show(visit: Visit, asked: Wanted, outcome: Outcome | None) -> Response:
-    found, scores, by_words_only, shortfall = _find(visit, asked)
-    if not found.found and asked.page > 1:
-        last = max(-(-found.total // PAGE), 1)
-        return _show(visit, asked.model_copy(update={"page": min(last, asked.page - 1)}), outcome)
-    results = {
+    ctx = visit.ctx
+    values: dict[str, object]
+    if found := not asked.here and highlights.latest(ctx):
+        body, notes = "highlights", tiles(visit, found.notes)
+        values = {"highlights": found, "notes": notes, "channels": ctx.visible_channels()}
+    else:
+        body, values = "results", _results(visit, asked)
+    values = {"asked": asked, "outcome": outcome} | values
+    if site.is_partial(visit.request):
+        return pages.render(visit, body, 200, **values)
+    names = browse.names(ctx, "forgotten" if asked.state == "forgotten" else "all")
+    choices = {
+        "categories": pages.alphabetical((name, name) for name in names.categories[:_CHOICES]),
+        "agents": pages.alphabetical((name, name) for name in names.agents[:_CHOICES]),
+        "places": pages.channel_choices(visit, names.channels),
+    }
+    waiting = len(review.waiting(ctx))
+    return pages.render(visit, "memories", 200, body=body, waiting=waiting, **choices, **values)
+
+
+def _results(visit: Visit, asked: Wanted) -> dict[str, object]:
+    try:
+        search, problem = asked.search(visit), ""
+    except UsageError as error:
+        # A filter is wrong for as long as it is being typed, so that is no failure of the page.
+        search = Search("", Filters(channel_ids=frozenset()), typed=False)
+        problem = bot_errors.explain(error, visit.say).text
+    found = _find(visit, asked, search)
+    if not found.page.found and asked.page > 1:
+        last = max(-(-found.page.total // PAGE), 1)
+        return _results(visit, asked.model_copy(update={"page": min(last, asked.page - 1)}))
+    shown = found.page.found
+    return found._asdict() | {
         "asked": asked,
-        "found": found,
-        "tiles": tiles(visit, found.found, asked.q),
-        "scores": scores,
-        "by_words_only": by_words_only,
-        "shortfall": shortfall,
-        "outcome": outcome,
+        "found": found.page,
+        "tiles": tiles(visit, shown, search.words),
+        "exchanges": conversations.exchanges(visit.ctx, shown) if search.words else {},
+        "problem": problem,
         "size": PAGE,
         "most": review.MOST,
     }
-    if site.is_partial(visit.request):
-        return pages.render(visit, "results", 200, **results)
-    names = browse.names(visit.ctx, "forgotten" if asked.state == "forgotten" else "all")
-    choices = {
-        "categories": _alphabetical((name, name) for name in names.categories[:_CHOICES]),
-        "agents": _alphabetical((name, name) for name in names.agents[:_CHOICES]),
-        "channels": _alphabetical((one.ref, pages.place(visit.say, one)) for one in names.channels),
-    }
-    waiting = len(review.waiting(visit.ctx))
-    return pages.render(visit, "memories", 200, waiting=waiting, **choices, **results)
 
 
-def _alphabetical(options: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    return sorted(options, key=lambda option: fold(option[1]))
-
-
-def _find(visit: Visit, asked: Wanted) -> Found:
+def _find(visit: Visit, asked: Wanted, search: Search) -> Found:
     """What search can't find, a half-typed word or a forgotten memory, is looked for as text."""
-    ctx, offset = visit.ctx, (asked.page - 1) * PAGE
-    words = validation.line("query", asked.q, validation.MAX_QUERY).split() if asked.q else []
-    ranked = _ranked(visit, asked, offset) if words and asked.state != "forgotten" else None
+    offset, words = (asked.page - 1) * PAGE, search.words.split()
+    ranked = _ranked(visit, asked, search, offset) if words and asked.state != "forgotten" else None
     if ranked and ranked.page.total and ranked.shortfall != "subject":
         return ranked
-    page = browse.page(ctx, asked.state, asked.filters(visit), words, limit=PAGE, offset=offset)
+    page = browse.page(
+        visit.ctx, asked.shelf, search.filters, words, limit=PAGE, offset=offset, typed=search.typed
+    )
     if ranked and ranked.page.total and not page.total:
         return ranked
-    return Found(page, {}, bool(ranked and ranked.by_words_only), None)
+    return Found(page, bool(ranked and ranked.by_words_only))
 
 
-def _ranked(visit: Visit, asked: Wanted, offset: int) -> Found:
-    ranking = asked.ranking(visit)
-    scores = {match.entry.id: match.score for match in ranking.matches}
-    hits = read.load(visit.ctx, list(scores))
-    hits = [one for one in hits if asked.state == "all" or not one.memory.confirmed]
+def _ranked(visit: Visit, asked: Wanted, search: Search, offset: int) -> Found:
+    ranking = query.ranking(visit, search)
+    hits = read.load(visit.ctx, [match.entry.id for match in ranking.matches])
+    hits = [one for one in hits if asked.shelf == "all" or not one.memory.confirmed][:MOST_HITS]
     page = browse.Page(hits[offset : offset + PAGE], len(hits), 0)
-    return Found(page, scores, ranking.problem is not None, ranking.shortfall)
+    is_capped = len(ranking.matches) > MOST_HITS
+    return Found(page, ranking.problem is not None, ranking.shortfall, is_capped)
 
 
-def tiles(visit: Visit, found: Iterable[Stored], query: str = "") -> list[Tile]:
+def tiles(visit: Visit, found: Iterable[Stored], words: str = "") -> list[Tile]:
     channels = visit.ctx.visible_channels()
     return [
         Tile(
             stored.memory,
             channels.get(stored.channel_id),
-            cards.passage(stored, query),
+            cards.passage(stored, words),
             *cards.standing(visit.ctx, stored, visit.say),
             stored.forgotten_at is not None,
         )

@@ -1,8 +1,10 @@
 """Renders a template, with what every page shows around its own part."""
 
 import secrets
+from collections import Counter
+from collections.abc import Callable, Iterable
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from typing import Annotated
 
 from fastapi import Query, Request
@@ -10,11 +12,14 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from adapters import markdown
-from adapters.web.console import markup, site
+from adapters.web.console import markup, query, site
 from adapters.web.console.auth import Visit
 from bot.locales import Translator
 from bot.render import cards
 from memory_core.access import Channel
+from memory_core.identities import platform_of
+from memory_core.text.excerpts import excerpt
+from memory_core.text.terms import fold
 from memory_core.text.titles import headline
 from memory_core.timezones import Zone
 
@@ -31,12 +36,14 @@ _templates = Environment(
 )
 _templates.filters.update(markdown=markup.rendered, code=markup.with_code, link=markup.web_link)
 _templates.filters.update(link_label=markdown.label, headline=headline)
+_templates.filters.update(brief=lambda text: excerpt(text[:2000]), tagged=query.tagged)
+_templates.globals.update(with_query=site.with_query)
 
 
 def render(visit: Visit, template: str, /, status: int = 200, **values: object) -> HTMLResponse:
     failing, zone = visit.ctx.failures(), visit.ctx.zone()
-    dates = {"day": partial(_day, visit.say, zone), "local": zone.local}
-    return bare(visit.request, template, status, visit=visit, failing=failing, **dates, **values)
+    shared = {"day": partial(_day, visit.say, zone), "local": zone.local, "place": _places(visit)}
+    return bare(visit.request, template, status, visit=visit, failing=failing, **shared, **values)
 
 
 def returned(visit: Visit, template: str, status: int, /, **values: object) -> HTMLResponse:
@@ -56,7 +63,6 @@ def bare(request: Request, template: str, /, status: int = 200, **values: object
         "url": partial(site.url, request),
         "age": partial(cards.age, say=say),
         "byline": partial(cards.byline, say=say),
-        "place": partial(place, say),
         "person": partial(person, say),
         "csrf": site.csrf_token(request),
         "once": secrets.token_hex(16),
@@ -83,7 +89,30 @@ def person(say: Translator, identity: str, name: str) -> str:
     return say("console.role.operator") if identity == "relembra:operator" else name
 
 
-def place(say: Translator, channel: Channel) -> str:
-    if channel.name:
-        return f"#{channel.name}"
-    return say("console.direct") if channel.state == "fixed" else channel.ref
+def channel_choices(visit: Visit, channels: Iterable[Channel]) -> list[tuple[str, str]]:
+    place = _places(visit)
+    return alphabetical((one.ref, place(one)) for one in channels)
+
+
+def alphabetical(options: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    return sorted(options, key=lambda option: fold(option[1]))
+
+
+def _places(visit: Visit) -> Callable[[Channel], str]:
+    """Namesakes that the viewer can see are told apart by their platform, or else their id."""
+
+    @cache
+    def platforms() -> Counter[tuple[str, str]]:
+        known = visit.ctx.visible_channels().values()
+        return Counter((one.name, on) for one in known for on in ("", platform_of(one.ref)))
+
+    def place(channel: Channel) -> str:
+        name, platform = channel.name, platform_of(channel.ref)
+        if not name:
+            return visit.say("console.direct") if channel.state == "fixed" else channel.ref
+        if platforms()[name, ""] < 2:
+            return f"#{name}"
+        number = f" {channel.external_id}" if platforms()[name, platform] > 1 else ""
+        return f"#{name} ({platform.title()}{number})"
+
+    return place

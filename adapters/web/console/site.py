@@ -33,8 +33,12 @@ def config(request: Request) -> Config:
 
 def url(request: Request, path: str, /, **query: object) -> str:
     """A proxy may serve us beneath the path of `public_url`. Empty values are left out."""
+    return urlsplit(config(request).address).path + with_query(path, **query)
+
+
+def with_query(path: str, /, **query: object) -> str:
     given = urlencode({name: value for name, value in query.items() if value})
-    return urlsplit(config(request).address).path + path + (f"?{given}" if given else "")
+    return f"{path}?{given}" if given else path
 
 
 def is_partial(request: Request) -> bool:

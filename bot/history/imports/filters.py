@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from bot.capture import noise
+from bot.capture.capture import is_older
 from bot.capture.edits import text_of
 from bot.events import Message
 from bot.history.imports.exported import Room, Said
@@ -26,7 +27,7 @@ REASONS: Mapping[Fate, str] = {
     "to_bot": "addressed to Relembra",
     "ignored": "its author is in ignored_agents",
     "off": "auto_capture_comments or auto_capture_plugins is off for it",
-    "short": "shorter than auto_capture_min_len",
+    "short": "shorter than auto_capture_min_len, so kept only as context",
     "status": "an agent's status line",
     "routine": "an agent's routine post, which a later one took over from",
     "echo": "an agent's echo of what was kept already",
@@ -67,6 +68,11 @@ class Judged:
     @property
     def withheld(self) -> bool:
         return self.fate in _WITHHELD
+
+    @property
+    def is_context(self) -> bool:
+        """Too short to be a memory, it is kept to be read beside those around it."""
+        return self.fate == "short" and not (self.row and is_older(self.message, self.row))
 
 
 class Filter:

@@ -1,4 +1,4 @@
-"""Writes a judged batch: a row for each message, and a memory for each that is worth one."""
+"""Writes a judged batch: a row for each message, and a memory or, if it is short, its text."""
 
 import re
 from collections import defaultdict
@@ -8,15 +8,18 @@ from datetime import datetime
 
 from bot.capture import capture, edits, noise, retractions
 from bot.capture.edits import text_of
-from bot.events import Author
+from bot.events import Author, Message
 from bot.history.imports.exported import Room
 from bot.history.imports.filters import Judged
+from bot.queue import codec
+from bot.threads.talk import has_substance
 from memory_core import validation
 from memory_core.access import Channel
+from memory_core.authorship.retract import Retracted
 from memory_core.context import Context
 from memory_core.memories import insert, save, series
 from memory_core.model import MESSAGE, Draft, Viewer
-from memory_core.store.chat import directory, threads
+from memory_core.store.chat import directory, threads, transcripts
 from memory_core.store.chat.threads import Conversation, Seen
 from memory_core.store.database import Connection
 from memory_core.text.excerpts import shorten
@@ -49,6 +52,20 @@ class Keeper:
                 self._add([one], rows, placed)
             if one.row and one.fate in ("added", "updated"):
                 self._amend(one)
+        self._keep_context([one for one in batch if one.is_context])
+
+    def _keep_context(self, short: Sequence[Judged]) -> None:
+        connection, channel_id = self._connection, self._channel.id
+        for one in short:
+            message = one.message
+            if one.row and message.edited_at and message.edited_at != one.row.edited_at:
+                self._edit(one)
+                size = len(message.text)
+                threads.amend(
+                    connection, channel_id, message.id, edited_at=message.edited_at, length=size
+                )
+        worded = [_entry(one.message) for one in short if has_substance(one.message)]
+        transcripts.keep_imported(connection, channel_id, worded)
 
     def _threads(
         self, batch: Sequence[Judged], placed: Mapping[str, Conversation]
@@ -107,16 +124,20 @@ class Keeper:
         added = insert.add(ctx, self._connection, batch, "imported", pasts=pasts)
         sources = {stored.memory.id: row for stored, row in zip(added, origins, strict=True)}
         threads.add_sources(self._connection, ctx.workspace_id, channel_id, sources)
+        # An earlier import may have found it too short.
+        transcripts.erase(self._connection, channel_id, [one.message.id for one in new if one.row])
+
+    def _edit(self, one: Judged) -> Retracted:
+        message = replace(one.message, post_title=_title(one))
+        done = edits.follow(self._as_author(one), self._connection, self._channel.id, message)
+        retractions.refresh(self._ctx, done.summaries)
+        return done
 
     def _follow_edit(self, one: Judged) -> None:
         assert one.kept is not None
-        message, connection = replace(one.message, post_title=_title(one)), self._connection
-        done = edits.follow(self._as_author(one), connection, self._channel.id, message)
-        retractions.refresh(self._ctx, done.summaries)
-        if (stored := done.left.get(one.kept.memory_id)) and text_of(
-            message
-        ) == stored.memory.content:
-            save.touch(self._ctx, connection, stored.memory.id, updated_at=message.edited_at)
+        stored, message = self._edit(one).left.get(one.kept.memory_id), one.message
+        if stored and text_of(message) == stored.memory.content:
+            save.touch(self._ctx, self._connection, stored.memory.id, updated_at=message.edited_at)
 
     def _continues(self, one: Judged, row: Seen) -> bool:
         """Say whether a series' memory has taken the post in, or holds a later one."""
@@ -164,6 +185,17 @@ def _draft(one: Judged, conversation: Conversation) -> Draft:
         permalink=message.permalink,
         created_at=message.sent_at,
     )
+
+
+def _entry(message: Message) -> transcripts.Entry:
+    bare = Message(
+        place=message.place,
+        id=message.id,
+        author=replace(message.author, name=_name(message.author)),
+        text=text_of(message),
+        sent_at=message.sent_at,
+    )
+    return transcripts.Entry(message.id, message.place.thread, message.sent_at, codec.dump(bare))
 
 
 def _title(one: Judged) -> str | None:

@@ -1,8 +1,8 @@
-"""The redacted text of places that have no platform to fetch it from."""
+"""The redacted text of places with no platform to fetch it from, and of imported short messages."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import delete, insert, select, update
 
@@ -11,6 +11,13 @@ from memory_core.store.database import Connection
 from memory_core.store.tables import channels, transcripts
 
 Message = dict[str, Any]
+
+
+class Entry(NamedTuple):
+    message_id: str
+    thread: str | None
+    sent_at: datetime
+    message: Message
 
 
 def keep(
@@ -31,6 +38,28 @@ def keep(
             message=message,
         )
     )
+
+
+def keep_imported(connection: Connection, channel_id: int, entries: Sequence[Entry]) -> None:
+    erase(connection, channel_id, [entry.message_id for entry in entries])
+    rows = [entry._asdict() | {"channel_id": channel_id, "imported": True} for entry in entries]
+    if rows:
+        connection.execute(insert(transcripts), rows)
+
+
+def edit_imported(connection: Connection, channel_id: int, message_id: str, text: str) -> None:
+    """With no text, it goes. Any other row is kept up by its own platform."""
+    query = select(transcripts.c.message).filter_by(channel_id=channel_id, message_id=message_id)
+    if said := connection.scalar(query.filter_by(imported=True)):
+        if text:
+            amend(connection, channel_id, message_id, said | {"text": text})
+        else:
+            erase(connection, channel_id, [message_id])
+
+
+def imported_before(connection: Connection, channel_id: int, moment: datetime) -> list[str]:
+    query = select(transcripts.c.message_id).filter_by(channel_id=channel_id, imported=True)
+    return list(connection.scalars(query.where(transcripts.c.sent_at < moment)))
 
 
 def read(connection: Connection, channel_id: int, thread: str | None) -> list[Message]:
@@ -58,6 +87,6 @@ def erase(connection: Connection, channel_id: int, message_ids: Collection[str])
 def erase_before(connection: Connection, workspace_id: int, moment: datetime) -> int:
     ours = select(channels.c.id).filter_by(workspace_id=workspace_id)
     old = delete(transcripts).where(
-        transcripts.c.channel_id.in_(ours), transcripts.c.sent_at < moment
+        transcripts.c.channel_id.in_(ours), transcripts.c.sent_at < moment, ~transcripts.c.imported
     )
     return connection.execute(old).rowcount

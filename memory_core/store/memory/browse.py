@@ -1,23 +1,24 @@
 """Listings and counts over the memories that a scope holds."""
 
+import json
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from sqlalchemy import ColumnElement, and_, extract, func, or_, select
+from sqlalchemy import ColumnElement, Text, and_, extract, func, or_, select, type_coerce
 
 from memory_core.access import Scope
-from memory_core.model import Filters, ListState
+from memory_core.model import MESSAGE, Filters, ListState
 from memory_core.store.database import Connection
-from memory_core.store.memory.memories import in_force, standing, visible
+from memory_core.store.memory.memories import in_force, standing, unindexed, visible
 from memory_core.store.tables import memories
 from memory_core.timezones import Zone
 
 
 @dataclass(frozen=True, slots=True)
 class Shelf:
-    """Which memories to list. Names in `filters` match exactly, and its tags are not read."""
+    """Which memories to list. Names in `filters` match exactly, unless they were `typed`."""
 
     state: ListState
     filters: Filters
@@ -27,6 +28,7 @@ class Shelf:
     last_id: int | None = None
     # Each must be in the title or the text, perhaps as part of a word.
     words: tuple[str, ...] = ()
+    typed: bool = False
 
 
 def ids(
@@ -34,14 +36,16 @@ def ids(
 ) -> list[int]:
     """The latest first."""
     latest = memories.c.forgotten_at if shelf.state == "forgotten" else memories.c.created_at
-    query = select(memories.c.id).where(_on(workspace_id, scope, shelf))
+    query = select(memories.c.id).where(_on(connection, workspace_id, scope, shelf))
     ordered = query.order_by(latest.desc(), memories.c.id.desc())
     return list(connection.scalars(ordered.limit(limit).offset(offset)))
 
 
 def size(connection: Connection, workspace_id: int, scope: Scope, shelf: Shelf) -> tuple[int, int]:
     """How many there are, and the highest id among them."""
-    query = select(func.count(), func.max(memories.c.id)).where(_on(workspace_id, scope, shelf))
+    query = select(func.count(), func.max(memories.c.id)).where(
+        _on(connection, workspace_id, scope, shelf)
+    )
     count, last = connection.execute(query).one()
     return count, last or 0
 
@@ -51,8 +55,21 @@ def names(
 ) -> list[tuple[str, str, int, int]]:
     """Rows of category, author, channel and count."""
     groups = (memories.c.category, memories.c.source_agent, memories.c.channel_id)
-    query = select(*groups, func.count()).where(_on(workspace_id, scope, shelf))
+    query = select(*groups, func.count()).where(_on(connection, workspace_id, scope, shelf))
     return [(*row,) for row in connection.execute(query.group_by(*groups))]
+
+
+def notes(connection: Connection, workspace_id: int, scope: Scope, limit: int) -> list[int]:
+    """The latest of those that are no raw message, no decision and no answer."""
+    column = memories.c
+    is_note = and_(
+        column.origin != "captured",
+        column.category.not_in((MESSAGE, "decision")),
+        column.question.is_(None),
+    )
+    query = select(column.id).filter_by(workspace_id=workspace_id)
+    query = query.where(unindexed(and_(is_note, in_force(workspace_id, scope))))
+    return list(connection.scalars(query.order_by(column.id.desc()).limit(limit)))
 
 
 def most_read(connection: Connection, workspace_id: int, scope: Scope, limit: int) -> list[int]:
@@ -87,7 +104,30 @@ def titles(
     return {row.id: row.title for row in connection.execute(query)}
 
 
-def _on(workspace_id: int, scope: Scope, shelf: Shelf) -> ColumnElement[bool]:
+def _named(connection: Connection, workspace_id: int, shelf: Shelf) -> list[ColumnElement[bool]]:
+    """Typed names are matched here, since the databases fold letter case each in its own way."""
+    filters, column = shelf.filters, memories.c
+
+    def among(held: ColumnElement[str], admits: Callable[[str], bool]) -> ColumnElement[bool]:
+        every = select(held).where(column.workspace_id == workspace_id).distinct()
+        names = [*filter(admits, connection.scalars(every))]
+        return held.in_(names)
+
+    wanted = []
+    if filters.tags:
+        tagged = Filters(tags=filters.tags).admit_topic
+        wanted += [among(type_coerce(column.tags, Text), lambda tags: tagged("", json.loads(tags)))]
+    if not shelf.typed:
+        wanted += [column.category == filters.category] if filters.category else []
+        return wanted + ([column.source_agent == filters.agent] if filters.agent else [])
+    if filters.category:
+        wanted += [among(column.category, lambda name: filters.admit_topic(name, filters.tags))]
+    return wanted + ([among(column.source_agent, filters.admit_agent)] if filters.agent else [])
+
+
+def _on(
+    connection: Connection, workspace_id: int, scope: Scope, shelf: Shelf
+) -> ColumnElement[bool]:
     filters, column = shelf.filters, memories.c
     if shelf.state == "forgotten":
         wanted = [visible(workspace_id, scope), column.forgotten_at >= shelf.forgotten_since]
@@ -95,8 +135,7 @@ def _on(workspace_id: int, scope: Scope, shelf: Shelf) -> ColumnElement[bool]:
     else:
         wanted = [in_force(workspace_id, scope)]
         wanted += [~column.confirmed] if shelf.state == "unconfirmed" else []
-    wanted += [column.category == filters.category] if filters.category else []
-    wanted += [column.source_agent == filters.agent] if filters.agent else []
+    wanted += _named(connection, workspace_id, shelf)
     wanted += [] if filters.channel_ids is None else [column.channel_id.in_(filters.channel_ids)]
     wanted += [column.created_at >= filters.since] if filters.since else []
     wanted += [column.created_at < filters.before] if filters.before else []

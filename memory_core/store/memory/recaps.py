@@ -1,6 +1,6 @@
 """What recaps read: the memories that people stand behind, by when they were said; and ticks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -42,19 +42,22 @@ def said(
     workspace_id: int,
     scope: Scope,
     filters: Filters,
-    *,
-    summaries: bool = False,
-    decisions: bool = False,
+    kinds: Collection[str],
 ) -> Iterator[list[Row]]:
     """In batches, the latest first and the undated last. Only dates and channels narrow it.
 
     It has summaries, whatever a member saved or confirmed, and the decisions that agents saved.
-    With `summaries` it has only the first, and with `decisions` only summaries and decisions.
+    Of all but summaries, it leaves out what can be of none of the `kinds`.
     """
     decided = and_(_M.category == "decision", or_(_M.confirmed, _M.origin != "captured"))
     worth = [_IS_SUMMARY]
-    worth += [] if summaries else [decided] if decisions else [decided, _M.confirmed]
-    wanted = and_(_kept(workspace_id, scope), or_(*worth))
+    if "note" in kinds:
+        worth += [decided, _M.confirmed]
+    elif kinds:
+        # A copy of a summary is known by its layout.
+        worth += [decided, and_(_M.confirmed, _M.content.startswith("**"))]
+        worth += [and_(_M.confirmed, _M.question.is_not(None))] if {*kinds} - {"decision"} else []
+    wanted = and_(or_(*worth), _kept(workspace_id, scope))
     if filters.channel_ids is not None:
         wanted &= _M.channel_id.in_(filters.channel_ids)
     query = _ROWS.where(

@@ -340,6 +340,7 @@ class Transcript(Row):
     message: Annotated[
         _Said, AfterValidator(lambda said: said.model_dump(mode="json", exclude_unset=True))
     ]
+    imported: bool = False
 
 
 class Message(Row):

@@ -142,6 +142,7 @@ def upgrade() -> None:
     _repeated_questions()
     _forms_and_audit_details()
     _gaps_and_stale_facts()
+    _add_columns("transcripts", Column("imported", Boolean, nullable=False, server_default=false()))
 
 
 def _add_columns(name: str, *new: Column[Any]) -> None:

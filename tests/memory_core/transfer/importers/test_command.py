@@ -61,7 +61,8 @@ def test_skipped_entries_are_counted_by_reason_and_listed_on_request(into):
 
     assert relembra("import", into.folder / "x").stdout.splitlines() == [
         "Skipped 30 rows: a system entry (channel_join)",
-        "Skipped ops/2025-03-04.json, entry 1: shorter than auto_capture_min_len",
+        "Skipped ops/2025-03-04.json, entry 1: shorter than auto_capture_min_len, "
+        "so kept only as context",
         "Add --skipped to list each of them.",
         "Imported as slack: 0 added, 0 updated, 0 unchanged, 31 skipped.",
     ]
