@@ -1,4 +1,4 @@
-"""Measures how the console's Brain page slows down as its graph grows to 10,000 neurons."""
+"""Times each page of the console at 100,000 memories, or the Brain as its graph grows."""
 
 import argparse
 import random

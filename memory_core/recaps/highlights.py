@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from memory_core.context import Context
 from memory_core.memories import conversations
 from memory_core.memories.conversations import Line
-from memory_core.model import Stored, Turn
+from memory_core.model import Stored
 from memory_core.recaps import log
 from memory_core.recaps.results import OUTCOMES, Outcome
 from memory_core.recaps.scan import Query
@@ -16,12 +16,13 @@ from memory_core.store.chat.lines import Slot
 from memory_core.store.database import Connection
 from memory_core.store.memory import browse, memories
 from memory_core.summaries.title import topic_of
+from memory_core.text import titles
 
 _SHOWN = 6
 # A conversation is looked for among so many of the latest messages.
 _LATEST = 600
-# Its title and its people are told from its start.
-_READ = 12
+# Those with so many memories are preferred, and a title is looked for in so many lines.
+_FULL, _READ = 3, 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,9 @@ def latest(ctx: Context) -> Highlights | None:
         thread_of = {n: one.thread_id or 0 for n, one in stored.items()}
         recent = Counter(lines.latest_threads(*where, _LATEST))
         settled = {*thread_of.values()}
-        talking = [n for n, count in recent.items() if count > 1 and n not in settled][:_SHOWN]
+        talking = [n for n, count in recent.items() if count > 1 and n not in settled]
+        fuller = sorted(talking, key=lambda n: recent[n] < _FULL)[:_SHOWN]
+        talking = [n for n in talking if n in fuller]
         if not (stored or talking):
             return None
         slots = conversations.slots_by_thread(ctx, connection, [*settled, *talking])
@@ -84,8 +87,12 @@ def latest(ctx: Context) -> Highlights | None:
 
 def _talk(ctx: Context, connection: Connection, slots: Sequence[Slot]) -> Talk | None:
     said = [*conversations.read(ctx, connection, slots[:_READ]).values()]
-    first = next((slot for slot in slots if slot.memory_id), None)
-    if not (said and first):
+    first = next((slot.memory_id for slot in slots if slot.memory_id), 0)
+    opening = memories.fetch_many(connection, ctx.workspace_id, ctx.scope(connection), [first])
+    if not (said and opening):
         return None
-    title = topic_of([Turn(line.author, line.text) for line in said])
-    return Talk(title, first.memory_id, first.channel_id, said, len(slots))
+    memory = opening[first].memory
+    # A forum post has a title of its own, and a mere link that of its page.
+    is_titled = not titles.is_title_from(memory.title, memory.content)
+    title = "" if is_titled else topic_of([line.text for line in said])
+    return Talk(title or memory.title, first, opening[first].channel_id, said, len(slots))

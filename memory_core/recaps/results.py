@@ -6,9 +6,6 @@ from datetime import datetime
 from typing import Literal, get_args
 
 from memory_core.model import Memory
-from memory_core.summaries.outline import is_summary
-from memory_core.summaries.title import capitalised
-from memory_core.text.titles import headline
 
 # A `note` is anything else that a member saved or confirmed.
 Kind = Literal["decision", "fix", "answer", "note"]
@@ -37,22 +34,6 @@ class Outcome:
     at: datetime | None
     memory: Memory
     replaces: tuple[Replaced, ...] = ()
-
-    @property
-    def heading(self) -> str:
-        """A thread's decision goes by what was decided, and all else by what it is about."""
-        if self.memory.question:
-            return capitalised(headline(self.memory))
-        return capitalised((self.text if self._leads else self.about).rstrip(".") or "…")
-
-    @property
-    def detail(self) -> str:
-        """What its heading leaves to be said."""
-        return capitalised(self.about if self._leads and not self.memory.question else self.text)
-
-    @property
-    def _leads(self) -> bool:
-        return not self.about or (self.kind == "decision" and is_summary(self.memory))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

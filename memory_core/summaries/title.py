@@ -1,7 +1,6 @@
 """A summary's title: what the thread was about, and how it ended."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from memory_core.conversation.reader import sounds_final
@@ -14,7 +13,7 @@ _LENGTH, _SUBJECT_LENGTH = 120, 55
 _CLAUSE_END = re.compile(r"[,;!]+\s+|\s+[—–-]+\s+|(?<=[a-zà-ÿ]):\s+(?=[^\s/])")
 _MENTIONS = re.compile(r"^(?:@\S+\s+)+")
 _CLAUSES_READ = 40
-_TOPIC_LENGTH, _TOPIC_TURNS, _TOPIC_READ = 80, 3, 1000
+_TOPIC_LENGTH, _TOPIC_WORDS, _TOPIC_READ = 90, 3, 1000
 _ADDRESS = re.compile(r"\(?https?://\S+")
 _NO_OUTCOME: dict[Language, str] = {"en": "no clear outcome", "pt-BR": "sem desfecho claro"}
 
@@ -30,15 +29,14 @@ def title_of(
     return capitalised(f"{subject} → {ending.rstrip('.:')}")
 
 
-def topic_of(turns: Sequence[Turn]) -> str:
-    """For a thread with no summary: the early clause that says most of what it keeps saying."""
-    worded = [Turn(one.author, _ADDRESS.sub("", plain(one.text[:_TOPIC_READ]))) for one in turns]
-    if not (said := split(worded)):
-        return shorten(plain(turns[0].text[:_TOPIC_READ]), _TOPIC_LENGTH)
-    stems = ({terms.stem(word) for word in substance_of(one.text)} for one in worded)
-    echoes = {stem: count - 1.0 for stem, count in Counter(s for one in stems for s in one).items()}
-    opening = [one for one in said if one.turn < said[0].turn + _TOPIC_TURNS]
-    return capitalised(_essence(opening, echoes, _TOPIC_LENGTH))
+def topic_of(texts: Sequence[str]) -> str:
+    """The first sentence or clause that can stand alone as a title. Empty if there is none."""
+    worded = [Turn("", _ADDRESS.sub("", plain(text[:_TOPIC_READ]))) for text in texts]
+    for sentence in split(worded):
+        for one in (*_clauses([sentence], joined=True), *_clauses([sentence], joined=False)):
+            if len(one) <= _TOPIC_LENGTH and len(substance_of(one)) >= _TOPIC_WORDS:
+                return capitalised(one.rstrip(".: "))
+    return ""
 
 
 def outcome_within(sentences: Sequence[Sentence], room: int) -> str:

@@ -18,6 +18,7 @@ from bot.locales import Translator
 from bot.render import cards
 from memory_core.access import Channel
 from memory_core.identities import platform_of
+from memory_core.recaps import headings
 from memory_core.text.excerpts import excerpt
 from memory_core.text.terms import fold
 from memory_core.text.titles import headline
@@ -37,6 +38,7 @@ _templates = Environment(
 _templates.filters.update(markdown=markup.rendered, code=markup.with_code, link=markup.web_link)
 _templates.filters.update(link_label=markdown.label, headline=headline)
 _templates.filters.update(brief=lambda text: excerpt(text[:2000]), tagged=query.tagged)
+_templates.filters.update(heading=headings.of)
 _templates.globals.update(with_query=site.with_query)
 
 

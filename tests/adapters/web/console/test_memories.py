@@ -22,7 +22,7 @@ def test_the_latest_come_first_and_each_filter_narrows_a_list_and_a_search(store
     as_agent(stored).save("Deploys took an hour", created_at=day(10))
     ana = stored.visitor("ana")
 
-    assert ana.get("/").cards == [1, 3, 2]
+    assert ana.get("/", state="all").cards == [1, 3, 2]
     for filters, expected in (
         ({"category": "decision"}, [1]),
         ({"agent": "kiro"}, [3]),

@@ -1,0 +1,30 @@
+"""An outcome as a title that is whole, and a line beneath it."""
+
+from typing import NamedTuple
+
+from memory_core.recaps import statements
+from memory_core.recaps.results import Outcome
+from memory_core.summaries.outline import is_summary
+from memory_core.summaries.title import capitalised, topic_of
+from memory_core.text import titles
+
+
+class Heading(NamedTuple):
+    title: str
+    detail: str
+
+
+def of(outcome: Outcome) -> Heading:
+    """A thread's decision goes by what was decided, and all else by what it is about."""
+    memory, text = outcome.memory, capitalised(outcome.text or "…")
+    if memory.question:
+        return Heading(capitalised(titles.headline(memory)), text)
+    if not is_summary(memory):
+        is_titled = not titles.is_title_from(memory.title, memory.content)
+        return Heading(memory.title, text) if is_titled else Heading(text.removesuffix("."), "")
+    about = outcome.about
+    if about.endswith("…"):
+        about = topic_of([statements.problem(memory)]) or about
+    if outcome.kind == "decision" or not about:
+        return Heading(text.removesuffix("."), about)
+    return Heading(about, text)
