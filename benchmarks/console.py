@@ -3,6 +3,7 @@
 import argparse
 import random
 import re
+import shutil
 import statistics
 import sys
 import time
@@ -12,6 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fastapi.testclient import TestClient
+from searching import big_stores
+from searching.scratch import shipped_defaults
 
 from adapters.web.app import create_app
 from memory_core import Workspace
@@ -20,6 +23,13 @@ from memory_core.config import Config
 from memory_core.runtime import Runtime
 
 SMALL, RUNS = 500, 15
+PAGES = (
+    *("/", "/?state=all", "/?state=unconfirmed", "/?state=forgotten", "/?q=checkout+cache"),
+    *("/?q=tag:infra", "/?q=agent:ana", "/?q=zzq", "/memories/5000?q=checkout"),
+    *("/memories/5000/edit", "/decisions?kind=all", "/review", "/gaps", "/save", "/statistics"),
+    *("/brain", "/settings", "/settings/tokens", "/settings/data", "/settings/audit"),
+    "/review/duplicates",
+)
 
 
 def grow(workspace: Workspace, files: int) -> None:
@@ -36,13 +46,38 @@ def grow(workspace: Workspace, files: int) -> None:
         workspace.brain.record([*folder, *common], session=str(number), project="shop", at=at)
 
 
+def signed_in(runtime: Runtime) -> TestClient:
+    browser = TestClient(create_app(runtime, {}))
+    link = sign_in.link(runtime.context("default"))
+    browser.post("/sign-in", data={"link": link.partition("=")[2]}, follow_redirects=False)
+    return browser
+
+
+def time_pages(store: Path, runs: int) -> None:
+    """A write comes before each request, so nothing that is kept between them can flatter it."""
+    with TemporaryDirectory() as scratch:
+        data = shutil.copytree(store, Path(scratch, "data"))
+        with shipped_defaults(data), closing(Runtime(Config.load())) as runtime:
+            browser, workspace = signed_in(runtime), Workspace(runtime.context("default"))
+            print("| Page | Processor ms | Elapsed ms |\n|---|---|---|")
+            for path in PAGES:
+                spent = []
+                for number in range(runs):
+                    workspace.save(f"Note {number} before {path}")
+                    workspace.search("checkout")
+                    before = time.process_time(), time.perf_counter()
+                    browser.get(path).raise_for_status()
+                    spent.append((time.process_time() - before[0], time.perf_counter() - before[1]))
+                own, all_told = (1000 * statistics.median(one) for one in zip(*spent, strict=True))
+                print(f"| `{path}` | {own:.0f} | {all_told:.0f} |", flush=True)
+
+
 def measure(folder: Path, files: int) -> tuple[int, list[float]]:
     """The neurons, and the median milliseconds of each kind of request."""
     with closing(Runtime(Config(data_dir=folder, embedding_model="native"))) as runtime:
         ctx = runtime.context("default")
         grow(Workspace(ctx), files)
-        browser = TestClient(create_app(runtime, {}))
-        browser.post("/sign-in", data={"link": sign_in.link(ctx).partition("=")[2]})
+        browser = signed_in(runtime)
         neighbour = re.findall(r'data-neuron="(\d+)"', browser.get("/brain").text)[-1]
         medians = []
         for path in ("/brain", f"/brain?at={neighbour}", "/brain?q=file49"):
@@ -58,7 +93,14 @@ def measure(folder: Path, files: int) -> tuple[int, list[float]]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=10_000, help="in the larger graph")
-    sizes = (SMALL, parser.parse_args().files)
+    parser.add_argument("--stores", type=Path, help="time each page, on a store that is kept here")
+    parser.add_argument("--memories", type=int, default=100_000)
+    parser.add_argument("--runs", type=int, default=5, help="of each page")
+    options = parser.parse_args()
+    if options.stores:
+        time_pages(big_stores.filled(options.stores, options.memories, "native"), options.runs)
+        return 0
+    sizes = (SMALL, options.files)
     with TemporaryDirectory() as scratch:
         (few, small), (many, large) = (measure(Path(scratch, str(n)), n) for n in sizes)
     print(f"| Drawn around | {few:,} neurons, ms | {many:,} neurons, ms | × |\n|---|---|---|---|")

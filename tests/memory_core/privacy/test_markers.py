@@ -140,6 +140,7 @@ def slack_history(root):
     said = [
         entry(0, "Who knows when the zqxvslack warehouse closes on Fridays?", thread_ts=ts(0)),
         entry(1, IMPORTED, "UBRUNO", thread_ts=ts(0)),
+        entry(2, "zqxvshort", thread_ts=ts(0)),
     ]
     return slack_export(root, {"general": said})
 
@@ -193,7 +194,7 @@ def test_no_word_of_an_erased_person_is_left_and_none_comes_back(team, tmp_path)
     assert DECISION in summary.content and "missing column" in summary.content
     agent.get("memories", 401)
 
-    assert imported(team.ctx, history).counts == {"unchanged": 1, "skipped": 1}
+    assert imported(team.ctx, history).counts == {"unchanged": 1, "skipped": 2}
     for message in list(team.posted.values()):
         team.happens(message)
     team.says(":as you", "/memory-admin backfill")

@@ -26,8 +26,8 @@ def hide(team, dice):
     """Memories 1 to 4, and all that they taught."""
     insider = Workspace(team.ctx.seen_by(Viewer("terminal:hugo", "admin", [HR], name="hugo")))
     text = " ".join(dice.sample(WORDS, 4))
-    insider.save(text, channel=HR, category="secret", tags=["quince"])
-    insider.save(f"{text}.", channel=HR)
+    insider.save(text, channel=HR, category="secret", thread="t", tags=["quince"])
+    insider.save(f"{text}.", channel=HR, category="decision", thread="t")
     insider.forget(insider.save("Forgotten", channel=HR).id)
     Workspace(team.ctx.seen_by(Viewer("token:hr", "agent", [HR]))).update(1, f"Rather {text}")
     for memory_id in (1, 2):
@@ -54,14 +54,18 @@ def crawl(url, seed, role, *, hidden):
         tokens.issue(team.ctx, "kiro", channels=[HR] * hidden)
         for number in range(5):
             channel = dice.choice([None, "terminal:general", "terminal:lobby"])
-            team.ws.save(" ".join(dice.sample(WORDS, 3)) + f" {number}", channel=channel)
+            text, kind = " ".join(dice.sample(WORDS, 3)), "fact" if number else "decision"
+            thread = "t" if channel else None
+            team.ws.save(f"{text} {number}", channel=channel, category=kind, thread=thread)
         team.ws.brain.record(["cart.py", "tax.py"], project="shop")
         team.says(":as bia", f"@relembra {PARKING}")
         ana = team.visitor("ana", role)
         spots = [("file", "cart.py"), ("file", "quince.py"), ("error", ERROR), ("memory", "1")]
         paths = [
             *("/", "/save", "/review", "/review/duplicates", "/statistics", "/statistics?span=all"),
-            *(f"/?state={state}" for state in ("unconfirmed", "forgotten")),
+            *(f"/?state={state}" for state in ("all", "unconfirmed", "forgotten")),
+            *(f"/?q={typed}" for typed in ("tag:quince", "in:hr", "agent:HUGO", "salary in:hr")),
+            *(f"/decisions{rest}" for rest in ("", "?kind=all", f"?channel={HR}", "?page=2")),
             *(f"/?{name}" for name in (f"channel={HR}", "category=secret", "agent=hugo")),
             *(f"/{page}?q={word}" for word in (*WORDS, "qui", "rath") for page in ("", "brain")),
             *(f"/memories/{n}{rest}" for n in range(1, 10) for rest in ("?q=salary", "/edit")),
@@ -72,6 +76,8 @@ def crawl(url, seed, role, *, hidden):
         ]
         pages = [(path, ana.get(path, None)) for path in paths]
         forged = {
+            "answer": "agree",
+            "seal": 1,
             "version": 1,
             "checksum": 1,
             "against": 1,
@@ -85,6 +91,7 @@ def crawl(url, seed, role, *, hidden):
             *(
                 "/memories/1/revert",
                 "/checks/1",
+                "/decisions/2",
                 "/memories/1/edit",
                 "/review/proposals/4",
                 "/review/duplicates/1",
@@ -117,7 +124,7 @@ def test_an_insider_sees_it_all_until_the_moment_that_they_leave_or_are_demoted(
 
     def sees():
         return [
-            hugo.get("/").cards == [2, 1],
+            hugo.get("/", state="all").cards == [2, 1] and "#hr" in hugo.get("/decisions").text,
             "secret" in hugo.get("/statistics").text,
             "quince.py" in hugo.get("/brain", project="shop").text,
             "Rather" in hugo.get("/review", None).text,
