@@ -100,6 +100,7 @@ def test_an_imported_threads_outcome_is_settled_without_its_platform(stored, tmp
     said = [entry(n, text, users[by], thread_ts=ts(0)) for n, (by, text) in enumerate(SETTLED)]
     said.insert(1, entry(0.5, "It matters for the billing. " * 12, "UANA", thread_ts=ts(0)))
     stored.ws.configure("proactive_min_chars", 200)
+    stored.ws.configure("proactive_min_comments", 3)
     imported(stored.ctx, slack_export(tmp_path / "slack", {"general": said}))
     (before,) = (one for one in stored.ws.list() if one.origin == "summary")
     operator = stored.visitor()
