@@ -13,7 +13,7 @@ from memory_core.context import Context
 from memory_core.conversation import asking
 from memory_core.embeddings.embedder import Floats
 from memory_core.errors import EmbeddingError
-from memory_core.memories import read
+from memory_core.memories import error_search, read
 from memory_core.model import Filters, Hit, Memory, Stored, is_vouched_for
 from memory_core.reasons import explain_hit
 from memory_core.redaction import redact
@@ -51,7 +51,8 @@ def answered(
     left_out = set(without)
     for topic in topics:
         while hit := _best(ctx, topic, bar, left_out):
-            if not _was_refused(ctx, topics, hit.memory):
+            is_look_alike = error_search.differ(asked, hit.memory.question or hit.memory.content)
+            if not (is_look_alike or _was_refused(ctx, topics, hit.memory)):
                 return hit
             left_out.add(hit.memory.id)
     return None

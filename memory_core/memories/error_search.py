@@ -1,7 +1,7 @@
 """Search for the memories that hold an error, whether or not they say what fixed it."""
 
 import re
-from itertools import islice
+from itertools import islice, product
 
 from memory_core.context import Context
 from memory_core.extraction.error_blocks import Role
@@ -25,6 +25,14 @@ def holding(ctx: Context, text: str) -> list[Stored]:
     near = read.search_words(ctx, words, Filters(), limit=_EXAMINED)
     held = (stored for stored in near if _holds(stored.memory.content[:MAX_ERROR], error))
     return list(islice(held, _SHOWN))
+
+
+def differ(text: str, other: str) -> bool:
+    """Whether each pastes an error, and they share none. A search model confuses look-alikes."""
+    text, other = text[:MAX_ERROR], other[:MAX_ERROR]
+    if not all(any(pastes_in([one])) for one in (text, other)):
+        return False
+    return not any(similarity(a, b) for a, b in product(readings(text), readings(other)))
 
 
 def _holds(content: str, error: Signature) -> bool:
