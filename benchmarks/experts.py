@@ -130,7 +130,8 @@ def report(trials: Sequence[tuple[set[str], dict[str, list[str]]]]) -> None:
 
 def cost(url: str) -> None:
     with closing(Runtime(Config(database_url=url))) as runtime:
-        ws = Workspace(runtime.context("default", Viewer("irc:newcomer")))
+        channels = [one.ref for one in runtime.context("default").own_channels()]
+        ws = Workspace(runtime.context("default", Viewer("irc:newcomer", "member", channels)))
         subjects = [" ".join(one.content.split()[:6]) for one in ws.list(limit=200)]
         ws.search(subjects[0])
         times = defaultdict(list)

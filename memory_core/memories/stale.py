@@ -35,7 +35,7 @@ def months(memory: Memory, now: datetime) -> int:
 
 
 def note_served(ctx: Context, ids: Collection[int]) -> None:
-    """It writes only for a stale memory, and once a day. What a guest reads counts for nothing."""
+    """It writes only for a stale memory, and once a day."""
     if not ids or not access.teaches(ctx.viewer):
         return
     now, here = datetime.now(UTC), ctx.workspace_id
