@@ -95,13 +95,13 @@ def _greeting(installation: Installation, channel: Channel) -> Reply:
     if config.openai_api_key and settings.embedding_model not in ("local", "native"):
         outside.append(f"OpenAI ({settings.embedding_model})")
     captures = settings.auto_capture_comments or settings.auto_capture_plugins
+    keeps_any = captures or settings.auto_capture_answers or settings.keep_gaps
     lines = (
         say("greeting.hello", name=settings.proactive_persona_name),
         *([say("greeting.captures")] if captures else []),
         *([notice.wording(say)] if settings.auto_capture_answers else []),
-        say(
-            "greeting.rest" if captures or settings.auto_capture_answers else "greeting.asked_only"
-        ),
+        *([say("greeting.gaps")] if settings.keep_gaps else []),
+        say("greeting.rest" if keeps_any else "greeting.asked_only"),
         say("greeting.outside", models=", ".join(outside)) if outside else say("greeting.inside"),
         say("greeting.help"),
     )
