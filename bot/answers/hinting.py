@@ -40,7 +40,9 @@ def offer(installation: Installation, message: Message, question: Question) -> N
     if settings.answer_hints == "off":
         return
     target = target_for(installation, message, settings)
-    language = calls.language_for(installation, message) if target.is_public else None
+    # Where an admin has set the language, a private post is in its reader's own.
+    follows = target.is_public or not installation.ctx.fixed_language(question.channel_id)
+    language = calls.language_for(installation, message) if follows else None
     call = calls.for_reply(installation, message.author, target, language)
     with call.ctx.read() as connection:
         if not _has_room(call, connection, question, settings):

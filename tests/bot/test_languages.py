@@ -74,3 +74,11 @@ def test_an_offer_follows_its_thread_and_takes_either_answer(chat, line, offer, 
 
     assert offer in chat.pause()
     assert saved in chat.says(answer)
+
+
+def test_a_private_hint_is_in_the_language_of_its_question(chat):
+    chat.ws.save("Use the VPN.", question="How do I reach the staging database?")
+
+    assert "Someone asked this before" in chat.says(
+        ":as carla", "how to reach the staging database"
+    )
