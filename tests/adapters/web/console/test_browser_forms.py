@@ -70,8 +70,8 @@ def test_a_second_click_back_and_reload_do_nothing_twice(site):
 
     page.goto("/settings/audit")
     rows = page.locator("tbody tr")
-    expect(rows.first).to_contain_text(re.compile(r"revoked a token\s+deploy-bot\s+read and write"))
-    expect(rows.filter(has_text="created a token")).to_have_count(1)
+    expect(rows.first).to_contain_text(re.compile(r"revoked the token\s+deploy-bot\s+read and write"))
+    expect(rows.filter(has_text="created the token")).to_have_count(1)
     page.get_by_label("What").select_option(label="forgot")
     button(page, "Filter").click()
     expect(rows).to_have_count(41)

@@ -110,7 +110,10 @@ def test_an_old_page_does_not_replace_a_value_that_it_never_showed(stored, sent)
 
     assert re.search("It is now: slack:U1.* slack:U2", back.text)
     assert stored.ws.settings()["admins"] == theirs
-    admin.press(back, SAVE, reset=sent.get("reset"))
+    again = admin.press(back, SAVE, reset=sent.get("reset"))
+    if "reset" in sent:
+        assert stored.ws.settings()["default_agent"] == "agent"
+        admin.press(again, SAVE)
     now = stored.ws.settings()
     assert (now["admins"], now["default_agent"]) == (tuple(sent.get("admins", "").split()), "bot")
 
@@ -201,7 +204,7 @@ def test_an_import_is_checked_then_made_and_a_broken_file_is_named(team):
     broken = admin.press(form, "Import", files={"file": ("a.json", '[{"content": ')})
 
     assert "Added 1 Updated 0 Unchanged 0 Skipped 1" in done.text
-    assert "Why rows were skipped 1 it has no content" in done.text
+    assert "Why rows were skipped it has no content 1" in done.text
     assert "rows.csv, line 3 it has no content" in done.text
     assert "a.json: not readable as JSON" in broken.text
     assert team.contents() == ["The VPN needs a badge"]
