@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from fastapi import Request, Response
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from adapters.web.console import site
@@ -23,7 +23,7 @@ from memory_core.errors import DatabaseError, RelembraError
 from memory_core.runtime import Runtime
 
 _PATIENCE_SECONDS, _POLL_SECONDS = 30, 0.05
-_REDIRECTS = {"location", "hx-redirect"}
+_REDIRECTS = ("location", "hx-redirect")
 _UNDER_WAY = "under way"
 
 
@@ -96,11 +96,11 @@ class Recorder:
 
 
 def _settle(claimed: _Claim, start: Message) -> None:
-    headers = {name.decode(): value.decode("latin-1") for name, value in start["headers"]}
+    headers = Headers(raw=start["headers"])
     kept = [pair for pair in headers.items() if pair[0] in (*_REDIRECTS, "set-cookie")]
     # The work is done, and whoever asked for it must hear so.
     with suppress(DatabaseError):
-        if _REDIRECTS & headers.keys():
+        if any(name in headers for name in _REDIRECTS):
             sealed.put(claimed.runtime, claimed.secret, [start["status"], kept], claimed.life)
         else:
             sealed.remove(claimed.runtime, claimed.secret)

@@ -57,7 +57,7 @@ def returned(visit: Visit, template: str, status: int, /, **values: object) -> H
 def bare(request: Request, template: str, /, status: int = 200, **values: object) -> HTMLResponse:
     """For a page that needs no viewer, and no database."""
     say, theme = site.translator(request), request.cookies.get(site.THEME)
-    done = request.query_params.get("done", "")
+    done = site.just_done(request)
     common = {
         "visit": None,
         "say": say,

@@ -16,6 +16,8 @@ from memory_core.model import Language
 from memory_core.runtime import Runtime
 
 SESSION, LANGUAGE, THEME = "relembra_session", "relembra_language", "relembra_theme"
+# What the last form did, and where it led. Going back must not announce an earlier one.
+_DONE = "relembra_done"
 
 
 def console_auth(request: Request) -> ConsoleAuth:
@@ -48,9 +50,20 @@ def is_partial(request: Request) -> bool:
 
 def redirect(request: Request, path: str, /, **query: object) -> Response:
     target = url(request, path, **query)
-    if is_partial(request):
-        return Response(headers={"HX-Redirect": target})
-    return RedirectResponse(target, 303)
+    response = (
+        Response(headers={"HX-Redirect": target})
+        if is_partial(request)
+        else RedirectResponse(target, 303)
+    )
+    if "done" in query or (request.method == "POST" and _DONE in request.cookies):
+        set_cookie(request, response, _DONE, f"{query.get('done')}:{path}", 86_400)
+    return response
+
+
+def just_done(request: Request) -> str:
+    """The address's `done`, unless another form has been sent since."""
+    done = request.query_params.get("done", "")
+    return done if request.cookies.get(_DONE) in (None, f"{done}:{request.url.path}") else ""
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str, seconds: int) -> None:

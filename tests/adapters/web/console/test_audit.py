@@ -20,7 +20,7 @@ def test_an_admin_learns_no_count_or_grant_beyond_their_channels_and_no_secret(s
         one.get("/settings/audit").text for one in (operator, stored.visitor("zed", "admin"))
     )
 
-    assert "exported json Memories: 1" in own and "kiro read private #board" in own
+    assert "exported json Memories: 1" in own and "token kiro read private#board" in own
     assert "exported json" in admins and "Memories: 1" not in admins and "board" not in admins
     assert "[redacted]" in own and KEY[-20:] not in own
 

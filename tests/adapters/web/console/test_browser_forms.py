@@ -56,6 +56,11 @@ def test_a_second_click_back_and_reload_do_nothing_twice(site):
         button(page, label).evaluate(TWICE)
         says(page, told)
         page.wait_for_load_state()
+    button(page, "Restore").click()
+    says(page, "Restored.")
+    page.go_back()
+    expect(button(page, "Forget")).to_be_visible()
+    expect(page.locator("main")).not_to_contain_text("Forgotten.")
 
     page.goto("/settings/tokens")
     page.get_by_label("The agent's name").fill("deploy-bot")
@@ -70,7 +75,9 @@ def test_a_second_click_back_and_reload_do_nothing_twice(site):
 
     page.goto("/settings/audit")
     rows = page.locator("tbody tr")
-    expect(rows.first).to_contain_text(re.compile(r"revoked the token\s+deploy-bot\s+read and write"))
+    expect(rows.first).to_contain_text(
+        re.compile(r"revoked the token\s+deploy-bot\s+read and write")
+    )
     expect(rows.filter(has_text="created the token")).to_have_count(1)
     page.get_by_label("What").select_option(label="forgot")
     button(page, "Filter").click()
@@ -127,7 +134,12 @@ def test_a_switch_keeps_what_was_typed_and_a_reset_saves_nothing_else(site):
 def test_review_says_what_stays_and_what_became_of_a_proposal_and_the_brain_is_plain(site):
     team = site.team
     team.ws.save_many([Draft("Deploys go out on Tuesdays."), Draft("Deploys go out on Tuesdays")])
-    team.says(":as gil guest", "/memory-save The printer is on floor two")
+    team.says(
+        ":private lobby gil ana bia",
+        ":as gil guest",
+        ":in lobby",
+        "/memory-save The printer is on floor two",
+    )
     Workspace(team.ctx.seen_by(Viewer("token:kiro", "agent", name="kiro"))).update(1, "On Fridays")
     for _ in range(3):
         team.ws.brain.record(["tests/test_tokens.py", "src/cart.py"], project="shop")
@@ -210,7 +222,7 @@ def test_openais_embeddings_are_asked_about_and_an_import_outlives_a_reload(
         button(page, "Import").click()
         says(page, "It goes on if you leave")
         page.reload()
-        says(page, "Indexing a.csv")
+        says(page, re.compile(r"Importing a.csv\s+2 of 2"))
         released.set()
         says(page, "Imported as nexus")
         button(page, "Português").click()
