@@ -21,11 +21,15 @@ ODD = 'Avó ≠ avô 🚀 "quoted" back\\slash\ttab\u2028line\nnext  '
 
 
 def exported(ctx):
-    """Without the audit log's lines for imports, by which a copy differs from its original."""
     file = io.BytesIO()
     export_json.write_json(ctx, file)
-    line = rb'\n{"at": .*"action": "import".*}'
-    return re.sub(b"," + line + b"|" + line + b",?", b"", file.getvalue())
+    return without_transfers(file.getvalue())
+
+
+def without_transfers(export):
+    """A copy differs from its original by the audit log's lines for imports and exports."""
+    line = rb'\n{"at": .*"action": "(?:import|export)".*}'
+    return re.sub(b"," + line + b"|" + line + b",?", b"", export)
 
 
 def parsed(ctx):

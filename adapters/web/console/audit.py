@@ -4,11 +4,11 @@ from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from adapters.web.console import pages
 from adapters.web.console.auth import Visitor
-from adapters.web.console.query import Day
+from adapters.web.console.query import Day, Number
 from bot.locales import Translator
 from memory_core.admin import audit_log, people
 from memory_core.text.terms import fold
@@ -23,7 +23,7 @@ class Wanted(BaseModel):
     action: str = ""
     since: Day = None
     until: Day = None
-    page: int = Field(1, ge=1, le=1_000_000)
+    page: Number = 1
 
 
 @router.get("/settings/audit")

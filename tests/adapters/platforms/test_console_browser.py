@@ -24,13 +24,14 @@ def test_a_member_signs_in_loses_a_channel_and_sees_nothing_during_an_outage(chr
             return page.goto(f"{address}/memories/{memory_id}").status
 
         expect(page.locator(".who")).to_contain_text("bruno")
+        page.goto("/?state=all")
         expect(main).to_contain_text("Raises land in May")
         if platform.name == "slack":
             platform.leave(team.bruno, hr)
         else:
             platform.make_private(hr, [team.ana])
         eventually(lambda: status_of(1) == 404, "the channel's loss")
-        page.goto("/")
+        page.goto("/?state=all")
         expect(main).to_contain_text("Staging runs on db-c")
         expect(main).not_to_contain_text("Raises")
 

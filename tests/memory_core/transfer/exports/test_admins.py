@@ -92,10 +92,10 @@ def test_all_that_an_admin_exported_arrives_in_a_fresh_install(old, new, kind, d
         assert token.send("POST", "import", content=saved).json()["added"] == 6
         assert len(token.get("memories")) == 6
 
-    assert len(ana.get("/").cards) == 6
+    assert len(ana.get("/?state=all").cards) == 6
     assert described(new.ws.list()) == described(old.ws.list())
     assert places(new.ctx) == places(old.ctx)
-    others = new.visitor("zed", "admin").get("/")
+    others = new.visitor("zed", "admin").get("/?state=all")
     assert len(others.cards) == 4 and "Raises" not in others.text and SALE not in others.text
     file = parsed(new.ctx)
     savers = {line["actor"] for line in file["audit"] if line["action"] == "save"}
@@ -218,7 +218,7 @@ def test_a_private_channel_that_was_chosen_is_never_ignored(old, new, tmp_path, 
     before = parsed(new.ctx)
 
     form = ana.get("/settings/data")
-    refused = ana.press(form, "Import", 422, {"file": ("a", saved)}, channel=board)
+    refused = ana.press(form, "Import", files={"file": ("a", saved)}, channel=board)
     answer = token.send("POST", "import", content=saved, params={"channel": board})
     with pytest.raises(InvalidInputError, match="--channel"):
         Importer(new.ctx, tmp_path).file("saved", saved, channel=board)

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.support.exports import without_transfers
 from tests.support.process import relembra
 
 
@@ -17,9 +18,12 @@ def test_a_workspace_goes_to_a_private_file_or_to_standard_output(tmp_path):
 
     assert relembra("export", path).stdout.startswith(f"Exported 1 memory to {path}.")
     assert path.stat().st_mode & 0o777 == 0o600
-    assert relembra("export").stdout == path.read_text(encoding="utf-8")
+    again = relembra("export").stdout.encode()
+    assert json.loads(again)["audit"][-1]["detail"] == {"format": "json", "counts": {"memories": 1}}
+    assert without_transfers(again) == path.read_bytes()
     assert "as relembra: 1 added" in relembra("import", path, "--workspace", "copy").stdout
-    assert relembra("export", "-", "--workspace", "copy").stdout == path.read_text(encoding="utf-8")
+    copy = relembra("export", "-", "--workspace", "copy").stdout.encode()
+    assert without_transfers(copy) == path.read_bytes()
 
 
 def test_memories_go_to_a_folder_of_notes(tmp_path):
