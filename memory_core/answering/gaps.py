@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -14,7 +15,7 @@ from memory_core.answering import repeats, same_question, sources
 from memory_core.answering.topics import topic_of
 from memory_core.authorship import message_parts
 from memory_core.context import Context, retried
-from memory_core.embeddings.embedder import Calibration, Floats, quantise
+from memory_core.embeddings.embedder import Floats, quantise
 from memory_core.embeddings.registry import NATIVE
 from memory_core.errors import EmbeddingError, NotAllowedError
 from memory_core.memories import read, write
@@ -138,7 +139,9 @@ def _grouped(ctx: Context, asked: Collection[Unanswered]) -> list[Gap]:
         ordered := sorted(known, key=lambda one: (channels[one.channel_id].is_private, one.at))
     ):
         return []
-    scale, vectors = _vectors(ctx, ordered)
+    model, vectors = _vectors(ctx, ordered)
+    scale = ctx.engine.embedders[model].calibration
+    embed = partial(ctx.engine.embedders.embed, model)
     groups: dict[int, list[Unanswered]] = {}
     for place, one in enumerate(ordered):
         firsts, home = [*groups], place
@@ -146,7 +149,7 @@ def _grouped(ctx: Context, asked: Collection[Unanswered]) -> list[Gap]:
             cosines = vectors[firsts] @ vectors[place]
             first, topic = firsts[cosines.argmax()], topic_of(one.question)
             earlier = ordered[first].question
-            if same_question.chance(scale, topic, earlier, float(cosines.max()), ()) >= _SAME:
+            if same_question.chance(scale, topic, earlier, float(cosines.max()), embed) >= _SAME:
                 home = first
         groups.setdefault(home, []).append(one)
     found = (Gap(tuple(some), channels[some[0].channel_id]) for some in groups.values())
@@ -157,8 +160,8 @@ def _urgency(gap: Gap) -> tuple[float, ...]:
     return -len(gap.asked), -gap.people, -gap.latest.timestamp()
 
 
-def _vectors(ctx: Context, asked: Sequence[Unanswered]) -> tuple[Calibration, Floats]:
-    """Those that are missing are made and stored. If the model fails, wording has to do."""
+def _vectors(ctx: Context, asked: Sequence[Unanswered]) -> tuple[str, Floats]:
+    """With their model. Missing ones are made and stored. If that fails, wording has to do."""
     model = ctx.settings().embedding_model
     embedder = ctx.engine.embedders[model]
     with suppress(EmbeddingError):
@@ -174,8 +177,8 @@ def _vectors(ctx: Context, asked: Sequence[Unanswered]) -> tuple[Calibration, Fl
         rows = [np.frombuffer(o.vector or b"", np.int8) * (o.scale or 0) for o in by_id.values()]
         # A server that swaps the model behind a name leaves vectors of another size.
         if len({len(row) for row in rows}) == 1:
-            return embedder.calibration, np.array(rows, dtype=np.float32)
-    return NATIVE.calibration, NATIVE.embed([chunks.bare(one.question) for one in asked])
+            return model, np.array(rows, dtype=np.float32)
+    return "native", NATIVE.embed([chunks.bare(one.question) for one in asked])
 
 
 def _is_answered(ctx: Context, gap: Gap) -> bool:

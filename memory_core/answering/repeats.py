@@ -1,7 +1,8 @@
 """Finds the one vouched memory that answers a question surely enough to be offered unasked."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -128,10 +129,15 @@ def _as_repeats(
     """For each memory's closest wordings, the chance that this asks the same, and its id."""
     wordings = sorted(_wordings(ctx, topic, found, memories), key=lambda one: one.cosine)
     closest = {one.memory_id: one.cosine for one in wordings}
-    scale = found.probe.model.calibration
+    scale, embed = found.probe.model.calibration, _embedder(ctx, found)
+    answers = {memory.id: memory.content for memory in memories if memory.question}
     for one in wordings[-_WEIGHED:]:
         rivals = (cosine for memory_id, cosine in closest.items() if memory_id != one.memory_id)
-        yield same_question.chance(scale, topic, one.text, one.cosine, rivals), one.memory_id
+        answer = answers.get(one.memory_id, "")
+        chance = same_question.chance(
+            scale, topic, one.text, one.cosine, embed, rivals=rivals, answer=answer
+        )
+        yield chance, one.memory_id
 
 
 def _wordings(
@@ -151,13 +157,18 @@ def _wordings(
     if not (own or more):
         return
     texts = [chunks.bare(text) for text in (topic.question, *(text for _, text in more))]
-    name = "native" if found.problem else ctx.settings().embedding_model
     with suppress(EmbeddingError):
-        asked, *others = ctx.engine.embedders.embed(name, texts)
+        asked, *others = _embedder(ctx, found)(texts)
         for vector in own:
             yield _Wording(vector.memory_id, questions[vector.memory_id], _cosine(vector, asked))
         for (memory_id, text), other in zip(more, others, strict=True):
             yield _Wording(memory_id, text, float(other @ asked))
+
+
+def _embedder(ctx: Context, found: Ranking) -> Callable[[Sequence[str]], Floats]:
+    """The model that the search used."""
+    name = "native" if found.problem else ctx.settings().embedding_model
+    return partial(ctx.engine.embedders.embed, name)
 
 
 def _asks(memory: Memory) -> list[str]:

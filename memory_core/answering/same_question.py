@@ -6,21 +6,24 @@ model on questions from HINT3, CLINC150 and Pirá, which the NOTICE in this fold
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from collections.abc import Set as AbstractSet
+from contextlib import suppress
 from statistics import fmean
 
 from memory_core.answering.topics import Topic, topic_of
-from memory_core.embeddings.embedder import Calibration
+from memory_core.embeddings.embedder import Calibration, Floats
 from memory_core.embeddings.local import LocalEmbedder
+from memory_core.errors import EmbeddingError
 from memory_core.text import stopwords, terms
 
 _BIAS, _COSINE, _CROWDING = -10.99, 30.66, -19.83
 _RIVALS = 5
 # What a missing rival counts as; and bounds, lest a small store be lax, or a full one deaf.
 _USUAL, _LEAST, _MOST = 0.70, 0.66, 0.80
-# Short questions that differ in just one word are close whether or not it is a synonym.
-_SWAP, _SHORT = -1.5, 4
+# Questions that differ in just one word are close whether or not it is a synonym, so the two words
+# are compared alone. The log odds fall at this rate below this cosine.
+_SWAP, _SYNONYM = 20, 0.86
 
 # The encoder takes each of these for a near synonym of the others in its row.
 _ALTERNATIVES = (
@@ -55,9 +58,19 @@ _WANTED = re.compile(
 
 
 def chance(
-    scale: Calibration, asked: Topic, earlier: str, cosine: float, rivals: Iterable[float]
+    scale: Calibration,
+    asked: Topic,
+    earlier: str,
+    cosine: float,
+    embed: Callable[[Sequence[str]], Floats],
+    *,
+    rivals: Iterable[float] = (),
+    answer: str = "",
 ) -> float:
-    """`rivals` are the cosines of other memories' questions with the one that is asked."""
+    """`rivals` are the cosines of other memories' questions with the one that is asked.
+
+    `answer` is the earlier question's. A new word that it has is no change of subject.
+    """
     odds = _BIAS + _COSINE * _as_local(scale, 1 - (1 - cosine) * scale.caution)
     odds += _CROWDING * crowding(_as_local(scale, one) for one in rivals)
     wanted = [_wanted(one) for one in (asked.question, earlier)]
@@ -72,7 +85,12 @@ def chance(
         is_translated = stopwords.language(asked.question) * stopwords.language(earlier) < 0
         if ours <= asked.names and theirs <= other.names and not is_translated:
             return 0
-        odds += _SWAP * (len(asked.words) <= _SHORT)
+        if not ours <= asked.found_in(answer):
+            likeness = 0.0
+            with suppress(EmbeddingError):
+                new, old = embed([_as_typed(asked.question, *ours), _as_typed(earlier, *theirs)])
+                likeness = float(new @ old)
+            odds += _SWAP * min(_as_local(scale, likeness) - _SYNONYM, 0)
     return 1 / (1 + math.exp(-odds))
 
 
@@ -80,6 +98,12 @@ def crowding(rivals: Iterable[float]) -> float:
     """Where many stored questions are close, being close says less."""
     nearest = [*sorted(rivals, reverse=True), *[_USUAL] * _RIVALS][:_RIVALS]
     return max(fmean(min(one, _MOST) for one in nearest), _LEAST)
+
+
+def _as_typed(question: str, folded: str) -> str:
+    """The encoder knows a word better with its accents."""
+    typed = re.findall(r"\w+", question.lower())
+    return next((word for word in typed if terms.fold(word) == folded), folded)
 
 
 def _names_another(question: str, text: str) -> bool:

@@ -50,6 +50,30 @@ def test_a_rewording_is_answered_and_a_neighbour_is_not(local, earlier, again, o
     assert [local.answered(one) for one in others] == [None, None]
 
 
+@pytest.mark.parametrize(
+    ("earlier", "answer", "again", "other"),
+    [
+        (
+            "Como acesso o banco de staging?",
+            "Conecta na VPN primeiro e usa a porta 6543.",
+            "como conectar no banco de staging?",
+            "como reseto o banco de staging?",
+        ),
+        (
+            "How do I clear the Redis cache?",
+            "redis-cli FLUSHDB on the cache host.",
+            "how do I flush the redis cache?",
+            "how do I inspect the Redis cache?",
+        ),
+    ],
+)
+def test_a_swapped_word_must_be_a_synonym_or_in_the_answer(local, earlier, answer, again, other):
+    saved = local.save(answer, question=earlier)
+
+    assert local.answered(again).memory == saved
+    assert local.answered(other) is None
+
+
 def test_without_the_model_only_the_same_words_are_answered(ws):
     saved = ws.save(ANSWER, question=ASKED)
 
