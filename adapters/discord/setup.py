@@ -13,8 +13,17 @@ from bot.platform import Finding, PlatformError
 from memory_core.config import Config
 from memory_core.errors import ConfigError
 
-# View channels, send messages (in threads too), read history, embed links, attach files, react.
-PERMISSIONS = 274878024768
+_NEEDED = {
+    "View Channels": 1 << 10,
+    "Send Messages": 1 << 11,
+    "Send Messages in Threads": 1 << 38,
+    "Read Message History": 1 << 16,
+    "Embed Links": 1 << 14,
+    "Attach Files": 1 << 15,
+    "Add Reactions": 1 << 6,
+}
+_ADMINISTRATOR = 1 << 3
+PERMISSIONS = sum(_NEEDED.values())
 
 _API = "https://discord.com/api/v10"
 # The flag for verified applications, and the one for the rest.
@@ -35,10 +44,8 @@ def application_id(config: Config) -> int:
 
 def servers(config: Config) -> dict[str, str] | None:
     """The names of the servers that the bot is in, by id; None if Discord won't say."""
-    try:
-        return {str(one["id"]): str(one["name"]) for one in _get(config, "/users/@me/guilds")}
-    except PlatformError:
-        return None
+    joined = _guilds(config)
+    return None if joined is None else {str(one["id"]): str(one["name"]) for one in joined}
 
 
 def check(config: Config) -> Iterator[Finding]:
@@ -52,16 +59,29 @@ def check(config: Config) -> Iterator[Finding]:
     if not application.get("flags", _MESSAGE_CONTENT) & _MESSAGE_CONTENT:
         cure = "Switch on Message Content Intent, on the application's Bot page."
         yield Finding("failure", "Discord intents", "the Message Content intent is off", cure)
-    joined = servers(config)
-    if joined == {}:
+    joined = _guilds(config)
+    if joined == []:
         cure = f"Open {invite_link(application['id'])}"
         yield Finding("warning", "Discord servers", "the bot is in none", cure)
-    for server, name in (joined or {}).items():
-        if workspace := config.workspace_for("discord", server):
-            yield Finding("ok", f"Discord server {name}", f"uses the workspace {workspace}")
+    for guild in joined or ():
+        subject = f"Discord server {guild['name']}"
+        if workspace := config.workspace_for("discord", str(guild["id"])):
+            yield Finding("ok", subject, f"uses the workspace {workspace}")
         else:
             cure = "Run `relembra init` again to serve it."
-            yield Finding("warning", f"Discord server {name}", "it is not in [workspaces]", cure)
+            yield Finding("warning", subject, "it is not in [workspaces]", cure)
+        granted = int(guild.get("permissions", PERMISSIONS))
+        missing = [name for name, bit in _NEEDED.items() if not granted & (bit | _ADMINISTRATOR)]
+        if missing:
+            cure = "Give them to the bot's role, under Server Settings > Roles."
+            yield Finding("warning", subject, f"missing permissions: {', '.join(missing)}", cure)
+
+
+def _guilds(config: Config) -> list[dict[str, Any]] | None:
+    try:
+        return list(_get(config, "/users/@me/guilds"))
+    except PlatformError:
+        return None
 
 
 def _get(config: Config, path: str) -> Any:

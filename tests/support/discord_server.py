@@ -80,6 +80,7 @@ class DiscordServer(Loopback):
         self.thread_members, self.said, self.forms, self.choices = {}, [], [], []
         self.commands, self.calls, self.limited, self.sessions = [], [], set(), 0
         self.intent_allowed, self.tokens_expired, self._then = True, False, None
+        self.granted = EVERYONE
         self._socket, self._sequence, self._interactions, self._last_id = None, 0, {}, 0
         # By interaction, the seconds that its first response took.
         self.acks, self.expects_acks = {}, True
@@ -96,7 +97,9 @@ class DiscordServer(Loopback):
         reaction = f"{channel}/messages/{{message_id}}/reactions/{{emoji_name}}/@me"
         table = {
             "GET /users/@me": lambda: self.users[ME],
-            "GET /users/@me/guilds": lambda: [{"id": GUILD, "name": "Acme"}],
+            "GET /users/@me/guilds": lambda: [
+                {"id": GUILD, "name": "Acme", "permissions": str(self.granted)}
+            ],
             "GET /oauth2/applications/@me": self._application,
             "PUT /applications/{application_id}/commands": self._register,
             "POST /interactions/{interaction_id}/{interaction_token}/callback": self._callback,

@@ -58,6 +58,7 @@ def test_doctor_names_each_fault_and_its_cure(platforms, closed_port):
     slack, discord = platforms
     slack.scopes.remove("reactions:read")
     discord.intent_allowed = False
+    discord.granted &= ~discord_server.REACT
     broken = slack.environment | discord.environment | {"SLACK_APP_TOKEN": "xapp-wrong"}
 
     done = relembra("doctor", **broken, RELEMBRA_EMBEDDING_MODEL="local")
@@ -67,6 +68,7 @@ def test_doctor_names_each_fault_and_its_cure(platforms, closed_port):
         "missing reactions:read",
         "connections:write",
         "Message Content Intent",
+        "missing permissions: Add Reactions",
         "relembra embed",
         "Summaries and answers",
     ):
