@@ -94,6 +94,7 @@ def _rooms(run: Run) -> Iterator[Room]:
             privacy="public" if channel.public else "private",
             readers=channel.members,
             members=members,
+            names_guests=True,
             entries=_entries(root, folders.get(channel.id, []), reader, place, channel.listed),
         )
 

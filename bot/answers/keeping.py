@@ -48,9 +48,7 @@ def keep(ctx: Context, channel: Channel, pair: Pair, role: Role, *, pinned: bool
         rows = rows_of(connection, channel, pair)
         if rows is None or _is_decided(connection, pair, rows):
             return None
-        author = pair.main.author
-        identity = f"{identities.platform_of(channel.ref)}:{author.id}"
-        as_answerer = ctx.seen_by(Viewer(identity, role, [channel.ref]))
+        as_answerer = _as_answerer(ctx, channel, pair, role)
         return store(as_answerer, connection, channel, pair, rows, asked_for=False, pinned=pinned)
 
 
@@ -112,6 +110,13 @@ def confirm(ctx: Context, connection: Connection, stored: Stored) -> Stored:
     return stored
 
 
+def confirm_untouched(ctx: Context, connection: Connection, channel: Channel, pair: Pair) -> None:
+    """A pair between members, unless it has changed since it was vouched for."""
+    for stored in of_message(ctx, connection, channel.id, pair.main.id):
+        if stored.memory.version == 1 and not stored.forgotten_at:
+            confirm(_as_answerer(ctx, channel, pair, "member"), connection, stored)
+
+
 def withdraw(ctx: Context, connection: Connection, row: Seen) -> None:
     """Its asker no longer vouches for it. What would be stored anyway stays, unconfirmed."""
     ids = {row.external_id}
@@ -137,6 +142,11 @@ def undo(ctx: Context, connection: Connection, row: Seen, actor_id: int) -> None
     # An answerer may refuse before the thanks come.
     if row.actor_id == actor_id:
         threads.amend(connection, row.channel_id, row.external_id, answer="undone")
+
+
+def _as_answerer(ctx: Context, channel: Channel, pair: Pair, role: Role) -> Context:
+    identity = f"{identities.platform_of(channel.ref)}:{pair.main.author.id}"
+    return ctx.seen_by(Viewer(identity, role, [channel.ref]))
 
 
 def _is_decided(connection: Connection, pair: Pair, rows: dict[str, Seen]) -> bool:

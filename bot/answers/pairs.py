@@ -1,7 +1,8 @@
 """Finds questions with their answers among a chat's messages. It stores and fetches nothing."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from bot.capture import noise
@@ -14,6 +15,17 @@ from memory_core.text.sentences import substance_of
 
 # Low, since an answer that failed costs more if it stands than a good one does if it goes.
 _TAKEN_BACK = 0.4
+# A first clause that is only a no, as in "hmm no, …". Alone, that may be about anything.
+_SAYS_NO = re.compile(
+    r"\W*(?:(?:hu?m+|[aou]h+|oo+ps|opa|wait|pera|actually|na verdade)\W+)*"
+    r"(?:no|nope|n[aã]o)(?: wait| pera)?\s*[,.!…:;—]",
+    re.IGNORECASE,
+)
+# What goes before the next question, as in "Thanks! And how do I…?", which would drown it.
+_BEFORE_MORE = re.compile(
+    r"(.{1,80}?[.!])\s+((?:and|also|another|one more|e|outra|mais uma|aproveitando)\b.*\?.*)",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,20 +55,29 @@ def text_of(message: Message) -> str:
     return "\n".join(filter(None, (message.post_title, message.text.strip())))
 
 
+def could_respond(text: str) -> tuple[bool, bool]:
+    """Whether a message could vouch, and whether it could take that back. It embeds nothing."""
+    vouches, denies = zip(*map(vouching.could_respond, _utterances(text)), strict=True)
+    return any(vouches), any(denies) or bool(_SAYS_NO.match(text))
+
+
 def find(
     ctx: Context, said: Sequence[Message], *, threaded: bool, marked: Collection[str] = ()
 ) -> list[Pair]:
     """Call it before writing. Only the `marked` messages' check marks count."""
+    spoken = [(one, text) for one in said for text in _utterances(one.text)]
+    turns = _turns([replace(one, text=text) for one, text in spoken], marked)
+    said = [one for one, _ in spoken]
     # A thread's replies belong to it however late they come.
     times = None if threaded else [message.sent_at.timestamp() for message in said]
     return [
         Pair(
-            tuple(said[at] for at in one.question_parts),
-            tuple(said[at] for at in one.answer_parts),
+            _messages(said, one.question_parts),
+            _messages(said, one.answer_parts),
             said[one.answer],
             None if one.vouched_at is None else said[one.vouched_at],
         )
-        for one in exchanges.find(_turns(said, marked), times, ctx.encode_locally)
+        for one in exchanges.find(turns, times, ctx.encode_locally)
     ]
 
 
@@ -90,6 +111,9 @@ def is_taken_back(ctx: Context, said: Sequence[Message], pair: Pair, *, threaded
             is_waiting = is_waiting or noise.asks(message.text)
         elif is_waiting:
             break
+    following = next((one for one in said if one.sent_at > vouch.sent_at), None)
+    if following in later and _SAYS_NO.match(later[0].text) and _refers_to(later[0], pair):
+        return True
     # Among other talk, only their next message is taken to be about it without a sign of that.
     later = [
         one
@@ -102,6 +126,16 @@ def is_taken_back(ctx: Context, said: Sequence[Message], pair: Pair, *, threaded
     return any(
         one.chances[-1, [Label.FAILS, Label.OBJECTS]].sum() >= _TAKEN_BACK for one in readings
     )
+
+
+def _utterances(text: str) -> Sequence[str]:
+    """Thanks and the next question are read as two messages."""
+    parts = _BEFORE_MORE.fullmatch(text)
+    return parts.groups() if parts and vouching.could_respond(parts[1])[0] else [text]
+
+
+def _messages(said: Sequence[Message], positions: Iterable[int]) -> tuple[Message, ...]:
+    return tuple({said[at].id: said[at] for at in positions}.values())
 
 
 def _refers_to(message: Message, pair: Pair) -> bool:

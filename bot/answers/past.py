@@ -9,7 +9,6 @@ from bot.answers.pairs import Pair
 from bot.events import VOUCH_REACTIONS, Message
 from memory_core.access import Channel
 from memory_core.context import Context
-from memory_core.conversation import vouching
 from memory_core.conversation.link_features import REACH
 from memory_core.model import Role
 
@@ -59,7 +58,10 @@ class Past:
         return keeping.standing(answerer, self.role_of(voucher) or "guest") if answerer else "agent"
 
     def _store(self, pair: Pair, role: Role, fallen: bool) -> int:
-        """An earlier stretch may have kept what this one shows to have been taken back."""
+        """An earlier stretch may have kept what this one shows to have been taken back.
+
+        An earlier run may have kept it before it was known who the members are.
+        """
         parts = (*pair.question, *pair.answer)
         with self.ctx.write() as connection:
             rows = keeping.rows_of(connection, self.channel, pair)
@@ -69,6 +71,8 @@ class Past:
             if fallen and row.answer == "kept" and row.pinned is None:
                 keeping.withdraw(self.ctx, connection, row)
                 return -1
+            if not fallen and row.answer == "kept" and row.pinned is None and role == "member":
+                keeping.confirm_untouched(self.ctx, connection, self.channel, pair)
             if fallen or row.answer:
                 return 0
             return bool(keeping.keep(self.ctx, self.channel, pair, role, pinned=False))
@@ -77,7 +81,7 @@ class Past:
 def may_respond(message: Message) -> bool:
     """Whether it could vouch, take that back, or has been vouched for."""
     is_person = message.author.kind == "person"
-    return bool(markers_of(message)) or (is_person and any(vouching.could_respond(message.text)))
+    return bool(markers_of(message)) or (is_person and any(pairs.could_respond(message.text)))
 
 
 def markers_of(message: Message) -> list[str]:

@@ -194,13 +194,13 @@ def _sum_up(installation: Installation, channel: Channel, progress: _Progress) -
         some = jobs.threads_after(
             connection, channel.id, progress.summed_to, since=progress.since, limit=_THREADS_A_STEP
         )
-        long = next((t for t in some if offers.deserves_summary(connection, t, settings)), None)
+        due = next((t for t in some if offers.may_sum_up_past(connection, t, settings)), None)
     if not some:
         return replace(progress, standing=replace(before, stage="done"))
-    if long is None:
+    if due is None:
         return replace(progress, summed_to=some[-1].id)
-    summed = before.summed + replay.sum_up(installation, long)
-    return replace(progress, summed_to=long.id, standing=replace(before, summed=summed))
+    summed = before.summed + replay.sum_up(installation, due)
+    return replace(progress, summed_to=due.id, standing=replace(before, summed=summed))
 
 
 def _queue(installation: Installation, progress: _Progress, delay: timedelta) -> None:

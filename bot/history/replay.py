@@ -110,11 +110,12 @@ def _lead_up(
 
 
 def sum_up(installation: Installation, thread: Thread) -> bool:
-    """Give a long thread the summary that a yes to its offer would have. False if none was made."""
+    """Give a thread the summary that a yes to its offer would have. False if none was made."""
     talk = summary.fetch(installation, thread)
     ctx = installation.as_itself(talk.channel)
     with ctx.write() as connection:
-        if not offers.deserves_summary(connection, thread, ctx.settings(thread.channel_id)):
+        settings = ctx.settings(thread.channel_id)
+        if not (talk.draft and offers.sums_up_past(connection, thread, settings, talk.draft)):
             return False
         stored_offers.forgo(connection, ctx.workspace_id, thread.id)
         if (stored := summary.store(ctx, installation, talk)) is None:

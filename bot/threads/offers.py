@@ -13,6 +13,7 @@ from bot.queue import codec, offer_posts, outbox
 from bot.replies import Button, Reply, Target
 from bot.threads import settled
 from bot.threads import summary as threads_summary
+from bot.threads.drafts import Draft
 from memory_core import access
 from memory_core.memories import thread_summary
 from memory_core.settings import Settings
@@ -250,7 +251,26 @@ def _close(
     return True
 
 
-def deserves_summary(connection: Connection, thread: Thread, settings: Settings) -> bool:
+def may_sum_up_past(connection: Connection, thread: Thread, settings: Settings) -> bool:
+    """Whether an import or a backfill should read it: it is long, or it may have been settled."""
+    if offers.of_thread(connection, thread.id) or not _lacks_summary(connection, thread, settings):
+        return False
+    if _is_long(connection, thread, settings):
+        return True
+    if not settings.proactive_settled or thread.kind != "thread":
+        return False
+    said = threads.messages_of(connection, thread.id)
+    return settled.is_exchange(said) and not settled.is_answered(said)
+
+
+def sums_up_past(connection: Connection, thread: Thread, settings: Settings, draft: Draft) -> bool:
+    """Nobody is asked, so a short thread must have an outcome that the bot is sure of."""
+    return may_sum_up_past(connection, thread, settings) and (
+        bool(draft.ending.outcome) or _is_long(connection, thread, settings)
+    )
+
+
+def _deserves_summary(connection: Connection, thread: Thread, settings: Settings) -> bool:
     """It is long, and has had neither an offer nor a summary."""
     return (
         not offers.of_thread(connection, thread.id)
@@ -316,7 +336,7 @@ def _deserves_reading(
 
 def _deserves_offer(connection: Connection, thread: Thread, settings: Settings) -> bool:
     yesterday = datetime.now(UTC) - DAY
-    return deserves_summary(connection, thread, settings) and (
+    return _deserves_summary(connection, thread, settings) and (
         thread.kind == "thread"
         or not offers.latest_for_runs(connection, thread.channel_id, yesterday)
     )

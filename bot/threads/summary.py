@@ -90,13 +90,13 @@ def _matter(
     answer: Answer | None,
 ) -> Matter:
     inferred = earlier is None or earlier.memory.inferred
-    language = _language(ctx, talk)
+    language = language_of(ctx, talk)
     return drafts.matter_of(
         talk, before, inferred=inferred, answer=answer, notes=notes, language=language
     )
 
 
-def _language(ctx: Context, talk: Talk) -> Language:
+def language_of(ctx: Context, talk: Talk) -> Language:
     """That of what the bot adds to a summary."""
     spoken = languages.first_told(sum(languages.leaning(one.text) for one in talk.messages))
     return ctx.fixed_language(talk.channel.id) or spoken or ctx.config.language
@@ -276,7 +276,7 @@ def improve(installation: Installation, job: Job) -> None:
         talk = permitted(installation, connection, talk)
     if before is None or not ctx.language_models.names:
         return
-    language = _language(ctx, talk)
+    language = language_of(ctx, talk)
     turns, ending = talk.turns(before), before.ending
     places = {name: at for at, name in enumerate(turns)}
     is_members = bool(ending.as_of) and not stored.memory.inferred

@@ -35,7 +35,9 @@ def imported(ctx, path, *, dry_run=False, **options):
         formats, chosen = [slack.FORMAT, discord.FORMAT], Options(**options)
         with import_file.import_path(ctx, path, formats, options=chosen, dry_run=dry) as report:
             counts = {name: count for name, count in report.counts.items() if count}
-            return Done(counts, dict(report.skipped()), "\n".join(report.warnings))
+            # A dry run does not look for answers.
+            warnings = (one for one in report.warnings if "answers are unconfirmed" not in one)
+            return Done(counts, dict(report.skipped()), "\n".join(warnings))
 
     foretold = run(True)
     assert dry_run or run(False) == foretold

@@ -47,6 +47,8 @@ class Room:
     readers: Collection[str] = ()
     # The ids of the team's members, if the export tells them from guests.
     members: Collection[str] | None = None
+    # As `Platform.names_guests`: if so, the `members` setting has no say.
+    names_guests: bool = False
     entries: Iterable[Said | Passed]
 
     @property

@@ -1,4 +1,4 @@
-"""Reads a channel's imported talk for vouched answers, and sums up its long threads."""
+"""Reads a channel's imported talk for vouched answers, and sums up its long or settled threads."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -24,12 +24,17 @@ from memory_core.transfer.formats import Run
 
 # So many unthreaded messages are read at once, after the last of those before.
 _STRETCH = 400
+_UNCONFIRMED = (
+    "The export does not say who is a member, so some answers are unconfirmed and won't be offered."
+    " List their people in the `members` setting (`*` for everyone), and import it again."
+)
 
 
 class Reader:
     def __init__(self, run: Run, room: Room, channel: Channel, spool: Spool[Said]) -> None:
         self._run, self._room, self._channel, self._spool = run, room, channel, spool
         self._ctx, self._settings = run.ctx.seen_by(None), run.ctx.settings(channel.id)
+        self._has_strangers = False
 
     def keep_answers(self) -> None:
         past, made = (
@@ -41,13 +46,15 @@ class Reader:
             made["answers"] += past.keep(stretch, threaded=False)
         for _, some in groupby(self._spool.by_thread(), key=lambda one: one[0]):
             made["answers"] += past.keep([said.message for _, said in some], threaded=True)
+        if self._has_strangers and not self._room.names_guests:
+            self._run.tally.warn(_UNCONFIRMED)
 
     def sum_up(self, until: datetime) -> None:
         """As a backfill does. A thread that the export has only in part is left alone."""
         with self._ctx.read() as connection:
             every = threads.begun_by(connection, self._channel.id, until)
-            long = [t for t in every if offers.deserves_summary(connection, t, self._settings)]
-        for thread in long:
+            due = [t for t in every if offers.may_sum_up_past(connection, t, self._settings)]
+        for thread in due:
             with self._ctx.read() as connection:
                 rows = threads.messages_of(connection, thread.id)
             found = [said.message for row in rows if (said := self._spool.get(row.external_id))]
@@ -56,7 +63,7 @@ class Reader:
                 self._run.tally.made["summaries"] += self._sum_up(talk)
 
     def _sum_up(self, talk: Talk) -> bool:
-        language = self._settings.language
+        language = summary.language_of(self._ctx, talk)
         matter = drafts.matter_of(
             talk, None, inferred=True, answer=None, notes="", language=language
         )
@@ -66,7 +73,7 @@ class Reader:
     def _store(self, talk: Talk, made: drafts.Draft) -> bool:
         ctx, thread = as_the_bot(self._ctx, self._channel), talk.thread
         with ctx.write() as connection:
-            is_due = offers.deserves_summary(connection, thread, self._settings)
+            is_due = offers.sums_up_past(connection, thread, self._settings, made)
             if not is_due or len(self._readable(talk.messages)) < len(talk.messages):
                 return False
             stored_offers.forgo(connection, ctx.workspace_id, thread.id)
@@ -94,8 +101,11 @@ class Reader:
         identity, members, settings = self._room.named(user), self._room.members, self._settings
         if lists(settings.admins, identity):
             return "admin"
-        if not (lists(settings.members, identity) if members is None else user in members):
-            return None if members is None else "guest"
+        if members is not None and user not in members:
+            return "guest"
+        if members is None and (self._room.names_guests or not lists(settings.members, identity)):
+            self._has_strangers = True
+            return None
         return "agent" if lists(settings.agents, identity) else "member"
 
 

@@ -2,8 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from adapters.discord import export as discord
 from adapters.slack import export as slack
 from adapters.terminal.platform import TerminalPlatform
+from bot.capture import transcript
 from bot.events import Author, Message, Place
 from bot.platform import Page
 from memory_core.transfer import import_file
@@ -11,14 +13,28 @@ from memory_core.transfer.formats import Options
 from tests.support import chat_exports as x
 from tests.support.answers import ANSWER, QUESTION, THANKS, kept
 from tests.support.chat_exports import entry, slack_export, ts
-from tests.support.story import THREAD
+from tests.support.story import SETTLED, THREAD
 
 MARKED = {"reactions": [{"name": "white_check_mark", "users": ["UANA"], "count": 1}]}
+UNSETTLED = [SETTLED[0], ("bruno", "Good question. How many orders a day do we expect?")]
 
 
 def said(*then, answerer="UBRUNO", **more):
     asked = [entry(0, QUESTION, **more), entry(1, ANSWER, answerer, **more)]
     return [*asked, *(entry(2 + at, text, **more) for at, text in enumerate(then))]
+
+
+def long_ago(chat, script, thread=None):
+    then = datetime.now(UTC) - timedelta(days=20)
+    for at, (name, text) in enumerate(script):
+        message = Message(
+            place=Place("local", "general", thread),
+            id=f"m{at}",
+            author=Author(name, name),
+            text=text,
+            sent_at=then + timedelta(minutes=at),
+        )
+        chat.session.platform.post(message)
 
 
 def made(chat, root):
@@ -65,6 +81,44 @@ def test_a_discord_export_names_no_members_so_the_setting_does(lite, tmp_path, m
     assert [memory.confirmed for memory in kept(lite)] == [members == "*"]
 
 
+def test_a_second_import_confirms_what_was_kept_before_the_members_were_named(lite, tmp_path):
+    posts = [x.post(1, 0, QUESTION), x.post(2, 1, ANSWER, x.BRUNO), x.post(3, 2, THANKS)]
+    file = x.discord_file(tmp_path / "d.json", posts)
+
+    def is_warned():
+        options = Options(public=True)
+        with import_file.import_path(lite.ctx, file, [discord.FORMAT], options=options) as report:
+            return any("`members`" in one for one in report.warnings)
+
+    assert is_warned() and lite.ws.answered(QUESTION) is None
+    lite.ws.configure("members", "*")
+    assert not is_warned() and lite.ws.answered(QUESTION).memory.content == ANSWER
+
+
+@pytest.mark.parametrize(
+    ("script", "setting", "count"), [(SETTLED, "on", 1), (SETTLED, "off", 0), (UNSETTLED, "on", 0)]
+)
+@pytest.mark.parametrize("way", ["import", "backfill"])
+def test_a_short_thread_is_summed_up_if_it_was_settled(
+    lite, tmp_path, monkeypatch, way, script, setting, count
+):
+    lite.ws.configure("proactive_settled", setting)
+    lite.ws.configure("auto_capture_answers", "off")
+    if way == "import":
+        talk = [
+            entry(at, text, f"U{name.upper()}", thread_ts=ts(0))
+            for at, (name, text) in enumerate(script)
+        ]
+        made(lite, slack_export(tmp_path / "s", {"general": talk}))
+    else:
+        long_ago(lite, script, thread="m0")
+        # The terminal lists only the threads that the bot has heard.
+        monkeypatch.setattr(transcript, "threads_opened", lambda *_: ["m0"])
+        lite.says("/memory-admin backfill")
+    summaries = [one for one in lite.ws.list(limit=100) if one.origin == "summary"]
+    assert ["Postgres" in one.title and one.inferred for one in summaries] == [True] * count
+
+
 def test_an_import_sums_up_a_long_thread_once(chat, tmp_path):
     users = {"ana": "UANA", "kiro": "UKIRO"}
     talk = [
@@ -91,17 +145,7 @@ def test_a_question_to_the_bot_gets_all_of_a_reply_that_came_in_several_messages
 
 @pytest.mark.parametrize("page", [2, 100])
 def test_a_backfill_keeps_it_once_and_silently_even_across_pages(lite, monkeypatch, page):
-    then = datetime.now(UTC) - timedelta(days=20)
-    script = [("ana", QUESTION), ("bruno", ANSWER), ("ana", THANKS)]
-    for at, (name, text) in enumerate(script):
-        message = Message(
-            place=Place("local", "general"),
-            id=f"m{at}",
-            author=Author(name, name),
-            text=text,
-            sent_at=then + timedelta(minutes=at),
-        )
-        lite.session.platform.post(message)
+    long_ago(lite, [("ana", QUESTION), ("bruno", ANSWER), ("ana", THANKS)])
     whole = TerminalPlatform.past
 
     def paged(self, place, *, cursor, **bounds):
