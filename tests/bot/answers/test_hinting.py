@@ -13,6 +13,7 @@ from memory_core import Viewer, Workspace
 from memory_core.privacy import erase, subjects
 from memory_core.search.engine import Engine
 from tests.support.chat import Chat
+from tests.support.exports import destination, exported
 from tests.support.traces import traces
 
 ASKED, ANSWER = "How do I reach the staging database?", "Connect to the VPN, then use port 6543."
@@ -123,6 +124,7 @@ def test_a_members_note_is_offered_and_an_agents_is_not(chat, local):
     ],
 )
 def test_it_stays_silent(team, lines):
+    team.ws.configure("proactive_settled", "off")
     team.says(*lines[:-1])
 
     assert team.says(lines[-1]) == ""
@@ -268,6 +270,17 @@ def test_not_the_same_parts_that_wording_and_its_like_from_the_answer(local, tea
     for text in (ASKED, AGAIN):
         assert team.ws.answered(text).memory.id == 1
     assert team.ws.search(REWORDED)[0].memory.id == 1
+
+
+def test_an_export_carries_an_answer_with_its_cues_and_refusals(team, tmp_path):
+    team.says(":in general a", cue := "how can I reach our staging database", ":press That's it")
+    team.says(":in general b", refused := "how to reach the staging database")
+    team.says(":press Not the same")
+
+    with destination(f"sqlite:///{tmp_path}/there.db", tmp_path) as there:
+        there.file("all.json", exported(team.ctx))
+        assert there.ws.answered(cue).score > 0.99 and there.ws.answered(refused) is None
+        assert counts(there.ws) == counts(team.ws) == (3, 2, 1, 1)
 
 
 def test_a_channel_that_keeps_refusing_gets_a_stricter_bar(local, team):

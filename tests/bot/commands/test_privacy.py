@@ -132,13 +132,15 @@ def forged(dice, rows):
 
 
 def hide(chat, dice, text, channel, *, for_good):
-    """A memory with a correction, a proposal and a fix. Its author may since have left."""
+    """An answer with a correction, a proposal and a fix. Its author may since have left."""
     names = dice.sample(sorted(PEOPLE), 2)
     author, guest = (
         Workspace(chat.ctx.seen_by(Viewer(f"terminal:{name}", role, [channel], name=name)))
         for name, role in zip(names, ("member", "guest"), strict=True)
     )
-    author.save("A first draft", channel=channel, key="shared", category="decision")
+    author.save(
+        "A first draft", question=f"{text}?", channel=channel, key="shared", category="decision"
+    )
     author.update(1, f"**Decision**\n- ana: {text}\n\n**Open**\n- bia: Migrate {text}")
     guest.save(f"Rather {text}", channel=channel)
     if for_good:
@@ -200,7 +202,8 @@ def play(url, seed, *, with_hidden):
         for query in (hidden_text, f"{sentence(dice)} now. Then {hidden_text} {sentence(dice)}."):
             said.append((query, briefing.context(chat.ctx.seen_by(viewer), query).text))
         for place in (f":in {here} asked", f":in {here}", ":dm"):
-            chat.says(place, f"{hidden_text}\n{ERROR}")
+            said.append((place, chat.says(place, f"{hidden_text}?", ":press That's it")))
+            chat.says(f"{hidden_text}\n{ERROR}")
             for line in ("seen this before?", f"{hidden_text}?", *FOLLOW_UPS, "get 1", *FOLLOW_UPS):
                 said.append((line, chat.says(f"@relembra {line}")))
         in_private = [

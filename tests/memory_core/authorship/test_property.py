@@ -22,6 +22,7 @@ from memory_core.memories import share
 from memory_core.privacy import subjects
 from memory_core.store import tables
 from memory_core.transfer import backup, restore
+from tests.support.answers import THANKS
 from tests.support.traces import readable
 
 MEMBERS = ("ana", "bia", "caio")
@@ -41,6 +42,8 @@ class Team:
         self.chat, self.ctx, self.random = chat, chat.ctx, random.Random(seed)
         self.numbers, self.messages, self.backups = count(), {}, []
         self.written, self.spoken, self.gone = {name: set() for name in ROLES}, set(), set()
+        # A kept question goes with its answer.
+        self.question_of, self.has_kept = {}, False
         chat.says(f":private board you {' '.join(ROLES)}")
 
     def text(self, name):
@@ -76,7 +79,7 @@ class Team:
             marker
             for name in names
             for row in self.rows(tables.metadata.tables[name])
-            for marker in MARKER.findall(f"{row.title} {row.content}")
+            for marker in MARKER.findall(f"{row.title} {row.content} {row.question}")
             if marker not in self.spoken or (row[1] not in summaries and row.origin != "summary")
         }
 
@@ -87,6 +90,25 @@ class Team:
         self.chat.says(text)
         message = self.chat.message(text)
         self.messages[message.id] = message
+
+    def exchange(self):
+        """A question, a colleague's answer and the asker's thanks, which keep the two."""
+        asker, answerer = self.random.sample(MEMBERS, 2)
+        self.chat.says(f":in {self.random.choice(CHANNELS)} help{next(self.numbers)}", wait=False)
+        markers = []
+        for name, form in (
+            (asker, "How do I reach the {} database?"),
+            (answerer, "Connect to the VPN first, then use port 6543 on {}."),
+        ):
+            marker = MARKER.search(self.text(name))[0]
+            markers.append(marker)
+            self.spoken.add(marker)
+            self.chat.says(f":as {name} member", form.format(marker), wait=False)
+            message = self.chat.message(marker)
+            self.messages[message.id] = message
+        self.chat.says(f":as {asker} member", THANKS)
+        self.question_of[marker] = markers[0]
+        self.has_kept |= any(marker in row.content for row in self.rows(tables.memories))
 
     def save(self):
         name = self.enter(threads=[""])
@@ -204,7 +226,7 @@ class Team:
     def step(self):
         weights = {"post": 8, "save": 2, "save_message": 3, "correct": 7, "confirm": 2, "share": 4}
         weights |= {"sum_up": 2, "edit": 3, "delete": 2, "purge": 1, "erase": 1}
-        weights |= {"back_up": 1, "restore": 1, "ask": 3, "answer": 1}
+        weights |= {"back_up": 1, "restore": 1, "ask": 3, "answer": 1, "exchange": 4}
         (action,) = self.random.choices([*weights], [*weights.values()])
         anywhere, standing = self.kept("memories", "versions"), self.kept("memories")
         self.may_go = set()
@@ -218,7 +240,7 @@ class Team:
         if taken or action == "restore":
             assert not self.gone & set(MARKER.findall(readable(self.ctx))), action
         if taken is not None:
-            spared = self.gone | self.may_go
+            spared = self.gone | self.may_go | {self.question_of.get(one) for one in self.gone}
             assert anywhere - spared <= self.kept("memories", "versions"), action
             assert standing - spared <= self.kept("memories"), action
 
@@ -230,4 +252,4 @@ def test_words_that_are_taken_back_go_everywhere_and_alone(chat, seed):
     for _ in range(70):
         team.step()
 
-    assert team.gone and team.kept("memories")
+    assert team.has_kept and team.gone and team.kept("memories")
