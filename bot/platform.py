@@ -115,6 +115,8 @@ class Platform(Protocol):
     tracks_access: bool
     # It can show a post in a channel to one person who did not ask for it: `Target.private`.
     posts_privately: bool
+    # The bot joins its channels, and so must have told one what it keeps before it keeps talk.
+    greets: bool
     # What tells a user's id from a name, when one is typed alone. None if nothing does.
     user_id_pattern: str | None
     # The most characters that a field of a form can hold.

@@ -57,6 +57,7 @@ class DiscordPlatform:
     names_guests = False
     tracks_access = False
     posts_privately = False
+    greets = True
     user_id_pattern: str | None = r"[0-9]{5,20}"
     form_limit = render.FORM_LIMIT
     # The library keeps to each route's limit by itself; this stays far below the global one.

@@ -58,6 +58,7 @@ class SlackPlatform:
     names_guests = True
     tracks_access = True
     posts_privately = True
+    greets = True
     user_id_pattern: str | None = r"[UWB](?=[A-Z]*[0-9])[A-Z0-9]{2,20}"
     form_limit = render.FORM_LIMIT
     # Slack allows an internal app some 50 requests a minute for each method.

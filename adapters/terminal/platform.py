@@ -34,6 +34,7 @@ class TerminalPlatform:
     names_guests = True
     tracks_access = False
     posts_privately = True
+    greets = False
     user_id_pattern: str | None = None
     form_limit = 100_000
     page_pause = timedelta()

@@ -17,7 +17,6 @@ from bot.platform import unless_refused
 from bot.queue import codec
 from bot.threads import talk
 from bot.threads.talk import Talk
-from memory_core.conversation import vouching
 from memory_core.model import Role, Viewer
 from memory_core.settings import Settings
 from memory_core.store.chat import threads
@@ -27,6 +26,7 @@ from memory_core.store.queue.jobs import Job
 
 # In five minutes, for a server. Slack allows some 50 a minute, and people's own saves need them.
 _FETCHES = 60
+_NOTICE_SECONDS = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class _Cue:
     channel_id: int
     message_id: str
     marker: Author | None = None
-    # How often it has waited for the rate limit.
+    # How often it has waited, for the rate limit or for the channel's notice.
     waits: int = 0
 
 
@@ -49,7 +49,7 @@ def consider(
 ) -> None:
     if row.from_agent or not message.text.strip():
         return
-    may_vouch, may_deny = vouching.could_respond(message.text)
+    may_vouch, may_deny = pairs.could_respond(message.text)
     may_vouch = may_vouch and settings.auto_capture_answers
     if not (may_vouch or may_deny or message.edited_at):
         return
@@ -113,6 +113,10 @@ def _act(installation: Installation, cue: _Cue, heard: Talk, near: Sequence[Seen
         and not pairs.is_taken_back(ctx, said, pair, threaded=heard.thread.kind == "thread")
         if (role := _standing(installation, heard, pair, voucher))
     ]
+    told = notice.precede(installation, heard.channel, found[0][0].question[0]) if found else None
+    if told == "queued":
+        _queue(installation, replace(cue, waits=cue.waits + 1), _NOTICE_SECONDS)
+    found = found if told == "told" else []
     if not (fallen or found):
         return
     with ctx.write() as connection:

@@ -24,6 +24,7 @@ class TaskPlatform:
     names_guests = True
     tracks_access = False
     posts_privately = False
+    greets = False
     user_id_pattern: str | None = None
     form_limit = 0
     page_pause = timedelta()

@@ -145,7 +145,7 @@ def on_react(installation: Installation, job: Job) -> None:
 
 def on_delete(installation: Installation, job: Job) -> None:
     cause = job.payload["cause"]
-    _await_reply(installation, cause)
+    await_reply(installation, cause)
     if message_id := posted_as(installation, cause):
         with unless_refused():
             installation.platform.delete(codec.load(Place, job.payload["place"]), message_id)
@@ -177,7 +177,7 @@ def deliver(
     """`finish` adds what could not be found out within the write that queued the reply."""
     if edits := job.payload.get("edits"):
         # In this order, or one that is sent between the two questions would seem to have failed.
-        _await_reply(installation, edits)
+        await_reply(installation, edits)
         closes = job.payload["offer_id"]
         posted = (
             offer_posts.message_id(installation, closes)
@@ -207,12 +207,13 @@ def undelivered(installation: Installation, job: Job, error: Exception) -> None:
             offer_posts.look_later(installation, job)
 
 
-def _await_reply(installation: Installation, cause: str) -> None:
+def await_reply(installation: Installation, cause: str) -> None:
+    """Have the job in hand tried again later, if that cause's reply is still in the queue."""
     with installation.ctx.read() as connection:
         if jobs.is_pending(
             connection, installation.ctx.workspace_id, installation.cause("reply", cause)
         ):
-            raise PlatformError("The reply that is to be changed has yet to be sent.")
+            raise PlatformError("The reply that this follows has yet to be sent.")
 
 
 def _hold_draft_back(

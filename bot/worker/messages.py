@@ -30,6 +30,7 @@ MAX_AGENT_REPLIES = 5
 def on_message(installation: Installation, message: Message) -> None:
     channel = _channel(installation, message.place.channel)
     vouched = _is_vouched(installation, channel, message)
+    news_at = notice.place_for_news(installation, channel, message) if channel else None
     with installation.ctx.write() as connection:
         channel = channel or installation.channel(connection, message.place.channel)
         settings = installation.ctx.settings(channel.id)
@@ -61,8 +62,8 @@ def on_message(installation: Installation, message: Message) -> None:
             return
         hints.consider(installation, connection, message, row, settings)
         if not row.to_bot:
-            if is_new:
-                notice.tell_once(installation, connection, channel, settings)
+            if is_new and news_at:
+                notice.tell_news(installation, connection, channel, news_at)
             vouches.consider(installation, connection, message, row, settings)
             capture.consider(installation, connection, message, row, settings)
             offers.await_pause(installation, connection, thread, settings)

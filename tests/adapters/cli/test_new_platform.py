@@ -56,7 +56,7 @@ ROOF = ChannelInfo(id="roof", name="roof", public=True)
 
 class PigeonPlatform:
     name, names_guests, tracks_access, user_id_pattern = "pigeon", True, False, None
-    form_limit, page_pause, ready, posts_privately = 1000, timedelta(), True, False
+    form_limit, page_pause, ready, posts_privately, greets = 1000, timedelta(), True, False, True
 
     def run(self, listener, stop, on_state):
         on_state("connected")

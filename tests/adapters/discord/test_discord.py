@@ -7,6 +7,7 @@ from bot.events import AccessChanged
 from bot.queue.inbox import Inbox
 from memory_core.config import Config
 from memory_core.priority import Priority
+from tests.support.answers import ANSWER, QUESTION, THANKS
 from tests.support.discord_server import (
     CONNECT,
     FORUM,
@@ -63,6 +64,19 @@ def test_a_forum_post_is_kept_at_once(team, discord, kind):
 
     (task,) = team.memories(1)
     assert (task.title, task.key) == ("Migrate the ledger", f"task_{post}")
+
+
+def test_a_forum_is_told_in_the_post_whose_answer_is_kept_first(team, discord):
+    forum = discord.add_channel("help", [], kind=FORUM)
+    post = discord.start_thread(forum, name="Staging")
+    discord.post(team.ana, forum, QUESTION, post, id=post)
+    answer = discord.post(team.bruno, forum, ANSWER, post)
+
+    discord.post(team.ana, forum, THANKS, post)
+
+    eventually(lambda: discord.reactions(forum, answer), "the reaction")
+    (notice,) = discord.said
+    assert "I keep the question and the answer" in notice.text
 
 
 def test_completions_hold_only_what_the_asker_may_see(team, discord):

@@ -11,7 +11,8 @@ def test_a_colleagues_answer_reaches_the_next_person_who_asks(local_model, team,
     answer = platform.post(team.bruno, team.backend, ANSWER, thread)
     platform.post(team.ana, team.backend, "Thanks, that worked!", thread)
     eventually(lambda: platform.reactions(team.backend, answer), "the reaction", 60)
-    assert platform.said == []
+    (notice,) = platform.said
+    assert notice.to is None and "I keep the question and the answer" in notice.text
 
     again = "hey all, how can I connect to the staging db"
     hint = team.answer(platform.post, team.carla, team.general, again)
@@ -19,7 +20,8 @@ def test_a_colleagues_answer_reaches_the_next_person_who_asks(local_model, team,
         line = hint
         assert (line.to, "6543" in line.text) == (None, False)
         assert "Only the person" in team.answer(platform.press, team.bruno, line, "Show me").text
-        hint = team.answer(platform.press, team.carla, line, "Show me")
+        platform.press(team.carla, line, "Show me")
+        hint = team.hears("port 6543")
 
     assert hint.to == team.carla
     assert all(part in hint.text for part in (ASKED, "port 6543", "bruno", "just now"))
@@ -47,7 +49,8 @@ def test_the_asker_can_post_it_for_all(team, platform):
     team.ws.save(ANSWER, question=ASKED, channel=f"{platform.name}:{team.general}")
     hint = team.answer(platform.post, team.carla, team.general, ASKED)
     if platform.name == "discord":
-        hint = team.answer(platform.press, team.carla, hint, "Show me")
+        platform.press(team.carla, hint, "Show me")
+        hint = team.hears("port 6543")
 
     platform.press(team.carla, hint, "Post it")
 

@@ -9,6 +9,7 @@ from memory_core.memories import forget
 from memory_core.store.chat import directory
 from tests.bot.threads.test_offers import talk
 from tests.support.answers import ANSWER, QUESTION, THANKS, exchange, kept
+from tests.support.loopback import eventually
 from tests.support.story import SETTLED
 
 FAILED = "Actually that didn't work, I still get the same error."
@@ -39,7 +40,10 @@ def test_portuguese_without_a_question_mark_in_several_messages_among_other_talk
     assert memory.content == "@ana conecta na VPN primeiro\n\ndepois usa a porta 6543 no db-staging"
 
 
-@pytest.mark.parametrize("then", ["Thanks, but that didn't work.", "Let me try that.", None])
+@pytest.mark.parametrize(
+    "then",
+    ["Thanks, but that didn't work.", "Thanks. But which VPN is that?", "Let me try that.", None],
+)
 def test_without_vouching_nothing_is_kept(lite, then):
     exchange(lite, then=then)
     lite.says(":as caio", THANKS, wait=False)
@@ -56,11 +60,45 @@ def test_the_asker_takes_it_back_and_then_vouches_for_another(lite, where):
     assert lite.contents() == [better]
 
 
-@pytest.mark.parametrize("denial", ["actually that didn't work", "na verdade não funcionou"])
+@pytest.mark.parametrize(
+    "denial",
+    [
+        "actually that didn't work",
+        "na verdade não funcionou",
+        "hmm no, port 6543 refuses the connection",
+        "opa, não, a porta 6543 recusa a conexão",
+    ],
+)
 def test_a_few_words_take_it_back(lite, denial):
     exchange(lite)
     lite.says(denial, wait=False)
     assert kept(lite) == []
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["no problem, I had the VPN already"],
+        [":as bruno", "Do you need a VPN account?", ":as ana", "no, I have the VPN already"],
+    ],
+)
+def test_another_no_takes_nothing_back(lite, lines):
+    exchange(lite)
+    lite.says(*lines, wait=False)
+    assert len(kept(lite)) == 1
+
+
+@pytest.mark.parametrize(
+    "then",
+    [
+        "Thanks! And how do I get a Grafana account?",
+        "Funcionou, valeu! E como faço pra pedir acesso ao Grafana?",
+    ],
+)
+def test_thanks_may_be_followed_by_the_next_question(lite, local_model, then):
+    lite.ws.configure("embedding_model", "local")
+    exchange(lite, then=then)
+    assert len(kept(lite)) == 1
 
 
 def test_another_failure_in_later_talk_takes_nothing_back(lite):
@@ -222,6 +260,26 @@ def test_a_channel_greeted_before_is_told_once_and_only_later_talk_is_kept(chat)
     chat.ws.configure("auto_capture_answers", "on")
     assert exchange(chat).count("Something new") == 1 and kept(chat) == []
     assert "Something new" not in exchange(chat, where="general again") and len(kept(chat)) == 1
+
+
+def test_a_channel_that_cannot_be_told_keeps_nothing_until_it_is(lite, monkeypatch):
+    platform = lite.session.platform
+    monkeypatch.setattr(platform, "greets", True)
+    with monkeypatch.context() as muted:
+        muted.setattr(platform, "can_prompt", lambda _: False)
+        exchange(lite)
+        assert (lite.pause(), kept(lite)) == ("", [])
+
+    assert "for the first time" in exchange(lite, where="general again") and kept(lite) == []
+    eventually(lambda: (lite.pause(), kept(lite))[1], "the answer")
+    assert len(kept(lite)) == 1
+
+
+def test_a_kept_answer_goes_private_with_its_channel(lite):
+    exchange(lite)
+    lite.says(":private general ana bruno", "Good morning", ":in lobby", ":as carla")
+    assert lite.says(QUESTION) == "" and "6543" not in lite.says("/memory-search staging")
+    assert "6543" in lite.says(":in lobby again", ":as bruno", QUESTION)
 
 
 def test_talk_that_cannot_vouch_costs_no_fetch(lite, monkeypatch):
