@@ -11,7 +11,9 @@ from bot import calls
 from bot.installation import Installation
 from bot.platform import unless_refused
 from bot.threads import summary
+from memory_core.conversation.instructions import was_followed
 from memory_core.conversation.reader import Reading
+from memory_core.model import Turn
 from memory_core.settings import Settings
 from memory_core.store.chat import offers
 from memory_core.store.chat.threads import Seen, Thread
@@ -36,9 +38,16 @@ def is_exchange(said: Sequence[Seen]) -> bool:
 
 
 def is_answered(said: Sequence[Seen]) -> bool:
-    """It is between two, whose answer is kept already or was refused. A summary adds nothing."""
-    speakers = {row.actor_id for row in said if not row.to_bot}
-    return len(speakers) <= 2 and any(row.answer in ("kept", "undone") for row in said)
+    """It is between two, whose answer is kept already or was refused. A summary adds nothing.
+
+    It does if the person steered an agent on the way, since a kept answer lacks those words.
+    """
+    rows = [row for row in said if not row.to_bot]
+    states = {row.answer for row in said}
+    agents = [at for at, row in enumerate(rows) if row.from_agent] or [0]
+    steered = any(not (row.from_agent or row.asks) for row in rows[agents[0] : agents[-1]])
+    is_covered = "undone" in states or ("kept" in states and not steered)
+    return is_covered and len({row.actor_id for row in rows}) <= 2
 
 
 def has_budget(connection: Connection, channel_id: int, settings: Settings) -> bool:
@@ -65,24 +74,24 @@ def digest(said: Sequence[Seen]) -> str:
 
 
 def is_likely(installation: Installation, thread: Thread) -> bool:
-    reading = _read(installation, thread)
-    return reading is not None and reading.seems_settled
+    turns, reading = _read(installation, thread)
+    return reading is not None and (reading.seems_settled or was_followed(turns, reading))
 
 
 def is_sure(installation: Installation, thread: Thread) -> bool:
-    reading = _read(installation, thread)
+    _, reading = _read(installation, thread)
     return reading is not None and bool(reading.outcome)
 
 
-def _read(installation: Installation, thread: Thread) -> Reading | None:
-    """None if we may not read it, or if it is no exchange without those who are left out."""
+def _read(installation: Installation, thread: Thread) -> tuple[list[Turn], Reading | None]:
+    """No reading if we may not read it, or if it is no exchange without those who are left out."""
     settings = installation.ctx.settings(thread.channel_id)
     with unless_refused():
         talk, reading = summary.read(installation, thread)
         authors = {message.author for message in talk.messages}
         if _are_enough({(a.id, calls.is_agent(installation, a, settings)) for a in authors}):
-            return reading
-    return None
+            return [*talk.turns().values()], reading
+    return [], None
 
 
 def _are_enough(speakers: set[tuple[object, bool]]) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from memory_core.conversation.instructions import replies_to_agent
 from memory_core.conversation.labels import Label
 from memory_core.conversation.reader import MAX_CANDIDATES, Reading, read
 from memory_core.errors import InvalidInputError
@@ -74,7 +75,8 @@ def extract(
     draft = Draft(layout, sentences, reading, claimed, "fix" if is_fix else "decision")
     draft.file_under("topics" if topics else "problem", opening)
     if not max_words:
-        draft.spare_rule(_instructions(turns, sentences))
+        # An agent's words are captured. What people told it is kept only here.
+        draft.spare_rule(replies_to_agent(turns, sentences))
     draft.place_outcome()
     if claimed or not max_words:
         draft.place_opening(opening if topics else opening[:1])
@@ -113,18 +115,6 @@ def _opening(quotable: Sequence[Sentence]) -> list[Sentence]:
     first = [sentence for sentence in quotable if sentence.turn == quotable[0].turn]
     telling = [sentence for sentence in first if sentence.asks or sentence.is_code]
     return [*dict.fromkeys([first[0], *telling, *first])][:_OPENING_SENTENCES]
-
-
-def _instructions(turns: Sequence[Turn], sentences: Sequence[Sentence]) -> list[int]:
-    """What people said back to an agent. Its words are captured; theirs are kept only here."""
-    telling = {one.turn for one in sentences if len(one.substance) > 1 and not one.asks}
-    spoke = next((at for at, turn in enumerate(turns) if turn.is_agent), len(turns))
-    return [
-        at
-        for at in sorted(telling)
-        if at > spoke and not turns[at].is_agent
-        if any(turn.is_agent for turn in turns[max(at - 2, 0) : at])
-    ]
 
 
 def _topics(turns: Sequence[Turn], reading: Reading, ranked: Sequence[Sentence]) -> list[Sentence]:
