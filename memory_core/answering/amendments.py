@@ -1,7 +1,7 @@
 """Finds the discussions that change a rule, or whose rule one changes.
 
-They are searched for from the outcome, since an amendment may share no word with the trouble that
-led to the rule. Nothing here decides: both stand until a member says that one replaces the other.
+They are sought from the whole discussion, by its stored vectors, so no model is asked. Nothing here
+decides: both stand until a member says that one replaces the other.
 """
 
 import math
@@ -10,130 +10,174 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from memory_core.answering import discussions, relevance
-from memory_core.answering.discussions import Discussion, Key
-from memory_core.answering.outcomes import opening_of, stems_of, words_of
+import numpy as np
+
+from memory_core.answering import discussions
+from memory_core.answering.discussions import Discussion
+from memory_core.answering.outcomes import words_of
+from memory_core.answering.profiles import Profile
 from memory_core.context import Context
-from memory_core.model import Filters, Stored
+from memory_core.embeddings.embedder import Embedder, unit_rows
+from memory_core.embeddings.registry import NATIVE
+from memory_core.memories import read
+from memory_core.model import Filters
+from memory_core.search.semantic import Probe
 from memory_core.statements import changes
 from memory_core.statements.revisions import Revision, revision_in
 
-# How alike two discussions must be, by how plainly the newer says that something has changed.
-# Likeness is the mean of their scores in a search for each other, plus their share of words.
-_ALIKE = {Revision.OUTRIGHT: 0.6, Revision.HINTED: 0.78, Revision.NONE: 0.88}
-# A person is not asked on less.
-_WORTH_ASKING = 0.72
-# Any two complaints read a little alike.
-_BY_OPENING = 0.1
-# An amendment is to the rule that it is nearest to, or all but.
-_RIVAL = 0.05
-# With a lesser share of words, no search is made.
-_SHARED = {Revision.OUTRIGHT: 0.12, Revision.HINTED: 0.2, Revision.NONE: 0.25}
-_FARTHEST = 0.22
-_QUERY = 500
-_EXAMINED, _LONGEST_CHAIN = 3, 4
+# Likeness is the closeness of two discussions' nearest messages, plus their share of words. Less
+# will do if the newer says outright that something has changed, but a person is not asked on that.
+_ALIKE, _ALIKE_IF_OUTRIGHT, _WORTH_ASKING = 1.25, 0.75, 0.9
+# A later decision is not even mentioned below this closeness to the rule, plus that to the prompt.
+_POSSIBLE = 0.45
+# Nor if it has more words than this: so long an amendment would have named what it changes.
+_TERSE = 70
+# Two are compared only if they share so many words; as statements, if the older is no longer.
+_SHARED, _FACT = 0.12, 500
+_NEAREST, _LATER, _EARLIER, _LONGEST_CHAIN = 40, 6, 3, 4
 
 
-class _Near(NamedTuple):
-    score: float
-    hit: Stored
+class Amended(NamedTuple):
+    # A discussion and those that it is linked with, newest first.
+    chain: list[Discussion]
+    # If nothing later is linked: the later decisions of its channel that may yet change it.
+    possible: list[Discussion]
 
 
-class _Rule:
-    """A discussion as it is compared, among the memories that `filters` admit."""
+class _Rule(Profile):
+    def __init__(self, ctx: Context, discussion: Discussion) -> None:
+        super().__init__(ctx, discussion.memories)
+        self.discussion = discussion
 
-    def __init__(self, ctx: Context, discussion: Discussion, filters: Filters) -> None:
-        self._ctx, self._filters, self.discussion = ctx, filters, discussion
-        self.text = words_of(discussion)
-        self._opening = opening_of(discussion)[:_QUERY] if len(discussion.memories) > 1 else ""
-        self.stems = stems_of(f"{self._opening}\n{self.text}")
-        self.revision = revision_in(f"{self._opening}\n{self.text}")
-        self.wording = self.text if discussion.is_talk else changes.wording(discussion.hit.memory)
+    @property
+    def is_terse(self) -> bool:
+        return len(self.stems) <= _TERSE
 
     @cached_property
-    def neighbours(self) -> dict[Key, _Near]:
-        return self.nearest(None)
+    def revision(self) -> Revision:
+        """The middle of a long thread says "no longer" of all sorts of things."""
+        texts = self.texts if self.is_terse else [self.texts[0], *self.texts[-2:]]
+        return max(map(revision_in, texts))
 
-    def nearest(self, model: str | None) -> dict[Key, _Near]:
-        """The nearest first."""
-        filters, found = replace(self._filters, without=self.discussion.ids), dict[Key, _Near]()
-        for text, doubt in ((self.text, 0), (self._opening, _BY_OPENING)):
-            # Without its capitals: an amendment need not repeat any of its names.
-            asked = [text[:_QUERY].lower()] if text[:_QUERY].strip() else []
-            for key, near in relevance.closeness(self._ctx, asked, filters, model).items():
-                if key not in found or near.score - doubt > found[key].score:
-                    found[key] = _Near(near.score - doubt, near.hit)
-        return dict(sorted(found.items(), key=lambda one: -one[1].score))
+    @cached_property
+    def wording(self) -> str:
+        one = self.discussion
+        return words_of(one) if one.is_talk else changes.wording(one.hit.memory)
 
-    def score_of(self, other: "_Rule") -> float:
-        near = self.neighbours.get(other.discussion.key)
-        return near.score if near else 0
+    @cached_property
+    def model(self) -> Embedder:
+        """The chosen one, once it has read this."""
+        chosen = self._ctx.engine.embedders[self._ctx.settings().embedding_model]
+        return chosen if len(self.vectors(chosen)) else NATIVE
+
+    def later(self, prompt: Probe | None = None) -> list["_Rule"]:
+        near = self._neighbours(Filters(since=self.discussion.at), _LATER, prompt)
+        return [one for one in near if one.discussion.at > self.discussion.at]
+
+    def earlier(self, filters: Filters) -> list["_Rule"]:
+        near = self._neighbours(replace(filters, before=self.discussion.at), _EARLIER, None)
+        return [one for one in near if one.discussion.at < self.discussion.at]
+
+    def _neighbours(self, filters: Filters, count: int, prompt: Probe | None) -> Iterator["_Rule"]:
+        if not len(vectors := self.vectors(self.model)):
+            return
+        centre = unit_rows(vectors.mean(axis=0, keepdims=True))
+        if prompt and prompt.model is self.model:
+            centre = unit_rows(centre + prompt.vector)
+        filters, seen = replace(filters, without=self.discussion.ids), {self.discussion.key}
+        probe, text = Probe(self.model, centre[0]), self.texts[-1][:_FACT]
+        ids = read.nearest(self._ctx, probe, text, filters, limit=_NEAREST)
+        for hits in [*discussions.grouped(self._ctx, ids).values()][:count]:
+            if (found := discussions.around(self._ctx, hits[0])) and found.key not in seen:
+                seen.add(found.key)
+                yield _Rule(self._ctx, found)
 
 
-class _Link(NamedTuple):
-    older: _Rule
-    newer: _Rule
-    # The newer says so itself, or states another value for the same thing.
-    is_plain: bool
+def of(ctx: Context, discussion: Discussion, prompt: Probe) -> Amended:
+    first = _Rule(ctx, discussion)
+    later, chain = first.later(prompt), [first]
 
+    def link(rules: Iterator[_Rule]) -> None:
+        for one in rules:
+            is_new = all(one.discussion.key != other.discussion.key for other in chain)
+            if is_new and len(chain) < _LONGEST_CHAIN:
+                chain.append(one)
 
-def chain_of(ctx: Context, discussion: Discussion) -> list[Discussion]:
-    """It and those that it is linked with, newest first."""
-    rules = {discussion.key: _Rule(ctx, discussion, Filters())}
-    chain = [*rules.values()]
     for rule in chain:
-        for link in _links(ctx, rule, Filters(), rules, chain):
-            # What changed it matters more than what it changed, which must leave no doubt.
-            if len(chain) < _LONGEST_CHAIN and (link.older is rule or link.is_plain):
-                chain.append(link.newer if link.older is rule else link.older)
-    return sorted((rule.discussion for rule in chain), key=lambda one: one.at, reverse=True)
+        link(one for one in (later if rule is first else rule.later()) if _may_amend(rule, one))
+    possible = _possible(first, later, prompt) if len(chain) == 1 else []
+    # What it changed matters less than what changed it, and must leave no doubt.
+    for rule in chain:
+        may_change = rule.revision == Revision.OUTRIGHT or len(rule.discussion.memories) == 1
+        if may_change and rule.discussion.at <= discussion.at:
+            link(one for one in rule.earlier(Filters()) if _plainly_amends(one, rule))
+    linked = sorted((rule.discussion for rule in chain), key=lambda one: one.at, reverse=True)
+    return Amended(linked, possible)
 
 
 def changed_by(ctx: Context, discussion: Discussion) -> Discussion | None:
     """The older discussion of the same channel that this one plainly changes."""
-    here = Filters(channel_ids=frozenset([discussion.hit.channel_id]))
-    rule = _Rule(ctx, discussion, here)
-    plain = (link for link in _links(ctx, rule, here, {}, [rule]) if link.is_plain)
-    return next((link.older.discussion for link in plain if link.newer is rule), None)
+    rule = _Rule(ctx, discussion)
+    near = rule.earlier(Filters(channel_ids=frozenset([discussion.hit.channel_id])))
+    changed = [one for one in near if _plainly_amends(one, rule)]
+    return max(changed, key=lambda one: _likeness(one, rule)).discussion if changed else None
 
 
-def _links(
-    ctx: Context, rule: _Rule, filters: Filters, rules: dict[Key, _Rule], chain: list[_Rule]
-) -> Iterator[_Link]:
-    """With its nearest neighbours outside the `chain`. `rules` spares a second search for one.
-
-    An agent is waiting, so the model is asked only about those that share enough words.
-    """
-    for near in [*rule.nearest("native").values()][:_EXAMINED]:
-        found = discussions.around(ctx, near.hit) if near.score >= _FARTHEST else None
-        if found is None or any(found.ids & one.discussion.ids for one in chain):
-            continue
-        if found.key not in rules:
-            rules[found.key] = _Rule(ctx, found, filters)
-        older, newer = sorted([rule, rules[found.key]], key=lambda one: one.discussion.at)
-        if link := _link(older, newer, chain):
-            yield link
+def _plainly_amends(older: _Rule, newer: _Rule) -> bool:
+    is_outright = newer.revision == Revision.OUTRIGHT
+    return (is_outright and _likeness(older, newer) >= _WORTH_ASKING) or _conflict(older, newer)
 
 
-def _link(older: _Rule, newer: _Rule, chain: list[_Rule]) -> _Link | None:
-    is_fact = len(older.wording) <= _QUERY
-    if is_fact and changes.likelihoods([older.wording], newer.wording)[0] >= changes.CONFLICTING:
-        return _Link(older, newer, is_plain=True)
+def _may_amend(older: _Rule, newer: _Rule) -> bool:
+    """An agent is waiting, so the cheaper tests come first."""
+    if _shared(older, newer) < _SHARED:
+        return False
     is_outright = newer.revision == Revision.OUTRIGHT
     # Short facts about two like things are as alike as a fact and its change.
-    if not is_outright and max(len(one.discussion.memories) for one in (older, newer)) == 1:
-        return None
-    shared = len(older.stems & newer.stems) / math.sqrt(len(older.stems) * len(newer.stems) or 1)
-    if shared < _SHARED[newer.revision]:
-        return None
-    likeness = (older.score_of(newer) + newer.score_of(older)) / 2 + shared
-    linked = {one.discussion.key for one in chain}
-    rivals = [
-        near.score
-        for key, near in newer.neighbours.items()
-        if key not in linked and near.hit.memory.created_at < newer.discussion.at
-    ]
-    is_nearest = newer.score_of(older) >= max(rivals, default=0) - _RIVAL
-    if likeness < _ALIKE[newer.revision if is_nearest else Revision.NONE]:
-        return None
-    return _Link(older, newer, is_outright and likeness >= _WORTH_ASKING)
+    is_telling = is_outright or max(len(one.discussion.memories) for one in (older, newer)) > 1
+    if is_telling and _likeness(older, newer) >= (_ALIKE_IF_OUTRIGHT if is_outright else _ALIKE):
+        return True
+    return older.is_terse and newer.is_terse and _conflict(older, newer)
+
+
+def _conflict(older: _Rule, newer: _Rule) -> bool:
+    """The newer states another value for the same thing."""
+    if _shared(older, newer) < _SHARED or len(older.wording) > _FACT:
+        return False
+    return changes.likelihoods([older.wording], newer.wording)[0] >= changes.CONFLICTING
+
+
+def _likeness(older: _Rule, newer: _Rule) -> float:
+    model = older.model if older.model is newer.model else NATIVE
+    these, those = (one.vectors(model, of_messages=True) for one in (older, newer))
+    cosines = these @ those.T if these.shape[1] == those.shape[1] else np.zeros(0, np.float32)
+    return float(model.calibration.closeness(cosines).max(initial=0)) + _shared(older, newer)
+
+
+def _shared(older: _Rule, newer: _Rule) -> float:
+    return len(older.stems & newer.stems) / math.sqrt(len(older.stems) * len(newer.stems) or 1)
+
+
+def _possible(rule: _Rule, later: list[_Rule], prompt: Probe) -> list[Discussion]:
+    """The nearest, and the nearest that tells of a change; newest first.
+
+    An amendment in other words is no nearer to its rule than many other decisions are, so this is
+    often wrong. It costs a few lines, and a missed amendment has an agent undo it.
+    """
+    model, own = rule.model, rule.discussion
+    if not (own.is_ruling or own.summary) or prompt.model is not model:
+        return []
+    centre = unit_rows(rule.vectors(model).mean(axis=0, keepdims=True))[0]
+    # By the mean over its passages: by their centre, a long thread would be near to everything.
+    near = {
+        one: float(model.calibration.closeness(vectors @ np.stack([centre, prompt.vector]).T).sum())
+        / len(vectors)
+        for one in later
+        if one.discussion.is_ruling and one.discussion.hit.channel_id == own.hit.channel_id
+        if one.is_terse
+        and (vectors := one.vectors(model)).shape[1] == len(centre) == len(prompt.vector)
+    }
+    ranked = sorted((one for one in near if near[one] >= _POSSIBLE), key=lambda one: -near[one])
+    changing = [one for one in ranked if one.revision >= Revision.PARTIAL]
+    chosen = (one.discussion for one in {*ranked[:1], *changing[:1]})
+    return sorted(chosen, key=lambda one: one.at, reverse=True)

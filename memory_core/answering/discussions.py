@@ -4,12 +4,12 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from memory_core.context import Context
 from memory_core.errors import MemoryNotFoundError
 from memory_core.memories import history, read
 from memory_core.model import Memory, Stored, is_imported_message
-from memory_core.search.ranking import Match
 from memory_core.store.chat import threads
 from memory_core.store.database import Connection
 from memory_core.store.memory import memories
@@ -21,7 +21,7 @@ Key = int
 _A_WORD = 40
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Discussion:
     """`memories` are in force and in the viewer's sight, oldest first. `hit` led to it."""
 
@@ -30,14 +30,23 @@ class Discussion:
     hit: Stored
     # The ids of the messages to which a person had more than a word to say.
     answered: frozenset[int] = frozenset()
+    # The thread that was found, if it has given way to this one.
+    former: tuple[Stored, ...] = ()
 
     @property
     def ids(self) -> frozenset[int]:
         return frozenset(one.memory.id for one in self.memories)
 
-    @property
+    @cached_property
     def messages(self) -> list[Stored]:
-        return [one for one in self.memories if is_message(one.memory)]
+        """With an agent's unconfirmed answer that a person took up, and the agent went on from."""
+        said = [one.memory.created_at for one in self.memories if is_message(one.memory)]
+
+        def is_overtaken(one: Memory) -> bool:
+            is_doubted = one.id in self.answered and not one.confirmed
+            return is_doubted and bool(self.summary and said) and one.created_at < said[-1]
+
+        return [one for one in self.memories if is_message(one.memory) or is_overtaken(one.memory)]
 
     @property
     def summary(self) -> Stored | None:
@@ -46,8 +55,9 @@ class Discussion:
     @property
     def kept(self) -> list[Stored]:
         """What was saved on purpose, and answers that were kept."""
-        said = (one for one in self.memories if not is_message(one.memory))
-        return [one for one in said if not is_summary(one.memory)]
+        said = {one.memory.id for one in self.messages}
+        others = (one for one in self.memories if one.memory.id not in said)
+        return [one for one in others if not is_summary(one.memory)]
 
     @property
     def at(self) -> datetime:
@@ -60,18 +70,23 @@ class Discussion:
     def is_talk(self) -> bool:
         return len(self.kept) < len(self.memories)
 
+    @property
+    def is_ruling(self) -> bool:
+        """People had their say in it, which sets it apart from an agent's answer to a question."""
+        return bool(self.answered or (self.summary and not self.messages))
+
 
 def is_message(memory: Memory) -> bool:
     return not memory.question and (memory.origin == "captured" or is_imported_message(memory))
 
 
-def grouped(ctx: Context, matches: Iterable[Match]) -> dict[Key, list[tuple[Match, Stored]]]:
-    by_id = {match.entry.id: match for match in matches}
-    found: dict[Key, list[tuple[Match, Stored]]] = {}
-    loaded = [one for one in read.load(ctx, [*by_id]) if not one.memory.proposed]
+def grouped(ctx: Context, ids: Iterable[int]) -> dict[Key, list[Stored]]:
+    """In the order of each discussion's first."""
+    found: dict[Key, list[Stored]] = {}
+    loaded = [one for one in read.load(ctx, [*ids]) if not one.memory.proposed]
     with ctx.read() as connection:
         for stored, key in zip(loaded, _keys(connection, loaded), strict=True):
-            found.setdefault(key, []).append((by_id[stored.memory.id], stored))
+            found.setdefault(key, []).append(stored)
     return found
 
 
@@ -81,7 +96,7 @@ def around(ctx: Context, hit: Stored) -> Discussion | None:
     What a thread said before its outcome was replaced or retired goes with that outcome.
     """
     with ctx.read() as connection:
-        scope, passed = ctx.scope(connection), set()
+        scope, passed, former = ctx.scope(connection), set(), tuple[Stored, ...]()
         while (key := _keys(connection, [hit])[0]) > 0:
             every = memories.in_thread(connection, ctx.workspace_id, scope, key, replaced=True)
             every = sorted(
@@ -96,21 +111,23 @@ def around(ctx: Context, hit: Stored) -> Discussion | None:
                 if not since or one.memory.created_at > since or _is_considered(one)
             ]
             if any(one.memory.id == hit.memory.id for one in standing):
-                return Discussion(key, tuple(standing), hit, _answered(connection, key, standing))
+                answered = _answered(connection, key, standing)
+                return Discussion(key, tuple(standing), hit, answered, former)
             if not ended or key in passed:
                 return None
             passed.add(key)
+            former = former or tuple(every)
             try:
                 hit = history.newest(ctx, connection, ended[-1])
             except MemoryNotFoundError:
                 return None
             if history.is_outdated(hit.memory):
                 return None
-    return Discussion(key, (hit,), hit)
+    return Discussion(key, (hit,), hit, former=former)
 
 
 def _answered(connection: Connection, thread_id: int, standing: list[Stored]) -> frozenset[int]:
-    kept = [one.memory for one in standing if is_message(one.memory)]
+    kept = [one.memory for one in standing if is_message(one.memory) or one.memory.question]
     times = [one.created_at for one in kept]
     return frozenset(
         kept[before - 1].id

@@ -93,7 +93,7 @@ def words_of(discussion: Discussion) -> str:
 def opening_of(discussion: Discussion) -> str:
     """The words that say what it is about."""
     if discussion.messages:
-        return discussion.messages[0].memory.content
+        return discussion.messages[0].memory.question or discussion.messages[0].memory.content
     first = discussion.memories[0].memory
     lines = outline_of(first.content).lines if is_summary(first) else ()
     return " ".join(
@@ -114,6 +114,9 @@ class _Thread:
         self._first, self._replies = discussion.messages[:1], discussion.messages[1:]
         self._answered = discussion.answered
         self._is_answered = any(one.memory.id in self._answered for one in self._replies[-1:])
+        self._ends_in_answer = any(one.memory.question for one in discussion.kept) and all(
+            one.memory.created_at < discussion.kept[-1].memory.created_at for one in self._replies
+        )
         self._whole = {one: _flat(one.memory.content) for one in discussion.messages}
         self._sources = {line: self._source(line) for line in self._outline.lines if line.author}
         # An agent's messages are kept whole, so its lines in the summary add nothing.
@@ -121,6 +124,7 @@ class _Thread:
             line
             for line in self._outline.lines
             if line.author and line.part not in ("problem", "topics") and not self._sources[line]
+            if _flat(line.text) not in _flat(given)
         ]
 
     def outcome(self, length: int, *, amends: bool) -> list[Part]:
@@ -193,7 +197,8 @@ class _Thread:
             return
         # The agent's last word gets room before the people's, which might take it all.
         is_overtaken = self._quoted and self._is_answered
-        yield self._best(closing, _CLOSING // 4 if is_overtaken else _CLOSING)
+        if not (is_overtaken and self._ends_in_answer):
+            yield self._best(closing, _CLOSING // 4 if is_overtaken else _CLOSING)
         yield self._of_lines(self._quoted)
         if amends and revision_in(self._opening):
             yield self._statements(self._first)

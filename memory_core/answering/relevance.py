@@ -1,159 +1,152 @@
 """Finds the discussions that bear on a prompt, wherever in the prompt its subject is.
 
-A prompt is more than a query: most of it may be instructions that any task could have. So it is
-searched in passages and in sentences, and a discussion must fit both.
+A prompt is more than a query: most of it may be instructions that any task could have, and it may
+share only a few words with each message of a thread. So its likeliest passages are searched, and
+each discussion that turns up is weighed as a whole.
 """
 
+import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from statistics import median
 from typing import NamedTuple
 
 from memory_core.answering import discussions
 from memory_core.answering.discussions import Discussion, Key
 from memory_core.answering.outcomes import stems_of
-from memory_core.answering.topics import topic_of
+from memory_core.answering.profiles import Profile
 from memory_core.context import Context
+from memory_core.embeddings.embedder import unit_rows
 from memory_core.embeddings.registry import in_use
 from memory_core.memories import read
 from memory_core.model import Filters, Stored, Turn
-from memory_core.search.ranking import Match
+from memory_core.search.scoring import EVEN
+from memory_core.search.semantic import Probe
 from memory_core.text.sentences import split
 
-# What nobody asked for must be closer than a search result.
-_UNASKED_MARGIN, _SURE_MARGIN = 0.1, 0.08
-# So far behind the best, a thread is only on a neighbouring subject.
-_BEHIND = 0.06
-# So many threads are given that may be on another subject.
-_UNSURE = 1
-# What a discussion gains by holding the prompt's words, beyond the share that any might hold.
-_COVERAGE = 0.7
-_BY_CHANCE, _BY_SIZE, _MOST_BY_CHANCE = 0.08, 0.001, 0.3
-# So many more are examined than are wanted, from so far below the bar; and so much of each.
-_SPARE, _REACH, _READ, _LONGEST = 3, 0.1, 40, 4000
-# For holding a name from the prompt, such as a function's or a system's.
-_NAMED = 0.06
-_PASSAGE, _MOST_PASSAGES = 500, 24
-# How many passages and sentences the model reads. One behind a network reads one of each.
-_PASSAGES, _SENTENCES = 2, 2
+# The log-odds that a discussion is the one behind a prompt, by a logistic regression on its
+# closeness in meaning, its share of the prompt's words, its size, and whether people ruled in it.
+_BIAS, _MEANING, _WORDS, _SIZE, _RULING = -2.2, 9.6, 15.0, -2.8, 4.2
+# Added to its number of words; and the fewest that it is taken to have.
+_PADDING, _FEWEST = 10, 25
+# Fewer shared words than this count for less than their share.
 _TELLING_WORDS = 4
-_DOUBTFUL = 0.18
-_MATCHES = 20
-
-
-class Closeness(NamedTuple):
-    """How near a discussion's best memory is to a text: by search's score, and in meaning alone."""
-
-    score: float
-    meaning: float
-    is_named: bool
-    hit: Stored
-
-    @property
-    def fit(self) -> float:
-        return (self.score + self.meaning) / 2 + _NAMED * self.is_named
+# A wrong thread costs a few lines and a missed one costs the task, so poor odds will do.
+_WORTH_TELLING, _SURE = -4.0, -1.0
+# A saved fact that nobody asked for must be closer than a search result.
+_UNASKED_MARGIN = 0.1
+# How far `similarity_threshold` moves the odds, for each unit.
+_STRICTNESS = 20
+# In a large store something is always near, so what is not sure must lead the others by this.
+_LEAD, _CROWD = 1.5, 4
+# So far behind the best, a thread is only on a neighbouring subject.
+_BEHIND = 1.5
+_MATCHES, _EXAMINED, _SPARE, _UNSURE = 40, 8, 3, 2
+# So many replaced summaries are compared by their words, and so many of them examined.
+_REPLACED, _REPLACED_EXAMINED = 100, 2
+_PASSAGE, _MOST_PASSAGES = 500, 24
+# How many passages the model reads. One behind a network reads one.
+_PASSAGES = 2
 
 
 class Found(NamedTuple):
     discussion: Discussion
     # It is about the prompt's subject, and not merely near it.
     is_sure: bool
+    # The passage that found it.
+    probe: Probe
+
+
+class _Hit(NamedTuple):
+    """A discussion's best memory, with search's best score and closeness among its memories."""
+
+    stored: Stored
+    score: float
+    meaning: float
 
 
 def bearing_on(ctx: Context, prompt: str, *, limit: int, asked: bool) -> list[Found]:
     """Best first. If they were `asked` for in a few words, whatever a search would show counts."""
-    settings = ctx.settings()
-    bar = min(settings.similarity_threshold + _UNASKED_MARGIN, 1)
-    least = settings.similarity_threshold if asked else bar
-    is_remote = in_use(settings.embedding_model) not in ("local", "native")
-    passages = _likeliest(ctx, _passages(prompt), 1 if is_remote else _PASSAGES)
-    sentences, whole = _sentences(passages), closeness(ctx, passages)
-    # Each search keeps an agent waiting, and a sentence can tip only a doubtful case.
-    is_doubtful = abs(max((near.fit for near in whole.values()), default=0) - bar) < _DOUBTFUL
-    tried = (1 if is_remote else _SENTENCES) * is_doubtful
-    parts = closeness(ctx, _likeliest(ctx, sentences, tried) if tried else [])
-    is_search = asked and not sentences
-
-    fits = {
-        key: (near.fit + max(parts.get(key, near).fit, near.fit)) / 2 for key, near in whole.items()
-    }
-    order = [*whole] if is_search else sorted(whole, key=lambda key: -fits[key])
-    near_enough = [k for k in order if fits[k] >= bar - _REACH or whole[k].score >= least]
-    loaded = {key: discussions.around(ctx, whole[key].hit) for key in near_enough[: limit + _SPARE]}
-    candidates = {key: one for key, one in loaded.items() if one}
-    coverage = _coverage(passages, candidates)
-
-    passed: dict[Key, float] = {}
-    for key in candidates:
-        near, fit = whole[key], fits[key] + _COVERAGE * coverage[key]
-        # A message may hold all of a short prompt's words by chance, and a saved fact seldom does.
-        if near.score >= least and (is_search or not _is_talk(near.hit)):
-            passed[key] = max(fit, near.score)
-        elif fit >= bar and (sentences or _is_talk(near.hit)):
-            passed[key] = fit
-    best = max(passed.values(), default=0)
+    is_remote = in_use(ctx.settings().embedding_model) not in ("local", "native")
+    is_search = asked and len(split([Turn("", prompt[: 2 * _PASSAGE])])) <= 1
+    weighed = [
+        one
+        for passage in _likeliest(ctx, _passages(prompt), 1 if is_remote else _PASSAGES)
+        for one in _weighed(ctx, passage, limit, asked=asked, is_search=is_search)
+    ]
+    best = max((odds for odds, _ in weighed), default=0)
     found: dict[Key, Found] = {}
-    for key in passed if is_search else sorted(passed, key=lambda key: -passed[key]):
-        is_sure = is_search or passed[key] >= bar + _SURE_MARGIN
-        is_close = passed[key] >= best - _BEHIND and (is_sure or len(found) < _UNSURE)
-        if is_search or is_close or not _is_talk(whole[key].hit):
-            found.setdefault(candidates[key].key, Found(candidates[key], is_sure))
+    for odds, one in weighed if is_search else sorted(weighed, key=lambda pair: -pair[0]):
+        is_close = odds >= best - _BEHIND and (one.is_sure or len(found) < _UNSURE)
+        if is_search or is_close or not one.discussion.is_talk:
+            found.setdefault(one.discussion.key, one)
     return [*found.values()][:limit]
 
 
-def closeness(
-    ctx: Context, texts: Sequence[str], filters: Filters | None = None, model: str | None = None
-) -> dict[Key, Closeness]:
-    """Each discussion that search finds for any of the texts, at its nearest; in search's order."""
-    found: dict[Key, Closeness] = {}
-    for text in texts:
-        names = topic_of(text).names
-        matches = read.search(
-            ctx, text, filters or Filters(), limit=_MATCHES, threshold=0, model=model
-        ).matches
-        for key, hits in discussions.grouped(ctx, matches).items():
-            near = Closeness(
-                max(match.score for match, _ in hits),
-                max(match.reasons.similarity for match, _ in hits),
-                any(_holds_name(match, names) for match, _ in hits),
-                hits[0][1],
-            )
-            if key not in found or near.fit > found[key].fit:
-                found[key] = near
-    return found
+def _weighed(
+    ctx: Context, passage: str, limit: int, *, asked: bool, is_search: bool
+) -> Iterator[tuple[float, Found]]:
+    """Those that are worth telling, with their log-odds, in search's order."""
+    threshold = ctx.settings().similarity_threshold
+    least = threshold if asked else min(threshold + _UNASKED_MARGIN, 1)
+    hits, probe = _hits(ctx, passage, max(limit + _SPARE, _EXAMINED))
+    loaded = ((hit, discussions.around(ctx, hit.stored)) for hit in hits)
+    candidates = [(hit, one) for hit, one in loaded if one]
+    every = [
+        odds - _STRICTNESS * (threshold - EVEN) for odds in _odds(ctx, passage, probe, candidates)
+    ]
+    usual = median(every) if len(every) >= _CROWD else -math.inf
+    for (hit, one), odds in zip(candidates, every, strict=True):
+        # A message may hold all of a short prompt's words by chance, and a saved fact seldom does.
+        if hit.score >= least and (is_search or not one.is_talk):
+            yield max(odds, _SURE), Found(one, is_sure=True, probe=probe)
+        elif odds >= _SURE or odds >= max(_WORTH_TELLING, usual + _LEAD):
+            yield odds, Found(one, odds >= _SURE, probe)
 
 
-def _coverage(passages: Sequence[str], candidates: Mapping[Key, Discussion]) -> dict[Key, float]:
-    """The share of the prompt's words that each holds, less what one of its size holds by chance.
+def _hits(ctx: Context, passage: str, count: int) -> tuple[list[_Hit], Probe]:
+    """The discussions that search puts first, and the replaced summaries that share most words."""
+    ranking = read.search(ctx, passage, Filters(), limit=_MATCHES, threshold=0)
+    matches = {match.entry.id: match for match in ranking.matches}
+    hits = [
+        _Hit(
+            found[0],
+            max(matches[one.memory.id].score for one in found),
+            max(matches[one.memory.id].reasons.similarity for one in found),
+        )
+        for found in [*discussions.grouped(ctx, matches).values()][:count]
+    ]
+    asked, threads = stems_of(passage), {hit.stored.thread_id for hit in hits}
+    shared = [
+        (len(asked & stems_of(one.memory.content)), one)
+        for one in read.replaced_summaries(ctx, limit=_REPLACED)
+        if one.thread_id not in threads
+    ]
+    most = sorted(shared, key=lambda pair: -pair[0])[:_REPLACED_EXAMINED]
+    return [*hits, *(_Hit(one, 0, 0) for words, one in most if words)], ranking.probe
 
-    A word counts for less the more of them hold it.
-    """
-    asked = stems_of(" ".join(passages))
-    said = {
-        key: frozenset().union(*(stems_of(_text(one)) for one in found.memories[-_READ:]))
-        for key, found in candidates.items()
-    }
-    spread = Counter(stem for stems in said.values() for stem in stems & asked)
 
-    def beyond_chance(stems: frozenset[str]) -> float:
-        held = stems & asked
+def _odds(
+    ctx: Context, passage: str, probe: Probe, candidates: Sequence[tuple[_Hit, Discussion]]
+) -> Iterator[float]:
+    """One that took another's place is judged by that other, which is what the passage found."""
+    asked = stems_of(passage)
+    profiles = [Profile(ctx, one.former or one.memories) for _, one in candidates]
+    spread = Counter(stem for profile in profiles for stem in profile.stems & asked)
+    for (hit, one), profile in zip(candidates, profiles, strict=True):
+        held, meaning = profile.stems & asked, hit.meaning
+        if (vectors := profile.vectors(probe.model)).shape[1] == len(probe.vector):
+            centre = unit_rows(vectors.mean(axis=0, keepdims=True))
+            meaning = float(probe.model.calibration.closeness(centre @ probe.vector)[0])
+        # A word counts for less the more of them hold it.
         share = sum(spread[stem] ** -0.5 for stem in held) / (len(asked) or 1)
-        chance = min(_BY_CHANCE + len(stems) * _BY_SIZE, _MOST_BY_CHANCE)
-        return share * min(len(held) / _TELLING_WORDS, 1) - chance
-
-    return {key: beyond_chance(stems) for key, stems in said.items()}
-
-
-def _text(stored: Stored) -> str:
-    one = stored.memory
-    return f"{one.question or one.title}\n{one.content}"[:_LONGEST]
-
-
-def _holds_name(match: Match, names: frozenset[str]) -> bool:
-    return match.exact or any(word in names for word, _ in match.reasons.words)
-
-
-def _is_talk(hit: Stored) -> bool:
-    return hit.memory.origin == "summary" or discussions.is_message(hit.memory)
+        yield (
+            _BIAS
+            + _MEANING * meaning
+            + _WORDS * share * min(len(held) / _TELLING_WORDS, 1)
+            + _SIZE * math.log(max(len(profile.stems), _FEWEST) + _PADDING)
+            + _RULING * (one.is_ruling or bool(one.former))
+        )
 
 
 def _passages(prompt: str) -> list[str]:
@@ -169,13 +162,6 @@ def _passages(prompt: str) -> list[str]:
     found = [halves[at] + "".join(halves[at + 1 : at + 2]) for at in range(len(halves) - 1 or 1)]
     ends = dict.fromkeys([*found[: _MOST_PASSAGES // 2], *found[-_MOST_PASSAGES // 2 :]])
     return [one for one in ends if one.strip()] or [prompt[:_PASSAGE]]
-
-
-def _sentences(passages: Sequence[str]) -> list[str]:
-    """Empty if there is only one. With capitals, "the HTTP client" would name a system."""
-    said = split([Turn("", passage) for passage in passages])
-    telling = (one.text.lower() for one in said if len(one.substance) >= _TELLING_WORDS)
-    return [*dict.fromkeys(telling)] if len(said) > 1 else []
 
 
 def _likeliest(ctx: Context, texts: Sequence[str], count: int) -> Sequence[str]:

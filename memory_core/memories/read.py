@@ -13,6 +13,7 @@ from memory_core.reasons import explain_hit
 from memory_core.redaction import redact
 from memory_core.search.engine import Ranking
 from memory_core.search.ranking import Match
+from memory_core.search.semantic import Probe
 from memory_core.store.memory import memories
 from memory_core.timezones import Zone
 
@@ -59,6 +60,18 @@ def search_words(ctx: Context, text: str, filters: Filters, *, limit: int) -> li
         limit=limit,
     )
     return load(ctx, [match.entry.id for match in found.matches])
+
+
+def nearest(ctx: Context, probe: Probe, text: str, filters: Filters, *, limit: int) -> list[int]:
+    """The ids of the memories nearest to a vector that is at hand. No model is asked."""
+    return ctx.engine.nearest(ctx.workspace_id, _scope(ctx), probe, text, filters, limit)
+
+
+def replaced_summaries(ctx: Context, *, limit: int) -> list[Stored]:
+    """The newest of those that have a successor. No search finds them."""
+    with ctx.read() as connection:
+        scope = ctx.scope(connection)
+        return memories.replaced_summaries(connection, ctx.workspace_id, scope, limit)
 
 
 def _scope(ctx: Context) -> Scope:

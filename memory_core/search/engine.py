@@ -8,8 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from memory_core.access import EVERYTHING, Scope
-from memory_core.embeddings.embedder import Embedder
+from memory_core.embeddings.embedder import Embedder, Floats
 from memory_core.embeddings.registry import NATIVE, EmbedderRegistry
 from memory_core.errors import EmbeddingError
 from memory_core.model import Filters
@@ -20,7 +22,7 @@ from memory_core.search.index import Index
 from memory_core.search.matrix import Matrix
 from memory_core.search.ranking import Match
 from memory_core.search.recent_queries import Trail
-from memory_core.search.semantic import Probe
+from memory_core.search.semantic import Meaning, Probe
 from memory_core.search.snapshot import Snapshot
 from memory_core.search.view import View
 from memory_core.store.database import Connection, Database
@@ -148,6 +150,28 @@ class Engine:
         )
         waiting = evidence.view.unread(probe.model.exact_name)
         return Ranking(matches, problem, waiting, _shortfall(matches, threshold), probe)
+
+    def nearest(
+        self, workspace_id: int, scope: Scope, probe: Probe, text: str, filters: Filters, limit: int
+    ) -> list[int]:
+        """By meaning alone, best first. `text` stands in for memories that have no vector yet."""
+        assert not self._db.writing
+        view = self._index(workspace_id).view(scope, probe.model)
+        rows = np.flatnonzero(view.admitted(filters))
+        if not len(rows):
+            return []
+        closeness = Meaning(view, text, probe).weighed[rows]
+        best = np.argpartition(-closeness, min(limit, len(rows) - 1))[:limit]
+        ids: list[int] = view.facts["id"][rows[best[np.argsort(-closeness[best])]]].tolist()
+        return ids
+
+    def vectors(self, workspace_id: int, model: Embedder, ids: Sequence[int]) -> Floats:
+        """Those that are stored for these memories, whether or not they are in force."""
+        with self._db.read() as connection:
+            found = [*index.vectors_of(connection, workspace_id, model.exact_name, ids)]
+        matrix = Matrix.of(ids, found)
+        rows: Floats = (matrix.values * matrix.scales[:, None])[~np.isnan(matrix.scales)]
+        return rows
 
     def warm(self, workspace_id: int, model: str) -> None:
         """Bring the index up to date, and with it the snapshot that other processes start from."""

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from memory_core.statements import lexicon
 from memory_core.text import terms
@@ -21,6 +22,17 @@ _OUTRIGHT = re.compile(
     |(?:tinhamos|a\ gente\ tinha)\ (?:combinado|decidido)|combinamos|decidimos)""",
     re.VERBOSE,
 )
+# It leaves the rest of some rule as it was.
+_PARTIAL = re.compile(
+    r"""\b(?:as\ (?:before|(?:it|they)\ (?:was|were)|(?:it\ )?is\ (?:now|today))
+    |unchanged|unaffected
+    |(?:stays?|remains?|keeps?)\ (?:the\ same|as\ (?:is|it|they))|still\ (?:appl|stand|hold)\w+
+    |(?:rest|others?|else)\ (?:[\w-]+\ ){0,2}(?:stay|remain|keep)s?|nothing\ (?:else\ )?changes
+    |como\ (?:antes|esta|estava|era|hoje)|nada\ muda|nao\ muda|inalterad\w+|segue\w?\ igual
+    |(?:continua|fica)\w?\ (?:igual|valendo)
+    |(?:resto|demais|outr[oa]s)\ (?:\w+\ ){0,2}(?:continua|segue|fica)m?)\b""",
+    re.VERBOSE,
+)
 _HINTS = lexicon.MOVES | lexicon.ENDS | {"now", "instead", "change", "agora", "vez", "mudar"}
 
 
@@ -28,10 +40,15 @@ class Revision(IntEnum):
     NONE = 0
     # It tells of a change, which may be to anything.
     HINTED = 1
-    OUTRIGHT = 2
+    PARTIAL = 2
+    OUTRIGHT = 3
 
 
+@lru_cache(maxsize=500)
 def revision_in(text: str) -> Revision:
-    if _OUTRIGHT.search(terms.fold(text).replace("\u2019", "'")):
+    plain = terms.fold(text).replace("\u2019", "'")
+    if _OUTRIGHT.search(plain):
         return Revision.OUTRIGHT
+    if _PARTIAL.search(plain):
+        return Revision.PARTIAL
     return Revision.NONE if _HINTS.isdisjoint(terms.words(text)) else Revision.HINTED

@@ -158,3 +158,53 @@ def test_a_private_thread_changes_nothing_for_those_outside_it(chat, hidden):
     assert told(chat, viewer=outsider) == before
     assert (RULE in before) == (hidden == "amendment")
     assert RULE in told(chat) and AMENDED in told(chat)
+
+
+STEERED = (
+    *(":as ana", COMPLAINT, ":as kiro agent", GUESS),
+    *(":as ana", "No. Weights go up in steps of 250 grams, with the packaging counted in."),
+    *(":as kiro agent", "Done, pushed with its tests."),
+)
+
+
+@pytest.mark.parametrize("thanks", [(), (":as ana", "That worked, thanks!")])
+def test_a_rule_that_only_the_person_states_is_offered_and_then_told(chat, thanks):
+    assert "Shall I save a summary?" in chat.says(":in shipping labels", *STEERED, *thanks)
+    assert "250 grams" not in told(chat)
+
+    chat.says(":as ana", "1")
+
+    assert "steps of 250 grams, with the packaging counted in" in told(chat)
+    assert "nearest kilo" not in told(chat)
+
+
+def test_a_later_decision_in_other_words_is_given_last_as_a_guess(settled, monkeypatch):
+    # Only a model of meaning finds these two near, and the tests' goes by spelling.
+    monkeypatch.setattr("memory_core.answering.amendments._POSSIBLE", -1)
+    exception = "Anything sent by air is exact, to one decimal. The rest stays the same."
+
+    def decide(channel):
+        settled.says(f":in {channel} air", ":as ana", "Freight by plane got far dearer in May.")
+        settled.says(":as kiro agent", "I could move it all to lorries, then.", ":as ana")
+        settled.says(exception, ":as kiro agent", "That is deployed already.", ":as ana")
+        settled.says("/memory-save")
+
+    decide("finance")
+    assert "by air" not in told(settled)
+
+    decide("shipping")
+    text = told(settled)
+    assert text.index(RULE) < text.index("may change it, or be unrelated") < text.rindex("by air")
+
+
+def test_a_replaced_summary_leads_to_its_successor_for_those_who_may_see_it(chat):
+    chat.ws.configure("auto_capture_answers", "off")
+    chat.says("/memory-config proactive_enabled off", ":private board ana bia", ":in board labels")
+    chat.says(":as ana", COMPLAINT, ":as bia", RULE, ":as ana", "Agreed.", "/memory-save")
+    chat.says(":in board", "/memory-save Everything goes by flat rate since March")
+    assert "250 grams" in told(chat) and "flat rate" not in told(chat)
+
+    chat.ws.replace(1, 2)
+
+    assert "flat rate" in told(chat) and "250 grams" not in told(chat)
+    assert told(chat, viewer=Viewer("terminal:caio", "member")) == ""

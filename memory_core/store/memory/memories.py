@@ -192,6 +192,20 @@ def in_thread(
     return _loaded(connection, connection.execute(query.order_by(memories.c.id)))
 
 
+def replaced_summaries(
+    connection: Connection, workspace_id: int, scope: Scope, limit: int
+) -> list[Stored]:
+    query = _SELECT.where(
+        visible(workspace_id, scope),
+        memories.c.replaced_by > 0,
+        memories.c.replaced_by != memories.c.id,
+        memories.c.origin == "summary",
+        unindexed(memories.c.forgotten_at.is_(None)),
+    )
+    newest = query.order_by(memories.c.replaced_by.desc()).limit(limit)
+    return _loaded(connection, connection.execute(newest))
+
+
 def latest(
     connection: Connection,
     workspace_id: int,
