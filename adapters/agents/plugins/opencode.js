@@ -21,9 +21,10 @@ async function server({ directory }) {
       const exit = result?.metadata?.exit;
       // A command that was stopped has neither passed nor failed.
       if (exit === null) return;
-      if (!exit) return void sendTool(sessionID, directory, { tool, args, output: result?.output });
-      const error = `Exit code ${exit}\n${result.output}`;
-      const fix = await sendTool(sessionID, directory, { tool, args, error });
+      const error = exit ? `Exit code ${exit}\n${result.output}` : undefined;
+      const told = sendTool(sessionID, directory, { tool, args, output: result?.output, error });
+      // A command can fail with status 0, as `pytest | tail` does.
+      const fix = tool === "bash" && (await told);
       if (fix) result.output += `\n\n${fix}`;
     }),
 

@@ -134,10 +134,14 @@ def test_a_prompt_gets_memories_and_fail_edit_pass_teaches_a_fix(host, team, sho
     assert "cart.py" in eventually(lambda: team.fixes(ERROR), "the fix")
     assert b"exemplo123" not in server.stored() and CONTENT.encode() not in server.stored()
 
-    asked, failed = drive(host, host.prompt(f"I get {ERROR}"), failure)
+    (asked,) = drive(host, host.prompt(f"I get {ERROR}"))
     assert "cart.py" in host.told(asked)
     if host.name == "opencode":
-        assert "cart.py" in failed["given"][1]["output"].partition(ERROR)[2]
+        for status in (1, 0):
+            again = host.shell(status, ERROR)
+            again[1]["sessionID"] = f"later-{status}"
+            (failed,) = drive(host, again)
+            assert "cart.py" in failed["given"][1]["output"].partition(ERROR)[2]
 
 
 def test_tool_calls_become_paths_and_only_a_finished_command_counts(host, team, shop):
