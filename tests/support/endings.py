@@ -18,3 +18,12 @@ OPEN = [
 def number_of(question, words):
     """That of the choice with these words, in the last question of what the bot said."""
     return re.findall(rf"^(\d) = .*{words}", question, re.MULTILINE)[-1]
+
+
+def summed_up(team, thread, said):
+    """Return the id of its summary."""
+    team.says(f":in general {thread}")
+    for name, text in said:
+        team.says(f":as {name}", text)
+    team.says("/memory-save", ":in general")
+    return next(one.id for one in team.ws.list() if one.origin == "summary")

@@ -27,6 +27,7 @@ from adapters.web.console import (
     transfer,
 )
 from bot.outside.console_auth import ConsoleAuth
+from memory_core.memories.duplicate_scans import Scans
 from memory_core.transfer.formats import Format
 
 _PARTS = (
@@ -56,6 +57,7 @@ _HEADERS = {
 def create(console_auth: ConsoleAuth, formats: Sequence[Format]) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.console_auth, app.state.formats = console_auth, formats
+    app.state.duplicate_scans = Scans()
     for kind in errors.HANDLED:
         app.add_exception_handler(kind, errors.respond)
     app.add_exception_handler(once.AnsweredError, once.repeat)

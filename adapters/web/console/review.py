@@ -9,7 +9,6 @@ from fastapi import APIRouter, Response
 from adapters.web.console import diffs, flash, pages, site
 from adapters.web.console.auth import Form, Poster, SignedForm, Visit, Visitor
 from adapters.web.console.pages import PageNumber
-from memory_core import Workspace
 from memory_core.errors import MemoryNotFoundError, NotAllowedError
 from memory_core.memories import review
 from memory_core.memories.duplicates import merge_as_shown, tell_apart
@@ -61,14 +60,15 @@ def settle(visit: Poster, form: SignedForm, memory_id: int) -> Response:
 @router.get("/duplicates")
 def duplicates(visit: Visitor, page: PageNumber = 1) -> Response:
     _require_member(visit)
-    shown, page, more = _paged(Workspace(visit.ctx).duplicates(limit=10 * _PAGE), page)
+    found = visit.request.app.state.duplicate_scans.look(visit.ctx)
+    shown, page, more = _paged(found.duplicates, page)
     # Merging would take the duplicate's words away and leave the other's.
     pairs = [
         Pair(one.keep, one.drop, diffs.compare(one.drop.content, one.keep.content), one.similarity)
         for one in shown
     ]
     apart = flash.addressed(visit.request, "apart")
-    return _show(visit, "duplicates", pairs, page=page, more=more, apart=apart)
+    return _show(visit, "duplicates", pairs, page=page, more=more, apart=apart, scan=found)
 
 
 @router.post("/duplicates/{memory_id}")

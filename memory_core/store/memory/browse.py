@@ -50,6 +50,13 @@ def size(connection: Connection, workspace_id: int, scope: Scope, shelf: Shelf) 
     return count, last or 0
 
 
+def state(connection: Connection, workspace_id: int, scope: Scope) -> tuple[int, int]:
+    """How many memories stand, and their latest revision. Any change to them moves one of these."""
+    query = select(func.count(), func.max(memories.c.revision)).where(standing(workspace_id, scope))
+    count, revision = connection.execute(query).one()
+    return count, revision or 0
+
+
 def names(
     connection: Connection, workspace_id: int, scope: Scope, shelf: Shelf
 ) -> list[tuple[str, str, int, int]]:

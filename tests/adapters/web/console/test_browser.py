@@ -19,7 +19,7 @@ RUNBOOK = "# Steps\n\n1. Run `migrate` on db-a\n\n| Env | Host |\n|---|---|\n| p
 PAGES = [
     *("/", "/?q=staging", "/?state=forgotten", "/save", "/review", "/review/duplicates"),
     *("/statistics", "/brain", "/brain?q=currency", "/settings", "/settings/tokens"),
-    *("/settings/data", "/settings/audit", "/gaps", "/sign-in"),
+    *("/settings/data", "/settings/audit", "/gaps", "/decisions", "/sign-in"),
 ]
 OF_A_MEMORY = ["/memories/1?q=migrate", "/memories/1/edit"]
 

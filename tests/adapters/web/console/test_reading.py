@@ -5,18 +5,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from memory_core import Draft
+from memory_core.memories import duplicate_scans
 from memory_core.store.chat import directory
 from tests.support.chat_exports import entry, imported, slack_export, ts
-from tests.support.endings import OPEN, SETTLED
-
-
-def talk(team, thread, said):
-    """Return the id of its summary."""
-    team.says(f":in general {thread}")
-    for name, text in said:
-        team.says(f":as {name}", text)
-    team.says("/memory-save", ":in general")
-    return next(one.id for one in team.ws.list() if one.origin == "summary")
+from tests.support.endings import OPEN, SETTLED, summed_up
+from tests.support.loopback import eventually
 
 
 def test_a_long_thread_opens_at_its_memory_and_leaves_out_what_was_forgotten(stored):
@@ -51,7 +44,7 @@ def test_a_forgotten_capture_does_not_show_through_its_transcript(team):
 
 def test_an_opened_channel_shows_outsiders_its_memories_and_none_of_its_other_talk(team):
     team.says(":private general you ana bia caio")
-    summary = talk(team, "db", [*SETTLED, ("bia", "quince!")])
+    summary = summed_up(team, "db", [*SETTLED, ("bia", "quince!")])
     team.says(":as you", "/memory-admin open #general", ":press Open", ":in lobby")
     paths = ("/", "/decisions", f"/memories/{summary}")
 
@@ -68,7 +61,7 @@ def test_an_opened_channel_shows_outsiders_its_memories_and_none_of_its_other_ta
 
 
 def test_only_a_member_settles_an_outcome_and_only_as_it_was_shown(stored):
-    summary = talk(stored, "db", SETTLED)
+    summary = summed_up(stored, "db", SETTLED)
     ana, gus = stored.visitor("ana"), stored.visitor("gus", "guest")
     page, action = ana.get("/decisions"), f"/decisions/{summary}"
     gus.post(action, 422, answer="agree", seal=page.form("That's right")[1]["seal"])
@@ -83,7 +76,7 @@ def test_only_a_member_settles_an_outcome_and_only_as_it_was_shown(stored):
 
 
 def test_an_ending_is_told_in_ones_own_words_which_a_stale_form_hands_back(team):
-    summary, words = talk(team, "cache", OPEN), "We took Valkey for the sessions"
+    summary, words = summed_up(team, "cache", OPEN), "We took Valkey for the sessions"
     ana = team.visitor("ana")
     page = ana.get(f"/memories/{summary}")
     assert "In my own words" not in team.visitor().get(f"/memories/{summary}").text
@@ -148,3 +141,25 @@ def test_namesakes_are_told_apart_only_for_those_who_see_both(team):
 
     assert all(f"#ops ({one})" in whole for one in ("Slack C1", "Slack C2", "Discord"))
     assert "#ops" in part and "#ops (" not in part
+
+
+def test_a_scan_for_duplicates_is_kept_but_shows_only_what_still_holds(team, monkeypatch):
+    monkeypatch.setattr(duplicate_scans, "AT_ONCE", 0)
+    team.says(":private hr ana")
+    texts = ("Deploys go out on Tuesdays", "The VPN needs a badge", "Lunch is served at noon")
+    team.ws.save_many(Draft(text + end) for text in texts for end in ("", "."))
+    team.ws.save_many(
+        Draft(f"Raises land in March{end}", channel="terminal:hr") for end in ("", ".")
+    )
+    ana, bia = team.visitor("ana"), team.visitor("bia")
+    for visitor in (ana, bia):
+        assert "Looking for duplicates" in visitor.get("/review/duplicates").text
+        eventually(lambda one=visitor: "Lunch" in one.get("/review/duplicates").text)
+
+    team.ws.update(2, "Deploys go out on Fridays")
+    ana.post("/review/duplicates/3/apart", other=4)
+    inside, outside = (one.get("/review/duplicates").text for one in (ana, bia))
+
+    words = ("Deploys", "VPN", "Lunch", "Raises", "Last looked")
+    assert [word in inside for word in words] == [False, False, True, True, True]
+    assert [word in outside for word in words] == [False, False, True, False, True]
