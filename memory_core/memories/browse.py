@@ -49,15 +49,15 @@ def page(
         where = (connection, ctx.workspace_id, ctx.scope(connection))
         shelf = _shelf(ctx, connection, state, filters)
         shelf = replace(shelf, words=tuple(words[:_MOST_WORDS]), typed=typed)
-        chosen = browse.ids(*where, shelf, limit, offset)
+        chosen, total, last_id = browse.page(*where, shelf, limit, offset)
         found = memories.unchecked(connection, ctx.workspace_id, chosen)
-        return Page([found[n] for n in chosen], *browse.size(*where, shelf))
+        return Page([found[n] for n in chosen], total, last_id)
 
 
 def ids(ctx: Context, state: ListState, filters: Filters, *, last_id: int, limit: int) -> list[int]:
     with ctx.read() as connection:
         shelf = replace(_shelf(ctx, connection, state, filters), last_id=last_id)
-        return browse.ids(connection, ctx.workspace_id, ctx.scope(connection), shelf, limit, 0)
+        return browse.page(connection, ctx.workspace_id, ctx.scope(connection), shelf, limit, 0)[0]
 
 
 def names(ctx: Context, state: ListState = "all") -> Names:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from memory_core.model import Memory
 from memory_core.recaps import statements
 from memory_core.recaps.results import Outcome
 from memory_core.summaries.outline import is_summary
@@ -24,7 +25,17 @@ def of(outcome: Outcome) -> Heading:
         return Heading(memory.title, text) if is_titled else Heading(text.removesuffix("."), "")
     about = outcome.about
     if about.endswith("…"):
-        about = topic_of([statements.problem(memory)]) or about
+        about = _topic(memory) or about
     if outcome.kind == "decision" or not about:
         return Heading(text.removesuffix("."), about)
     return Heading(about, text)
+
+
+def title(memory: Memory) -> str:
+    """What to call it where its text follows, so that a summary's outcome need not be cut short."""
+    is_cut = is_summary(memory) and "…" in memory.title
+    return (is_cut and _topic(memory)) or titles.headline(memory)
+
+
+def _topic(summary: Memory) -> str:
+    return topic_of([statements.problem(summary)])

@@ -142,3 +142,13 @@ def test_a_day_on_which_clocks_change_has_its_true_length(zone, day, starts, hou
         timedelta(hours=hours),
     )
     assert Zone(zone).day(start) == day == Zone(zone).day(end - timedelta(microseconds=1))
+
+
+def test_figures_by_day_follow_summer_time_and_half_hours(ws):
+    ws.configure("timezone", "Australia/Adelaide")
+    for month, hour, minute in ((1, 13, 29), (1, 13, 30), (7, 14, 29), (7, 14, 30), (7, 13, 45)):
+        ws.save(f"{month} {minute}", created_at=datetime(2025, month, 1, hour, minute, tzinfo=UTC))
+
+    days = [(day.month, day.day, count) for day, _, count in sorted(browse.by_day(ws._ctx))]
+
+    assert days == [(1, 1, 1), (1, 2, 1), (7, 1, 2), (7, 2, 1)]

@@ -55,6 +55,9 @@ def show(visit: Visitor, memory_id: int, asked: Annotated[Opened, Query()]) -> R
         talk = conversations.of(ctx, stored, asked.talk)
         question = ending_answers.question(ctx, stored.memory)
         related = read.related(ctx, stored.memory, limit=_RELATED)
+        if talk:
+            shown = {line.memory_id for line in talk.lines} | {one.memory.id for one in talk.made}
+            related = [one for one in related if one.memory.id not in shown]
         versions = history.history(ctx, memory_id)
         if _is_opening(visit, asked):
             stored = read.open_memory(ctx, memory_id, _SESSION)
@@ -73,7 +76,7 @@ def show(visit: Visitor, memory_id: int, asked: Annotated[Opened, Query()]) -> R
         talk=talk,
         talk_size=conversations.PAGE,
         made=memory_list.tiles(visit, talk.made) if talk else [],
-        zone=ctx.settings().timezone,
+        zone=ctx.zone().name or ctx.zone().local(stored.memory.created_at).tzname(),
         question=question,
         may_tell=console_endings.speaker(ctx, stored.memory) is not None,
         most_words=ending_answers.MAX_OWN_WORDS,

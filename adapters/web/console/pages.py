@@ -38,7 +38,7 @@ _templates = Environment(
 _templates.filters.update(markdown=markup.rendered, code=markup.with_code, link=markup.web_link)
 _templates.filters.update(link_label=markdown.label, headline=headline)
 _templates.filters.update(brief=lambda text: excerpt(text[:2000]), tagged=query.tagged)
-_templates.filters.update(heading=headings.of)
+_templates.filters.update(heading=headings.of, whole_title=headings.title)
 _templates.globals.update(with_query=site.with_query)
 
 

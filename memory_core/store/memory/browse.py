@@ -4,9 +4,10 @@ import json
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Text, and_, extract, func, or_, select, type_coerce
+from sqlalchemy import ColumnElement, Text, and_, case, func, or_, select, type_coerce
 
 from memory_core.access import Scope
 from memory_core.model import MESSAGE, Filters, ListState
@@ -31,23 +32,17 @@ class Shelf:
     typed: bool = False
 
 
-def ids(
+def page(
     connection: Connection, workspace_id: int, scope: Scope, shelf: Shelf, limit: int, offset: int
-) -> list[int]:
-    """The latest first."""
+) -> tuple[list[int], int, int]:
+    """The ids, the latest first; how many there are in all; and the highest id among those."""
+    wanted = _on(connection, workspace_id, scope, shelf)
+    size = select(func.count(), func.max(memories.c.id)).where(wanted)
+    count, last = connection.execute(size).one()
     latest = memories.c.forgotten_at if shelf.state == "forgotten" else memories.c.created_at
-    query = select(memories.c.id).where(_on(connection, workspace_id, scope, shelf))
-    ordered = query.order_by(latest.desc(), memories.c.id.desc())
-    return list(connection.scalars(ordered.limit(limit).offset(offset)))
-
-
-def size(connection: Connection, workspace_id: int, scope: Scope, shelf: Shelf) -> tuple[int, int]:
-    """How many there are, and the highest id among them."""
-    query = select(func.count(), func.max(memories.c.id)).where(
-        _on(connection, workspace_id, scope, shelf)
-    )
-    count, last = connection.execute(query).one()
-    return count, last or 0
+    query = select(memories.c.id).where(wanted).order_by(latest.desc(), memories.c.id.desc())
+    ids = [*connection.scalars(query.limit(limit).offset(offset))] if count > offset else []
+    return ids, count, last or 0
 
 
 def state(connection: Connection, workspace_id: int, scope: Scope) -> tuple[int, int]:
@@ -90,16 +85,23 @@ def by_day(
 ) -> list[tuple[date, bool, int]]:
     """Rows of a day, whether confirmed, and how many memories date from it."""
     at, confirmed = memories.c.created_at, memories.c.confirmed
-    # Neither database is sure to know zones, but every zone's day starts on a quarter of an hour.
-    quarter = (extract("minute", at) // 15).label("quarter")
-    query = select(func.min(at), confirmed, func.count(), quarter)
-    query = query.group_by(func.date(at), extract("hour", at), quarter, confirmed)
+    # Neither database is sure to know zones, so each UTC day is cut wherever a local one may start.
+    cuts = [(func.time(at) < cut, n) for n, cut in enumerate(_midnights(zone))]
+    query = select(func.min(at), confirmed, func.count())
+    query = query.group_by(func.date(at), case(*cuts), confirmed)
     days: Counter[tuple[date, bool]] = Counter()
-    for first, is_confirmed, count, _ in connection.execute(
+    for first, is_confirmed, count in connection.execute(
         query.where(standing(workspace_id, scope))
     ):
         days[zone.day(first), is_confirmed] += count
     return [(*group, count) for group, count in days.items()]
+
+
+@lru_cache(maxsize=20)
+def _midnights(zone: Zone) -> list[str]:
+    """Each time of day in UTC at which the zone has started a day."""
+    weeks = (date(1970, 1, 1) + timedelta(weeks=n) for n in range(52 * 80))
+    return sorted({f"{zone.start_of(day).astimezone(UTC):%H:%M:%S}" for day in weeks})
 
 
 def titles(

@@ -139,6 +139,12 @@ def answers(_hub, _record):
         ws = hub.workspace()
         left = ws.save("**Decision**\n- ana: Use Postgres.\n\n**Open**\n- bia: Write the runbook.")
         ws.tick(left.id, ws.open_items()[0].item)
+    short = {"type": "message", "user": "U1", "text": "At six", "ts": "1709294400.000100"}
+    listed = {"users": [{"id": "U1", "name": "ana"}], "channels": [{"id": "C9", "name": "hours"}]}
+    Path("short/hours").mkdir(parents=True)
+    for name, rows in (listed | {"hours/2024-03-01": [short]}).items():
+        Path(f"short/{name}.json").write_text(json.dumps(rows))
+    relembra("import", "short")
 
 
 CHAPTERS = {
