@@ -19,7 +19,9 @@ def of(outcome: Outcome) -> Heading:
     """A thread's decision goes by what was decided, and all else by what it is about."""
     memory, text = outcome.memory, capitalised(outcome.text or "…")
     if memory.question:
-        return Heading(capitalised(titles.headline(memory)), text)
+        if titles.is_title_from(memory.title, memory.content):
+            return Heading(capitalised(titles.headline(memory)), text)
+        return Heading(memory.title, f"{statements.subject(memory)} → {text}")
     if not is_summary(memory):
         is_titled = not titles.is_title_from(memory.title, memory.content)
         return Heading(memory.title, text) if is_titled else Heading(text.removesuffix("."), "")

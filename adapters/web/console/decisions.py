@@ -56,7 +56,7 @@ def show(visit: Visitor, asked: Asked) -> Response:
 def settle(visit: Poster, form: SignedForm, memory_id: int, asked: Asked) -> Response:
     """It leads back to the log if it came from there, and nothing more is to be asked."""
     auth, meaning = site.console_auth(visit.request), _meaning(visit, form, memory_id)
-    done = console_endings.settle(auth, visit.ctx, memory_id, meaning).result
+    done = console_endings.settle(visit.ctx, auth, memory_id, meaning).result
     if done == "stale" and form["content"]:
         # The page of an error hands their words back.
         raise UsageError("ending.stale")
