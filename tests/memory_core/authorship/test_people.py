@@ -87,7 +87,7 @@ def test_an_edited_import_says_who_changed_it(chat, tmp_path):
     credit = "Ana Lima · changed by bob, operator"
     for asked in ("/memory-search warehouse", "/memory-get 1", "@relembra is the warehouse open?"):
         assert credit in chat.says(asked)
-    assert "Ana Lima; changed by bob" in fence.source(chat.ctx, read.peek(chat.ctx, 1))
+    assert "Ana Lima; changed by bob" in fence.memory(chat.ctx, read.peek(chat.ctx, 1), "")
 
 
 def test_only_a_member_signs_for_another_and_is_shown_beside_them(hub, ws):

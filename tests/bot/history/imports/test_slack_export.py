@@ -48,7 +48,7 @@ def test_a_message_keeps_its_author_date_and_link_and_is_labelled_everywhere(cha
     assert memory.permalink == "https://slack.com/archives/CGENERAL/p1709294400000000"
     assert "#general · unconfirmed imported message" in chat.says("/memory-search staging db-c")
     assert "(unconfirmed imported message)" in chat.says("/memory-get staging db-c")
-    assert "unconfirmed imported message" in fence.source(chat.ctx, read.peek(chat.ctx, 1))
+    assert "unconfirmed imported message" in fence.memory(chat.ctx, read.peek(chat.ctx, 1), "")
     assert output.facts(memory).startswith("imported message · Ana Lima")
     assert output.facts(memory).endswith("unconfirmed")
 
