@@ -79,7 +79,7 @@ def _stale(edit: Edit, now: dict[str, str]) -> list[str]:
     return [
         name
         for name, was in edit.was.items()
-        if (name == edit.reset if edit.reset else name in edit.changed)
+        if name in edit.changed or name == edit.reset
         if now[name] not in (was, edit.changed.get(name))
         if not edit.moved or (RULES[name].kind == "ids" and now[name])
     ]

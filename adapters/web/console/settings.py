@@ -77,16 +77,7 @@ def change(visit: Poster, form: SignedForm, channel: str = "") -> Response:
             again = _form(visit, here, changed) | {"warnings": error.warnings, "resetting": reset}
             page = pages.returned(visit, "settings", 409, **again)
         else:
-            unsaved = {name: typed for name, typed in changed.items() if reset and name != reset}
-            done = "reset_only" if unsaved else "reset" if reset else "settings"
-            result = flash.keep(visit.request, "settings", unsaved)
-            return site.redirect(
-                visit.request,
-                "/settings",
-                channel=picked,
-                done=done,
-                result=result if unsaved else "",
-            )
+            return _applied(visit, edit, picked)
     page.headers["HX-Replace-Url"] = site.url(visit.request, "/settings", channel=picked)
     return page
 
@@ -94,6 +85,16 @@ def change(visit: Poster, form: SignedForm, channel: str = "") -> Response:
 @router.get("/progress")
 def progress(visit: Admin) -> Response:
     return pages.render(visit, "progress", 200, **_progress(visit.ctx))
+
+
+def _applied(visit: Visit, edit: settings_form.Edit, channel: str) -> Response:
+    """After a reset, the other edits come back to the form."""
+    unsaved = {name: typed for name, typed in edit.changed.items() if edit.reset not in ("", name)}
+    # Even none are kept, so that going back does not bring up earlier ones.
+    result = flash.keep(visit.request, "settings", unsaved)
+    told = {"done": "reset" if edit.reset else "settings"}
+    told |= {"done": "reset_only", "result": result} if unsaved else {}
+    return site.redirect(visit.request, "/settings", channel=channel, **told)
 
 
 def _typed(form: Form, name: str) -> str:

@@ -91,10 +91,8 @@ def read(sheet: Sheet) -> Iterator[Record]:
         )
         try:
             for cells in rows:
-                place, line = (
-                    phrase("{name}, line {line}", name=name, line=line),
-                    sheet.start + rows.line_num + 1,
-                )
+                place = phrase("{name}, line {line}", name=name, line=line)
+                line = sheet.start + rows.line_num + 1
                 if not (filled := len(_trimmed(cells))) or _is_header(cells, sheet):
                     continue
                 if len(cells) < width and not lines.ended:

@@ -112,10 +112,9 @@ def _load(run: Run, source: str, files: list[Path], text_field: str) -> _Census:
             raise BrokenFileError(
                 run.path.name,
                 phrase(
-                    "it holds the memories of several users, which {source} kept "
-                    "apart. Import each "
-                    "with --only USER_ID and a private --channel, or add --public if every member "
-                    "may read them all",
+                    "it holds the memories of several users, which {source} kept apart. Import "
+                    "each with --only USER_ID and a private --channel, or add --public if every "
+                    "member may read them all",
                     source=source,
                 ),
             )
