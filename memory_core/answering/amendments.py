@@ -34,7 +34,9 @@ _POSSIBLE = 0.45
 _TERSE = 70
 # Two are compared only if they share so many words; as statements, if the older is no longer.
 _SHARED, _FACT = 0.12, 500
-_NEAREST, _LATER, _EARLIER, _LONGEST_CHAIN = 40, 6, 3, 4
+_LATER, _EARLIER, _LONGEST_CHAIN = 6, 3, 4
+# So many memories are fetched for each neighbour of a thread, since several may be of one.
+_EACH = 6
 
 
 class Amended(NamedTuple):
@@ -86,7 +88,8 @@ class _Rule(Profile):
             centre = unit_rows(centre + prompt.vector)
         filters, seen = replace(filters, without=self.discussion.ids), {self.discussion.key}
         probe, text = Probe(self.model, centre[0]), self.texts[-1][:_FACT]
-        ids = read.nearest(self._ctx, probe, text, filters, limit=_NEAREST)
+        limit = count * (_EACH if self.discussion.is_talk else 1)
+        ids = read.nearest(self._ctx, probe, text, filters, limit=limit)
         for hits in [*discussions.grouped(self._ctx, ids).values()][:count]:
             if (found := discussions.around(self._ctx, hits[0])) and found.key not in seen:
                 seen.add(found.key)
@@ -104,12 +107,13 @@ def of(ctx: Context, discussion: Discussion, prompt: Probe) -> Amended:
                 chain.append(one)
 
     for rule in chain:
-        link(one for one in (later if rule is first else rule.later()) if _may_amend(rule, one))
+        if len(chain) < _LONGEST_CHAIN:
+            link(one for one in (later if rule is first else rule.later()) if _may_amend(rule, one))
     possible = _possible(first, later, prompt) if len(chain) == 1 else []
     # What it changed matters less than what changed it, and must leave no doubt.
     for rule in chain:
         may_change = rule.revision == Revision.OUTRIGHT or len(rule.discussion.memories) == 1
-        if may_change and rule.discussion.at <= discussion.at:
+        if may_change and rule.discussion.at <= discussion.at and len(chain) < _LONGEST_CHAIN:
             link(one for one in rule.earlier(Filters()) if _plainly_amends(one, rule))
     linked = sorted((rule.discussion for rule in chain), key=lambda one: one.at, reverse=True)
     return Amended(linked, possible)

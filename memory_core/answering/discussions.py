@@ -95,6 +95,8 @@ def around(ctx: Context, hit: Stored) -> Discussion | None:
 
     What a thread said before its outcome was replaced or retired goes with that outcome.
     """
+    if not (hit.thread_id and _is_of_thread(hit.memory)):
+        return Discussion(-hit.memory.id, (hit,), hit)
     with ctx.read() as connection:
         scope, passed, former = ctx.scope(connection), set(), tuple[Stored, ...]()
         while (key := _keys(connection, [hit])[0]) > 0:

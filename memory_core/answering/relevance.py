@@ -107,7 +107,10 @@ def _weighed(
 def _hits(ctx: Context, passage: str, count: int) -> tuple[list[_Hit], Probe]:
     """The discussions that search puts first, and the replaced summaries that share most words."""
     ranking = read.search(ctx, passage, Filters(), limit=_MATCHES, threshold=0)
-    matches = {match.entry.id: match for match in ranking.matches}
+    sources = [match.entry.thread_id or -match.entry.id for match in ranking.matches]
+    first = [*dict.fromkeys(sources)][:count]
+    paired = zip(ranking.matches, sources, strict=True)
+    matches = {match.entry.id: match for match, source in paired if source in first}
     hits = [
         _Hit(
             found[0],
@@ -135,7 +138,8 @@ def _odds(
     spread = Counter(stem for profile in profiles for stem in profile.stems & asked)
     for (hit, one), profile in zip(candidates, profiles, strict=True):
         held, meaning = profile.stems & asked, hit.meaning
-        if (vectors := profile.vectors(probe.model)).shape[1] == len(probe.vector):
+        is_many = bool(one.former) or len(one.memories) > 1
+        if is_many and (vectors := profile.vectors(probe.model)).shape[1] == len(probe.vector):
             centre = unit_rows(vectors.mean(axis=0, keepdims=True))
             meaning = float(probe.model.calibration.closeness(centre @ probe.vector)[0])
         # A word counts for less the more of them hold it.
