@@ -9,11 +9,10 @@ from bot.outside.token_auth import installation_for
 from bot.threads import ending_answers, summary
 from bot.threads.ending_answers import Meaning, Taken
 from memory_core import identities
-from memory_core.context import Context, retried
+from memory_core.context import Context
 from memory_core.model import Memory
 
 
-@retried
 def settle(ctx: Context, auth: ConsoleAuth, memory_id: int, meaning: Meaning) -> Taken:
     """A thread that may have gone on is fetched first, as in the chat. Any other is read here."""
     thread = ending_answers.find(ctx, memory_id)[2]
@@ -34,7 +33,7 @@ def settle(ctx: Context, auth: ConsoleAuth, memory_id: int, meaning: Meaning) ->
             summary.improve_soon(installation, taken.stored)
         return taken
 
-    return ending_answers.take(installation, ctx, memory_id, meaning, improve)
+    return ending_answers.take(ctx, installation, memory_id, meaning, improve)
 
 
 def speaker(ctx: Context, memory: Memory) -> Author | None:

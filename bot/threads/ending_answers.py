@@ -14,7 +14,7 @@ from bot.threads.drafts import Answer, OwnWords
 from bot.threads.ending_question import choice_seal, claim_seal
 from bot.threads.talk import permitted
 from memory_core import access
-from memory_core.context import Context
+from memory_core.context import Context, retried
 from memory_core.errors import LimitError, MemoryNotFoundError
 from memory_core.memories import thread_summary
 from memory_core.model import Memory, Stored, Turn
@@ -122,9 +122,10 @@ def find(ctx: Context, memory_id: int) -> tuple[Stored, Generated, Thread]:
         return stored, made, threads.by_id(connection, stored.thread_id)
 
 
+@retried
 def take(
-    installation: Installation,
     ctx: Context,
+    installation: Installation,
     memory_id: int,
     meaning: Meaning,
     tell: Callable[[Taken], T],

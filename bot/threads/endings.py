@@ -161,7 +161,7 @@ def _take(call: Call, memory_id: int, meaning: Meaning, *, typed: str = "") -> R
         return replace(reply, note=call.say("ending.not_kept", text=typed)) if is_lost else reply
 
     _find(call, memory_id)
-    return ending_answers.take(call.installation, call.ctx, memory_id, meaning, tell)
+    return ending_answers.take(call.ctx, call.installation, memory_id, meaning, tell)
 
 
 def _shown(call: Call, stored: Stored, told: str, *, improving: bool) -> Reply:
