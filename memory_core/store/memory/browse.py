@@ -62,12 +62,12 @@ def names(
 
 
 def notes(connection: Connection, workspace_id: int, scope: Scope, limit: int) -> list[int]:
-    """The latest of those that are no raw message, no decision and no answer."""
+    """The latest of those that are no raw message, no decision and no vouched answer."""
     column = memories.c
     is_note = and_(
         column.origin != "captured",
         column.category.not_in((MESSAGE, "decision")),
-        column.question.is_(None),
+        or_(column.question.is_(None), ~column.confirmed),
     )
     query = select(column.id).filter_by(workspace_id=workspace_id)
     query = query.where(unindexed(and_(is_note, in_force(workspace_id, scope))))

@@ -19,7 +19,7 @@ PARKING = "Where do visitors park?"
 WORDS = ["deploy", "salary", "merger", "postgres", "friday", "budget"]
 _VARYING = re.compile(
     r'name="(csrf|once|shown|asked)" value="[^"]+"|<time.*?</time>|(with|without) it|tokens/\d+'
-    r"|result=\w+"
+    r"|result=\w+|>token \d+<"
 )
 
 
