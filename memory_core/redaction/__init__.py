@@ -45,10 +45,14 @@ def _secrets(text: str) -> Iterator[Span]:
     folded = text.casefold()
     yield from formats.spans(text)
     yield from numbers.spans(text, folded)
-    filled, named = list(places.filled(text, folded)), has_cue(folded, NAME_STEMS)
-    if filled or named:
-        # Most texts need none of it, and a hook pays for each import on every run.
+    filled, names = list(places.filled(text, folded)), []
+    # Most texts need none of the rest, and a hook pays for each import on every run.
+    if has_cue(folded, NAME_STEMS):
+        from memory_core.redaction.names import names_in
+
+        names = list(names_in(text))
+    if filled or names:
         from memory_core.redaction import candidates
 
         yield from candidates.in_places(text, filled)
-        yield from candidates.named(text) if named else ()
+        yield from candidates.named(text, names) if names else ()

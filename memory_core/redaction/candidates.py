@@ -1,9 +1,9 @@
 """Puts each value that has a name, a place or a column to the table of rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memory_core.redaction import tables, ties
-from memory_core.redaction.names import Kind, names_in
+from memory_core.redaction.names import Kind, Name
 from memory_core.redaction.patterns import MASK, Span
 from memory_core.redaction.places import Place
 from memory_core.redaction.rules import Candidate, Tie, is_secret
@@ -18,10 +18,9 @@ def in_places(text: str, places: list[Place]) -> Iterator[Span]:
             yield found.span
 
 
-def named(text: str) -> Iterator[Span]:
-    position, any_name = 0, False
-    for name in names_in(text):
-        any_name = True
+def named(text: str, names: Iterable[Name]) -> Iterator[Span]:
+    position = 0
+    for name in names:
         if name.start < position:
             continue
         for tie, value in ties.values_of(name, text):
@@ -31,5 +30,4 @@ def named(text: str) -> Iterator[Span]:
                 position = whole_end(text, value)
                 yield value.start, position
                 break
-    if any_name:
-        yield from (found.span for found in tables.candidates(text) if is_secret(found))
+    yield from (found.span for found in tables.candidates(text) if is_secret(found))

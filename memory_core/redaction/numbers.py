@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from memory_core.redaction.patterns import Span, has_cue, lazy
+from memory_core.redaction.patterns import Span, lazy
 
 _DIGITS = lazy(r"\d{3}")
+# Each is quick to compile and to run, and matches wherever the full patterns below would.
+_LONG_NUMBER = lazy(r"\d(?:[ .-]?\d){10}")
+_NEAR_A_CODE = lazy(r"(?:cv[vc]|pin(?![a-z])|otp|(?:y|fa|ss)\ code|código).{0,100}\d{3}")
 _CPF = lazy(r"(?<![\w./-])(?:\d{3}\.\d{3}\.\d{3}-\d\d|\d{9}-?\d\d)(?![\w/-]|\.\d)")
 _CPF_WORD = lazy(r"cpf", re.IGNORECASE)
 _CARD = lazy(
@@ -29,9 +32,16 @@ _CODE = lazy(
 
 
 def spans(text: str, folded: str) -> Iterator[Span]:
-    """A CPF or card takes two signs of three: check digits, punctuation, a naming word."""
     if not _DIGITS.search(text):
         return
+    if _LONG_NUMBER.search(text):
+        yield from _cpfs_and_cards(text)
+    if _NEAR_A_CODE.search(folded):
+        yield from (match.span(match.lastindex or 0) for match in _CODE.finditer(text))
+
+
+def _cpfs_and_cards(text: str) -> Iterator[Span]:
+    """Each takes two signs of three: check digits, punctuation, a naming word."""
     for pattern, naming, checks in ((_CPF, _CPF_WORD, _is_cpf), (_CARD, _CARD_WORD, _passes_luhn)):
         for match in pattern.finditer(text):
             digits = [int(char) for char in match.group() if char.isdigit()]
@@ -39,8 +49,6 @@ def spans(text: str, folded: str) -> Iterator[Span]:
             named = naming.search(text, max(0, match.start() - _NAMING_REACH), match.start())
             if checks(digits) + punctuated + bool(named) >= 2 and len(set(digits)) > 1:
                 yield match.span()
-    if has_cue(folded, "cvv cvc pin otp code código"):
-        yield from (match.span(match.lastindex or 0) for match in _CODE.finditer(text))
 
 
 def _is_cpf(digits: list[int]) -> bool:

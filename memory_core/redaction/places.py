@@ -110,7 +110,8 @@ _BESIDE = {
     "passw senha": r"""(?i:\b(?:password|senha)\b)[^\n?]{0,80}\?\r?\n(?:[\w .-]{1,30}:\ )?
         (?:(?i:é|eh|it's|its)\ )?`?(?P<value>[^\s`]{6,100}(?<![.,]))`?[.,]?\ ?(?:\r?\n|\Z)""",
     # "staging login: admin / x", "usuário e senha: admin:x"
-    "login logar log+in sign+in cred acesso entra user usu": r"""
+    "login logar log+in sign+in cred acesso entra senha pw /pass :pass /+pass :+pass +e+pass "
+    "and+pass": r"""
         (?i:\b(?:login|(?:log|sign)\ in|creds|credentials?|credencia(?:l|is)|acesso|entrar?|logar
               |(?:user(?:name)?|usu[aá]rio)(?:\ ?[/:]\ ?|\ e\ |\ and\ )(?:pass(?:word)?|senha|pwd?))
           (?:\ [\w-]{1,20}){0,4}?(?:\*{0,2}:\*{0,2}|\ (?:is|are|é|são|with|as|com|=)))

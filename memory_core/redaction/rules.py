@@ -21,6 +21,8 @@ class Tie(IntEnum):
 
 _TERM, _WORD, _LABEL, _NUMBER = Shape.TERM, Shape.WORD, Shape.LABEL, Shape.NUMBER
 _MIXED, _DIGEST, _STRONG, _KEY = Shape.MIXED, Shape.DIGEST, Shape.STRONG, Shape.KEY
+# No shorter value is a digest or more, and judging a shape compiles the slowest patterns.
+_SHORTEST_RANDOM = 8
 
 # The least shape that is masked. The vaguer the name and the looser the tie, the more it takes.
 # fmt: off
@@ -46,4 +48,6 @@ class Candidate:
 
 def is_secret(found: Candidate) -> bool:
     least = _LEAST_SHAPE[found.kind][found.tie]
-    return least is not None and shape_of(found.value.text, quoted=found.value.quoted) >= least
+    if least is None or (least >= _DIGEST and len(found.value.text) < _SHORTEST_RANDOM):
+        return False
+    return shape_of(found.value.text, quoted=found.value.quoted) >= least
