@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field, ValidationError, WrapValidator
+from pydantic import AfterValidator, BaseModel, Field, ValidationError, WrapValidator
 
 from adapters.web import problems
-from adapters.web.api.fields import Channel, Text
+from adapters.web.api.fields import Channel
 from adapters.web.guard import Caller
 from bot.errors import REFUSALS
 from bot.outside import briefing
@@ -24,10 +24,15 @@ from memory_core.model import Audience
 
 router = APIRouter(tags=["Hooks"])
 
+# A project of their own, since a fix with none is told in every repository.
+_PLAIN_FOLDERS = "no repository"
+
 
 class _Work(BaseModel):
     session: str
-    project: Text
+    project: Annotated[str, AfterValidator(lambda key: key.strip() or _PLAIN_FOLDERS)] = Field(
+        description="Empty outside any repository."
+    )
     project_name: str = ""
     channel: Channel = None
     workspace: str = Field(default="", description="If given, a token of another one is refused.")
