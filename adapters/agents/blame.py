@@ -14,6 +14,7 @@ _MAX_ERRORS = 3
 _MAX_TEXT = 4000
 _ASSERTION = r"Assertion|^assert |^Failed: |^(?:--- )?FAIL|\b\d+ failed\b|^expect\("
 _OF_AN_INSTALL = r"externally.managed|No matching dist|Could not (?:find a v|install|build)|wheel"
+_OF_AN_IMPORT = ("ImportError: ", "AttributeError: module ", " was removed in ")
 # What the machine, rather than the code, is likely to be blamed for.
 _OF_THE_MACHINE = r"""(?ix) import | config | connect | operational | permission | denied | refused
     | not\ found | no\ such | version | externally | module | syntax | unicode | locale | display
@@ -32,12 +33,23 @@ def failures_in(outcome: Outcome, steps: list[Invocation], edited: list[str]) ->
         one.blamed, one.stops = _blamed(steps, one.lacks, one.name, one.error)
         one.is_assertion = bool(re.search(_ASSERTION, one.mark) or "_test.go:" in one.error)
         one.of_machine = bool(one.lacks or re.search(_OF_THE_MACHINE, one.mark))
+        one.of_import = _is_of_an_import(one, names)
+        one.of_machine = one.of_machine or one.of_import
         subjects = {subject for number in one.blamed for subject in steps[number].subjects}
         is_traced = any(name in outcome.error or digest(name) in subjects for name in names)
         is_traced = is_traced and not one.lacks
         one.is_own = is_traced or one.lacks == "file" or (bool(edited) and "." in one.name)
         one.edited_before = edited
     return [one for one in found if one.blamed]
+
+
+def _is_of_an_import(failure: Failure, written: set[str]) -> bool:
+    # unittest says the same of a test's name that was mistyped.
+    if "test module" in failure.mark or not any(cue in failure.mark for cue in _OF_AN_IMPORT):
+        return False
+    frames = re.findall(r'(?m)File "([^"]+)"|^(\S+\.py):\d+: in ', failure.error)
+    innermost = "".join(frames[-1] if frames else "").replace("\\", "/").rpartition("/")[2]
+    return innermost not in ("<string>", "<stdin>", *written)
 
 
 def _others(outcome: Outcome) -> list[tuple[str, str]]:

@@ -101,13 +101,18 @@ def _judge(
     is_edited = bool(failure.may_be_edited or set(files) - _written(project, failure))
     is_edited = is_edited or (bool(failure.edits) and not failure.of_machine)
     is_plain = failure.lacks or all(_is_mentioned(failure, *step) for step in steps)
+    if not is_plain and failure.of_import:
+        # Only an edit of a file on the way to the import could have cured it instead.
+        is_plain = not any(file.rpartition("/")[2] in failure.error for file in files)
+        is_plain = is_plain and all(kind not in ("set", "add", "cd") for kind, _ in steps)
     if steps and (is_plain or not is_edited):
         is_blocked = failure.lacks == "program" and any(one.lacks for one in own)
         failure.is_past, failure.is_over = is_blocked, not is_blocked
         return _trial(failure, steps, [], worked=True)
     if is_same or (failure.stops and now.is_check):
         failure.is_over = True
-    is_knowledge = not (failure.is_assertion or failure.is_own or now.is_inline or steps)
+    is_repro = now.is_inline and not failure.of_import
+    is_knowledge = not (failure.is_assertion or failure.is_own or is_repro or steps)
     is_same = is_same and now.folder == failure.step.folder
     if is_same and outcome.passed and is_knowledge and not _written(project, failure) & set(files):
         return _trial(failure, [], files, worked=True)
@@ -138,6 +143,9 @@ def _is_past(
         is_aimed = is_aimed or any(_finds_modules(*step) for step in steps)
         if any(one.lacks == "module" for one in own):
             return is_aimed
+    # Another interpreter may stop at an earlier import.
+    if failure.of_import and not is_aimed and any(one.lacks == "module" for one in own):
+        return False
     is_stated = outcome.ran_tests or not all(re.search(_SUMMARY, one.mark) for one in own)
     return is_stated and (is_aimed or failure.of_machine)
 

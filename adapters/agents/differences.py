@@ -20,11 +20,13 @@ _STAND_INS = [
 _PYTHON_TOOLS = frozenset("python pytest unittest pip".split())
 _PYTHON_RUNNERS = frozenset("uv poetry pipenv pdm hatch conda mamba micromamba".split())
 _LAUNCHES = ("use", "outside", "activate")
+_TEST_TOOLS = ("pytest", "unittest", "tox", "nox")
 _FIND_MODULES = (
-    *("PATH", "VIRTUAL_ENV", "SETTINGS", "PYTEST_", "-p "),
+    *("PATH", "_VERSION", "VIRTUAL_ENV", "SETTINGS", "PYTEST_", "-p "),
     *("-o ", "--ignore", "-c", "--rootdir", "--import-mode"),
     *("--noconftest", "--settings"),
 )
+_CONFIGURE = ("-o ", "-c", "-p ", "-W")
 _REPLACE_OPTIONS = ("-o ", "-c", "-p ", "PYTEST_", " PATH")
 # These change how a run is shown, or what it leaves behind.
 _COSMETIC = (
@@ -41,6 +43,10 @@ def retries(failure: Failure, now: Invocation) -> bool:
     before, lacks, name = failure.step, failure.lacks, failure.name
     if now.is_probe and not before.is_probe:
         return False
+    if _lacks_wrapper(failure):
+        return now.tool == before.tool
+    if _is_other_suite(failure, now):
+        return True
     if lacks == "program" and failure.stops:
         return _stands_in(family(name), before, now)
     if lacks == "module" and failure.stops:
@@ -54,12 +60,17 @@ def retries(failure: Failure, now: Invocation) -> bool:
     if lacks == "file":
         return digest(name) in now.subjects
     if lacks == "module":
+        # It was a test's name, mistyped.
+        if digest(name) in before.subjects and not before.is_inline:
+            return digest(name) in now.subjects
         module = digest(name.partition(".")[0])
         # A script that merely does without the module has not got past its absence.
         if before.is_inline and module in before.subjects and not failure.is_local:
             return module in now.subjects or (not now.is_inline and bool(_installs(failure)))
         is_python = now.tool in _PYTHON_TOOLS or now.tool == before.tool
         return is_python and (bool(now.subjects) or not now.is_inline)
+    if _is_other_python(failure, now):
+        return True
     if failure.is_assertion or now.tool != before.tool:
         return lacks == "variable" and now.tool in _PYTHON_TOOLS
     if now.is_install:
@@ -75,6 +86,8 @@ def is_same(failure: Failure, now: Invocation) -> bool:
 def between(failure: Failure, now: Invocation, carried: list[Trait]) -> list[list[str]]:
     """The steps of a cure, in order. What failed tries had too is only a last resort."""
     before = failure.step
+    if _lacks_wrapper(failure) and ["wrap", failure.name, ""] not in now.traits:
+        return [["drop", failure.name]]
     dropped = [["drop", name, ""] for kind, name, _ in before.traits if kind == "add"]
     dropped = [one for one in dropped if ["add", *one[1:]] not in now.traits]
     for tried in (failure.tried, before.traits):
@@ -91,9 +104,14 @@ def _bearing(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[s
     settings = [trait[:2] for trait in new if trait[0] in ("set", "unset", "add", "drop")]
     moves = [trait[:2] for trait in new if trait[0] == "cd"]
     if lacks == "file" or (moves and not lacks and "director" in failure.error):
-        return moves
+        return moves or [["test", now.suite]] * (now.suite not in ("", before.suite))
+    if _is_other_suite(failure, now):
+        paths = [one for one in settings if one[1] == "PYTHONPATH"]
+        places = [one for one in launches if one[0] != "use" or "/" in one[1] or " run" in one[1]]
+        return [*paths, *places, ["test", now.suite]]
     if lacks == "program":
-        paths = [one for one in settings if one[1].endswith("PATH") and one[1] != "PYTHONPATH"]
+        paths = [one for one in settings if one[1].endswith(("PATH", "_VERSION"))]
+        paths = [one for one in paths if one[1] != "PYTHONPATH"]
         if any(kind == "use" and "/" not in name for kind, name in launches):
             return [*(_installs(failure) or _installs(failure, now.program)), *paths, *launches]
         return [*_prepared(failure, now, launches), *paths, *launches]
@@ -104,6 +122,8 @@ def _bearing(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[s
     if lacks in ("module", "option"):
         cues = _FIND_MODULES if lacks == "module" else _REPLACE_OPTIONS
         settings = [one for one in settings if any(cue in f" {one[1]}" for cue in cues)]
+    elif not lacks and not is_same(failure, now):
+        settings = [one for one in settings if _outweighs_the_target(failure, one)]
     variables = [one for one in settings if one[0] != "add"]
     if lacks and _installs(failure):
         # With the very package installed, only where it went can matter too.
@@ -116,7 +136,39 @@ def _bearing(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[s
         is_needed = lacks == "option" or now.is_install
         return steps + [one for one in settings if one[0] == "add" and is_needed]
     options = [one for one in settings if not failure.is_assertion]
-    return moves if moves and failure.of_machine else options[:2]
+    is_same_work = is_same(failure, now) or (now.subjects == before.subjects and not now.is_inline)
+    return moves if moves and failure.of_machine and (lacks or is_same_work) else options[:2]
+
+
+def _outweighs_the_target(failure: Failure, setting: list[str]) -> bool:
+    """When the command's subject or script changed too, that is the likelier cure."""
+    kind, name = setting
+    if kind == "add":
+        return failure.step.is_install or name.startswith(_CONFIGURE)
+    return not failure.step.is_inline or (name == "PYTHONPATH" and "-packages" in failure.mark)
+
+
+def _lacks_wrapper(failure: Failure) -> bool:
+    return failure.lacks == "program" and ["wrap", failure.name, ""] in failure.step.traits
+
+
+def _is_other_suite(failure: Failure, now: Invocation) -> bool:
+    """The project has a test runner of its own, where a general one is missing or can't start."""
+    if not now.suite or failure.step.tool not in _TEST_TOOLS:
+        return False
+    return failure.name == failure.step.tool or failure.lacks == "variable"
+
+
+def _is_other_python(failure: Failure, now: Invocation) -> bool:
+    """An import fails whichever script reaches it, until the interpreter or a package changes."""
+    before = failure.step
+    if not (failure.of_import and now.subjects and {now.tool, before.tool} <= _PYTHON_TOOLS):
+        return False
+    if now.is_inline and before.is_inline and set(now.subjects).isdisjoint(before.subjects):
+        return False
+    old = [trait[:2] for trait in before.traits]
+    is_new = any(trait[0] in _LAUNCHES and trait[:2] not in old for trait in now.traits)
+    return is_new or bool(_installs(failure))
 
 
 def _launches(failure: Failure, now: Invocation, new: list[Trait]) -> list[list[str]]:

@@ -27,6 +27,8 @@ class Failure:
         self.stops = False
         # Whether a test's verdict, the machine, or what the session wrote is likely at fault.
         self.is_assertion = self.of_machine = self.is_own = False
+        # Whether a module that the session didn't write fails to load, though it is there.
+        self.of_import = False
         # Whether the missing module is one of the project's own.
         self.is_local = False
         self.edited_before: list[str] = []

@@ -8,13 +8,13 @@ from functools import cache
 from pathlib import Path
 
 from adapters.agents import preparations, private_files
-from adapters.agents.shell import Run, Step
+from adapters.agents.shell import WRAPPERS, Run, Step
 from adapters.agents.tool_calls import absolute
+from memory_core.extraction.cure_steps import SUITES
 
 # A kind of step, its name, and a digest of its value.
 Trait = list[str]
 
-_WRAPPERS = frozenset("sudo time nohup command exec do then else if ! { nice timeout env".split())
 _RUNNERS = {
     **dict.fromkeys("uv poetry pipenv pdm hatch pipx conda mamba micromamba".split(), "run"),
     **dict.fromkeys(("bundle", "pnpm"), "exec"),
@@ -30,11 +30,12 @@ _MAX_SUBJECTS = 20
 class Invocation:
     """`program` is what the shell started, and `tool` what did the work: in `python3 -m pytest`,
     they are python3 and pytest. `subjects` and `target` are digests of what it worked on.
+    `suite` is how it started the project's own test runner, if it did.
     """
 
     def __init__(self, after: str = "", folder: str = "", *, is_check: bool = False) -> None:
         self.after, self.folder, self.is_check = after, folder, is_check
-        self.program = self.tool = self.target = ""
+        self.program = self.tool = self.target = self.suite = ""
         self.is_module = self.is_inline = self.is_probe = self.may_write = False
         self.subjects: list[str] = []
         self.traits: list[Trait] = []
@@ -48,17 +49,22 @@ class Invocation:
 def of_run(run: Run, root: str) -> list[Invocation]:
     found: list[Invocation] = []
     ambient: list[Trait] = []
-    for step in run.steps:
+    aliases: dict[str, list[str]] = {}
+    for step, following in zip(run.steps, [*run.steps[1:], Step("")], strict=True):
         one = Invocation(step.after, step.folder, is_check=step.is_check)
         words, own = _unwrapped(step.words)
+        if words and words[0][:1] == "$":
+            words = (aliases.get(words[0].strip("${}")) or words[:1]) + words[1:]
         if words[:1] == ["export"] or not words:
             one.program, one.traits = "export", own + _unwrapped(words[1:])[1]
             ambient += one.traits
+            pairs = (word.partition("=") for word in step.words)
+            aliases |= {name: value.split() for name, _, value in pairs}
         elif words[0] == "unset":
             ambient += [["unset", name, ""] for name in words[1:]]
         elif words[0] in ("source", ".") or words[1:2] == ["activate"]:
             one.program = one.tool = "activate"
-            one.traits = _activation(words, step, root)
+            one.traits = _activation(words, step, root, is_checked=following.after == "&&")
             ambient += one.traits
         elif step.program != "which":
             script = "\n".join(run.documents) if "<<" in step.redirects else ""
@@ -87,6 +93,7 @@ def _read(one: Invocation, words: list[str], script: str, folder: str, root: str
     runner, words = _runner(words)
     kind, launcher = ("use", runner) if runner else _launcher(words[0], folder, root)
     one.tool, arguments = family(words[0]), words[1:]
+    one.suite = _suite(words, folder, root)
     if one.tool == "python":
         flags = next((n for n, word in enumerate(arguments) if word[:1] != "-"), len(arguments))
         mode, rest = arguments[flags - 1] if flags else "", arguments[flags:]
@@ -118,6 +125,21 @@ def _read(one: Invocation, words: list[str], script: str, folder: str, root: str
     one.target = digest(repr((one.tool, plain, script)))
 
 
+def _suite(words: list[str], folder: str, root: str) -> str:
+    """Such as `python3 tests/runtests.py`, as it would be typed at the repository's root."""
+    start, rest = "./", words
+    if family(words[0]) in ("python", "bash", "sh"):
+        start, rest = f"{words[0].rpartition('/')[2]} ", words[1:]
+    elif "/" not in words[0]:
+        return ""
+    if rest[:3] == ["-m", "django", "test"]:
+        return f"{start}-m django test"
+    name = "".join(rest[:1]).rpartition("/")[2]
+    verb = " test" if [name, *rest[1:2]] == ["manage.py", "test"] else ""
+    script = _within(absolute(rest[0], folder), root) if verb or name in SUITES.split() else ""
+    return script and f"{start}{script}{verb}"
+
+
 def _unwrapped(words: list[str]) -> tuple[list[str], list[Trait]]:
     """The command less `timeout 60` and the like, and the variables that are set for it."""
     traits: list[Trait] = []
@@ -127,7 +149,9 @@ def _unwrapped(words: list[str]) -> tuple[list[str], list[Trait]]:
             traits += [["unset", word, ""]] if "env" in words[:number] else []
         elif is_set and name.isidentifier():
             traits.append(["set", name, digest(value)] if value else ["unset", name, ""])
-        elif not (word in _WRAPPERS or (number and (word[:1] == "-" or word[:1].isdigit()))):
+        elif word in WRAPPERS:
+            traits.append(["wrap", word, ""])
+        elif not (number and (word[:1] == "-" or word[:1].isdigit())):
             return words[number:], traits
     return [], traits
 
@@ -162,18 +186,20 @@ def _launcher(word: str, folder: str, root: str) -> tuple[str, str]:
         return "use", path
     is_telling = len(parts) > 3 and parts[-2] in ("bin", "Scripts")
     is_usual = is_telling and parts[-3] in (".venv", "venv", "env", ".local", ".cargo")
+    is_usual = is_usual or (is_telling and parts[-4] in ("versions", "envs"))
     return "outside", "/".join(parts[-3 if is_usual or (is_telling and not is_personal) else -1 :])
 
 
-def _activation(words: list[str], step: Step, root: str) -> list[Trait]:
-    if words[1:2] == ["activate"] and len(words) > 2:
+def _activation(words: list[str], step: Step, root: str, *, is_checked: bool) -> list[Trait]:
+    if len(words) > 2 and family(words[1]) == "activate":
         return [["activate", f"conda activate {words[2]}", ""]]
     if words[-1].removeprefix("./").startswith(".env") and family(words[-1]) != "activate":
         return [["activate", f"source ./{words[-1].removeprefix('./')}", ""]]
     if family(words[-1]) != "activate":
         return []
     # Its error is hidden, so only the disk can say whether it worked.
-    if "2>" in step.redirects and not os.path.exists(absolute(words[-1], step.folder)):  # noqa: PTH110
+    is_hidden = "2>" in step.redirects and not is_checked
+    if is_hidden and not os.path.exists(absolute(words[-1], step.folder)):  # noqa: PTH110
         return []
     kind, path = _launcher(words[-1], step.folder, root)
     if kind == "outside":

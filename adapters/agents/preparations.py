@@ -10,8 +10,12 @@ from memory_core.extraction.cure_steps import (
 
 _INSTALL_VERBS = ("install", "add", "sync", "ci", "i", "get")
 _GROUPS = ("--extra", "--group", "--with")
-_TAKE_A_VALUE = "-i --index-url --extra-index-url -f --find-links -t --target --python -p -c -n "
-_TAKE_A_VALUE += "--prefix --trusted-host --timeout --proxy --registry --only-binary --no-binary"
+_SOURCES = ("-r", "--requirement", "-e", "--editable")
+# The word after any other option may be its value, and so a password.
+_SWITCHES = f"{INSTALL_FLAGS} --quiet --silent --yes --pre --verbose --global --ignore-installed "
+_SWITCHES += "--prefer-binary --legacy-peer-deps --disable-pip-version-check"
+# Stands for a package given by its address or path, and fits no step.
+_UNTOLD = "?"
 # Packages whose names don't hold that of what they provide.
 _PROVIDERS = {
     "cv2": "opencv",
@@ -37,7 +41,10 @@ def read(launcher: str, tool: str, arguments: list[str]) -> list[str]:
         opening = opening if tool == "pip" else tool
         return ["install", " ".join([opening, verb, *flags[:3]]), *packages]
     if tool in ("venv", "virtualenv") or (tool, verb) == ("uv", "venv"):
-        folder = [word for word in arguments[tool == "uv" :] if word in ("venv", ".venv")]
+        words = arguments[tool == "uv" :]
+        folder = [
+            one for one in words if one in ("venv", ".venv") or one.rpartition("/")[0] == "/tmp"
+        ]
         start = "uv venv" if tool == "uv" else f"{program} -m venv" if tool == "venv" else tool
         return ["run", " ".join([start, *folder[:1]])]
     known = [word for word in arguments if word in VERBS.split()][:4]
@@ -67,11 +74,14 @@ def provides(package: str, wanted: str) -> bool:
     """Whether a package's name resembles that of a module, a program or an option."""
     name = wanted.rpartition("/")[2].lstrip("-").partition(".")[0].lower()
     name = name.partition("-")[0] if wanted.startswith("-") else name
+    is_plugin = "_" in name.strip("_")
     name, ours = ("".join(filter(str.isalnum, one.lower())) for one in (name, package))
     if name.rstrip("3") == "python":
         return ours in ("python", "python3", "pythonispython3")
     name = _PROVIDERS.get(name, name)
-    return not is_source(package) and len(name) > 1 and (name in ours or ours in name)
+    # `django_filters` comes with django-filter, but not with django.
+    is_part = bool(ours) and ours in name and not (is_plugin and len(name) - len(ours) > 2)
+    return not is_source(package) and len(name) > 1 and (name in ours or is_part)
 
 
 def bare(package: str) -> str:
@@ -85,24 +95,33 @@ def is_source(package: str) -> bool:
 
 
 def _installed(arguments: list[str]) -> tuple[list[str], list[str]]:
-    flags, packages = [], []
+    flags, packages, is_partial = [], [], False
     for before, word in zip(["", *arguments], arguments, strict=False):
-        quoted = f"'{word}'" if any(mark in word for mark in "[<>~") else word
+        quoted = f"'{word}'" if any(mark in word for mark in "[<>~*!") else word
         if before in _GROUPS and word.isidentifier():
             flags.append(f"{before} {word}")
         elif word in INSTALL_FLAGS.split():
             flags.append(word)
-        elif word[:1] == "-" or before in _TAKE_A_VALUE.split() or ":" in word:
+        elif word[:1] == "-":
             continue
-        elif before in ("-r", "--requirement"):
+        elif ":" in word or _takes_a_value(before):
+            is_partial = True
+        elif before in _SOURCES[:2]:
             packages.append(f"-r {word.removeprefix('./')}")
-        elif before in ("-e", "--editable"):
+        elif before in _SOURCES[2:]:
             # An absolute path is nearly always the checkout's own.
             extras = word.partition("[")[2]
             here = f"'.[{extras}'" if extras else "."
             packages.append(f"-e {quoted if word[:1] == '.' else here}")
         elif "/" not in word or word[:1] in "@.":
-            # Of `numpy>=1.20,<2`, only the name fits a step.
-            is_range = "," in word and "[" not in word
-            packages.append(bare(word) if is_range else quoted)
-    return flags, packages
+            packages.append(quoted.replace(" ", ""))
+        else:
+            is_partial = True
+    return flags, packages or [_UNTOLD] * is_partial
+
+
+def _takes_a_value(option: str) -> bool:
+    if option[:1] != "-" or "=" in option or option in (*_SOURCES, *_SWITCHES.split()):
+        return False
+    is_switch = option.startswith(("--no-", "--save")) and option != "--no-binary"
+    return not (is_switch or set(option[1:]) <= set("qyUvs"))

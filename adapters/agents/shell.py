@@ -23,7 +23,7 @@ _CHORES = frozenset(
     "cd pushd popd ls tree wc echo printf pwd which true sleep tee mv git-mv git-status export "
     "source . set unset for done fi rm mkdir touch cp type".split()
 ) | {""}
-_WRAPPERS = frozenset("sudo time timeout nohup command env do then else if ! {".split())
+WRAPPERS = frozenset("sudo time timeout nohup nice command exec env do then else if ! {".split())
 # An error at the end of the output survives these.
 _KEEP_THE_END = ("tail", "tee", "cat")
 
@@ -43,7 +43,7 @@ class Step:
             return "which"
         pairs = zip(["", *self.words], self.words, strict=False)
         words = (word for before, word in pairs if before not in _TAKE_A_VALUE)
-        plain = (w for w in words if not ("=" in w or w in _WRAPPERS or w[:1].isdigit()))
+        plain = (w for w in words if not ("=" in w or w in WRAPPERS or w[:1].isdigit()))
         first, second, *_ = [*(word for word in plain if word[:1] != "-"), "", ""]
         name = first.rpartition("/")[2].removesuffix(".exe")
         return f"git-{second}" if name == "git" else name or "env" * ("env" in self.words)
@@ -135,14 +135,20 @@ def _steps(script: str, folder: str) -> tuple[list[Step], bool]:
                 steps.append(Step(word.strip("()\n") or ";"))
     except ValueError:
         understood = False
-    for step in steps:
+    for step, following in zip(steps, [*steps[1:], Step("")], strict=True):
         if step.program in ("cd", "pushd") and len(step.words) > 1:
-            # The event may name the folder that the command has already gone to.
-            target = absolute(step.words[-1], folder)
-            is_known = os.path.isabs(step.words[-1]) or os.path.isdir(target)  # noqa: PTH112, PTH117
-            folder = target if is_known else folder
+            folder = _entered(folder, step.words[-1], is_checked=following.after == "&&")
         step.folder = folder
     return steps, understood
+
+
+def _entered(folder: str, name: str, *, is_checked: bool) -> str:
+    """The event may name the folder that the command has already gone to."""
+    target = absolute(name, folder)
+    if os.path.isabs(name) or os.path.isdir(target):  # noqa: PTH112, PTH117
+        return target
+    is_there = folder.endswith(os.sep + os.path.normpath(name))
+    return target if is_checked and not is_there and name[:1] not in "$-.`" else folder
 
 
 def _find_files(call: Call, steps: list[Step], streams: list[str]) -> None:

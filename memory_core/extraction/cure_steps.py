@@ -21,6 +21,8 @@ VERBS += "collectstatic ensurepip setup.py manage.py postgresql mysql redis redi
 VERBS += "--inplace --init --recursive"
 INSTALL_FLAGS = "--user --break-system-packages --no-build-isolation --no-deps --upgrade -U "
 INSTALL_FLAGS += "--force-reinstall --all-extras --all-groups --dev --system -D -g"
+# The usual names of a project's own test runner. No other script is told to be run.
+SUITES = "runtests.py run_tests.py runtests.sh run_tests.sh run-tests.sh test.sh test"
 
 _NAME = r"[A-Za-z0-9_][\w.+-]{0,31}"
 _PART = rf"\.?{_NAME}"
@@ -29,7 +31,8 @@ _BIN = rf"(?:(?:/(?:usr|opt|tmp|\.?venv)/)?(?:{_PART}/){{0,3}}(?:\.?bin|Scripts)
 _PYTHON = rf"{_BIN}?(?:python|py|pypy)[\d.]{{0,5}}(?:\.exe)?"
 _EXTRAS = rf"\[{_NAME}(?:,{_NAME}){{0,3}}\]"
 _PLAIN = rf"(?:@{_NAME}/)?{_NAME}(?:(?:==|@)\d[\w.]{{0,11}})?"
-_PACKAGE = rf"(?:{_PLAIN}|'{_NAME}(?:{_EXTRAS})?(?:(?:[<>]=?|[=~]=)\d[\w.]{{0,11}})?')"
+_BOUND = r"(?:[<>]=?|[=~!]=)\d[\w.*]{0,11}"
+_PACKAGE = rf"(?:{_PLAIN}|'{_NAME}(?:{_EXTRAS})?(?:{_BOUND}(?:,{_BOUND})?)?')"
 _SOURCE = rf"(?:(?:-e )?(?:\.|\./{_PATH}|'\.{_EXTRAS}')|-r {_PATH})"
 _GROUP = rf"--(?:with|extra|group|python) {_NAME}"
 _RUNNER = (
@@ -51,6 +54,8 @@ def _any_of(words: str) -> str:
 _SHAPES = {
     "use": rf"(?!{_HARMFUL})(?:{_RUNNER}|{_PYTHON} -m {_NAME}|{_BIN}?{_NAME}"
     r"|uv pip|git grep|docker compose|(?:make|just|task) tests?)",
+    "test": rf"(?:(?:{_PYTHON}|bash|sh) |\./)"
+    rf"(?:-m django test|(?:{_PART}/){{0,3}}(?:{_any_of(SUITES)}|manage\.py test))",
     # The end of a path that may not be told whole.
     "outside": rf"(?!{_HARMFUL})(?:{_PART}/(?:bin|Scripts)/)?{_NAME}",
     "activate": rf"source (?:{_BIN}activate|\./\.env(?:\.{_NAME})?)|{_BIN}[Aa]ctivate\.ps1"
@@ -59,11 +64,11 @@ _SHAPES = {
     rf" (?:install|add|sync|ci|i|get)(?: {_any_of(INSTALL_FLAGS)}| {_GROUP}){{0,3}}"
     rf"(?: {_SOURCE}| {_PACKAGE}){{0,{MAX_PACKAGES}}}",
     "run": rf"(?:{_PYTHON}|{_any_of(PREPARERS)})(?: {_any_of(VERBS)}){{0,4}}(?: \.?venv)?"
-    r"|chmod \+x",
+    rf"|(?:{_PYTHON} -m venv|uv venv|virtualenv) /tmp/{_PART}|chmod \+x",
     "set": rf"(?!{_UNSAFE_VARIABLE}){_VARIABLE}",
     "unset": _VARIABLE,
     "add": rf"(?!{_UNSAFE_OPTION})(?:{_OPTION}|-p no:{_NAME}|-o {_NAME}=)",
-    "drop": _OPTION,
+    "drop": rf"{_OPTION}|sudo|time|timeout",
     "cd": rf"\.|{_PATH}",
 }
 

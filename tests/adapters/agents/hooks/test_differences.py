@@ -45,6 +45,9 @@ def lacks(module):
     return raised(f"ModuleNotFoundError: No module named '{module}'")
 
 
+OLD_PYTHON = raised("ImportError: cannot import name 'Mapping' from 'collections'", "lib/base.py")
+
+
 def fails(command, output):
     return command, None, f"Exit code 1\n{output}"
 
@@ -132,6 +135,11 @@ CURES = [
         runs("python3 -m venv .venv && .venv/bin/pip install -q rich", ""),
     ),
     (
+        ["run uv venv /tmp/env; use /tmp/env/bin/pip"],
+        fails("pip install rich", MANAGED),
+        runs("uv venv /tmp/env && /tmp/env/bin/pip install -q rich", ""),
+    ),
+    (
         ["set PYTHONPATH"],
         fails("python3 -c 'import shop.cart'", lacks("shop")),
         runs("export PYTHONPATH=$(pwd)/src DEBUG=1; python3 - <<EOF\nfrom shop import a\nEOF", "2"),
@@ -214,6 +222,60 @@ CURES = [
         "tax.py",
         runs("pytest -q 2>&1 | tail -20", f"{PTH}\n{PASSED}"),
     ),
+    (
+        ["test python3 tests/runtests.py"],
+        fails("python3 -m pytest tests/test_cart.py", NO_PYTEST),
+        runs("cd tests && python3 runtests.py cart hunter2", "Ran 3 tests in 0.1s\n\nOK"),
+    ),
+    (
+        ["set PYTHONPATH; test python3 -m django test"],
+        fails("pytest", raised(NO_SETTINGS)),
+        runs("PYTHONPATH=. python3 -m django test", "Ran 3 tests in 0.1s\n\nOK"),
+    ),
+    (
+        ["drop sudo"],
+        fails("sudo apt-get install -y jq", "bash: sudo: command not found"),
+        runs("apt-get install -y jq", "Setting up jq"),
+    ),
+    (
+        ["drop timeout"],
+        runs("timeout 60 pytest 2>&1 | tail", "(eval):1: command not found: timeout"),
+        fails("pytest", FAILED),
+    ),
+    (
+        ["use python3.9"],
+        "repro.py",
+        fails("python3 repro.py", OLD_PYTHON),
+        "tax.py",
+        runs("python3.9 -m pytest tests/test_tax.py"),
+    ),
+    (
+        ["install pip install 'werkzeug>=2.2,<3'"],
+        fails("python3 -c 'import shop'", raised("ImportError: cannot import 'a' from 'werkzeug'")),
+        runs('pip install "werkzeug>=2.2,<3"', ""),
+        runs("pytest tests/test_tax.py"),
+    ),
+    (
+        ["install pip install -r dev.txt"],
+        fails("pytest", lacks("pytest_asyncio")),
+        runs("pip install -r dev.txt && pip install -U pytest && pytest"),
+    ),
+    (
+        ["install npm install pad"],
+        fails("node a.js", "Error: Cannot find module 'left'"),
+        runs("npm install --otp hunter2 --no-fund pad && node a.js", "2"),
+    ),
+    (
+        ["activate conda activate shop"],
+        fails("python3 -m pytest", NO_PYTEST),
+        runs("source /opt/conda/bin/activate shop && python3 -m pytest"),
+    ),
+    (["use /opt/bin/python"], fails("python a", NO_PYTHON), runs("P=/opt/bin/python; $P a", "2")),
+    (
+        ["outside 3.9.18/bin/python"],
+        fails("python a", NO_PYTHON),
+        runs("~/.pyenv/versions/3.9.18/bin/python a"),
+    ),
     (["tax.py"], fails("make", raised("KeyError: 1")), runs("sed -i s/a/b/ tax.py && make", "")),
 ]
 
@@ -267,6 +329,23 @@ COINCIDENCES = {
     "other work": (fails("python3 a.py", lacks("yaml")), runs("python3 -m pytest"), runs("pytest")),
     "another program": (fails("python a.py", NO_PYTHON), runs("cat a.py; ruff check a.py", "ok")),
     "a flaky test": (fails("pytest", raised("TimeoutError: slow")), runs("pytest -q --tb=short")),
+    "a mistyped test": (
+        fails("python3 runtests.py cart.nope", lacks("cart.nope")),
+        runs("python3 runtests.py cart.tests --settings=quick"),
+    ),
+    "a test that isn't there": (
+        fails("pytest a.py::nope", "ERROR: not found: a.py::nope"),
+        runs("pytest a.py --runslow"),
+    ),
+    "a mended script": (
+        fails("python3 -c 'from shop import a'", raised("ImportError: no name 'a'", "<string>")),
+        runs("cd src && PYTHONPATH=.. python3 -c 'from shop import b'", ""),
+    ),
+    "an earlier import": (fails("python3 a.py", OLD_PYTHON), fails("python3.12 a.py", lacks("a"))),
+    "a package at an address": (
+        fails("pytest", lacks("acme")),
+        runs("pip install git+https://example.com/acme && pytest"),
+    ),
     "a safeguard": (fails("git push", "error: failed to push refs"), runs("git push --force", "")),
 }
 

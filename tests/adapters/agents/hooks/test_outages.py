@@ -76,7 +76,8 @@ def test_no_third_party_library_is_loaded(stand_in, editor):
 
 def test_a_successful_call_only_appends(stand_in, editor):
     editor.reads("cart.py")
-    editor.runs("pytest | tail", "KeyError: 1")
+    editor.runs("pytest | tail", "1 passed")
+    editor.runs("cat ci.log", "KeyError: 1")
     assert sorted(file.name for file in stand_in.folder.iterdir()) == ["open.jsonl", "spool.lock"]
     assert stand_in.requests == []
 
