@@ -38,6 +38,9 @@ class Directory:
             raise PlatformError(f"The Discord server {server} is not available to the bot.")
         return guild
 
+    async def room_at(self, place: Place) -> Room | None:
+        return await self.room(place.server, place.thread or place.channel)
+
     async def room(self, server: str | int, room_id: str | int) -> Room | None:
         """A channel or thread of this server, archived ones too; None if we can't see it."""
         guild = self.guild(server)

@@ -2,24 +2,15 @@
 
 import asyncio
 import re
-import secrets
-import time
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from threading import Event
 from typing import Any, TypeVar
 
-import discord
-from aiohttp import ClientHandlerType, ClientRequest, ClientResponse
-from discord.http import Route, handle_message_parameters
-
-from adapters.discord import api, backfill, direct, directory, messages, render
+from adapters.discord import api, directory, history, render, sending
 from adapters.discord.client import Client, Onlooker
-from adapters.discord.directory import Room
-from adapters.discord.interactions import Responder
 from bot.events import Message, Place
 from bot.platform import (
     CLOSING_SECONDS,
@@ -30,7 +21,7 @@ from bot.platform import (
     PlatformError,
     Readers,
 )
-from bot.replies import DISMISS, Reply, Target
+from bot.replies import Reply, Target
 from memory_core.config import Config
 
 T = TypeVar("T")
@@ -38,18 +29,7 @@ T = TypeVar("T")
 _LINK = re.compile(
     r"https://(?:\w+\.)?discord(?:app)?\.com/channels/(\d+)/(\d{1,20})(?:/(\d{1,20}))?/?"
 )
-_PRIVATE_MESSAGES, _PUBLIC_MESSAGES = 4, 2
 _PATIENCE_SECONDS = 300
-# The library holds a request back, before its first try, if it knows that the limit is used up.
-_HELD_BACK_SECONDS = 0.5
-# Discord knows a nonce for a few minutes. After that, a reply that got through is looked for.
-_NONCE_LIFE, _RESENT_AMONG, _CLOCK_SKEW = timedelta(minutes=1), 200, timedelta(seconds=10)
-_MESSAGES = "/channels/{channel_id}/messages"
-_HOOK = "/webhooks/{webhook_id}/{webhook_token}"
-# Unknown Webhook, and Invalid Webhook Token.
-_EXPIRED = (10015, 50027)
-_EPHEMERAL = discord.MessageFlags(ephemeral=True)
-_NO_PINGS = discord.AllowedMentions.none()
 
 
 class DiscordPlatform:
@@ -103,19 +83,19 @@ class DiscordPlatform:
     def send(self, reply: Reply, target: Target) -> str | None:
         if target.private and not target.responder:
             raise PlatformError("Discord shows a post to all who read there.", permanent=True)
-        return self._on_loop(self._send(reply, target))
+        return self._on_loop(sending.send(self._live, reply, target))
 
     def delete(self, place: Place, message_id: str) -> None:
         self._on_loop(self._live.http.delete_message(place.thread or place.channel, message_id))
 
     def react(self, place: Place, message_id: str, emoji: str, *, remove: bool = False) -> None:
-        self._on_loop(self._react(place, message_id, emoji, remove=remove))
+        self._on_loop(sending.react(self._live, place, message_id, emoji, remove=remove))
 
     def can_overwrite(self, target: Target) -> bool:
-        return not target.responder or _takes_original(target)
+        return not target.responder or sending.takes_original(target)
 
     def posted(self, reply: Reply, target: Target) -> str | None:
-        return self._on_loop(self._posted(reply, target)).get(0)
+        return self._on_loop(sending.posted(self._live, reply, target)).get(0)
 
     def channels(self, server: str) -> Sequence[ChannelInfo]:
         return self._on_loop(self._live.directory.channels(server))
@@ -143,19 +123,19 @@ class DiscordPlatform:
         before: datetime | None = None,
         limit: int | None = None,
     ) -> Sequence[Message]:
-        return self._on_loop(self._history(place, after, before, limit))
+        return self._on_loop(history.between(self._live, place, after, before, limit))
 
     def past(self, place: Place, *, since: datetime, until: datetime, cursor: str | None) -> Page:
-        return self._on_loop(self._past(place, since, until, cursor))
+        return self._on_loop(history.past(self._live, place, since, until, cursor))
 
     def threads(self, place: Place, *, since: datetime) -> Sequence[str]:
-        return self._on_loop(self._threads(place, since))
+        return self._on_loop(history.threads(self._live, place, since))
 
     def message(self, place: Place, message_id: str) -> Message | None:
-        return self._on_loop(self._message(place, int(message_id)))
+        return self._on_loop(history.message(self._live, place, int(message_id)))
 
     def can_prompt(self, place: Place) -> bool:
-        room = self._on_loop(self._room(place))
+        room = self._on_loop(self._live.directory.room_at(place))
         return room is not None and directory.can_post(room)
 
     def parse_link(self, server: str, text: str) -> tuple[Place, str | None] | None:
@@ -179,220 +159,3 @@ class DiscordPlatform:
                 return pending.result(_PATIENCE_SECONDS)
         except CancelledError:
             raise PlatformError("The connection to Discord closed.") from None
-
-    async def _room(self, place: Place) -> Room | None:
-        return await self._live.directory.room(place.server, place.thread or place.channel)
-
-    async def _readable(self, place: Place) -> Room | None:
-        """Without the permission, Discord's history is empty rather than an error."""
-        parent = await self._live.directory.room(place.server, place.channel)
-        if parent is None or not directory.can_read_history(parent):
-            raise PlatformError("The bot may not read that channel's history.", permanent=True)
-        return await self._room(place)
-
-    async def _history(
-        self, place: Place, after: datetime | None, before: datetime | None, limit: int | None
-    ) -> list[Message]:
-        if ours := await self._live.directory.direct(place.channel):
-            guild = self._live.directory.guild(place.server)
-            turns = ours.history(
-                limit=limit, after=after, before=before, oldest_first=limit is None
-            )
-            theirs = [messages.read_direct(raw, guild) async for raw in turns]
-            return sorted(filter(None, theirs), key=lambda message: int(message.id))
-        room, found = await self._readable(place), []
-        if isinstance(room, discord.abc.Messageable):
-            said = room.history(limit=limit, after=after, before=before, oldest_first=limit is None)
-            async for raw in said:
-                found.append(await messages.read(self._live, raw, room))
-        # A thread made from a message leaves that message in the parent channel.
-        if place.thread and all(message is None or message.id != place.thread for message in found):
-            found.append(await self._message(place, int(place.thread)))
-        return sorted(filter(None, found), key=lambda message: int(message.id))
-
-    async def _past(
-        self, place: Place, since: datetime, until: datetime, cursor: str | None
-    ) -> Page:
-        if (room := await self._readable(place)) is None:
-            return Page()
-        if place.thread is None:
-            return await backfill.of_channel(self._live, room, since, until, cursor)
-        page = await backfill.of_room(self._live, room, since, until, cursor)
-        if cursor or any(message.id == place.thread for message in page.messages):
-            return page
-        opening = await self._message(place, int(place.thread))
-        return replace(page, messages=[*filter(None, [opening]), *page.messages])
-
-    async def _threads(self, place: Place, since: datetime) -> list[str]:
-        room = await self._readable(place)
-        if not isinstance(room, discord.TextChannel | discord.ForumChannel):
-            return []
-        threads = [thread for thread in room.threads if not thread.is_private()]
-        with suppress(discord.NotFound, discord.Forbidden):
-            async for archived in room.archived_threads(limit=None):
-                if archived.archive_timestamp < since:
-                    break
-                threads.append(archived)
-        latest = {
-            t.id: discord.utils.snowflake_time(t.last_message_id)
-            for t in threads
-            if t.last_message_id
-        }
-        return [str(thread.id) for thread in threads if latest.get(thread.id, since) >= since]
-
-    async def _message(self, place: Place, message_id: int) -> Message | None:
-        if ours := await self._live.directory.direct(place.channel):
-            with suppress(discord.NotFound):
-                raw = await ours.fetch_message(message_id)
-                return messages.read_direct(raw, self._live.directory.guild(place.server))
-            return None
-        rooms = [await self._readable(place)]
-        if place.thread == str(message_id):
-            rooms.append(await self._live.directory.room(place.server, place.channel))
-            rooms.reverse()
-        for room in rooms:
-            if isinstance(room, discord.abc.Messageable):
-                with suppress(discord.NotFound):
-                    return await messages.read(
-                        self._live, await room.fetch_message(message_id), room
-                    )
-        return None
-
-    async def _react(self, place: Place, message_id: str, emoji: str, *, remove: bool) -> None:
-        room = await self._room(place)
-        # A thread made from a message leaves that message in the parent channel.
-        if isinstance(room, discord.Thread) and place.thread == message_id:
-            room = room.parent if isinstance(room.parent, discord.TextChannel) else room
-        # Not left for Discord to refuse: too many refusals get this address blocked.
-        allowed = room if room and (remove or directory.can_react(room)) else None
-        if (where := allowed or await self._live.directory.direct(place.channel)) is None:
-            raise PlatformError("The bot may not react there.", permanent=True)
-        http = self._live.http
-        await (http.remove_own_reaction if remove else http.add_reaction)(
-            where.id, message_id, emoji
-        )
-
-    async def _send(self, reply: Reply, target: Target) -> str | None:
-        place = target.place
-        if reply == DISMISS:
-            await self._dismiss(target)
-            return None
-        if target.direct or await self._live.directory.direct(place.channel):
-            reply = direct.tagged(reply, place.server)
-        if target.responder:
-            await self._confide(reply, target)
-            return None
-        if target.direct and not place.channel:
-            target = replace(target, place=Place(place.server, await self._open_direct(target)))
-        return await self._post(reply, target)
-
-    async def _open_direct(self, target: Target) -> str:
-        return str((await self._live.create_dm(discord.Object(int(target.user or 0)))).id)
-
-    async def _post(self, reply: Reply, target: Target) -> str | None:
-        room_id = int(target.place.thread or target.place.channel)
-        if target.replace and target.message_id:
-            where: Any = {"channel_id": room_id, "message_id": target.message_id}
-            route = Route("PATCH", f"{_MESSAGES}/{{message_id}}", **where)
-            await self._say(target, route, render.pages(reply, most=1)[0])
-            return target.message_id
-        is_late = target.queued_at and datetime.now(UTC) - target.queued_at > _NONCE_LIFE
-        earlier = await self._posted(reply, target) if target.again and is_late else {}
-        answers: dict[str, Any] = {}
-        # Discord refuses a reply to a message from whoever may not read the history.
-        room = await self._room(target.place) if target.beneath else None
-        if room and directory.can_read_history(room):
-            asked = {"message_id": target.beneath, "fail_if_not_exists": False}
-            answers["message_reference"] = asked
-        posted = [
-            earlier.get(number)
-            or await self._say(
-                target,
-                Route("POST", _MESSAGES, channel_id=room_id),
-                page,
-                **answers,
-                flags=discord.MessageFlags(
-                    suppress_embeds=not page.embeds, suppress_notifications=target.silent
-                ),
-                # For some minutes, Discord answers a known nonce with the message that had it.
-                nonce=f"{target.key}-{number}" if target.key else secrets.token_hex(10),
-            )
-            for number, page in enumerate(render.pages(reply, most=_PUBLIC_MESSAGES))
-        ]
-        return posted[0]
-
-    async def _posted(self, reply: Reply, target: Target) -> dict[int, str]:
-        """The pages that got through, by number. The history has no nonces, so by their words."""
-        client, pages = self._live, render.pages(reply, most=_PUBLIC_MESSAGES)
-        room = client.get_partial_messageable(int(target.place.thread or target.place.channel))
-        since = target.queued_at and target.queued_at - _CLOCK_SKEW
-        found: dict[int, str] = {}
-        with suppress(discord.NotFound, discord.Forbidden):
-            async for raw in room.history(limit=_RESENT_AMONG, after=since):
-                for number, page in enumerate(pages if raw.author == client.user else ()):
-                    if _wording(raw.content, raw.embeds) == _wording(page.content, page.embeds):
-                        found.setdefault(number, str(raw.id))
-        return found
-
-    async def _confide(self, reply: Reply, target: Target) -> None:
-        """Once the token has expired, a bare notice goes by direct message; nothing else does."""
-        try:
-            await self._whisper(reply, target)
-        except discord.HTTPException as error:
-            bare = not (reply.cards or reply.buttons or reply.cites)
-            if error.code not in _EXPIRED or not bare or target.user is None:
-                raise
-            route = Route("POST", _MESSAGES, channel_id=await self._open_direct(target))
-            await self._say(target, route, render.pages(reply, most=1)[0])
-
-    async def _hook(self, target: Target) -> dict[str, Any]:
-        """By token alone: after a restart there is no `Interaction` to answer through."""
-        responder, client = Responder.unpack(target.responder or ""), self._live
-        await client.acknowledged(responder.token)
-        return {"webhook_id": client.application_id, "webhook_token": responder.token}
-
-    async def _dismiss(self, target: Target) -> None:
-        if target.responder and _takes_original(target):
-            route = Route("DELETE", f"{_HOOK}/messages/@original", **await self._hook(target))
-            with suppress(discord.NotFound):
-                await self._live.http.request(route)
-
-    async def _whisper(self, reply: Reply, target: Target) -> None:
-        hook = await self._hook(target)
-        for number, page in enumerate(render.pages(reply, most=_PRIVATE_MESSAGES)):
-            if number == 0 and _takes_original(target):
-                await self._say(target, Route("PATCH", f"{_HOOK}/messages/@original", **hook), page)
-            else:
-                await self._say(target, Route("POST", _HOOK, **hook), page, flags=_EPHEMERAL)
-
-    async def _say(self, target: Target, route: Route, page: render.Page, **more: Any) -> str:
-        """The library waits and tries again by itself, and only a middleware sees each try."""
-        held_back_after = time.monotonic() + _HELD_BACK_SECONDS
-
-        async def after_wait(request: ClientRequest, send: ClientHandlerType) -> ClientResponse:
-            nonlocal held_back_after
-            if time.monotonic() > held_back_after:
-                await asyncio.to_thread(target.after_wait)
-            held_back_after = 0
-            return await send(request)
-
-        with handle_message_parameters(
-            page.content, embeds=page.embeds, view=page.view, allowed_mentions=_NO_PINGS, **more
-        ) as message:
-            said = await self._live.http.request(
-                route, json=message.payload, middlewares=[after_wait]
-            )
-        return str(said["id"]) if said else ""
-
-
-def _takes_original(target: Target) -> bool:
-    """Whether a private reply goes into the interaction's own message, which can be edited."""
-    original = Responder.unpack(target.responder or "").original
-    return original == "placeholder" or (original == "private" and target.replace)
-
-
-def _wording(content: str, embeds: Sequence[discord.Embed]) -> list[str]:
-    """Discord trims each text, and may add previews of its own."""
-    ours = (embed for embed in embeds if embed.type == "rich")
-    texts = [content, *(text for embed in ours for text in (embed.title, embed.description))]
-    return [(text or "").strip() for text in texts]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.calls import Call
 from bot.commands import get, offered
 from bot.dispatch import questions
-from bot.dispatch.questions import Question
+from bot.dispatch.findings import Question, has_answer
 from bot.queue import last_answers
 from bot.render import cards
 from bot.replies import Reply
@@ -73,7 +73,7 @@ def narrowed(call: Call, text: str) -> Reply | None:
 def correction(call: Call, text: str) -> Reply | None:
     if stored := _cited(call):
         return offered.correction(call, call.mention, stored)
-    if intents.subject(text, Intent.CORRECTION) and questions.has_answer(call, text):
+    if intents.subject(text, Intent.CORRECTION) and has_answer(call, text):
         questions.ask(call, Question(text))
         return None
     return Reply(call.say("asking.nothing_to_correct"))

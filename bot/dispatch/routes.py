@@ -5,8 +5,8 @@ from collections.abc import Callable
 from bot.calls import Call
 from bot.commands import catalogue, digest, offered, save
 from bot.dispatch import follow_ups, mentions, questions, this_thread, who_knows
+from bot.dispatch.findings import Question, has_answer
 from bot.dispatch.mentions import Order
-from bot.dispatch.questions import Question
 from bot.events import Message
 from bot.queue import outbox
 from bot.replies import Reply
@@ -44,7 +44,7 @@ def answer(call: Call, message: Message) -> None:
 def _checked(call: Call, text: str, guess: Guess) -> Intent:
     """A doubtful guess must not cost someone the answer to a question with a subject of its own."""
     intent = guess.intent
-    if intent == Intent.NARROWED and not guess.is_sure and questions.has_answer(call, text):
+    if intent == Intent.NARROWED and not guess.is_sure and has_answer(call, text):
         return Intent.QUESTION
     if intent not in (*_WITHOUT_SUBJECT, *_SMALL_TALK) or not intents.subject(text, intent):
         return intent
@@ -52,7 +52,7 @@ def _checked(call: Call, text: str, guess: Guess) -> Intent:
         return intent if guess.is_sure else Intent.QUESTION
     # Words that small talk is not known to have may be all of a name.
     is_name = not guess.is_sure and intents.subject(text, intent) == text.strip("?!. ")
-    is_answered = (intent == Intent.CHAT or not guess.is_sure) and questions.has_answer(call, text)
+    is_answered = (intent == Intent.CHAT or not guess.is_sure) and has_answer(call, text)
     return Intent.QUESTION if is_name or is_answered else intent
 
 

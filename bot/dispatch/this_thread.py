@@ -8,7 +8,7 @@ from bot.calls import Call
 from bot.capture import on_request
 from bot.commands import fix, offered
 from bot.dispatch import questions
-from bot.dispatch.questions import Question
+from bot.dispatch.findings import Question
 from bot.events import Message
 from bot.installation import Installation
 from bot.queue import Job, codec, message_token
