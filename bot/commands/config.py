@@ -19,19 +19,22 @@ from memory_core.text.terms import fold
 
 _IN_CHANNEL = re.compile(rf"(?:^|\s)({arguments.CHANNEL})$")
 _RESET = ("reset", "default", "padrao")
+# The language while nobody has set one.
+_AUTO = "auto"
 
 
 def run(call: Call, text: str) -> Reply:
     admin_settings.require_admin(call.ctx)
-    say, text, ref, where = call.say, text.strip(), None, ""
+    say, text, ref, where, here = call.say, text.strip(), None, "", 0
     named = _IN_CHANNEL.search(text)
     if named and not _takes_a_channel(text[: named.start()]):
         channel = arguments.channels_named(call, named[1])[0]
         text, ref, where = text[: named.start()].strip(), channel.ref, channel.name
+        here = channel.id
     scope = "channel" if ref else "workspace"
     if not text:
         values = admin_settings.values(call.ctx, ref)
-        lines = [f"`{name}` {_spell(call, name, value)}" for name, value in values.items()]
+        lines = [f"`{name}` {_spell(call, name, value, here)}" for name, value in values.items()]
         heading = say(f"config.list_{scope}", channel=where)
         return Reply("\n".join([heading, *lines]), note=say("config.how"))
 
@@ -40,15 +43,15 @@ def run(call: Call, text: str) -> Reply:
         typed_name, typed = typed, "reset"
     name = settings.known_name(typed_name)
     if not typed:
-        value = _spell(call, name, admin_settings.values(call.ctx, ref)[name])
+        value = _spell(call, name, admin_settings.values(call.ctx, ref)[name], here)
         current = say(f"config.is_{scope}", name=name, value=value, channel=where)
         takes = say("config.takes", takes=errors.takes(name, say))
         return Reply(f"{current} {say(f'setting.{name}')} {takes}")
-    if fold(typed) in _RESET:
-        value = _spell(call, name, admin_settings.reset(call.ctx, name, ref))
+    if fold(typed) in _RESET or (name, fold(typed)) == ("language", _AUTO):
+        value = _spell(call, name, admin_settings.reset(call.ctx, name, ref), here)
     else:
         value = _spell(
-            call, name, admin_settings.change(call.ctx, name, _value(call, name, typed), ref)
+            call, name, admin_settings.change(call.ctx, name, _value(call, name, typed), ref), here
         )
     done = say(f"config.set_{scope}", name=name, value=value, channel=where)
     if name == scheduled.SETTING and not ref and value != spell(None):
@@ -62,7 +65,9 @@ def _takes_a_channel(typed_name: str) -> bool:
     return rule is not None and rule.kind == "channel"
 
 
-def _spell(call: Call, name: str, value: Value) -> str:
+def _spell(call: Call, name: str, value: Value, channel_id: int) -> str:
+    if name == "language":
+        return call.ctx.fixed_language(channel_id) or _AUTO
     if RULES[name].kind == "channel":
         for channel in call.visible_channels().values():
             if channel.ref == value and channel.name:

@@ -25,6 +25,7 @@ _SECTIONS = {
     "note": r"notes|notas|anotacoes",
     OPEN: r"open|pending|items|abert[oa]s?|pendencias?|pendentes?|itens",
 }
+_LATELY = 30
 _ABOUT = re.compile(r"(?<!\S)(?:about|regarding|sobre)(?!\S)", re.IGNORECASE)
 
 
@@ -46,7 +47,11 @@ def in_words(call: Call, text: str) -> Reply | None:
     if query.subject and not period.is_bounded(query.filters):
         reply = recaps.digest(call.ctx, call.say, wanted)
         return reply if reply.cards else None
-    return _show(call, wanted)
+    reply = _show(call, wanted)
+    # "Lately" reaches as far back as it takes to have something to tell.
+    return (
+        reply if reply.cards or period.is_bounded(query.filters) else _show(call, wanted, _LATELY)
+    )
 
 
 def open_in_words(call: Call, text: str) -> Reply:
@@ -81,9 +86,9 @@ def _section(word: str) -> str | None:
     return next((name for name, form in _SECTIONS.items() if re.fullmatch(form, bare)), None)
 
 
-def _show(call: Call, wanted: Wanted) -> Reply:
+def _show(call: Call, wanted: Wanted, days: int = period.RECAP_DAYS) -> Reply:
     query = wanted.query
-    days = period.RECAP_DAYS if query.kinds else period.OPEN_DAYS
+    days = days if query.kinds else period.OPEN_DAYS
     query = replace(query, filters=period.last_days(query.filters, days, call.ctx.zone()))
     show = recaps.digest if query.kinds else recaps.checklist
     return show(call.ctx, call.say, replace(wanted, query=query))

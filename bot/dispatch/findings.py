@@ -60,11 +60,9 @@ def find(call: Call, question: Question) -> Findings | None:
     within = replace(wanted.filters, channel_ids=named)
     there = _search(call, question, replace(filters.parse(call, rest), filters=within))
     # The channel may be the subject: "what do we post in #alerts?"
-    return (
-        there
-        if sure_sources(there) or not sure_sources(whole := _search(call, question, wanted))
-        else whole
-    )
+    if not sure_sources(there) and sure_sources(whole := _search(call, question, wanted)):
+        return whole
+    return there
 
 
 def has_answer(call: Call, text: str) -> bool:
@@ -85,6 +83,9 @@ def is_sure(found: Findings, cited: Sequence[Source]) -> bool:
 def _search(call: Call, question: Question, wanted: filters.Search) -> Findings:
     results = read.search(call.ctx, wanted.words, wanted.filters, limit=_HITS, closest=True)
     topic = topic_of(wanted.words)
+    if not results.matches and (subject := topic.subject()) not in ("", wanted.words):
+        # Words that only ask, and that no memory has, can outweigh a subject of one word.
+        results = read.search(call.ctx, subject, wanted.filters, limit=_HITS)
     found = sources.gather(call.ctx, topic, results.matches, limit=_SOURCES)
     found = [one for one in found if one.stored.memory.id not in wanted.filters.without]
     # A newer source would pass the one that it changes, though the question is about earlier days.

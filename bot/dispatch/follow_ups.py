@@ -10,6 +10,7 @@ from bot.queue import last_answers
 from bot.render import cards
 from bot.replies import Reply
 from memory_core.answering import follow_ups
+from memory_core.answering.topics import topic_of
 from memory_core.conversation import intents
 from memory_core.conversation.intents import Intent
 from memory_core.memories import read
@@ -77,6 +78,14 @@ def correction(call: Call, text: str) -> Reply | None:
         questions.ask(call, Question(text))
         return None
     return Reply(call.say("asking.nothing_to_correct"))
+
+
+def share_cited(call: Call, text: str) -> float:
+    """How much of what a text is about is in the memory that the last answer cited."""
+    if (stored := _cited(call)) is None or not (topic := topic_of(text)).words:
+        return 0
+    said = f"{headline(stored.memory)}\n{stored.memory.content}"
+    return len(topic.found_in(said)) / len(topic.words)
 
 
 def _cited(call: Call) -> Stored | None:

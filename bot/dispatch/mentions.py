@@ -1,6 +1,7 @@
 """Reads a mention as a command if it plainly is one, and otherwise by what it seems to ask."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from bot.commands import arguments
@@ -41,6 +42,7 @@ _CODE = re.compile(r"^[`\"“]|[/_=]\w|^\.\w")
 _LINK = re.compile(r"<?(https?://[^\s>]+)")
 # A number that may count what follows it, or be a year.
 _COUNT = re.compile(r"[0-9]+\s+(?:[a-zà-ú]+s|people|person|pessoa)|(?:19|20)\d\d\s+[a-zà-ú]+")
+_SUMMING_VERBS = ("summarize", "resume", "resumir", "resuma")
 _VERBS = {alias: spec for spec in COMMANDS for alias in (spec.name, *spec.aliases)}
 # These may open with a command's verb and mean something else: "show the open items", "show, vlw".
 _BEYOND_A_VERB = (
@@ -71,6 +73,7 @@ def parse(
     after_answer: bool = False,
     encode: reader.Encoder | None = None,
     from_agent: bool = False,
+    is_chat_link: Callable[[str], bool] = lambda _: False,
 ) -> Order | Guess:
     """Only an `Order` writes. A guess at a save or a correction is for offering it."""
 
@@ -78,6 +81,10 @@ def parse(
         return intents.read(said, encode, in_thread=in_thread, after_answer=after_answer)
 
     verb, rest, is_request = _split(text, prefix)
+    if verb in _SUMMING_VERBS and not is_request:
+        found = _summing(rest, is_chat_link, in_thread=in_thread, from_agent=from_agent)
+        if found:
+            return found
     if (spec := _VERBS.get(verb)) is None:
         guess = guessed()
         is_sure = guess.intent == Intent.SAVE and guess.is_sure and in_thread
@@ -137,6 +144,24 @@ def _spelled_out(verb: str, rest: str, *, in_thread: bool) -> Order | None:
         return Order("save", after)
     is_guided = in_thread and " " in talk and rest[pointer.end()] in ",.;"
     return Order("save", after.lstrip(",.; ")) if is_guided else None
+
+
+def _summing(
+    rest: str, is_chat_link: Callable[[str], bool], *, in_thread: bool, from_agent: bool
+) -> Order | None:
+    """As a command, the verb saves. In a person's sentence it asks for the gist: "resume aí"."""
+    given = arguments.without_courtesy(rest).strip()
+    if _QUESTION_MARK.search(given):
+        return None
+    if link := _LINK.match(given):
+        return Order("save", given) if is_chat_link(link[1].partition("|")[0]) else None
+    if not given.strip(".!"):
+        return Order("save", "")
+    if in_thread and (from_agent or given.startswith(":")):
+        pointer = _POINTER.match(given)
+        assert pointer is not None
+        return Order("save", given[pointer.end() :].strip(" ,.;:!"))
+    return None
 
 
 def _is_set_off(verb: str, rest: str) -> bool:

@@ -14,7 +14,8 @@ from memory_core.conversation import intents
 from memory_core.conversation.intents import Guess, Intent
 
 _WELCOME = "👍"
-_WITHOUT_SUBJECT = (Intent.WHY, Intent.WHO, Intent.WHEN, Intent.SEEN, Intent.SUM_UP)
+_ABOUT_LAST = (Intent.WHY, Intent.WHO, Intent.WHEN)
+_WITHOUT_SUBJECT = (*_ABOUT_LAST, Intent.SEEN, Intent.SUM_UP)
 _SMALL_TALK = (Intent.THANKS, Intent.CHAT)
 
 # It gets the mention's words, and returns the reply or else has queued it.
@@ -30,6 +31,7 @@ def answer(call: Call, message: Message) -> None:
         after_answer=call.last_answer is not None,
         encode=call.ctx.encode_locally,
         from_agent=message.author.kind != "person",
+        is_chat_link=lambda url: bool(installation.platform.parse_link(installation.server, url)),
     )
     if not isinstance(meant, Order):
         reply = HANDLERS[_checked(call, text, meant)](call, text)
@@ -42,10 +44,23 @@ def answer(call: Call, message: Message) -> None:
 
 
 def _checked(call: Call, text: str, guess: Guess) -> Intent:
-    """A doubtful guess must not cost someone the answer to a question with a subject of its own."""
+    """A doubtful guess must not cost someone the answer to a question with a subject of its own.
+
+    A subject that is in the memory last cited is not its own: "why not 30?".
+    """
     intent = guess.intent
-    if intent == Intent.NARROWED and not guess.is_sure and has_answer(call, text):
-        return Intent.QUESTION
+    if not guess.is_sure:
+        if intent == Intent.NARROWED and has_answer(call, text):
+            return Intent.QUESTION
+        if (
+            intent in _ABOUT_LAST
+            and follow_ups.share_cited(call, intents.subject(text, intent)) == 1
+        ):
+            return intent
+        if intent == Intent.EXPERT and not who_knows.names_anyone(call, text):
+            intent = Intent.QUESTION
+        if intent == Intent.QUESTION and follow_ups.share_cited(call, text):
+            return Intent.QUESTION if has_answer(call, text) else Intent.NARROWED
     if intent not in (*_WITHOUT_SUBJECT, *_SMALL_TALK) or not intents.subject(text, intent):
         return intent
     if intent in _WITHOUT_SUBJECT:

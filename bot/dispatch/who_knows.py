@@ -22,7 +22,7 @@ _SUBJECT, _TITLE = 1000, 80
 
 def answer(call: Call, text: str) -> Reply:
     """It does not repeat the subject, which may be from another's message."""
-    subject = intents.subject(text, Intent.EXPERT) or _last_asked(call)
+    subject = _subject(call, text)
     if not topic_of(subject).words:
         return Reply(call.say("experts.about_what"))
     note = call.say("search.public") if call.is_public else ""
@@ -35,6 +35,11 @@ def answer(call: Call, text: str) -> Reply:
         note=call.say("experts.note"),
         cites=tuple(dict.fromkeys(cited)),
     )
+
+
+def names_anyone(call: Call, text: str) -> bool:
+    subject = _subject(call, text)
+    return bool(subject and _find(call, subject))
 
 
 def with_leads(call: Call, question: str, reply: Reply) -> Reply:
@@ -51,6 +56,10 @@ def with_leads(call: Call, question: str, reply: Reply) -> Reply:
 def _find(call: Call, subject: str) -> list[Expert]:
     is_here = partial(presence.is_here, call.installation)
     return experts.who_knows(call.ctx, subject[:_SUBJECT], is_present=is_here)
+
+
+def _subject(call: Call, text: str) -> str:
+    return intents.subject(text, Intent.EXPERT) or _last_asked(call)
 
 
 def _last_asked(call: Call) -> str:

@@ -14,7 +14,7 @@ from memory_core.recaps import open_items
 from memory_core.recaps.recap import recap
 from memory_core.recaps.results import KINDS, OPEN, OpenItem, Outcome
 from memory_core.recaps.scan import Query
-from memory_core.recaps.statements import THREAD
+from memory_core.recaps.statements import THREAD, last_word
 from memory_core.text.excerpts import shorten
 
 # As many as fit one message, on Slack and on Discord.
@@ -89,7 +89,9 @@ def digest(ctx: Context, say: Translator, wanted: Wanted) -> Reply:
         say("digest.heading", span=span),
         cards=cards,
         buttons=buttons,
-        note=_joined([say("digest.inferred_note") * is_inferred, hint], " "),
+        note=_joined(
+            [say("digest.inferred_note") * is_inferred, _doubt(say, found.open_items), hint], " "
+        ),
         cites=tuple(dict.fromkeys([*shown, *replaced])),
     )
 
@@ -118,7 +120,7 @@ def checklist(ctx: Context, say: Translator, wanted: Wanted, *, done: bool = Fal
         say(f"digest.{name}_heading", span=span, count=found.total),
         cards=cards,
         buttons=buttons,
-        note=hint,
+        note=_joined([_doubt(say, found.items) * (not done), hint], " "),
         cites=tuple(dict.fromkeys(one.memory.id for one in found.items)),
     )
 
@@ -153,7 +155,9 @@ class _Words:
 
     def item(self, found: OpenItem, *, labelled: bool = True) -> Line:
         label = f"[{self._say('digest.unsettled').lower()}] " * (labelled and found.item == THREAD)
-        return self._line(found, label + found.text, found.owner, ())
+        last = last_word(found.memory) if found.item == THREAD else ""
+        more = [self._say("digest.last_word", text=last)] if last else []
+        return self._line(found, label + found.text, found.owner, more)
 
     def _line(self, found: Outcome | OpenItem, text: str, who: str, more: Iterable[str]) -> Line:
         say, memory = self._say, found.memory
@@ -161,6 +165,10 @@ class _Words:
         day = str(self._zone.day(found.at)) if found.at else ""
         source = _joined([shorten(who, 40), self._channels.get(memory.channel, ""), day], ", ")
         return Line(_joined([f"#{memory.id} {text}", about, *more, source]), _link(memory, say))
+
+
+def _doubt(say: Translator, items: Iterable[OpenItem]) -> str:
+    return say("digest.unsettled_note") * any(one.item == THREAD for one in items)
 
 
 def _link(memory: Memory, say: Translator) -> Link | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
@@ -116,15 +117,18 @@ def _pieces(ctx: Context, topic: Topic) -> Iterator[_Piece]:
 def _memories(ctx: Context, topic: Topic, cured: Mapping[int, float]) -> list[tuple[Stored, float]]:
     """Those on the subject, each with its weight. Captures could crowd the vouched ones out."""
     scores = dict(cured)
-    for filters in (Filters(vouched=True), Filters()):
-        for match in read.search(ctx, topic.question, filters, limit=_HITS).matches:
+    places = {number: one.name for number, one in ctx.visible_channels().items()}
+    searches = [(topic.question, Filters(vouched=True)), (topic.question, Filters())]
+    for text, filters in [*searches, *islice(_within(topic, places), 1)]:
+        for match in read.search(ctx, text, filters, limit=_HITS).matches:
             if filters.vouched or match.entry.origin == "summary":
                 scores[match.entry.id] = max(match.score, scores.get(match.entry.id, 0))
     found = [
         (stored, scores[number] ** 2)
         for stored in read.load(ctx, sorted(scores, key=lambda one: -scores[one]))
         if _tells(stored.memory)
-        if (number := stored.memory.id) in cured or _is_about(topic, stored.memory, scores[number])
+        if (number := stored.memory.id) in cured
+        or _is_about(topic, stored.memory, scores[number], places.get(stored.channel_id, ""))
     ]
     lent = {
         other: _LENT * weight
@@ -136,6 +140,13 @@ def _memories(ctx: Context, topic: Topic, cured: Mapping[int, float]) -> list[tu
     return found + [(one, lent[one.memory.id]) for one in wired if _tells(one.memory)]
 
 
+def _within(topic: Topic, places: Mapping[int, str]) -> Iterator[tuple[str, Filters]]:
+    """In #frontend, nobody says "frontend builds": the rest is searched for in that channel."""
+    for number, name in places.items():
+        if name in topic.words and (rest := replace(topic, words=topic.words - {name}).subject()):
+            yield rest, Filters(channel_ids=frozenset([number]), vouched=True)
+
+
 def _tells(memory: Memory) -> bool:
     if memory.origin == "summary":
         return not memory.proposed
@@ -143,10 +154,12 @@ def _tells(memory: Memory) -> bool:
     return is_vouched_for(memory) and not only_asks
 
 
-def _is_about(topic: Topic, memory: Memory, score: float) -> bool:
+def _is_about(topic: Topic, memory: Memory, score: float, channel: str) -> bool:
     text = "\n".join([memory.title, memory.question or "", *memory.tags, memory.content[:_READ]])
     said = topic.found_in(text)
-    return score >= _CLOSE or bool(said & topic.names) or len(said) >= min(_WORDS, len(topic.words))
+    if score >= _CLOSE or said & topic.names:
+        return True
+    return bool(said) and len(said | topic.found_in(channel)) >= min(_WORDS, len(topic.words))
 
 
 def _kind(memory: Memory) -> ContributionKind:

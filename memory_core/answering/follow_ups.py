@@ -36,8 +36,9 @@ def reasons(ctx: Context, stored: Stored) -> list[Source]:
     for one in [stored, *_beside(ctx, stored)]:
         lines = outline_of(one.memory.content).lines[:_MOST_READ]
         if telling := _explaining(lines):
-            outcome = [at for at, line in enumerate(lines) if line.part in OUTCOME][:1]
-            shown = [lines[at] for at in dict.fromkeys([*outcome, *telling[:_LINES]])]
+            outcome = [at for at, line in enumerate(lines) if line.part in OUTCOME]
+            wanted = [*outcome[:1], *outcome[-1:], *telling[:_LINES]]
+            shown = [lines[at] for at in dict.fromkeys(wanted)]
             pieces = passages.pieces_of(one.memory, topic_of(""))
             found.append(Source(one, pieces, 1, passage=_quoted(shown)))
         # A summary has taken what there is from its thread.
@@ -97,7 +98,10 @@ def _beside(ctx: Context, stored: Stored) -> list[Stored]:
 def _explaining(lines: Sequence[Line]) -> list[int]:
     reading = reader.read([Turn(line.author, line.text) for line in lines])
     likely = {*reading.likely(Label.EXPLAINS, Label.OBJECTS)}
-    outcome = topic_of(" ".join(line.text for line in lines if line.part in OUTCOME))
+    # With no outcome, the last word may well have been one.
+    ending = [line for line in lines if line.part in OUTCOME]
+    ending = ending or [line for line in lines if line.part == "talk"][-1:]
+    outcome = topic_of(" ".join(line.text for line in ending))
 
     def explains(at: int, line: Line) -> bool:
         if line.part in ("cause", "earlier"):
@@ -105,11 +109,16 @@ def _explaining(lines: Sequence[Line]) -> list[int]:
         if line.part in ("open", "topics") or line.text.endswith("?"):
             return False
         # What was said for the option that won: "Redis could work, we already run it".
-        supports = line.part == "path" and outcome.found_in(line.text)
+        is_before = line.part in ("path", "talk") and line not in ending
+        supports = is_before and outcome.found_in(line.text)
         is_reply = line.author and line.part != "problem" and at in likely
         return bool(_BECAUSE.search(terms.fold(line.text)) or supports or is_reply)
 
     found = [at for at, line in enumerate(lines) if explains(at, line)]
+    if found and any(line.part == "decision" for line in ending):
+        # The trouble that a decision was taken to end is half of its reason.
+        stated = (at for at, line in enumerate(lines) if line.part == "problem")
+        found += [at for at in stated if at not in found and "?" not in lines[at].text][:1]
     return sorted(found, key=lambda at: lines[at].part == "earlier")
 
 

@@ -1,5 +1,6 @@
 """Finds the memories that a question is to be answered from."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from itertools import takewhile
 from memory_core.answering import passages
 from memory_core.answering.passages import Piece
 from memory_core.answering.summary_excerpt import summary_excerpt
-from memory_core.answering.topics import Topic
+from memory_core.answering.topics import Topic, topic_of
 from memory_core.context import Context
 from memory_core.errors import EmbeddingError
 from memory_core.memories import read
@@ -34,6 +35,10 @@ _RIVALS = 5
 # To answer in other words, a source needs a score and a lead that together pass `SURE` by this
 # much, and by so much more if it lacks all of the question's words.
 _MARGIN, _FOR_MISSING = 0.05, 0.3
+# With fewer words in common, two outcomes may be on two things: "the timeout is 5 seconds".
+_SAME_SUBJECT = 3
+# "Decided:", "OK, decision:"
+_LEAD_IN = re.compile(r"^(?:\w+[,:] )+", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,7 +164,7 @@ def _changes_first(ctx: Context, ranked: list[Source], topic: Topic) -> list[Sou
     for at, new in enumerate(by_age):
         memory, chances = new.stored.memory, changes.likelihoods(texts[:at], texts[at])
         for old, text, chance in zip(by_age, texts, chances, strict=False):
-            if chance >= _needed(old.stored, new.stored):
+            if chance >= _needed(old.stored, new.stored) or _overturns(new.stored, old.stored):
                 changed[old.stored.memory.id] = memory.id
             elif not (chance and topic.found_in(text) <= topic.found_in(texts[at])):
                 continue
@@ -168,6 +173,16 @@ def _changes_first(ctx: Context, ranked: list[Source], topic: Topic) -> list[Sou
                 order.remove(new)
                 order.insert(order.index(old), new)
     return [replace(one, changed_by=changed.get(one.stored.memory.id)) for one in order]
+
+
+def _overturns(new: Stored, old: Stored) -> bool:
+    """The rest of two threads differs, so their outcomes are also compared by themselves."""
+    memories = (old.memory, new.memory)
+    if old.channel_id != new.channel_id or not any(map(is_summary, memories)):
+        return False
+    before, after = (_LEAD_IN.sub("", conclusion(one.content)) for one in memories)
+    is_same = len(topic_of(before).found_in(after)) >= _SAME_SUBJECT
+    return is_same and changes.likelihoods([before], after)[0] >= changes.ANNOUNCED
 
 
 def _stated_at(ctx: Context, memory: Memory) -> datetime:

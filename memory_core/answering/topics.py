@@ -41,6 +41,11 @@ class Topic:
         said = {stem for word in set(terms.words(text)) for stem in terms.stems(word)}
         return frozenset(word for word in self.words if said.intersection(terms.stems(word)))
 
+    def subject(self) -> str:
+        """The question without the words that only ask."""
+        typed = self.question.split()
+        return " ".join(one for one in typed if not self.words.isdisjoint(terms.words(one)))
+
     def missing_from(self, text: str) -> float:
         """The share of the words that a text lacks."""
         share = 1 - len(self.found_in(text)) / len(self.words) if self.words else 1

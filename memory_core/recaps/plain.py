@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memory_core.memories.history import is_outdated
 from memory_core.recaps.results import OPEN, OpenItem, Outcome, Recap
-from memory_core.recaps.statements import THREAD
+from memory_core.recaps.statements import THREAD, last_word
 from memory_core.timezones import Zone
 
 _HEADINGS = {
@@ -27,8 +27,10 @@ def recap_lines(recap: Recap, zone: Zone) -> Iterator[str]:
 
 
 def item_line(found: OpenItem, zone: Zone) -> str:
-    what = "no outcome yet" if found.item == THREAD else f"next step {found.item}"
-    return _line(found, [what, found.owner], zone)
+    if found.item != THREAD:
+        return _line(found, [f"next step {found.item}", found.owner], zone)
+    last = last_word(found.memory)
+    return _line(found, ["no outcome yet", last and f'ends with "{last}"'], zone)
 
 
 def _outcome(found: Outcome, zone: Zone) -> str:

@@ -31,6 +31,8 @@ class Query:
     subject: str = ""
     # Leave out what has been replaced, or marked as outdated.
     in_force: bool = False
+    # Add what was said before the period, and only kept within it.
+    with_late: bool = False
 
 
 class Found(NamedTuple):
@@ -78,7 +80,7 @@ def scan(
     """The latest first. It has every summary, whatever the kinds, for its open items."""
     where, scope, filters = (connection, ctx.workspace_id), ctx.scope(connection), query.filters
     copies = recaps.repeating(*where, scope, filters)
-    for batch in recaps.said(*where, scope, filters, query.kinds):
+    for batch in recaps.said(*where, scope, filters, query.kinds, late=query.with_late):
         rows = [*filter(matches, batch)]
         twice = copies | _summed_up(ctx, connection, rows)
         yield from classified(ctx, connection, [row for row in rows if row.id not in twice])

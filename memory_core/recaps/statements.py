@@ -69,6 +69,12 @@ def problem(memory: Memory) -> str:
     return _line(opening[0]) if opening else subject(memory)
 
 
+def last_word(memory: Memory) -> str:
+    """Of a thread with no outcome, since it may have one that was not recognised."""
+    found = outline(memory.content)
+    return "".join(_line(found.lines[at].text, SUBJECT_LENGTH) for at in found.under("talk")[-1:])
+
+
 def steps(found: Outline, made: Generated | None) -> list[Step]:
     """Each is numbered after the message that it comes from, so rewording keeps its number."""
     lines = [found.lines[at] for at in found.under("open")]

@@ -49,6 +49,17 @@ def test_a_short_message_takes_the_language_of_its_thread(chat):
     assert ENGLISH in chat.says("@relembra where do we keep the toner?")
 
 
+def test_a_direct_message_is_answered_in_its_own_language(chat):
+    assert ENGLISH in chat.says(":dm", "where is the runbook?")
+    assert PORTUGUESE in chat.says("onde fica o runbook do plantão?")
+
+
+def test_the_setting_reads_auto_until_a_language_is_set(chat):
+    assert "`language` auto" in chat.says("/memory-config")
+    assert "`pt-BR`" in chat.says("/memory-config language pt-BR")
+    assert "`auto`" in chat.says("/memory-config language auto")
+
+
 def test_a_language_that_is_set_holds_until_it_is_reset(chat):
     chat.says("/memory-config language pt-BR #general")
     assert PORTUGUESE in chat.says("@relembra where is the runbook?")

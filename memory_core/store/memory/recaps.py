@@ -1,7 +1,7 @@
 """What recaps read: the memories that people stand behind, by when they were said; and ticks."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, delete, exists, insert, or_, select
@@ -31,6 +31,8 @@ class Row(NamedTuple):
     replaced_by: int | None
 
 
+# What is kept longer than this after it was said is no news.
+_LATE = timedelta(days=14)
 _M = memories.c
 _ROWS = select(*(_M[name] for name in Row._fields))
 # A shared copy that a member vouched for is told only by its layout.
@@ -43,11 +45,14 @@ def said(
     scope: Scope,
     filters: Filters,
     kinds: Collection[str],
+    *,
+    late: bool = False,
 ) -> Iterator[list[Row]]:
     """In batches, the latest first and the undated last. Only dates and channels narrow it.
 
     It has summaries, whatever a member saved or confirmed, and the decisions that agents saved.
     Of all but summaries, it leaves out what can be of none of the `kinds`.
+    With `late` it also has those that were said shortly before the period, and kept within it.
     """
     decided = and_(_M.category == "decision", or_(_M.confirmed, _M.origin != "captured"))
     worth = [_IS_SUMMARY]
@@ -60,9 +65,15 @@ def said(
     wanted = and_(or_(*worth), _kept(workspace_id, scope))
     if filters.channel_ids is not None:
         wanted &= _M.channel_id.in_(filters.channel_ids)
+    since = filters.since
+    if late and since and filters.before:
+        wanted &= or_(
+            _M.said_at >= since, and_(_M.created_at >= since, _M.created_at < filters.before)
+        )
+        since -= _LATE
     query = _ROWS.where(
         _M.workspace_id == workspace_id,
-        *([_M.said_at >= filters.since] if filters.since else []),
+        *([_M.said_at >= since] if since else []),
         *([_M.said_at < filters.before] if filters.before else []),
         unindexed(wanted),
     )

@@ -13,7 +13,7 @@ def test_a_question_is_followed_up_corrected_and_thanked_for(team, platform):
     for say in (lambda text: platform.dm(team.ana, text), in_channel):
         assert "db-c" in team.answer(say, "where does staging run?").text
         assert "db-p1" in team.answer(say, "and production?").text
-        assert "No reason is recorded in memory 2" in team.answer(say, "why?").text
+        assert "I found no reason in memory 2" in team.answer(say, "why?").text
     offer = team.answer(in_channel, "that's wrong, it is db-p2")
     assert "Updated memory 2" in team.answer(platform.press, team.ana, offer, "Correct #2").text
     thanks = in_channel("thanks!")

@@ -188,3 +188,20 @@ def test_a_step_goes_with_its_authors_words(week):
     week.deletes("the runbook")
 
     assert "runbook" not in week.says("/memory-digest", "/memory-digest open")
+
+
+def test_a_request_with_no_period_looks_further_back_if_the_week_has_nothing(chat):
+    chat.ws.save("We dropped the fax line", category="decision", created_at=NOW - timedelta(12))
+
+    assert "fax line" in chat.says("@relembra what did we decide recently?")
+    assert "no decisions" in chat.says("@relembra what did we decide this week?")
+
+
+def test_a_thread_with_no_outcome_is_shown_with_its_last_word_and_a_doubt(chat):
+    talk(chat, "infra cache", OPEN)
+
+    for asked in ("/memory-digest", "/memory-digest open"):
+        said = chat.says(asked)
+
+        assert f"ends with “{OPEN[-1][1][:20]}" in said
+        assert "may have been settled" in said

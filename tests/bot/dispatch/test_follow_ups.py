@@ -44,7 +44,7 @@ def test_a_reason_is_quoted_or_said_to_be_missing(team, place):
     assert "because support is fully staffed" in team.says("@relembra why?")
 
     team.says("@relembra where does staging run?")
-    assert team.says("@relembra why?").startswith("No reason is recorded in memory 1")
+    assert team.says("@relembra why?").startswith("I found no reason in memory 1")
     assert team.says("@relembra who said that?").startswith("you wrote memory 1")
 
 
@@ -222,3 +222,28 @@ def test_a_stray_is_not_quoted_beside_a_better_source(chat):
 
     said = chat.says("@relembra how do I renew the VPN token?")
     assert "expires yearly" in said and "slow" not in said and "Lunch" not in said
+
+
+def test_a_follow_up_may_name_something_of_the_last_answer(chat):
+    chat.says("/memory-save Backups are kept for 45 days", *QUEUE, "@relembra save")
+    chat.says("/memory-save Holidays are 25 days a year, and must be booked two weeks ahead")
+    chat.says(":in general a", "@relembra which queue do export jobs use?")
+    assert "nobody here can operate it" in chat.says("@relembra why not Kafka?")
+
+    chat.says(":in general b", "@relembra how many days of holidays do we get?")
+    assert "two weeks ahead" in chat.says("@relembra how far ahead should I ask?")
+
+
+def test_why_gives_the_trouble_that_a_decision_ended_and_a_reason_with_no_outcome(chat):
+    decided = "**Problem**\n- ana: Exports time out at night.\n"
+    decided += "**Decision**\n- bia: We batch exports, because it is cheap."
+    unsettled = "**Problem**\n- ana: Which chart library?\n"
+    unsettled += "**Discussion**\n- leo: Vega. It draws on the server.\n- ana: Vega it is"
+    chat.ws.save(decided)
+    chat.ws.save(unsettled)
+
+    chat.says(":in general a", "@relembra do we batch exports?")
+    assert "Exports time out at night" in chat.says("@relembra why?")
+    chat.says(":in general b", "@relembra which chart library do we use?")
+    said = chat.says("@relembra why?")
+    assert said.startswith("This is what is recorded about why") and "draws on the server" in said

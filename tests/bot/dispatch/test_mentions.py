@@ -54,3 +54,38 @@ def test_an_agent_that_names_a_command_means_it(chat):
     chat.says("@relembra update 1 windows on mondays")
 
     assert chat.contents() == ["windows on mondays"]
+
+
+@pytest.mark.parametrize(
+    ("speaker", "text", "saves"),
+    [
+        ("ana", "resume", True),
+        ("kiro agent", "summarize this thread", True),
+        ("ana", "summarize this thread", False),
+        ("kiro agent", "tl;dr", False),
+    ],
+)
+def test_a_verb_of_summing_up_saves_as_a_command_and_not_in_a_sentence(chat, speaker, text, saves):
+    chat.says(*TALK, f":as {speaker}", f"@relembra {text}")
+
+    assert ["Redis" in one for one in chat.contents()] == [True] * saves
+
+
+def test_a_verb_of_summing_up_saves_the_thread_that_it_links_to():
+    link = "https://acme.slack.com/archives/C1/p1700000000000100"
+
+    meant = mentions.parse(f"resume <{link}>", "memory", in_thread=False, is_chat_link=link.__eq__)
+
+    assert meant == mentions.Order("save", f"<{link}>")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("for the record, we picked Postgres", "Shall I save this note?"),
+        ("tem pendência sobre o checkout?", "Nothing is open"),
+    ],
+)
+def test_a_terse_note_or_request_is_not_searched_for(chat, text, shown):
+    assert shown in chat.says(f"@relembra {text}")
+    assert chat.contents() == []

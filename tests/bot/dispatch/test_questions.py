@@ -242,3 +242,24 @@ def test_an_answer_is_not_captured_and_leaves_no_trace_of_its_question(chat):
 
 def test_a_question_beyond_the_limit_is_told_so(chat):
     assert "the limit for a search is 10,000" in chat.says(f"@relembra {'why ' * 3000}?")
+
+
+def test_words_that_only_ask_do_not_hide_a_subject_of_one_word(chat):
+    chat.says("/memory-save Os jobs de exportação vão para o SQS, porque já estamos na AWS")
+
+    assert "jobs de exportação" in chat.says("@relembra do you remember what we said about SQS?")
+    assert "I found nothing" in chat.says("@relembra do you remember what we said about SNS?")
+
+
+@pytest.mark.parametrize(("subject", "is_changed"), [("free trial", True), ("grace period", False)])
+def test_a_threads_decision_is_marked_when_a_later_thread_changes_it(chat, subject, is_changed):
+    for name, opening, decided in [
+        ("a", "Sales wants a longer trial. How long should it be?", "the free trial is 14 days"),
+        ("b", "Large customers can't finish a trial in time.", f"the {subject} is now 21 days"),
+    ]:
+        chat.says(f":in product {name}", ":as ana", opening, ":as bia", f"Decided: {decided}.")
+        chat.says(":as caio", "Sounds good", "@relembra save")
+
+    said = chat.says(":in general", "@relembra how many days is the free trial?")
+
+    assert (chat.session.say("answer.changed_by", id=2) in said) == is_changed

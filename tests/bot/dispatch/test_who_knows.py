@@ -190,3 +190,11 @@ def test_with_no_subject_it_goes_on_from_the_last_question(chat):
     assert "#1 · Wrote" in chat.says("@relembra who should I ask about this?")
     with pytest.raises(InvalidInputError):
         chat.ws.who_knows(" ")
+
+
+def test_a_channels_name_counts_as_a_word_of_what_is_written_in_it(chat):
+    chat.says(":in mobile")
+    notes(chat, leo="Releases need the signing key from the vault")
+
+    assert known(chat, "mobile releases") == ["leo"]
+    assert known(chat, "mobile payments") == []

@@ -162,7 +162,13 @@ save save salve essa thread
 save save guarda essa
 save save anota aí
 ? ? summarize this thread
-? ? summarize
+save save summarize
+save save resume
+save save resume por favor
+? save resume: foco na decisão
+? ? resume?
+? ? can you summarize
+? ? tl;dr
 ? ? resume essa thread pra mim
 ? ? resume aí
 save save /memory-save

@@ -6,8 +6,10 @@ import pytest
 
 from bot.worker import digests
 from memory_core import schedules
+from memory_core.store.memory import memories
 from memory_core.timezones import Zone
 from tests.support.chat import Chat
+from tests.support.endings import SETTLED
 
 WEEK = timedelta(weeks=1)
 
@@ -101,3 +103,18 @@ def test_its_hour_follows_daylight_saving():
     between = datetime(2026, 3, 6, tzinfo=UTC)
 
     assert (monday.latest(between, zone).hour, monday.following(between, zone).hour) == (14, 13)
+
+
+def test_a_thread_summed_up_after_its_periods_recap_is_in_the_next_one_only(chat):
+    at = schedule(chat)
+    talk = [line for name, text in SETTLED for line in (f":as {name}", text)]
+    chat.says(":in general orders", *talk)
+    comes(chat, at)
+
+    chat.says("@relembra save")
+    summary = next(one for one in chat.ws.list() if one.origin == "summary")
+    with chat.ctx.write() as connection:
+        memories.change(connection, chat.ctx.workspace_id, summary.id, created_at=at + WEEK / 2)
+
+    assert "Decisions (1)" in comes(chat, at + WEEK)
+    assert comes(chat, at + 2 * WEEK) == ""
