@@ -109,6 +109,10 @@ def commands(dice, hidden_text, hidden_channel):
         for rest in ("", "open", "decisions page:2", f"#{hidden_channel}", f"about {hidden_text}")
     ]
     asked += ["@relembra what did we decide this week?", "@relembra what's still open?"]
+    asked += [
+        f"@relembra {rest}"
+        for rest in ("why?", "who said that?", "that's wrong", f"who knows about {hidden_text}?")
+    ]
     asked += [f"/memory-admin digest #{hidden_channel}", ":press Tick items off", ":press Done"]
     asked += ["/memory-console sign-out", "@relembra console"]
     asked += ["/memory-admin block", ":press Share", ":press Reject"]
