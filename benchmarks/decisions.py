@@ -62,9 +62,6 @@ class Team:
                 self._call(f"offers/{offer['id']}", json={"accept": True, "author": "user"})
         vectors.catch_up(self._ctx)
 
-    def allow_offers(self, a_day: int) -> None:
-        Workspace(self._ctx).configure("proactive_settled_per_day", a_day)
-
     def memories_of(self, names: Sequence[str]) -> dict[int, str]:
         ids = (one for name in names for one in self._call(f"threads/{name}")["memory_ids"])
         return {one: read.peek(self._ctx, one).memory.content for one in ids}
@@ -100,16 +97,12 @@ def apart(tasks: Sequence[Row]) -> tuple[list[Row], list[Row]]:
     return [t for t in tasks if len(t["chats"]) == 1], [t for t in tasks if len(t["chats"]) > 1]
 
 
-def build(
-    first: Path, second: Path, tasks: Sequence[Row], decoys: Sequence[Row], offers: int | None
-) -> None:
+def build(first: Path, second: Path, tasks: Sequence[Row], decoys: Sequence[Row]) -> None:
     """The second store is the first, with each amended task in the place of its twin."""
     plain, amended = apart(tasks)
     chats = [*chats_of(plain).items()]
     chats += [(f"decoy-{decoy['id']}", decoy["chat"]) for decoy in decoys]
     with team_at(first) as team:
-        if offers:
-            team.allow_offers(offers)
         team.post(dict(Random(0).sample(chats, len(chats))))
     shutil.copy(first, second)
     with team_at(second) as team:
@@ -157,11 +150,6 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--stores", type=Path, help="a folder that keeps the stores between runs")
     parser.add_argument("--show", action="store_true", help="print each answer")
-    parser.add_argument(
-        "--offers-a-day",
-        type=int,
-        help="the channel's budget of offers in short threads, which all the chats share",
-    )
     arguments = parser.parse_args()
     try:
         tasks, decoys = (read_lines(arguments.folder / f"{n}.jsonl") for n in ("tasks", "decoys"))
@@ -174,7 +162,7 @@ def main() -> None:
         stores.mkdir(parents=True, exist_ok=True)
         first, second = stores / "first.db", stores / "second.db"
         if not second.exists():
-            build(first, second, tasks, decoys, arguments.offers_a_day)
+            build(first, second, tasks, decoys)
         plain, amended = apart(tasks)
         with team_at(first) as before, team_at(second) as after:
             rows = {

@@ -56,7 +56,9 @@ def has_budget(connection: Connection, channel_id: int, settings: Settings) -> b
     recent = offers.made_since(connection, channel_id, now - _WEEK)
     answers = [offer.state for offer in recent if offer.answered_at]
     unwelcome = max(answers.count("dismissed") - answers.count("completed"), 0)
-    today = sum(offer.created_at > now - _DAY for offer in recent)
+    # An offer that someone accepted was no nuisance.
+    spent = [one for one in recent if not (one.state == "completed" and one.answered_by)]
+    today = sum(offer.created_at > now - _DAY for offer in spent)
     return today < settings.proactive_settled_per_day - unwelcome
 
 

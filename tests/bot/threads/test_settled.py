@@ -148,6 +148,14 @@ def test_each_channel_has_a_daily_budget_that_long_threads_do_not_need(chat, fet
     assert offered(chat, "general e") == [True]
 
 
+def test_an_offer_that_is_accepted_leaves_the_budget_whole(chat):
+    chat.ws.configure("proactive_settled_per_day", 1)
+    assert offered(chat, "general a") == [True]
+    chat.says(":in general a", "1")
+
+    assert offered(chat, "general b", "general c") == [True, False]
+
+
 @pytest.mark.parametrize(
     ("answers", "days", "budget"), [("22", 2, 0), ("2", 2, 1), ("21", 2, 2), ("22", 8, 2)]
 )
