@@ -37,6 +37,8 @@ class Team:
         self.ws.configure("proactive_pause_seconds", 1)
         # After so short a pause, such an offer could come in the middle of any thread.
         self.ws.configure("proactive_settled", "off")
+        # So could the notice and the memory of a kept answer, in any thread that ends in thanks.
+        self.ws.configure("auto_capture_answers", "off")
         settings = platform.environment | {"RELEMBRA_DATABASE_URL": database_url} | environment
         self.server = server(folder, **settings)
 

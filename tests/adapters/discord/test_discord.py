@@ -67,6 +67,7 @@ def test_a_forum_post_is_kept_at_once(team, discord, kind):
 
 
 def test_a_forum_is_told_in_the_post_whose_answer_is_kept_first(team, discord):
+    team.ws.configure("auto_capture_answers", "on")
     forum = discord.add_channel("help", [], kind=FORUM)
     post = discord.start_thread(forum, name="Staging")
     discord.post(team.ana, forum, QUESTION, post, id=post)

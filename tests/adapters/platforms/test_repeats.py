@@ -7,6 +7,7 @@ ASKED, ANSWER = "How do I reach the staging database?", "Connect to the VPN, the
 
 def test_a_colleagues_answer_reaches_the_next_person_who_asks(local_model, team, platform):
     team.ws.configure("embedding_model", "local")
+    team.ws.configure("auto_capture_answers", "on")
     thread = team.talks([("ana", ASKED)])
     answer = platform.post(team.bruno, team.backend, ANSWER, thread)
     platform.post(team.ana, team.backend, "Thanks, that worked!", thread)
