@@ -19,8 +19,6 @@ from memory_core.text.terms import fold
 
 _IN_CHANNEL = re.compile(rf"(?:^|\s)({arguments.CHANNEL})$")
 _RESET = ("reset", "default", "padrao")
-# The language while nobody has set one.
-_AUTO = "auto"
 
 
 def run(call: Call, text: str) -> Reply:
@@ -47,7 +45,7 @@ def run(call: Call, text: str) -> Reply:
         current = say(f"config.is_{scope}", name=name, value=value, channel=where)
         takes = say("config.takes", takes=errors.takes(name, say))
         return Reply(f"{current} {say(f'setting.{name}')} {takes}")
-    if fold(typed) in _RESET or (name, fold(typed)) == ("language", _AUTO):
+    if fold(typed) in _RESET or (name, fold(typed)) == ("language", admin_settings.AUTO):
         value = _spell(call, name, admin_settings.reset(call.ctx, name, ref), here)
     else:
         value = _spell(
@@ -67,7 +65,7 @@ def _takes_a_channel(typed_name: str) -> bool:
 
 def _spell(call: Call, name: str, value: Value, channel_id: int) -> str:
     if name == "language":
-        return call.ctx.fixed_language(channel_id) or _AUTO
+        return spell(admin_settings.shown(call.ctx, name, channel_id))
     if RULES[name].kind == "channel":
         for channel in call.visible_channels().values():
             if channel.ref == value and channel.name:

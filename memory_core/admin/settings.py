@@ -15,6 +15,8 @@ from memory_core.text.terms import fold
 
 # As Slack and Discord write a channel that was picked.
 _PICKED = re.compile(r"<#([^>|\s]+)(?:\|[^>]*)?>")
+# The language while nobody has set one.
+AUTO = "auto"
 
 
 def values(ctx: Context, channel: str | None = None) -> dict[str, Value]:
@@ -25,6 +27,14 @@ def values(ctx: Context, channel: str | None = None) -> dict[str, Value]:
         )
         visible = known and ctx.scope(connection).admits(known.id)
         return asdict(ctx.settings(known.id if known and visible else 0))
+
+
+def shown(ctx: Context, name: str, channel_id: int) -> Value:
+    """The value as people are told it."""
+    if name == "language":
+        return ctx.fixed_language(channel_id) or AUTO
+    value: Value = getattr(ctx.settings(channel_id), name)
+    return value
 
 
 def chosen(ctx: Context, channel_id: int) -> set[str]:
@@ -43,9 +53,9 @@ def change(ctx: Context, name: str, typed: object, channel: str | None = None) -
     value = _channel(ctx, name, typed) if is_channel else settings.parse(name, typed)
     with ctx.write() as connection:
         channel_id = _place(ctx, connection, channel)
-        old = getattr(ctx.settings(channel_id), name)
+        old = shown(ctx, name, channel_id)
         stored_settings.set_setting(connection, ctx.workspace_id, channel_id, name, value)
-        _note_change(ctx, connection, name, channel_id, (old, value))
+        _note_change(ctx, connection, name, channel_id, old)
     return value
 
 
@@ -55,10 +65,10 @@ def reset(ctx: Context, name: str, channel: str | None = None) -> Value:
     name = settings.known_name(name, in_channel=channel is not None)
     with ctx.write() as connection:
         channel_id = _place(ctx, connection, channel)
-        old = getattr(ctx.settings(channel_id), name)
+        old = shown(ctx, name, channel_id)
         stored_settings.reset_setting(connection, ctx.workspace_id, channel_id, name)
         value: Value = getattr(ctx.settings(channel_id), name)
-        _note_change(ctx, connection, name, channel_id, (old, value), reset=True)
+        _note_change(ctx, connection, name, channel_id, old, reset=True)
     return value
 
 
@@ -110,10 +120,10 @@ def _note_change(
     connection: Connection,
     name: str,
     channel_id: int,
-    values: tuple[Value, Value],
+    before: Value,
     **detail: bool,
 ) -> None:
-    old, new = (redact(settings.spell(value)) for value in values)
+    old, new = (redact(settings.spell(value)) for value in (before, shown(ctx, name, channel_id)))
     stored_settings.log(
         connection,
         ctx.workspace_id,

@@ -43,6 +43,7 @@ class IrreversibleError(RelembraError):
 def values(ctx: Context, channel: Channel | None) -> dict[str, str]:
     """Each setting as one would type it."""
     now = settings.values(ctx, channel.ref if channel else None)
+    now["language"] = settings.shown(ctx, "language", channel.id if channel else 0)
     return {name: "" if value in (None, ()) else spell(value) for name, value in now.items()}
 
 
