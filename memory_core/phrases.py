@@ -1,7 +1,7 @@
 """English text that remembers how it was made, so that a front end can say it in another language.
 
 As with gettext, the English is the key of its translation. So a fixed text needs no marking, unless
-it goes into another.
+it goes into another. A field named `detail` quotes a library's English, which translations omit.
 """
 
 from collections.abc import Mapping

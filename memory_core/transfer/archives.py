@@ -83,8 +83,8 @@ def _naming_faults(name: str) -> Iterator[None]:
         raise
     except _DAMAGE as error:
         cause: str = phrase(
-            "the archive is damaged or cut short ({error}). Download or make it again",
-            error=str(error),
+            "the archive is damaged or cut short ({detail}). Download or make it again",
+            detail=str(error),
         )
         raise BrokenFileError(name, cause) from None
     except NotImplementedError:

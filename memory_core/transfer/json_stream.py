@@ -123,6 +123,6 @@ def _located(error: Exception, file: TextIO, place: str, several: bool) -> Broke
         if piece:
             return NotJsonError(
                 phrase("{place}, line {line}", place=place, line=line),
-                phrase("not readable as JSON ({cause})", cause=cause),
+                phrase("not readable as JSON ({detail})", detail=cause),
             )
     return NotJsonError(place, "not readable as JSON (it is empty or cut short)")

@@ -35,7 +35,7 @@ def test_each_translation_has_its_english_in_the_source_and_the_same_fields():
 
     assert PORTUGUESE.keys() - written == set()
     for english, translated in PORTUGUESE.items():
-        assert set(FIELD.findall(english)) == set(FIELD.findall(translated)), english
+        assert set(FIELD.findall(english)) - {"{detail}"} == set(FIELD.findall(translated)), english
 
 
 def test_nothing_that_an_import_reports_lacks_a_translation():

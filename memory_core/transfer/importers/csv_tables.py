@@ -112,7 +112,7 @@ def read(sheet: Sheet) -> Iterator[Record]:
                     yield Record(place, dict(zip(sheet.columns, given, strict=False)))
         except csv.Error as error:
             cause = phrase(
-                "a quote in this row is out of place or never closed ({error})", error=str(error)
+                "a quote in this row is out of place or never closed ({detail})", detail=str(error)
             )
             raise BrokenFileError(
                 phrase("{name}, line {line}", name=name, line=line), cause
