@@ -6,7 +6,8 @@ from pathlib import Path
 from fastapi import FastAPI
 from fastapi.routing import APIRoute
 from fastapi.staticfiles import StaticFiles
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.routing import Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from adapters.web.console import (
@@ -72,15 +73,21 @@ def root_of(path: str) -> str:
     return path.removeprefix("/").partition("/")[0]
 
 
+def _is_lost_browser(scope: Scope) -> bool:
+    if scope["method"] != "GET" or "text/html" not in Headers(scope=scope).get("accept", ""):
+        return False
+    return all(route.matches(scope)[0] is Match.NONE for route in scope["app"].routes)
+
+
 class Fork:
-    """Sends the console's paths to it. Every other path takes a token."""
+    """Sends the console its paths, and a browser's mistyped ones. Any other takes a token."""
 
     def __init__(self, app: ASGIApp, console: ASGIApp) -> None:
         self._app, self._console = app, console
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         root = root_of(scope["path"]) if scope["type"] == "http" else None
-        if root not in ROOTS:
+        if root is None or not (root in ROOTS or _is_lost_browser(scope)):
             await self._app(scope, receive, send)
             return
 

@@ -189,3 +189,14 @@ def test_the_language_is_the_chosen_one_else_the_browsers_else_the_workspaces(te
     chosen = ana.post("/preferences", language="en", theme="dark", back="//a.test/")
     assert (chosen.path, "No memories yet" in chosen.text) == ("/", True)
     assert '<html lang="en" data-theme="dark">' in chosen.html
+
+
+def test_a_mistyped_address_gets_a_page_in_a_browser_and_the_api_stays_shut(team):
+    http, browser = team.visitor("ana").http, {"Accept": "text/html,*/*"}
+
+    lost = http.get("/setings", headers=browser)
+
+    assert lost.status_code == 404 and "There is no such page." in lost.text
+    assert http.get("/setings").status_code == 401
+    assert http.get("/api/v1/memories", headers=browser).status_code == 401
+    assert http.get("/healthz", headers=browser).json()["status"] == "ok"
