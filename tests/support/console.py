@@ -48,7 +48,7 @@ class Page(HTMLParser):
                 self._into = None if "value" in given else (fields, self._select)
         elif tag == "textarea" and name:
             self._into = (fields, name)
-        elif tag == "button":
+        elif tag == "button" and given.get("type") != "button":
             self._into = (buttons, {name: given["value"]} if name else {})
 
     def handle_endtag(self, tag):

@@ -78,6 +78,13 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// A question may open under the pointer, and the rest of a double click is no answer to it.
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[popover] button");
+  if (button && event.detail > 1) event.preventDefault();
+  else if (button?.type === "submit") setTimeout(() => button.closest("[popover]").togglePopover(false), 400);
+});
+
 let lastPicked;
 document.addEventListener("click", ({ target, shiftKey }) => {
   if (!target.matches(".selection [type=checkbox]")) return;

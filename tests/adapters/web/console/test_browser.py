@@ -21,6 +21,9 @@ PAGES = [
     *("/statistics", "/brain", "/brain?q=currency", "/settings", "/settings/tokens"),
     *("/settings/data", "/settings/audit", "/gaps", "/decisions", "/sign-in"),
 ]
+# The links whose label has under 4 pixels on either side.
+CRAMPED = """links => links.filter(link => link.offsetWidth
+    && link.offsetWidth - link.querySelector("span").offsetWidth < 8).map(link => link.text)"""
 OF_A_MEMORY = ["/memories/1?q=migrate", "/memories/1/edit"]
 
 
@@ -61,6 +64,7 @@ def test_every_page_is_sound_accessible_and_fits_the_screen(site, device, filled
         found += findings(page)
         width = page.evaluate("document.documentElement.scrollWidth")
         assert width <= device["viewport"]["width"], path
+        assert page.locator(".rail nav a").evaluate_all(CRAMPED) == [], path
         assert page.get_attribute("html", "lang") == device["locale"].removesuffix("-US")
 
     assert found == []
@@ -78,7 +82,10 @@ def test_a_member_answers_one_gap_and_dismisses_another(site):
 
     expect(page.locator("article")).to_contain_text("Where do visitors park?")
     page.get_by_role("link", name="Gaps").click()
-    page.get_by_role("button", name="Dismiss").click()
+    page.get_by_role("button", name="Dismiss").dblclick()
+    page.get_by_role("button", name="Yes, dismiss it").dispatch_event("click", {"detail": 2})
+    expect(page.get_by_role("alertdialog")).to_contain_text("deleted for everyone")
+    page.get_by_role("button", name="Yes, dismiss it").click()
     expect(page.get_by_text("No unanswered questions")).to_be_visible()
     assert "Elm Street" in site.team.says("@relembra Where do visitors park?")
 
@@ -310,8 +317,14 @@ def test_settings_a_token_an_import_and_an_export(site):
     page.get_by_label("File", exact=True).set_input_files(rows)
     page.get_by_role("button", name="Check only").click()
     expect(page.get_by_text("Nothing was changed")).to_be_visible()
-    assert site.team.contents() == [] == findings(page)
     page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_focused()
+    assert site.team.contents() == [] == findings(page)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alertdialog")).to_be_hidden()
+    page.get_by_role("button", name="Import").click()
+    page.get_by_role("button", name="Yes, import it").click()
+    expect(page.get_by_role("alertdialog")).to_be_hidden()
     expect(page.get_by_text("Imported as nexus")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="JSON").click()

@@ -220,6 +220,7 @@ def test_openais_embeddings_are_asked_about_and_an_import_outlives_a_reload(
             "[type=file]", {"name": "a.csv", "mimeType": "text/csv", "buffer": rows}
         )
         button(page, "Import").click()
+        button(page, "Yes, import it").click()
         says(page, "It goes on if you leave")
         page.reload()
         says(page, re.compile(r"Importing a.csv\s+2 of 2"))
@@ -232,6 +233,7 @@ def test_openais_embeddings_are_asked_about_and_an_import_outlives_a_reload(
             "[type=file]", {"name": "b.json", "mimeType": "text/json", "buffer": b"[{"}
         )
         button(page, "Importar").click()
+        button(page, "Sim, importar").click()
         says(page, "b.json: não dá para ler como JSON")
 
         page.goto("/settings/audit")

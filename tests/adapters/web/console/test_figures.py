@@ -9,6 +9,7 @@ import pytest
 from adapters.web.console import graph_layout, statistics
 from memory_core import Draft
 from memory_core.hebbian.graph import keys
+from memory_core.hebbian.learn import fixes
 from memory_core.hebbian.recall import overview
 
 ERROR = "KeyError: 'currency' in export"
@@ -97,3 +98,16 @@ def test_hubs_superhighways_and_fading_paths_stand_out_in_a_picture_of_bounded_s
         for one, other in combinations(picture.dots, 2):
             assert abs(one.x - other.x) > 100 or abs(one.label_y - other.label_y) > 20
         assert all(abs(dot.y) + dot.radius < picture.height / 2 for dot in picture.dots)
+
+
+def test_a_cure_shows_its_next_step_and_how_it_has_fared(team):
+    error, ctx = "bash: python: command not found", team.ctx
+    team.ws.brain.record([error], kind="error", project="shop")
+    with ctx.write() as connection:
+        by = {"channel_id": 0, "actor_id": ctx.actor(connection), "at": datetime.now(UTC)}
+        cure = fixes.recorded(error, [], "", project="shop", **by)
+        fixes.learn(ctx, connection, cure._replace(steps=[["use", "python3"]], worked=3, failed=1))
+
+    told = team.visitor("ana").get("/brain", q="python").text
+
+    assert "What fixed it Next step: use python3." in told and "worked 3 of 4 times" in told

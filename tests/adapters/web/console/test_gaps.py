@@ -68,7 +68,7 @@ def test_a_gap_is_dismissed_or_closes_once_its_channel_has_the_answer(team):
     asks(team, "ana", BADGE)
     dora = team.visitor("dora")
 
-    dora.press(dora.get("/gaps"), "Dismiss")
+    dora.press(dora.get("/gaps"), "Yes, dismiss it")
     team.ws.save(ANSWER, question=PARKING, channel="terminal:hr")
     assert headings(dora) == [PARKING]
     team.ws.save("Visitors of the zqxv office park in the garage")

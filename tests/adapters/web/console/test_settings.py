@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from adapters.cli.import_formats import FORMATS
 from memory_core import Workspace
 from memory_core.settings import RULES
 from tests.support.api import Agent
@@ -200,8 +201,8 @@ def test_an_import_is_checked_then_made_and_a_broken_file_is_named(team):
 
     checked = admin.press(form, "Check only", files=ROWS)
     assert "Nothing was changed" in checked.text and team.contents() == []
-    done = admin.press(form, "Import", files=ROWS)
-    broken = admin.press(form, "Import", files={"file": ("a.json", '[{"content": ')})
+    done = admin.press(form, "Yes, import it", files=ROWS)
+    broken = admin.press(form, "Yes, import it", files={"file": ("a.json", '[{"content": ')})
 
     assert "Added 1 Updated 0 Unchanged 0 Skipped 1" in done.text
     assert "Why rows were skipped it has no content 1" in done.text
@@ -228,5 +229,39 @@ def test_the_operator_moves_a_workspace_and_others_export_what_they_see(team, tm
             (there.visitor(), "Imported as relembra"),
         ):
             form, files = visitor.get("/settings/data"), {"file": ("a.json", whole)}
-            assert told in visitor.press(form, "Import", files=files).text
+            assert told in visitor.press(form, "Yes, import it", files=files).text
         assert Workspace(there.ctx).list() == team.ws.list()
+
+
+def test_the_language_is_auto_until_one_is_chosen_even_the_default(database_url):
+    with Console(database_url) as team:
+        team.ctx.config.model_fields_set.discard("language")
+        admin, default = team.visitor(), team.ctx.config.language
+
+        page = admin.press(admin.get("/settings"), SAVE, rate_limit="7")
+        assert page.form(SAVE)[1]["language"] == "auto" and team.ctx.fixed_language() is None
+        page = admin.press(page, SAVE, language=default)
+        assert page.form(SAVE)[1]["language"] == default == team.ctx.fixed_language()
+        page = admin.press(page, SAVE, reset="language")
+
+        assert page.form(SAVE)[1]["language"] == "auto"
+        log = admin.get("/settings/audit").text
+        assert f"auto → {default}" in log and f"{default} → auto" in log
+
+
+def test_why_a_file_is_refused_is_all_in_the_readers_language(team):
+    admin = team.visitor()
+    admin.http.headers["accept-language"] = "pt-BR"
+    unknown = f"formato que possa ser importado ({', '.join(one.name for one in FORMATS)})"
+    for name, content, told in (
+        ("a.json", b'[{"content": B}]', "ler como JSON (há um erro de sintaxe)"),
+        ("a.zip", b"PK\x03\x04 cut", "está corrompido ou incompleto. Baixe ou gere de novo"),
+        ("a.csv", b'title,content\nA,"B"C\n', "aspas fora do lugar ou sem fechar nesta linha"),
+        ("a.zip", b"<html>Sign in</html>", unknown),
+        ("a.pdf", b"%PDF-1.7\xff\xfe", unknown),
+    ):
+        page = admin.press(
+            admin.get("/settings/data"), "Só conferir", files={"file": (name, content)}
+        )
+        cause = page.text.partition("Nada foi importado.")[2].partition("Exportar")[0]
+        assert cause.strip().endswith(told)

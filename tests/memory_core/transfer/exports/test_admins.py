@@ -84,7 +84,7 @@ def test_all_that_an_admin_exported_arrives_in_a_fresh_install(old, new, kind, d
     saved = old.visitor("ana", "admin").http.get(f"/settings/data/export?kind={kind}").content
     ana = new.visitor("ana", "admin")
     if door == "console":
-        done = ana.press(ana.get("/settings/data"), "Import", files={"file": ("a", saved)})
+        done = ana.press(ana.get("/settings/data"), "Yes, import it", files={"file": ("a", saved)})
         assert "Added 6 Updated 0 Unchanged 0 Skipped 0" in done.text
     else:
         owned = {"owner": "terminal:ana", "server": "local", "sponsored": True}
@@ -218,7 +218,7 @@ def test_a_private_channel_that_was_chosen_is_never_ignored(old, new, tmp_path, 
     before = parsed(new.ctx)
 
     form = ana.get("/settings/data")
-    refused = ana.press(form, "Import", files={"file": ("a", saved)}, channel=board)
+    refused = ana.press(form, "Yes, import it", files={"file": ("a", saved)}, channel=board)
     answer = token.send("POST", "import", content=saved, params={"channel": board})
     with pytest.raises(InvalidInputError, match="--channel"):
         Importer(new.ctx, tmp_path).file("saved", saved, channel=board)
