@@ -34,6 +34,9 @@ def respond(request: Request, error: Exception) -> Response:
     if visit and missing and not typed and (verdict := review.verdict_on(visit.ctx, missing)):
         here = f"/memories/{missing}"
         return pages.render(visit, "settled", 410, id=missing, verdict=verdict, here=here)
+    # The audit log links to proposals, which have no page of their own for a reviewer.
+    if visit and missing and request.method == "GET" and missing in review.waiting(visit.ctx):
+        return site.redirect(request, "/review")
     values = {"code": status, "text": text, "typed": typed}
     # A switch of language can't come back to a form's address.
     values |= {"here": "/"} if request.method == "POST" else {}

@@ -53,3 +53,14 @@ def test_details_come_with_an_export_under_the_new_ids(team, tmp_path):
             ("tell_apart", 2, {"other": 3}),
         ]
         assert Workspace(there.ctx).duplicates() == []
+
+
+def test_a_waiting_proposals_address_leads_a_reviewer_to_it_and_nobody_else(team):
+    team.says(":private lobby gil gus zed", ":as gil guest", ":in lobby")
+    team.says("/memory-save The wifi password changes monthly")
+
+    reviewing = team.visitor("zed", "admin").get("/memories/1")
+
+    assert reviewing.path == "/review" and "changes monthly" in reviewing.text
+    assert "changes monthly" in team.visitor("gil", "guest").get("/memories/1").text
+    assert "changes monthly" not in team.visitor("gus", "guest").get("/memories/1", 404).text
