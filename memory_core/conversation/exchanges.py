@@ -68,7 +68,7 @@ def _exchange(
 
     def pair(answer: int, vouched_at: int | None, chance: float) -> Exchange:
         parts = tuple(positions[at] for at in _run(thread, positions.index(answer)))
-        answer = reply if reply in parts else answer
+        answer = reply if reply in parts and vouched_at != answer else answer
         return Exchange(question, answer, (question,), parts, vouched_at, chance)
 
     def about(response: int, answer: int) -> float:
