@@ -71,7 +71,8 @@ def _ask(project: Project, session: str, about: "dict[str, Any]") -> "dict[str, 
     if not (server := team or _local_server(folder)):
         return _NOTHING
     try:
-        answer = call(server, "briefing", question, _ANSWER_SECONDS)
+        needed_next = "adapters.agents.named_files" if about.get("checkout") else ""
+        answer = call(server, "briefing", question, _ANSWER_SECONDS, preload=needed_next)
         if not isinstance(answer.get("text"), str):
             raise RequestError(NOT_OURS)
     except RequestError as error:

@@ -33,8 +33,13 @@ class RequestError(Exception):
         self.status, self.slow, self.retry = status, slow, retry
 
 
-def call(server: Team, route: str, body: object, seconds: float) -> "dict[str, Any]":
-    """POST `body` under /api/v1, or GET if it is None. Redirects are not followed."""
+def call(
+    server: Team, route: str, body: object, seconds: float, *, preload: str = ""
+) -> "dict[str, Any]":
+    """POST `body` under /api/v1, or GET if it is None. Redirects are not followed.
+
+    The module `preload` is imported while a server on this machine works on the answer.
+    """
     url = _checked(server, route)
     headers = {
         "Authorization": f"Bearer {server.token}",
@@ -42,10 +47,12 @@ def call(server: Team, route: str, body: object, seconds: float) -> "dict[str, A
         "User-Agent": "relembra-hook",
     }
     data = None if body is None else encoded(body)
-    send = _directly if url.scheme == "http" and is_loopback(url.hostname) else _by_urllib
     started = time.monotonic()
     try:
-        status, retry, content = send(url, headers, data, started + seconds)
+        if url.scheme == "http" and is_loopback(url.hostname):
+            status, retry, content = _directly(url, headers, data, started + seconds, preload)
+        else:
+            status, retry, content = _by_urllib(url, headers, data, started + seconds)
     except TimeoutError:
         raise RequestError("it did not answer in time", slow=True) from None
     except OSError as error:
@@ -96,13 +103,17 @@ def _left(deadline: float) -> float:
     return seconds
 
 
-def _directly(url: SplitResult, headers: dict[str, str], data: bytes | None, end: float) -> _Answer:
+def _directly(
+    url: SplitResult, headers: dict[str, str], data: bytes | None, end: float, preload: str
+) -> _Answer:
     """Importing http.client takes longer than all the rest of a hook. HTTP/1.0 has no chunks."""
     fields = headers | {"Host": url.netloc, "Content-Length": str(len(data or b""))}
     lines = [f"{'POST' if data else 'GET'} {url.path} HTTP/1.0", *map(": ".join, fields.items())]
     connection, received = _connect(url, end), b""
     try:
         connection.sendall("\r\n".join([*lines, "", ""]).encode() + (data or b""))
+        if preload:
+            __import__(preload)
         while len(received) < _MAX_ANSWER:
             connection.settimeout(_left(end))
             if not (chunk := connection.recv(_CHUNK)):

@@ -7,6 +7,7 @@ Embeddings can't tell: "staging is on db-a" is as close to "production is on db-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from memory_core.model import Memory
@@ -56,6 +57,8 @@ def likelihoods(older: Iterable[str], new: str) -> list[float]:
     return [_likelihood(_statements(old), after) if len(old) <= _LONGEST else 0 for old in older]
 
 
+# One text is set against many, and a briefing meets the same few again.
+@lru_cache(maxsize=500)
 def _statements(text: str) -> list[Statement]:
     said = [(line, parse(one)) for line in text.splitlines() for one in sentences(line)]
     found = [replace(one, is_heading=line.startswith(_HEADING)) for line, one in said]
