@@ -1,6 +1,7 @@
 """Figures over what the viewer may see, and the health of the work behind them."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
@@ -35,14 +36,17 @@ class Bar:
 @router.get("/statistics")
 def show(visit: Visitor, span: Span | None = None) -> Response:
     ctx, today = visit.ctx, visit.ctx.zone().today()
-    days = browse.by_day(ctx)
+    # Each passes over every memory, and the database does that outside Python's lock.
+    with ThreadPoolExecutor(1) as beside:
+        counted = beside.submit(totals.stats, ctx)
+        days, most_read = browse.by_day(ctx), browse.most_read(ctx, 10)
     span = span or fitting_span(days, today)
     unit, bars = activity_bars(days, span, today)
     return pages.render(
         visit,
         "statistics",
-        stats=totals.stats(ctx),
-        most_read=memory_list.tiles(visit, browse.most_read(ctx, 10)),
+        stats=counted.result(),
+        most_read=memory_list.tiles(visit, most_read),
         span=span,
         bars=bars,
         period=partial(_period, visit.say, unit),
