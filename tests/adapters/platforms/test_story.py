@@ -1,8 +1,10 @@
 """The real server and the unmodified platform libraries, against the stand-ins."""
 
 import pytest
+from sqlalchemy import func, select
 
 from bot.commands.catalogue import COMMANDS
+from memory_core.store import tables
 from tests.support.loopback import eventually
 from tests.support.openai_server import SUMMARY, OpenAIServer
 from tests.support.story import SETTLED, THREAD
@@ -59,6 +61,11 @@ def test_buttons_and_forms_open_edit_and_page(team, platform):
     assert "A second, stale edit" in stale.text
 
 
+def messages_heard(ws):
+    with ws._ctx.read() as connection:
+        return connection.scalar(select(func.count()).select_from(tables.messages))
+
+
 def test_a_shortcut_a_reaction_and_a_link_each_save(team, platform):
     lone = platform.post(team.bruno, team.backend, "The VPN certificate expires in March")
     said = team.answer(platform.shortcut, team.ana, team.backend, lone)
@@ -66,6 +73,8 @@ def test_a_shortcut_a_reaction_and_a_link_each_save(team, platform):
 
     script = [("ana", "Which queue do we take for webhooks?"), ("bruno", "Let's go with RabbitMQ")]
     thread = team.talks(script)
+    # Within milliseconds of a reply, a reaction can overtake it.
+    eventually(lambda: messages_heard(team.ws) == 3, "the thread to be heard")
     said = team.answer(platform.react, team.ana, team.backend, thread)
     assert ("RabbitMQ" in said.text, said.thread, said.to) == (True, thread, None)
     assert (

@@ -26,6 +26,13 @@ def link(page, name):
     return page.get_by_role("link", name=name)
 
 
+def search_for(page, words):
+    """With Enter, since a page that has only just come may not yet search as one types."""
+    page.wait_for_load_state()
+    page.get_by_role("searchbox").fill(words)
+    page.get_by_role("searchbox").press("Enter")
+
+
 def is_sound(page, device):
     width = page.evaluate("document.documentElement.scrollWidth")
     return findings(page) == [] and width <= device["viewport"]["width"]
@@ -43,7 +50,7 @@ def test_an_imported_line_is_found_with_its_exchange_and_read_in_its_conversatio
     link(page, "raw messages too").click()
     expect(page.locator(".card")).to_have_count(3)
 
-    page.get_by_role("searchbox").fill("awesome when")
+    search_for(page, "awesome when")
     expect(page.locator(".card .exchange li")).to_have_text(["bruno Yes!", "Ana Lima On Friday"])
     link(page, "Awesome! When will it be?").click()
     expect(page.locator(".talk .prose")).to_have_text([one["text"] for one in CHAT[1:]])
@@ -107,10 +114,10 @@ def test_a_search_counts_truly_takes_filters_and_is_returned_to(site):
     link(page, "on call").first.click()
     expect(search).to_have_value('tag:"on call"')
     expect(cards.locator(".where")).to_have_text(["#general (Terminal)", "#general (Slack)"])
-    search.fill("vpn in:gener")
+    search_for(page, "vpn in:gener")
     expect(page.locator(".empty")).to_contain_text("gener")
 
-    search.fill("deploy")
+    search_for(page, "deploy")
     expect(page.locator(".count")).to_have_text("The best 90 results")
     expect(page.locator("#results")).not_to_contain_text("%")
     for shown in ("31–60 of 90", "61–90 of 90"):
