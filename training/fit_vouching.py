@@ -41,7 +41,7 @@ def responses() -> Iterator[Example]:
     for block in RESPONSES.read_text(encoding="utf-8").strip().split("\n\n"):
         header, *texts = block.split("\n")
         for text in texts:
-            tokens = ngrams.tokens(ngrams.excerpt(text), ())
+            tokens = ngrams.tokens_alone(text)
             yield Example(text, tokens, *_KINDS[header.split()[1]], RESPONSE_WEIGHT)
 
 

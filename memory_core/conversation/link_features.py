@@ -37,7 +37,7 @@ class Wording(NamedTuple):
 
 
 def wording(text: str) -> Wording:
-    tokens = ngrams.tokens(ngrams.excerpt(text), ())
+    tokens = ngrams.tokens_alone(text)
     stems = frozenset(map(terms.stem, set(terms.words(text[:_READ])) - stopwords.ALL))
     return Wording(tokens, stems, model.load(model.WORDS).by_wording(tokens)[: len(Label)].tolist())
 

@@ -52,6 +52,11 @@ def tokens(text: str, names: Collection[str]) -> list[str]:
     return found
 
 
+def tokens_alone(text: str) -> list[str]:
+    """Of a message that is read apart from its conversation, so that no name is known."""
+    return tokens(excerpt(text), ())
+
+
 def word_grams(words: list[str]) -> Codes:
     padded = ["^", *words, "$"]
     return _codes(" ".join(padded[at : at + n]) for n in (1, 2) for at in range(len(padded)))

@@ -141,9 +141,7 @@ def read(turns: Sequence[Turn], encode: Encoder | None = None) -> Reading:
 
 def _by_wording(turns: Sequence[Turn]) -> Floats:
     words = model.load(model.WORDS)
-    logits = np.stack(
-        [words.by_wording(ngrams.tokens(ngrams.excerpt(one.text), ())) for one in turns]
-    )
+    logits = np.stack([words.by_wording(ngrams.tokens_alone(one.text)) for one in turns])
     return model.sigmoid(logits[:, : len(Label)])
 
 
@@ -163,5 +161,5 @@ def _most_telling(chances: Floats) -> list[int]:
 
 def sounds_final(text: str) -> float:
     """How much some words, taken alone, read like an outcome. It only serves to compare texts."""
-    words = ngrams.tokens(ngrams.excerpt(text), ())
+    words = ngrams.tokens_alone(text)
     return float(model.load(model.WORDS).by_wording(words)[Label.OUTCOME])

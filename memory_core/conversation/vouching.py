@@ -40,7 +40,7 @@ def weights_name(*, has_vectors: bool) -> str:
 
 def could_respond(text: str) -> tuple[bool, bool]:
     """Whether a message could vouch, and whether it could take that back. It embeds nothing."""
-    words = ngrams.tokens(ngrams.excerpt(text), ())
+    words = ngrams.tokens_alone(text)
     vouches = model.sigmoid(model.load(weights_name(has_vectors=False)).by_wording(words))[0]
     acts = model.sigmoid(model.load(model.WORDS).by_wording(words))
     return bool(vouches >= _COULD_VOUCH), bool(
