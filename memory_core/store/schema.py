@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Engine, inspect, text
 from memory_core.errors import DatabaseError
 
 # The newest migration. Named here so that opening a current database does not import Alembic.
-HEAD = "0009"
+HEAD = "0010"
 VERSION_TABLE = "alembic_version"
 
 

@@ -471,6 +471,8 @@ events = _owned(
     Column("memory_id", Id),
     Index("ix_events_project", "workspace_id", "project", "verb"),
     Index("ix_events_memory", "workspace_id", "memory_id"),
+    Index("ix_events_time", "workspace_id", "project", "at"),
+    Index("ix_events_session", "workspace_id", "session", "project", "at"),
 )
 
 # One for each audience and project. Audience 0 is every member; any other is a channel's readers.
@@ -491,6 +493,9 @@ graphs = _owned(
     _required("taken", Id),
     _required("embeddings", Id),
     _required("pruned_at", Double),
+    # The last event that a rebuild under way has come to. NULL while the old rows are cleared.
+    Column("replayed_at", Moment),
+    _required("replayed_id", Id, server_default="0"),
     UniqueConstraint("workspace_id", "audience", "project"),
 )
 
@@ -546,6 +551,7 @@ links = _of_graph(
     _required("firings", Double),
     _required("level", Double),
     _required("in_path", Boolean),
+    Index("ix_links_target", "graph_id", "target"),
 )
 
 sessions = _of_graph(

@@ -147,6 +147,10 @@ def answers(_hub, _record):
     relembra("import", "short")
 
 
+def upkeep(hub, _record):
+    hub.workspace().brain.record(["docs/old.md"], context="an old task", project="shop")
+
+
 CHAPTERS = {
     "0001": memories_and_chat,
     "0002": graph,
@@ -157,6 +161,7 @@ CHAPTERS = {
     "0007": authorship,
     "0008": endings,
     "0009": answers,
+    "0010": upkeep,
 }
 
 

@@ -47,7 +47,7 @@ MADE_ANEW = {
     "lessons": {"counts", "model", "scale", "vector"},
     "gaps": {"model", "scale", "vector"},
     "fixes": {"guard", "signature"},
-    "graphs": {"expired", "rebuilt", "embeddings"},
+    "graphs": {"expired", "rebuilt", "embeddings", "replayed_at", "replayed_id"},
     "synapses": {"kind"},
 }
 COLUMNS = {name: {column} for name, column in (s.CHANNELS | s.ACTORS | s.PLACES).items()}
