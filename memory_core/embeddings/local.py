@@ -14,6 +14,7 @@ from memory_core import locations
 from memory_core.embeddings import shutdown
 from memory_core.embeddings.bert import Weights, build_encoder, widen
 from memory_core.embeddings.embedder import Calibration, Floats, Lexicon, Pieces, unit_rows
+from memory_core.embeddings.unigram import Unigram
 from memory_core.errors import EmbeddingError
 
 log = logging.getLogger(__name__)
@@ -92,7 +93,6 @@ class _Model:
     def __init__(self, home: Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
-        from tokenizers import Tokenizer
 
         weights = Weights(home / "model.safetensors")
         graph = home / "encoder-int8.onnx"
@@ -102,7 +102,7 @@ class _Model:
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-        self._tokenizer = Tokenizer.from_file(str(home / "tokenizer.json")).compile()
+        self._tokenizer = Unigram(home / "tokenizer.json")
         self._words = weights.raw("embeddings.word_embeddings.weight")
         self._positions = (
             weights["embeddings.position_embeddings.weight"][_FIRST_POSITION:]
@@ -113,7 +113,7 @@ class _Model:
 
     @shutdown.awaited()
     def pieces(self, text: str) -> Pieces:
-        ids = self._tokenizer.encode(text[: 8 * self.most_pieces].lower()).ids
+        ids = self._tokenizer.encode(text[: 8 * self.most_pieces].lower())
         return np.array(ids, dtype=np.int32)[1:-1][: self.most_pieces]
 
     def rarity(self, pieces: Pieces) -> Floats:
@@ -129,14 +129,14 @@ class _Model:
 
     @shutdown.awaited()
     def _encode(self, text: str) -> Floats:
-        ids = list(self._tokenizer.encode(text[:_MAX_CHARACTERS]).ids)
+        ids = self._tokenizer.encode(text[:_MAX_CHARACTERS])
         del ids[_MAX_TOKENS - 1 : -1]
         summed = widen(self._words[ids]) + self._positions[: len(ids)]
         first: Floats = self._session.run(None, {"x": summed[None]})[0][0, 0]
         return first
 
 
-# The model takes seconds to load and 400 MB to hold, so a process's hubs share it.
+# The model is large, so a process's hubs share it.
 _loaded: dict[Path, _Model] = {}
 _loading = Lock()
 
