@@ -106,8 +106,7 @@ def add(
         connection, ctx.workspace_id, actor_id, action, logged, imported=ctx.importing
     )
     if origin == "captured":
-        for stored in added:
-            mentions.notice(ctx, connection, stored)
+        mentions.notice_new(ctx, connection, added)
     return added
 
 

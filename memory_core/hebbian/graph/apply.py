@@ -1,6 +1,7 @@
 """Applies one event to a graph. The same code serves a live record and a rebuild."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from memory_core.hebbian import plasticity
 from memory_core.hebbian.graph import keys, sequences, sessions, words
@@ -51,6 +52,8 @@ def _in_session(buffer: WriteBuffer, state: Work, event: Event, now: float) -> N
             _open(buffer, state, file)
     else:
         ids = {keys.neuron(kind, name) for kind, name in event.items}
+        buffer.load_neurons([*ids, *state.window])
+        _load_ahead(buffer, state, event)
         size = sum(keys.kind_of(n) == keys.FILE for n in ids | set(state.window))
         if event.verb == "make":
             # It is scratch for all we know, until another session has a use for it.
@@ -69,6 +72,18 @@ def _in_session(buffer: WriteBuffer, state: Work, event: Event, now: float) -> N
         for file in files:
             synapse = buffer.synapse(error, file)
             synapse.weight, synapse.fired_at = plasticity.fixed(synapse.weight), now
+
+
+def _load_ahead(buffer: WriteBuffer, state: Work, event: Event) -> None:
+    """One statement for the triggers that the steps below would each ask for."""
+    files = {keys.neuron(kind, name): name for kind, name in event.items if kind == "file"}
+    if not (buffer.is_stored and 0 < len(files) <= WINDOW):
+        return
+    said = chain(*_cues(state)) if state.context and files.keys() - state.told else ()
+    new = [name for number, name in files.items() if number not in buffer.neurons]
+    held = [buffer.neurons[n] for n in state.window if n in buffer.neurons]
+    folders = map(words.folder, [*files.values(), *(n.name for n in held if n.kind == "file")])
+    buffer.load_triggers([*said, *folders, *chain(*map(words.in_path, new))])
 
 
 def _fire(buffer: WriteBuffer, state: Work, fired: Sequence[Neuron], size: int, now: float) -> None:
@@ -152,9 +167,8 @@ def _tell(buffer: WriteBuffer, state: Work, files: Sequence[Neuron], size: int) 
     untold, tick = [file for file in files if file.id not in state.told], buffer.graph.tick
     if not (untold and state.context):
         return
-    said, purpose = words.wording(state.context), words.wording(state.purpose)
-    stems = {*said.words, *purpose.words}
-    triggers = [*map(words.word, sorted(stems)), *said.pairs]
+    stems, pairs = _cues(state)
+    triggers = [*stems, *pairs]
     for trigger in buffer.triggers([] if state.told else triggers):
         trigger.firings += 1
         trigger.level = plasticity.raised(trigger.level, 1, tick)
@@ -167,6 +181,11 @@ def _tell(buffer: WriteBuffer, state: Work, files: Sequence[Neuron], size: int) 
         lines = dict.fromkeys([line, *file.contexts.split("\n")])
         file.contexts = "\n".join([*filter(None, lines)][:_CONTEXTS_KEPT])
     state.told = [*state.told, *(file.id for file in untold)][-4 * WINDOW :]
+
+
+def _cues(state: Work) -> tuple[frozenset[int], tuple[int, ...]]:
+    stems, pairs = words.cues(state.context)
+    return stems | words.cues(state.purpose)[0], pairs
 
 
 def _credit(buffer: WriteBuffer, state: Work, edited: Sequence[Neuron]) -> None:
@@ -222,10 +241,8 @@ def _neurons(buffer: WriteBuffer, items: Sequence[Sequence[str]], now: float) ->
         if number not in buffer.neurons:
             neuron = buffer.neurons[number] = Neuron(number, kind, name, fired_at=now)
             if kind == "file":
-                shape = words.shape(name)
-                found_by = {*map(words.word, shape.stems), *map(words.prefix, shape.own)}
-                parts += [(trigger, number) for trigger in (*found_by, words.folder(name))]
-                _lengthen(buffer, neuron, len(shape.stems))
+                parts += [(trigger, number) for trigger in words.in_path(name)]
+                _lengthen(buffer, neuron, len(words.shape(name).stems))
                 buffer.graph.files += 1
     triggers = buffer.triggers([trigger for trigger, _ in parts])
     for link, trigger in zip(buffer.links(parts), triggers, strict=True):

@@ -15,10 +15,23 @@ from memory_core.store.graph.graphs import Graph
 
 def log(ctx: Context, connection: Connection, event: Event, *, label: str = "") -> None:
     """Store an event and learn from it. `label` is its project's name for people."""
-    events.add(connection, ctx.workspace_id, [event])
-    buffer = WriteBuffer(_graph_for(ctx, connection, event, label), connection)
-    apply.learn(buffer, event)
-    buffer.write(connection)
+    log_all(ctx, connection, [event], label=label)
+
+
+def log_all(ctx: Context, connection: Connection, new: Sequence[Event], *, label: str = "") -> None:
+    """A row that several of them change is read and written once."""
+    events.add(connection, ctx.workspace_id, new)
+    audiences = {n: directory.audience_of(connection, n) for n in {one.channel_id for one in new}}
+    buffers: dict[tuple[int, str], WriteBuffer] = {}
+    for event in new:
+        if (key := (audiences[event.channel_id], event.project)) not in buffers:
+            buffers[key] = WriteBuffer(
+                graphs.ensure(connection, ctx.workspace_id, *key), connection
+            )
+        _admit(buffers[key].graph, event, label)
+        apply.learn(buffers[key], event)
+    for buffer in buffers.values():
+        buffer.write(connection)
 
 
 def log_past(
@@ -75,9 +88,13 @@ def hand_over(ctx: Context, connection: Connection, old: str, new: str, label: s
 def _graph_for(ctx: Context, connection: Connection, event: Event, label: str) -> Graph:
     audience = directory.audience_of(connection, event.channel_id)
     graph = graphs.ensure(connection, ctx.workspace_id, audience, event.project)
+    _admit(graph, event, label)
+    return graph
+
+
+def _admit(graph: Graph, event: Event, label: str) -> None:
     graph.channels = sorted({*graph.channels, event.channel_id})
     graph.label = graph.label or label
-    return graph
 
 
 def _expire(ctx: Context, connection: Connection, graph: Graph) -> None:

@@ -85,7 +85,8 @@ def _rebuild(ctx: Context, stale: Graph) -> None:
         graph.label, graph.channels = now.label * bool(buffer.neurons), now.channels
         graph.expired = graph.rebuilt = now.expired
         graph.embeddings = now.embeddings and now.embeddings + 1
-        rows.clear(connection, [Neuron, Synapse, Trigger, Link, Session], graph.id)
+        for shape in (Neuron, Synapse, Trigger, Link, Session):
+            rows.clear(connection, shape, graph.id, 2**31)
         buffer.write(connection)
         if now.pruned_at:
             prune.prune(connection, graph, now.pruned_at)

@@ -48,15 +48,21 @@ class Shape:
 
 
 def wording(text: str) -> Wording:
-    typed = list(islice((w for w in _words(text) if w not in stopwords.ALL), 4 * MAX_WORDS))
+    typed = _telling(text)
     stems = [_stem(word) for word in typed]
-    steps = pairwise(["^", *stems, "$"] if stems else [])
     return Wording(
         words=dict(islice(dict(zip(stems, typed, strict=True)).items(), MAX_WORDS)),
-        pairs=tuple({keys.trigger("pair", *step): None for step in islice(steps, _MAX_PAIRS)}),
+        pairs=_pairs(stems),
         grams=_grams([*typed, *map("".join, pairwise(typed))]),
         names=frozenset(name for name in _FILE_NAME.findall(text[:2000].lower()) if "." in name),
     )
+
+
+@lru_cache(maxsize=256)
+def cues(text: str) -> tuple[frozenset[int], tuple[int, ...]]:
+    """The triggers of a `wording`'s words and of its pairs. A session tells the same text often."""
+    stems = [_stem(word) for word in _telling(text)]
+    return frozenset(map(word, islice(dict.fromkeys(stems), MAX_WORDS))), _pairs(stems)
 
 
 @lru_cache(maxsize=20_000)
@@ -92,6 +98,21 @@ def prefix(stem: str) -> int:
 
 def folder(path: str) -> int:
     return keys.trigger("folder", path.rpartition("/")[0])
+
+
+def in_path(path: str) -> set[int]:
+    """The triggers by which a file is found before it has been used for anything."""
+    parts = shape(path)
+    return {*map(word, parts.stems), *map(prefix, parts.own), folder(path)}
+
+
+def _telling(text: str) -> list[str]:
+    return list(islice((w for w in _words(text) if w not in stopwords.ALL), 4 * MAX_WORDS))
+
+
+def _pairs(stems: Sequence[str]) -> tuple[int, ...]:
+    steps = pairwise(["^", *stems, "$"] if stems else [])
+    return tuple({keys.trigger("pair", *step): None for step in islice(steps, _MAX_PAIRS)})
 
 
 def _words(text: str) -> list[str]:

@@ -145,6 +145,8 @@ def matching(ctx: Context, text: str, project: str = "") -> list[Match]:
 
 
 def matching_in(ctx: Context, connection: Connection, text: str, project: str = "") -> list[Match]:
+    if fixes.first_guard(connection, ctx.workspace_id) is None:
+        return []
     scope = ctx.scope(connection)
     if not (near := _near(ctx, connection, scope, text)):
         return []
@@ -229,7 +231,10 @@ def _match(known: Known, confidence: float, tries: Sequence[Recorded]) -> Match:
 def _sharing(
     ctx: Context, connection: Connection, scope: access.Scope, keys: set[str]
 ) -> list[Known]:
-    earlier = fixes.stored_before(connection, ctx.workspace_id, scope, VERSION)
+    any_outdated = (fixes.first_guard(connection, ctx.workspace_id) or VERSION) < VERSION
+    earlier = (
+        fixes.stored_before(connection, ctx.workspace_id, scope, VERSION) if any_outdated else []
+    )
     earlier = [known._replace(fix=_current(known.fix)) for known in earlier]
     return [
         *fixes.with_keys(

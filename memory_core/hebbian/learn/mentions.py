@@ -18,17 +18,26 @@ from memory_core.store.graph.fixes import Recorded
 from memory_core.text.excerpts import plain
 
 
+def notice_new(ctx: Context, connection: Connection, added: Sequence[Stored]) -> None:
+    """Learn from captures that have just been stored. The more at once, the less each costs."""
+    named = [(one, items) for one in added if _teaches(one, items := _items(one))]
+    if named:
+        real = threads.real_among(connection, {one.thread_id or 0 for one, _ in named})
+        new = [_event(one, items, threaded=one.thread_id in real) for one, items in named]
+        event_log.log_all(ctx, connection, new)
+
+
 def notice(ctx: Context, connection: Connection, stored: Stored) -> None:
-    """Learn from a capture that is new, edited, or now known to open a thread."""
-    new = _event(connection, stored)
+    """Learn from a capture that is edited, or now known to open a thread."""
+    threaded = bool(threads.real_among(connection, [stored.thread_id or 0]))
+    new = _event(stored, _items(stored), threaded=threaded)
     logged = events.of_memory(connection, ctx.workspace_id, stored.memory.id)
     old = [event for event in logged if event.context]
     if any((event.items, event.context) != (new.items, new.context) for event in old):
         event_log.erase(ctx, connection, old)
     elif any(event.session == new.session for event in old):
         return
-    # An opening message that names nothing still says what its thread's files were for.
-    if new.items or (stored.memory.key or "").startswith("task_"):
+    if _teaches(stored, new.items):
         event_log.log(ctx, connection, new)
         event_log.reconsider(ctx, connection, [new] if stored.forgotten_at else [])
 
@@ -68,18 +77,27 @@ def notice_fixes(
         event_log.reconsider(ctx, connection, new if summary.forgotten_at else [])
 
 
-def _event(connection: Connection, stored: Stored) -> Event:
-    """A thread is one work session. In unthreaded talk, each author has their own."""
+def _items(stored: Stored) -> list[list[str]]:
     memory = stored.memory
     items = [
         *(["error", signature(error).headline] for error in errors_in(memory.content)),
         *(["tool", tool] for tool in tools_in(memory.content)),
         *(["file", path] for path in map(tidy_path, paths_in(memory.content)) if path),
     ]
-    threaded = threads.real_among(connection, [stored.thread_id or 0])
+    return [*items, ["memory", str(memory.id)]] if items else []
+
+
+def _teaches(stored: Stored, items: Sequence[Sequence[str]]) -> bool:
+    """An opening message that names nothing still says what its thread's files were for."""
+    return bool(items) or (stored.memory.key or "").startswith("task_")
+
+
+def _event(stored: Stored, items: Sequence[Sequence[str]], *, threaded: bool) -> Event:
+    """A thread is one work session. In unthreaded talk, each author has their own."""
+    memory = stored.memory
     return Event(
         "mention" if threaded else "fire",
-        [*items, ["memory", str(memory.id)]] if items else [],
+        items,
         memory.created_at,
         stored.channel_id,
         stored.actor_id,

@@ -40,6 +40,7 @@ class Event(NamedTuple):
 
 
 _SELECT = select(*(events.c[name] for name in Event._fields))
+_ADD = insert(events)
 _LATEST = (
     _SELECT.filter_by(
         workspace_id=bindparam("workspace"), project=bindparam("project"), verb=bindparam("verb")
@@ -53,7 +54,7 @@ _LATEST = (
 def add(connection: Connection, workspace_id: int, new: Sequence[Event]) -> None:
     fields = Event._fields[:-1]
     if rows := [dict(zip(fields, one, strict=False), workspace_id=workspace_id) for one in new]:
-        connection.execute(insert(events), rows)
+        connection.execute(_ADD, rows)
 
 
 def last_id(connection: Connection, workspace_id: int, project: str) -> int:

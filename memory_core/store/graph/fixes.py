@@ -1,16 +1,15 @@
 """What fixed which error, whether it helped, and where it was last offered."""
 
 import operator
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
     ColumnElement,
     Integer,
     Select,
-    String,
     and_,
     bindparam,
     case,
@@ -24,7 +23,7 @@ from sqlalchemy import (
     update,
 )
 
-from memory_core.access import Scope
+from memory_core.access import EVERYTHING, Scope
 from memory_core.store.database import Connection
 from memory_core.store.tables import actors, fixes, hints, memories, verdicts
 
@@ -62,6 +61,7 @@ class Known(NamedTuple):
 
 
 _COLUMNS = [fixes.c[name] for name in Recorded._fields]
+_FIRST_GUARD = select(func.min(fixes.c.guard)).where(fixes.c.workspace_id == bindparam("workspace"))
 
 
 def add(connection: Connection, workspace_id: int, fix: Recorded) -> int:
@@ -99,12 +99,15 @@ def with_keys(
     limit: int,
 ) -> list[Known]:
     """Those whose guard, of this version, has the most of these keys at these places."""
-    listed = bindparam("keys", sorted(keys), String(), expanding=True)
-    found = [func.substr(fixes.c.guard, at + 1, places.step).in_(listed) for at in places]
-    shared = reduce(operator.add, (type_coerce(one, Integer) for one in found))
-    # The range lets the guards' index answer, so that no other row is read.
-    query = _known(workspace_id, scope).where(fixes.c.guard > version, or_(*found))
-    return _read(connection, query.order_by(shared.desc(), fixes.c.id.desc()).limit(limit))
+    query = _with_keys(places, scope.everything)
+    values = {"workspace": workspace_id, "keys": " ".join(keys), "version": version, "limit": limit}
+    return _read(connection, query, values | {"places": [*scope.places]})
+
+
+def first_guard(connection: Connection, workspace_id: int) -> str | None:
+    """Its version is the oldest in use. None if the workspace has no fix at all."""
+    found: str | None = connection.scalar(_FIRST_GUARD, {"workspace": workspace_id})
+    return found
 
 
 def stored_before(
@@ -184,7 +187,22 @@ _OWN_MEMORY = and_(
 )
 
 
-def _known(workspace_id: int, scope: Scope) -> Select[Any]:
+@cache
+def _with_keys(places: range, everywhere: bool) -> Select[Any]:
+    """Every message asks this, and building it costs more than running it."""
+    keys = (func.substr(fixes.c.guard, at + 1, places.step) for at in places)
+    found = [func.instr(bindparam("keys"), key) > 0 for key in keys]
+    shared = reduce(operator.add, (type_coerce(one, Integer) for one in found))
+    # The range lets the guards' index answer, so that no other row is read.
+    query = _known(bindparam("workspace"), EVERYTHING).where(
+        fixes.c.guard > bindparam("version"),
+        or_(*found),
+        true() if everywhere else fixes.c.channel_id.in_(bindparam("places", expanding=True)),
+    )
+    return query.order_by(shared.desc(), fixes.c.id.desc()).limit(bindparam("limit"))
+
+
+def _known(workspace_id: int | ColumnElement[int], scope: Scope) -> Select[Any]:
     # Whoever asked for a summary did not write its fix. Whoever corrected it did.
     author = case(
         (fixes.c.actor_id == memories.c.actor_id, memories.c.source_agent), else_=actors.c.name
@@ -197,8 +215,10 @@ def _known(workspace_id: int, scope: Scope) -> Select[Any]:
     )
 
 
-def _read(connection: Connection, query: Select[Any]) -> list[Known]:
-    rows: Sequence[Any] = connection.execute(query).all()
+def _read(
+    connection: Connection, query: Select[Any], values: Mapping[str, object] | None = None
+) -> list[Known]:
+    rows: Sequence[Any] = connection.execute(query, values).all()
     return [Known(_recorded(row[:-4]), row[-4], row[-3], row[-2], bool(row[-1])) for row in rows]
 
 
@@ -207,7 +227,7 @@ def _recorded(row: Sequence[Any]) -> Recorded:
     return fix._replace(steps=fix.steps or ())
 
 
-def _standing(workspace_id: int, scope: Scope) -> ColumnElement[bool]:
+def _standing(workspace_id: int | ColumnElement[int], scope: Scope) -> ColumnElement[bool]:
     """A summary's fix is hidden while that summary is forgotten, out of force or a proposal."""
     return and_(
         fixes.c.workspace_id == workspace_id,

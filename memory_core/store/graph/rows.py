@@ -1,17 +1,18 @@
 """The rows of one graph. Times are Unix seconds; a `level` is explained in `plasticity`.
 
 Every statement that a record or a recall runs reads a bounded number of rows by key, so neither
-slows down as the graph grows.
+slows down as the graph grows. One message reads and writes hundreds of these rows, so they go to
+the driver as tuples: binding them through SQLAlchemy cost more than the database's own work.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cache
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from sqlalchemy import Executable, Select, Table, bindparam, delete, select
-from sqlalchemy.dialects import mysql, sqlite
+from sqlalchemy import Select, Table, bindparam, select
 
 from memory_core.hebbian.plasticity import NEVER
 from memory_core.store import tables
@@ -109,17 +110,25 @@ TABLES: dict[type, Table] = {
     Meaning: tables.meanings,
 }
 _FIELDS = {table: [one.name for one in fields(shape)] for shape, table in TABLES.items()}
+# A row's values, in the order of its fields.
+VALUES: dict[type, Callable[[Any], tuple[Any, ...]]] = {
+    shape: attrgetter(*_FIELDS[table]) for shape, table in TABLES.items()
+}
+# The fields that the driver holds as another type.
+_READ: dict[type, tuple[str, Callable[[Any], Any]]] = {
+    Neuron: ("gone", bool),
+    Link: ("in_path", bool),
+    Session: ("state", json.loads),
+}
 
 
 def by_id(
     connection: Connection, shape: type[Single], graph_id: int, ids: Iterable[int]
 ) -> dict[int, Single]:
     return {
-        row[0]: shape(*row)
+        row.id: row
         for batch in batches(ids)
-        for row in connection.execute(
-            _among(TABLES[shape], "id"), {"graph": graph_id, "id": batch}
-        ).all()
+        for row in where(connection, shape, graph_id, id=batch)
     }
 
 
@@ -130,46 +139,66 @@ def between(
     sources: Collection[int],
     targets: Collection[int],
 ) -> list[Paired]:
-    if not (sources and targets):
+    return where(connection, shape, graph_id, source=sources, target=targets)
+
+
+def where(
+    connection: Connection, shape: type[AnyRow], graph_id: int, **among: Collection[int]
+) -> list[AnyRow]:
+    """The rows that have one of the given numbers in each of these columns."""
+    if not all(among.values()):
         return []
-    values = {"graph": graph_id, "source": list(sources), "target": list(targets)}
-    found = connection.execute(_among(TABLES[shape], "source", "target"), values)
-    return [shape(*row) for row in found.all()]
+    table = TABLES[shape]
+    tests = "".join(f" AND {key} IN ({','.join('?' * len(ids))})" for key, ids in among.items())
+    # With no statistics, SQLite would rather walk the graph's links than go by their index.
+    by_index = connection.dialect.name == "sqlite" and shape is Link and "source" not in among
+    source = f"{table.name} INDEXED BY ix_links_target" if by_index else table.name
+    sql = f"SELECT {_columns(table)} FROM {source} WHERE graph_id = ?{tests}"
+    values = (graph_id, *(number for ids in among.values() for number in ids))
+    found = [shape(*row) for row in _run(connection, sql, values).all()]
+    if shape in _READ:
+        name, read = _READ[shape]
+        for row in found:
+            setattr(row, name, read(getattr(row, name)))
+    return found
 
 
 def every(connection: Connection, shape: type[AnyRow], graph_id: int) -> Iterator[AnyRow]:
     return (shape(*row) for row in connection.execute(rows_of(shape), {"graph": graph_id}))
 
 
-def save(
-    connection: Connection, shape: type[AnyRow], graph_id: int, rows: Iterable[AnyRow]
-) -> None:
-    names = _FIELDS[TABLES[shape]]
-    values = attrgetter(*names)
+def save(connection: Connection, shape: type, graph_id: int, rows: Iterable[object]) -> None:
+    sql, values = _upsert(TABLES[shape], connection.dialect.name), VALUES[shape]
     for batch in batches(rows):
-        connection.execute(
-            _upsert(TABLES[shape], connection.dialect.name),
-            [dict(zip(names, values(row), strict=True), graph_id=graph_id) for row in batch],
-        )
+        flat = [(graph_id, *values(row)) for row in batch]
+        if shape is Session:
+            flat = [(*one[:-1], json.dumps(one[-1], ensure_ascii=False)) for one in flat]
+        _run(connection, sql, flat)
 
 
-def remove(
-    connection: Connection, shape: type[AnyRow], graph_id: int, rows: Iterable[AnyRow]
-) -> None:
+def remove(connection: Connection, shape: type, graph_id: int, rows: Iterable[object]) -> None:
+    keys = _keys(TABLES[shape])
+    for batch in batches(rows):
+        found = [(graph_id, *(getattr(row, key) for key in keys[1:])) for row in batch]
+        _run(connection, _delete(TABLES[shape]), found)
+
+
+def clear(connection: Connection, shape: type, graph_id: int, limit: int) -> int:
+    """Delete up to so many rows of one kind, and return how many there were."""
     table = TABLES[shape]
-    keys = [column.name for column in table.primary_key if column.name != "graph_id"]
-    statement = delete(table).filter_by(graph_id=graph_id, **{key: bindparam(key) for key in keys})
-    for batch in batches(rows):
-        connection.execute(statement, [{key: getattr(row, key) for key in keys} for row in batch])
-
-
-def clear(connection: Connection, shapes: Sequence[type], graph_id: int) -> None:
-    for shape in shapes:
-        connection.execute(delete(TABLES[shape]).filter_by(graph_id=graph_id))
+    query = select(*table.primary_key).filter_by(graph_id=graph_id).limit(limit)
+    if keys := [tuple(row) for row in connection.execute(query)]:
+        _run(connection, _delete(table), keys)
+    return len(keys)
 
 
 def rows_of(shape: type) -> Select[*tuple[Any, ...]]:
     return _rows(TABLES[shape])
+
+
+def _run(connection: Connection, sql: str, values: Sequence[Any]) -> Any:
+    marked = sql if connection.dialect.name == "sqlite" else sql.replace("?", "%s")
+    return connection.exec_driver_sql(marked, values)
 
 
 @cache
@@ -180,16 +209,26 @@ def _rows(table: Table) -> Select[*tuple[Any, ...]]:
 
 
 @cache
-def _among(table: Table, *keys: str) -> Executable:
-    return _rows(table).where(*(table.c[key].in_(bindparam(key, expanding=True)) for key in keys))
+def _columns(table: Table) -> str:
+    return ", ".join(f"`{name}`" for name in _FIELDS[table])
+
+
+def _keys(table: Table) -> list[str]:
+    return [column.name for column in table.primary_key]
 
 
 @cache
-def _upsert(table: Table, dialect: str) -> Executable:
-    rest = [column.name for column in table.c if not column.primary_key]
+def _delete(table: Table) -> str:
+    return f"DELETE FROM {table.name} WHERE {' AND '.join(f'{key} = ?' for key in _keys(table))}"
+
+
+@cache
+def _upsert(table: Table, dialect: str) -> str:
+    rest = [f"`{name}`" for name in _FIELDS[table] if name not in _keys(table)]
+    marks = ", ".join("?" * (1 + len(_FIELDS[table])))
+    insert = f"INSERT INTO {table.name} (graph_id, {_columns(table)}) VALUES ({marks})"
     if dialect == "sqlite":
-        add = sqlite.insert(table)
-        changes = {name: add.excluded[name] for name in rest}
-        return add.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
-    put = mysql.insert(table)
-    return put.on_duplicate_key_update({name: put.inserted[name] for name in rest})
+        changes = ", ".join(f"{name} = excluded.{name}" for name in rest)
+        return f"{insert} ON CONFLICT ({', '.join(_keys(table))}) DO UPDATE SET {changes}"
+    changes = ", ".join(f"{name} = VALUES({name})" for name in rest)
+    return f"{insert} ON DUPLICATE KEY UPDATE {changes}"
