@@ -4,9 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Row, Select
-
-from memory_core.store.database import Connection
+from sqlalchemy import ColumnElement, Connection, Row, Select
 
 T = TypeVar("T")
 

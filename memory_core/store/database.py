@@ -15,11 +15,23 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, ParamSpec, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url, select, update
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    bindparam,
+    create_engine,
+    event,
+    exc,
+    make_url,
+    select,
+    update,
+)
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random_exponential
 
 from memory_core.errors import ConfigError, DatabaseError, NewerFormatError
-from memory_core.store import schema
+from memory_core.store import prepared, schema
+from memory_core.store.prepared import Prepared
 from memory_core.store.tables import workspaces
 
 __all__ = ["Connection", "Database", "OutageError", "bump_revision", "parse_url"]
@@ -37,6 +49,10 @@ _FORMAT = f"SELECT version_num FROM {schema.VERSION_TABLE}"
 # MySQL commits each step of an upgrade by itself, and stamps the format last. So this finds no row
 # while the upgrade holds its lock, and the stamp waits for the writes that began before it.
 _SETTLED_FORMAT = f"{_FORMAT} WHERE IS_FREE_LOCK(SHA1(DATABASE())) LOCK IN SHARE MODE"
+_WORKSPACE = workspaces.c.id == bindparam("workspace")
+_LOCK = Prepared(select(workspaces.c.id).where(_WORKSPACE).with_for_update())
+_BUMP = Prepared(update(workspaces).where(_WORKSPACE).values(revision=workspaces.c.revision + 1))
+_REVISION = Prepared(select(workspaces.c.revision).where(_WORKSPACE))
 
 
 class OutageError(DatabaseError):
@@ -61,6 +77,7 @@ class Database:
     def __init__(self, url: str) -> None:
         self._url = parse_url(url)
         self._unit: ContextVar[_Unit | None] = ContextVar("unit", default=None)
+        self._shared: ContextVar[Connection | None] = ContextVar("shared", default=None)
         self._turn = Lock()
         # The last `scrub` gave way to a reader.
         self.owes_scrub = False
@@ -78,6 +95,7 @@ class Database:
 
                 self._writer = engine_for(self._url, "READ COMMITTED")
                 self._reader = engine_for(self._url, "REPEATABLE READ")
+        prepared.watch_writes(self._writer)
         try:
             self.retry_conflicts(self._migrate)
         except BaseException:
@@ -107,10 +125,23 @@ class Database:
         with self._translating():
             if unit and unit.connection:
                 yield unit.connection
+            elif shared := self._shared.get():
+                yield shared
             else:
                 with self._reader.connect() as connection:
                     self._require_known_format(connection, _FORMAT)
+                    prepared.remember_answers(connection)
                     yield connection
+
+    @contextmanager
+    def shared_read(self) -> Iterator[Connection]:
+        """As `read`, and each `read` in the block shares it. So neither write nor search there."""
+        with self.read() as connection:
+            token = self._shared.set(connection)
+            try:
+                yield connection
+            finally:
+                self._shared.reset(token)
 
     @contextmanager
     def write(self, workspace_id: int | None) -> Iterator[Connection]:
@@ -121,8 +152,8 @@ class Database:
             if unit.connection is None:
                 unit.connection = self._begin(unit.stack)
             if not self.is_sqlite and workspace_id is not None and workspace_id not in unit.locked:
-                row = select(workspaces.c.id).where(workspaces.c.id == workspace_id)
-                unit.connection.execute(row.with_for_update())
+                _LOCK.rows(unit.connection, workspace=workspace_id)
+                prepared.remember_answers(unit.connection)
                 unit.locked.add(workspace_id)
             yield unit.connection
 
@@ -196,6 +227,8 @@ class Database:
                 self._await_turn(stack)
             connection = stack.enter_context(self._writer.begin())
             self._require_known_format(connection, _SETTLED_FORMAT)
+            if self.is_sqlite:
+                prepared.remember_answers(connection)
             until.enter_context(stack.pop_all())
         return connection
 
@@ -273,9 +306,8 @@ def _again_on(kind: type[DatabaseError], seconds: float) -> Retrying:
 
 def bump_revision(connection: Connection, workspace_id: int) -> int:
     """Return the revision to stamp on rows that this write changes."""
-    this = workspaces.c.id == workspace_id
-    connection.execute(update(workspaces).where(this).values(revision=workspaces.c.revision + 1))
-    return int(connection.execute(select(workspaces.c.revision).where(this)).scalar_one())
+    _BUMP.run(connection, workspace=workspace_id)
+    return int(_REVISION.scalar(connection, workspace=workspace_id))
 
 
 def parse_url(text: str) -> URL:

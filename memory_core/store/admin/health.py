@@ -10,6 +10,7 @@ from sqlalchemy import and_, case, delete, func, insert, select
 from memory_core.errors import Cause
 from memory_core.store.admin import settings
 from memory_core.store.database import Connection
+from memory_core.store.prepared import Prepared, given
 from memory_core.store.tables import alerts, jobs, memories, model_calls, workspaces
 from memory_core.timezones import Zone
 
@@ -36,10 +37,14 @@ class Census:
     longest_wait: timedelta
 
 
+_SPELLS = Prepared(
+    select(*alerts.c[Spell.__slots__]).filter_by(**given("workspace_id")).order_by(alerts.c.since),
+    once=True,
+)
+
+
 def spells(connection: Connection, workspace_id: int) -> dict[str, Spell]:
-    query = select(*(alerts.c[name] for name in Spell.__slots__))
-    rows = connection.execute(query.filter_by(workspace_id=workspace_id).order_by(alerts.c.since))
-    return {row.part: Spell(*row) for row in rows}
+    return {row.part: Spell(*row) for row in _SPELLS.rows(connection, workspace_id=workspace_id)}
 
 
 def put_spell(connection: Connection, workspace_id: int, spell: Spell) -> None:

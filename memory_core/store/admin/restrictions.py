@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from sqlalchemy import Table, bindparam, delete, insert, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 
 from memory_core.store.database import Connection
+from memory_core.store.prepared import Prepared
 from memory_core.store.tables import actors, channels, restrictions
 
 Kind = Literal["opted_out", "blocked", "paused"]
@@ -22,6 +23,16 @@ _OPTED_OUT = (
     .join(actors)
     .where(restrictions.c.kind == "opted_out", restrictions.c.actor_id == bindparam("actor"))
 )
+_IN_FORCE = Prepared(_ALL, once=True)
+_ERASED = [
+    Prepared(
+        select(*table.c["platform", "external_id", "erased_at"]).where(
+            table.c.workspace_id == bindparam("id"), table.c.erased_at.is_not(None)
+        ),
+        once=True,
+    )
+    for table in (actors, channels)
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +50,7 @@ class Horizons:
 def in_force(connection: Connection, workspace_id: int) -> Mapping[str, set[Kind]]:
     """By identity, like `slack:U123`. Most workspaces have none."""
     found: dict[str, set[Kind]] = {}
-    for platform, external_id, kind in connection.execute(_ALL, {"id": workspace_id}):
+    for platform, external_id, kind in _IN_FORCE.rows(connection, id=workspace_id):
         found.setdefault(f"{platform}:{external_id}" if platform else external_id, set()).add(kind)
     return found
 
@@ -64,7 +75,7 @@ def lift(connection: Connection, actor_id: int, kind: Kind) -> bool:
 
 
 def horizons(connection: Connection, workspace_id: int) -> Horizons:
-    return Horizons(*(_marked(connection, table, workspace_id) for table in (actors, channels)))
+    return Horizons(*(_marked(query.rows(connection, id=workspace_id)) for query in _ERASED))
 
 
 def mark_people(connection: Connection, actor_ids: Collection[int], at: datetime) -> None:
@@ -79,9 +90,5 @@ def opted_out(connection: Connection, actor_id: int) -> bool:
     return connection.execute(_OPTED_OUT, {"actor": actor_id}).first() is not None
 
 
-def _marked(connection: Connection, table: Table, workspace_id: int) -> dict[str, datetime]:
-    query = select(table.c.platform, table.c.external_id, table.c.erased_at).where(
-        table.c.workspace_id == workspace_id, table.c.erased_at.is_not(None)
-    )
-    rows = connection.execute(query)
+def _marked(rows: list[tuple[str, str, datetime]]) -> dict[str, datetime]:
     return {f"{platform}:{name}" if platform else name: at for platform, name, at in rows}

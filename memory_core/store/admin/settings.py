@@ -7,18 +7,23 @@ from typing import Any
 from sqlalchemy import delete, insert, select
 
 from memory_core.store.database import Connection
-from memory_core.store.prepared import NUMBERS, Prepared
+from memory_core.store.prepared import Prepared, given
 from memory_core.store.tables import audit, failures, model_calls, settings
 
 _SETTINGS = Prepared(
-    select(settings.c.channel_id, settings.c.name, settings.c.value).filter_by(workspace_id=NUMBERS)
+    select(settings.c.channel_id, settings.c.name, settings.c.value).filter_by(
+        **given("workspace_id")
+    ),
+    once=True,
 )
+_FAILURES = Prepared(select(failures).filter_by(**given("workspace_id")))
+_LOG = Prepared(insert(audit))
 
 
 def chosen_settings(connection: Connection, workspace_id: int) -> dict[int, dict[str, Any]]:
     """What admins have set, by channel; channel 0 holds the workspace's own."""
     chosen: dict[int, dict[str, Any]] = {}
-    for channel_id, name, value in _SETTINGS.rows(connection, [workspace_id]):
+    for channel_id, name, value in _SETTINGS.rows(connection, workspace_id=workspace_id):
         chosen.setdefault(channel_id, {})[name] = tuple(value) if isinstance(value, list) else value
     return chosen
 
@@ -60,7 +65,7 @@ def log(
         "detail": detail or None,
         "imported": imported,
     }
-    connection.execute(insert(audit), row)
+    _LOG.run(connection, **row)
 
 
 def last_changed(
@@ -91,12 +96,11 @@ def log_memories(
         "imported": imported,
     }
     rows = [shared | {"channel_id": channel_id, "memory_id": n} for channel_id, n in touched]
-    connection.execute(insert(audit), rows)
+    _LOG.run_many(connection, rows)
 
 
 def failing(connection: Connection, workspace_id: int) -> dict[str, str]:
-    rows = connection.execute(select(failures).filter_by(workspace_id=workspace_id))
-    return {row.part: row.error for row in rows}
+    return {row.part: row.error for row in _FAILURES.rows(connection, workspace_id=workspace_id)}
 
 
 def failing_anywhere(connection: Connection) -> list[str]:

@@ -11,6 +11,7 @@ from memory_core import identities
 from memory_core.access import Channel, Scope
 from memory_core.model import Role
 from memory_core.store.database import Connection
+from memory_core.store.prepared import Prepared, among, given
 from memory_core.store.tables import (
     actors,
     audit,
@@ -26,21 +27,26 @@ from memory_core.store.tables import (
 _CHANNEL = select(
     *channels.c["id", "platform", "external_id", "server", "name", "public", "state", "opened"]
 )
-# Every read asks these, and building one takes longer than running it.
 _CHANNELS = _CHANNEL.filter_by(workspace_id=bindparam("id")).order_by(channels.c.id)
-_LISTED_IN = select(readers.c.channel_id).filter_by(actor_id=bindparam("reader"))
-_AT_HAND = _CHANNELS.where(
-    or_(
-        channels.c.state != "imported",
-        channels.c.public,
-        channels.c.opened,
-        channels.c.external_id.in_(bindparam("named", expanding=True)),
-        channels.c.id.in_(_LISTED_IN),
-    )
+_READS = select(readers.c.channel_id).filter_by(actor_id=bindparam("reader"))
+_NAMED = given("workspace_id", "platform", "external_id")
+_LISTED_IN = Prepared(_READS, once=True)
+_AT_HAND = Prepared(
+    _CHANNELS.where(
+        or_(
+            channels.c.state != "imported",
+            channels.c.public,
+            channels.c.opened,
+            among(channels.c.external_id, "named"),
+            channels.c.id.in_(_READS),
+        )
+    ),
+    once=True,
 )
-_ACTOR = select(actors.c.id).filter_by(
-    **{name: bindparam(name) for name in ("workspace_id", "platform", "external_id")}
-)
+_CHANNEL_NAMED = Prepared(_CHANNEL.filter_by(**_NAMED), once=True)
+_CHANNEL_BY_ID = Prepared(_CHANNEL.filter_by(**given("id")), once=True)
+_CURSOR = Prepared(select(channels).filter_by(**given("id")), once=True)
+_ACTOR = Prepared(select(*actors.c["id", "name", "kind"]).filter_by(**_NAMED), once=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,22 +104,21 @@ def channels_at_hand(
 
     One of those comes too if it is `named`, like `slack:C123`, or lists the actor `reader`.
     """
-    ids = [identities.id_of(ref) for ref in named]
-    rows = connection.execute(_AT_HAND, {"id": workspace_id, "named": ids, "reader": reader})
+    ids = tuple(map(identities.id_of, named))
+    rows = _AT_HAND.rows(connection, id=workspace_id, named=ids, reader=reader)
     return [_channel(row) for row in rows]
 
 
 def find_channel(connection: Connection, workspace_id: int, ref: str) -> Channel | None:
     platform, external_id = identities.split(ref)
-    query = _CHANNEL.filter_by(
-        workspace_id=workspace_id, platform=platform, external_id=external_id
+    row = _CHANNEL_NAMED.first(
+        connection, workspace_id=workspace_id, platform=platform, external_id=external_id
     )
-    row = connection.execute(query).first()
     return _channel(row) if row else None
 
 
 def channel_by_id(connection: Connection, channel_id: int) -> Channel | None:
-    row = connection.execute(_CHANNEL.filter_by(id=channel_id)).first()
+    row = _CHANNEL_BY_ID.first(connection, id=channel_id)
     return _channel(row) if row else None
 
 
@@ -141,7 +146,7 @@ def update_channel(connection: Connection, channel_id: int, **values: object) ->
 
 
 def cursor_of(connection: Connection, channel_id: int) -> Cursor:
-    row = connection.execute(select(channels).filter_by(id=channel_id)).one()
+    row = _CURSOR.first(connection, id=channel_id)
     return Cursor(
         row.listening_since, row.caught_up_to, row.greeted, row.answers_since, row.recapped_to
     )
@@ -149,7 +154,7 @@ def cursor_of(connection: Connection, channel_id: int) -> Cursor:
 
 def find_actor(connection: Connection, workspace_id: int, identity: str) -> int | None:
     this = {"workspace_id": workspace_id, **_identity(identity)}
-    found: int | None = connection.scalar(_ACTOR, this)
+    found: int | None = _ACTOR.scalar(connection, **this)
     return found
 
 
@@ -178,8 +183,7 @@ def ensure_actor(
 ) -> int:
     this = {"workspace_id": workspace_id, **_identity(identity)}
     name = name[:200]
-    known = select(actors.c.id, actors.c.name, actors.c.kind).filter_by(**this)
-    if (row := connection.execute(known).first()) is None:
+    if (row := _ACTOR.first(connection, **this)) is None:
         shown = name or this["external_id"]
         add = insert(actors).values(**this, name=shown, kind=kind, server=server)
         return connection.execute(add).lastrowid
@@ -193,7 +197,7 @@ def ensure_actor(
 def listed_in(connection: Connection, actor_id: int | None) -> frozenset[int]:
     if actor_id is None:
         return frozenset()
-    return frozenset(connection.scalars(_LISTED_IN, {"reader": actor_id}))
+    return frozenset(_LISTED_IN.scalars(connection, reader=actor_id))
 
 
 def reader_ids(connection: Connection, channel_id: int) -> frozenset[str]:

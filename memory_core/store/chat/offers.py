@@ -4,14 +4,24 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, insert, select, update
 
 from memory_core.store.database import Connection
+from memory_core.store.prepared import Prepared
 from memory_core.store.tables import offers, threads
 
 OfferState = Literal["pending", "completed", "dismissed"]
 
 _NEVER = datetime(1970, 1, 2, tzinfo=UTC)
+_OFFERS = select(offers, threads.c.channel_id).join(threads).order_by(offers.c.id)
+_OF_THREAD = Prepared(_OFFERS.where(offers.c.thread_id == bindparam("thread")))
+_FOR_RUNS = Prepared(
+    _OFFERS.where(
+        threads.c.channel_id == bindparam("channel"),
+        threads.c.kind == "run",
+        offers.c.created_at >= bindparam("since"),
+    )
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,18 +63,13 @@ def by_id(connection: Connection, workspace_id: int, offer_id: int) -> Offer | N
 
 
 def of_thread(connection: Connection, thread_id: int) -> Offer | None:
-    found = _where(connection, offers.c.thread_id == thread_id)
-    return found[0] if found else None
+    row = _OF_THREAD.first(connection, thread=thread_id)
+    return Offer(**row._asdict()) if row else None
 
 
 def latest_for_runs(connection: Connection, channel_id: int, since: datetime) -> Offer | None:
-    found = _where(
-        connection,
-        threads.c.channel_id == channel_id,
-        threads.c.kind == "run",
-        offers.c.created_at >= since,
-    )
-    return found[-1] if found else None
+    found = _FOR_RUNS.rows(connection, channel=channel_id, since=since)
+    return Offer(**found[-1]._asdict()) if found else None
 
 
 def made_since(connection: Connection, channel_id: int, since: datetime) -> list[Offer]:
@@ -76,5 +81,4 @@ def pending(connection: Connection, workspace_id: int) -> list[Offer]:
 
 
 def _where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Offer]:
-    query = select(offers, threads.c.channel_id).join(threads).where(*conditions)
-    return [Offer(**row._mapping) for row in connection.execute(query.order_by(offers.c.id))]
+    return [Offer(**row._mapping) for row in connection.execute(_OFFERS.where(*conditions))]

@@ -1,14 +1,15 @@
 """Threads, runs, and the row without text that each message leaves: singly, or in bulk."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Select, and_, bindparam, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, and_, bindparam, func, insert, or_, select, update
 
 from memory_core.store.batches import batches, rows_among
 from memory_core.store.database import Connection
+from memory_core.store.prepared import Prepared, among, given
 from memory_core.store.tables import actors, memories, messages, sources, threads
 
 ThreadKind = Literal["thread", "run"]
@@ -19,6 +20,53 @@ _LATEST = 50
 _SOURCE = and_(
     sources.c.channel_id == messages.c.channel_id, sources.c.message_id == messages.c.external_id
 )
+_THREADS = select(threads).filter_by(**given("workspace_id"))
+_BY_ID = Prepared(select(threads).filter_by(**given("id")))
+_NAMED = Prepared(_THREADS.filter_by(**given("channel_id", "external_id")))
+_NAMED_AMONG = Prepared(
+    _THREADS.where(among(threads.c.channel_id, "channel_ids"), among(threads.c.external_id))
+)
+_RUN_BEFORE = Prepared(
+    select(threads)
+    .filter_by(**given("channel_id"), kind="run")
+    .where(threads.c.started_at <= bindparam("at"))
+    .order_by(threads.c.last_at.desc())
+    .limit(1)
+)
+_REAL = Prepared(select(threads.c.id).filter_by(kind="thread").where(among(threads.c.id)))
+_STRETCH = Prepared(update(threads).filter_by(id=bindparam("thread")))
+_SEEN = Prepared(select(messages).filter_by(**given("channel_id", "external_id")))
+_NOTE = Prepared(insert(messages))
+_AMEND = Prepared(
+    update(messages).filter_by(channel_id=bindparam("channel"), external_id=bindparam("message"))
+)
+_GONE = Prepared(
+    select(messages.c.external_id)
+    .filter_by(**given("channel_id"), gone=True)
+    .where(among(messages.c.external_id))
+)
+_SIZE = Prepared(
+    select(messages.c.from_agent, func.count(), func.sum(messages.c.length))
+    .filter_by(**given("thread_id"), gone=False, to_bot=False)
+    .group_by(messages.c.from_agent)
+)
+_EXISTING = select(messages).where(~messages.c.gone).order_by(messages.c.sent_at)
+_OF_THREAD = Prepared(_EXISTING.filter_by(**given("thread_id")))
+# The author's other messages of a shape, by whether they are in its thread or outside any thread.
+_ALIKE = {
+    in_thread: select(messages.c.channel_id)
+    .filter_by(**given("actor_id", "shape", "channel_id"))
+    .select_from(messages.join(threads))
+    .where(messages.c.external_id != bindparam("external_id"), where)
+    for in_thread, where in (
+        (True, messages.c.thread_id == bindparam("thread_id")),
+        (False, or_(threads.c.kind == "run", threads.c.external_id == messages.c.external_id)),
+    )
+}
+_KEPT_ALIKE = {
+    in_thread: Prepared(query.join(sources, _SOURCE).with_only_columns(sources.c.memory_id))
+    for in_thread, query in _ALIKE.items()
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,17 +128,16 @@ class Kept:
 
 
 def by_id(connection: Connection, thread_id: int) -> Thread:
-    return Thread(**connection.execute(select(threads).filter_by(id=thread_id)).one()._mapping)
+    return Thread(**_BY_ID.first(connection, id=thread_id)._asdict())
 
 
 def find(
     connection: Connection, workspace_id: int, channel_id: int, external_id: str
 ) -> Thread | None:
-    query = select(threads).filter_by(
-        workspace_id=workspace_id, channel_id=channel_id, external_id=external_id
+    row = _NAMED.first(
+        connection, workspace_id=workspace_id, channel_id=channel_id, external_id=external_id
     )
-    row = connection.execute(query).first()
-    return Thread(**row._mapping) if row else None
+    return Thread(**row._asdict()) if row else None
 
 
 def named(connection: Connection, workspace_id: int, external_id: str) -> list[Thread]:
@@ -117,8 +164,8 @@ def ensure(
         return Thread(added.lastrowid, workspace_id, channel_id, external_id, kind, at, at)
     if known.started_at <= at <= known.last_at:
         return known
-    span = {"started_at": min(known.started_at, at), "last_at": max(known.last_at, at)}
-    connection.execute(update(threads).filter_by(id=known.id).values(**span))
+    start, end = min(known.started_at, at), max(known.last_at, at)
+    _STRETCH.run(connection, thread=known.id, started_at=start, last_at=end)
     return by_id(connection, known.id)
 
 
@@ -141,8 +188,7 @@ def ensure_all(
         elif stretch and (min(times) < thread.started_at or max(times) > thread.last_at):
             start, end = min(thread.started_at, *times), max(thread.last_at, *times)
             stretched.append({"thread": thread.id, "started_at": start, "last_at": end})
-    if stretched:
-        connection.execute(update(threads).filter_by(id=bindparam("thread")), stretched)
+    _STRETCH.run_many(connection, stretched)
     if new:
         connection.execute(insert(threads), new)
         known = _find_all(connection, workspace_id, moments)
@@ -151,15 +197,12 @@ def ensure_all(
 
 def run_before(connection: Connection, channel_id: int, at: datetime) -> Thread | None:
     """The channel's last run to have started by `at`."""
-    query = select(threads).filter_by(channel_id=channel_id, kind="run")
-    query = query.where(threads.c.started_at <= at).order_by(threads.c.last_at.desc())
-    row = connection.execute(query.limit(1)).first()
-    return Thread(**row._mapping) if row else None
+    row = _RUN_BEFORE.first(connection, channel_id=channel_id, at=at)
+    return Thread(**row._asdict()) if row else None
 
 
 def real_among(connection: Connection, ids: Collection[int]) -> set[int]:
-    query = select(threads.c.id).filter_by(kind="thread").where(threads.c.id.in_(ids))
-    return set(connection.scalars(query))
+    return {row.id for row in _REAL.rows_among(connection, ids)}
 
 
 def active_since(connection: Connection, channel_id: int, since: datetime) -> list[Thread]:
@@ -173,18 +216,16 @@ def begun_by(connection: Connection, channel_id: int, until: datetime) -> list[T
 
 
 def seen(connection: Connection, channel_id: int, message_id: str) -> Seen | None:
-    query = select(messages).filter_by(channel_id=channel_id, external_id=message_id)
-    row = connection.execute(query).first()
-    return Seen(**row._mapping) if row else None
+    row = _SEEN.first(connection, channel_id=channel_id, external_id=message_id)
+    return Seen(**row._asdict()) if row else None
 
 
 def note(connection: Connection, message: Seen) -> None:
-    connection.execute(insert(messages), asdict(message))
+    note_all(connection, [message])
 
 
 def amend(connection: Connection, channel_id: int, message_id: str, **values: object) -> None:
-    this = update(messages).filter_by(channel_id=channel_id, external_id=message_id)
-    connection.execute(this.values(**values))
+    _AMEND.run(connection, channel=channel_id, message=message_id, **values)
 
 
 def amend_all(
@@ -206,8 +247,7 @@ def mark_gone(connection: Connection, channel_id: int, ids: Collection[str], at:
 
 
 def gone_among(connection: Connection, channel_id: int, ids: Sequence[str]) -> set[str]:
-    query = select(messages.c.external_id).filter_by(channel_id=channel_id, gone=True)
-    return {row[0] for row in rows_among(connection, query, messages.c.external_id, ids)}
+    return {row.external_id for row in _GONE.rows_among(connection, ids, channel_id=channel_id)}
 
 
 def is_gone(connection: Connection, channel_id: int, name: str | None) -> bool:
@@ -236,8 +276,9 @@ def messages_of(
     connection: Connection, thread_id: int, *, after: datetime | None = None
 ) -> list[Seen]:
     """A thread's messages that still exist, oldest first."""
-    later = [] if after is None else [messages.c.sent_at > after]
-    return _messages(connection, messages.c.thread_id == thread_id, *later)
+    if after is None:
+        return [Seen(**row._asdict()) for row in _OF_THREAD.rows(connection, thread_id=thread_id)]
+    return _messages(connection, messages.c.thread_id == thread_id, messages.c.sent_at > after)
 
 
 def messages_since(connection: Connection, channel_id: int, since: datetime) -> list[Seen]:
@@ -252,12 +293,7 @@ def latest_outcomes(connection: Connection, channel_id: int, limit: int) -> list
 
 def size_of(connection: Connection, thread_id: int) -> Size:
     """What was said to the bot does not make a thread longer."""
-    query = (
-        select(messages.c.from_agent, func.count(), func.sum(messages.c.length))
-        .filter_by(thread_id=thread_id, gone=False, to_bot=False)
-        .group_by(messages.c.from_agent)
-    )
-    rows = connection.execute(query).all()
+    rows = _SIZE.rows(connection, thread_id=thread_id)
     return Size(
         sum(row[1] for row in rows), sum(int(row[2]) for row in rows), any(row[0] for row in rows)
     )
@@ -274,30 +310,17 @@ def leaning_of(connection: Connection, channel_id: int, thread_id: int | None) -
 
 def count_alike(connection: Connection, post: Seen, within: timedelta, *, in_thread: bool) -> int:
     near = messages.c.sent_at.between(post.sent_at - within, post.sent_at + within)
-    query = _alike(post, in_thread=in_thread).where(near).with_only_columns(func.count())
-    return int(connection.execute(query).scalar_one())
+    query = _ALIKE[in_thread].where(near).with_only_columns(func.count())
+    return int(connection.execute(query, _values(post)).scalar_one())
 
 
 def kept_alike(connection: Connection, post: Seen, *, in_thread: bool) -> list[int]:
     """The memories that such messages came to be."""
-    query = _alike(post, in_thread=in_thread).join(sources, _SOURCE)
-    return sorted(set(connection.scalars(query.with_only_columns(sources.c.memory_id))))
+    return sorted(set(_KEPT_ALIKE[in_thread].scalars(connection, **_values(post))))
 
 
-def _alike(post: Seen, *, in_thread: bool) -> Select[int]:
-    """The author's other messages of this shape: in its thread, or else outside any thread."""
-    opens = or_(threads.c.kind == "run", threads.c.external_id == messages.c.external_id)
-    return (
-        select(messages.c.channel_id)
-        .select_from(messages.join(threads))
-        .where(
-            messages.c.actor_id == post.actor_id,
-            messages.c.shape == post.shape,
-            messages.c.channel_id == post.channel_id,
-            messages.c.external_id != post.external_id,
-            messages.c.thread_id == post.thread_id if in_thread else opens,
-        )
-    )
+def _values(row: Seen) -> dict[str, object]:
+    return {name: getattr(row, name) for name in Seen.__slots__}
 
 
 def latest_source(connection: Connection, workspace_id: int, memory_id: int) -> Seen | None:
@@ -319,15 +342,15 @@ def first_person_after(connection: Connection, thread_id: int, after: datetime) 
 def _find_all(
     connection: Connection, workspace_id: int, places: Collection[tuple[int, str]]
 ) -> dict[tuple[int, str], Thread]:
-    query = select(threads).filter_by(workspace_id=workspace_id)
-    query = query.where(threads.c.channel_id.in_({channel_id for channel_id, _ in places}))
-    rows = rows_among(connection, query, threads.c.external_id, [name for _, name in places])
-    return {(row.channel_id, row.external_id): Thread(**row._mapping) for row in rows}
+    channel_ids, names = {channel_id for channel_id, _ in places}, [name for _, name in places]
+    rows = _NAMED_AMONG.rows_among(
+        connection, names, workspace_id=workspace_id, channel_ids=channel_ids
+    )
+    return {(row.channel_id, row.external_id): Thread(**row._asdict()) for row in rows}
 
 
 def _messages(connection: Connection, *conditions: ColumnElement[bool]) -> list[Seen]:
-    query = select(messages).where(~messages.c.gone, *conditions).order_by(messages.c.sent_at)
-    return [Seen(**row._mapping) for row in connection.execute(query)]
+    return [Seen(**row._mapping) for row in connection.execute(_EXISTING.where(*conditions))]
 
 
 def seen_among(
@@ -371,9 +394,7 @@ def last_sent(connection: Connection, channel_id: int) -> datetime | None:
 
 
 def note_all(connection: Connection, rows: Sequence[Seen]) -> None:
-    if rows:
-        values = [{name: getattr(row, name) for name in Seen.__slots__} for row in rows]
-        connection.execute(insert(messages), values)
+    _NOTE.run_many(connection, [*map(_values, rows)])
 
 
 def add_sources(

@@ -6,9 +6,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import (
+    BindParameter,
     ColumnElement,
     Table,
     and_,
+    bindparam,
     delete,
     exists,
     func,
@@ -19,10 +21,10 @@ from sqlalchemy import (
 
 from memory_core.access import Scope
 from memory_core.model import Origin
-from memory_core.store.batches import rows_among
+from memory_core.store.batches import BATCH, batches
 from memory_core.store.database import Connection, bump_revision
 from memory_core.store.memory.memories import in_force, unindexed
-from memory_core.store.prepared import NUMBERS, Prepared
+from memory_core.store.prepared import Prepared, among
 from memory_core.store.tables import (
     audit,
     lessons,
@@ -36,6 +38,8 @@ from memory_core.store.tables import (
 )
 
 EVERY = 0
+
+_Number = int | BindParameter[int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,17 +93,70 @@ class Stamp(NamedTuple):
     audited_at: str
 
 
+def _since(workspace_id: _Number, after: _Number) -> ColumnElement[bool]:
+    return and_(memories.c.workspace_id == workspace_id, memories.c.revision > after)
+
+
+def _of_memory(table: Table) -> ColumnElement[bool]:
+    return and_(table.c.workspace_id == memories.c.workspace_id, table.c.memory_id == memories.c.id)
+
+
+def _lacks(model: str | BindParameter[str]) -> ColumnElement[bool]:
+    return ~exists().where(_of_memory(vectors), vectors.c.model == model, vectors.c.part == 0)
+
+
 # The columns that make a `Text`.
 TEXT_COLUMNS = ("id", "version", "title", "content", "tags", "source_agent", "question")
-_LINE = Prepared(select(audit.c.workspace_id, audit.c.at).where(audit.c.id == NUMBERS))
-_CUES = select(lessons).where(lessons.c.workspace_id == NUMBERS, ~lessons.c.refused)
+_WORKSPACE: BindParameter[int] = bindparam("workspace")
+_AFTER: BindParameter[int] = bindparam("after")
+_MODEL: BindParameter[str] = bindparam("model")
+_THESE = and_(memories.c.workspace_id == _WORKSPACE, among(memories.c.id))
+_LINE = Prepared(select(audit.c.workspace_id, audit.c.at).where(audit.c.id == bindparam("line")))
+_CUES = select(lessons).where(lessons.c.workspace_id == _WORKSPACE, ~lessons.c.refused)
 _PROGRESS = Prepared(
     select(
         workspaces.c.revision,
         _CUES.with_only_columns(func.count()).scalar_subquery(),
         _CUES.with_only_columns(func.max(lessons.c.id)).scalar_subquery(),
-    ).where(workspaces.c.id == NUMBERS)
+    ).where(workspaces.c.id == _WORKSPACE)
 )
+_STATE = Prepared(select(*workspaces.c["revision", "last_memory_id"]).filter_by(id=_WORKSPACE))
+_LAST_LINE = Prepared(
+    select(audit.c.id, audit.c.at)
+    .filter_by(workspace_id=_WORKSPACE)
+    .order_by(audit.c.id.desc())
+    .limit(1)
+)
+_REWRITTEN = Prepared(
+    select(audit.c.id)
+    .join(memories, _of_memory(audit))
+    .where(audit.c.workspace_id == _WORKSPACE, audit.c.id > bindparam("line"))
+    .where(memories.c.revision + 0 <= _AFTER)
+    .limit(1)
+)
+_WRITTEN = Prepared(select(memories.c.id).where(_since(_WORKSPACE, _AFTER)))
+_PURGED = Prepared(
+    select(tombstones.c.memory_id)
+    .filter_by(workspace_id=_WORKSPACE)
+    .where(tombstones.c.revision > _AFTER)
+)
+_ROWS = Prepared(
+    select(*memories.c[Row._fields[:-1]], terms.c.counts)
+    .join(terms, _of_memory(terms))
+    .where(_THESE)
+    .where(unindexed(and_(memories.c.forgotten_at.is_(None), memories.c.replaced_by.is_(None))))
+)
+_VECTORS = Prepared(
+    select(*vectors.c[Vector._fields])
+    .filter_by(workspace_id=_WORKSPACE, model=_MODEL)
+    .where(among(vectors.c.memory_id))
+)
+_ADD_TERMS, _ADD_VECTORS = Prepared(insert(terms)), Prepared(insert(vectors))
+_UNREAD = select(memories.c.id).where(unindexed(memories.c.forgotten_at.is_(None)), _lacks(_MODEL))
+_UNREAD_AMONG = Prepared(_UNREAD.where(_THESE))
+_TEXTS = Prepared(select(*memories.c[TEXT_COLUMNS]).where(_THESE))
+_WAITING = Prepared(select(memories.c.id, memories.c.version).where(_THESE, _lacks(_MODEL)))
+_CHANGE = Prepared(update(memories).where(_THESE))
 
 
 def revision(connection: Connection, workspace_id: int) -> int:
@@ -108,21 +165,19 @@ def revision(connection: Connection, workspace_id: int) -> int:
 
 def progress(connection: Connection, workspace_id: int) -> tuple[int, tuple[int, int]]:
     """The revision; and the lessons' count and last id, one of which moves with any change."""
-    ((found, count, last),) = _PROGRESS.rows(connection, [workspace_id])
+    ((found, count, last),) = _PROGRESS.rows(connection, workspace=workspace_id)
     return found, (count, last or 0)
 
 
 def stamp(connection: Connection, workspace_id: int) -> Stamp:
-    state = select(workspaces.c.revision, workspaces.c.last_memory_id).filter_by(id=workspace_id)
-    latest = select(audit.c.id, audit.c.at).filter_by(workspace_id=workspace_id)
-    line = connection.execute(latest.order_by(audit.c.id.desc()).limit(1)).first()
-    now = connection.execute(state).one()
-    return Stamp(*now, line.id, line.at.isoformat()) if line else Stamp(*now, 0, "")
+    line = _LAST_LINE.first(connection, workspace=workspace_id)
+    now, last = _STATE.first(connection, workspace=workspace_id)
+    return Stamp(now, last, line.id, line.at.isoformat()) if line else Stamp(now, last, 0, "")
 
 
 def has_line(connection: Connection, workspace_id: int, past: Stamp) -> bool:
     """Whether the audit log holds the stamp's line. Cheap enough to ask before every search."""
-    lines = _LINE.rows(connection, [past.audit_id])
+    lines = _LINE.rows(connection, line=past.audit_id)
     return [(owner, at.isoformat()) for owner, at in lines] == [(workspace_id, past.audited_at)]
 
 
@@ -132,10 +187,10 @@ def descends_from(connection: Connection, workspace_id: int, past: Stamp) -> boo
         return False
     # Embedding leaves no audit line, so a backup may hold the same line and an older revision.
     # In one history, every memory that has a later line has a later revision too.
-    rewritten = select(audit.c.id).join(memories, _of_memory(audit))
-    rewritten = rewritten.where(audit.c.workspace_id == workspace_id, audit.c.id > past.audit_id)
-    rewritten = rewritten.where(memories.c.revision + 0 <= past.revision).limit(1)
-    return revision(connection, workspace_id) >= past.revision and not connection.scalar(rewritten)
+    rewritten = _REWRITTEN.first(
+        connection, workspace=workspace_id, line=past.audit_id, after=past.revision
+    )
+    return revision(connection, workspace_id) >= past.revision and not rewritten
 
 
 def erased_since(connection: Connection, workspace_id: int, past: Stamp) -> bool:
@@ -164,29 +219,21 @@ def void(connection: Connection, workspace_id: int) -> None:
 
 def changed_ids(connection: Connection, workspace_id: int, after: int) -> list[int]:
     """The memories that were written or purged since a revision."""
-    written = select(memories.c.id).where(_since(workspace_id, after))
-    purged = select(tombstones.c.memory_id).filter_by(workspace_id=workspace_id)
-    purged = purged.where(tombstones.c.revision > after)
-    return [*connection.scalars(written), *connection.scalars(purged)]
+    since = {"workspace": workspace_id, "after": after}
+    return [*_WRITTEN.scalars(connection, **since), *_PURGED.scalars(connection, **since)]
 
 
 def rows(connection: Connection, workspace_id: int, ids: Sequence[int]) -> list[Row]:
     """Those of these memories that stand, by id."""
-    stands = and_(memories.c.forgotten_at.is_(None), memories.c.replaced_by.is_(None))
-    query = (
-        select(*(memories.c[name] for name in Row._fields[:-1]), terms.c.counts)
-        .join(terms, _of_memory(terms))
-        .where(memories.c.workspace_id == workspace_id, unindexed(stands))
-    )
-    return sorted(map(Row._make, rows_among(connection, query, memories.c.id, ids)))
+    return sorted(map(Row._make, _ROWS.rows_among(connection, ids, workspace=workspace_id)))
 
 
 def vectors_of(
     connection: Connection, workspace_id: int, model: str, ids: Sequence[int]
 ) -> Iterator[Vector]:
-    query = select(*(vectors.c[name] for name in Vector._fields))
-    query = query.filter_by(workspace_id=workspace_id, model=model)
-    return map(Vector._make, rows_among(connection, query, vectors.c.memory_id, ids))
+    for some in batches(ids, BATCH):
+        found = _VECTORS.rows(connection, workspace=workspace_id, model=model, among=some)
+        yield from map(Vector._make, found)
 
 
 def drop(connection: Connection, workspace_id: int, memory_id: int) -> None:
@@ -204,15 +251,14 @@ def add_terms(
 ) -> None:
     shared = {"workspace_id": workspace_id, "analyser": analyser}
     rows = [shared | {"memory_id": n, "counts": packed} for n, packed in counts.items()]
-    connection.execute(insert(terms), rows)
+    _ADD_TERMS.run_many(connection, rows)
 
 
 def add_vectors(
     connection: Connection, workspace_id: int, model: str, made: Iterable[Vector]
 ) -> None:
     rows = [{"workspace_id": workspace_id, "model": model, **one._asdict()} for one in made]
-    if rows:
-        connection.execute(insert(vectors), rows)
+    _ADD_VECTORS.run_many(connection, rows)
 
 
 def lacking(
@@ -223,14 +269,17 @@ def lacking(
     *,
     since: int = 0,
 ) -> list[int]:
-    """The memories that have no vectors of `model`, newest first. `since` is a revision."""
-    query = select(memories.c.id).filter_by(workspace_id=workspace_id)
-    query = query.where(unindexed(memories.c.forgotten_at.is_(None)))
+    """The memories that have no vectors of `model`, newest first.
+
+    Of those `among` these, or else of all that were written after the revision `since`.
+    """
     if among is not None:
-        query = query.where(memories.c.id.in_(among))
-    if since:
-        query = query.where(_since(workspace_id, since))
-    return sorted(connection.scalars(query.where(_lacks(model))), reverse=True)
+        found = _UNREAD_AMONG.rows_among(connection, among, workspace=workspace_id, model=model)
+        return sorted((row.id for row in found), reverse=True)
+    query = _UNREAD.where(
+        _since(workspace_id, since) if since else memories.c.workspace_id == workspace_id
+    )
+    return sorted(connection.scalars(query, {"model": model}), reverse=True)
 
 
 def count_lacking(connection: Connection, workspace_id: int, model: str, scope: Scope) -> int:
@@ -239,9 +288,7 @@ def count_lacking(connection: Connection, workspace_id: int, model: str, scope: 
 
 
 def texts(connection: Connection, workspace_id: int, ids: Collection[int]) -> list[Text]:
-    query = select(*memories.c[TEXT_COLUMNS])
-    query = query.where(memories.c.workspace_id == workspace_id, memories.c.id.in_(ids))
-    return [Text(*row) for row in connection.execute(query)]
+    return [Text(*row) for row in _TEXTS.rows_among(connection, ids, workspace=workspace_id)]
 
 
 def attach_vectors(
@@ -253,27 +300,9 @@ def attach_vectors(
 ) -> int:
     """Store vectors made outside the transaction, for the memories that still read the same."""
     read = {text.id: text.version for text in embedded}
-    waiting = select(memories.c.id, memories.c.version).where(
-        memories.c.workspace_id == workspace_id, memories.c.id.in_(read), _lacks(model)
-    )
-    fresh = {row.id for row in connection.execute(waiting) if read[row.id] == row.version}
-    if fresh:
+    waiting = _WAITING.rows_among(connection, read, workspace=workspace_id, model=model)
+    if fresh := {row.id for row in waiting if read[row.id] == row.version}:
         add_vectors(connection, workspace_id, model, (v for v in made if v.memory_id in fresh))
-        connection.execute(
-            update(memories)
-            .where(memories.c.workspace_id == workspace_id, memories.c.id.in_(fresh))
-            .values(revision=bump_revision(connection, workspace_id))
-        )
+        now = bump_revision(connection, workspace_id)
+        _CHANGE.run(connection, workspace=workspace_id, among=fresh, revision=now)
     return len(fresh)
-
-
-def _since(workspace_id: int, after: int) -> ColumnElement[bool]:
-    return and_(memories.c.workspace_id == workspace_id, memories.c.revision > after)
-
-
-def _of_memory(table: Table) -> ColumnElement[bool]:
-    return and_(table.c.workspace_id == memories.c.workspace_id, table.c.memory_id == memories.c.id)
-
-
-def _lacks(model: str) -> ColumnElement[bool]:
-    return ~exists().where(_of_memory(vectors), vectors.c.model == model, vectors.c.part == 0)

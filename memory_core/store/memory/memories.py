@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     ColumnElement,
     and_,
+    bindparam,
     case,
     false,
     func,
@@ -24,7 +25,7 @@ from memory_core.model import MESSAGE, Filters, Memory, Stored, Version, signato
 from memory_core.store.batches import BATCH, rows_among
 from memory_core.store.database import Connection
 from memory_core.store.memory.word_authors import ALSO
-from memory_core.store.prepared import NUMBERS, Prepared
+from memory_core.store.prepared import Prepared, among
 from memory_core.store.tables import (
     actors,
     channels,
@@ -56,6 +57,41 @@ _SELECT = select(
 )
 _SELECTED = _SELECT.selected_columns.keys()
 _PAGE = 2000
+_HERE = memories.c.workspace_id == bindparam("workspace")
+_AMONG = Prepared(_SELECT.where(_HERE, among(memories.c.id)))
+_NUMBERED = Prepared(
+    _SELECT.where(_HERE, memories.c.id.between(bindparam("first"), bindparam("last"))).order_by(
+        memories.c.id
+    )
+)
+_OF_THREAD = Prepared(
+    _SELECT.where(
+        memories.c.thread_id == bindparam("thread_id"), memories.c.origin == bindparam("origin")
+    ).order_by(memories.c.id)
+)
+_KEYS = Prepared(
+    select(memories.c.channel_id, memories.c.live_key).where(
+        _HERE, among(memories.c.channel_id, "channel_ids"), among(memories.c.live_key)
+    )
+)
+_DIGESTS = Prepared(select(memories.c.digest).where(_HERE, among(memories.c.digest)))
+_WORKSPACE = workspaces.c.id == bindparam("workspace")
+_TAKE_IDS = Prepared(
+    update(workspaces)
+    .where(_WORKSPACE)
+    .values(last_memory_id=workspaces.c.last_memory_id + bindparam("count"))
+)
+_LAST_ID = Prepared(select(workspaces.c.last_memory_id).where(_WORKSPACE))
+# One seek for each thread, where GROUP BY would read all its messages.
+_LAST_POSITIONS = Prepared(
+    select(
+        threads.c.id,
+        select(func.max(memories.c.position))
+        .where(memories.c.thread_id == threads.c.id)
+        .scalar_subquery(),
+    ).where(among(threads.c.id))
+)
+_ADD = Prepared(insert(memories))
 
 
 class Brief(NamedTuple):
@@ -97,22 +133,22 @@ def standing(workspace_id: int, scope: Scope) -> ColumnElement[bool]:
 def fetch(connection: Connection, workspace_id: int, scope: Scope, memory_id: int) -> Stored | None:
     if not 0 < memory_id <= _LARGEST_ID:
         return None
+    if scope.everything:
+        return unchecked(connection, workspace_id, [memory_id]).get(memory_id)
     return _first(connection, visible(workspace_id, scope), memories.c.id == memory_id)
 
 
 def fetch_many(
     connection: Connection, workspace_id: int, scope: Scope, ids: list[int]
 ) -> dict[int, Stored]:
-    shown = _shown(workspace_id, scope)
-    batches = (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
-    rows = (row for batch in batches for row in shown.rows(connection, batch))
+    rows = _shown(workspace_id, scope).rows_among(connection, ids, workspace=workspace_id)
     return {stored.memory.id: stored for stored in _loaded(connection, rows)}
 
 
 @lru_cache(maxsize=200)
 def _shown(workspace_id: int, scope: Scope) -> Prepared:
-    among = and_(memories.c.workspace_id == workspace_id, memories.c.id.op("IN")(NUMBERS))
-    return Prepared(_SELECT.where(among, unindexed(in_force(workspace_id, scope))))
+    shown = unindexed(in_force(workspace_id, scope))
+    return Prepared(_SELECT.where(_HERE, among(memories.c.id), shown))
 
 
 def unindexed(condition: ColumnElement[bool]) -> ColumnElement[bool]:
@@ -122,15 +158,13 @@ def unindexed(condition: ColumnElement[bool]) -> ColumnElement[bool]:
 
 def numbered(connection: Connection, workspace_id: int, ids: range) -> list[Stored]:
     """A run of memories in order, whoever is viewing: for bookkeeping, not to show."""
-    among = memories.c.id.between(ids.start, ids.stop - 1)
-    query = _SELECT.where(memories.c.workspace_id == workspace_id, among)
-    return _loaded(connection, connection.execute(query.order_by(memories.c.id)))
+    rows = _NUMBERED.rows(connection, workspace=workspace_id, first=ids.start, last=ids.stop - 1)
+    return _loaded(connection, rows)
 
 
 def unchecked(connection: Connection, workspace_id: int, ids: Sequence[int]) -> dict[int, Stored]:
     """Those that exist, in any state and whoever is viewing: for bookkeeping, not to show."""
-    query = _SELECT.where(memories.c.workspace_id == workspace_id)
-    found = _loaded(connection, rows_among(connection, query, memories.c.id, ids))
+    found = _loaded(connection, _AMONG.rows_among(connection, ids, workspace=workspace_id))
     return {stored.memory.id: stored for stored in found}
 
 
@@ -143,16 +177,13 @@ def keys_in_use(
     connection: Connection, workspace_id: int, channel_ids: Collection[int], keys: Sequence[str]
 ) -> set[tuple[int, str]]:
     """Which of `keys` are in force in which of the channels."""
-    query = select(memories.c.channel_id, memories.c.live_key).where(
-        memories.c.workspace_id == workspace_id, memories.c.channel_id.in_(channel_ids)
-    )
-    return {(row[0], row[1]) for row in rows_among(connection, query, memories.c.live_key, keys)}
+    rows = _KEYS.rows_among(connection, keys, workspace=workspace_id, channel_ids=channel_ids)
+    return {(row.channel_id, row.live_key) for row in rows}
 
 
 def digests_in_use(connection: Connection, workspace_id: int, digests: Sequence[str]) -> set[str]:
     """Those of `digests` that any memory has, in whatever channel or state."""
-    query = select(memories.c.digest).filter_by(workspace_id=workspace_id)
-    return {row.digest for row in rows_among(connection, query, memories.c.digest, digests)}
+    return {row.digest for row in _DIGESTS.rows_among(connection, digests, workspace=workspace_id)}
 
 
 def by_key(connection: Connection, workspace_id: int, channel_id: int, key: str) -> Stored | None:
@@ -170,8 +201,7 @@ def by_digest(
 
 def of_thread(connection: Connection, thread_id: int, origin: str) -> list[Stored]:
     """A thread's memories of one origin, forgotten and proposed ones too, oldest first."""
-    query = _SELECT.where(memories.c.thread_id == thread_id, memories.c.origin == origin)
-    return _loaded(connection, connection.execute(query.order_by(memories.c.id)))
+    return _loaded(connection, _OF_THREAD.rows(connection, thread_id=thread_id, origin=origin))
 
 
 def in_thread(
@@ -304,23 +334,19 @@ def captured_before(
 
 
 def next_ids(connection: Connection, workspace_id: int, count: int) -> range:
-    last = workspaces.c.last_memory_id
-    connection.execute(update(workspaces).filter_by(id=workspace_id).values({last: last + count}))
-    end = int(connection.execute(select(last).filter_by(id=workspace_id)).scalar_one()) + 1
+    _TAKE_IDS.run(connection, workspace=workspace_id, count=count)
+    end = int(_LAST_ID.scalar(connection, workspace=workspace_id)) + 1
     return range(end - count, end)
 
 
 def last_positions(connection: Connection, thread_ids: Sequence[int]) -> dict[int, int]:
     """By thread; one without memories is left out."""
-    # One seek for each thread, where GROUP BY would read all its messages.
-    last = select(func.max(memories.c.position)).where(memories.c.thread_id == threads.c.id)
-    query = select(threads.c.id, last.scalar_subquery())
-    rows = rows_among(connection, query, threads.c.id, thread_ids)
+    rows = _LAST_POSITIONS.rows_among(connection, thread_ids)
     return {thread_id: position for thread_id, position in rows if position is not None}
 
 
 def add(connection: Connection, rows: Sequence[Mapping[str, object]]) -> None:
-    connection.execute(insert(memories), rows)
+    _ADD.run_many(connection, rows)
 
 
 def change(connection: Connection, workspace_id: int, memory_id: int, **values: object) -> None:

@@ -10,10 +10,16 @@ from sqlalchemy import Row, and_, delete, insert, select
 from memory_core.model import Summary, Turn, signatories
 from memory_core.store.batches import batches, rows_among
 from memory_core.store.database import Connection
+from memory_core.store.prepared import Prepared, among, given
 from memory_core.store.tables import channels, messages, sources, spans, summaries
 
 # Who says so. `denied`: a member said that the inferred outcome was wrong, and gave no other.
 Basis = Literal["inferred", "denied", "agreed", "picked"]
+_ADD = Prepared(insert(sources))
+_SOURCES = Prepared(select(sources).filter_by(**given("workspace_id", "memory_id")))
+_DRAWING = Prepared(
+    select(sources.c.memory_id).filter_by(**given("channel_id")).where(among(sources.c.message_id))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,13 +88,12 @@ def add_sources(
         for message_id, actor_id in authors.items()
         if message_id not in known
     ]
-    if rows:
-        connection.execute(insert(sources), rows)
+    _ADD.run_many(connection, rows)
 
 
 def sources_of(connection: Connection, workspace_id: int, memory_id: int) -> dict[str, int]:
-    query = select(sources).filter_by(workspace_id=workspace_id, memory_id=memory_id)
-    return {row.message_id: row.actor_id for row in connection.execute(query)}
+    rows = _SOURCES.rows(connection, workspace_id=workspace_id, memory_id=memory_id)
+    return {row.message_id: row.actor_id for row in rows}
 
 
 def sources_among(
@@ -108,8 +113,7 @@ def sources_among(
 
 
 def drawing_on(connection: Connection, channel_id: int, message_ids: Sequence[str]) -> list[int]:
-    query = select(sources.c.memory_id).filter_by(channel_id=channel_id)
-    found = rows_among(connection, query, sources.c.message_id, message_ids)
+    found = _DRAWING.rows_among(connection, message_ids, channel_id=channel_id)
     return sorted({row.memory_id for row in found})
 
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import (
     Boolean,
-    Select,
     and_,
     bindparam,
     delete,
@@ -22,9 +21,9 @@ from sqlalchemy import (
 
 from memory_core.access import Scope
 from memory_core.errors import RelembraError
-from memory_core.store.batches import rows_among
 from memory_core.store.chat.threads import Thread
 from memory_core.store.database import Connection, Database
+from memory_core.store.prepared import Prepared, among, given
 from memory_core.store.tables import audit, jobs, messages, threads
 
 LEASE = timedelta(seconds=15)
@@ -55,16 +54,28 @@ _READY = and_(
         _earlier.c.id < jobs.c.id,
     ),
 )
-# Built once, since every job runs them.
-_DUE = select(jobs.c.id, jobs.c.workspace_id, jobs.c.channel_id, jobs.c.kind)
-_FIRST = (
-    _DUE.filter_by(workspace_id=bindparam("workspace"), lane=bindparam("in_lane"), state="pending")
-    .order_by(jobs.c.id)
-    .limit(1)
+_HEADS = select(jobs.c.id, jobs.c.workspace_id, jobs.c.channel_id, jobs.c.kind)
+_IN_ORDER = _HEADS.where(among(jobs.c.route, "routes"), _READY).order_by(jobs.c.due_at, jobs.c.id)
+_NEXT = Prepared(_IN_ORDER.limit(8))
+_DUE_OF = Prepared(_IN_ORDER.where(among(jobs.c.kind, "kinds")))
+_DUE_BUT = Prepared(_IN_ORDER.where(~among(jobs.c.kind, "kinds")))
+_IN_LANE = given("workspace_id", "lane") | {"state": "pending"}
+_FIRST = Prepared(_HEADS.filter_by(**_IN_LANE).order_by(jobs.c.id).limit(1))
+_THIS = jobs.c.id == bindparam("job")
+_ONE = Prepared(select(jobs).where(_THIS, _READY))
+_TAKE = Prepared(update(jobs).where(_THIS, jobs.c.attempts == bindparam("tried"), _FREE))
+_SETTLE = Prepared(update(jobs).where(_THIS, jobs.c.holder == bindparam("held_by")))
+_CAUSED = Prepared(
+    select(*jobs.c["id", "cause", "result"])
+    .filter_by(**given("workspace_id"))
+    .where(among(jobs.c.cause))
 )
-_ONE = select(jobs).where(jobs.c.id == bindparam("job"), _READY)
-_TAKE = update(jobs).where(
-    jobs.c.id == bindparam("job"), jobs.c.attempts == bindparam("tried"), _FREE
+_ADD, _DELETE = Prepared(insert(jobs)), Prepared(delete(jobs).where(_THIS))
+_CAPTURED = Prepared(
+    select(func.count())
+    .select_from(messages)
+    .filter_by(**given("actor_id"), outcome="captured")
+    .where(messages.c.sent_at.between(bindparam("start"), bindparam("end")))
 )
 BACKFILL = "backfill"
 RESUME = "resume"
@@ -123,22 +134,19 @@ def message_token(channel_id: int, message_id: str) -> str:
 
 def enqueue(connection: Connection, workspace_id: int, job: NewJob, *, again: bool = False) -> bool:
     """Add a job, unless its cause is known. With `again`, it takes the earlier one's place."""
-    same = and_(jobs.c.workspace_id == workspace_id, jobs.c.cause == job.cause[:500])
-    if known := connection.scalar(select(jobs.c.id).where(same)):
+    if known := _CAUSED.first(connection, workspace_id=workspace_id, among=[job.cause[:500]]):
         if not again:
             return False
-        connection.execute(delete(jobs).filter_by(id=known))
-    connection.execute(insert(jobs), _row(workspace_id, job))
+        _DELETE.run(connection, job=known.id)
+    _ADD.run(connection, **_row(workspace_id, job))
     return True
 
 
 def enqueue_all(connection: Connection, workspace_id: int, new: Sequence[NewJob]) -> None:
     """Add, in this order, those whose causes are not known."""
     rows = {row["cause"]: row for row in (_row(workspace_id, job) for job in new)}
-    causes = select(jobs.c.cause).filter_by(workspace_id=workspace_id)
-    known = {row.cause for row in rows_among(connection, causes, jobs.c.cause, list(rows))}
-    if fresh := [row for cause, row in rows.items() if cause not in known]:
-        connection.execute(insert(jobs), fresh)
+    known = {row.cause for row in _CAUSED.rows_among(connection, rows, workspace_id=workspace_id)}
+    _ADD.run_many(connection, [row for cause, row in rows.items() if cause not in known])
 
 
 def keep(connection: Connection, workspace_id: int, reply: NewJob) -> None:
@@ -156,13 +164,13 @@ def due(
     connection: Connection, routes: Collection[str], kinds: Collection[str], *, but: bool
 ) -> list[Due]:
     """The jobs of these `kinds`, or `but` these, that can be taken now; the longest due first."""
-    query = _in_order(routes).where(jobs.c.kind.not_in(kinds) if but else jobs.c.kind.in_(kinds))
-    return [Due(*row) for row in connection.execute(query, _as_of_now(skip_pauses=False)).all()]
+    wanted = _as_of_now(skip_pauses=False) | {"routes": routes, "kinds": kinds}
+    return [Due(*row) for row in (_DUE_BUT if but else _DUE_OF).rows(connection, **wanted)]
 
 
 def first_in_lane(connection: Connection, job: Job) -> Due | None:
     """What has been waiting behind `job`, once that is over. It may not be due yet."""
-    row = connection.execute(_FIRST, {"workspace": job.workspace_id, "in_lane": job.lane}).first()
+    row = _FIRST.first(connection, workspace_id=job.workspace_id, lane=job.lane)
     return Due(*row) if row else None
 
 
@@ -175,8 +183,7 @@ def any_waiting(connection: Connection, workspace_id: int, lane: str | None) -> 
 def claim(db: Database, routes: Collection[str], *, skip_pauses: bool = False) -> Job | None:
     """Take the next job that is due and first in its lane."""
     with db.read() as connection:
-        first = _in_order(routes).limit(8)
-        candidates = connection.execute(first, _as_of_now(skip_pauses=skip_pauses)).all()
+        candidates = _NEXT.rows(connection, routes=routes, **_as_of_now(skip_pauses=skip_pauses))
     taken = (take(db, one.id, routes, skip_pauses=skip_pauses) for one in candidates)
     return next(filter(None, taken), None)
 
@@ -187,13 +194,13 @@ def take(
     """None if it is not to be had: done, someone else's, not due, or not first in its lane."""
     holder, wanted = uuid.uuid4().hex, _as_of_now(skip_pauses=skip_pauses) | {"job": job_id}
     with db.read() as connection:
-        row = connection.execute(_ONE, wanted).first()
+        row = _ONE.first(connection, **wanted)
     if row is None or row.route not in routes:
         return None
     with db.write(None) as connection:
         lease = {"holder": holder, "held_until": datetime.now(UTC) + LEASE}
         as_read = {"job": job_id, "now": wanted["now"], "tried": row.attempts}
-        if not connection.execute(_TAKE, lease | as_read | {"attempts": row.attempts + 1}).rowcount:
+        if not _TAKE.run(connection, **lease, **as_read, attempts=row.attempts + 1).rowcount:
             return None
     return Job(
         id=row.id,
@@ -272,9 +279,8 @@ def adopt(
 
 
 def result_of(connection: Connection, workspace_id: int, cause: str) -> str | None:
-    query = select(jobs.c.result).filter_by(workspace_id=workspace_id, cause=cause[:500])
-    found: str | None = connection.scalar(query)
-    return found
+    known = _CAUSED.first(connection, workspace_id=workspace_id, among=[cause[:500]])
+    return known.result if known else None
 
 
 def payload_of(connection: Connection, workspace_id: int, cause: str) -> dict[str, Any]:
@@ -366,10 +372,6 @@ def prune(
     )
 
 
-def _in_order(routes: Collection[str]) -> Select[int, int, int, str]:
-    return _DUE.where(jobs.c.route.in_(routes), _READY).order_by(jobs.c.due_at, jobs.c.id)
-
-
 def _as_of_now(*, skip_pauses: bool) -> dict[str, object]:
     return {"now": datetime.now(UTC), "skip_pauses": skip_pauses}
 
@@ -392,8 +394,7 @@ def _row(workspace_id: int, job: NewJob) -> dict[str, Any]:
 
 
 def _settle(connection: Connection, job: Job, **values: object) -> bool:
-    mine = update(jobs).filter_by(id=job.id, holder=job.holder)
-    return bool(connection.execute(mine.values(**values)).rowcount)
+    return bool(_SETTLE.run(connection, job=job.id, held_by=job.holder, **values).rowcount)
 
 
 def latest_backfill(
@@ -430,9 +431,7 @@ def held_route(actor_id: int) -> str:
 
 
 def captured_between(connection: Connection, actor_id: int, start: datetime, end: datetime) -> int:
-    query = select(func.count()).select_from(messages)
-    query = query.filter_by(actor_id=actor_id, outcome="captured")
-    return connection.execute(query.where(messages.c.sent_at.between(start, end))).scalar_one()
+    return int(_CAPTURED.scalar(connection, actor_id=actor_id, start=start, end=end))
 
 
 def resumed_at(connection: Connection, workspace_id: int, identity: str) -> datetime | None:

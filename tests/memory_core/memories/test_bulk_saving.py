@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from sqlalchemy import Engine, event, select
+from sqlalchemy import select
 
 from memory_core import Draft, Viewer, validation
 from memory_core.memories import save
@@ -13,6 +13,7 @@ from memory_core.store.chat import threads
 from memory_core.store.memory import index
 from memory_core.store.tables import memories
 from tests.support.audit import audit_log
+from tests.support.statements import recorded_statements
 
 START = datetime(2024, 3, 1, tzinfo=UTC)
 # Any time after this one was read from the clock.
@@ -117,18 +118,10 @@ def test_every_index_hears_of_each_memory_in_a_batch(ws):
 
 
 def test_new_memories_share_their_statements(ws):
-    statements = []
-
-    def note(_connection, _cursor, statement, *_):
-        statements.append(statement)
-
-    event.listen(Engine, "before_cursor_execute", note)
-    try:
+    with recorded_statements() as statements:
         ws.save_many(
             Draft(f"note {n}", key=f"k{n}" if n % 2 else None, thread=f"t{n // 3}")
             for n in range(600)
         )
-    finally:
-        event.remove(Engine, "before_cursor_execute", note)
 
     assert len(statements) < 200

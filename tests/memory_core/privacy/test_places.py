@@ -2,14 +2,13 @@
 
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import event
-
 from bot.threads import summary
 from memory_core import Draft, Viewer, Workspace
 from memory_core.memories import forget
 from memory_core.privacy import subjects
 from tests.support.chat_exports import entry, imported, slack_export
 from tests.support.erasing import FINDING, thread
+from tests.support.statements import recorded_statements
 from tests.support.traces import traces
 
 
@@ -87,9 +86,7 @@ def test_the_number_of_statements_does_not_grow_with_each_memory(lite):
         ctx = lite.runtime.context(str(count))
         theirs = Workspace(ctx.seen_by(Viewer("slack:U1", "member")))
         theirs.save_many([Draft(f"note {n}") for n in range(count)])
-        sent = []
-        with ctx.write() as connection:
-            event.listen(connection, "before_cursor_execute", lambda *_: sent.append(1))
+        with ctx.write(), recorded_statements() as sent:
             summary.erase_and_refresh(ctx, subjects.person(ctx, "slack:U1"), anonymise=False)
         assert theirs.list() == []
         return len(sent)
