@@ -32,6 +32,7 @@ _NOTHING = "SELECT 1 FROM (SELECT 1) AS one_row WHERE 0"
 
 T = TypeVar("T")
 _Convert = Callable[[Any], Any]
+_row_type: Callable[..., Any] = namedtuple
 
 # By transaction, the rows of the queries that are asked `once`; and the tables that those read.
 _answers: WeakKeyDictionary[Connection, dict[object, list[Any]]] = WeakKeyDictionary()
@@ -136,7 +137,7 @@ class _Compiled:
         kinds = (column.type.dialect_impl(dialect) for column in columns)
         readers = enumerate(kind.result_processor(dialect, None) for kind in kinds)
         self._readers = [(place, read) for place, read in readers if read]
-        self._row: Any = namedtuple("Row", columns.keys(), rename=True)
+        self._row = _row_type("Row", columns.keys(), rename=True)
 
     def bound(self, values: Mapping[str, Any]) -> tuple[str, list[Any]]:
         sql, arguments, piece = self._pieces[0], list[Any](), 0
