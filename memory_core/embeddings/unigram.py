@@ -1,20 +1,22 @@
 """A unigram (SentencePiece) tokenizer that gives the ids of `tokenizers`, and is quick to load.
 
 That library takes 0.7 s and 350 MB to build its trie of 250,000 pieces. Here it only normalises
-the text and finds the special tokens, and each word is cut up with a dictionary.
+the text and finds the special tokens, and words are cut up with a sorted, mapped table.
 """
 
 import json
 import re
-from array import array
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
 from math import inf
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+import numpy as np
 
 # The library hands over the text's UTF-8, and each special token as a byte that UTF-8 never uses.
 _FIRST_SPECIAL = 0xF5
@@ -22,6 +24,7 @@ _WORD = re.compile("[\udcf5-\udcff]|▁?[^▁\udcf5-\udcff]+|▁")
 # SentencePiece scores an unknown character this far below the rarest piece.
 _UNKNOWN_PENALTY = 10
 _LONGEST_CACHED = 40
+_VALUE = np.dtype([("id", "<i8"), ("score", "<f8")])
 
 
 class Unigram:
@@ -29,15 +32,15 @@ class Unigram:
         """`source` is a tokenizer.json. A form that is quicker to read is kept beside it."""
         from tokenizers import Tokenizer
 
-        header, pieces, scores = _prepared(source).split(b"\n", 2)
-        about = json.loads(header)
+        data = _prepared(source)
+        start = data.find(b"\n") + 1
+        about = json.loads(data[:start])
         self._bytes = Tokenizer.from_str(about["bytes"]).compile()
         self._special: dict[str, int] = about["special"]
-        self._unknown: int = about["unknown"]
-        self._unknown_score: float = about["lowest"] - _UNKNOWN_PENALTY
-        self._longest: int = about["longest"]
-        self._scores = array("d", scores)
-        self._ids = dict(zip(pieces.decode().split(" "), range(len(self._scores)), strict=True))
+        self._unknown: tuple[int, float] = tuple(about["unknown"])
+        self._values = np.frombuffer(data, _VALUE, about["count"], start)
+        self._pieces = np.frombuffer(data, about["type"], offset=start + self._values.nbytes)
+        self._starting = lru_cache(maxsize=20_000)(self._read)
         self._cached = lru_cache(maxsize=50_000)(self._cut)
 
     def encode(self, text: str) -> list[int]:
@@ -51,30 +54,35 @@ class Unigram:
         """The likeliest pieces, by Viterbi's algorithm. A tie goes to the longer last piece."""
         if word in self._special:
             return (self._special[word],)
-        find, scores, size = self._ids.get, self._scores, len(word)
+        size = len(word)
         best, last = [0.0] + [-inf] * size, [(0, 0)] * (size + 1)
         for start in range(size):
-            for end in range(start + 1, min(start + self._longest, size) + 1):
-                if (piece := find(word[start:end])) is not None:
-                    score = best[start] + scores[piece]
-                elif end == start + 1:
-                    piece, score = self._unknown, best[start] + self._unknown_score
-                else:
-                    continue
-                if score > best[end]:
-                    best[end], last[end] = score, (start, piece)
+            pieces, longest = self._starting(word[start : start + 2])
+            for end in range(start + 1, min(start + longest, size) + 1):
+                found = pieces.get(word[start:end])
+                if found and (score := best[start] + found[1]) > best[end]:
+                    best[end], last[end] = score, (start, found[0])
         ids: list[int] = []
         while size:
             size, piece = last[size]
-            if piece != self._unknown or ids[-1:] != [piece]:
+            if piece != self._unknown[0] or ids[-1:] != [piece]:
                 ids.append(piece)
         return tuple(reversed(ids))
 
+    def _read(self, pair: str) -> tuple[dict[str, tuple[int, float]], int]:
+        """The id and score of each piece that may start at two characters; the greatest length."""
+        found = {pair[0]: self._unknown}
+        for bounds in [(pair[0], f"{pair[0]}\x01"), (pair, f"{pair}\U0010ffff")][: len(pair)]:
+            rows = slice(*self._pieces.searchsorted(np.array(bounds, self._pieces.dtype)))
+            found.update(zip(self._pieces[rows].tolist(), self._values[rows].tolist(), strict=True))
+        return found, max(map(len, found))
 
-def _prepared(source: Path) -> bytes:
-    kept = source.with_name("unigram-1.bin")
+
+def _prepared(source: Path) -> bytes | mmap:
+    kept = source.with_name("unigram-2.bin")
     if kept.exists():
-        return kept.read_bytes()
+        with kept.open("rb") as file:
+            return mmap(file.fileno(), 0, access=ACCESS_READ)
     made = _convert(json.loads(source.read_bytes()))
     # Renamed, so that a second process never loads half a file. The folder may be read-only.
     with suppress(OSError), TemporaryDirectory(dir=kept.parent) as folder:
@@ -85,8 +93,9 @@ def _prepared(source: Path) -> bytes:
 
 
 def _convert(config: dict[str, Any]) -> bytes:
-    """A line of JSON, a line of the pieces, and then their scores."""
-    pieces, scores = zip(*config["model"]["vocab"], strict=True)
+    """A line of JSON, and then the pieces' ids and scores and the pieces, in the pieces' order."""
+    pieces, scores = map(np.array, zip(*config["model"]["vocab"], strict=True))
+    order = pieces.argsort()
     vocabulary, stand_ins = {f"<0x{byte:02X}>": byte for byte in range(256)}, {}
     for byte, token in enumerate(config["added_tokens"], _FIRST_SPECIAL):
         # The library insists on a token for each byte, so that one moves out of the way.
@@ -99,12 +108,15 @@ def _convert(config: dict[str, Any]) -> bytes:
     about = {
         "bytes": json.dumps(config | {"model": by_bytes}),
         "special": {_decoded([byte]): number for number, byte in stand_ins.items()},
-        "unknown": config["model"]["unk_id"],
-        "lowest": min(scores),
-        "longest": max(map(len, pieces)),
+        "unknown": (config["model"]["unk_id"], scores.min() - _UNKNOWN_PENALTY),
+        "count": len(pieces),
+        "type": pieces.dtype.str,
     }
-    lines = (json.dumps(about).encode(), " ".join(pieces).encode(), array("d", scores).tobytes())
-    return b"\n".join(lines)
+    line = json.dumps(about).encode()
+    # Numpy copies an array that is not aligned, each time that it is searched.
+    line += b" " * (-(len(line) + 1) % _VALUE.itemsize) + b"\n"
+    values = np.rec.fromarrays([order, scores[order]], dtype=_VALUE)
+    return b"".join((line, values.tobytes(), pieces[order].tobytes()))
 
 
 def _decoded(ids: Iterable[int]) -> str:
