@@ -1,35 +1,22 @@
-"""One workspace as one viewer sees it. Each method checks its input and calls the core."""
+"""One workspace as one viewer sees it. Each method checks its input and calls the core.
+
+What a search does not need is imported by the method that does, so that commands start sooner.
+"""
 
 import builtins
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from memory_core import validation
-from memory_core.admin import quota, settings
-from memory_core.answering import experts, repeats
-from memory_core.authorship.messages import purge as purge_memory
-from memory_core.brain import Brain
+from memory_core.admin import settings
 from memory_core.context import Context
-from memory_core.conversation import exchanges
 from memory_core.errors import InvalidInputError, SummaryError
-from memory_core.hebbian import inputs
-from memory_core.hebbian.graph import file_vectors
 from memory_core.hebbian.learn import search_feedback
-from memory_core.memories import (
-    actions,
-    duplicates,
-    forget,
-    history,
-    read,
-    review,
-    supersede,
-    totals,
-    vectors,
-    write,
-)
+from memory_core.memories import read, vectors
 from memory_core.model import (
     Draft,
     Duplicate,
@@ -43,22 +30,26 @@ from memory_core.model import (
     Turn,
     Version,
 )
-from memory_core.recaps import open_items
-from memory_core.recaps import period as periods
-from memory_core.recaps.recap import recap
 from memory_core.recaps.results import KINDS, OpenItem, Recap
-from memory_core.recaps.scan import Query
 from memory_core.redaction import redact
 from memory_core.settings import Value
 from memory_core.store.chat import directory
-from memory_core.summaries.extractive import extract
 from memory_core.validation import Change
+
+if TYPE_CHECKING:
+    from memory_core.brain import Brain
+    from memory_core.recaps.scan import Query
 
 
 class Workspace:
     def __init__(self, context: Context) -> None:
         self._ctx = context
-        self.brain = Brain(context)
+
+    @cached_property
+    def brain(self) -> "Brain":
+        from memory_core.brain import Brain
+
+        return Brain(self._ctx)
 
     def save(
         self,
@@ -81,6 +72,8 @@ class Workspace:
 
         With a `question`, `content` is its answer, for which a member vouches by saving it.
         """
+        from memory_core.memories import write
+
         draft = Draft(
             content,
             title=title,
@@ -99,6 +92,8 @@ class Workspace:
 
     def save_many(self, batch: Iterable[Draft]) -> builtins.list[Memory]:
         """Save drafts in order. If one of them is not valid, none is saved."""
+        from memory_core.memories import write
+
         return write.save_many(self._ctx, batch)
 
     def search(
@@ -127,6 +122,8 @@ class Workspace:
         )
         hits = read.hits(self._ctx, found.matches)
         if session:
+            from memory_core.hebbian import inputs
+
             search_feedback.shown(
                 self._ctx, inputs.session_name(session), query, [h.memory.id for h in hits]
             )
@@ -134,14 +131,20 @@ class Workspace:
 
     def answered(self, question: str) -> Hit | None:
         """Return the one vouched memory that surely answers this, if any. It teaches nothing."""
+        from memory_core.answering import repeats
+
         return repeats.answered(self._ctx, question)
 
     def who_knows(self, subject: str) -> builtins.list[Expert]:
         """Return up to three people who have written on a subject, each with the evidence."""
+        from memory_core.answering import experts
+
         return experts.who_knows(self._ctx, subject)
 
     def get(self, memory_id: int, *, session: str | None = None) -> Memory:
         """Open a memory, which counts as an access. In a session, that teaches the search."""
+        from memory_core.hebbian import inputs
+
         name = inputs.session_name(session) if session else ""
         return self._ctx.db.retry_conflicts(
             read.open_memory, self._ctx, _id(memory_id), name
@@ -178,6 +181,9 @@ class Workspace:
         page: int = 1,
     ) -> Recap:
         """Return what was decided, fixed, answered, noted and left open; by default, in 7 days."""
+        from memory_core.recaps import period as periods
+        from memory_core.recaps.recap import recap
+
         if kind not in (None, *KINDS):
             raise InvalidInputError("kind", "range", f"A kind is one of {', '.join(KINDS)}.")
         query = self._query(period, periods.RECAP_DAYS, channel, about)
@@ -200,6 +206,9 @@ class Workspace:
         offset: int = 0,
     ) -> builtins.list[OpenItem]:
         """Return next steps and unsettled threads, by default of 90 days, the latest first."""
+        from memory_core.recaps import open_items
+        from memory_core.recaps import period as periods
+
         return open_items.page(
             self._ctx,
             self._query(period, periods.OPEN_DAYS, channel, about),
@@ -210,6 +219,8 @@ class Workspace:
 
     def tick(self, memory_id: int, item: int = 0, *, done: bool = True) -> OpenItem:
         """Tick an open item off, or reopen it. A second time changes nothing."""
+        from memory_core.recaps import open_items
+
         number = validation.whole("item", item)
         return open_items.tick(self._ctx, _id(memory_id), number, done=bool(done))[0]
 
@@ -228,6 +239,8 @@ class Workspace:
         if_version: int | None = None,
     ) -> Memory:
         """Correct a memory, keeping its earlier version. Returns the proposal, if it became one."""
+        from memory_core.memories import write
+
         change = Change(
             content=content,
             title=title,
@@ -242,39 +255,56 @@ class Workspace:
 
     def history(self, memory_id: int) -> builtins.list[Version]:
         """Return the versions of the memories that it replaced, then its own; oldest first."""
+        from memory_core.memories import history
+
         return history.history(self._ctx, _id(memory_id))
 
     def revert(self, memory_id: int, version: int) -> Memory:
+        from memory_core.memories import write
+
         return write.revert(self._ctx, memory_id, version).memory
 
     def forget(self, memory_id: int, *, purge: bool = False) -> None:
         """Hide a memory, which `restore` undoes for 30 days; with `purge`, erase it for good."""
+        from memory_core.authorship.messages import purge as purge_memory
+        from memory_core.memories import forget
+
         verb = purge_memory if purge else forget.forget
         self._ctx.db.retry_conflicts(verb, self._ctx, _id(memory_id))
 
     def restore(self, memory_id: int) -> Memory:
         """Undo a `forget`; of a memory that is not forgotten, a `replace`, `merge` or `outdate`."""
+        from memory_core.memories import actions
+
         return actions.restore(self._ctx, _id(memory_id)).memory
 
     def changed_by(self, memory_id: int) -> builtins.list[Memory]:
         """Return up to three older memories that this one may replace. It changes nothing."""
+        from memory_core.memories import supersede
+
         stored = read.peek(self._ctx, _id(memory_id))
         return [old.memory for old in supersede.changed_by(self._ctx, stored)]
 
     def replace(self, memory_id: int, by: int) -> Memory:
         """Take a memory out of search and into its successor's history. Returns the successor."""
+        from memory_core.memories import supersede
+
         return self._ctx.db.retry_conflicts(
             supersede.replace, self._ctx, _id(memory_id), _id(by)
         ).memory
 
     def outdate(self, memory_id: int) -> Memory:
         """Take a memory out of search, naming no successor. It still opens by id."""
+        from memory_core.memories import supersede
+
         return self._ctx.db.retry_conflicts(supersede.outdate, self._ctx, _id(memory_id)).memory
 
     def duplicates(
         self, *, limit: int = 100, channel: str | None = None
     ) -> builtins.list[Duplicate]:
         """Propose merges of memories that say the same. It changes nothing."""
+        from memory_core.memories import duplicates
+
         channel_ids = self._filters(None, None, (), channel, None).channel_ids
         return duplicates.propose(
             self._ctx, channel_ids, limit=validation.whole("limit", limit, least=1)
@@ -282,12 +312,16 @@ class Workspace:
 
     def merge(self, memory_id: int, into: int) -> Memory:
         """Replace a memory by its duplicate, which gets its tags and accesses. Returns that one."""
+        from memory_core.memories import duplicates
+
         return self._ctx.db.retry_conflicts(
             duplicates.merge, self._ctx, _id(memory_id), _id(into)
         ).memory
 
     def confirm(self, memory_id: int) -> Memory:
         """Approve a proposal or a raw capture, and return the memory that now stands."""
+        from memory_core.memories import review
+
         return self._ctx.db.retry_conflicts(review.confirm, self._ctx, _id(memory_id)).memory
 
     def summarize(
@@ -298,6 +332,9 @@ class Workspace:
         max_words: int | None = None,
     ) -> Summary:
         """Sum up (author, text) pairs, by a configured model if one answers. Stores nothing."""
+        from memory_core.admin import quota
+        from memory_core.summaries.extractive import extract
+
         turns = [_turn(message) for message in messages]
         title = redact(validation.line("title", title, validation.MAX_TITLE)) if title else None
         budget = None if max_words is None else validation.whole("max_words", max_words, least=1)
@@ -314,18 +351,24 @@ class Workspace:
 
     def exchanges(self, messages: Iterable[Sequence[object]]) -> builtins.list[Exchange]:
         """Find questions and answers in (author, text, time), oldest first. Stores nothing."""
+        from memory_core.conversation import exchanges
+
         timed = [_timed_turn(message) for message in messages]
         turns, times = [turn for turn, _ in timed], [time for _, time in timed]
         return exchanges.find(turns, times, self._ctx.encode_locally)
 
     def embed(self) -> int:
         """Make the vectors that are missing, and return how many memories got theirs."""
+        from memory_core.hebbian.graph import file_vectors
+
         waiting = vectors.backlog(self._ctx)
         vectors.catch_up(self._ctx, insist=True)
         file_vectors.embed(self._ctx, insist=True)
         return max(waiting - vectors.backlog(self._ctx), 0)
 
     def stats(self) -> Stats:
+        from memory_core.memories import totals
+
         return totals.stats(self._ctx)
 
     def settings(self, *, channel: str | None = None) -> dict[str, Value]:
@@ -340,7 +383,10 @@ class Workspace:
 
     def _query(
         self, period: str | None, days: int, channel: str | None, about: str | None
-    ) -> Query:
+    ) -> "Query":
+        from memory_core.recaps import period as periods
+        from memory_core.recaps.scan import Query
+
         filters, zone = self._filters(None, None, (), channel, None), self._ctx.zone()
         if period is not None:
             filters = periods.named(validation.line("period", period, 200), filters, zone)

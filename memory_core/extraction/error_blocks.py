@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 
+from memory_core import lazy_re
 from memory_core.extraction import stack_traces
 from memory_core.extraction.error_lines import COMPLAINT, Line, Strength
 from memory_core.extraction.error_prose import is_talk
@@ -17,7 +18,7 @@ _FEW_WORDS = 4
 # Those at which terminals and tools break lines.
 _WIDTHS = range(60, 161)
 
-_TROUBLE = re.compile(
+_TROUBLE = lazy_re.compile(
     r"""(?i:\b(?:not|no|never|não|\w+n't|timeout|insufficient|exceed\w+|unsupported|forbidden
         |unauthori[sz]ed|unavailable|unreachable|incompatible|conflict\w*|violat\w+|fail\w+
         |mismatch\w*|fatal|panic|\w{0,40}exception|too\ (?:many|long|large|low)|out\ of)\b)
@@ -25,31 +26,35 @@ _TROUBLE = re.compile(
     re.VERBOSE,
 )
 # What programs write and people seldom type.
-_MACHINE_MARK = re.compile(
+_MACHINE_MARK = lazy_re.compile(
     r"""\S:\ |\w[/\\=_@]\w|\w\.\w|[a-z][A-Z]|\b[A-Z]{4}|\S\ {2,}\S|[\[{<]|["'`]\S+["'`]|\d""",
     re.VERBOSE,
 )
-_PROMPT = re.compile(r"(?:\S+@\S+ ?)?[$%❯➜λ] |(?:PS )?[A-Z]:\\[^>]*>|\w+=?[>#] |\+ ")
-_ROUTINE = re.compile(
+_PROMPT = lazy_re.compile(r"(?:\S+@\S+ ?)?[$%❯➜λ] |(?:PS )?[A-Z]:\\[^>]*>|\w+=?[>#] |\+ ")
+_ROUTINE = lazy_re.compile(
     r"\b(?:INFO|DEBUG|TRACE|NOTICE|WARN(?:ING)?)\b|\[(?:info|debug|warn)\]|npm warn"
 )
 # With a time and a level of its own, a line is the log's next record.
-_RECORD = re.compile(r"\d:\d\d:\d\d.*\b(?:ERROR|FATAL|CRITICAL|SEVERE|WARN|WARNING|INFO|DEBUG)\b")
-_ROUTINE_TEXT = re.compile(r"(?:\S+ +)?Normal |(?:npm )?(?:warn(?:ing)?|WARN|info|notice|note)\b")
+_RECORD = lazy_re.compile(
+    r"\d:\d\d:\d\d.*\b(?:ERROR|FATAL|CRITICAL|SEVERE|WARN|WARNING|INFO|DEBUG)\b"
+)
+_ROUTINE_TEXT = lazy_re.compile(
+    r"(?:\S+ +)?Normal |(?:npm )?(?:warn(?:ing)?|WARN|info|notice|note)\b"
+)
 # The program's source or data, which an error quotes and which differs from one place to the next.
-_EXCERPT = re.compile(r">? ?\d+ ?\| |LINE \d+:|\[(?:SQL|parameters):|STATEMENT:|[=_-]{3,}+ ")
-EXIT = re.compile(r"\bexit(?:ed with| status| code)\b|\bnon-zero\b")
+_EXCERPT = lazy_re.compile(r">? ?\d+ ?\| |LINE \d+:|\[(?:SQL|parameters):|STATEMENT:|[=_-]{3,}+ ")
+EXIT = lazy_re.compile(r"\bexit(?:ed with| status| code)\b|\bnon-zero\b")
 # Gradle names the step that failed, and says what went wrong further down.
-_HEADING = re.compile(r"(?:> )?Task :\S+ FAILED$")
-_ADVICE = re.compile(
+_HEADING = lazy_re.compile(r"(?:> )?Task :\S+ FAILED$")
+_ADVICE = lazy_re.compile(
     r"\W*(?:(?:See|Run|Re-run|Try|Use|Check|Please|For more|To|You|If|Learn) "
     r"|(?i:hint|help|note|tip):)"
 )
-_MID_SENTENCE = re.compile(r"""[a-z"'`]""")
-_SIGNED = re.compile(r"[a-z/][\w./-]{1,40}(?:\[\d+\])?: \S")
-_NUMBERED = re.compile(r"\d+: ")
-_MARGIN = re.compile(r" *\d+ +\|")
-_SOURCE_CODE = re.compile(
+_MID_SENTENCE = lazy_re.compile(r"""[a-z"'`]""")
+_SIGNED = lazy_re.compile(r"[a-z/][\w./-]{1,40}(?:\[\d+\])?: \S")
+_NUMBERED = lazy_re.compile(r"\d+: ")
+_MARGIN = lazy_re.compile(r" *\d+ +\|")
+_SOURCE_CODE = lazy_re.compile(
     r"[;{]$|^(?:\S+ ){1,3}[:+]?= |^(?:def|class|import|from|return|if|for|#|//) "
 )
 

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
+from memory_core import lazy_re
+
 # A prefix is short, so a line of nothing but brackets need not be eaten whole.
 MAX_PREFIX_PARTS = 12
 # How far around a telltale to look for signs of source code.
@@ -18,7 +20,7 @@ ERRNO_NAME = (
     r"E(?:CONN[A-Z]+|ADDR[A-Z]+|HOST[A-Z]+|NET[A-Z]+|NOT[A-Z]+|AI_[A-Z]+|TIMEDOUT|NOENT|NOSPC"
     r"|NOMEM|ACCES|PERM|EXIST|PIPE|[MN]FILE|ISDIR|BUSY|AGAIN|INVAL|ROFS|BADF|PROTO|RESOLVE)"
 )
-COMPLAINT = re.compile(
+COMPLAINT = lazy_re.compile(
     r"""\b(?:error|fail(?:ed|ure)|can(?:not|'t)|could(?:\ not|n't)|unable|does(?:\ not|n't)
     |not\ (?:found|set|defined|running|installed|recognized|permitted|allowed|an?)
     |denied|refused|rejected|invalid|unknown|unrecognized|unexpected|unbound|undefined|missing
@@ -37,16 +39,16 @@ _CUES = (
     "|eproto|eresolve|e   |assert|make: *|could not compile"
     "|no module named"
 ).split("|")
-_ANSI = re.compile(r"(?:\x1b|␛|\\u001b|\\x1b)\[[0-9;?]{0,40}[A-Za-z]|\[[0-9;]{1,12}m(?![s\]])")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
-_BLANK_LINES = re.compile(r"\n{3,}")
+_ANSI = lazy_re.compile(r"(?:\x1b|␛|\\u001b|\\x1b)\[[0-9;?]{0,40}[A-Za-z]|\[[0-9;]{1,12}m(?![s\]])")
+_UNPRINTABLE = lazy_re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
+_BLANK_LINES = lazy_re.compile(r"\n{3,}")
 _QUOTES = str.maketrans("‘’“”\xa0", "''\"\" ")
 
 _ALARM = r"ERROR|ERRO|ERR|FATAL|CRITICAL|CRIT|SEVERE|PANIC"
 _LEVEL = rf"{_ALARM}|WARNING|WARN|NOTICE|INFO|DEBUG|TRACE"
 _ZONE = r"UTC|GMT|BRT|[CEMP][SD]T|[CEW]ES?T|[BIJK]ST"
 _TIME = rf"\d\d?:\d\d:\d\d(?:[.,]\d{{1,9}})?(?:Z|\ ?[+-]\d\d:?\d\d|\ [AP]M)?(?:\ (?:{_ZONE})\b)?"
-_PREFIX_PART = re.compile(
+_PREFIX_PART = lazy_re.compile(
     rf"""[ \t]*+(?:
         (?:\w{{3}}\ )?[A-Z][a-z]{{2}}\ +\d\d?\ {_TIME}(?:\ [\w.-]+\ [\w./()-]+(?:\[\d+\])?:)?
       | (?:\d{{4}}[-/]\d\d[-/]\d\d|\d\d[-/]\d\d[-/]\d{{2,4}})(?:[T ]{_TIME})?:?
@@ -67,14 +69,14 @@ _PREFIX_PART = re.compile(
     re.VERBOSE,
 )
 # A logger's name looks like any other word, except for where it stands.
-_SOURCE = re.compile(rf"[ \t]*+[\w.]++(?= +(?:[-|] )?(?:{_LEVEL})\b)")
-_LOGGER = re.compile(
+_SOURCE = lazy_re.compile(rf"[ \t]*+[\w.]++(?= +(?:[-|] )?(?:{_LEVEL})\b)")
+_LOGGER = lazy_re.compile(
     r"""[ \t]*+(?![\w.]*(?:Error|Exception))
         (?:(?:[a-z]\w*\.)+[A-Z][\w$]*\ *:|\w+(?:[.:][\w$]+)+\ +[-|:]|(?<=-\ )\w+\ -)(?=\s)""",
     re.VERBOSE,
 )
-_HAS_LEVEL = re.compile(rf"\b(?:{_LEVEL})\b")
-_ALARMING = re.compile(rf"\b(?:{_ALARM})\b|\[(?:error|crit|emerg)\]|npm error")
+_HAS_LEVEL = lazy_re.compile(rf"\b(?:{_LEVEL})\b")
+_ALARMING = lazy_re.compile(rf"\b(?:{_ALARM})\b|\[(?:error|crit|emerg)\]|npm error")
 
 
 class Strength(IntEnum):
@@ -96,7 +98,7 @@ class Line:
 
 
 _QUALIFIED = rf"(?<![\w.$\\])(?:\w{{1,60}}[.$\\]){{0,12}}{EXCEPTION_NAME}"
-_RAISED = re.compile(
+_RAISED = lazy_re.compile(
     rf"""{_QUALIFIED}(?:\ \[\w+\])?:\ +\S
       | {_QUALIFIED}(?=\ +at\ [\w.$/<>]+\ ?\()
       | ^{_QUALIFIED}:?$
@@ -110,7 +112,7 @@ _RAISED = re.compile(
     """,
     re.VERBOSE,
 )
-_LOGGED = re.compile(
+_LOGGED = lazy_re.compile(
     rf"""(?<![\w./\\-])[\w./\\-]{{1,200}}\.\w{{1,5}}(?::\d+(?::\d+)?|\(\d+,\d+\))
             (?::|\ -)\ (?:fatal\ )?error\b
       | ^[\w./-]{{1,200}}\.go:\d+:\d+:\ \S
@@ -126,7 +128,7 @@ _LOGGED = re.compile(
     """,
     re.VERBOSE,
 )
-_SYMPTOM = re.compile(
+_SYMPTOM = lazy_re.compile(
     rf"""(?<![\w'".])(?:{ERRNO_NAME}|OOMKilled|CrashLoopBackOff|ImagePullBackOff)\b
       | \blevel"?[=:]\ ?"?(?:error|fatal)\b
       | ^Segmentation\ fault|\(core\ dumped\)|\bPermission\ denied\ \(
@@ -136,7 +138,7 @@ _SYMPTOM = re.compile(
     """,
     re.VERBOSE,
 )
-_SUMMARY = re.compile(
+_SUMMARY = lazy_re.compile(
     r"""^make(?:\[\d+\])?:\ \*\*\*|^(?:code|errno|syscall|path)\ \S+$|^BUILD\ FAIL
       | (?:completed|failed|exited)\ with\ (?:exit\ )?code:?\ [1-9]|^exit\ status\ [1-9]
       | did\ not\ complete\ successfully|could\ not\ compile|aborting\ due\ to
@@ -144,15 +146,17 @@ _SUMMARY = re.compile(
     """,
     re.VERBOSE,
 )
-_CODE_BEFORE = re.compile(
+_CODE_BEFORE = lazy_re.compile(
     r"""(?:^|[}:;]\s)(?:except|rescue|catch|raise|throw|class|def|import|case)\ [\w.,( ]*$
       | \b(?:except|throws?|catch|raise|handle)\ (?:an?\ |\()?$
       | [\w!]\(f?["'`]|^(?:\#\s|//|/\*|:raises?\ |\*\ @)|\s=\s|^(?:return|echo)\ ["']
     """,
     re.VERBOSE,
 )
-_DOCSTRING_LINE = re.compile(r"\w+: (?:[Ii]f|[Ww]hen|[Ss]e|[Qq]uando) ")
-_CODE_LINE = re.compile(r"\w+: (?:[\w.<>\[\]| ]{1,60}(?:[;,]| = .*)|.*(?:=>|\{$).*|.* \| None)$")
+_DOCSTRING_LINE = lazy_re.compile(r"\w+: (?:[Ii]f|[Ww]hen|[Ss]e|[Qq]uando) ")
+_CODE_LINE = lazy_re.compile(
+    r"\w+: (?:[\w.<>\[\]| ]{1,60}(?:[;,]| = .*)|.*(?:=>|\{$).*|.* \| None)$"
+)
 
 
 def plain(text: str) -> str:

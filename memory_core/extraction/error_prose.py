@@ -3,12 +3,14 @@
 import re
 from itertools import takewhile
 
+from memory_core import lazy_re
+
 # An error's wording is told from this many of its first words.
 OPENING_WORDS = 3
 # Talk resumes within a sentence's length of the error's start, or not at all.
 MAX_SENTENCE = 2000
 
-_CHAT = re.compile(
+_CHAT = lazy_re.compile(
     r"""(?<![\w'./-])(?:
         any(?:one|body|\ ideas?|\ clues?)|(?:has|have|did|does|can)\ (?:any|some)(?:one|body)
       | (?:can|could|did|do|have)\ you\b(?!\ (?:mean|forget))|(?-i:I)(?:'m|'ve)?(?=\ )|we(?=[ '])
@@ -21,9 +23,9 @@ _CHAT = re.compile(
     )(?![\w'/-])""",
     re.VERBOSE | re.IGNORECASE,
 )
-_BREAK = re.compile(r" (?:[—–]|--) | :[a-z_+]+:| <?@\w| [\U0001f300-\U0001faff]|\.\.\. ")
-_KEY_ERROR = re.compile(r"KeyError: '[^']{0,300}'(?!\w)")
-_WORDS = re.compile(r"""(?<!\w)(?:'[^']{0,300}'|"[^"]{0,300}"|`[^`]{0,300}`)\S*|\S+""")
+_BREAK = lazy_re.compile(r" (?:[—–]|--) | :[a-z_+]+:| <?@\w| [\U0001f300-\U0001faff]|\.\.\. ")
+_KEY_ERROR = lazy_re.compile(r"KeyError: '[^']{0,300}'(?!\w)")
+_WORDS = lazy_re.compile(r"""(?<!\w)(?:'[^']{0,300}'|"[^"]{0,300}"|`[^`]{0,300}`)\S*|\S+""")
 _PORTUGUESE = frozenset(
     """ao aos com da das de depois deu dando em esse essa isso mas na nas nos não o os para por
     quando que recebi sempre tomando um uma é""".split()

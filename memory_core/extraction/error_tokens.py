@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from enum import IntEnum
 
+from memory_core import lazy_re
 from memory_core.extraction.error_lines import ERRNO_NAME, EXCEPTION_NAME
 
 MAX_TOKEN_LENGTH = 60
@@ -28,7 +29,7 @@ NEGATION = "not"
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _COUNTRY = "ar|au|br|ca|ch|cn|de|es|eu|fr|it|jp|kr|mx|nl|pt|ru|tw|uk|us"
-_VARIABLES = re.compile(
+_VARIABLES = lazy_re.compile(
     rf"""(?<![\w.+-])(?<!\w/)[\w.+-]++@(?:[\w-]+\.[\w.-]+|(?!latest|next|undefined)[a-zA-Z][\w-]*)
       | (?<!\S)[^\s|]++(?:\|[^\s|]++){{3,}}+
       | (?<![\w."-])(?:[a-z0-9-]{{1,63}}\.){{1,8}}
@@ -48,18 +49,18 @@ _VARIABLES = re.compile(
     re.VERBOSE,
 )
 # What one tool or version prints around an error and another leaves out.
-_TRIMMINGS = re.compile(
+_TRIMMINGS = lazy_re.compile(
     r"(?:(?<![\w/])(?:/[\w/]{1,40}/)?(?:ba|z)?sh|\bline \d+): +| at line \d+(?=:|$)|\.{3,}"
 )
 # How zsh and dash say what bash words as `name: command not found`.
-_NO_COMMAND = re.compile(
+_NO_COMMAND = lazy_re.compile(
     r"(?:\bzsh:(?:\d+:)? |^(?:\d+: )?)command not found: (\S+)|(?<=\bsh: )\d+: (\S+): not found"
 )
-_PACKAGE = re.compile(rf"(?<![\w.$\\])(?:\w{{1,60}}[.$\\]){{1,12}}(?={EXCEPTION_NAME}\b)")
-_JSON_KEY = re.compile(r'(?:^|(?<=[{,])) ?"(\w{1,40})": ?')
+_PACKAGE = lazy_re.compile(rf"(?<![\w.$\\])(?:\w{{1,60}}[.$\\]){{1,12}}(?={EXCEPTION_NAME}\b)")
+_JSON_KEY = lazy_re.compile(r'(?:^|(?<=[{,])) ?"(\w{1,40})": ?')
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = rf"""[^\s!"#&'()*,:;<=>?\[\]`{{|}}\x01\x02。、{_UNSPACED}]++"""
-_PIECE = re.compile(
+_PIECE = lazy_re.compile(
     rf"""\x01(?P<code>[^\x01]++)\x01 | \x02(?P<name>[^\x02]++)\x02
       | (?<![a-zA-Z0-9])['"`](?P<quoted>[^\s'"`\x01\x02]{{1,300}})['"`](?![a-zA-Z0-9])
       | (?P<word>(?:[a-z]{{2,10}}:/(?=/)|[A-Z]:(?=[\\/]))?{_WORD}(?:'t\b)?)
@@ -67,7 +68,7 @@ _PIECE = re.compile(
     """,
     re.VERBOSE,
 )
-_CODE = re.compile(
+_CODE = lazy_re.compile(
     r"""\b(?:http(?:/[\d.]+)?|status|(?:status|exit|error|return)?_?code|c[oó]digo|errno|winerror
             |error|erro(?!\[)|exit(?:ed)?(?:\ with)?|signal|returned|responded(?:\ with)?|retornou
             |sa[ií]da|sqlstate|hresult|status\ of)
@@ -79,14 +80,14 @@ _CODE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_NAMED_CODE = re.compile(rf"{ERRNO_NAME}|SIG[A-Z]{{3,4}}|(?![IW]\d)[A-Z]{{1,4}}-?\d{{3,5}}")
+_NAMED_CODE = lazy_re.compile(rf"{ERRNO_NAME}|SIG[A-Z]{{3,4}}|(?![IW]\d)[A-Z]{{1,4}}-?\d{{3,5}}")
 # A major version of two digits says enough without the minor one.
-_VERSION = re.compile(
+_VERSION = lazy_re.compile(
     r"""(?ix)\b(?:version|release):?\ (?:
         v?(?:(\d{2,3})(?:\.\d+)?|(\d(?:\.\d+)?))(?![\w-]|\.\d)
         | ['"]v?(\d{2,3}|\d\.\d+)[\d.]*['"] )"""
 )
-_PORT = re.compile(
+_PORT = lazy_re.compile(
     r"""(?: \d\.\d{1,3}\.\d{1,3}\]?: | (?:localhost|\]|::|\ ): | \b[Pp]orta?[\ =]
           | (?<![\w./\\-])(?:[a-z][a-z0-9-]{0,60}|[a-z0-9.-]{1,100}\.(?:com|net|org|io|local|svc
                 |internal)):(?=\d{4}) )
@@ -95,46 +96,50 @@ _PORT = re.compile(
 )
 # From here up, the system picks a port anew for each connection.
 _FIRST_EPHEMERAL_PORT = 32768
-_LISTENS = re.compile(r"(?i)\b(?:bind|listen|already|in use|em uso)\b")
+_LISTENS = lazy_re.compile(r"(?i)\b(?:bind|listen|already|in use|em uso)\b")
 # A package or an image, with its version: `vue@3.4.1`, `acme/api:v1.2`, `torch==2.1`.
-_RELEASE = re.compile(
+_RELEASE = lazy_re.compile(
     r"""(?<![\w./@-])(?P<name>@?[a-zA-Z][\w./-]{0,200}+)
         (?: (?:@|==)"?[v^~<>=]{0,2}\d+\.[\dx*]+(?!\d*\.\d+\.\d)[\w.+-]*+(?!/)"?
           | :v?\d+\.\d+(?!\d*\.\d+\.\d)[\w.-]*+ | (?::latest|@v\d++)(?![\w./]) )""",
     re.VERBOSE,
 )
 # One that is named by where it is published: `golang.org/x/net`, `quay.io/acme/api`.
-_HOSTED = re.compile(
+_HOSTED = lazy_re.compile(
     r"(?<![\w./@-])(?:https?://)?(?:[a-z0-9-]{1,63}\.){1,4}(?:com|org|io|in|dev)/([\w./@-]++)"
 )
-_MISSING_NAME = re.compile(
+_MISSING_NAME = lazy_re.compile(
     r"""(?:module\ named|find\ (?:module|package))\ (\w[\w.-]*+)
       | (?<![\w./-])([\w.-]++)(?=:\ (?:command\ )?not\ found(?!:))""",
     re.VERBOSE,
 )
-_IDENTIFIER = re.compile(r"[^\W\d][\w-]*[._-][^\W\d]|[a-z][A-Z]")
+_IDENTIFIER = lazy_re.compile(r"[^\W\d][\w-]*[._-][^\W\d]|[a-z][A-Z]")
 # One version of a tool quotes a URL, and another doesn't. Its query is a variable.
-_URL = re.compile(r"""["']?(https?://[^\s"'?]++)(?:\?[^\s"':]*+)?["']?""")
+_URL = lazy_re.compile(r"""["']?(https?://[^\s"'?]++)(?:\?[^\s"':]*+)?["']?""")
 # They come and go between versions and wrappers.
 _FILLERS = frozenset("a an the is are was were be been has have error err erro fatal".split())
-_TEMPORARY = re.compile(r"(?i)(?:^|/)(?:tmp|temp|var/folders)/")
-_SYSTEM_PACKAGE = re.compile(r"(/lib/(?:node_modules|python[\d.]{1,6}/\w{4}-packages))/[^.]+$")
-_DEPENDENCY = re.compile(r".*(?:node_modules|-packages)/((?:@[^/]+/)?[^/]+/)")
-_SOURCE_FILE = re.compile(r"\.(?:go|py|rs|java)$")
+_TEMPORARY = lazy_re.compile(r"(?i)(?:^|/)(?:tmp|temp|var/folders)/")
+_SYSTEM_PACKAGE = lazy_re.compile(r"(/lib/(?:node_modules|python[\d.]{1,6}/\w{4}-packages))/[^.]+$")
+_DEPENDENCY = lazy_re.compile(r".*(?:node_modules|-packages)/((?:@[^/]+/)?[^/]+/)")
+_SOURCE_FILE = lazy_re.compile(r"\.(?:go|py|rs|java)$")
 _SYSTEM_PATH = ("/etc/", "/var/", "/dev/", "/run/")
-_SETTINGS_FILE = re.compile(r"\.(?:ya?ml|json|toml|ini|conf|cfg|hcl|env|pem|key|crt|sock|sh|so)$")
-_FILE_TROUBLE = re.compile(r"(?i):? (?:no such file|permission denied|not found|does not exist)")
+_SETTINGS_FILE = lazy_re.compile(
+    r"\.(?:ya?ml|json|toml|ini|conf|cfg|hcl|env|pem|key|crt|sock|sh|so)$"
+)
+_FILE_TROUBLE = lazy_re.compile(
+    r"(?i):? (?:no such file|permission denied|not found|does not exist)"
+)
 _HTTP_METHODS = frozenset("get post put patch".split())
 # A repository, an image, a package or a platform.
-_OWNED_NAME = re.compile(r"@?[a-z-]+/[a-z_-]+\d{0,2}(?:/v\d)?")
-_OPTION = re.compile(r"-[a-z]{2}[a-z\d]*")
-_SHORT_NAME = re.compile(r"[a-zA-Z]\w{0,3}[g-z]")
-_CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
-_RANDOM = re.compile(
+_OWNED_NAME = lazy_re.compile(r"@?[a-z-]+/[a-z_-]+\d{0,2}(?:/v\d)?")
+_OPTION = lazy_re.compile(r"-[a-z]{2}[a-z\d]*")
+_SHORT_NAME = lazy_re.compile(r"[a-zA-Z]\w{0,3}[g-z]")
+_CONSTANT = lazy_re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
+_RANDOM = lazy_re.compile(
     r"^[0-9a-f]{8,}$|-[b-df-hj-np-tv-z\d]{5}$|\d[a-zA-Z]+\d|(?:[A-Z][b-df-hj-np-tv-z]){4}"
 )
 # A part of an id that is a word, and not random letters.
-_STEM = re.compile(
+_STEM = lazy_re.compile(
     r"""(?![a-fA-F]+\d*$)
         (?:(?=.*[aeiouy])[a-z]{2,}+(?:\d[a-z]{2,3})?|[A-Z]{3,}+|(?:[A-Z][a-z]{2,}+)++)\d?""",
     re.VERBOSE,

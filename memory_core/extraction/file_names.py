@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from memory_core import lazy_re
 from memory_core.extraction.names import first, line_before, word_set
 
 _LONGEST_PATH = 255
@@ -26,13 +27,13 @@ _WHOLE_NAMES = word_set(
     justfile caddyfile brewfile podfile tiltfile"""
 )
 _OTHER_NAMES = word_set("go.mod go.sum go.work CODEOWNERS MANIFEST.in web.config sources.list")
-_DOTFILE = re.compile(
+_DOTFILE = lazy_re.compile(
     r"""\.(?:env(?:\.[\w-]+){0,2}|[a-z_]{2,20}(?:rc|ignore)|gitattributes|gitmodules|gitconfig
     |editorconfig|htaccess|flake8|(?:bash_|z)?profile|[a-z]+-versions?)""",
     re.VERBOSE,
 )
-_VARIANT = re.compile(r"(?:Dockerfile|Makefile|Jenkinsfile)[.-][a-z][\w-]*")
-_WITHOUT_EXTENSION = re.compile(
+_VARIANT = lazy_re.compile(r"(?:Dockerfile|Makefile|Jenkinsfile)[.-][a-z][\w-]*")
+_WITHOUT_EXTENSION = lazy_re.compile(
     r"""(?:bin|scripts)/[a-z][\w-]+|(?:gradlew|mvnw)|(?:.*/)?\.(?:ssh|kube|aws|git)/config
     |/etc/(?:hosts|fstab|crontab|sudoers|environment|ssh/sshd?_config|default/[\w-]+)""",
     re.VERBOSE,
@@ -44,7 +45,7 @@ _PRODUCTS = word_set(
     vanilla leaflet mermaid reveal plotly sails fastify preact"""
 )
 _NOT_FILES = word_set("docs.rs brew.sh bun.sh astral.sh helm.sh crt.sh llama.cpp discord.py")
-_ATTRIBUTE = re.compile(
+_ATTRIBUTE = lazy_re.compile(
     r"""(?:self|this|cls|window|document|process|import|os|console|obj)\.(?!\w+$).*
     |(?:self|this|cls|obj|req|res|resp|r|ctx|request|response|process|express|flask|spark|db|sa
     |threading|asyncio|sync|router|history|django|pyspark|java|deno|bun|rails|c|e)
@@ -52,10 +53,10 @@ _ATTRIBUTE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # A host, or the port that follows one.
-_DOMAIN = re.compile(
+_DOMAIN = lazy_re.compile(
     r"www\..*|localhost|[\d.]{7,}|[3-9]\d{3}|[\w.-]+\.(?:com|org|net|io|dev|br|gov|edu|co|ai|uk|de)"
 )
-_FOREIGN = re.compile(
+_FOREIGN = lazy_re.compile(
     r"""(?:^|/)(?:site-packages|dist-packages|node_modules|bower_components|vendor|__pycache__
         |\.?venv|\.tox|\.pyenv|\.nvm|\.npm|\.cache|\.cargo/registry|\.rustup|\.m2|\.gradle
         |\.terraform|pkg/mod|gems|lib/python[\d.]+|python[\d.]*/lib|appdata/local/temp|te?mp)/
@@ -67,32 +68,32 @@ _FOREIGN = re.compile(
 )
 # `/openapi.json` is a route unless it starts where disks do.
 _SERVED = word_set("json xml html htm js css txt php csv svg png jpg pdf yaml")
-_DISK = re.compile(
+_DISK = lazy_re.compile(
     r"""/(?:home|Users|root|app|src|srv|opt|var|etc|usr|mnt|data|code|work|workspaces?|builds?
     |repo|project|github|go)/""",
     re.VERBOSE,
 )
 
-_CANDIDATE = re.compile(
+_CANDIDATE = lazy_re.compile(
     r"""(?<!\S)(?=\S*?(?:\.[A-Za-z]|:\\|file|bin/|scripts/|/etc/|gradlew|mvnw|CODEOWNERS))
     (?:\S++(?:[ ](?=[A-Z(][\w()]{1,30}\\))?)++""",
     re.VERBOSE,
 )
-_LINK = re.compile(r"(?<![\w+])(?!file:|webpack:)[a-z][a-z0-9+]{1,15}://[^\s<>|)\]\"'`]*+")
-_BLOB = re.compile(
+_LINK = lazy_re.compile(r"(?<![\w+])(?!file:|webpack:)[a-z][a-z0-9+]{1,15}://[^\s<>|)\]\"'`]*+")
+_BLOB = lazy_re.compile(
     r"https?://[^/]*git(?:hub|lab)[^/]*/(?:[^/]+/){2,8}?(?:blob|blame)/"
     r"(?:(?:feat|feature|fix|bugfix|hotfix|release|chore)/)?[^/]+/([^?#]+)"
 )
-_PATH = re.compile(
+_PATH = lazy_re.compile(
     r"""(?:(?<!\w)[A-Za-z]:(?=[\\/]))?
     (?:[\w.@+~$%/\\-]++|(?<=[/\\])\[{1,2}[\w.-]{1,40}\]{1,2}|(?<=[/\\])\(\w{1,40}\)(?=[/\\])
     |[ ](?:\(x86\))?)++""",
     re.VERBOSE,
 )
-_SCHEME = re.compile(r"file://(?:/(?=[A-Z]:))?|webpack://[\w-]{0,40}/")
-_CALL = re.compile(r"\((?!\d)|=|\[")
-_DIFF_HEADER = re.compile(r"(?:^|```)(?:---|\+\+\+|diff --git(?: \S+)?) $")
-_NOT_OURS = re.compile(
+_SCHEME = lazy_re.compile(r"file://(?:/(?=[A-Z]:))?|webpack://[\w-]{0,40}/")
+_CALL = lazy_re.compile(r"\((?!\d)|=|\[")
+_DIFF_HEADER = lazy_re.compile(r"(?:^|```)(?:---|\+\+\+|diff --git(?: \S+)?) $")
+_NOT_OURS = lazy_re.compile(
     r"""\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|rota|route|endpoint)\ [`"']?$
     |\bat\ (?:[\w.]+/)?(?:javax?|jakarta|jdk|sun|kotlinx?|scala|android|androidx|reactor|okhttp3
         |org\.(?:springframework|apache|hibernate|junit|eclipse|gradle|postgresql|mockito)

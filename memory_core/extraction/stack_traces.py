@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from memory_core import lazy_re
 from memory_core.extraction.error_lines import Line, Strength
 
 MAX_FRAMES = 5
@@ -12,43 +13,43 @@ MAX_LINE_LENGTH = 2000
 # Lines that may stand between two parts of one trace: source excerpts, blanks, a long message.
 MAX_GAP = 8
 
-_PYTHON_FRAME = re.compile(
+_PYTHON_FRAME = lazy_re.compile(
     r'File "(?P<file>[^"]{1,300})", line \d+(?:, in (?P<function>[\w<>.]+))?'
 )
-_PYTEST_FRAME = re.compile(r"(?P<file>\S+\.py):\d+:(?: in (?P<function>\S+)| \w+)?$")
-_GO_FILE = re.compile(r"(?P<file>\S+\.go):\d+(?: \+0x\w+.*)?$")
-_GO_CALL = re.compile(r"(?:created by )?(?P<function>\S+?)(?:\([^()]*\)| in goroutine \d+)?$")
+_PYTEST_FRAME = lazy_re.compile(r"(?P<file>\S+\.py):\d+:(?: in (?P<function>\S+)| \w+)?$")
+_GO_FILE = lazy_re.compile(r"(?P<file>\S+\.go):\d+(?: \+0x\w+.*)?$")
+_GO_CALL = lazy_re.compile(r"(?:created by )?(?P<function>\S+?)(?:\([^()]*\)| in goroutine \d+)?$")
 _CALLERS = (
-    re.compile(  # Java
+    lazy_re.compile(  # Java
         r"\bat (?P<function>[\w.$/<>@]{1,300})\((?P<file>[\w$. ]{1,100})(?::\d+)?\)"
     ),
-    re.compile(  # JavaScript
+    lazy_re.compile(  # JavaScript
         r"\bat (?:async |new )?(?P<function>[^\s()]{1,200})(?: \[as \w+\])?"
         r" \((?P<file>.{1,300}?):\d+:\d+\)"
     ),
-    re.compile(r"^at (?:async )?(?P<file>\S{1,300}?):\d+:\d+(?: \{)?$"),
-    re.compile(r"^#\d+ (?P<file>\S{1,300}\.php)\(\d+\): "),
-    re.compile(r"^--> (?P<file>\S{1,300}?):\d+:\d+$"),
+    lazy_re.compile(r"^at (?:async )?(?P<file>\S{1,300}?):\d+:\d+(?: \{)?$"),
+    lazy_re.compile(r"^#\d+ (?P<file>\S{1,300}\.php)\(\d+\): "),
+    lazy_re.compile(r"^--> (?P<file>\S{1,300}?):\d+:\d+$"),
 )
-_PHP_PLACE = re.compile(r" in (?P<file>\S{1,300}\.php)(?::| on line )\d+")
-_COMPILER_PLACE = re.compile(
+_PHP_PLACE = lazy_re.compile(r" in (?P<file>\S{1,300}\.php)(?::| on line )\d+")
+_COMPILER_PLACE = lazy_re.compile(
     r"(?P<file>[\w./\\-]{1,200}\.[a-z]{1,5})(?::\d+(?::\d+)?|\(\d+,\d+\))(?::| -) "
 )
-_RUST_PANIC = re.compile(
+_RUST_PANIC = lazy_re.compile(
     r"thread '[^']*' (?:\(\d+\) )?panicked at (?:'(?P<old>.*)', )?"
     r"(?P<file>\S+\.rs):\d+(?::\d+)?:?(?P<new>.*)"
 )
-_LIBRARY = re.compile(
+_LIBRARY = lazy_re.compile(
     r"(?:site|dist)-packages|[/\\][Ll]ib[/\\](?:python|unittest)|<frozen|node_modules|node:"
     r"|/vendor/|/rustc/|/src/(?:runtime|testing)/"
     r"|\bat (?:javax?|jdk|sun|kotlin|scala|org\.junit)\."
 )
 _PYTHON_HEADER = "Traceback (most recent call last)"
 _PYTHON_CHAIN = ("During handling of the above exception", "The above exception was the direct")
-_CLASS_LINE = re.compile(r"(?:(?:[\w<>]+\.)*[A-Z][\w$]*[a-z]\w*(?::|$)|(?:\w+\.)+\w+: )")
-_CAUSE = re.compile(r"(?:Caused by:|\[?cause\]?:|Next(?= [A-Z])) +")
-_FILLER = re.compile(r"goroutine \d+ \[|\[signal |Stack trace:|\.\.\. \d+ |stack backtrace:")
-_WRAPPING = re.compile(
+_CLASS_LINE = lazy_re.compile(r"(?:(?:[\w<>]+\.)*[A-Z][\w$]*[a-z]\w*(?::|$)|(?:\w+\.)+\w+: )")
+_CAUSE = lazy_re.compile(r"(?:Caused by:|\[?cause\]?:|Next(?= [A-Z])) +")
+_FILLER = lazy_re.compile(r"goroutine \d+ \[|\[signal |Stack trace:|\.\.\. \d+ |stack backtrace:")
+_WRAPPING = lazy_re.compile(
     r"""^(?:Exception\ in\ thread\ "[^"]*"\ |(?:PHP\ )?Fatal\ error:\ +(?=Uncaught)|PHP\ )?
         (?:Uncaught\ (?:\(in\ promise\)\ )?)?|\ \[recovered\]$|\ \{$""",
     re.VERBOSE,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from heapq import merge
 
+from memory_core import lazy_re
 from memory_core.extraction.names import first, line_before, word_set
 
 _LONGEST_COMMAND = 500
@@ -42,25 +43,27 @@ _BUILTINS = word_set(
     """cd echo export set unset source alias exit return for done fi case esac function local read
     printf true false test eval trap clear pwd"""
 )
-_RUNNERS = re.compile(r"(?:(?:uv|poetry|pipenv|pipx) run|(?:bundle|pnpm) exec|npx|uvx|bunx) ")
-_MODULE = re.compile(r"(?:\S*/)?python[\d.]* -m ")
+_RUNNERS = lazy_re.compile(r"(?:(?:uv|poetry|pipenv|pipx) run|(?:bundle|pnpm) exec|npx|uvx|bunx) ")
+_MODULE = lazy_re.compile(r"(?:\S*/)?python[\d.]* -m ")
 _SUBCOMMANDS = {
     "go": word_set("build run test mod get install vet fmt generate clean tool env version work")
 }
 _SHELLS = word_set("sh bash zsh shell console terminal shell-session powershell ps1 cmd text")
 
-_CODE = re.compile(r"```(?:([\w+#-]{1,15})\n)?(.*?)(?:```|\Z)|`([^`\n]{1,500})`", re.DOTALL)
-_PROMPT = re.compile(r"^[ \t>]{0,8}(?:[\w.-]{1,40}@[\w.-]{1,60}:\S{0,200})?\$ (.+)", re.MULTILINE)
-_HEREDOC = re.compile(r"<<-? ?['\"]?(\w+)")
-_QUOTED = re.compile(r"\"[^\"]*\"?|'[^']*'?|(?:^| )#.*")
-_CHAIN = re.compile(r"&&|\|\|?|;")
-_SETTING = re.compile(r"\w+=.*|-.*")
-_PROGRAM = re.compile(r"(?:\S*/)?([a-z][a-z0-9_+-]{1,39})(?:\.\d+|\.exe)?")
-_FLAG = re.compile(r"--?[a-zA-Z][\w-]*(?:=.*)?")
-_NOT_AN_ARGUMENT = re.compile(r"[-+:=!]?=|[({:]|is$|not$")
+_CODE = lazy_re.compile(r"```(?:([\w+#-]{1,15})\n)?(.*?)(?:```|\Z)|`([^`\n]{1,500})`", re.DOTALL)
+_PROMPT = lazy_re.compile(
+    r"^[ \t>]{0,8}(?:[\w.-]{1,40}@[\w.-]{1,60}:\S{0,200})?\$ (.+)", re.MULTILINE
+)
+_HEREDOC = lazy_re.compile(r"<<-? ?['\"]?(\w+)")
+_QUOTED = lazy_re.compile(r"\"[^\"]*\"?|'[^']*'?|(?:^| )#.*")
+_CHAIN = lazy_re.compile(r"&&|\|\|?|;")
+_SETTING = lazy_re.compile(r"\w+=.*|-.*")
+_PROGRAM = lazy_re.compile(r"(?:\S*/)?([a-z][a-z0-9_+-]{1,39})(?:\.\d+|\.exe)?")
+_FLAG = lazy_re.compile(r"--?[a-zA-Z][\w-]*(?:=.*)?")
+_NOT_AN_ARGUMENT = lazy_re.compile(r"[-+:=!]?=|[({:]|is$|not$")
 _VERB = _either(_AGENT_VERBS)
 _TOOL_NAME = rf"{_VERB}|[a-z]{{2,30}}(?:_[a-z]{{2,30}}){{1,5}}"
-_AGENT_TOOL = re.compile(
+_AGENT_TOOL = lazy_re.compile(
     rf"""(?<![\w./-])(?:
         (mcp__[\w-]{{1,60}}__[\w-]{{1,60}}|{_either(_AGENT_NAMES)})(?![\w-]|\.\w)
         |(?<!func\ )(?<!\)\ )(?<!def\ )(?<!void\ )({_VERB})
@@ -71,16 +74,16 @@ _AGENT_TOOL = re.compile(
     )""",
     re.VERBOSE,
 )
-_TOOL_LIST = re.compile(
+_TOOL_LIST = lazy_re.compile(
     rf"(?:\b[Ff]erramentas|\b[Tt]ools)(?: used| usadas)?:? "
     rf"((?:(?:{_VERB})\b(?:,| and| e)? ?){{2,8}})"
     rf"|\b((?:(?:{_VERB})(?:,| and|, and)? ){{2,8}})tools\b"
 )
-_PROSE_WORD = re.compile(r"(?<![\w./\\@#:=-])[A-Za-z][\w-]{1,20}+(?![\w/\\@=-]|[.:][\w/])")
-_NOT_USED = re.compile(
+_PROSE_WORD = lazy_re.compile(r"(?<![\w./\\@#:=-])[A-Za-z][\w-]{1,20}+(?![\w/\\@=-]|[.:][\w/])")
+_NOT_USED = lazy_re.compile(
     r"(?:\bsem|without|instead of|ve[sz] d[eoa]|(?:n[aã]o|n't|never|not) us\w+)(?: o)? $", re.I
 )
-_AGENT_SHELL = re.compile(r"(?<![\w.])Bash\(([^\n)]{1,500})")
+_AGENT_SHELL = lazy_re.compile(r"(?<![\w.])Bash\(([^\n)]{1,500})")
 
 _Mention = tuple[int, str]
 

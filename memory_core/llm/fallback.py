@@ -7,8 +7,6 @@ from typing import TypeVar
 from memory_core.config import Config
 from memory_core.errors import Cause, FilteredError, SummaryError
 from memory_core.llm import prompts
-from memory_core.llm.openai_chat import ChatApi
-from memory_core.llm.opencode import OpenCode
 from memory_core.llm.prompts import Brief, Numbered
 from memory_core.llm.provider import Caveat, Provider, ProviderError, TooLongError
 from memory_core.model import Language, Summary, Turn
@@ -53,6 +51,11 @@ class Trial:
 class LanguageModels:
     def __init__(self, config: Config) -> None:
         self._providers: list[Provider] = []
+        if not (config.openai_api_key or config.opencode_model or config.local_llm_url):
+            return
+        from memory_core.llm.openai_chat import ChatApi
+        from memory_core.llm.opencode import OpenCode
+
         if config.openai_api_key:
             self._providers.append(ChatApi.openai(config, config.openai_api_key.get_secret_value()))
         if config.opencode_model:

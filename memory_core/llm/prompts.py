@@ -35,7 +35,7 @@ class Brief:
 
 
 class _Answer(BaseModel):
-    model_config = ConfigDict(str_strip_whitespace=True)
+    model_config = ConfigDict(str_strip_whitespace=True, defer_build=True)
 
     title: str = Field(min_length=1, max_length=300)
     content: str = Field(min_length=1, max_length=20_000)

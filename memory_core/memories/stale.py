@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from memory_core import access
-from memory_core.authorship import credit
 from memory_core.context import Context, retried
 from memory_core.errors import NotAllowedError
 from memory_core.model import Memory, Stored, is_imported_message, is_vouched_for
@@ -50,6 +49,9 @@ def note_served(ctx: Context, ids: Collection[int]) -> None:
 
 def in_use(ctx: Context, now: datetime, *, unasked: bool = False) -> Iterator[Due]:
     """Those that the viewer may see, each with its main writer; the last served first."""
+    # Every search loads this module, and has no use for the summariser that comes with that one.
+    from memory_core.authorship import credit
+
     with ctx.read() as connection:
         scope = ctx.scope(connection)
         ids = servings.served(

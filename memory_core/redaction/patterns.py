@@ -2,6 +2,8 @@
 
 import re
 
+from memory_core import lazy_re
+
 MASK = "[redacted]"
 # Every name of a secret holds one of these.
 NAME_STEMS = """pass pw psw psk senha secret segredo token cred key chave auth salt pepper _pat seed
@@ -10,18 +12,9 @@ NAME_STEMS = """pass pw psw psk senha secret segredo token cred key chave auth s
 Span = tuple[int, int]
 
 
-class _Deferred:
-    def __init__(self, pattern: str, flags: int) -> None:
-        self._pattern, self._flags = pattern, flags
-
-    def __getattr__(self, name: str) -> object:
-        setattr(self, name, found := getattr(re.compile(self._pattern, self._flags), name))
-        return found
-
-
 def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
     """A verbose pattern. Compiling them all would take a hook longer than starting Python does."""
-    return _Deferred(pattern, flags | re.VERBOSE)  # type: ignore[return-value]
+    return lazy_re.compile(pattern, flags | re.VERBOSE)
 
 
 def has_cue(text: str, cues: str) -> bool:

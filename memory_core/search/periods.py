@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from functools import partial
 from itertools import product
 
+from memory_core import lazy_re
 from memory_core.text import stopwords, terms
 
 DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
@@ -68,13 +69,13 @@ _UNIT, _COUNT = f"(?P<unit>{'|'.join(_UNITS)})", rf"(?P<count>\d{{1,3}}|{'|'.joi
 _WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})(?:[- ]feira)?"
 _LEAD = r"(?P<lead>in|on|during|of|from|last|this|early|mid|late|em|de|durante|no dia|dia)[ -]"
 # A person, the verb, and two idioms. The month is "março" or "marco".
-_LOOKALIKES = re.compile(
+_LOOKALIKES = lazy_re.compile(
     r"\bMarco\b(?! de \d)|\b(?:[Tt]his|(?<!\b[Oo]n )\d\d?) may(?= [a-z])"
     r"|(?<!dia )\b24/7\b(?!/)|\b[Hh]oje em dia\b"
 )
 # Tried in this order; the text that one takes becomes "_", which hides it from the rest.
 _FORMS = tuple(
-    re.compile(rf"(?<![\w./-])(?:{form})(?![\w/]|[.-]\d)")
+    lazy_re.compile(rf"(?<![\w./-])(?:{form})(?![\w/]|[.-]\d)")
     for form in (
         rf"{_YEAR}[-/](?P<month>\d\d)(?:[-/](?P<day>\d\d)(?:t\d\d:[\d:.]+z?)?)?",
         rf"(?P<either>\d\d?)[/.-](?P<other>\d\d?)[/.-]{_YEAR}",
@@ -102,7 +103,7 @@ _FORMS = tuple(
 _NO_NOUN = rf"(?! (?!(?:{'|'.join(sorted(stopwords.ALL))}|_+|till|until|antes)\b)\w)"
 # These are dates only at one end of a range.
 _BARE_FORMS = tuple(
-    re.compile(rf"(?<![\w./-])(?:{form})(?![\w/'\u2019]|[.:,-]\d)")
+    lazy_re.compile(rf"(?<![\w./-])(?:{form})(?![\w/'\u2019]|[.:,-]\d)")
     for form in (
         rf"(?P<name>{'|'.join(_FULL_MONTHS)})",
         rf"(?P<name>{'|'.join(name for name in _MONTHS if name not in _WORDY)}){_NO_NOUN}",

@@ -4,19 +4,20 @@ import re
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from memory_core import lazy_re
 from memory_core.statements import lexicon
 from memory_core.text import terms
 
-_SENTENCE = re.compile(r"(?<=[.!?;])\s+|\n+")
-_TOKEN = re.compile(r"https?://\S*[\w/]|[@#/]?\w+(?:[-./:@+]\w+|,\d+)*[+#%]*")
-_NUMBER = re.compile(r"v?\d[\d.,:/-]*(?:[a-z]{1,3}\d*|%)?")
-_MARKED = re.compile(r"[\d_./:@#+]|-\w{1,2}$")
-_ACCENTED_IS = re.compile(r"\b[éÉ]\b")
-_CONTRACTION = re.compile(r"(?:\b(?:ca|wo))?n['’]t\b", re.IGNORECASE)
-_CLITIC = re.compile(r"['’](?:s|re|ve|ll|d|m)\b|-feiras?\b", re.IGNORECASE)
+_SENTENCE = lazy_re.compile(r"(?<=[.!?;])\s+|\n+")
+_TOKEN = lazy_re.compile(r"https?://\S*[\w/]|[@#/]?\w+(?:[-./:@+]\w+|,\d+)*[+#%]*")
+_NUMBER = lazy_re.compile(r"v?\d[\d.,:/-]*(?:[a-z]{1,3}\d*|%)?")
+_MARKED = lazy_re.compile(r"[\d_./:@#+]|-\w{1,2}$")
+_ACCENTED_IS = lazy_re.compile(r"\b[éÉ]\b")
+_CONTRACTION = lazy_re.compile(r"(?:\b(?:ca|wo))?n['’]t\b", re.IGNORECASE)
+_CLITIC = lazy_re.compile(r"['’](?:s|re|ve|ll|d|m)\b|-feiras?\b", re.IGNORECASE)
 # Set phrases, each put as one word of the lexicon.
 _PHRASES = [
-    (re.compile(rf"\b(?:{phrases})\b", re.IGNORECASE), word)
+    (lazy_re.compile(rf"\b(?:{phrases})\b", re.IGNORECASE), word)
     for phrases, word in (
         (r"no longer|deix(?:ou|amos|aram|a) de|shut down|got rid of", "stopped"),
         (r"any ?more|from now on|going forward|these days|de agora em diante", "now"),
@@ -30,16 +31,16 @@ _PHRASES = [
         (r"^(?:decidimos|combinamos|acho|ficou (?:decidido|combinado)) que", ""),
     )
 ]
-_NO_MORE = re.compile(r"\b(nao (?:\w+ ){0,3})mais\b", re.IGNORECASE)
-_ENGLISH_NO = re.compile(
+_NO_MORE = lazy_re.compile(r"\b(nao (?:\w+ ){0,3})mais\b", re.IGNORECASE)
+_ENGLISH_NO = lazy_re.compile(
     r"^no\b(?!.*\b(?:[oe]|eh|d[aeo]|\w+[aei]mos|usa|roda|fica)\b)"
     r"|\b(?:is|are|has|have|needs?|requires?) no\b",
     re.IGNORECASE,
 )
-_EVENT = re.compile(r"\w{3,}(?:[^e]ed|ou|aram|iu)")
-_PARTICIPLE = re.compile(r"\w{3,}(?:ed|ing|able|ful|[ai]d[ao]s?|ndo|vel)")
-_LABEL = re.compile(r"[^:=]{1,80}(?=: | = )")
-_EDITION = re.compile(r"v\d|20[2-9]\d$")
+_EVENT = lazy_re.compile(r"\w{3,}(?:[^e]ed|ou|aram|iu)")
+_PARTICIPLE = lazy_re.compile(r"\w{3,}(?:ed|ing|able|ful|[ai]d[ao]s?|ndo|vel)")
+_LABEL = lazy_re.compile(r"[^:=]{1,80}(?=: | = )")
+_EDITION = lazy_re.compile(r"v\d|20[2-9]\d$")
 _WE = ("amos", "emos", "imos")
 _ARTICLES = ("the", "a", "an", "o", "os", "as")
 _SHAPING = (

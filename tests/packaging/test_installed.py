@@ -139,3 +139,26 @@ def test_an_installation_that_only_pythonpath_leads_to_still_runs(installed, nam
     environment = os.environ | {"PYTHONPATH": f"{namesakes}:{ours}"}
 
     assert subprocess.check_output(command, env=environment, text=True).startswith("relembra ")
+
+
+def test_a_search_loads_nothing_that_only_other_commands_need(sqlite_url):
+    relembra("save", "The VPN expires in March", RELEMBRA_DATABASE_URL=sqlite_url)
+
+    done = relembra("search", "vpn", RELEMBRA_DATABASE_URL=sqlite_url, PYTHONPROFILEIMPORTTIME="1")
+
+    loaded = set(re.findall(r"\| +([\w.]+)$", done.stderr, re.M))
+    ours = "brain llm.openai_chat memories.write recaps.recap summaries.extractive".split()
+    others = "alembic bot httpx huggingface_hub onnx openai rich yaml".split()
+    assert ("#1  The VPN" in done.stdout, "memory_core.context" in loaded) == (True, True)
+    assert loaded & {*others, *(f"memory_core.{name}" for name in ours)} == set()
+
+
+def test_the_program_collects_garbage_as_usual_once_it_has_started():
+    script = """
+import gc, relembra_programs
+usual = gc.get_threshold()
+relembra_programs._put_off_garbage_collection()
+before, objects = gc.get_threshold(), [[] for _ in range(300_000)]
+print(before == usual, gc.get_threshold() == usual, gc.callbacks)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False True []\n"
