@@ -8,6 +8,7 @@ from typing import Any
 
 from memory_core import identities
 from memory_core.errors import InvalidInputError, LimitError
+from memory_core.memo import memoised
 from memory_core.model import Draft, Memory
 from memory_core.phrases import phrase
 from memory_core.redaction import redact
@@ -21,6 +22,7 @@ MAX_QUESTION = MAX_QUERY
 MIN_RELEVANCE, MAX_RELEVANCE = 0.1, 5
 
 _PERMALINK = re.compile(r"https?://[^\s<>|]+")
+_redacted = memoised(redact)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,7 +51,7 @@ def change_of(source: Draft | Memory) -> Change:
 def checked_change(change: Change) -> Change:
     category = _masked("category", change.category, 50)
     return Change(
-        content=None if change.content is None else redact(content(change.content)),
+        content=None if change.content is None else _redacted(content(change.content)),
         title=_masked("title", change.title, MAX_TITLE),
         key=_masked("key", change.key, MAX_KEY),
         category=category and category.lower(),

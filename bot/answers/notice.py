@@ -35,13 +35,16 @@ def keeps_from(connection: Connection, channel_id: int) -> datetime | None:
     return cursor.answers_since or (None if cursor.greeted else _ALWAYS)
 
 
-def place_for_news(installation: Installation, channel: Channel, message: Message) -> Place | None:
-    """Where to correct an earlier greeting, if that is owed. Call it before writing."""
-    with installation.ctx.read() as connection:
-        is_owed = keeps_from(connection, channel.id) is None
-    if is_owed and installation.ctx.settings(channel.id).auto_capture_answers:
-        with suppress(PlatformError):
-            return _place(installation, message)
+def is_news_owed(installation: Installation, connection: Connection, channel: Channel) -> bool:
+    """Whether an earlier greeting has yet to be corrected."""
+    is_untold = keeps_from(connection, channel.id) is None
+    return is_untold and installation.ctx.settings(channel.id).auto_capture_answers
+
+
+def place_for_news(installation: Installation, message: Message) -> Place | None:
+    """Call it before writing."""
+    with suppress(PlatformError):
+        return _place(installation, message)
     return None
 
 

@@ -10,6 +10,7 @@ from bot.events import VOUCH_REACTIONS, Author, Message
 from memory_core.context import Context
 from memory_core.conversation import exchanges, vouching
 from memory_core.conversation.labels import Label
+from memory_core.memo import memoised
 from memory_core.model import Turn
 from memory_core.text.sentences import substance_of
 
@@ -55,6 +56,7 @@ def text_of(message: Message) -> str:
     return "\n".join(filter(None, (message.post_title, message.text.strip())))
 
 
+@memoised
 def could_respond(text: str) -> tuple[bool, bool]:
     """Whether a message could vouch, and whether it could take that back. It embeds nothing."""
     vouches, denies = zip(*map(vouching.could_respond, _utterances(text)), strict=True)

@@ -1,7 +1,9 @@
 """Keeps what agents post, and the message that set them to work."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 from typing import Literal
 
 from bot.calls import is_agent
@@ -11,12 +13,13 @@ from bot.events import Message
 from bot.installation import Installation
 from bot.platform import unless_refused
 from bot.queue import codec
-from memory_core import validation
+from memory_core import memo, validation
 from memory_core.access import Channel
 from memory_core.context import Context
-from memory_core.memories import forget, read, save, series
-from memory_core.model import Draft, Filters, Stored, Viewer
+from memory_core.memories import forget, insert, read, save, series
+from memory_core.model import Draft, Stored, Viewer
 from memory_core.settings import Settings
+from memory_core.statements.revisions import revision_in
 from memory_core.store.admin import restrictions
 from memory_core.store.chat import threads
 from memory_core.store.chat.threads import Seen
@@ -38,6 +41,25 @@ class Reaction:
 
     replied: bool
     permalink: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Settled:
+    """A message that has stopped changing, and what was found out about it before the write."""
+
+    job: Job
+    channel: Channel
+    message: Message
+    row: Seen
+    # It has a memory already, so this is an edit.
+    follows: bool
+    is_paused: bool
+    verdict: Outcome | None = None
+
+    @property
+    def is_new(self) -> bool:
+        """Whether it is to become a memory."""
+        return not (self.follows or self.is_paused or self.verdict)
 
 
 def consider(
@@ -77,33 +99,86 @@ def consider(
 
 def settle(installation: Installation, job: Job) -> None:
     message = codec.load(Message, job.payload["event"])
-    channel = installation.known_channel(message.place.channel)
-    if channel is None:
-        return
     if message.streaming:
         fetched = installation.platform.message(message.place, message.id)
         if fetched is None:
             return
         message = codec.redacted(fetched)
-    with installation.ctx.read() as connection:
-        row = threads.seen(connection, channel.id, message.id)
-        follows = existing(installation.ctx, connection, channel.id, message.id) is not None
-    if row is None or (row.answer and not follows):
+    if (settled := _judged(installation, job, message)) is None:
         return
-    if row.gone or floods.holds_back(installation, job, message, channel, row):
-        return
-    verdict = None if follows else verdict_on(installation, channel, message, row)
-    opening = None if follows or verdict else _opening(installation, channel, message)
+    opening = _opening(installation, settled.channel, message) if settled.is_new else None
+    if settled.follows:
+        edits.analyse(installation, message)
+    for one in filter(None, [opening, message] if settled.is_new else []):
+        _analyse(installation, settled.channel, one)
     installation.ctx.engine.priority.stand_aside()
+    _store(installation, settled, opening)
+
+
+def prepare_batch(tasks: Iterable[tuple[Installation, Job]]) -> Iterator[Callable[[], None]]:
+    """For the captures of one channel, as long as they need neither the platform nor each other."""
+    unstored: list[str] = []
+    for installation, job in tasks:
+        message = codec.load(Message, job.payload["event"])
+        if message.streaming or not (settled := _judged(installation, job, message, unstored)):
+            return
+        # It is judged again once what it may repeat, or continue, is stored.
+        if settled.verdict == "echo" and unstored:
+            return
+        if settled.is_new:
+            if wants_opening(installation, settled.channel, message):
+                return
+            unstored.append(text_of(message))
+        yield partial(_store, installation, settled)
+
+
+def _judged(
+    installation: Installation, job: Job, message: Message, unstored: Sequence[str] = ()
+) -> _Settled | None:
+    """None if there is nothing to do."""
+    with installation.ctx.db.shared_read() as connection:
+        channel = installation.known_channel(message.place.channel)
+        if channel is None or not (row := threads.seen(connection, channel.id, message.id)):
+            return None
+        follows = existing(installation.ctx, connection, channel.id, message.id) is not None
+        if (
+            row.gone
+            or (row.answer and not follows)
+            or floods.was_edited_while_held(job, message, row)
+        ):
+            return None
+        is_paused = floods.must_wait(installation, job, message, row)
+    settled = _Settled(job, channel, message, row, follows, is_paused)
+    if not settled.is_new:
+        return settled
+    return replace(settled, verdict=verdict_on(installation, channel, message, row, unstored))
+
+
+def _analyse(installation: Installation, channel: Channel, message: Message) -> None:
+    """Read a long message as `keep` is going to, so that the write lock is not held for that."""
+    if len(text := text_of(message)) > memo.LONG_TEXT:
+        draft = validation.checked(Draft(text, title=message.post_title))
+        insert.analyse(_as_author(installation, channel, message), draft, "captured")
+        revision_in(draft.content)
+
+
+def _store(installation: Installation, settled: _Settled, opening: Message | None = None) -> None:
+    job, channel, message, row = settled.job, settled.channel, settled.message, settled.row
     with installation.ctx.write() as connection:
-        if _held_back(installation, connection, message, channel.id, follows=follows):
+        # An earlier post of the same batch may have had its author paused.
+        if settled.is_paused or floods.must_wait(installation, job, message, row):
+            floods.hold(installation, job, message, row)
+            return
+        if _held_back(installation, connection, message, channel.id, follows=settled.follows):
             return
         if opening and not installation.withholds(opening):
             keep(installation, connection, channel, opening, is_task=True)
         is_task = message.post_title is not None
-        outcome = verdict or keep(installation, connection, channel, message, is_task=is_task)
+        outcome = settled.verdict or keep(
+            installation, connection, channel, message, is_task=is_task
+        )
         threads.amend(connection, channel.id, message.id, outcome=outcome)
-        if outcome == "captured" and not follows:
+        if outcome == "captured" and not settled.follows:
             floods.watch(installation, connection, message, channel, row)
             if stored := existing(installation.ctx, connection, channel.id, message.id):
                 comparison.compare_soon(installation, stored, in_thread=bool(message.place.thread))
@@ -166,26 +241,32 @@ def _held_back(
 
 
 def verdict_on(
-    installation: Installation, channel: Channel, message: Message, row: Seen
+    installation: Installation,
+    channel: Channel,
+    message: Message,
+    row: Seen,
+    unstored: Sequence[str] = (),
 ) -> Outcome | None:
-    """Why the message is not worth keeping, if it isn't."""
-    text = text_of(message)
+    """Why the message is not worth keeping, if it isn't. It may also repeat `unstored` texts."""
     if message.streaming:
         return "streaming"
-    refusal = _refusal(installation, channel, message, from_agent=row.from_agent)
-    if refusal or not row.from_agent:
-        return refusal
-    with installation.ctx.read() as connection:
+    ctx, text = _as_author(installation, channel, message), text_of(message)
+    with ctx.db.shared_read() as connection:
+        refusal = _refusal(installation, channel, message, from_agent=row.from_agent)
+        if refusal or not row.from_agent:
+            return refusal
         if series_of(installation.ctx, connection, message, row):
             return None
         # A summary that was made while this message settled repeats it, not the other way round.
         derived = provenance.drawing_on(connection, channel.id, [message.id])
-    ctx = _as_author(installation, channel, message)
-    near = read.search_words(
-        ctx, text[: validation.MAX_QUERY], Filters(), limit=noise.ECHO_CANDIDATES
-    )
+        scope = ctx.scope(connection)
+    near = read.sharing_words(ctx, scope, text[: validation.MAX_QUERY], limit=noise.ECHO_CANDIDATES)
     remembered = [stored.memory.content for stored in near if stored.memory.id not in derived]
-    return "echo" if noise.is_echo(text, remembered) else None
+    if noise.is_echo(text, remembered) or (
+        unstored and noise.is_echo(text, [*remembered, *unstored])
+    ):
+        return "echo"
+    return None
 
 
 def wants_opening(installation: Installation, channel: Channel, message: Message) -> bool:

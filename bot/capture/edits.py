@@ -19,6 +19,17 @@ def text_of(message: Message) -> str:
     return message.text.strip() or (message.post_title or "")
 
 
+def analyse(installation: Installation, message: Message) -> None:
+    """Before the write: read a long edit as the memories that quote it are going to."""
+    ctx, channel = installation.ctx, installation.known_channel(message.place.channel)
+    with ctx.read() as connection:
+        ids = provenance.drawing_on(connection, channel.id, [message.id]) if channel else []
+        made = memories.unchecked(connection, ctx.workspace_id, ids).values()
+    change = _change(message)
+    for memory in (stored.memory for stored in made if stored.memory.origin != "summary"):
+        save.analyse_change(ctx, memory, change)
+
+
 def on_edit(
     installation: Installation, channel: Channel, message: Message, *, vouched: bool = False
 ) -> None:
@@ -46,8 +57,7 @@ def follow(
     vouched: bool = False,
 ) -> Retracted:
     """`ctx` is its author's, with an agent's standing."""
-    text = text_of(message)
-    change = validation.checked_change(Change(content=text or None, title=message.post_title))
+    change = _change(message)
     text = change.content or ""
     if not change.title and messages.text_of(ctx, connection, channel_id, message.id) == text:
         return Retracted()
@@ -73,6 +83,11 @@ def follow(
                 Writer(sources[message.id], channel_id, message.id),
             )
     return done
+
+
+def _change(message: Message) -> Change:
+    edit = Change(content=text_of(message) or None, title=message.post_title)
+    return validation.checked_change(edit)
 
 
 def _propose(

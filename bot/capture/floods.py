@@ -60,14 +60,21 @@ def watch(
         outbox.post(installation, cause, reply, Target(message.place))
 
 
-def holds_back(
-    installation: Installation, job: Job, message: Message, channel: Channel, row: Seen
-) -> bool:
-    """Say whether a capture's job is to end here. If its author is paused, it waits as another."""
-    if job.payload.get("held"):
-        return row.edited_at is not None and (message.edited_at or row.sent_at) < row.edited_at
-    if row.actor_id is None or installation.restriction(message.author) != "paused":
+def was_edited_while_held(job: Job, message: Message, row: Seen) -> bool:
+    if not job.payload.get("held"):
         return False
+    return row.edited_at is not None and (message.edited_at or row.sent_at) < row.edited_at
+
+
+def must_wait(installation: Installation, job: Job, message: Message, row: Seen) -> bool:
+    if job.payload.get("held") or row.actor_id is None:
+        return False
+    return installation.restriction(message.author) == "paused"
+
+
+def hold(installation: Installation, job: Job, message: Message, row: Seen) -> None:
+    """Have the capture of a paused author wait, as another job."""
+    assert row.actor_id is not None
     with installation.ctx.write() as connection:
         # Had it been resumed in this very moment, it would wait for nobody.
         if installation.restriction(message.author) == "paused":
@@ -76,11 +83,10 @@ def holds_back(
             job.kind,
             f"held:{message.place.channel}:{message.id}",
             job.payload | {"held": True},
-            channel_id=channel.id,
-            holds=[jobs.message_token(channel.id, message.id)],
+            channel_id=row.channel_id,
+            holds=[jobs.message_token(row.channel_id, message.id)],
             is_pause=True,
             again=True,
         )
         if row.outcome != "captured":
-            threads.amend(connection, channel.id, message.id, outcome="paused")
-    return True
+            threads.amend(connection, row.channel_id, message.id, outcome="paused")

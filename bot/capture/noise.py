@@ -9,6 +9,7 @@ from zlib import crc32
 
 from bot.capture.edits import text_of
 from bot.events import Message
+from memory_core.memo import memoised
 from memory_core.settings import Settings, lists
 from memory_core.text import stopwords, terms
 from memory_core.text.excerpts import plain
@@ -122,10 +123,12 @@ class RoutineCounter:
         return len(earlier) >= ROUTINE_AFTER
 
 
+@memoised
 def asks(text: str) -> bool:
     return bool(_QUESTION.search(_CODE_OR_LINK.sub(" ", text)))
 
 
+@memoised
 def shape(text: str) -> int:
     """The same for two posts that differ only in their numbers, bar those that name a subject."""
     subjects = [found[0].casefold() for found in _SUBJECT.finditer(text)]
@@ -159,9 +162,11 @@ def is_echo(text: str, remembered: Sequence[str]) -> bool:
             return False
         if repeated:
             echoed, room = echoed + 1, _MAX_ASIDE
+    if not echoed:
+        return False
     news = set(_NEWS.findall(terms.fold(text)))
     old_news = {word for content in remembered for word in _NEWS.findall(terms.fold(content))}
-    return echoed > 0 and news <= old_news
+    return news <= old_news
 
 
 def _by_rarest_stem(clauses: set[frozenset[str]]) -> dict[str, list[frozenset[str]]]:
@@ -182,5 +187,6 @@ def _stems(clause: str) -> frozenset[str]:
     return frozenset(terms.stem(word) for word in terms.words(clause) if word not in stopwords.ALL)
 
 
+@memoised
 def _clauses(content: str) -> list[frozenset[str]]:
     return [_stems(clause) for clause in _CLAUSE_END.split(content)]

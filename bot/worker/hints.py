@@ -52,6 +52,12 @@ def consider(
         )
 
 
+def analyse(installation: Installation, message: Message) -> None:
+    """Read it as `consider` is going to."""
+    asking.asks(message.text, message.post_title)
+    fixes.matching(installation.ctx, message.text[:MAX_ERROR])
+
+
 def give(installation: Installation, job: Job) -> None:
     """A message gets one kind of hint at most. A fix goes first, as an error is matched exactly."""
     message = codec.load(Message, job.payload["event"])

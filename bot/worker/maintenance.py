@@ -132,6 +132,9 @@ class Upkeep:
             del self._embedded[ctx.workspace_id]
         # A purge on another machine can't reach this one's files.
         ctx.engine.sweep(ctx.workspace_id)
+        if vectors.is_under_way(ctx):
+            # Or both would embed the same texts.
+            return
 
         def check(_done: int, _total: int) -> None:
             if self._stop.is_set() or ctx.settings().embedding_model != model:

@@ -1,10 +1,12 @@
 """What happens to a message: it leaves a row, then answers, asks, is captured or just counts."""
 
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from bot import calls, channels
-from bot.answers import notice, pins, vouches
-from bot.capture import capture, edits, message_rows, retractions
+from bot.answers import notice, pairs, pins, vouches
+from bot.capture import capture, edits, message_rows, noise, retractions
 from bot.dispatch import unanswered
 from bot.events import Message, MessagesDeleted, Place, ThreadDeleted
 from bot.installation import Installation
@@ -12,6 +14,7 @@ from bot.platform import PlatformError
 from bot.queue import codec
 from bot.threads import endings, offers
 from bot.worker import hints
+from memory_core import memo
 from memory_core.access import Channel
 from memory_core.answering import gaps
 from memory_core.authorship import messages
@@ -22,15 +25,53 @@ from memory_core.store.chat.threads import Seen
 from memory_core.store.database import Connection
 from memory_core.store.memory import memories, provenance
 from memory_core.store.queue import jobs
+from memory_core.store.queue.jobs import Job
+from memory_core.text.languages import leaning
 
 # Two bots that answer each other would otherwise never stop.
 MAX_AGENT_REPLIES = 5
 
 
 def on_message(installation: Installation, message: Message) -> None:
-    channel = _channel(installation, message.place.channel)
+    if len(message.text) > memo.LONG_TEXT:
+        _analyse(installation, message)
+    channel, is_news_owed = _channel(installation, message.place.channel)
     vouched = _is_vouched(installation, channel, message)
-    news_at = notice.place_for_news(installation, channel, message) if channel else None
+    news_at = notice.place_for_news(installation, message) if is_news_owed else None
+    _store(installation, channel, message, vouched=vouched, news_at=news_at)
+
+
+def prepare_batch(tasks: Iterable[tuple[Installation, Job]]) -> Iterator[Callable[[], None]]:
+    """For the events of one channel, as long as they are new messages."""
+    channel = None
+    for installation, job in tasks:
+        message = codec.load_event(job.payload)
+        if not isinstance(message, Message) or message.edited_at:
+            return
+        if channel is None:
+            channel, is_news_owed = _channel(installation, message.place.channel)
+            if channel is None or is_news_owed:
+                return
+        yield partial(_store, installation, channel, message)
+
+
+def _analyse(installation: Installation, message: Message) -> None:
+    """Read a long message as `_store` is going to, so that the write lock is not held for that."""
+    for read in (noise.asks, noise.shape, leaning, pairs.could_respond):
+        read(message.text)
+    hints.analyse(installation, message)
+    if message.edited_at and not message.streaming:
+        edits.analyse(installation, message)
+
+
+def _store(
+    installation: Installation,
+    channel: Channel | None,
+    message: Message,
+    *,
+    vouched: bool = False,
+    news_at: Place | None = None,
+) -> None:
     with installation.ctx.write() as connection:
         channel = channel or installation.channel(connection, message.place.channel)
         settings = installation.ctx.settings(channel.id)
@@ -117,17 +158,18 @@ def _is_edit(message: Message, known: Seen | None) -> bool:
     return not message.streaming
 
 
-def _channel(installation: Installation, channel_id: str) -> Channel | None:
-    """A platform that can't be asked just now delays nothing: an unknown channel is private."""
-    known = installation.known_channel(channel_id)
+def _channel(installation: Installation, channel_id: str) -> tuple[Channel | None, bool]:
+    """With whether it is owed the news that answers are kept.
+
+    A platform that can't be asked just now delays nothing: an unknown channel is private.
+    """
+    with installation.ctx.db.shared_read() as connection:
+        channel = installation.known_channel(channel_id)
+        is_owed = channel is not None and notice.is_news_owed(installation, connection, channel)
     with suppress(PlatformError):
-        return channels.record(
-            installation,
-            channel_id,
-            installation.platform.channel(installation.server, channel_id),
-            known,
-        )
-    return known
+        told = installation.platform.channel(installation.server, channel_id)
+        channel = channels.record(installation, channel_id, told, channel)
+    return channel, is_owed
 
 
 def _note_presence(connection: Connection, channel: Channel, message: Message, row: Seen) -> None:

@@ -9,7 +9,7 @@ from threading import Event, Thread, get_ident
 
 from bot import errors
 from bot.bot import Bot
-from bot.worker import handlers, runner
+from bot.worker import batches, handlers
 from bot.worker.scheduler import Scheduler
 from memory_core.errors import DatabaseError
 from memory_core.store.queue import jobs
@@ -107,7 +107,8 @@ class Worker:
                     job := jobs.take(self._db, due.id, [scheduler.route])
                 ):
                     return
-                self._run(job)
+                if batch := self._run(job):
+                    scheduler.discard(due, batch)
             with self._db.read() as connection:
                 if following := jobs.first_in_lane(connection, job):
                     scheduler.add(following)
@@ -122,13 +123,13 @@ class Worker:
 
     def _step(self, routes: Collection[str], *, skip_pauses: bool = False) -> bool:
         if job := jobs.claim(self._db, routes, skip_pauses=skip_pauses):
-            self._run(job)
+            self._run(job, skip_pauses=skip_pauses)
         return job is not None
 
-    def _run(self, job: Job) -> None:
+    def _run(self, job: Job, *, skip_pauses: bool = False) -> set[int]:
         self._running[job.id] = job
         try:
-            runner.run(self._bot, job)
+            return batches.run(self._bot, job, skip_pauses=skip_pauses)
         finally:
             self._running.pop(job.id, None)
 

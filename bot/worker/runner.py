@@ -11,6 +11,7 @@ from bot.installation import Installation
 from bot.platform import PlatformError
 from bot.threads import summary
 from bot.worker import alerts, handlers
+from memory_core import memo
 from memory_core.errors import RelembraError, SummaryError
 from memory_core.store.database import Database, OutageError
 from memory_core.store.queue import jobs
@@ -28,7 +29,7 @@ _AFTER_DEATH = timedelta(seconds=15)
 def run(bot: Bot, job: Job) -> None:
     """Only an outage of the database gets out of here. The job's lease then lapses."""
     db = bot.runtime.db
-    with suppress(LeaseLostError):
+    with suppress(LeaseLostError), memo.scope():
         # Being put off counts as an attempt too.
         waits, is_owed_one = divmod(job.attempts - max(job.max_attempts, _DEATHS_AT_ONCE), 2)
         if waits >= 0 and is_owed_one:
@@ -63,10 +64,10 @@ def _do(installation: Installation, job: Job) -> None:
             elif on_give_up := handlers.ON_GIVE_UP.get(job.kind):
                 on_give_up(installation, job, RelembraError(jobs.DIED))
             if db.writing:
-                _finish(installation, job, result)
+                finish(installation, job, result)
                 return
         # All that it did is out of the database's sight, and would be done again.
-        db.retry_outages(_finish, installation, job, result)
+        db.retry_outages(finish, installation, job, result)
     except LeaseLostError:
         raise
     except Exception as error:
@@ -75,7 +76,7 @@ def _do(installation: Installation, job: Job) -> None:
         db.retry_outages(_fail, installation, job, error)
 
 
-def _finish(installation: Installation, job: Job, result: str | None = None) -> None:
+def finish(installation: Installation, job: Job, result: str | None = None) -> None:
     with installation.ctx.write() as connection:
         jobs.finish(connection, job, result)
         alerts.job_done(installation.ctx, job)

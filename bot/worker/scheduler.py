@@ -45,6 +45,13 @@ class Scheduler:
                 self._queues.setdefault(_queue_of(due), deque()).append(due)
                 self._changed.notify()
 
+    def discard(self, like: Due, ids: Collection[int]) -> None:
+        """Those jobs, of the same channel and kind, have been done out of turn."""
+        queue = _queue_of(like)
+        with self._changed:
+            if left := deque(due for due in self._queues.pop(queue, ()) if due.id not in ids):
+                self._queues[queue] = left
+
     @property
     def is_clear(self) -> bool:
         with self._changed:

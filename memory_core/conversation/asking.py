@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from memory_core.conversation import linker, model
 from memory_core.conversation.labels import Label
+from memory_core.memo import memoised
 from memory_core.model import Turn
 from memory_core.text import sentences, stopwords, terms
 
@@ -67,6 +68,7 @@ _NOT_ASKED = re.compile(r"`[^`]*`|https?://\S+|\"[^\"]*\"|“[^”]*”")
 _MARK = re.compile(r"\?(?!\w)")
 
 
+@memoised
 def asks(text: str, title: str | None = None) -> bool:
     said = _sentences(text, title)
     subject = len(sentences.substance_of(" ".join(said)))

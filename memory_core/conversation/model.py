@@ -13,6 +13,7 @@ from memory_core.conversation import network, ngrams
 from memory_core.conversation.features import Conversation
 from memory_core.conversation.ngrams import Codes
 from memory_core.embeddings.embedder import Floats
+from memory_core.memo import memoised
 
 # One model reads with the local encoder's vectors, and one without.
 ENCODER, WORDS = "encoder", "words"
@@ -48,11 +49,17 @@ def sigmoid(logits: Floats) -> Floats:
 def known_grams(vocabulary: Codes, words: list[str]) -> tuple[NDArray[np.intp], Floats]:
     """The places of a message's n-grams in the sorted vocabulary, and the value of each."""
     rows, values = [], []
-    for codes in (ngrams.word_grams(words), ngrams.letter_grams(words)):
+    for codes in _grams(*words):
         at = np.searchsorted(vocabulary, codes).clip(max=len(vocabulary) - 1)
         rows.append(at[vocabulary[at] == codes])
         values.append(np.full(len(rows[-1]), max(len(codes), 1) ** -0.5, dtype=np.float32))
     return np.concatenate(rows), np.concatenate(values)
+
+
+@memoised
+def _grams(*words: str) -> tuple[Codes, Codes]:
+    """Several models read each message, and hashing its n-grams is most of their work."""
+    return ngrams.word_grams([*words]), ngrams.letter_grams([*words])
 
 
 @cache

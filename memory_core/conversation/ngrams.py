@@ -7,6 +7,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from memory_core.memo import memoised
 from memory_core.text.terms import fold
 
 Codes = NDArray[np.uint32]
@@ -52,6 +53,7 @@ def tokens(text: str, names: Collection[str]) -> list[str]:
     return found
 
 
+@memoised
 def tokens_alone(text: str) -> list[str]:
     """Of a message that is read apart from its conversation, so that no name is known."""
     return tokens(excerpt(text), ())

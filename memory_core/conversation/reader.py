@@ -126,17 +126,33 @@ def read(turns: Sequence[Turn], encode: Encoder | None = None) -> Reading:
     """Without the encoder it goes by wording and shape alone, and claims less."""
     if not turns:
         return Reading(np.zeros((0, len(Label)), dtype=np.float32), ())
-    chances = np.zeros((len(turns), len(Label)), dtype=np.float32)
-    kept = list(range(len(turns)))
-    if len(turns) > _MOST_READ:
-        chances = _by_wording(turns)
-        kept = _most_telling(chances)
-        chances[:, [Label.OUTCOME, Label.REJECTED]] = 0
-    conversation = Conversation([turns[at] for at in kept])
-    vectors = encode(conversation.excerpts) if encode else None
-    name = model.WORDS if vectors is None else model.ENCODER
-    chances[kept] = model.load(name).chances(conversation, vectors)
-    return Reading.of(chances, sure=_SURE[name] if len(kept) == len(turns) else _SURE_IN_PART)
+    if len(turns) <= _MOST_READ:
+        return read_prepared(*prepared(turns, encode), encode)
+    chances = _by_wording(turns)
+    kept = _most_telling(chances)
+    chances[:, [Label.OUTCOME, Label.REJECTED]] = 0
+    conversation, vectors = prepared([turns[at] for at in kept], encode)
+    chances[kept] = model.load(_model_for(vectors)).chances(conversation, vectors)
+    return Reading.of(chances, sure=_SURE_IN_PART)
+
+
+def prepared(turns: Sequence[Turn], encode: Encoder | None) -> tuple[Conversation, Floats | None]:
+    conversation = Conversation(turns)
+    return conversation, encode(conversation.excerpts) if encode else None
+
+
+def read_prepared(
+    conversation: Conversation, vectors: Floats | None, encode: Encoder | None
+) -> Reading:
+    """As `read`. Only of a long thread is a part prepared anew."""
+    if len(conversation.turns) > _MOST_READ:
+        return read(conversation.turns, encode)
+    name = _model_for(vectors)
+    return Reading.of(model.load(name).chances(conversation, vectors), sure=_SURE[name])
+
+
+def _model_for(vectors: Floats | None) -> str:
+    return model.WORDS if vectors is None else model.ENCODER
 
 
 def _by_wording(turns: Sequence[Turn]) -> Floats:

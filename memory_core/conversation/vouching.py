@@ -62,10 +62,9 @@ def find(
     marked = [at for at in others if any(e[:1] in _CHECK_MARKS for e in thread[at].reactions)]
     if not responses and not marked:
         return []
-    conversation = Conversation(thread)
-    vectors = encode(conversation.excerpts) if encode else None
+    conversation, vectors = reader.prepared(thread, encode)
     vouches, answers, lasts = _guesses(conversation, vectors).T.tolist()
-    reading = reader.read(thread, encode)
+    reading = reader.read_prepared(conversation, vectors, encode)
     if lasts[0] * reading.chance(0, Label.ASKS) < _LASTS:
         return []
 

@@ -7,6 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from memory_core.embeddings.embedder import Calibration, Floats, unit_rows
+from memory_core.memo import memoised
 from memory_core.text.terms import keywords
 
 _DIMENSIONS = 128
@@ -34,12 +35,19 @@ class NativeEmbedder:
     def embed(self, texts: Sequence[str]) -> Floats:
         matrix = np.zeros((len(texts), _DIMENSIONS), dtype=np.float32)
         for row, text in zip(matrix, texts, strict=True):
-            for word in dict.fromkeys(keywords(text)):
-                row += _word_vector(word)
+            row += _text_vector(text)
         return unit_rows(matrix)
 
     def close(self) -> None:
         pass
+
+
+@memoised
+def _text_vector(text: str) -> Floats:
+    vector = np.zeros(_DIMENSIONS, dtype=np.float32)
+    for word in dict.fromkeys(keywords(text)):
+        vector += _word_vector(word)
+    return vector
 
 
 @lru_cache(maxsize=20_000)

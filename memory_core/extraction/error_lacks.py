@@ -4,6 +4,7 @@ and the one name in them decides whether two are the same.
 Standard library only: the editor hook loads it.
 """
 
+from memory_core.memo import memoised
 from memory_core.redaction.patterns import lazy
 
 # Its kind, and the name of what is missing.
@@ -79,6 +80,7 @@ def lack_in(line: str) -> Lack | None:
     return None
 
 
+@memoised
 def lacks_in(text: str) -> list[Lack]:
     return [*dict.fromkeys(filter(None, map(lack_in, text.splitlines())))]
 

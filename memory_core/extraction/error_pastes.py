@@ -16,6 +16,7 @@ from memory_core.extraction.find_errors import (
     spans_in,
 )
 from memory_core.extraction.signatures import Signature, signature
+from memory_core.memo import memoised
 
 # People often say that something is broken, and paste it in their next message.
 _OPENING_MESSAGES = 2
@@ -59,6 +60,7 @@ def pastes_in(thread: Sequence[str]) -> list[list[Paste]]:
     return found
 
 
+@memoised
 def readings(text: str) -> list[Signature]:
     """A message as one passage, then each of its errors that is too far off to be part of that."""
     text = _set_apart(text)

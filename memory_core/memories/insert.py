@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from memory_core import access, identities
+from memory_core import access, identities, memo
 from memory_core.context import Context
 from memory_core.hebbian.learn import mentions
-from memory_core.model import Draft, Origin, Stored
+from memory_core.model import Draft, Memory, Origin, Stored
 from memory_core.store.admin import settings
 from memory_core.store.chat import threads
 from memory_core.store.database import Connection, bump_revision
@@ -108,6 +108,18 @@ def add(
     if origin == "captured":
         mentions.notice_new(ctx, connection, added)
     return added
+
+
+def analyse(ctx: Context, given: Draft | Memory, origin: Origin = "saved") -> None:
+    """Before the write, in its `memo.scope`: read a long text as storing it is going to."""
+    if len(given.content) > memo.LONG_TEXT:
+        title = given.title or titles.title_from(given.content)
+        signature = given.source_agent or author(ctx, 0)
+        ctx.engine.analyse(
+            index.Text(0, 0, title, given.content, given.tags or (), signature, given.question)
+        )
+        if origin == "captured":
+            mentions.items_in(given.content)
 
 
 def make_findable(ctx: Context, connection: Connection, written: Sequence[Stored]) -> None:

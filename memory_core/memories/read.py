@@ -62,6 +62,12 @@ def search_words(ctx: Context, text: str, filters: Filters, *, limit: int) -> li
     return load(ctx, [match.entry.id for match in found.matches])
 
 
+def sharing_words(ctx: Context, scope: Scope, text: str, *, limit: int) -> list[Stored]:
+    """The memories that have the most of its very words. `scope` is the viewer's."""
+    ids = ctx.engine.sharing_words(ctx.workspace_id, scope, text, limit)
+    return load(ctx, ids) if ids else []
+
+
 def nearest(ctx: Context, probe: Probe, text: str, filters: Filters, *, limit: int) -> list[int]:
     """The ids of the memories nearest to a vector that is at hand. No model is asked."""
     return ctx.engine.nearest(ctx.workspace_id, _scope(ctx), probe, text, filters, limit)

@@ -89,6 +89,11 @@ def update(ctx: Context, memory_id: int, change: Change, *, seen: int | None = N
     return saved
 
 
+def analyse_change(ctx: Context, memory: Memory, change: Change) -> None:
+    """As `insert.analyse`, for the memory as this change would leave it."""
+    insert.analyse(ctx, replace(memory, **_differences(memory, change)), memory.origin)
+
+
 def revert(ctx: Context, memory_id: int, version: int) -> Saved:
     """Make an earlier version the newest. Those in between stay in the history."""
     with ctx.write() as connection:

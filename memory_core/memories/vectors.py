@@ -1,7 +1,8 @@
 """Gives memories the vectors of the workspace's chosen model. Text never waits for this."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 from memory_core.context import Context
 from memory_core.errors import DatabaseError, EmbeddingError
@@ -12,12 +13,44 @@ from memory_core.store.admin import settings
 from memory_core.store.memory import index
 
 PART = "embeddings"
+_Owed = list[tuple[Context, Sequence[int]]]
+# What has been saved in this thread's `embedded_together` block, and in every thread's.
+_owed: ContextVar[_Owed | None] = ContextVar("owed", default=None)
+_all_owed: dict[int, _Owed] = {}
 
 
 def embed_saved(ctx: Context, ids: Sequence[int]) -> None:
     """The text is committed, so the save stands whatever happens here; `catch_up` does the rest."""
+    if (owed := _owed.get()) is not None:
+        owed.append((ctx, ids))
+        return
     with suppress(EmbeddingError, DatabaseError):
         catch_up(ctx, among=ids)
+
+
+@contextmanager
+def embedded_together() -> Iterator[None]:
+    """What the block saves, all in one workspace, is embedded at its end, in one call."""
+    owed: _Owed = []
+    _all_owed[id(owed)] = owed
+    try:
+        token = _owed.set(owed)
+        try:
+            yield
+        finally:
+            _owed.reset(token)
+        if owed:
+            ctx = owed[0][0]
+            ctx.engine.priority.turn_to_model()
+            embed_saved(ctx, sorted({memory_id for _, ids in owed for memory_id in ids}))
+    finally:
+        del _all_owed[id(owed)]
+
+
+def is_under_way(ctx: Context) -> bool:
+    """Whether such a block is about to embed memories of this workspace."""
+    savers = (owed[0][0] for owed in [*_all_owed.values()] if owed)
+    return any((one.db, one.workspace_id) == (ctx.db, ctx.workspace_id) for one in savers)
 
 
 def warm(ctx: Context, changed: int) -> None:

@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from memory_core import access, validation
+from memory_core import access, memo, validation
 from memory_core.access import Channel
 from memory_core.context import Context
 from memory_core.errors import DatabaseError, InvalidInputError
-from memory_core.memories import read, supersede, vectors
+from memory_core.memories import insert, read, supersede, vectors
 from memory_core.memories import save as memory_save
 from memory_core.memories.save import Saved
 from memory_core.model import Draft, Memory, Stored
@@ -37,7 +37,9 @@ def save(ctx: Context, draft: Draft, replaces: int | None = None) -> Written:
     """Save a draft and, if it `replaces` a memory, let that one give way: both, or neither."""
     ready = checked(ctx, draft)
     old_id = None if replaces is None else validation.whole("replaces", replaces)
-    return _commit(ctx, lambda: _save(ctx, ready, old_id))
+    with memo.scope():
+        insert.analyse(ctx, ready)
+        return _commit(ctx, lambda: _save(ctx, ready, old_id))
 
 
 def save_many(ctx: Context, drafts: Iterable[Draft]) -> list[Memory]:
@@ -47,9 +49,7 @@ def save_many(ctx: Context, drafts: Iterable[Draft]) -> list[Memory]:
     stored = [
         saved.memory
         for start in range(0, len(ready), _BATCH)
-        for saved in ctx.db.retry_conflicts(
-            memory_save.save_all, ctx, ready[start : start + _BATCH]
-        )
+        for saved in _save_batch(ctx, ready[start : start + _BATCH])
     ]
     vectors.warm(ctx, len(stored))
     return stored
@@ -62,7 +62,10 @@ def update(ctx: Context, memory_id: int, change: Change, if_version: int | None 
     ready = _signed(ctx, validation.checked_change(change))
     if ready == Change():
         raise InvalidInputError("content", "empty", "Give the new text, or a field to change.")
-    return _commit(ctx, lambda: written(ctx, memory_save.update(ctx, number, ready, seen=seen)))
+    with memo.scope():
+        if len(ready.content or "") > memo.LONG_TEXT:
+            memory_save.analyse_change(ctx, read.peek(ctx, number).memory, ready)
+        return _commit(ctx, lambda: written(ctx, memory_save.update(ctx, number, ready, seen=seen)))
 
 
 def revert(
@@ -114,6 +117,13 @@ def _commit(ctx: Context, work: Callable[[], Written]) -> Written:
             return work()
 
     return ctx.db.retry_conflicts(attempt)
+
+
+def _save_batch(ctx: Context, ready: list[Draft]) -> list[Saved]:
+    with memo.scope():
+        for draft in ready:
+            insert.analyse(ctx, draft)
+        return ctx.db.retry_conflicts(memory_save.save_all, ctx, ready)
 
 
 def _save(ctx: Context, draft: Draft, old_id: int | None) -> Written:

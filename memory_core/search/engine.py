@@ -16,7 +16,7 @@ from memory_core.embeddings.registry import NATIVE, EmbedderRegistry
 from memory_core.errors import EmbeddingError
 from memory_core.model import Filters
 from memory_core.priority import Priority
-from memory_core.search import chunks, query, ranking
+from memory_core.search import chunks, overlap, query, ranking
 from memory_core.search.evidence import Evidence
 from memory_core.search.index import Index
 from memory_core.search.matrix import Matrix
@@ -73,6 +73,11 @@ class Engine:
         index.add_terms(connection, workspace_id, terms.ANALYSER, _counts(texts))
         vectors = chunks.vectors(texts, NATIVE.embed)
         index.add_vectors(connection, workspace_id, NATIVE.exact_name, vectors)
+
+    def analyse(self, text: Text) -> None:
+        """Do ahead what `index_texts` has to, which within one `memo.scope` it then finds done."""
+        _counts([text])
+        chunks.vectors([text], NATIVE.embed)
 
     def recount(self, connection: Connection, workspace_id: int, texts: Sequence[Text]) -> None:
         """For memories whose author has changed, on which their vectors do not depend."""
@@ -164,6 +169,12 @@ class Engine:
         best = np.argpartition(-closeness, min(limit, len(rows) - 1))[:limit]
         ids: list[int] = view.facts["id"][rows[best[np.argsort(-closeness[best])]]].tolist()
         return ids
+
+    def sharing_words(self, workspace_id: int, scope: Scope, text: str, limit: int) -> list[int]:
+        """Far cheaper than a search, since no view is made for the scope."""
+        assert not self._db.writing
+        table = self._index(workspace_id).view(EVERYTHING, NATIVE).table
+        return overlap.most_shared(table, scope, text, limit)
 
     def vectors(self, workspace_id: int, model: Embedder, ids: Sequence[int]) -> Floats:
         """Those that are stored for these memories, whether or not they are in force."""

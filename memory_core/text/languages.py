@@ -2,6 +2,7 @@
 
 import re
 
+from memory_core.memo import memoised
 from memory_core.model import Language
 from memory_core.text import stopwords, terms
 from memory_core.text.sentences import FENCE
@@ -28,6 +29,7 @@ _PORTUGUESE = stopwords.PORTUGUESE | frozenset(
 )
 
 
+@memoised
 def leaning(text: str) -> int:
     """Up to 3 for English and down to -3 for Portuguese. Code and quotations don't count."""
     prose = _NOT_PROSE.sub(" ", _PASTED.sub(" ", FENCE.sub(" ", text[: 2 * _READ])[:_READ]))

@@ -10,6 +10,7 @@ from zlib import crc32
 
 import numpy as np
 
+from memory_core.memo import memoised
 from memory_core.text import stopwords
 
 try:
@@ -102,6 +103,7 @@ def codes_of_many(plain: Sequence[str]) -> frozenset[int]:
     return frozenset(map(crc32, map(str.encode, set(_stem_all(plain)))))
 
 
+@memoised
 def count_terms(heading: str, body: str) -> bytes:
     """Pack a memory's term counts, after a first record that holds its length in words."""
     found = Counter(keywords(body))

@@ -1,5 +1,6 @@
 """The title of a memory that was given none."""
 
+from memory_core.memo import memoised
 from memory_core.model import Memory
 from memory_core.text.excerpts import plain, shorten
 
@@ -7,6 +8,7 @@ _DEFAULT_TITLE = 80
 _QUESTION = 150
 
 
+@memoised
 def title_from(text: str) -> str:
     lines = (plain(one) for one in text.lstrip()[:2000].splitlines())
     return shorten(next(filter(None, lines), text.strip()[:_DEFAULT_TITLE]), _DEFAULT_TITLE)

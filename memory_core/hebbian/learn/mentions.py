@@ -9,6 +9,7 @@ from memory_core.extraction.signatures import signature
 from memory_core.extraction.tool_names import tools_in
 from memory_core.hebbian.graph import event_log, sessions
 from memory_core.locations import tidy_path
+from memory_core.memo import memoised
 from memory_core.model import Stored
 from memory_core.store.chat import threads
 from memory_core.store.database import Connection
@@ -79,17 +80,23 @@ def notice_fixes(
 
 def _items(stored: Stored) -> list[list[str]]:
     memory = stored.memory
-    items = [
-        *(["error", signature(error).headline] for error in errors_in(memory.content)),
-        *(["tool", tool] for tool in tools_in(memory.content)),
-        *(["file", path] for path in map(tidy_path, paths_in(memory.content)) if path),
-    ]
+    items = items_in(memory.content)
     return [*items, ["memory", str(memory.id)]] if items else []
 
 
 def _teaches(stored: Stored, items: Sequence[Sequence[str]]) -> bool:
     """An opening message that names nothing still says what its thread's files were for."""
     return bool(items) or (stored.memory.key or "").startswith("task_")
+
+
+@memoised
+def items_in(text: str) -> list[list[str]]:
+    """The errors, tools and files that it names."""
+    return [
+        *(["error", signature(error).headline] for error in errors_in(text)),
+        *(["tool", tool] for tool in tools_in(text)),
+        *(["file", path] for path in map(tidy_path, paths_in(text)) if path),
+    ]
 
 
 def _event(stored: Stored, items: Sequence[Sequence[str]], *, threaded: bool) -> Event:

@@ -4,12 +4,14 @@ import uuid
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
     Boolean,
     and_,
     bindparam,
+    case,
     delete,
     exists,
     func,
@@ -37,23 +39,23 @@ HELD = "paused/"
 # The state of a reply that has been given, and whose words are kept for a repeated request.
 KEPT = "kept"
 _KEPT_FOR = timedelta(days=1)
+# A job with a longer payload goes alone, under a lease, so that a crash is counted against it.
+_BATCHED_PAYLOAD = 8000
 
 _earlier = jobs.alias("earlier")
 _NOW = bindparam("now", type_=jobs.c.due_at.type)
 _FREE = and_(jobs.c.state == "pending", or_(jobs.c.holder.is_(None), jobs.c.held_until < _NOW))
-_READY = and_(
-    _FREE,
-    or_(
-        jobs.c.due_at <= _NOW,
-        and_(bindparam("skip_pauses", type_=Boolean), jobs.c.is_pause, jobs.c.attempts == 0),
-    ),
-    ~exists().where(
-        _earlier.c.workspace_id == jobs.c.workspace_id,
-        _earlier.c.lane == jobs.c.lane,
-        _earlier.c.state == "pending",
-        _earlier.c.id < jobs.c.id,
-    ),
+_IS_TIME = or_(
+    jobs.c.due_at <= _NOW,
+    and_(bindparam("skip_pauses", type_=Boolean), jobs.c.is_pause, jobs.c.attempts == 0),
 )
+_LEADS_LANE = ~exists().where(
+    _earlier.c.workspace_id == jobs.c.workspace_id,
+    _earlier.c.lane == jobs.c.lane,
+    _earlier.c.state == "pending",
+    _earlier.c.id < jobs.c.id,
+)
+_READY = and_(_FREE, _IS_TIME, _LEADS_LANE)
 _HEADS = select(jobs.c.id, jobs.c.workspace_id, jobs.c.channel_id, jobs.c.kind)
 _IN_ORDER = _HEADS.where(among(jobs.c.route, "routes"), _READY).order_by(jobs.c.due_at, jobs.c.id)
 _NEXT = Prepared(_IN_ORDER.limit(8))
@@ -63,6 +65,25 @@ _IN_LANE = given("workspace_id", "lane") | {"state": "pending"}
 _FIRST = Prepared(_HEADS.filter_by(**_IN_LANE).order_by(jobs.c.id).limit(1))
 _THIS = jobs.c.id == bindparam("job")
 _ONE = Prepared(select(jobs).where(_THIS, _READY))
+_MAY_GO = Prepared(select(jobs.c.id).where(_THIS, _LEADS_LANE))
+_MAY_JOIN = and_(
+    jobs.c.attempts == 0,
+    _IS_TIME,
+    func.length(jobs.c.payload) <= _BATCHED_PAYLOAD,
+    *(jobs.c[name] == bindparam(name) for name in ("kind", "route", "channel_id")),
+)
+_BATCH = select(
+    *jobs.c["id", "workspace_id", "cause", "kind", "route", "channel_id", "lane"],
+    *jobs.c["attempts", "max_attempts"],
+    case((_MAY_JOIN, jobs.c.payload)).label("payload"),
+).limit(bindparam("limit"))
+_BEHIND_IN_LANE = Prepared(_BATCH.filter_by(**_IN_LANE).order_by(jobs.c.id))
+_BEHIND_IN_CHANNEL = Prepared(
+    # Given the bare workspace, SQLite may walk all its jobs, done or not.
+    _BATCH.where(jobs.c.workspace_id + 0 == bindparam("workspace_id"), _READY, _MAY_JOIN).order_by(
+        jobs.c.due_at, jobs.c.id
+    )
+)
 _TAKE = Prepared(update(jobs).where(_THIS, jobs.c.attempts == bindparam("tried"), _FREE))
 _SETTLE = Prepared(update(jobs).where(_THIS, jobs.c.holder == bindparam("held_by")))
 _CAUSED = Prepared(
@@ -110,6 +131,8 @@ class Job:
     workspace_id: int
     cause: str
     kind: str
+    route: str
+    channel_id: int
     lane: str
     payload: dict[str, Any]
     attempts: int
@@ -192,27 +215,28 @@ def take(
     db: Database, job_id: int, routes: Collection[str], *, skip_pauses: bool = False
 ) -> Job | None:
     """None if it is not to be had: done, someone else's, not due, or not first in its lane."""
-    holder, wanted = uuid.uuid4().hex, _as_of_now(skip_pauses=skip_pauses) | {"job": job_id}
     with db.read() as connection:
-        row = _ONE.first(connection, **wanted)
+        row = _ONE.first(connection, job=job_id, **_as_of_now(skip_pauses=skip_pauses))
     if row is None or row.route not in routes:
         return None
+    job = _job(row, uuid.uuid4().hex)
     with db.write(None) as connection:
-        lease = {"holder": holder, "held_until": datetime.now(UTC) + LEASE}
-        as_read = {"job": job_id, "now": wanted["now"], "tried": row.attempts}
-        if not _TAKE.run(connection, **lease, **as_read, attempts=row.attempts + 1).rowcount:
-            return None
-    return Job(
-        id=row.id,
-        workspace_id=row.workspace_id,
-        cause=row.cause,
-        kind=row.kind,
-        lane=row.lane,
-        payload=row.payload,
-        attempts=row.attempts + 1,
-        max_attempts=row.max_attempts,
-        holder=holder,
-    )
+        return job if _lease(connection, job) else None
+
+
+def untried_behind(connection: Connection, job: Job, limit: int, *, skip_pauses: bool) -> list[Job]:
+    """The small jobs like `job` that could be done next, in order. None of them is taken."""
+    query = _BEHIND_IN_CHANNEL if job.lane == job.cause[:250] else _BEHIND_IN_LANE
+    like = {
+        name: getattr(job, name) for name in ("workspace_id", "channel_id", "kind", "route", "lane")
+    }
+    rows = query.rows(connection, **like, **_as_of_now(skip_pauses=skip_pauses), limit=limit)
+    return [_job(row, job.holder) for row in takewhile(lambda row: row.payload, rows)]
+
+
+def take_untried(connection: Connection, job: Job) -> bool:
+    """One of those, for a write that will also finish it. False if it is no longer to be had."""
+    return _MAY_GO.first(connection, job=job.id) is not None and _lease(connection, job)
 
 
 def routes_under(connection: Connection, prefix: str) -> set[str]:
@@ -369,6 +393,22 @@ def prune(
     connection.execute(here.where(jobs.c.due_at < before, ~owed))
     connection.execute(
         here.filter_by(state=KEPT).where(jobs.c.due_at < datetime.now(UTC) - _KEPT_FOR)
+    )
+
+
+def _job(row: Any, holder: str) -> Job:
+    """As it will be once `holder` has taken it."""
+    stored = {
+        name: getattr(row, name) for name in Job.__slots__ if name not in ("attempts", "holder")
+    }
+    return Job(**stored, attempts=row.attempts + 1, holder=holder)
+
+
+def _lease(connection: Connection, job: Job) -> bool:
+    now = datetime.now(UTC)
+    lease = {"holder": job.holder, "held_until": now + LEASE, "attempts": job.attempts}
+    return bool(
+        _TAKE.run(connection, job=job.id, now=now, tried=job.attempts - 1, **lease).rowcount
     )
 
 
