@@ -30,6 +30,10 @@ def scope() -> Iterator[None]:
         _results.reset(token)
 
 
+def is_in_scope() -> bool:
+    return _results.get() is not None
+
+
 def memoised(function: Callable[P, T]) -> Callable[P, T]:
     """For a pure function whose result no caller changes. Outside a `scope` it is just called."""
 

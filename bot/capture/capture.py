@@ -261,7 +261,7 @@ def verdict_on(
         derived = provenance.drawing_on(connection, channel.id, [message.id])
         scope = ctx.scope(connection)
     near = read.sharing_words(ctx, scope, text[: validation.MAX_QUERY], limit=noise.ECHO_CANDIDATES)
-    remembered = [stored.memory.content for stored in near if stored.memory.id not in derived]
+    remembered = [content for memory_id, content in near.items() if memory_id not in derived]
     if noise.is_echo(text, remembered) or (
         unstored and noise.is_echo(text, [*remembered, *unstored])
     ):

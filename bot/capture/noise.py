@@ -183,6 +183,7 @@ def _wording(text: str) -> list[str]:
     return [word for word in terms.words(bare) if not any(char.isdigit() for char in word)]
 
 
+@memoised
 def _stems(clause: str) -> frozenset[str]:
     return frozenset(terms.stem(word) for word in terms.words(clause) if word not in stopwords.ALL)
 

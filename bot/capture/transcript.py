@@ -6,7 +6,7 @@ from datetime import datetime
 
 from bot.events import Message, Place
 from bot.queue import codec
-from memory_core import identities
+from memory_core import identities, memo
 from memory_core.access import Channel
 from memory_core.admin import opt_out
 from memory_core.context import Context
@@ -33,7 +33,7 @@ def post(ctx: Context, channel_id: int, message: Message, hear: Callable[[Messag
 
     What is said to the bot is in no summary, and no purge would know to look for it here.
     """
-    with ctx.db.unit_of_work():
+    with ctx.db.unit_of_work(), memo.scope():
         if message.to_bot is None:
             keep(ctx, channel_id, message)
         hear(message)
@@ -41,6 +41,11 @@ def post(ctx: Context, channel_id: int, message: Message, hear: Callable[[Messag
 
 def note(ctx: Context, channel: Channel, message: Message) -> Message | None:
     """Put a message in the transcript. Under a known id it is an edit, or None if it is no news."""
+    with memo.scope():
+        return _note(ctx, channel, codec.redacted(message))
+
+
+def _note(ctx: Context, channel: Channel, message: Message) -> Message | None:
     with ctx.write() as connection:
         if known := threads.seen(connection, channel.id, message.id):
             kept = find(ctx, identities.platform_of(channel.ref), message.place, message.id)

@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar, get_args
 from pydantic import TypeAdapter
 
 from bot.events import Command, Event, FormSubmitted, Message
+from memory_core.memo import memoised
 from memory_core.redaction import redact
 
 T = TypeVar("T")
@@ -76,5 +77,6 @@ def _name(name: str) -> str:
     return clean(name)[:200]
 
 
+@memoised
 def clean(text: str) -> str:
     return redact(_SURROGATE.sub("\ufffd", text))

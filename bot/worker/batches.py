@@ -17,7 +17,7 @@ from bot.installation import Installation
 from bot.worker import messages, runner
 from memory_core import memo
 from memory_core.errors import DatabaseError
-from memory_core.memories import vectors
+from memory_core.memories import insert, vectors
 from memory_core.store.database import OutageError
 from memory_core.store.queue import jobs
 from memory_core.store.queue.jobs import Job
@@ -76,9 +76,9 @@ def _stored(bot: Bot, steps: list[_Step]) -> list[_Step]:
     priority, done = bot.runtime.engine.priority, 0
     while done < len(steps):
         priority.stand_aside()
-        reached = done
+        ctx, reached = steps[done].installation.ctx, done
         try:
-            with steps[0].installation.ctx.write() as connection:
+            with ctx.write() as connection, insert.learned_together(ctx, connection):
                 for reached in range(done, len(steps)):
                     installation, job, write = steps[reached]
                     if jobs.take_untried(connection, job):

@@ -15,7 +15,7 @@ from memory_core.authorship.words import Text, Word
 from memory_core.context import Context
 from memory_core.conversation import asking
 from memory_core.hebbian.learn import fixes
-from memory_core.memories import forget
+from memory_core.memories import forget, insert
 from memory_core.memories.save import Saved, save_all, touch
 from memory_core.model import Draft, Origin, Turn, Writer
 from memory_core.store.chat import directory, gaps, threads, transcripts
@@ -37,6 +37,7 @@ def save(
     """Keep someone's message under their name, with the viewer's note beneath it."""
     said = validation.checked(message)
     whole = validation.checked(replace(said, content=f"{said.content}\n\n{note}".strip()))
+    insert.analyse(ctx, whole, origin)
     with ctx.write() as connection:
         (saved,) = save_all(ctx, [whole], origin=origin, quoting=True)
         if saved.outcome != "matched":

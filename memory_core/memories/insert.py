@@ -1,7 +1,9 @@
 """Bulk insert of new memories, in a fixed number of statements however many there are."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -14,6 +16,8 @@ from memory_core.store.chat import threads
 from memory_core.store.database import Connection, bump_revision
 from memory_core.store.memory import index, memories
 from memory_core.text import titles
+
+_unlearned: ContextVar[list[Stored] | None] = ContextVar("unlearned", default=None)
 
 
 class New(NamedTuple):
@@ -105,14 +109,28 @@ def add(
     settings.log_memories(
         connection, ctx.workspace_id, actor_id, action, logged, imported=ctx.importing
     )
-    if origin == "captured":
+    if origin == "captured" and (unlearned := _unlearned.get()) is not None:
+        unlearned += added
+    elif origin == "captured":
         mentions.notice_new(ctx, connection, added)
     return added
 
 
+@contextmanager
+def learned_together(ctx: Context, connection: Connection) -> Iterator[None]:
+    """The graphs learn from all of the block's new captures at its end, in the same write."""
+    captures: list[Stored] = []
+    token = _unlearned.set(captures)
+    try:
+        yield
+    finally:
+        _unlearned.reset(token)
+    mentions.notice_new(ctx, connection, captures)
+
+
 def analyse(ctx: Context, given: Draft | Memory, origin: Origin = "saved") -> None:
     """Before the write, in its `memo.scope`: read a long text as storing it is going to."""
-    if len(given.content) > memo.LONG_TEXT:
+    if len(given.content) > memo.LONG_TEXT and memo.is_in_scope():
         title = given.title or titles.title_from(given.content)
         signature = given.source_agent or author(ctx, 0)
         ctx.engine.analyse(

@@ -14,7 +14,7 @@ from memory_core.redaction import redact
 from memory_core.search.engine import Ranking
 from memory_core.search.ranking import Match
 from memory_core.search.semantic import Probe
-from memory_core.store.memory import memories
+from memory_core.store.memory import index, memories
 from memory_core.timezones import Zone
 
 _CLOSEST = 3
@@ -62,10 +62,12 @@ def search_words(ctx: Context, text: str, filters: Filters, *, limit: int) -> li
     return load(ctx, [match.entry.id for match in found.matches])
 
 
-def sharing_words(ctx: Context, scope: Scope, text: str, *, limit: int) -> list[Stored]:
-    """The memories that have the most of its very words. `scope` is the viewer's."""
-    ids = ctx.engine.sharing_words(ctx.workspace_id, scope, text, limit)
-    return load(ctx, ids) if ids else []
+def sharing_words(ctx: Context, scope: Scope, text: str, *, limit: int) -> dict[int, str]:
+    """By id, the texts in scope that have the most of its very words: to compare, not to show."""
+    if not (ids := ctx.engine.sharing_words(ctx.workspace_id, scope, text, limit)):
+        return {}
+    with ctx.read() as connection:
+        return {one.id: one.content for one in index.texts(connection, ctx.workspace_id, ids)}
 
 
 def nearest(ctx: Context, probe: Probe, text: str, filters: Filters, *, limit: int) -> list[int]:

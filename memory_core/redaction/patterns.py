@@ -1,6 +1,7 @@
 """What the package's modules share: the mask, and patterns that compile on first use."""
 
 import re
+from functools import cache
 
 from memory_core import lazy_re
 
@@ -19,4 +20,9 @@ def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
 
 def has_cue(text: str, cues: str) -> bool:
     """Whether a pattern is worth compiling and running. In a cue, `+` stands for a space."""
-    return any(cue.replace("+", " ") in text for cue in cues.split())
+    return any(map(text.__contains__, _cues(cues)))
+
+
+@cache
+def _cues(cues: str) -> list[str]:
+    return [cue.replace("+", " ") for cue in cues.split()]

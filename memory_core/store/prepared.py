@@ -124,7 +124,8 @@ class _Compiled:
         dialect = copy(dialect)
         dialect.positional, dialect.paramstyle = True, "qmark" if self._place == "?" else "format"
         compiled = statement.compile(dialect=dialect, column_keys=list(names))
-        assert isinstance(statement, Select) or {*names} <= {*compiled.positiontup}, names
+        # A misspelt column would be passed over.
+        assert not statement.is_update or {*names} <= {*compiled.positiontup}, names
         defaults = {column.key: column.default for column in compiled.insert_prefetch}
         self._pieces = _LIST.split(str(compiled))
         self._parameters: list[tuple[_Convert, _Convert | None, bool]] = []
