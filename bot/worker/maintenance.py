@@ -72,11 +72,13 @@ class Upkeep:
         ]
 
     def start(self) -> None:
+        rebuild.in_background.add(self._runtime.db)
         for thread in self._threads:
             thread.start()
 
     def stop(self) -> None:
         self._stop.set()
+        rebuild.in_background.discard(self._runtime.db)
         deadline = time.monotonic() + 1
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
@@ -152,14 +154,14 @@ class Upkeep:
             self._embedded[ctx.workspace_id] = state
 
     def _tend_graphs(self) -> None:
-        """A read rebuilds a stale graph itself; doing it here spares that reader the wait."""
+        """While this runs, no request waits for a long rebuild."""
 
         def prune(ctx: Context) -> None:
             decay.decay(ctx, datetime.now(UTC))
             with suppress(EmbeddingError):
                 file_vectors.embed(ctx)
 
-        self._in_each(rebuild.settle)
+        self._in_each(lambda ctx: rebuild.settle(ctx, self._stop.is_set))
         with self._hourly("pruning") as due:
             if due:
                 self._in_each(prune)

@@ -21,7 +21,7 @@ from memory_core.locations import Project
 from memory_core.redaction import redact
 from memory_core.store.batches import batches
 from memory_core.store.graph import events, graphs, rows
-from memory_core.store.graph.events import Event
+from memory_core.store.graph.events import COMMIT, Event
 from memory_core.store.graph.rows import Neuron
 
 # The stage, how much of it is done, and its size if that is known.
@@ -29,7 +29,6 @@ Progress = Callable[[str, int, int | None], object]
 
 _RECENT_COMMITS = 200
 _ITEMS_AN_EVENT = 1000
-_COMMIT = "commit:"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,9 +66,9 @@ def from_repository(
     with ctx.write() as connection:
         base = record.event(ctx, connection, channel, datetime.now(UTC), project=project.key)
         known = events.sessions_like(
-            connection, ctx.workspace_id, project.key, base.channel_id, _COMMIT
+            connection, ctx.workspace_id, project.key, base.channel_id, COMMIT
         )
-        new = [commit for commit in history if _COMMIT + commit.id not in known]
+        new = [commit for commit in history if COMMIT + commit.id not in known]
         firings = [_firing(base, commit) for commit in new if commit.files]
         moves = list(_moves(base, project, history, live, {commit.id for commit in new}))
         event_log.log_past(ctx, connection, [*moves, *firings], label=project.name)
@@ -118,7 +117,7 @@ def follow(ctx: Context, project: Project) -> None:
     if any((project.root / name).exists() != lives for name, lives in live.items()):
         with ctx.write() as connection:
             base = record.event(ctx, connection, None, datetime.now(UTC), project=project.key)
-            event_log.log_past(ctx, connection, list(_moves(base, project, history, live, ())))
+            event_log.log_moves(ctx, connection, list(_moves(base, project, history, live, ())))
 
 
 def notes_key(folder: Path) -> str:
@@ -142,7 +141,7 @@ def _firing(base: Event, commit: Commit) -> Event:
     return base._replace(
         items=[("file", name) for name in commit.files],
         at=min(commit.at, base.at),
-        session=_COMMIT + commit.id,
+        session=COMMIT + commit.id,
         context=redact(commit.subject)[: sessions.MAX_CONTEXT],
     )
 
@@ -184,7 +183,7 @@ def _moves(
         reused = [step for step in steps if (project.root / step[0]).exists()]
         if renamed := [(old, to) for old, to in reused if to and commit.id in new]:
             at = min(commit.at, base.at)
-            yield base._replace(verb="move", items=renamed, at=at, session=_COMMIT + commit.id)
+            yield base._replace(verb="move", items=renamed, at=at, session=COMMIT + commit.id)
         if gone := [step for step in steps if step not in reused]:
             yield base._replace(verb="move", items=gone)
         known |= {to for _, to in gone} | set(commit.files if commit.id in new else ())

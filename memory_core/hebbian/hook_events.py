@@ -129,14 +129,14 @@ def _infer(
 def _follow(
     ctx: Context, connection: Connection, on: Occasion, renamed: Sequence[tuple[str, str]]
 ) -> None:
-    """A rename costs a rebuild, so only those of files that the graph knows are logged."""
-    ids = [keys.neuron("file", old) for old, _ in renamed]
-    known = {
-        file.name
-        for graph in (graphs.every(connection, ctx.workspace_id) if ids else ())
-        if graph.project == on.project
-        for file in rows.by_id(connection, Neuron, graph.id, ids).values()
-    }
-    if moves := [(old, new) for old, new in renamed if old in known and old != new]:
+    """Only the renames of files that a graph knows are logged, or that one being rebuilt may."""
+    if not (moves := [(old, new) for old, new in renamed if old != new]):
+        return
+    own = [g for g in graphs.every(connection, ctx.workspace_id) if g.project == on.project]
+    if not any(graph.stale for graph in own):
+        ids = [keys.neuron("file", old) for old, _ in moves]
+        known = {n for graph in own for n in rows.by_id(connection, Neuron, graph.id, ids)}
+        moves = [move for move, number in zip(moves, ids, strict=True) if number in known]
+    if moves:
         base = record.event(ctx, connection, on.channel, on.at, project=on.project)
-        event_log.log_past(ctx, connection, [base._replace(verb="move", items=moves)])
+        event_log.log_moves(ctx, connection, [base._replace(verb="move", items=moves)])

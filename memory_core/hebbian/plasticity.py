@@ -73,6 +73,19 @@ def _bcm(myelin: float, uses: float) -> float:
 _UNFADED = list(accumulate(range(1, 101), _bcm, initial=0.0))
 
 
+def remyelinated(myelin: float, was: int, now: int) -> float:
+    """What it would be after `now` uses in place of `was`, had it faded just as much."""
+    if was == now:
+        return myelin
+    return _after(now) * (min(myelin / _after(was), 1) if was > 1 else 1)
+
+
+def _after(uses: int) -> float:
+    known = min(max(uses - 1, 0), len(_UNFADED) - 1)
+    left = (1 - 0.1 * MYELIN_RATE / MYELIN_CEILING) ** max(uses - 1 - known, 0)
+    return MYELIN_CEILING - (MYELIN_CEILING - _UNFADED[known]) * left
+
+
 def activation(idle: float) -> float:
     return _left(ACTIVATION_KEPT, idle / ACTIVATION_PERIOD)
 
@@ -117,6 +130,22 @@ def raised(level: float, amount: float, tick: int, half_life: int = HALF_LIFE) -
 
 def counted(level: float, tick: int, half_life: int = HALF_LIFE) -> float:
     return math.exp2(level - tick / half_life)
+
+
+def together(level: float, other: float) -> float:
+    """The level of two counts' sum."""
+    low, high = sorted((level, other))
+    return high + math.log2(1 + math.exp2(low - high)) if low > NEVER else high
+
+
+def shifted(level: float, was: float, now: float) -> float:
+    """The level of a count, of which the part at level `was` has come to be at level `now`."""
+    if was == now:
+        return level
+    # Relative to the largest, since all three may be far too old to be counted as they are.
+    top = max(level, was, now)
+    left = math.exp2(level - top) - math.exp2(was - top) + math.exp2(now - top)
+    return top + math.log2(left) if left > 1e-9 else NEVER
 
 
 def base_level(ages: Sequence[int], uses: int, life: int) -> float:

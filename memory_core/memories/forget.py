@@ -16,7 +16,7 @@ from memory_core.model import Stored
 from memory_core.store.admin import settings
 from memory_core.store.chat import directory, gaps, threads, transcripts
 from memory_core.store.database import Connection, bump_revision
-from memory_core.store.graph import events, hook_attempts
+from memory_core.store.graph import hook_attempts
 from memory_core.store.memory import memories, replacements
 from memory_core.store.privacy import delete
 from memory_core.store.queue import jobs
@@ -36,9 +36,7 @@ def forget(ctx: Context, memory_id: int) -> Stored:
         ctx.log(connection, "forget", stored)
         earlier = replacements.predecessors(connection, ctx.workspace_id)
         successors.step_aside(ctx, connection, stored, earlier)
-        # That it was opened needs no rebuild: a hidden memory is left out wherever a graph is read.
-        logged = events.of_memory(connection, ctx.workspace_id, memory_id)
-        event_log.reconsider(ctx, connection, [event for event in logged if event.context])
+        event_log.follow_forgetting(ctx, connection, memory_id, forgotten=True)
         # Where no server runs its upkeep, this is what ends the earlier ones' 30 days.
         _expire_forgotten(ctx, connection, datetime.now(UTC))
     return stored
@@ -57,9 +55,7 @@ def restore(ctx: Context, memory_id: int) -> Stored:
         successors.step_back(ctx, connection, stored)
         save.touch(ctx, connection, memory_id, forgotten_at=None, live_key=key)
         ctx.log(connection, "restore", stored)
-        event_log.reconsider(
-            ctx, connection, events.of_memory(connection, ctx.workspace_id, memory_id)
-        )
+        event_log.follow_forgetting(ctx, connection, memory_id, forgotten=False)
         save.embed_later(ctx, [memory_id])
         return ctx.find(connection, memory_id)
 
@@ -90,8 +86,8 @@ def erase(
     _step_aside(ctx, connection, doomed)
     tokens = [] if spare_messages else _let_go_of_messages(ctx, connection, doomed, expired=expired)
     revision = bump_revision(connection, ctx.workspace_id)
-    places = delete.remove_memories(connection, ctx.workspace_id, [*doomed], revision)
-    event_log.reconsider_places(ctx, connection, places)
+    event_log.purge(ctx, connection, [*doomed])
+    delete.remove_memories(connection, ctx.workspace_id, [*doomed], revision)
     logged = [(stored.channel_id, memory_id) for memory_id, stored in doomed.items()]
     settings.log_memories(
         connection, ctx.workspace_id, ctx.actor(connection), "purge", logged, imported=ctx.importing

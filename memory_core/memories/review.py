@@ -19,6 +19,7 @@ from memory_core.errors import (
     OvertakenError,
     ReplacedError,
 )
+from memory_core.hebbian.graph import event_log
 from memory_core.memories import forget, save
 from memory_core.memories.history import by_key, successor
 from memory_core.memories.rebase import rebase
@@ -178,6 +179,7 @@ def reject(ctx: Context, memory_id: int) -> None:
         if not stored.memory.proposed:
             raise MemoryNotFoundError(memory_id)
         save.touch(ctx, connection, memory_id, forgotten_at=datetime.now(UTC))
+        event_log.follow_forgetting(ctx, connection, memory_id, forgotten=True)
         ctx.log(connection, "reject", stored)
 
 

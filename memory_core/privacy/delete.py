@@ -27,6 +27,8 @@ def remove(
     files = delete.files_named(connection, subject)
     # First, since it tells by the events who ran commands in a channel.
     places = delete.remove_learning(connection, subject)
+    # A graph that is to be rebuilt is spared the work of each memory's removal.
+    event_log.reconsider_places(ctx, connection, places)
     if subject.identities:
         _remove_person(ctx, connection, subject, held)
     else:
@@ -38,9 +40,9 @@ def remove(
         messages.delete_shared(ctx, connection, subject.channel_id or 0)
         delete.remove_threads(connection, subject)
     if files := files and files - delete.files_named(connection, Subject(ctx.workspace_id)):
-        places |= delete.withdraw_suggestions(connection, ctx.workspace_id, files)
+        places = delete.withdraw_suggestions(connection, ctx.workspace_id, files)
+        event_log.reconsider_places(ctx, connection, places)
     delete.remove_empty_graphs(connection, ctx.workspace_id)
-    event_log.reconsider_places(ctx, connection, places)
 
 
 def _remove_person(

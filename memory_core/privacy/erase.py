@@ -158,7 +158,8 @@ def _finish(ctx: Context, connection: Connection, *, changed: bool) -> None:
 def _scrub(ctx: Context, *, thoroughly: bool) -> None:
     try:
         ctx.engine.sweep(ctx.workspace_id)
-        rebuild.settle(ctx)
+        rebuild.clear(ctx)
+        rebuild.attend(ctx)
         if thoroughly:
             ctx.db.compact()
         if not ctx.db.scrub(patient=True):

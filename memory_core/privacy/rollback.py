@@ -73,10 +73,10 @@ def revert(ctx: Context, identity: str, since: datetime) -> Reversal:
         plans = sorted(_plans(connection, subject, since), key=lambda plan: -plan.line)
         # What is forgotten goes first, since it may hold the key of one that comes back.
         plans.sort(key=lambda plan: "forgotten" not in plan.steps)
-        done = [_carry_out(ctx.seen_by(None), connection, plan) for plan in plans]
         event_log.reconsider_places(
             ctx, connection, actions.remove_taught(connection, subject, since)
         )
+        done = [_carry_out(ctx.seen_by(None), connection, plan) for plan in plans]
         blocks.log(ctx, connection, "revert", identity)
         return _tally(ctx, connection, done, taught)
 

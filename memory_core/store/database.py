@@ -40,6 +40,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _BUSY_SECONDS, _SCRUB_SECONDS = 30, 2
+_PAUSE_SECONDS = 0.03
 # A Galera cluster takes some six seconds to give up on a node.
 _FAILOVER_SECONDS = 10
 _MYSQL_DEADLOCK = 1213
@@ -201,6 +202,11 @@ class Database:
         if self._unit.get() is not None or self.is_sqlite:
             return self.retry_conflicts(work, *args, **kwargs)
         return _again_on(OutageError, _FAILOVER_SECONDS)(work, *args, **kwargs)
+
+    def give_way(self) -> None:
+        """Between the transactions of a long task. Another process only polls for its turn."""
+        if not self.writing:
+            time.sleep(_PAUSE_SECONDS)
 
     def scrub(self, *, patient: bool = False) -> bool:
         """Empty SQLite's write-ahead log, where deleted text lingers. False if a reader held it."""

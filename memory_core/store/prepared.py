@@ -104,11 +104,11 @@ class Prepared:
             return Written(0, 0)
         if self._statement.table in _watched:
             _forget(connection)
-        return _send(connection, self._for(connection, rows[0]), rows, _written)
+        return _bind_and_send(connection, self._for(connection, rows[0]), rows, _written)
 
     def _fetch(self, connection: Connection, values: Mapping[str, Any]) -> list[Any]:
         compiled = self._for(connection, values)
-        return compiled.read(_send(connection, compiled, [values], _fetched))
+        return compiled.read(_bind_and_send(connection, compiled, [values], _fetched))
 
     def _for(self, connection: Connection, names: Iterable[str]) -> "_Compiled":
         key = (connection.dialect.name, *names)
@@ -194,22 +194,38 @@ def _source(name: str, bind: BindParameter[Any], names: Sequence[str], default: 
     return lambda _: fixed
 
 
-def _send(
+def send(connection: Connection, sql: str, rows: Sequence[Sequence[Any]]) -> Sequence[Any]:
+    """For rows so many that even naming their values costs too much. Parameters are `?`.
+
+    Values come and go as the driver has them, and no query that is asked `once` may read the table.
+    """
+    marked = sql if connection.dialect.name == "sqlite" else sql.replace("?", "%s")
+    found: Sequence[Any] = _send(connection, marked, rows, _fetched)
+    return found
+
+
+def _bind_and_send(
     connection: Connection,
     compiled: _Compiled,
     rows: Sequence[Mapping[str, Any]],
     result: Callable[[Any], T],
 ) -> T:
+    bound = [*map(compiled.bound, rows)]
+    return _send(connection, bound[0][0], [arguments for _, arguments in bound], result)
+
+
+def _send(
+    connection: Connection, sql: str, rows: Sequence[Sequence[Any]], result: Callable[[Any], T]
+) -> T:
     if not connection.in_transaction():
         connection.begin()
     dialect, driver = connection.dialect, connection.connection
-    sql, arguments = compiled.bound(rows[0])
     try:
         cursor = driver.cursor()
         if len(rows) == 1:
-            cursor.execute(sql, arguments)
+            cursor.execute(sql, rows[0])
         else:
-            cursor.executemany(sql, [compiled.bound(row)[1] for row in rows])
+            cursor.executemany(sql, rows)
         return result(cursor)
     except dialect.loaded_dbapi.Error as error:
         if dialect.is_disconnect(error, driver, None):

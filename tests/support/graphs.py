@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from memory_core.hebbian.graph import visible
+from memory_core.hebbian.graph import event_log, rebuild, visible
 from memory_core.hebbian.recall import reports
 from memory_core.store.chat import directory
 from memory_core.store.graph import rows as stored_rows
@@ -42,6 +42,13 @@ def rows(ctx):
             for graph in seen.graphs
             if any(stored_rows.every(seen.connection, stored_rows.Neuron, graph.id))
         }
+
+
+def rebuilt(ctx):
+    with ctx.write() as connection:
+        event_log.reconsider_all(ctx, connection)
+    rebuild.settle(ctx)
+    return ctx
 
 
 def set_public(ctx, ref, public):

@@ -16,9 +16,9 @@ def recorded_statements():
     def note(_connection, _cursor, statement, *_):
         sent.append(statement)
 
-    def note_and_send(connection, compiled, rows, result):
-        sent.append(compiled.bound(rows[0])[0])
-        return send(connection, compiled, rows, result)
+    def note_and_send(connection, sql, rows, result):
+        sent.append(sql)
+        return send(connection, sql, rows, result)
 
     event.listen(Engine, "before_cursor_execute", note)
     try:

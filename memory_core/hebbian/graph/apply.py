@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from memory_core.hebbian import plasticity
-from memory_core.hebbian.graph import keys, sequences, sessions, words
+from memory_core.hebbian.graph import keys, neurons, sequences, sessions, sums, words
 from memory_core.hebbian.graph.sessions import Work
 from memory_core.hebbian.graph.write_buffer import WriteBuffer
 from memory_core.hebbian.plasticity import RECENT_HALF_LIFE, WINDOW
@@ -12,8 +12,6 @@ from memory_core.store.batches import batches
 from memory_core.store.graph.events import Event
 from memory_core.store.graph.rows import Neuron, Synapse
 
-_TICKS_KEPT = 10
-_CONTEXTS_KEPT, _CONTEXT_LENGTH = 3, 120
 # What an import or a wiki link is worth: as a weight, and as a part of one shared session.
 _SEED_WEIGHT, _SEED_SHARE = 0.5, 0.3
 
@@ -27,11 +25,13 @@ def learn(buffer: WriteBuffer, event: Event) -> None:
             for name, topic in event.items:
                 told = Work()
                 told.aim_at(topic)
-                _tell(buffer, told, _neurons(buffer, [("file", name)], now), 1)
+                _tell(buffer, told, neurons.ensure(buffer, [("file", name)], now), 1)
         case "move":
             for old, new in event.items:
-                for file in _known(buffer, [("file", old)]):
+                for file in neurons.known(buffer, [("file", old)]):
                     file.gone = not new
+        case "sum":
+            sums.learn(buffer, event.items)
         case "hear":
             pass
         case _:
@@ -41,14 +41,14 @@ def learn(buffer: WriteBuffer, event: Event) -> None:
 
 def _in_session(buffer: WriteBuffer, state: Work, event: Event, now: float) -> None:
     if event.verb == "ask":
-        for file in _known(buffer, event.items):
+        for file in neurons.known(buffer, event.items):
             if file.id not in state.offered and file.id not in state.window:
                 # Ignored until it is opened, so that no session needs to say that it has ended.
                 file.streak += 1
                 buffer.graph.suggested += 1
                 state.offered.append(file.id)
     elif event.verb == "take":
-        for file in _known(buffer, event.items):
+        for file in neurons.known(buffer, event.items):
             _open(buffer, state, file)
     else:
         ids = {keys.neuron(kind, name) for kind, name in event.items}
@@ -57,17 +57,17 @@ def _in_session(buffer: WriteBuffer, state: Work, event: Event, now: float) -> N
         size = sum(keys.kind_of(n) == keys.FILE for n in ids | set(state.window))
         if event.verb == "make":
             # It is scratch for all we know, until another session has a use for it.
-            standing = {file.id for file in _known(buffer, event.items) if not file.gone}
+            standing = {file.id for file in neurons.known(buffer, event.items) if not file.gone}
             state.made += sorted(ids - standing - {*state.made})
         for items in batches(event.items, WINDOW):
-            fired = _neurons(buffer, items, now)
+            fired = neurons.ensure(buffer, items, now)
             _fire(buffer, state, fired, max(size, 1), now)
             for neuron in fired if event.verb != "find" else ():
                 neuron.gone = neuron.id in state.made
             if event.verb in ("edit", "make"):
                 _credit(buffer, state, fired)
     if event.verb == "resolve":
-        error, *files = _neurons(buffer, event.items, now)
+        error, *files = neurons.ensure(buffer, event.items, now)
         buffer.load_synapses([error.id], [file.id for file in files])
         for file in files:
             synapse = buffer.synapse(error, file)
@@ -94,7 +94,7 @@ def _fire(buffer: WriteBuffer, state: Work, fired: Sequence[Neuron], size: int, 
     buffer.load_synapses(ids, {*ids, *state.window})
     files = list({neuron.id: neuron for neuron in fired if neuron.kind == "file"}.values())
     if files and not state.ticked:
-        buffer.graph.tick += 1
+        buffer.advance()
         state.ticked = True
     buffer.triggers([words.folder(file.name) for file in files])
     by_folder: list[tuple[int, int]] = []
@@ -157,7 +157,7 @@ def _count(buffer: WriteBuffer, neuron: Neuron, size: int) -> None:
     neuron.sessions += 1
     neuron.share += 1 / size
     first, *latest = neuron.ticks.split() or [str(tick)]
-    neuron.ticks = " ".join([first, *[*latest, str(tick)][-_TICKS_KEPT:]])
+    neuron.ticks = " ".join([first, *[*latest, str(tick)][-neurons.TICKS_KEPT :]])
     for folder in buffer.triggers([words.folder(neuron.name)] if neuron.kind == "file" else []):
         folder.level = plasticity.raised(folder.level, 1, tick)
 
@@ -175,11 +175,10 @@ def _tell(buffer: WriteBuffer, state: Work, files: Sequence[Neuron], size: int) 
     for link in buffer.links([(trigger, file.id) for trigger in triggers for file in untold]):
         link.firings += size**-0.5
         link.level = plasticity.raised(link.level, 1, tick)
-    line = " ".join(state.context.split())[:_CONTEXT_LENGTH]
+    line = neurons.line_of(state.context)
     for file in untold:
-        _lengthen(buffer, file, len(stems) * size**-0.5)
-        lines = dict.fromkeys([line, *file.contexts.split("\n")])
-        file.contexts = "\n".join([*filter(None, lines)][:_CONTEXTS_KEPT])
+        neurons.lengthen(buffer, file, len(stems) * size**-0.5)
+        neurons.describe(file, [line, *file.contexts.split("\n")])
     state.told = [*state.told, *(file.id for file in untold)][-4 * WINDOW :]
 
 
@@ -217,40 +216,10 @@ def _open(buffer: WriteBuffer, state: Work, neuron: Neuron) -> None:
 def _seed(buffer: WriteBuffer, pairs: Sequence[Sequence[str]], now: float) -> None:
     """A seed never lowers what use has taught."""
     for pair in pairs:
-        one, other = _neurons(buffer, [("file", name) for name in pair], now)
+        one, other = neurons.ensure(buffer, [("file", name) for name in pair], now)
         if one is not other:
             buffer.load_synapses([one.id], [other.id])
             synapse = buffer.synapse(one, other)
             weight = plasticity.faded_weight(synapse.weight, now - synapse.fired_at)
             synapse.weight, synapse.fired_at = max(weight, _SEED_WEIGHT), now
             _meet(synapse, _SEED_SHARE, buffer.graph.tick)
-
-
-def _known(buffer: WriteBuffer, items: Sequence[Sequence[str]]) -> list[Neuron]:
-    ids = [keys.neuron(kind, name) for kind, name in items]
-    buffer.load_neurons(ids)
-    return [buffer.neurons[n] for n in ids if n in buffer.neurons]
-
-
-def _neurons(buffer: WriteBuffer, items: Sequence[Sequence[str]], now: float) -> list[Neuron]:
-    """Made if need be. A new file can be found by its path at once."""
-    ids = [keys.neuron(kind, name) for kind, name in items]
-    buffer.load_neurons(ids)
-    parts: list[tuple[int, int]] = []
-    for number, (kind, name) in zip(ids, items, strict=True):
-        if number not in buffer.neurons:
-            neuron = buffer.neurons[number] = Neuron(number, kind, name, fired_at=now)
-            if kind == "file":
-                parts += [(trigger, number) for trigger in words.in_path(name)]
-                _lengthen(buffer, neuron, len(words.shape(name).stems))
-                buffer.graph.files += 1
-    triggers = buffer.triggers([trigger for trigger, _ in parts])
-    for link, trigger in zip(buffer.links(parts), triggers, strict=True):
-        link.in_path = True
-        trigger.paths += 1
-    return [buffer.neurons[number] for number in ids]
-
-
-def _lengthen(buffer: WriteBuffer, file: Neuron, by: float) -> None:
-    file.words += by
-    buffer.graph.words += by

@@ -1,6 +1,6 @@
 """Vectors of files, made from their paths and what they were last used for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from zlib import crc32
 
@@ -33,7 +33,7 @@ def embed(ctx: Context, *, insist: bool = False, progress: Progress | None = Non
     name, done = ctx.engine.embedders[model].exact_name, 0
     with ctx.read() as connection:
         every = graphs.every(connection, ctx.workspace_id)
-        waiting = [(graph, _lacking(connection, graph, name)) for graph in every]
+        waiting = [(graph, _lacking(connection, graph, name)) for graph in every if not graph.stale]
     for graph, files in waiting:
         for batch in batches(files, _BATCH):
             made = quantise(ctx.engine.embedders.embed(model, [*map(_text, batch)], insist=insist))
@@ -69,10 +69,19 @@ def closest(
     return found
 
 
-def drop_outdated(connection: Connection, graph: Graph) -> None:
-    """A vector goes with the words that it was made from."""
-    meanings = list(stored_rows.every(connection, Meaning, graph.id))
-    stored_rows.remove(connection, Meaning, graph.id, _outdated(connection, graph, meanings))
+def drop_outdated(connection: Connection, graph: Graph, among: Iterable[int] | None = None) -> bool:
+    """A vector goes with the words that it was made from. If one does, the graph is to be saved."""
+    if not graph.embeddings:
+        return False
+    meanings = (
+        stored_rows.every(connection, Meaning, graph.id)
+        if among is None
+        else stored_rows.by_id(connection, Meaning, graph.id, among).values()
+    )
+    outdated = _outdated(connection, graph, [*meanings])
+    stored_rows.remove(connection, Meaning, graph.id, outdated)
+    graph.embeddings += bool(outdated)
+    return bool(outdated)
 
 
 def _matrix(

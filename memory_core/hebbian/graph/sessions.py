@@ -51,11 +51,22 @@ def state_of(session: Session | None, now: float) -> Work:
     return Work(**session.state)
 
 
+def number_of(event: Event) -> int:
+    """A thread is everyone's."""
+    return keys.session(event.session, 0 if event.verb == "mention" else event.actor_id)
+
+
+def has_gone_on(buffer: WriteBuffer, event: Event) -> bool:
+    """Whether its session has learned a later event."""
+    session = buffer.load_session(number_of(event)) if event.session else None
+    return session is not None and session.last_at > event.at.timestamp()
+
+
 @contextmanager
 def resumed(buffer: WriteBuffer, event: Event) -> Iterator[Work]:
-    """An event with no session is one by itself. A thread is everyone's, and no pause ends it."""
+    """An event with no session is one by itself. No pause ends a thread."""
     now, thread = event.at.timestamp(), event.verb == "mention"
-    number = keys.session(event.session, 0 if thread else event.actor_id)
+    number = number_of(event)
     session = buffer.load_session(number) if event.session else None
     state = state_of(session, session.last_at if session and thread else now)
     state.aim_at(event.context)

@@ -26,7 +26,7 @@ class VisibleGraphs:
 
 @contextmanager
 def looking(ctx: Context) -> Iterator[VisibleGraphs]:
-    """A graph that awaits a rebuild gets it first; failing that, it is left out."""
+    """A graph that awaits a rebuild gets it first, or is left out until it has had it."""
     for last_try in (ctx.db.writing, True):
         with ctx.read() as connection:
             scope, every = ctx.scope(connection), graphs.every(connection, ctx.workspace_id)
@@ -36,7 +36,7 @@ def looking(ctx: Context) -> Iterator[VisibleGraphs]:
                 yield VisibleGraphs(connection, scope, sound)
                 return
         with ctx.db.outside_unit():
-            rebuild.settle(ctx)
+            rebuild.attend(ctx)
 
 
 def session(ctx: Context, seen: VisibleGraphs, graph: Graph, name: str) -> Session | None:

@@ -9,7 +9,7 @@ from memory_core.hebbian.graph import keys
 from memory_core.store.database import Connection
 from memory_core.store.graph import graphs, rows
 from memory_core.store.graph.graphs import Graph
-from memory_core.store.graph.rows import Link, Neuron, Session, Single, Synapse, Trigger
+from memory_core.store.graph.rows import Link, Meaning, Neuron, Session, Single, Synapse, Trigger
 
 Pair = tuple[int, int]
 
@@ -30,6 +30,14 @@ class WriteBuffer:
     @property
     def is_stored(self) -> bool:
         return self._connection is not None
+
+    @property
+    def neurons_read(self) -> Collection[int]:
+        return self._read[Neuron].keys()
+
+    def advance(self) -> None:
+        """One more work session has used a file."""
+        self.graph.tick += 1
 
     def load_neurons(self, ids: Iterable[int]) -> None:
         self._load(Neuron, self.neurons, ids)
@@ -106,8 +114,6 @@ class WriteBuffer:
         (trigger,) = self.triggers([link.source])
         trigger.targets -= 1
         trigger.paths -= link.in_path
-        if trigger.targets <= 0:
-            del self.held_triggers[trigger.id]
 
     def drop_neuron(self, neuron: Neuron) -> None:
         synapses, links = self.wiring(neuron.id)
@@ -123,10 +129,19 @@ class WriteBuffer:
         """The buffer is spent by this."""
         self._write(connection, Neuron, self.neurons)
         self._write(connection, Synapse, self.held_synapses)
-        self._write(connection, Trigger, self.held_triggers)
+        linked = {n: one for n, one in self.held_triggers.items() if one.targets > 0}
+        self._write(connection, Trigger, linked)
         self._write(connection, Link, self.held_links)
         self._write(connection, Session, self.sessions)
+        self._drop_vectors(connection)
         graphs.save(connection, self.graph)
+
+    def _drop_vectors(self, connection: Connection) -> None:
+        if self.graph.embeddings:
+            gone = [n for n, was in self._read[Neuron].items() if was and n not in self.neurons]
+            found = rows.by_id(connection, Meaning, self.graph.id, gone).values()
+            rows.remove(connection, Meaning, self.graph.id, found)
+            self.graph.embeddings += bool(found)
 
     def _write(self, connection: Connection, shape: type, held: Mapping[Any, Any]) -> None:
         read, values = self._read[shape], rows.VALUES[shape]

@@ -17,7 +17,7 @@ from memory_core.extraction.error_tokens import Kind
 from memory_core.extraction.find_errors import MAX_ERRORS
 from memory_core.extraction.signatures import Break, Signature, Word, signature
 from memory_core.extraction.solutions import Solution, solutions_of
-from memory_core.hebbian.graph import event_log, rebuild
+from memory_core.hebbian.graph import event_log, renames
 from memory_core.hebbian.learn import fix_confidence, mentions
 from memory_core.hebbian.results import Fix, Step
 from memory_core.model import Stored, Turn
@@ -152,7 +152,7 @@ def matching_in(ctx: Context, connection: Connection, text: str, project: str = 
         return []
     verdicts = fixes.verdicts_on(connection, scope, [known.fix.id for known, _ in near])
     homes = {known.fix.project or project for known, _ in near if known.fix.files}
-    names = {home: rebuild.known_to(ctx, connection, home) for home in homes}
+    names = {home: renames.known_to(ctx, connection, home) for home in homes}
     actor_id = ctx.known_actor(connection)
     found, cures = [], defaultdict(list)
     for known, closeness in near:

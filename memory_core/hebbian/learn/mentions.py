@@ -34,19 +34,17 @@ def notice(ctx: Context, connection: Connection, stored: Stored) -> None:
     new = _event(stored, _items(stored), threaded=threaded)
     logged = events.of_memory(connection, ctx.workspace_id, stored.memory.id)
     old = [event for event in logged if event.context]
-    if any((event.items, event.context) != (new.items, new.context) for event in old):
-        event_log.erase(ctx, connection, old)
-    elif any(event.session == new.session for event in old):
-        return
-    if _teaches(stored, new.items):
-        event_log.log(ctx, connection, new)
-        event_log.reconsider(ctx, connection, [new] if stored.forgotten_at else [])
+    if all((event.items, event.context) == (new.items, new.context) for event in old):
+        if any(event.session == new.session for event in old):
+            return
+        old = []
+    _replace(ctx, connection, stored, old, [new] if _teaches(stored, new.items) else [])
 
 
 def unlearn(ctx: Context, connection: Connection, stored: Stored) -> None:
     """Undo all that was learned from a memory that is no longer a capture or a summary."""
     logged = events.of_memory(connection, ctx.workspace_id, stored.memory.id)
-    event_log.erase(ctx, connection, [event for event in logged if event.context])
+    _replace(ctx, connection, stored, [event for event in logged if event.context], [])
     told = fixes.of_memory(connection, ctx.workspace_id, stored.memory.id)
     fixes.remove(connection, [fix.id for fix in told])
 
@@ -72,10 +70,13 @@ def notice_fixes(
     logged = events.of_memory(connection, ctx.workspace_id, memory.id)
     old = [event for event in logged if event.verb == "resolve"]
     if [(one.items, one.context) for one in old] != [(one.items, one.context) for one in new]:
-        event_log.erase(ctx, connection, old)
-        for event in new:
-            event_log.log(ctx, connection, event)
-        event_log.reconsider(ctx, connection, new if summary.forgotten_at else [])
+        _replace(ctx, connection, summary, old, new)
+
+
+def _replace(
+    ctx: Context, connection: Connection, of: Stored, old: Sequence[Event], new: Sequence[Event]
+) -> None:
+    event_log.replace(ctx, connection, old, new, forgotten=of.forgotten_at is not None)
 
 
 def _items(stored: Stored) -> list[list[str]]:

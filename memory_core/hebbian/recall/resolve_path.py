@@ -1,10 +1,10 @@
 """Resolves a path from the chat to a project's file: people shorten paths, logs lengthen them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from memory_core.context import Context
-from memory_core.hebbian.graph import keys, rebuild, words
+from memory_core.hebbian.graph import keys, renames, words
 from memory_core.hebbian.graph.read_cache import Field
 from memory_core.hebbian.graph.visible import VisibleGraphs
 from memory_core.store.graph import rows
@@ -19,7 +19,7 @@ class Homes:
     def __init__(self, ctx: Context, seen: VisibleGraphs, project: str) -> None:
         self._ctx, self._seen = ctx, seen
         self._graphs = [graph for graph in seen.of(project) if graph.project and graph.files]
-        self._renamed: dict[str, Callable[[str, rebuild.Moment], str]] = {}
+        self._renamed: dict[str, renames.Namer] = {}
 
     def find(self, path: str) -> tuple[str, str]:
         """Its project and its present path there. In doubt, it stays as it is, with no project."""
@@ -34,7 +34,7 @@ class Homes:
 
     def _renamed_from(self, graph: Graph, path: str) -> list[str]:
         if graph.project not in self._renamed:
-            final = rebuild.known_to(self._ctx, self._seen.connection, graph.project)
+            final = renames.known_to(self._ctx, self._seen.connection, graph.project)
             self._renamed[graph.project] = final
         return self._live(graph, [self._renamed[graph.project](p, _EVER) for p in _tails(path)])[:1]
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-from sqlalchemy import ColumnElement, and_, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, and_, bindparam, delete, insert, or_, select, update
 
+from memory_core.store.batches import BATCH, batches, rows_among
 from memory_core.store.database import Connection
+from memory_core.store.prepared import Prepared
 from memory_core.store.tables import events, memories
 
 # What `items` holds for each:
@@ -22,8 +24,12 @@ from memory_core.store.tables import events, memories
 #   topic    (file, what it is about)
 #   move     (old path, new path); the new one is empty for a deletion, and the same for its undoing
 #   hear     ("sentences" or "words", their hashes) of a prompt; no graph is made from these
+#   sum      what folded events taught about one neuron, as `hebbian/graph/sums.py` writes it
 Use = Literal["fire", "find", "edit", "make"]
-Verb = Literal[Use, "mention", "resolve", "ask", "take", "seed", "topic", "move", "hear"]
+Verb = Literal[Use, "mention", "resolve", "ask", "take", "seed", "topic", "move", "hear", "sum"]
+
+# Opens the session of a commit's event.
+COMMIT = "commit:"
 
 
 class Event(NamedTuple):
@@ -38,9 +44,51 @@ class Event(NamedTuple):
     memory_id: int | None = None
     id: int = 0
 
+    @property
+    def moment(self) -> tuple[datetime, int]:
+        """Its place in the log."""
+        return self.at, self.id
+
+
+class Source(NamedTuple):
+    """One actor's work session in one channel."""
+
+    project: str
+    channel_id: int
+    actor_id: int
+    session: str
+
 
 _SELECT = select(*(events.c[name] for name in Event._fields))
-_ADD = insert(events)
+_IN_ORDER = (events.c.at, events.c.id)
+# What a forgotten memory says teaches nothing until it is restored.
+_STANDS = or_(memories.c.forgotten_at.is_(None), events.c.context == "")
+_JOINED = _SELECT.outerjoin(
+    memories,
+    and_(memories.c.workspace_id == events.c.workspace_id, memories.c.id == events.c.memory_id),
+).where(events.c.workspace_id == bindparam("workspace"))
+_OF_SESSION = _JOINED.where(
+    events.c.project == bindparam("project"), events.c.session == bindparam("session"), _STANDS
+).order_by(*_IN_ORDER)
+_OF_MEMORIES = _JOINED.add_columns(_STANDS).where(
+    events.c.memory_id.in_(bindparam("ids", expanding=True))
+)
+_ONWARD = (
+    _JOINED.add_columns(_STANDS)
+    .where(events.c.project == bindparam("project"))
+    .order_by(*_IN_ORDER)
+    .limit(bindparam("limit"))
+)
+# Apart, so that each is one range of the index, however many events share a time.
+_AT_ONCE = _ONWARD.where(events.c.at == bindparam("at"), events.c.id > bindparam("after"))
+_LATER = _ONWARD.where(events.c.at > bindparam("at"))
+# What a memory says goes with that memory, and a commit must stay known.
+_FOLDABLE = and_(
+    events.c.verb.in_((*get_args(Use), "resolve", "ask", "take")),
+    or_(events.c.memory_id.is_(None), events.c.context == ""),
+    ~events.c.session.startswith(COMMIT),
+)
+_ADD = Prepared(insert(events))
 _LATEST = (
     _SELECT.filter_by(
         workspace_id=bindparam("workspace"), project=bindparam("project"), verb=bindparam("verb")
@@ -53,13 +101,8 @@ _LATEST = (
 
 def add(connection: Connection, workspace_id: int, new: Sequence[Event]) -> None:
     fields = Event._fields[:-1]
-    if rows := [dict(zip(fields, one, strict=False), workspace_id=workspace_id) for one in new]:
-        connection.execute(_ADD, rows)
-
-
-def last_id(connection: Connection, workspace_id: int, project: str) -> int:
-    query = select(func.max(events.c.id)).where(_of(workspace_id, project, ()))
-    return connection.scalar(query) or 0
+    rows = [dict(zip(fields, one, strict=False), workspace_id=workspace_id) for one in new]
+    _ADD.run_many(connection, rows)
 
 
 def in_order(
@@ -69,17 +112,83 @@ def in_order(
     channel_ids: Collection[int],
     *,
     verbs: Collection[Verb] = (),
-    after: int = 0,
-) -> Iterator[Event]:
-    """As they happened, without those of forgotten memories."""
-    own = and_(memories.c.workspace_id == workspace_id, memories.c.id == events.c.memory_id)
-    query = _SELECT.outerjoin(memories, own).where(
-        _of(workspace_id, project, verbs),
-        events.c.channel_id.in_(channel_ids),
-        events.c.id > after,
-        memories.c.forgotten_at.is_(None),
-    )
-    return map(Event._make, connection.execute(query.order_by(events.c.at, events.c.id)))
+) -> list[Event]:
+    """As they happened."""
+    query = _SELECT.where(_of(workspace_id, project, verbs), events.c.channel_id.in_(channel_ids))
+    # Asked to sort, the database would walk the whole project by time.
+    return sorted(map(Event._make, connection.execute(query)), key=lambda event: event.moment)
+
+
+def onward(
+    connection: Connection, workspace_id: int, project: str, since: tuple[datetime, int], page: int
+) -> Iterator[tuple[Event, bool]]:
+    """A project's events after that moment, read a page at a time, and whether each stands."""
+    while True:
+        values = {"workspace": workspace_id, "project": project, "limit": page, "at": since[0]}
+        found = connection.execute(_AT_ONCE, values | {"after": since[1]}).all()
+        if not (found := found or connection.execute(_LATER, values).all()):
+            return
+        for *fields, stands in found:
+            event = Event._make(fields)
+            since = event.moment
+            yield event, bool(stands)
+
+
+def of_session(
+    connection: Connection, workspace_id: int, project: str, session: str
+) -> list[Event]:
+    """Those that stand, as they happened."""
+    values = {"workspace": workspace_id, "project": project, "session": session}
+    return [*map(Event._make, connection.execute(_OF_SESSION, values))]
+
+
+def of_memories(
+    connection: Connection, workspace_id: int, ids: Sequence[int]
+) -> list[tuple[Event, bool]]:
+    """With whether each stands."""
+    return [
+        (Event._make(fields), bool(stands))
+        for some in batches(ids, BATCH)
+        for *fields, stands in connection.execute(
+            _OF_MEMORIES, {"workspace": workspace_id, "ids": some}
+        )
+    ]
+
+
+def time_back(
+    connection: Connection, workspace_id: int, project: str, count: int
+) -> datetime | None:
+    """When the oldest of a project's latest `count` events was. None if it has fewer."""
+    query = select(events.c.at).where(_of(workspace_id, project, ())).order_by(events.c.at.desc())
+    found: datetime | None = connection.scalar(query.offset(count - 1).limit(1))
+    return found
+
+
+def foldable_sources(
+    connection: Connection, workspace_id: int, project: str, before: datetime
+) -> list[Source]:
+    """The oldest first."""
+    query = select(*events.c[Source._fields]).where(_of(workspace_id, project, ()), _FOLDABLE)
+    found = connection.execute(query.where(events.c.at < before).order_by(events.c.at))
+    return [*dict.fromkeys(map(Source._make, found))]
+
+
+def foldable(
+    connection: Connection, workspace_id: int, source: Source, before: datetime, limit: int
+) -> list[Event]:
+    query = _SELECT.filter_by(workspace_id=workspace_id, **source._asdict())
+    query = query.where(_FOLDABLE, events.c.at < before).order_by(*_IN_ORDER).limit(limit)
+    return [*map(Event._make, connection.execute(query))]
+
+
+def sums(
+    connection: Connection, workspace_id: int, source: Source, sessions: Collection[str]
+) -> list[Event]:
+    """Those of that actor in that channel."""
+    query = _SELECT.filter_by(workspace_id=workspace_id, project=source.project)
+    query = query.filter_by(channel_id=source.channel_id, actor_id=source.actor_id)
+    found = map(Event._make, rows_among(connection, query, events.c.session, [*sessions]))
+    return sorted((one for one in found if one.verb == "sum"), key=lambda one: one.moment)
 
 
 def latest(
@@ -117,8 +226,8 @@ def change_project(connection: Connection, workspace_id: int, old: str, new: str
 
 
 def remove(connection: Connection, doomed: Sequence[Event]) -> None:
-    for event in doomed:
-        connection.execute(delete(events).filter_by(id=event.id))
+    for some in batches((event.id for event in doomed), BATCH):
+        connection.execute(delete(events).where(events.c.id.in_(some)))
 
 
 def _of(workspace_id: int, project: str, verbs: Collection[Verb]) -> ColumnElement[bool]:

@@ -25,6 +25,7 @@ from sqlalchemy import (
 
 from memory_core.access import EVERYTHING, Scope
 from memory_core.store.database import Connection
+from memory_core.store.prepared import Prepared
 from memory_core.store.tables import actors, fixes, hints, memories, verdicts
 
 
@@ -61,7 +62,9 @@ class Known(NamedTuple):
 
 
 _COLUMNS = [fixes.c[name] for name in Recorded._fields]
-_FIRST_GUARD = select(func.min(fixes.c.guard)).where(fixes.c.workspace_id == bindparam("workspace"))
+_FIRST_GUARD = Prepared(
+    select(func.min(fixes.c.guard)).where(fixes.c.workspace_id == bindparam("workspace"))
+)
 
 
 def add(connection: Connection, workspace_id: int, fix: Recorded) -> int:
@@ -106,7 +109,7 @@ def with_keys(
 
 def first_guard(connection: Connection, workspace_id: int) -> str | None:
     """Its version is the oldest in use. None if the workspace has no fix at all."""
-    found: str | None = connection.scalar(_FIRST_GUARD, {"workspace": workspace_id})
+    found: str | None = _FIRST_GUARD.scalar(connection, workspace=workspace_id)
     return found
 
 

@@ -1,10 +1,12 @@
 """A workspace's graphs, one for each audience and project, and what is counted for each."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from sqlalchemy import bindparam, insert, select, update
 
 from memory_core.store.database import Connection
+from memory_core.store.prepared import Prepared, given
 from memory_core.store.tables import graphs
 
 
@@ -27,28 +29,49 @@ class Graph:
     # Raised whenever its files' vectors change.
     embeddings: int = 0
     pruned_at: float = 0.0
+    # The last event that a rebuild under way has come to.
+    replayed_at: datetime | None = None
+    replayed_id: int = 0
 
     @property
     def stale(self) -> bool:
         return self.expired != self.rebuilt
 
+    @property
+    def is_clearing(self) -> bool:
+        """Whether its rows are about to go, or going."""
+        return self.stale and self.replayed_at is None
 
-_ALL = (
+    def has_learned(self, moment: tuple[datetime, int]) -> bool:
+        """Whether its rows stand for the log up to the event of that time and id."""
+        if self.replayed_at is None:
+            return not self.stale
+        return moment <= (self.replayed_at, self.replayed_id)
+
+    def expire(self) -> None:
+        self.expired += 1
+        self.replayed_at, self.replayed_id = None, 0
+
+
+_OWN = (
     select(*(graphs.c[name] for name in Graph.__slots__))
     .filter_by(workspace_id=bindparam("workspace"))
     .order_by(graphs.c.id)
 )
-_ONE = _ALL.where(graphs.c.audience == bindparam("audience"), graphs.c.project == bindparam("key"))
-_SAVE = update(graphs).filter_by(id=bindparam("graph"))
+_ALL, _ONE = Prepared(_OWN), Prepared(_OWN.filter_by(**given("audience", "project")))
+_SAVE = Prepared(update(graphs).filter_by(id=bindparam("graph")))
 
 
 def every(connection: Connection, workspace_id: int) -> list[Graph]:
-    return [Graph(*row) for row in connection.execute(_ALL, {"workspace": workspace_id})]
+    return [Graph(*row) for row in _ALL.rows(connection, workspace=workspace_id)]
+
+
+def by_id(connection: Connection, workspace_id: int, graph_id: int) -> Graph | None:
+    return next((one for one in every(connection, workspace_id) if one.id == graph_id), None)
 
 
 def ensure(connection: Connection, workspace_id: int, audience: int, project: str) -> Graph:
-    this = {"workspace": workspace_id, "audience": audience, "key": project}
-    if row := connection.execute(_ONE, this).first():
+    if row := _ONE.first(connection, workspace=workspace_id, audience=audience, project=project):
         return Graph(*row)
     graph = Graph(0, audience, project)
     row_values = _values(graph) | {"workspace_id": workspace_id}
@@ -57,7 +80,7 @@ def ensure(connection: Connection, workspace_id: int, audience: int, project: st
 
 
 def save(connection: Connection, graph: Graph) -> None:
-    connection.execute(_SAVE, _values(graph) | {"graph": graph.id})
+    _SAVE.run(connection, graph=graph.id, **_values(graph))
 
 
 def _values(graph: Graph) -> dict[str, object]:

@@ -6,7 +6,6 @@ from typing import Literal
 
 from sqlalchemy import Executable, Select, bindparam, func, select
 
-from memory_core.store.batches import batches
 from memory_core.store.database import Connection
 from memory_core.store.graph.rows import Link, Neuron, Session, Synapse, rows_of
 from memory_core.store.tables import links, neurons, sessions, synapses
@@ -57,18 +56,12 @@ def linked_from(
     return [Link(*row) for row in connection.execute(_FROM, values).all()] if triggers else []
 
 
-def linked_to(connection: Connection, graph_id: int, targets: Collection[int]) -> Iterator[Link]:
-    """No index serves this, so it is for upkeep alone."""
-    for batch in batches(targets, 10_000):
-        rows = connection.execute(
-            rows_of(Link).where(links.c.target.in_(batch)), {"graph": graph_id}
-        )
-        yield from (Link(*row) for row in rows.all())
-
-
-def idle_synapses(connection: Connection, graph_id: int, since: float) -> list[Synapse]:
-    query = rows_of(Synapse).where(synapses.c.fired_at < since)
-    return [Synapse(*row) for row in connection.execute(query, {"graph": graph_id})]
+def idle_synapses(connection: Connection, graph_id: int, since: float) -> Iterator[Synapse]:
+    """One direction of each."""
+    query = rows_of(Synapse).where(
+        synapses.c.fired_at < since, synapses.c.source < synapses.c.target
+    )
+    return (Synapse(*row) for row in connection.execute(query, {"graph": graph_id}))
 
 
 def unconnected(connection: Connection, graph_id: int) -> list[Neuron]:

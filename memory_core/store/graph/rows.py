@@ -6,7 +6,7 @@ the driver as tuples: binding them through SQLAlchemy cost more than the databas
 """
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from functools import cache
 from operator import attrgetter
@@ -18,6 +18,7 @@ from memory_core.hebbian.plasticity import NEVER
 from memory_core.store import tables
 from memory_core.store.batches import batches
 from memory_core.store.database import Connection
+from memory_core.store.prepared import send
 
 
 @dataclass(slots=True)
@@ -155,7 +156,7 @@ def where(
     source = f"{table.name} INDEXED BY ix_links_target" if by_index else table.name
     sql = f"SELECT {_columns(table)} FROM {source} WHERE graph_id = ?{tests}"
     values = (graph_id, *(number for ids in among.values() for number in ids))
-    found = [shape(*row) for row in _run(connection, sql, values).all()]
+    found = [shape(*row) for row in send(connection, sql, [values])]
     if shape in _READ:
         name, read = _READ[shape]
         for row in found:
@@ -167,20 +168,24 @@ def every(connection: Connection, shape: type[AnyRow], graph_id: int) -> Iterato
     return (shape(*row) for row in connection.execute(rows_of(shape), {"graph": graph_id}))
 
 
+def any_in(connection: Connection, shape: type, graph_id: int) -> bool:
+    return connection.execute(rows_of(shape).limit(1), {"graph": graph_id}).first() is not None
+
+
 def save(connection: Connection, shape: type, graph_id: int, rows: Iterable[object]) -> None:
     sql, values = _upsert(TABLES[shape], connection.dialect.name), VALUES[shape]
     for batch in batches(rows):
         flat = [(graph_id, *values(row)) for row in batch]
         if shape is Session:
             flat = [(*one[:-1], json.dumps(one[-1], ensure_ascii=False)) for one in flat]
-        _run(connection, sql, flat)
+        send(connection, sql, flat)
 
 
 def remove(connection: Connection, shape: type, graph_id: int, rows: Iterable[object]) -> None:
     keys = _keys(TABLES[shape])
     for batch in batches(rows):
         found = [(graph_id, *(getattr(row, key) for key in keys[1:])) for row in batch]
-        _run(connection, _delete(TABLES[shape]), found)
+        send(connection, _delete(TABLES[shape]), found)
 
 
 def clear(connection: Connection, shape: type, graph_id: int, limit: int) -> int:
@@ -188,17 +193,12 @@ def clear(connection: Connection, shape: type, graph_id: int, limit: int) -> int
     table = TABLES[shape]
     query = select(*table.primary_key).filter_by(graph_id=graph_id).limit(limit)
     if keys := [tuple(row) for row in connection.execute(query)]:
-        _run(connection, _delete(table), keys)
+        send(connection, _delete(table), keys)
     return len(keys)
 
 
 def rows_of(shape: type) -> Select[*tuple[Any, ...]]:
     return _rows(TABLES[shape])
-
-
-def _run(connection: Connection, sql: str, values: Sequence[Any]) -> Any:
-    marked = sql if connection.dialect.name == "sqlite" else sql.replace("?", "%s")
-    return connection.exec_driver_sql(marked, values)
 
 
 @cache

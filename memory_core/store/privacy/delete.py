@@ -47,15 +47,9 @@ def sources_of(
 
 def remove_memories(
     connection: Connection, workspace_id: int, ids: Sequence[int], revision: int
-) -> set[tuple[str, int]]:
-    """Delete them with all that hangs on them, and leave word for the search indexes.
-
-    Return the project and channel of each event that went with them.
-    """
-    places = set()
+) -> None:
+    """Delete them with all that hangs on them, and leave word for the search indexes."""
     for some in batches(ids):
-        own = (t.events.c.workspace_id == workspace_id) & t.events.c.memory_id.in_(some)
-        places |= _remove_events(connection, own)
         offered = update(t.questions).filter_by(workspace_id=workspace_id)
         offered = offered.where(t.questions.c.memory_id.in_(some))
         connection.execute(offered.values(memory_id=None, outcome=None, teaches=False))
@@ -66,7 +60,6 @@ def remove_memories(
         names = ["workspace_id", "memory_id", "uid", "revision"]
         connection.execute(insert(t.tombstones).from_select(names, stones))
         connection.execute(delete(t.memories).where(doomed))
-    return places
 
 
 def remove_sources(connection: Connection, subject: Subject) -> None:

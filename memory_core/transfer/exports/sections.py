@@ -22,6 +22,7 @@ from pydantic import (
 from memory_core import settings, validation
 from memory_core.access import ChannelState
 from memory_core.extraction import cure_steps
+from memory_core.hebbian.graph import sums
 from memory_core.hebbian.graph.keys import KINDS
 from memory_core.model import Origin
 from memory_core.redaction import redact
@@ -36,7 +37,7 @@ from memory_core.summaries.outline import is_laid_out
 NAME, VERSION = "relembra", 1
 
 # The verbs whose items are a neuron's kind and name.
-FIRING = ("fire", "find", "edit", "make", "mention", "resolve", "ask", "take")
+FIRING = ("fire", "find", "edit", "make", "mention", "resolve", "ask", "take", "sum")
 
 _redact_short = lru_cache(5000)(redact)
 
@@ -65,6 +66,9 @@ def _moment(value: datetime) -> datetime:
 def _event_items(verb: str, items: list[tuple[str, str]]) -> None:
     if verb == "resolve" and not items:
         raise ValueError("items must name the error that was resolved")
+    if verb == "sum":
+        sums.read(items)
+        items = sums.named(items)
     for kind, name in items if verb in FIRING else ():
         if kind not in KINDS:
             raise ValueError(f"each of items begins with one of {', '.join(KINDS)}")

@@ -56,7 +56,7 @@ def test_a_database_that_takes_no_writes_is_down_until_it_does(tmp_path):
 def test_a_fault_in_one_workspace_stops_no_chore(sqlite_url, monkeypatch, caplog):
     settled, broken = [], True
 
-    def settle(ctx):
+    def settle(ctx, _stop):
         if broken and ctx.workspace_name() == "default":
             raise KeyError("a")
         settled.append(ctx.workspace_name())

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from memory_core import Brain, NotAllowedError, Viewer, Workspace
-from memory_core.hebbian.graph import apply, event_log
+from memory_core.hebbian.graph import event_log, rebuild
 from memory_core.hebbian.recall import reports
 from memory_core.memories import read
 from memory_core.store.chat import directory
@@ -100,25 +100,19 @@ def test_a_graph_that_cannot_be_rebuilt_just_now_is_not_read(ctx):
         assert Brain(seen_by(ctx, "ana")).recall("raises", min_confidence=0) == []
 
 
-def test_what_happens_during_a_rebuild_is_neither_lost_nor_brought_back(ctx, brain, monkeypatch):
-    for name in ("kept.py", "first.py", "quokka.py"):
+def test_an_erasure_during_a_rebuild_starts_it_again(ctx, brain, monkeypatch):
+    for name in ("quokka.py", "kept.py", "first.py"):
         brain.record([name], at=NOW)
     with ctx.read() as connection:
-        _, first, second = events.in_order(connection, ctx.workspace_id, "", [0])
+        second, _, first = events.in_order(connection, ctx.workspace_id, "", [0])
 
     def erase(event):
         with ctx.write() as connection:
             event_log.erase(ctx, connection, [event])
 
     meanwhile = [lambda: brain.record(["late.py"], at=NOW), lambda: erase(second)]
-
-    def learn(buffer, event, learn=apply.learn):
-        if meanwhile and not ctx.db.writing:
-            meanwhile.pop()()
-        learn(buffer, event)
-
-    monkeypatch.setattr(apply, "learn", learn)
-    monkeypatch.setattr(ctx.db, "scrub", lambda **_: True)
+    monkeypatch.setattr(rebuild, "_STEP_SECONDS", -1)
+    monkeypatch.setattr(ctx.db, "give_way", lambda: meanwhile and meanwhile.pop()())
     erase(first)
 
     assert set(names(brain.recall("any", min_confidence=0))) == {"kept.py", "late.py"}
