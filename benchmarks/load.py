@@ -1,4 +1,4 @@
-"""Loads `relembra serve` with a burst, with one flooding agent, or with a long run of events."""
+"""Loads `relembra serve` with a burst, or with one flooding agent."""
 
 import argparse
 import shutil
@@ -13,12 +13,10 @@ from benchmarks.faults.audit import Figures, show
 from benchmarks.faults.crowd import Crowd
 from benchmarks.faults.stage import Stage, staged
 from benchmarks.faults.traffic import finding
-from benchmarks.searching import chatter
 from benchmarks.searching.big_stores import filled
 from tests.support.loopback import eventually
 
 _SEARCH_EVERY_SECONDS = 10
-_STEP = 500
 
 
 def burst(stage: Stage, crowd: Crowd, count: int) -> Figures:
@@ -76,32 +74,6 @@ def flood(stage: Stage, crowd: Crowd, count: int, rounds: int = 3) -> Figures:
     }
 
 
-def memory(stage: Stage, crowd: Crowd, count: int) -> Figures:
-    """People talk in threads, with an agent's post and a search to every hundred messages."""
-    platform, figures, threads = crowd.platform, {}, dict[str, tuple[str, str]]()
-    status = Path(f"/proc/{stage.servers[0].process.pid}/status")
-    talk = chatter.messages(0, count)
-    for sent in range(_STEP, count + 1, _STEP):
-        with platform.at_once():
-            for number, draft in zip(range(_STEP), talk, strict=False):
-                person, channel = crowd.dice.choice(crowd.people), crowd.dice.choice(crowd.channels)
-                if number % 100 == 0:
-                    platform.post(crowd.dice.choice(crowd.agents), channel, finding(crowd.dice))
-                    crowd.search()
-                elif known := threads.get(draft.thread):
-                    platform.post(person, known[0], draft.content, known[1])
-                else:
-                    opening = platform.post(person, channel, draft.content)
-                    threads[draft.thread] = (channel, platform.start_thread(channel, opening))
-        eventually(lambda: not platform.unacknowledged, "the acknowledgements")
-        eventually(lambda: stage.backlog() < _STEP // 2, "the backlog to shrink", 600)
-        if sent % max(count // 10, _STEP) == 0:
-            # Without mapped files, such as the model's, which the system can take back at will.
-            resident = status.read_text().partition("RssAnon:")[2].split()[0]
-            figures[f"resident after {sent:,} events, MB"] = int(resident) / 1024
-    return figures
-
-
 @contextmanager
 def crowded(
     folder: Path, platform: str, model: str, url: str | None = None
@@ -113,7 +85,7 @@ def crowded(
 
 
 def main() -> None:
-    experiments = {one.__name__: one for one in (burst, flood, memory)}
+    experiments = {one.__name__: one for one in (burst, flood)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("experiment", choices=experiments)
     parser.add_argument("--stores", type=Path, help="Where filled stores are kept. None: empty.")

@@ -193,7 +193,7 @@ def test_graphs_that_are_not_as_exported_are_made_anew_from_the_events(team, the
     file = parsed(team.ctx)
     del file[lost]
     there.file("team.json", file)
-    assert graphs.rows(there.ctx) == graphs.rows(team.ctx)
+    assert graphs.rows(there.ctx) == graphs.rows(graphs.rebuilt(team.ctx))
 
 
 IDS = st.integers(1, 6)
