@@ -5,6 +5,7 @@ fill in minutes. Old captures are deleted, so that the search index stays the sa
 """
 
 import argparse
+import os
 import random
 from collections import deque
 from collections.abc import Iterator
@@ -21,7 +22,7 @@ from tests.support.loopback import eventually
 
 # In each round: people's messages in threads, agents' posts, and searches.
 _TALK, _POSTS, _SEARCHES = 40, 10, 2
-_NEW_WORDS, _NEW_PATHS = 80, 4
+_NEW_WORDS, _NEW_PATHS = 80, 8
 _STANDING = 100
 _LINES = 12
 
@@ -42,6 +43,8 @@ def resident(stage: Stage, crowd: Crowd, rounds: int) -> Figures:
         third = slice(rounds * number // 3, rounds * (number + 1) // 3)
         slope = linear_regression(sent[third], sizes[third]).slope
         figures[f"growth in the {name} third, MB for 1,000 events"] = 1000 * slope
+    ticks = status.with_name("stat").read_text().rpartition(")")[2].split()[11:13]
+    figures["the server's processor time, s"] = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
     return figures | {"memories at the end": len(stage.contents())}
 
 
@@ -69,7 +72,7 @@ def _traffic(stage: Stage, crowd: Crowd, rounds: int) -> Iterator[int]:
         searches = [crowd.command("search", _words(dice, 5)) for _ in range(_SEARCHES)]
         crowd.waits(searches)
         eventually(lambda: not platform.unacknowledged, "the acknowledgements")
-        eventually(lambda: stage.backlog() < _TALK, "the backlog to shrink", 600)
+        eventually(lambda: stage.backlog() < 3 * _TALK, "the backlog to shrink", 600)
         sent += _TALK + _POSTS + _SEARCHES
         yield sent
 
@@ -85,7 +88,7 @@ def _words(dice: random.Random, count: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=360, help="Each has about 60 events.")
+    parser.add_argument("--rounds", type=int, default=300, help="Each has about 60 events.")
     parser.add_argument("--platform", choices=["slack", "discord"], default="slack")
     options = parser.parse_args()
     if options.rounds < 6:

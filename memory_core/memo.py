@@ -7,7 +7,7 @@ under the lock, cost nothing.
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -48,3 +48,15 @@ def memoised(function: Callable[P, T]) -> Callable[P, T]:
         return result
 
     return call
+
+
+def cached(
+    entries: int, longest: int = LONG_TEXT
+) -> Callable[[Callable[[str], T]], Callable[[str], T]]:
+    """`lru_cache` for what must outlast a job, bounded in size too: a longer text is `memoised`."""
+
+    def decorate(function: Callable[[str], T]) -> Callable[[str], T]:
+        short, long = lru_cache(entries)(function), memoised(function)
+        return wraps(function)(lambda text: short(text) if len(text) <= longest else long(text))
+
+    return decorate

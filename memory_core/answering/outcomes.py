@@ -7,13 +7,13 @@ people told an agent (which only a summary keeps) and in what the agent said bac
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from memory_core.answering.discussions import Discussion
 from memory_core.answering.summary_excerpt import summary_excerpt
 from memory_core.answering.topics import topic_of
+from memory_core.memo import cached
 from memory_core.model import Stored, Turn
 from memory_core.statements.revisions import revision_in
 from memory_core.summaries.outline import OUTCOME, Line, Outline, is_summary, outline_of
@@ -363,7 +363,7 @@ def _is_new(said: _Said, known: Collection[str]) -> bool:
     return bool(new) and (is_value or len(new) >= _NEW * len(said.stems))
 
 
-@lru_cache(maxsize=500)
+@cached(500)
 def _telltale(quote: str) -> str:
     """By which a quote is known: a summary may leave sentences out, and cut the last one short."""
     said = split([Turn("", quote[:_CLOSING])])
@@ -374,7 +374,7 @@ def _flat(text: str) -> str:
     return " ".join(text[:_MOST_READ].split())
 
 
-@lru_cache(maxsize=500)
+@cached(500)
 def stems_of(text: str) -> frozenset[str]:
     return frozenset(map(terms.stem, substance_of(text)))
 

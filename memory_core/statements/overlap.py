@@ -71,7 +71,7 @@ class Sketches:
         return found
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=30_000)
 def _code(word: str) -> int:
     return crc32(word.encode())
 

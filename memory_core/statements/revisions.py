@@ -2,8 +2,8 @@
 
 import re
 from enum import IntEnum
-from functools import lru_cache
 
+from memory_core.memo import cached
 from memory_core.statements import lexicon
 from memory_core.text import terms
 
@@ -44,7 +44,7 @@ class Revision(IntEnum):
     OUTRIGHT = 3
 
 
-@lru_cache(maxsize=500)
+@cached(500)
 def revision_in(text: str) -> Revision:
     plain = terms.fold(text).replace("\u2019", "'")
     if _OUTRIGHT.search(plain):

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import lru_cache
 
+from memory_core.memo import cached
 from memory_core.statements import lexicon
 from memory_core.statements.parsing import kind_of, sentences, tokens
 from memory_core.text import stopwords, terms
@@ -16,6 +16,7 @@ _ASIDE = re.compile(
     r"^(?:so|well|ok|okay|bom|olha), |, (?:ok|okay|viu|t[aá]|beleza)[?.!]*$",
     re.IGNORECASE,
 )
+_LONGEST_WORD = 64
 _QUIET = lexicon.FILLERS | lexicon.LINKS | lexicon.MODALS | lexicon.NEGATIONS
 
 
@@ -55,13 +56,15 @@ def bare(text: str) -> list[str]:
     return [word for word in tokens(_ASIDE.sub("", text).casefold()) if word not in lexicon.PADDING]
 
 
-@lru_cache(maxsize=100_000)
+@cached(30_000, _LONGEST_WORD)
 def root(token: str) -> str:
     """What a token has in common with its other forms; nothing, if it does not count."""
     word = token.casefold()
     if word in _QUIET:
         return ""
-    return lexicon.NUMBERS.get(word) or (terms.stem(word)[:4] if word.isalpha() else word)
+    return lexicon.NUMBERS.get(word) or (
+        terms.stem(word[:_LONGEST_WORD])[:4] if word.isalpha() else word
+    )
 
 
 def _agree(a: _Details, b: _Details) -> bool:

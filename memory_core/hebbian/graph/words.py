@@ -65,7 +65,7 @@ def cues(text: str) -> tuple[frozenset[int], tuple[int, ...]]:
     return frozenset(map(word, islice(dict.fromkeys(stems), MAX_WORDS))), _pairs(stems)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def shape(path: str) -> Shape:
     folder, _, name = path.rpartition("/")
     base = name if name[0] == "." else name.partition(".")[0]
