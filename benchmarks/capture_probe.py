@@ -48,11 +48,14 @@ def message(number: str, author: str, kind: Any, channel: str, text: str) -> Mes
 
 def serve(url: str, model: str) -> None:
     """Answer each line of orders with the processor time and the statements so far."""
-    statements, tracing = 0, False
+    statements, tracing, last = 0, False, ""
 
-    def count(_statement: str) -> None:
-        nonlocal statements
-        statements += 1
+    def count(statement: str) -> None:
+        """SQLite reports an insert once for each of its rows."""
+        nonlocal statements, last
+        head = statement.partition(" VALUES ")[0]
+        statements += not (head == last and head.startswith("INSERT"))
+        last = head
 
     event.listen(
         Pool, "checkout", lambda driver, *_: driver.set_trace_callback(count if tracing else None)

@@ -2,6 +2,7 @@
 
 import argparse
 import shutil
+import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -84,6 +85,19 @@ def crowded(
         yield stage, crowd
 
 
+def elsewhere(checkout: Path, options: argparse.Namespace) -> Figures:
+    """The same experiment by another checkout, whose server opens only stores of its own format."""
+    command = [checkout / ".venv/bin/python", "-B", "-m", "benchmarks.load", options.experiment]
+    command += [
+        f"--{name}={getattr(options, name)}" for name in ("memories", "messages", "platform")
+    ]
+    if options.stores:
+        command.append(f"--stores={options.stores.resolve() / checkout.name}")
+    shown = subprocess.run(command, cwd=checkout, stdout=subprocess.PIPE, text=True, check=True)
+    lines = (line.split(maxsplit=1) for line in shown.stdout.splitlines())
+    return {name: float(figure.replace(",", "")) for figure, name in lines}
+
+
 def main() -> None:
     experiments = {one.__name__: one for one in (burst, flood)}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -92,14 +106,23 @@ def main() -> None:
     parser.add_argument("--memories", type=int, default=100_000)
     parser.add_argument("--messages", type=int, default=2000)
     parser.add_argument("--platform", choices=["slack", "discord"], default="slack")
+    parser.add_argument("--against", type=Path, help="Another checkout, with its own .venv.")
     options = parser.parse_args()
+    theirs = elsewhere(options.against.resolve(), options) if options.against else {}
     with TemporaryDirectory() as scratch:
         folder, url = Path(scratch), None
         if options.stores:
             shutil.copytree(filled(options.stores, options.memories), folder / "store")
             url = f"sqlite:///{folder}/store/relembra.db"
         with crowded(folder, options.platform, "local", url) as (stage, crowd):
-            show(experiments[options.experiment](stage, crowd, options.messages))
+            ours = experiments[options.experiment](stage, crowd, options.messages)
+    show(ours)
+    if theirs:
+        print(f"\n{options.against}:")
+        show(theirs)
+        print("\nIts times, over those of this checkout:")
+        times = (name for name in ours if name.endswith((", s", ", ms")) and name in theirs)
+        show({name: theirs[name] / ours[name] for name in times})
 
 
 if __name__ == "__main__":
