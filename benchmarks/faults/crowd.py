@@ -15,7 +15,7 @@ from tests.support.loopback import eventually
 
 CHANNELS = 12
 
-_OUTCOME = re.compile(r"Results 1|\d+ results? for|I found nothing")
+_OUTCOME = re.compile(r"Results 1|\d+ results? for|I found nothing|Nothing matches")
 
 
 class Crowd:
