@@ -152,8 +152,9 @@ class Installation:
     ) -> bool:
         """False if a job with this cause is already known."""
         with self.ctx.write() as connection:
-            self.ctx.db.after_commit(self.wake)
             job = self.job(kind, cause, payload, **terms)
+            if not job.delay:
+                self.ctx.db.after_commit(self.wake)
             return jobs.enqueue(connection, self.ctx.workspace_id, job, again=again)
 
     def enqueue_all(self, new: Sequence[NewJob]) -> None:

@@ -50,8 +50,7 @@ def run(bot: Bot, first: Job, *, skip_pauses: bool = False) -> set[int]:
     try:
         with vectors.embedded_together(), memo.scope():
             runner.run(bot, first)
-            steps = _prepared(bot, first, skip_pauses=skip_pauses)
-            steps = _stored(bot, steps)
+            steps = _stored(bot, _prepared(bot, first, skip_pauses=skip_pauses))
     except DatabaseError:
         raise
     except Exception as error:
@@ -60,11 +59,12 @@ def run(bot: Bot, first: Job, *, skip_pauses: bool = False) -> set[int]:
 
 
 def _prepared(bot: Bot, first: Job, *, skip_pauses: bool) -> list[_Step]:
-    with bot.runtime.db.read() as connection:
-        waiting = jobs.untried_behind(connection, first, MOST, skip_pauses=skip_pauses)
-    tasks, steps = [(bot.installation_for(job), job) for job in waiting], list[_Step]()
+    steps: list[_Step] = []
     # Whatever failed will do so again when that job goes alone, and is dealt with there.
     with suppress(Exception):
+        with bot.runtime.db.read() as connection:
+            waiting = jobs.untried_behind(connection, first, MOST, skip_pauses=skip_pauses)
+        tasks = [(bot.installation_for(job), job) for job in waiting]
         for task, write in zip(tasks, _PREPARERS[first.kind](tasks), strict=False):
             steps.append(_Step(*task, write))
             bot.runtime.engine.priority.stand_aside()
@@ -88,7 +88,7 @@ def _stored(bot: Bot, steps: list[_Step]) -> list[_Step]:
                         break
             done = reached + 1
         except OutageError:
-            raise
+            return steps[:done]
         except Exception:
             steps = steps[:reached]
     return steps

@@ -109,9 +109,10 @@ class Worker:
                     return
                 if batch := self._run(job):
                     scheduler.discard(due, batch)
-            with self._db.read() as connection:
-                if following := jobs.first_in_lane(connection, job):
-                    scheduler.add(following)
+            if job.shares_lane:
+                with self._db.read() as connection:
+                    if following := jobs.first_in_lane(connection, job):
+                        scheduler.add(following)
         finally:
             self._busy_threads.discard(get_ident())
 

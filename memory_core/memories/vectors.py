@@ -1,5 +1,6 @@
 """Gives memories the vectors of the workspace's chosen model. Text never waits for this."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -10,6 +11,7 @@ from memory_core.hebbian.learn import search_feedback
 from memory_core.search.engine import Progress
 from memory_core.search.index import SNAPSHOT_FROM
 from memory_core.store.admin import settings
+from memory_core.store.batches import batches
 from memory_core.store.memory import index
 
 PART = "embeddings"
@@ -42,7 +44,10 @@ def embedded_together() -> Iterator[None]:
         if owed:
             ctx = owed[0][0]
             ctx.engine.priority.turn_to_model()
-            embed_saved(ctx, sorted({memory_id for _, ids in owed for memory_id in ids}))
+            ids = sorted({memory_id for _, some in owed for memory_id in some})
+            # With one core, a search would have to share it with the model until the call ended.
+            for some in batches(ids, 1 if os.cpu_count() == 1 else len(ids)):
+                embed_saved(ctx, some)
     finally:
         del _all_owed[id(owed)]
 

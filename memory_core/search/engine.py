@@ -116,6 +116,7 @@ class Engine:
             # Or the next person to search would wait for it.
             self.priority.stand_aside()
             self.warm(workspace_id, model)
+            self._index(workspace_id).merge_ahead()
         return done
 
     def search(

@@ -21,6 +21,8 @@ from memory_core.store.memory import index, learned_queries
 
 # Past this many rows added to the base or gone from it, the base is made anew.
 MAX_TAIL = 1000
+# Background work does that ahead, so that no search has to.
+_AHEAD = 0.8
 # A smaller index loads from the database in a moment.
 SNAPSHOT_FROM = 2000
 _VIEWS = 16
@@ -68,6 +70,25 @@ class Index:
                 self._views.popitem(last=False)
             return self._views[scope]
 
+    def merge_ahead(self) -> None:
+        """Make the base anew if that is nearly due. Searches go on meanwhile."""
+        with self._lock:
+            table, stamp = self._table, self._stamp
+        if table is None or _drift(table.segments, table.standing) <= _AHEAD * MAX_TAIL:
+            return
+        base = Segment.join(table.segments, table.standing)
+        merged = Table([base], [all_of(base)])
+        with self._lock:
+            if self._table is None or self._table.segments[0] is not table.segments[0]:
+                return
+            # The next view reads again what has changed since that stamp.
+            self._table, self._stamp = merged, stamp
+            self._views.clear()
+        if len(base) >= SNAPSHOT_FROM:
+            self._snapshot.publish(base, stamp)
+            with self._db.read() as connection:
+                self._snapshot.sweep(connection)
+
     def _was_restored(self, connection: Connection, revision: int) -> bool:
         """Writes since a restore may have brought the revision back to where it was, or past."""
         if not self._stamp.audit_id:
@@ -97,8 +118,7 @@ class Index:
             segments = [self._completed(connection, segment) for segment in table.segments]
             touched = min(changed, default=np.inf) <= segments[0].facts["id"].max(initial=0)
             segments, standing = self._updated(connection, segments, table.standing, changed)
-            drift = sum(map(len, segments[1:])) + int((~standing[0]).sum())
-            if is_new := is_new or drift > MAX_TAIL:
+            if is_new := is_new or _drift(segments, standing) > MAX_TAIL:
                 base = Segment.join(segments, standing)
                 segments, standing = [base], [all_of(base)]
         if published := is_new and len(segments[0]) >= SNAPSHOT_FROM:
@@ -133,3 +153,7 @@ class Index:
             segment = replace(segment, layers=native)
             segment = loading.with_layer(connection, self._workspace_id, segment, model)
         return segment
+
+
+def _drift(segments: Sequence[Segment], standing: Sequence[Mask]) -> int:
+    return sum(map(len, segments[1:])) + int((~standing[0]).sum())

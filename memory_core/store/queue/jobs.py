@@ -139,6 +139,10 @@ class Job:
     max_attempts: int
     holder: str
 
+    @property
+    def shares_lane(self) -> bool:
+        return self.lane != self.cause[:250]
+
 
 class Due(NamedTuple):
     id: int
@@ -226,7 +230,7 @@ def take(
 
 def untried_behind(connection: Connection, job: Job, limit: int, *, skip_pauses: bool) -> list[Job]:
     """The small jobs like `job` that could be done next, in order. None of them is taken."""
-    query = _BEHIND_IN_CHANNEL if job.lane == job.cause[:250] else _BEHIND_IN_LANE
+    query = _BEHIND_IN_LANE if job.shares_lane else _BEHIND_IN_CHANNEL
     like = {
         name: getattr(job, name) for name in ("workspace_id", "channel_id", "kind", "route", "lane")
     }

@@ -5,6 +5,7 @@ import pytest
 
 from bot.capture import noise
 from bot.events import Author, Joined, Message, ThreadDeleted
+from memory_core import Draft
 from memory_core.memories import forget
 from tests.support.traces import traces
 
@@ -105,6 +106,24 @@ def test_echoes_and_routine_lines_add_nothing(chat):
 )
 def test_news_about_a_memory_is_no_echo(news):
     assert not noise.is_echo(news, ["deploys go out on Tuesdays"])
+
+
+def test_only_what_its_author_may_read_and_still_stands_makes_a_post_an_echo(lite):
+    hidden, gone, known = (
+        "raises land in the March payroll",
+        "backups run at midnight on Sundays",
+        "deploys go out on Tuesdays after lunch",
+    )
+    lite.ws.save(hidden, channel="terminal:hr")
+    lite.ws.save_many(Draft(f"deploys of service {n} need a review") for n in range(20))
+    lite.ws.save(known)
+    forgotten = lite.ws.save(gone)
+    lite.ws.search("backups")
+    lite.ws.forget(forgotten.id)
+
+    lite.says(":as kiro agent", *(f"Remember, {text}." for text in (hidden, gone, known)))
+
+    assert lite.contents()[22:] == [f"Remember, {hidden}.", f"Remember, {gone}."]
 
 
 def test_a_summary_made_while_a_message_settles_does_not_make_it_an_echo(chat):

@@ -222,6 +222,21 @@ def test_background_work_waits_for_a_search_but_not_for_its_own(monkeypatch):
     eventually(lambda: order == ["search", "background"])
 
 
+def test_the_next_job_begins_once_the_last_is_only_embedding(monkeypatch):
+    monkeypatch.setattr(priority, "_PYTHON_SECONDS", 600)
+    shared, begun = priority.Priority(), Event()
+
+    def following():
+        with shared.behind(alone=True):
+            begun.set()
+
+    with shared.behind(alone=True):
+        Thread(target=following, daemon=True).start()
+        assert not begun.wait(0.2)
+        shared.turn_to_model()
+        assert begun.wait(60)
+
+
 def test_an_idle_workspaces_index_is_let_go_and_loads_again(runtime, monkeypatch):
     monkeypatch.setattr(engine, "ALWAYS_KEPT", 1)
     spaces = [Workspace(runtime.context(name)) for name in ("idle", "busy")]

@@ -13,6 +13,7 @@ from memory_core.errors import DatabaseError
 from memory_core.memories import vectors
 from memory_core.search import index, loading, matrix, ranking
 from memory_core.search.matrix import Matrix
+from memory_core.search.segment import Segment
 from memory_core.store.memory.index import Vector, progress
 from tests.memory_core.search.team_notes import NOTES
 
@@ -65,6 +66,30 @@ def from_the_database(url, tmp_path):
         patch.setattr(hub._runtime.engine, "_snapshots", tmp_path / "nowhere")
         patch.setattr(index, "SNAPSHOT_FROM", 10**9)
         return answers(hub)
+
+
+@pytest.mark.parametrize("purge", [False, True])
+def test_searches_and_writes_go_on_while_the_base_is_made_ahead(sqlite_url, tmp_path, purge):
+    with Hub.open(sqlite_url) as hub, pytest.MonkeyPatch.context() as patch:
+        ws = hub.workspace()
+        for seed, count in enumerate([30, 10]):
+            ws.save_many(chatter(count, seed))
+            answers(hub)
+        (loaded,), join = hub._runtime.engine._indexes.values(), Segment.join
+
+        def slow_join(*given):
+            patch.undo()
+            ws.forget(35, purge=purge)
+            ws.save("alpha cache, meanwhile")
+            answers(hub)
+            return join(*given)
+
+        patch.setattr(Segment, "join", slow_join)
+        loaded.merge_ahead()
+
+        assert [*map(len, loaded._table.segments)] == [40]
+        assert len(snapshots(tmp_path)) == (0 if purge else 1)
+        assert answers(hub) == from_the_database(sqlite_url, tmp_path)
 
 
 def test_every_process_answers_alike_after_any_others_writes(database_url, tmp_path):
