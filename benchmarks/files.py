@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from datetime import timedelta
 from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import Any
+from unittest.mock import patch
 
 from ablations import LEARNING, Weights, reading, readings
 from common import logs_with, scratch_hub
@@ -15,6 +17,8 @@ from fit import gather
 from replay import SURE, Question, quality, questions, sureness
 
 from memory_core import Suggestion
+from memory_core.context import Context
+from memory_core.hebbian.graph import event_log, fold
 from memory_core.hebbian.recall.suggest import GATE
 
 Answered = list[tuple[Question, list[Suggestion]]]
@@ -24,6 +28,7 @@ _PLAIN, _DECAY, _SESSIONS = (
     "with `decay` run daily",
     "with anti-recall (asked in a session)",
 )
+_FOLDED = "with the log folded and the graph rebuilt, before the first question"
 _TASKS = ("related", "recall")
 
 
@@ -37,12 +42,21 @@ def _replay(
         if variant in LEARNING:
             stack.enter_context(LEARNING[variant]())
         for asked in questions(brain, rows, daily_decay=variant == _DECAY):
+            if variant == _FOLDED and not answered:
+                _fold_and_rebuild(brain._ctx)
             in_session = variant == _SESSIONS and asked.task == "recall"
             answered[variant].append((asked, asked.ask(brain, in_session=in_session)))
             for name, weights in others.items():
                 with reading(name, weights):
                     answered[name].append((asked, asked.ask(brain)))
     return answered
+
+
+def _fold_and_rebuild(ctx: Context) -> None:
+    with patch.object(fold, "EVENTS_KEPT", 1), patch.object(fold, "PERIOD", timedelta()):
+        fold.fold(ctx, "")
+    with ctx.write() as connection:
+        event_log.reconsider_all(ctx, connection)
 
 
 def _figures(logs: Sequence[Answered], task: str) -> str:
@@ -52,7 +66,7 @@ def _figures(logs: Sequence[Answered], task: str) -> str:
 
 def report(folder: Path, *, ablation: bool) -> Iterator[str]:
     logs = logs_with(folder, "files")
-    variants = [_PLAIN, *([_DECAY, _SESSIONS, *LEARNING] if ablation else [])]
+    variants = [_PLAIN, *([_DECAY, _SESSIONS, _FOLDED, *LEARNING] if ablation else [])]
     others = readings(gather(folder)) if ablation and logs else {}
     results: dict[str, list[Answered]] = defaultdict(list)
     with ProcessPoolExecutor() as pool:

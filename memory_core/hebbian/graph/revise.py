@@ -45,7 +45,7 @@ def revise(
     gone: Sequence[Event],
     come: Sequence[Event],
 ) -> bool:
-    """The log is as it shall be already. False, with nothing done, if too much is touched."""
+    """The log is as it shall be already. False, with nothing done, if it takes a rebuild."""
     graph = buffer.graph
     by_session: dict[tuple[str, int], list[Event]] = defaultdict(list)
     for event in (*gone, *come):
@@ -63,7 +63,10 @@ def revise(
             if _session_of(one) == number
         ]
         stretches.append(_stretch(after, changed))
-        if (left := left - len(stretches[-1].before)) < 0:
+        before, session = stretches[-1].before, buffer.load_session(number)
+        # An earlier release learned a late opening message last, so it taught something else.
+        is_amiss = session and before and session.started_at != before[0].at.timestamp()
+        if is_amiss or (left := left - len(before)) < 0:
             return False
     final = renames.final_names(renames.heard_in(ctx, connection, graph.project, graph.channels))
     for stretch in stretches:

@@ -8,7 +8,7 @@ import pytest
 from memory_core import Brain, Viewer, Workspace
 from memory_core.authorship import messages
 from memory_core.hebbian import plasticity
-from memory_core.hebbian.graph import event_log, rebuild, visible
+from memory_core.hebbian.graph import event_log, rebuild, sessions, visible
 from memory_core.hebbian.learn import record
 from memory_core.memories import forget, review, save
 from memory_core.model import Draft, Turn
@@ -128,6 +128,18 @@ def test_an_opening_takes_its_words_from_the_whole_thread(ctx, brain, channel):
         "merger" in one.why for one in brain.recall("merger", min_confidence=0, limit=50)
     )
     assert_as_rebuilt(ctx)
+
+
+def test_a_thread_that_was_learned_out_of_order_is_rebuilt(ctx, brain, channel, monkeypatch):
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(sessions, "has_gone_on", lambda *_: False)
+        reply = channel.say("The quokka is in src/a.py", minute=1)
+        channel.say("The opening is in src/b.py")
+
+    channel.delete(reply)
+
+    assert traces(ctx, "quokka") == [] == brain.recall("quokka", at=NOW)
+    assert_as_rebuilt(ctx, rebuilds=1)
 
 
 def test_a_deletion_weakens_what_the_message_strengthened(ctx, channel):
