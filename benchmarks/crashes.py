@@ -48,9 +48,11 @@ def main() -> None:
     parser.add_argument("--database", help="The URL of an empty database. By default, SQLite.")
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--keep", type=Path, help="A new folder for the database and the log.")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        found = run(Path(scratch), options.database, options.kills, options.seed)
+        (folder := options.keep or Path(scratch)).mkdir(parents=True, exist_ok=not options.keep)
+        found = run(folder.absolute(), options.database, options.kills, options.seed)
     found.show()
     sys.exit(bool(found.faults))
 

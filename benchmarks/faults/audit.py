@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import select
 
-from benchmarks.faults.stage import Stage
+from benchmarks.faults.changes import long_words
+from benchmarks.faults.stage import NOTHING_DONE, Stage
 from benchmarks.faults.traffic import OFFER, Sent, Talk, Traffic
 from memory_core.store import tables
 
@@ -19,7 +20,6 @@ _NOT_TAKEN = "never acknowledged"
 _WARNED = "acknowledged as not done yet"
 # After a kill, nothing tells whether a private reply on Slack was shown.
 _REPEATED = "private replies shown again on Slack"
-_NOTHING_DONE = "so nothing was done"
 
 Figures = dict[str, float]
 
@@ -55,6 +55,15 @@ def audit(stage: Stage, traffic: Traffic, *excused: str) -> Audit:
         _check(found, sent, summed_up[sent.request] if sent.kind == "mention" else kept[sent.text])
     for talk in traffic.talks:
         _check_talk(found, talk, summed_up[talk.thread])
+    readable = long_words(stage.readable())
+    for change in traffic.changes:
+        found.counts[change.what] += 1
+        found.faults += change.faults(kept, readable)
+    for note in traffic.notes:
+        found.faults += note.faults(kept)
+        for form in note.submissions:
+            found.counts[form.what if form.promised else _NOT_TAKEN] += 1
+            found.counts[REFUSED] += form.refused
     logs = "".join(server.log for server in stage.servers)
     wrong = {
         **{name: found.counts[name] for name in {REFUSED, UNANSWERED, NOT_OFFERED} - {*excused}},
@@ -87,7 +96,7 @@ def _check(found: Audit, sent: Sent, copies: int) -> None:
     is_warned = sent.chat and sent.request in sent.chat.platform.notices
     found.counts[what if sent.promised else _WARNED if is_warned else _NOT_TAKEN] += 1
     answers, is_save = _answers(sent), sent.kind in ("save", "mention")
-    if not copies and any(_NOTHING_DONE in text for text in answers):
+    if not copies and any(NOTHING_DONE in text for text in answers):
         found.counts[REFUSED] += 1
     elif sent.kind != "search" and copies != 1 and (sent.promised or copies):
         found.faults.append(f"{what} is stored {copies} times: {sent.text}")
@@ -117,7 +126,7 @@ def _check_talk(found: Audit, talk: Talk, summaries: int) -> None:
 
     # Once it is answered, an offer is overwritten with who answered it.
     offers, told = count(OFFER, "asked me to save a summary"), count("Saved the summary")
-    refused = bool(count(_NOTHING_DONE)) and not summaries
+    refused = bool(count(NOTHING_DONE)) and not summaries
     found.counts["offers accepted" if talk.accepted else _NOT_TAKEN] += offers
     found.counts[NOT_OFFERED] += not offers
     found.counts[REFUSED] += refused

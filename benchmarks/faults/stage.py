@@ -17,6 +17,7 @@ from memory_core.config import Config
 from memory_core.runtime import Runtime
 from memory_core.store import tables
 from memory_core.store.queue.jobs import HELD
+from tests.support import traces
 from tests.support.discord_server import GUILD, DiscordServer
 from tests.support.forking import ForkedServer
 from tests.support.loopback import eventually
@@ -25,6 +26,7 @@ from tests.support.slack_server import SlackServer
 from tests.support.team import post_thread
 
 PEOPLE = ("ana", "bruno", "carla")
+NOTHING_DONE = "so nothing was done"
 
 
 @dataclass
@@ -85,7 +87,7 @@ class Stage:
         }
         runtime = Runtime(Config(database_url=url, data_dir=folder, embedding_model="native"))
         self.db = stack.enter_context(closing(runtime)).db
-        ctx = runtime.context("default")
+        self._ctx = ctx = runtime.context("default")
         self.ws, self.workspace_id = Workspace(ctx), ctx.workspace_id
         self.ws.configure("proactive_pause_seconds", 1)
         # After so short a pause, such an offer could come in the middle of any thread.
@@ -143,6 +145,10 @@ class Stage:
         said = select(tables.memories.c.content).where(tables.memories.c.origin != "summary")
         with self.db.read() as connection:
             return list(connection.scalars(said))
+
+    def readable(self) -> str:
+        """Every table's rows and, on SQLite, the database's files."""
+        return traces.readable(self._ctx)
 
     def has_lately(self, text: str) -> bool:
         latest = select(tables.memories.c.content).order_by(tables.memories.c.id.desc()).limit(200)

@@ -5,23 +5,35 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from math import inf
 from threading import Event, Thread
 from typing import Any, Self
 
 import httpx
 
+from benchmarks.faults.changes import REPLY, Change
+from benchmarks.faults.forms import Note
 from benchmarks.faults.stage import PEOPLE, Chat, Stage
 from benchmarks.searching.chatter import SYLLABLES
 from tests.support.process import Server
 from tests.support.story import THREAD
 
 OFFER = "1=yes 2=no"
+# Some changes come while a capture still waits for edits, and some after it.
+_CHANGED_WITHIN_SECONDS = 15
 
 
-def finding(dice: random.Random) -> str:
+def finding(dice: random.Random, syllables: int = 4) -> str:
     """Words of its own, so that it is no duplicate, echo or routine post."""
-    words = ("".join(dice.choices(SYLLABLES, k=4)) for _ in range(6))
+    words = ("".join(dice.choices(SYLLABLES, k=syllables)) for _ in range(6))
     return "The {} service needs {} before {} reaches {}, said {} of {}".format(*words)
+
+
+def to_be_changed(
+    platform: Any, channel: str, people: list[str], agent: str, dice: random.Random
+) -> Change:
+    """Its words are so long that no other message has one by chance."""
+    return Change.posted(platform, channel, people, agent, dice, lambda: finding(dice, 7))
 
 
 @dataclass
@@ -67,6 +79,9 @@ class Traffic:
     rate: float = 12
     sent: list[Sent] = field(default_factory=list)
     talks: list[Talk] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    _due: list[tuple[float, Change]] = field(default_factory=list)
 
     def __enter__(self) -> Self:
         self._stop, self._errors = Event(), list[BaseException]()
@@ -84,6 +99,7 @@ class Traffic:
             thread.join()
         if self._errors:
             raise self._errors[0]
+        self._make_changes(inf)
 
     def accept_offers(self, dice: random.Random) -> None:
         for talk in self.talks:
@@ -107,15 +123,27 @@ class Traffic:
         chat, text, roll = dice.choice(self.stage.chats), finding(dice), dice.random()
         platform, channel = chat.platform, dice.choice(chat.channels)
         person = chat.users[dice.choice(PEOPLE)]
-        if roll < 0.45:
+        self._make_changes(time.monotonic())
+        for note in self.notes:
+            note.advance()
+        if roll < 0.08:
             if platform.connected:
-                kind = "save" if roll < 0.3 else "search"
+                self.notes.append(Note(platform, channel, person, text, finding(dice)))
+        elif roll < 0.4:
+            if platform.connected:
+                kind = "save" if roll < 0.28 else "search"
                 self.sent.append(
                     Sent(kind, text, chat, platform.command(person, channel, kind, text))
                 )
         elif not platform.connected and dice.random() < 0.8:
             return
-        elif roll < 0.8:
+        elif roll < 0.6:
+            people = [chat.users[name] for name in PEOPLE]
+            change = to_be_changed(platform, channel, people, chat.users["kiro"], dice)
+            self._due.append((time.monotonic() + dice.uniform(0, _CHANGED_WITHIN_SECONDS), change))
+            if change.kind == REPLY:
+                self.sent.append(Sent("mention", change.old, chat, change.thread))
+        elif roll < 0.85:
             platform.post(chat.users["kiro"], channel, text)
             self.sent.append(Sent("capture", text, chat))
         elif roll < 0.95:
@@ -125,6 +153,13 @@ class Traffic:
             script = [("ana", f"{THREAD[0][1]} ({text.upper()})"), *THREAD[1:]]
             self.talks.append(Talk(chat, channel, chat.talk(channel, script)))
         self.accept_offers(dice)
+
+    def _make_changes(self, now: float) -> None:
+        """Whether or not a server is listening."""
+        for change in (change for at, change in self._due if at <= now):
+            change.make()
+            self.changes.append(change)
+        self._due = [(at, change) for at, change in self._due if at > now]
 
     def _by_rest(self, dice: random.Random) -> None:
         sent, server = Sent(dice.choice(["rest", "task"]), finding(dice)), self._any_server(dice)

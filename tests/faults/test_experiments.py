@@ -12,6 +12,9 @@ def test_what_was_acknowledged_survives_kills_exactly_once(tmp_path, database_ur
 
     assert found.faults == []
     assert all(found.counts[f"capture on {name}"] for name in ("slack", "discord"))
+    assert all(
+        any(f" {verb} on " in what for what in found.counts) for verb in ("edited", "deleted")
+    )
 
 
 @pytest.mark.parametrize("outage", outages.OUTAGES)

@@ -328,9 +328,12 @@ class DiscordServer(Loopback):
             }
             for box in boxes
         ]
-        self._interact(
+        return self._interact(
             5, user, form["room"], {"custom_id": form["custom_id"], "components": filled}
         )
+
+    def form_for(self, click):
+        return next((one for one in self.forms if one["click"] == click), None)
 
     def reconnect(self):
         old = self._socket
@@ -611,7 +614,7 @@ class DiscordServer(Loopback):
         )
         data = body.get("data") or {}
         if body["type"] == 9:
-            self.forms.append(data | {"room": state["room"]})
+            self.forms.append(data | {"room": state["room"], "click": interaction_id})
         elif body["type"] == 8:
             self.choices = data["choices"]
         elif body["type"] == 4 and data["content"].startswith("⏳"):

@@ -4,6 +4,7 @@ import html
 import itertools
 import json
 import math
+import re
 import time
 from collections import defaultdict, deque
 from contextlib import contextmanager, suppress
@@ -333,7 +334,12 @@ class SlackServer(Loopback):
             "user": {"id": user},
             "trigger_id": self._ts(),
         }
-        self.send("interactive", body | {"view": form | {"state": {"values": state}}})
+        return self.send("interactive", body | {"view": form | {"state": {"values": state}}})
+
+    def form_for(self, click):
+        """A form of ours carries the response URL of the click that opened it."""
+        ours = re.compile(rf"/respond/{click}\b")
+        return next((one for one in self.forms if ours.search(one["private_metadata"])), None)
 
     def reconnect(self):
         old = self._socket
