@@ -11,6 +11,7 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
 from benchmarks.faults.audit import Figures, show
+from benchmarks.faults.corrections import Corrections
 from benchmarks.faults.crowd import Crowd
 from benchmarks.faults.stage import Stage, staged
 from benchmarks.faults.traffic import finding
@@ -18,16 +19,24 @@ from benchmarks.searching.big_stores import filled
 from tests.support.loopback import eventually
 
 _SEARCH_EVERY_SECONDS = 10
+_MESSAGES_TO_A_CHANGE = 50
+# Another checkout gets the same traffic from the same stand-ins, and starts its server its own way.
+_SHARED = """benchmarks/load.py benchmarks/faults/changes.py benchmarks/faults/corrections.py
+    benchmarks/faults/crowd.py benchmarks/faults/forms.py benchmarks/faults/traffic.py
+    tests/support/slack_*.py tests/support/discord_*.py tests/support/loopback.py
+    tests/support/reference.py""".split()
 
 
 def burst(stage: Stage, crowd: Crowd, count: int) -> Figures:
     """Searches go on from before the burst until the last of it is a memory."""
     idle = [crowd.waits([crowd.search()])[0] for _ in range(max(count // 10, 10))][5:]
+    corrections = Corrections(stage, crowd, count // _MESSAGES_TO_A_CHANGE)
     with crowd.searching(_SEARCH_EVERY_SECONDS) as searches:
         time.sleep(1)
         began = time.monotonic()
         texts = crowd.burst(count, crowd.agents, crowd.channels)
         eventually(stage.backlog, "the burst to arrive")
+        corrections.make()
         stage.settle(1800)
         took = time.monotonic() - began
     loaded, kept = crowd.waits(searches), set(stage.contents())
@@ -37,6 +46,7 @@ def burst(stage: Stage, crowd: Crowd, count: int) -> Figures:
         "acknowledged as not done yet": len(crowd.platform.notices),
         "searches that failed": crowd.failures(searches),
         "dropped": sum(text not in kept for text in texts),
+        "edits, deletions and forms that went wrong": len(corrections.faults()),
         "until all were memories, s": took,
         "searches": len(loaded),
         "idle search, median, ms": 1000 * median(idle),
@@ -93,7 +103,15 @@ def elsewhere(checkout: Path, options: argparse.Namespace) -> Figures:
     ]
     if options.stores:
         command.append(f"--stores={options.stores.resolve() / checkout.name}")
-    shown = subprocess.run(command, cwd=checkout, stdout=subprocess.PIPE, text=True, check=True)
+    with TemporaryDirectory() as scratch:
+        for package in ("benchmarks", "tests"):
+            shutil.copytree(checkout / package, Path(scratch, package))
+            # Or the checkout's own, which is on the path too, would be found first.
+            Path(scratch, package, "__init__.py").touch()
+        here = Path(__file__).parents[1]
+        for file in (file for pattern in _SHARED for file in here.glob(pattern)):
+            shutil.copy(file, scratch / file.relative_to(here))
+        shown = subprocess.run(command, cwd=scratch, stdout=subprocess.PIPE, text=True, check=True)
     lines = (line.split(maxsplit=1) for line in shown.stdout.splitlines())
     return {name: float(figure.replace(",", "")) for figure, name in lines}
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from sqlalchemy import select
 
 from benchmarks.faults.changes import long_words
-from benchmarks.faults.stage import NOTHING_DONE, Stage
+from benchmarks.faults.forms import NOTHING_DONE
+from benchmarks.faults.stage import Stage
 from benchmarks.faults.traffic import OFFER, Sent, Talk, Traffic
 from memory_core.store import tables
 

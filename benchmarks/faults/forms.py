@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from benchmarks.faults.stage import NOTHING_DONE
+NOTHING_DONE = "so nothing was done"
 
 _PATIENCE_SECONDS = 60
 _SAVED = re.compile(r"Saved as memory (\d+)")
@@ -53,7 +53,7 @@ class Note:
         self.submissions: list[Submission] = []
         self._steps = self._write_and_correct(first, second)
         self._awaited: Callable[[], Any] | None = next(self._steps)
-        self._since = time.monotonic()
+        self._since: float | None = None
 
     def advance(self) -> bool:
         """False once they are through."""
@@ -63,7 +63,7 @@ class Note:
                 self._awaited = self._steps.send(found)
             except StopIteration:
                 self._awaited = None
-        if time.monotonic() - self._since > _PATIENCE_SECONDS:
+        if self._since and time.monotonic() - self._since > _PATIENCE_SECONDS:
             self._awaited = None
         return self._awaited is not None
 

@@ -26,7 +26,6 @@ from tests.support.slack_server import SlackServer
 from tests.support.team import post_thread
 
 PEOPLE = ("ana", "bruno", "carla")
-NOTHING_DONE = "so nothing was done"
 
 
 @dataclass

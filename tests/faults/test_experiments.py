@@ -39,6 +39,7 @@ def test_a_burst_is_acknowledged_and_kept_whole(tmp_path, platform):
 
     faults = ("never acknowledged", "dropped", "searches that failed")
     assert [figures[name] for name in faults] == [0, 0, 0]
+    assert figures["edits, deletions and forms that went wrong"] == 0
 
 
 def test_the_others_overtake_a_flood(tmp_path):

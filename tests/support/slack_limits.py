@@ -77,6 +77,8 @@ def _shown(node):
             return node["text"]
         case "header":
             return node["text"]["text"]
+        case "section":
+            return "\n".join(map(_shown, filter(None, [node.get("text"), *node.get("fields", ())])))
         case "input":
             return node["label"]["text"]
         case "mrkdwn":
