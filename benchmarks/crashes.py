@@ -39,6 +39,11 @@ def run(folder: Path, url: str | None, kills: int, seed: int, rate: float = 4) -
                 print(f"\r{done + 1} of {kills} kills", end="", file=sys.stderr)
         print(file=sys.stderr)
         server.start()
+        # What Slack sends again may have been deleted meanwhile. Only the next catch-up, within
+        # the hour, finds that out, and a new connection brings it forward.
+        stage.slack.platform.redeliver()
+        stage.settle(900)
+        stage.slack.platform.reconnect()
         found = audit(stage, traffic, UNANSWERED, NOT_OFFERED)
         return Audit(found.counts, found.faults + lost)
 

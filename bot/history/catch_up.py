@@ -62,6 +62,8 @@ def catch_up(installation: Installation, job: Job) -> None:
         start = max(
             cursor.listening_since, (cursor.caught_up_to or cursor.listening_since) - _RECHECK
         )
+        # Before the rows, so that a message which is read meanwhile is among the one or the other.
+        queued = inbox.waiting(installation, connection, place.channel)
         rows = {
             row.external_id: row for row in threads.messages_since(connection, channel.id, start)
         }
@@ -76,13 +78,13 @@ def catch_up(installation: Installation, job: Job) -> None:
     recent = sorted((m for m in found.values() if m.sent_at >= start), key=lambda m: m.sent_at)
     news = [codec.redacted(m) for m in recent if _is_news(m, rows.get(m.id))]
     # A message can be missing from a page for other reasons, so each is asked about by itself.
+    heard = {one.id: one.place for one in queued if one.sent_at >= start} | {
+        name: replace(place, thread=real.get(row.thread_id or 0)) for name, row in rows.items()
+    }
     deleted = tuple(
         name
-        for name, row in rows.items()
-        if name not in found
-        if not installation.platform.message(
-            replace(place, thread=real.get(row.thread_id or 0)), name
-        )
+        for name, where in heard.items()
+        if name not in found and not installation.platform.message(where, name)
     )
 
     with installation.ctx.write() as connection:

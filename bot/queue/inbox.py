@@ -133,6 +133,17 @@ def schedule_catch_up(installation: Installation) -> None:
             installation.enqueue_all([job])
 
 
+def waiting(installation: Installation, connection: Connection, channel: str) -> list[Message]:
+    """The channel's messages that are stored and not yet read."""
+    lane = installation.ref(_lane(channel))
+    payloads = jobs.kept_in(connection, installation.ctx.workspace_id, lane, "pending")
+    return [one for one in map(codec.load_event, payloads) if isinstance(one, Message)]
+
+
+def _lane(channel: str) -> str:
+    return f"events:{channel}"
+
+
 def _said_in(channel: str, events: Iterable[Event]) -> list[str]:
     return [one.id for one in events if isinstance(one, Message) and one.place.channel == channel]
 
@@ -161,5 +172,5 @@ def _job(installation: Installation, event: Event, ids: dict[str, int]) -> NewJo
             )
     elif isinstance(event, Reacted) and event.id:
         cause = event.id
-    lane = f"events:{place.channel}"
+    lane = _lane(place.channel)
     return installation.job("event", cause, payload, channel_id=channel_id, lane=lane, holds=holds)

@@ -182,8 +182,10 @@ def keep(connection: Connection, workspace_id: int, reply: NewJob) -> None:
     connection.execute(insert(jobs), _row(workspace_id, reply) | {"state": KEPT})
 
 
-def kept_in(connection: Connection, workspace_id: int, lane: str) -> list[dict[str, Any]]:
-    query = select(jobs.c.payload).filter_by(workspace_id=workspace_id, lane=lane, state=KEPT)
+def kept_in(
+    connection: Connection, workspace_id: int, lane: str, state: str = KEPT
+) -> list[dict[str, Any]]:
+    query = select(jobs.c.payload).filter_by(workspace_id=workspace_id, lane=lane, state=state)
     return list(connection.scalars(query.order_by(jobs.c.id)))
 
 
