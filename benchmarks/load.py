@@ -90,6 +90,8 @@ def crowded(
     folder: Path, platform: str, model: str, url: str | None = None
 ) -> Iterator[tuple[Stage, Crowd]]:
     with staged(folder, url, RELEMBRA_EMBEDDING_MODEL=model) as stage:
+        # Slack's rate limits have an experiment of their own, and would hold an older server back.
+        stage.slack.platform.minute = 0
         crowd = Crowd(getattr(stage, platform), people=50, agents=20)
         stage.serve()
         yield stage, crowd
@@ -106,8 +108,6 @@ def elsewhere(checkout: Path, options: argparse.Namespace) -> Figures:
     with TemporaryDirectory() as scratch:
         for package in ("benchmarks", "tests"):
             shutil.copytree(checkout / package, Path(scratch, package))
-            # Or the checkout's own, which is on the path too, would be found first.
-            Path(scratch, package, "__init__.py").touch()
         here = Path(__file__).parents[1]
         for file in (file for pattern in _SHARED for file in here.glob(pattern)):
             shutil.copy(file, scratch / file.relative_to(here))

@@ -5,6 +5,7 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from zlib import crc32
@@ -136,8 +137,12 @@ def schedule_catch_up(installation: Installation) -> None:
 def waiting(installation: Installation, connection: Connection, channel: str) -> list[Message]:
     """The channel's messages that are stored and not yet read."""
     lane = installation.ref(_lane(channel))
-    payloads = jobs.kept_in(connection, installation.ctx.workspace_id, lane, "pending")
-    return [one for one in map(codec.load_event, payloads) if isinstance(one, Message)]
+    events: list[Event] = []
+    for payload in jobs.kept_in(connection, installation.ctx.workspace_id, lane, "pending"):
+        # One that can't be read fails as a job of its own.
+        with suppress(KeyError, ValueError):
+            events.append(codec.load_event(payload))
+    return [one for one in events if isinstance(one, Message)]
 
 
 def _lane(channel: str) -> str:
