@@ -78,6 +78,8 @@ class Checkout:
         posts = sum(post[2] == "agent" for together in arrivals for post in together)
         if (kept := self._captured() - kept) != posts:
             raise SystemExit(f"Of {posts} posts, {kept} became memories.")
+        if failed := self._db.execute("SELECT kind, error FROM jobs WHERE error > ''").fetchone():
+            raise SystemExit(f"A job failed: {failed}")
         return spent
 
     def _captured(self) -> int:
@@ -96,7 +98,7 @@ def posts(dice: random.Random) -> Iterator[Post]:
         text = finding(dice)
         if number % 2:
             one, other = (f"src/{dice.choice(chatter.SYLLABLES)}_jobs.py" for _ in range(2))
-            text += f". I changed {one} and {other}, and ran `pytest`."
+            text += f". I read {one} and {other}, and ran `pytest`."
         yield f"a{number}", f"agent{number % _AGENTS}", "agent", _channel(dice), text
 
 
@@ -143,7 +145,7 @@ def main() -> None:
     parser.add_argument("--store", type=Path, help="A data folder that both can open. None: empty.")
     parser.add_argument("--model", default="local", choices=["local", "native"])
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--burst", type=int, default=200)
+    parser.add_argument("--burst", type=int, default=400)
     options = parser.parse_args()
     with ExitStack() as stack:
         roots = [HERE, *([options.against.resolve()] if options.against else [])]

@@ -63,6 +63,8 @@ def serve(url: str, model: str) -> None:
     runtime = Runtime(Config(database_url=url, language="en", embedding_model=model))
     workspace = Workspace(runtime.context("default"))
     workspace.configure("flood_limit", 100_000)
+    # Or what waits for one round's talk to pause would be charged to a later round.
+    workspace.configure("proactive_pause_seconds", 86_400)
     workspace.search("Is the model loaded yet?")
     bot = Bot(runtime, QuietPlatform(), workspace="default")
     Worker(bot).start()

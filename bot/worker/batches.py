@@ -54,7 +54,7 @@ def run(bot: Bot, first: Job, *, skip_pauses: bool = False) -> set[int]:
     except DatabaseError:
         raise
     except Exception as error:
-        errors.log_failure(log, f"Embedding after job {first.id}", error, logging.WARNING)
+        errors.log_failure(log, f"The batch of job {first.id}", error, logging.WARNING)
     return {step.job.id for step in steps}
 
 
