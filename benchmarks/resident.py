@@ -24,7 +24,7 @@ from tests.support.loopback import eventually
 _TALK, _POSTS, _SEARCHES = 40, 10, 2
 _NEW_WORDS, _NEW_PATHS = 80, 8
 _STANDING = 100
-_LINES = 12
+_LINES = 14
 
 
 def resident(stage: Stage, crowd: Crowd, rounds: int) -> Figures:
@@ -34,11 +34,10 @@ def resident(stage: Stage, crowd: Crowd, rounds: int) -> Figures:
         # Without mapped files, such as the model's, which the system can take back at will.
         sizes.append(int(status.read_text().partition("RssAnon:")[2].split()[0]) / 1024)
         sent.append(events)
+        if len(sent) % max(rounds // _LINES, 1) == 0:
+            show({f"resident after {events:,} events, MB": sizes[-1]})
     stage.settle(600)
-    figures: dict[str, float] = {
-        f"resident after {sent[at]:,} events, MB": sizes[at]
-        for at in sorted({max(rounds * n // _LINES - 1, 0) for n in range(1, _LINES + 1)})
-    }
+    figures: dict[str, float] = {}
     for number, name in enumerate(("first", "second", "last")):
         third = slice(rounds * number // 3, rounds * (number + 1) // 3)
         slope = linear_regression(sent[third], sizes[third]).slope
@@ -88,7 +87,7 @@ def _words(dice: random.Random, count: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=300, help="Each has about 60 events.")
+    parser.add_argument("--rounds", type=int, default=210, help="Each has about 60 events.")
     parser.add_argument("--platform", choices=["slack", "discord"], default="slack")
     options = parser.parse_args()
     if options.rounds < 6:

@@ -68,7 +68,7 @@ def advance(
     threads.amend_all(connection, post.channel_id, posts, outcome="routine")
     content = validation.checked_change(validation.Change(content=text)).content or text
     last = memories.last_positions(connection, [post.thread_id]).get(post.thread_id, -1)
-    # Nothing is learned: to learn from each post in the last's place would rebuild the graphs.
+    # Nothing is learned: the posts of a series differ only in their numbers.
     now = save.add_version(
         ctx,
         connection,

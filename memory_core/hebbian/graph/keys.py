@@ -13,7 +13,7 @@ KINDS = ("file", "tool", "error", "memory")
 FILE, TOOL, ERROR, MEMORY = range(4)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def neuron(kind: str, name: str) -> int:
     """Its lowest two bits are its kind. Spellings of one error share a number."""
     if kind == "error":

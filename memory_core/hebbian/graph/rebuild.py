@@ -54,7 +54,7 @@ def clear(ctx: Context) -> None:
             graph = _step(ctx, graph)
 
 
-def audiences(ctx: Context, connection: Connection) -> Mapping[int, int]:
+def _audiences(ctx: Context, connection: Connection) -> Mapping[int, int]:
     """Each channel's audience as it is now."""
     known = directory.all_channels(connection, ctx.workspace_id)
     return {0: 0} | {channel.id: channel.audience for channel in known}
@@ -75,7 +75,7 @@ def _due(ctx: Context) -> list[Graph]:
 
 
 def _strays(ctx: Context, connection: Connection, among: Sequence[Graph]) -> list[Graph]:
-    now = audiences(ctx, connection) if any(any(graph.channels) for graph in among) else {0: 0}
+    now = _audiences(ctx, connection) if any(any(graph.channels) for graph in among) else {0: 0}
     return [g for g in among if any(now[channel] != g.audience for channel in g.channels)]
 
 
@@ -83,7 +83,7 @@ def _regroup(ctx: Context) -> list[Graph]:
     """Hand each channel's events to the graph of its present audience; return all the graphs."""
     with ctx.write() as connection:
         every = graphs.every(connection, ctx.workspace_id)
-        now = audiences(ctx, connection)
+        now = _audiences(ctx, connection)
         strays = [(g, n) for g in every for n in g.channels if now[n] != g.audience]
         for old, channel_id in strays:
             for audience in (old.audience, now[channel_id]):
