@@ -31,6 +31,7 @@ _CHANNEL = "slack:C1"
 # A round is one thread and three agents' sessions: a tenth of its events are captures.
 _MESSAGES, _SESSIONS, _CALLS = 10, 3, 15
 _ROUND = _MESSAGES + 2 * _SESSIONS * _CALLS
+_THREADS_A_TURN = 4
 _TOOLS = ("Read", "Read", "Edit", "Grep", "Bash")
 _SYLLABLES = [one + other for one in "bdfgklmnprstvz" for other in "aeiou"]
 
@@ -38,8 +39,8 @@ _SYLLABLES = [one + other for one in "bdfgklmnprstvz" for other in "aeiou"]
 class Team:
     """Its hooks name no project, so all of the log is in the same graph as the messages."""
 
-    def __init__(self, ctx: Context, events: int) -> None:
-        self.ctx, self._dice, self._numbers = ctx, random.Random(0), count()
+    def __init__(self, ctx: Context, events: int, seed: int) -> None:
+        self.ctx, self._dice, self._numbers = ctx, random.Random(seed), count()
         self._words = ["".join(self._dice.sample(_SYLLABLES, 3)) for _ in range(3000)]
         self._folders = [
             [f"src/{folder}/{name}.py" for name in self._dice.sample(self._words, 20)]
@@ -51,9 +52,9 @@ class Team:
         with ctx.write() as connection:
             self.channel_id = directory.ensure_channel(connection, ctx.workspace_id, _CHANNEL).id
             directory.update_channel(connection, self.channel_id, public=True)
-        # Each capture's message and memory.
-        self.captured: list[tuple[str, int]] = []
-        rounds = max(events // _ROUND, 1)
+        # The threads that are still whole: each capture's message and memory.
+        self.whole: list[list[tuple[str, int]]] = []
+        rounds = max(events // _ROUND, _THREADS_A_TURN)
         start = datetime.now(UTC) - timedelta(hours=rounds)
         times = (start + timedelta(hours=n) for n in range(rounds))
         while some := [*islice(times, 20)]:
@@ -62,7 +63,7 @@ class Team:
                 event_log.log_all(ctx, connection, hooked)
                 for at in some:
                     self._thread(at)
-        self._dice.shuffle(self.captured)
+        self._dice.shuffle(self.whole)
 
     def text(self) -> str:
         files = self._dice.sample(self._folder(), 2)
@@ -83,13 +84,14 @@ class Team:
         ]
         with agent.write() as connection:
             threads.ensure(connection, agent.workspace_id, self.channel_id, name, at)
+            self.whole.append([])
             for saved in save.save_all(agent, drafts, origin="captured"):
                 message, memory_id = f"m{saved.memory.id}", saved.memory.id
                 author = {message: saved.stored.actor_id}
                 provenance.add_sources(
                     connection, agent.workspace_id, memory_id, self.channel_id, author
                 )
-                self.captured.append((message, memory_id))
+                self.whole[-1].append((message, memory_id))
 
     def _session(self, at: datetime) -> Iterator[Event]:
         agent, name = self._dice.choice(self._agents), f"s{next(self._numbers)}"
@@ -112,9 +114,13 @@ class Team:
         return int(size ** self._dice.random()) - 1
 
 
-def removals(team: Team) -> Iterator[tuple[str, Callable[[], object]]]:
-    """Each on a message of its own, from anywhere in the log."""
-    ctx, channel_id, take = team.ctx, team.channel_id, team.captured.pop
+def removals(team: Team, place: int) -> Iterator[tuple[str, Callable[[], object]]]:
+    """Each on the message at this place in a thread of its own, from anywhere in the log."""
+    ctx, channel_id = team.ctx, team.channel_id
+
+    def take() -> tuple[str, int]:
+        return team.whole.pop()[place % _MESSAGES]
+
     yield "delete", partial(messages.delete, ctx, channel_id, [take()[0]])
     yield "edit", partial(messages.edit, ctx, channel_id, take()[0], Turn("a", team.text()))
     yield "forget", partial(forget.forget, ctx, memory_id := take()[1])
@@ -141,22 +147,33 @@ def rebuilding(ctx: Context) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, nargs=2, default=[1000, 100_000])
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--rebuild", action="store_true", help="Time a whole rebuild of each too.")
     options = parser.parse_args()
     with ExitStack() as stack:
-        folder, teams = Path(stack.enter_context(TemporaryDirectory())), []
-        for size in options.events:
-            config = Config(database_url=f"sqlite:///{folder}/{size}.db", embedding_model="native")
-            ctx = stack.enter_context(closing(Runtime(config))).context("default")
-            teams.append(Team(ctx, size))
-            ctx.scrub()
-            graph = reports.figures(ctx)
+        folder, seeds = Path(stack.enter_context(TemporaryDirectory())), count()
+
+        def filled(size: int) -> Team:
+            seed = next(seeds)
+            config = Config(database_url=f"sqlite:///{folder}/{seed}.db", embedding_model="native")
+            team = Team(
+                stack.enter_context(closing(Runtime(config))).context("default"), size, seed
+            )
+            team.ctx.scrub()
+            return team
+
+        teams = [*map(filled, options.events)]
+        for size, team in zip(options.events, teams, strict=True):
+            graph = reports.figures(team.ctx)
             print(f"{size:,} events: {graph['neurons']:,} neurons, {graph['synapses']:,} synapses")
         taken: dict[tuple[str, str], list[list[float]]] = defaultdict(lambda: [[], []])
-        for _ in range(options.rounds):
-            for side, team in enumerate(teams):
-                for name, act in removals(team):
+        for turn in range(options.rounds):
+            for side, size in enumerate(options.events):
+                # A thread that has lost messages is cheaper, and a short log has few threads.
+                if len(teams[side].whole) < _THREADS_A_TURN:
+                    teams[side] = filled(size)
+                team = teams[side]
+                for name, act in removals(team, turn):
                     wall, processor = time.perf_counter(), time.process_time()
                     act()
                     # Whatever was left for the next reader to do counts too.
