@@ -26,15 +26,18 @@ HERE = Path(__file__).resolve().parents[1]
 
 _AGENTS, _PEOPLE, _SINGLES, _WARM_UP = 20, 50, 20, 48
 _UNFINISHED = """
-SELECT EXISTS (SELECT 1 FROM jobs WHERE state = 'pending' AND kind != 'pause' AND kind != 'compare')
+SELECT EXISTS (SELECT 1 FROM jobs WHERE state = 'pending' AND due_at < datetime('now', '1 hour'))
     OR EXISTS (
         SELECT 1 FROM (SELECT * FROM memories ORDER BY workspace_id DESC, id DESC LIMIT 200) AS m
         WHERE origin = 'captured' AND :embeds AND NOT EXISTS (
             SELECT 1 FROM vectors
             WHERE workspace_id = m.workspace_id AND memory_id = m.id AND model != 'native-1'))
 """
+_END_PAUSES = """
+UPDATE jobs SET due_at = datetime('now') || '.000000' WHERE state = 'pending' AND is_pause
+"""
 
-Post = tuple[str, str, str, str, str]
+Post = tuple[str, str, str, str, str | None, str]
 
 
 class Checkout:
@@ -57,7 +60,7 @@ class Checkout:
         stack.enter_context(self._process)
         stack.callback(self._process.kill)
         self.order()
-        self._db = stack.enter_context(closing(sqlite3.connect(file)))
+        self._db = stack.enter_context(closing(sqlite3.connect(file, 30, isolation_level=None)))
         self._process.send_signal(SIGSTOP)
 
     def order(self, **orders: Any) -> Counter[str]:
@@ -66,13 +69,17 @@ class Checkout:
         return Counter(ms=1000 * seconds, statements=statements)
 
     def cost(self, arrivals: list[list[Post]], **orders: Any) -> Counter[str]:
-        """Each group arrives at once, when all that the one before set off is done."""
+        """Each group arrives at once, when all that the one before set off is done.
+
+        Then the talk pauses, and what waited for that is done too.
+        """
         with self._running():
             before, kept = self.order(**orders), self._captured()
             for together in arrivals:
                 self.order(messages=together)
-                while self._db.execute(_UNFINISHED, {"embeds": self._embeds}).fetchone()[0]:
-                    time.sleep(0.02)
+                self._await_jobs()
+            self._db.execute(_END_PAUSES)
+            self._await_jobs()
             time.sleep(0.05)
             spent = self.order() - before
         posts = sum(post[2] == "agent" for together in arrivals for post in together)
@@ -81,6 +88,10 @@ class Checkout:
         if failed := self._db.execute("SELECT kind, error FROM jobs WHERE error > ''").fetchone():
             raise SystemExit(f"A job failed: {failed}")
         return spent
+
+    def _await_jobs(self) -> None:
+        while self._db.execute(_UNFINISHED, {"embeds": self._embeds}).fetchone()[0]:
+            time.sleep(0.02)
 
     def _captured(self) -> int:
         return self._db.execute("SELECT count(*) FROM sources").fetchone()[0]
@@ -93,25 +104,33 @@ class Checkout:
 
 
 def posts(dice: random.Random) -> Iterator[Post]:
-    """Every other one names two files and a tool, which the Hebbian graph learns."""
+    """Every other one names two files and a tool, which the Hebbian graph learns.
+
+    One in ten is a reply in a thread, and one tells of a change. Those are compared with others.
+    """
+    channel = ""
     for number in count():
-        text = finding(dice)
+        text, thread = finding(dice), f"a{number - 1}" if number % 10 == 3 else None
+        channel = channel if thread else _channel(dice)
+        if number % 10 == 6:
+            text = f"This is no longer so: {text}"
         if number % 2:
             one, other = (f"src/{dice.choice(chatter.SYLLABLES)}_jobs.py" for _ in range(2))
             text += f". I read {one} and {other}, and ran `pytest`."
-        yield f"a{number}", f"agent{number % _AGENTS}", "agent", _channel(dice), text
+        yield f"a{number}", f"agent{number % _AGENTS}", "agent", channel, thread, text
 
 
 def talk(dice: random.Random) -> Iterator[Post]:
     for number, draft in enumerate(chatter.messages(0, 100_000)):
-        yield f"p{number}", f"person{number % _PEOPLE}", "person", _channel(dice), draft.content
+        author = f"person{number % _PEOPLE}"
+        yield f"p{number}", author, "person", _channel(dice), None, draft.content
 
 
 def _channel(dice: random.Random) -> str:
     return str(dice.randrange(CHANNELS))
 
 
-def compare(checkouts: list[Checkout], rounds: int, burst: int) -> Iterator[str]:
+def compare(checkouts: list[Checkout], rounds: int, burst: int, only: str) -> Iterator[str]:
     dice = random.Random(0)
     agents, people = posts(dice), talk(dice)
     # Without its wait for edits, a lone post is not charged for five seconds of an idle server.
@@ -125,6 +144,8 @@ def compare(checkouts: list[Checkout], rounds: int, burst: int) -> Iterator[str]
     for checkout in checkouts:
         checkout.cost(warm_up, settle=0)
     for name, (source, groups, size, settle) in ways.items():
+        if only not in name:
+            continue
         ms, statements = [0.0] * len(checkouts), [0.0] * len(checkouts)
         # Counting statements takes time, so it has the last round to itself.
         for tracing in [False] * rounds + [True]:
@@ -146,11 +167,12 @@ def main() -> None:
     parser.add_argument("--model", default="local", choices=["local", "native"])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--burst", type=int, default=400)
+    parser.add_argument("--only", default="", help="The lines with this text, such as 'alone'.")
     options = parser.parse_args()
     with ExitStack() as stack:
         roots = [HERE, *([options.against.resolve()] if options.against else [])]
         checkouts = [Checkout(stack, root, options.store, options.model) for root in roots]
-        for line in compare(checkouts, options.rounds, options.burst):
+        for line in compare(checkouts, options.rounds, options.burst, options.only):
             print(line, flush=True)
 
 

@@ -1,7 +1,9 @@
 """The bot of one checkout, which `capture.py` feeds with messages. Older checkouts run it too."""
 
 import json
+import sqlite3
 import sys
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from time import process_time
 from typing import Any
@@ -17,9 +19,12 @@ from memory_core.runtime import Runtime
 
 try:
     from bot.capture import capture
+    from bot.worker.maintenance import Upkeep
     from bot.worker.pool import Worker
 except ImportError:
     # Where the first release has them.
+    from bot.upkeep import Upkeep
+
     from bot import capture
     from bot.worker import Worker
 
@@ -39,8 +44,10 @@ class QuietPlatform:
         return []
 
 
-def message(number: str, author: str, kind: Any, channel: str, text: str) -> Message:
-    place, now = Place("T1", channel), datetime.now(UTC)
+def message(
+    number: str, author: str, kind: Any, channel: str, thread: str | None, text: str
+) -> Message:
+    place, now = Place("T1", channel, thread), datetime.now(UTC)
     return Message(
         place=place, id=number, author=Author(author, author, kind), text=text, sent_at=now
     )
@@ -49,6 +56,7 @@ def message(number: str, author: str, kind: Any, channel: str, text: str) -> Mes
 def serve(url: str, model: str) -> None:
     """Answer each line of orders with the processor time and the statements so far."""
     statements, tracing, last = 0, False, ""
+    drivers: list[sqlite3.Connection] = []
 
     def count(statement: str) -> None:
         """SQLite reports an insert once for each of its rows."""
@@ -57,19 +65,29 @@ def serve(url: str, model: str) -> None:
         statements += not (head == last and head.startswith("INSERT"))
         last = head
 
-    event.listen(
-        Pool, "checkout", lambda driver, *_: driver.set_trace_callback(count if tracing else None)
-    )
+    def trace(driver: sqlite3.Connection) -> None:
+        # It may have been closed.
+        with suppress(sqlite3.ProgrammingError):
+            driver.set_trace_callback(count if tracing else None)
+
+    @event.listens_for(Pool, "connect")
+    def note(driver: sqlite3.Connection, _record: object) -> None:
+        drivers.append(driver)
+        trace(driver)
+
     runtime = Runtime(Config(database_url=url, language="en", embedding_model=model))
     workspace = Workspace(runtime.context("default"))
     workspace.configure("flood_limit", 100_000)
-    # Or what waits for one round's talk to pause would be charged to a later round.
+    # `capture.py` ends the pause when a round is over.
     workspace.configure("proactive_pause_seconds", 86_400)
     workspace.search("Is the model loaded yet?")
     bot = Bot(runtime, QuietPlatform(), workspace="default")
     Worker(bot).start()
+    Upkeep(runtime, [bot]).start()
     for orders in map(json.loads, sys.stdin):
-        tracing = orders.get("tracing", tracing)
+        if tracing != (tracing := orders.get("tracing", tracing)):
+            for driver in drivers:
+                trace(driver)
         if "settle" in orders:
             capture.SETTLE = timedelta(seconds=orders["settle"])
         for stored in [bot.hear(message(*one)) for one in orders.get("messages", ())]:

@@ -16,7 +16,7 @@ from bot.events import AccessChanged, AnyRequest, Click, Command, Connected, Eve
 from bot.installation import Installation, Routes
 from bot.locales import Translator
 from bot.platform import Platform, PlatformError
-from bot.queue import Job, codec, inbox
+from bot.queue import Job, NewJob, codec, inbox
 from bot.queue.inbox import Inbox
 from bot.rate_limit import RateLimiter
 from bot.replies import Form, Reply, Target
@@ -41,7 +41,7 @@ class Bot:
         self.runtime, self.platform = runtime, platform
         self.routes = Routes(route or platform.name)
         # A running worker puts its own here.
-        self.on_new_work: Callable[[], None] = lambda: None
+        self.on_new_work: Callable[[Sequence[NewJob]], None] = lambda _: None
         self._workspace, self._rate_limiter = workspace, RateLimiter.for_people()
         self._inbox = Inbox(self._write_down, runtime.engine.priority)
         self._reactions = ThreadPoolExecutor(4, "reactions")
@@ -92,8 +92,8 @@ class Bot:
         ctx = replace(self.runtime.context_by_id(job.workspace_id), job_id=job.id)
         return replace(self._installation(ctx, job.payload["server"]), doing=job)
 
-    def wake(self) -> None:
-        self.on_new_work()
+    def wake(self, new: Sequence[NewJob]) -> None:
+        self.on_new_work(new)
 
     def _installation(self, ctx: Context, server: str) -> Installation:
         return Installation(ctx, self.platform, server, self.routes, self.wake, self._rate_limiter)

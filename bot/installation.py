@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 from typing import Any, TypedDict, Unpack
 
 from bot.events import Author, Message, Place
@@ -56,7 +57,8 @@ class Installation:
     platform: Platform
     server: str
     routes: Routes
-    wake: Callable[[], None]
+    # Called with the jobs that a commit has made due.
+    wake: Callable[[Sequence[NewJob]], None]
     # What each person has asked of this bot lately.
     rate_limiter: RateLimiter = field(default_factory=RateLimiter.for_people)
     # False outside the chat, where this may be a process that gets none of the platform's events.
@@ -154,12 +156,12 @@ class Installation:
         with self.ctx.write() as connection:
             job = self.job(kind, cause, payload, **terms)
             if not job.delay:
-                self.ctx.db.after_commit(self.wake)
+                self.ctx.db.after_commit(partial(self.wake, [job]))
             return jobs.enqueue(connection, self.ctx.workspace_id, job, again=again)
 
     def enqueue_all(self, new: Sequence[NewJob]) -> None:
         with self.ctx.write() as connection:
-            self.ctx.db.after_commit(self.wake)
+            self.ctx.db.after_commit(partial(self.wake, new))
             jobs.enqueue_all(connection, self.ctx.workspace_id, new)
 
     def job(self, kind: str, cause: str, payload: dict[str, Any], **terms: Unpack[Terms]) -> NewJob:

@@ -1,6 +1,7 @@
 """When words are taken back, the bot refreshes summaries and tells whoever shared the words."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from bot.events import Place
 from bot.installation import Installation
@@ -64,7 +65,7 @@ def refresh(
                 job = installation.job(
                     job.kind, str(stored.memory.id), job.payload, channel_id=channel.id
                 )
-                ctx.db.after_commit(installation.wake)
+                ctx.db.after_commit(partial(installation.wake, [job]))
             jobs.enqueue(connection, ctx.workspace_id, job, again=True)
 
 

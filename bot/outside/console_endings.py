@@ -25,7 +25,7 @@ def settle(ctx: Context, auth: ConsoleAuth, memory_id: int, meaning: Meaning) ->
     else:
         platform = StoredPlatform(auth.runtime, name, unbound, thread.id)
         installation = Installation(
-            unbound, platform, channel.server, Routes(name), lambda: None, hears=False
+            unbound, platform, channel.server, Routes(name), lambda _: None, hears=False
         )
 
     def improve(taken: Taken) -> Taken:

@@ -101,7 +101,7 @@ def installation_for(
     platform = platforms(name, ctx)
     if platform is None or not platform.ready:
         raise PlatformError(f"This server can't ask {name} about a person just now.")
-    return Installation(ctx, platform, server, Routes(name), lambda: None, hears=False), user
+    return Installation(ctx, platform, server, Routes(name), lambda _: None, hears=False), user
 
 
 def require_operator(caller: TokenCaller) -> None:

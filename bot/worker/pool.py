@@ -2,9 +2,9 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext, suppress
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from threading import Event, Thread, get_ident
 
 from bot import errors
@@ -13,7 +13,7 @@ from bot.worker import batches, handlers
 from bot.worker.scheduler import Scheduler
 from memory_core.errors import DatabaseError
 from memory_core.store.queue import jobs
-from memory_core.store.queue.jobs import Due, Job
+from memory_core.store.queue.jobs import Due, Job, NewJob
 
 log = logging.getLogger(__name__)
 
@@ -30,10 +30,11 @@ class Worker:
         self._urgent = Scheduler(self._db, bot.routes.main, handlers.URGENT, but=False)
         self._bulk = Scheduler(self._db, bot.routes.main, handlers.URGENT, but=True)
         self._slow = Scheduler(self._db, bot.routes.slow, (), but=True)
+        self._schedulers = (self._urgent, self._bulk, self._slow)
         self._running: dict[int, Job] = {}
-        self._busy_threads: set[int] = set()
+        self._in_hand: dict[Due, tuple[Scheduler, int]] = {}
         self._stop = Event()
-        self._started = False
+        self._started, self._started_at = False, datetime.now(UTC)
 
     def drain(
         self,
@@ -65,7 +66,8 @@ class Worker:
     def stop(self) -> None:
         """Hand back the jobs that are still running, for the next process to take at once."""
         self._stop.set()
-        self._wake()
+        for scheduler in self._schedulers:
+            scheduler.wake()
         with suppress(DatabaseError):
             for job in list(self._running.values()):
                 with self._db.write(None) as connection:
@@ -74,15 +76,17 @@ class Worker:
     @property
     def is_busy(self) -> bool:
         """Whether it has work in hand or due, bar what waits on a language model."""
-        clear = self._urgent.is_clear and self._bulk.is_clear and not self._busy_threads
+        clear = self._urgent.is_clear and self._bulk.is_clear
+        clear = clear and all(one is self._slow for one, _ in [*self._in_hand.values()])
         return self._started and self._can_work() and not clear
 
     def _can_work(self) -> bool:
         return self._bot.platform.ready and self._on_duty()
 
-    def _wake(self) -> None:
-        for scheduler in (self._urgent, self._bulk, self._slow):
-            scheduler.wake()
+    def _wake(self, new: Sequence[NewJob]) -> None:
+        for scheduler in self._schedulers:
+            if any(job.route == scheduler.route and scheduler.lists(job.kind) for job in new):
+                scheduler.wake()
 
     def _loop(self, scheduler: Scheduler) -> None:
         while not self._stop.is_set():
@@ -98,23 +102,33 @@ class Worker:
                 self._stop.wait(_IDLE_SECONDS)
 
     def _take(self, scheduler: Scheduler, due: Due) -> None:
+        # A job that has no lease is still listed as due.
+        hand = (scheduler, get_ident())
+        if self._in_hand.setdefault(due, hand) is not hand:
+            return
         priority = self._bot.runtime.engine.priority
-        if scheduler is not self._slow:
-            self._busy_threads.add(get_ident())
         try:
             with priority.behind(alone=True) if scheduler is self._bulk else nullcontext():
-                if self._stop.is_set() or not (
-                    job := jobs.take(self._db, due.id, [scheduler.route])
-                ):
+                if self._stop.is_set() or not (done := self._do(due, scheduler.route)):
                     return
-                if batch := self._run(job):
+                job, batch = done
+                if batch:
                     scheduler.discard(due, batch)
             if job.shares_lane:
                 with self._db.read() as connection:
-                    if following := jobs.first_in_lane(connection, job):
-                        scheduler.add(following)
+                    following = jobs.first_in_lane(connection, job)
+                # One that has been put off is still first, and is found once it is due.
+                if following and following != due:
+                    scheduler.add(following)
         finally:
-            self._busy_threads.discard(get_ident())
+            del self._in_hand[due]
+
+    def _do(self, due: Due, route: str) -> tuple[Job, set[int]] | None:
+        """The job and the ids of its batch, unless it was not to be had."""
+        if done := batches.run_unleased(self._bot, due, route, self._started_at):
+            return done
+        job = jobs.take(self._db, due.id, [route])
+        return (job, self._run(job)) if job else None
 
     def _renew(self) -> None:
         while not self._stop.wait(jobs.LEASE.total_seconds() / 4):

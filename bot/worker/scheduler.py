@@ -39,8 +39,11 @@ class Scheduler:
             self._stale = True
             self._changed.notify()
 
+    def lists(self, kind: str) -> bool:
+        return (kind in self._kinds) != self._but
+
     def add(self, due: Due) -> None:
-        if (due.kind in self._kinds) != self._but:
+        if self.lists(due.kind):
             with self._changed:
                 self._queues.setdefault(_queue_of(due), deque()).append(due)
                 self._changed.notify()

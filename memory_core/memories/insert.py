@@ -17,6 +17,8 @@ from memory_core.store.database import Connection, bump_revision
 from memory_core.store.memory import index, memories
 from memory_core.text import titles
 
+# A request that arrives meanwhile waits for all of it, at a millisecond or two each.
+_LEARNED_AT_ONCE = 8
 _unlearned: ContextVar[list[Stored] | None] = ContextVar("unlearned", default=None)
 
 
@@ -111,6 +113,9 @@ def add(
     )
     if origin == "captured" and (unlearned := _unlearned.get()) is not None:
         unlearned += added
+        if len(unlearned) >= _LEARNED_AT_ONCE:
+            mentions.notice_new(ctx, connection, unlearned)
+            unlearned.clear()
     elif origin == "captured":
         mentions.notice_new(ctx, connection, added)
     return added
@@ -118,7 +123,7 @@ def add(
 
 @contextmanager
 def learned_together(ctx: Context, connection: Connection) -> Iterator[None]:
-    """The graphs learn from all of the block's new captures at its end, in the same write."""
+    """The graphs learn from the block's new captures several at a time, in the same write."""
     captures: list[Stored] = []
     token = _unlearned.set(captures)
     try:

@@ -7,30 +7,20 @@ workspace's row first. So a write may read, decide and then write without losing
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
-from sqlalchemy import (
-    URL,
-    Connection,
-    Engine,
-    bindparam,
-    create_engine,
-    event,
-    exc,
-    make_url,
-    select,
-    update,
-)
+from sqlalchemy import URL, Connection, bindparam, exc, make_url, select, update
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random_exponential
 
 from memory_core.errors import ConfigError, DatabaseError, NewerFormatError
-from memory_core.store import prepared, schema
+from memory_core.store import prepared, schema, sqlite
 from memory_core.store.prepared import Prepared
 from memory_core.store.tables import workspaces
 
@@ -89,13 +79,13 @@ class Database:
         with self._translating():
             if self.is_sqlite:
                 _create_private_file(Path(self._url.database or ""))
-                self._writer = _sqlite(self._url, "BEGIN IMMEDIATE")
-                self._reader = _sqlite(self._url, "BEGIN")
+                self._writer = self._reader = sqlite.engine_for(self._url, _BUSY_SECONDS)
             else:
                 from memory_core.store.mysql import engine_for
 
                 self._writer = engine_for(self._url, "READ COMMITTED")
                 self._reader = engine_for(self._url, "REPEATABLE READ")
+        self._open = sqlite.OpenConnections(self._writer)
         prepared.watch_writes(self._writer)
         try:
             self.retry_conflicts(self._migrate)
@@ -104,6 +94,7 @@ class Database:
             raise
 
     def close(self) -> None:
+        self._open.close()
         self._reader.dispose()
         self._writer.dispose()
 
@@ -129,7 +120,7 @@ class Database:
             elif shared := self._shared.get():
                 yield shared
             else:
-                with self._reader.connect() as connection:
+                with self._transaction(writes=False) as connection:
                     self._require_known_format(connection, _FORMAT)
                     prepared.remember_answers(connection)
                     yield connection
@@ -231,12 +222,17 @@ class Database:
         with ExitStack() as stack:
             if self.is_sqlite:
                 self._await_turn(stack)
-            connection = stack.enter_context(self._writer.begin())
+            connection = stack.enter_context(self._transaction(writes=True))
             self._require_known_format(connection, _SETTLED_FORMAT)
             if self.is_sqlite:
                 prepared.remember_answers(connection)
             until.enter_context(stack.pop_all())
         return connection
+
+    def _transaction(self, *, writes: bool) -> AbstractContextManager[Connection]:
+        if self.is_sqlite:
+            return self._open.transaction(writes=writes)
+        return self._writer.begin() if writes else self._reader.connect()
 
     def _require_known_format(self, connection: Connection, on_mysql: str) -> None:
         """Each transaction asks, since this release would misread and spoil a later format."""
@@ -276,7 +272,7 @@ class Database:
 
     def _migrate(self) -> None:
         with self._translating():
-            with self._reader.connect() as connection:
+            with self._transaction(writes=False) as connection:
                 if schema.is_current(connection):
                     return
             schema.upgrade(self._writer)
@@ -301,6 +297,7 @@ class Database:
             ) from error
 
 
+@cache
 def _again_on(kind: type[DatabaseError], seconds: float) -> Retrying:
     return Retrying(
         retry=retry_if_exception_type(kind),
@@ -340,18 +337,3 @@ def _create_private_file(path: Path) -> None:
             path.touch(mode=0o600)
     except OSError as error:
         raise DatabaseError(f"Can't create the database {path}: {error.strerror}.") from error
-
-
-def _sqlite(url: URL, begin: str) -> Engine:
-    engine = create_engine(
-        url, connect_args={"timeout": _BUSY_SECONDS}, hide_parameters=True, max_overflow=-1
-    )
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _record: Any) -> None:
-        connection.isolation_level = None
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=1", "secure_delete=1"):
-            connection.execute(f"PRAGMA {pragma}")
-
-    event.listen(engine, "begin", lambda connection: connection.connection.execute(begin))
-    return engine

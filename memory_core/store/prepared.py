@@ -219,7 +219,8 @@ def _send(
 ) -> T:
     if not connection.in_transaction():
         connection.begin()
-    dialect, driver = connection.dialect, connection.connection
+    dialect, driver = connection.dialect, connection.connection.dbapi_connection
+    assert driver is not None
     try:
         cursor = driver.cursor()
         if len(rows) == 1:

@@ -65,6 +65,9 @@ _IN_LANE = given("workspace_id", "lane") | {"state": "pending"}
 _FIRST = Prepared(_HEADS.filter_by(**_IN_LANE).order_by(jobs.c.id).limit(1))
 _THIS = jobs.c.id == bindparam("job")
 _ONE = Prepared(select(jobs).where(_THIS, _READY))
+_UNTRIED = Prepared(
+    select(jobs).where(_THIS, _READY, jobs.c.attempts == 0, jobs.c.due_at > bindparam("since"))
+)
 _MAY_GO = Prepared(select(jobs.c.id).where(_THIS, _LEADS_LANE))
 _MAY_JOIN = and_(
     jobs.c.attempts == 0,
@@ -230,7 +233,13 @@ def take(
         return job if _lease(connection, job) else None
 
 
-def untried_behind(connection: Connection, job: Job, limit: int, *, skip_pauses: bool) -> list[Job]:
+def untried(connection: Connection, job_id: int, route: str, since: datetime) -> Job | None:
+    """The job, if it came due after `since`, and could be taken for its first try. It is not."""
+    row = _UNTRIED.first(connection, job=job_id, since=since, **_as_of_now(skip_pauses=False))
+    return _job(row, uuid.uuid4().hex) if row and row.route == route else None
+
+
+def untried_like(connection: Connection, job: Job, limit: int, *, skip_pauses: bool) -> list[Job]:
     """The small jobs like `job` that could be done next, in order. None of them is taken."""
     query = _BEHIND_IN_LANE if job.shares_lane else _BEHIND_IN_CHANNEL
     like = {

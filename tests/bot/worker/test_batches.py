@@ -11,6 +11,7 @@ from bot.capture import capture, message_rows
 from bot.events import Author, Message, MessagesDeleted
 from bot.worker import batches, runner
 from bot.worker.maintenance import Upkeep
+from bot.worker.pool import Worker
 from memory_core.embeddings.local import LocalEmbedder
 from memory_core.embeddings.registry import NATIVE
 from memory_core.priority import Priority
@@ -197,6 +198,50 @@ def test_what_happens_while_a_batch_is_prepared_is_heeded(chat, monkeypatch, mea
     assert chat.contents() == POSTS[:1] + POSTS[2:]
 
 
+def take_next(worker):
+    """As one of its threads would."""
+    worker._bulk.wake()
+    worker._take(worker._bulk, worker._bulk.next())
+
+
+def test_a_message_alone_takes_one_transaction_for_each_job(lite, monkeypatch, transactions):
+    monkeypatch.setattr(capture, "SETTLE", timedelta())
+    post(lite, POSTS[0])
+    lite.pause()
+    worker = Worker(lite.bot)
+    post(lite, POSTS[1])
+    transactions.clear()
+
+    take_next(worker)
+    take_next(worker)
+
+    assert (lite.contents(), len(transactions)) == (POSTS[:2], 2)
+
+
+def test_a_job_that_ends_the_process_is_counted_after_a_restart(lite, monkeypatch):
+    fail_on(monkeypatch, message_rows, "note", POSTS[0], Killed())
+    worker = Worker(lite.bot)
+    post(lite, POSTS[0])
+
+    with pytest.raises(Killed):
+        take_next(worker)
+    assert unfinished(lite) == [("event", 0)]
+    with pytest.raises(Killed):
+        take_next(Worker(lite.bot))
+    assert unfinished(lite) == [("event", 1)]
+
+
+def test_a_new_job_that_fails_is_tried_under_a_lease_at_once(lite, monkeypatch):
+    fail_on(monkeypatch, message_rows, "note", POSTS[0], ValueError())
+    worker = Worker(lite.bot)
+    post(lite, POSTS[0])
+    post(lite, POSTS[1])
+
+    take_next(worker)
+
+    assert unfinished(lite) == [("event", 1), ("event", 0)]
+
+
 def test_a_batch_is_of_one_channel_and_of_small_untried_jobs(chat):
     for text in [*POSTS[:3], POSTS[3] * 200, POSTS[4]]:
         post(chat, text)
@@ -207,8 +252,8 @@ def test_a_batch_is_of_one_channel_and_of_small_untried_jobs(chat):
     jobs.claim(chat.ctx.db, [chat.bot.routes.main], skip_pauses=True)
 
     with chat.ctx.read() as connection:
-        behind = jobs.untried_behind(connection, first, batches.MOST, skip_pauses=True)
-        assert jobs.untried_behind(connection, first, batches.MOST, skip_pauses=False) == []
+        behind = jobs.untried_like(connection, first, batches.MOST, skip_pauses=True)
+        assert jobs.untried_like(connection, first, batches.MOST, skip_pauses=False) == []
 
     assert [job.payload["event"]["text"] for job in behind] == [POSTS[2], POSTS[4]]
 

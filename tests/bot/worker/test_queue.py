@@ -255,7 +255,7 @@ def test_an_idle_workspaces_index_is_let_go_and_loads_again(runtime, monkeypatch
 
 def test_what_is_asked_from_outside_the_chat_never_opens_a_channel(runtime):
     ctx = runtime.context("default")
-    installation = Installation(ctx, TaskPlatform(runtime), "1", Routes("rest"), lambda: None)
+    installation = Installation(ctx, TaskPlatform(runtime), "1", Routes("rest"), lambda _: None)
 
     def record(installation, public):
         info = ChannelInfo(id="hr", name="hr", public=public)

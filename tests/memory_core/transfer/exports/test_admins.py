@@ -176,7 +176,7 @@ def test_naming_a_channel_first_gives_no_lasting_access(old, file, there, word):
         there.file("whole.json", exported(old.ctx))
     else:
         installation = Installation(
-            there.ctx, SimpleNamespace(name="slack"), "T1", Routes("slack"), lambda: None
+            there.ctx, SimpleNamespace(name="slack"), "T1", Routes("slack"), lambda _: None
         )
         info = ChannelInfo(id="GBOARD", name="board", public=False)
         channels.record(
