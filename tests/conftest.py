@@ -116,7 +116,10 @@ def loopback_only(monkeypatch):
 @pytest.fixture(scope="session")
 def model_download():
     """Fetched by a process of its own, before any test's guard is up."""
-    fetch = "from memory_core.embeddings.local import LocalEmbedder; LocalEmbedder().prepare()"
+    fetch = (
+        "from memory_core.embeddings import english, local; "
+        "local.GRANITE.loaded(); english.MINILM.loaded()"
+    )
     done = subprocess.run([sys.executable, "-c", fetch], env=REAL_ENVIRONMENT, capture_output=True)
     if done.returncode:
         missing(f"the local model is out of reach: {done.stderr.decode()[-300:]}")

@@ -2,19 +2,18 @@
 
 import shelve
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 from scipy import sparse
 
 from memory_core import locations
 from memory_core.conversation import model, ngrams
-from memory_core.embeddings.embedder import Floats
+from memory_core.embeddings.embedder import Embedder, Floats
 from memory_core.embeddings.local import LocalEmbedder
 
 MESSAGES_FOR_A_GRAM = 2
 
-_encoder = cache(LocalEmbedder)
+_LOCAL = LocalEmbedder()
 
 
 def gram_matrix(messages: Sequence[list[str]]) -> tuple[ngrams.Codes, sparse.csr_array]:
@@ -27,9 +26,8 @@ def gram_matrix(messages: Sequence[list[str]]) -> tuple[ngrams.Codes, sparse.csr
     return vocabulary, sparse.csr_array(parts, shape=(len(messages), len(vocabulary)))
 
 
-def vectors_of(texts: Sequence[str]) -> Floats:
+def vectors_of(texts: Sequence[str], encoder: Embedder = _LOCAL) -> Floats:
     """They are cached, since they take most of a first run."""
-    encoder = _encoder()
     locations.cache_dir().mkdir(parents=True, exist_ok=True)
     with shelve.open(locations.cache_dir() / "training-vectors") as known:
         keys = {text: f"{encoder.exact_name} {text}" for text in texts}

@@ -33,7 +33,7 @@ def chat(runtime: Runtime, workspace: str, *, demo: bool) -> None:
         if at_prompt:
             # A download's progress bar belongs before the prompt, not across it.
             with suppress(EmbeddingError):
-                if ctx.settings().embedding_model == "local" and not local.is_downloaded():
+                if ctx.settings().embedding_model == "local" and not local.GRANITE.is_downloaded():
                     ctx.engine.embedders.embed("local", ["relembra"])
             _converse(runtime, session, screen, skip_pauses=demo)
             return

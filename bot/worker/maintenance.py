@@ -13,6 +13,7 @@ from bot.bot import Bot
 from bot.worker import alerts, digests
 from memory_core.config import DEFAULT_WORKSPACE
 from memory_core.context import Context
+from memory_core.embeddings.registry import readers
 from memory_core.errors import DatabaseError, EmbeddingError, RelembraError
 from memory_core.hebbian import decay
 from memory_core.hebbian.graph import file_vectors, rebuild
@@ -52,7 +53,7 @@ class Upkeep:
         self._runtime, self._bots = runtime, bots
         self._states = {} if states is None else states
         self._stop, self._workspaces = Event(), 0
-        self._embedded: dict[int, tuple[int, str]] = {}
+        self._embedded: dict[int, tuple[int, tuple[str, ...]]] = {}
         self._done_at: dict[str, float] = {"catching up": time.monotonic()}
         # The chores whose last round failed.
         self.failing: set[str] = set()
@@ -125,12 +126,14 @@ class Upkeep:
 
     def _embed_workspace(self, ctx: Context) -> None:
         model = ctx.settings().embedding_model
+        # One that becomes ready has every memory to read, not only the latest.
+        ready = (model, *(one for one in readers(model)[1:] if ctx.engine.embedders[one].ready))
         with ctx.read() as connection:
-            state = (index.revision(connection, ctx.workspace_id), model)
+            state = (index.revision(connection, ctx.workspace_id), ready)
         if (before := self._embedded.get(ctx.workspace_id)) == state:
             return
         # If this model fails and the last is chosen again, that one must be seen to work.
-        if before and before[1] != model:
+        if before and before[1] != ready:
             del self._embedded[ctx.workspace_id]
         # A purge on another machine can't reach this one's files.
         ctx.engine.sweep(ctx.workspace_id)
@@ -142,12 +145,13 @@ class Upkeep:
             if self._stop.is_set() or ctx.settings().embedding_model != model:
                 raise _StoppedError
 
-        if model == "local" and not ctx.engine.embedders[model].ready:
-            # Loaded now, so that the first search does not wait for it.
-            with suppress(EmbeddingError):
-                ctx.engine.embedders.embed(model, ["relembra"])
+        for one in readers(model) if model == "local" else ():
+            if not ctx.engine.embedders[one].ready:
+                # Loaded now, so that the first search does not wait for it.
+                with suppress(EmbeddingError):
+                    ctx.engine.embedders.embed(one, ["relembra"])
         # Going through every memory takes long, and a busy workspace changes in every round.
-        since = before[0] if before and before[1] == model and before[0] < state[0] else 0
+        since = before[0] if before and before[1] == ready and before[0] < state[0] else 0
         with ctx.engine.priority.behind(alone=False):
             vectors.catch_up(ctx, since=since, progress=check)
         if model != "local" or ctx.engine.embedders[model].ready:

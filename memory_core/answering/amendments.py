@@ -21,7 +21,7 @@ from memory_core.embeddings.embedder import Embedder, unit_rows
 from memory_core.embeddings.registry import NATIVE
 from memory_core.memories import read
 from memory_core.model import Filters
-from memory_core.search.semantic import Probe
+from memory_core.search.probes import Probe
 from memory_core.statements import changes
 from memory_core.statements.revisions import Revision, revision_in
 

@@ -20,8 +20,8 @@ from memory_core.embeddings.embedder import unit_rows
 from memory_core.embeddings.registry import in_use
 from memory_core.memories import read
 from memory_core.model import Filters, Stored, Turn
+from memory_core.search.probes import Probe
 from memory_core.search.scoring import EVEN
-from memory_core.search.semantic import Probe
 from memory_core.text.sentences import split
 
 # The log-odds that a discussion is the one behind a prompt, by a logistic regression on its

@@ -149,7 +149,7 @@ def _wordings(
     with ctx.read() as connection:
         own = [v for v in index.vectors_of(connection, here, model, [*questions]) if v.part == 0]
         cues = learned_queries.of(connection, here, ctx.scope(connection), [m.id for m in memories])
-    for cue in (one for one in cues if one.model == model):
+    for cue in (one for one in cues if one.model == model and not one.refused):
         yield _Wording(cue.memory_id, cue.question, _cosine(cue, found.probe.vector))
     embedded = {(vector.memory_id, questions[vector.memory_id]) for vector in own}
     asks = ((one.id, text) for one in memories[:_WEIGHED] for text in _asks(one))

@@ -10,7 +10,6 @@ from memory_core.memories import read
 from memory_core.store.chat import questions, threads
 from memory_core.store.chat.questions import Question
 from memory_core.store.memory import learned_queries
-from memory_core.store.memory.learned_queries import Lesson
 
 _SESSION = "hints"
 # A channel's latest verdicts count, while they are no older than this.
@@ -31,11 +30,7 @@ def give(
     access.require_unblocked(ctx.viewer)
     teaches, lesson = access.teaches(ctx.viewer), None
     if wording and teaches and not opt_out.is_out(ctx):
-        lesson = (
-            search_feedback.cue(ctx, wording, memory_id, question.channel_id)
-            if same
-            else Lesson(memory_id, question.channel_id, wording, b"", [], refused=True)
-        )
+        lesson = search_feedback.cue(ctx, wording, memory_id, question.channel_id)
     with ctx.write() as connection:
         ctx.find(connection, memory_id)
         if (now := questions.find(connection, *where)) is None or now.outcome != "offered":
@@ -44,7 +39,7 @@ def give(
         questions.amend(connection, *where, outcome=outcome, teaches=teaches)
         row = threads.seen(connection, *where)
         if lesson and row and not row.gone and row.edited_at == edited_at:
-            lesson = lesson._replace(message_id=question.message_id)
+            lesson = lesson._replace(message_id=question.message_id, refused=not same)
             learned_queries.add(connection, ctx.workspace_id, question.actor_id, lesson)
         if same:
             read.open_memory(ctx, memory_id, _SESSION, question.channel_id)

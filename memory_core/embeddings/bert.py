@@ -1,9 +1,12 @@
-"""Builds an int8 ONNX encoder from a BERT-like model's safetensors file, without torch."""
+"""Builds and runs an int8 ONNX encoder from a BERT-like model's safetensors file, without torch."""
 
 import json
 import logging
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,29 +15,70 @@ from memory_core.embeddings.embedder import Floats
 
 _FUSED = "com.microsoft"
 _EPSILON = 1e-12
+_LAYERS, _HEADS = 6, 12
+_MAX_TOKENS = 256
+# No token is longer than 16 characters, and most have four.
+MAX_CHARACTERS = 4000
+# numpy has no bfloat16, so those are held as their bits.
+_TYPES = {"BF16": "<u2", "F32": "<f4"}
 
 
 class Weights:
-    """A file of bfloat16 tensors, mapped rather than read: the word table alone is 190 MB."""
+    """A file of tensors, mapped rather than read: a word table alone may be 190 MB."""
 
     def __init__(self, file: Path) -> None:
         self._bytes = np.memmap(file, dtype=np.uint8, mode="r")
         self._start = 8 + int.from_bytes(self._bytes[:8].tobytes(), "little")
         self._header = json.loads(self._bytes[8 : self._start].tobytes())
 
-    def raw(self, name: str) -> NDArray[np.uint16]:
-        begin, end = (self._start + offset for offset in self._header[name]["data_offsets"])
-        return np.asarray(self._bytes[begin:end]).view("<u2").reshape(self._header[name]["shape"])
+    def raw(self, name: str) -> NDArray[Any]:
+        about = self._header[name]
+        begin, end = (self._start + offset for offset in about["data_offsets"])
+        flat = np.asarray(self._bytes[begin:end]).view(_TYPES[about["dtype"]])
+        return flat.reshape(about["shape"])
 
     def __getitem__(self, name: str) -> Floats:
         return widen(self.raw(name))
 
 
-def widen(bfloat16: NDArray[np.uint16]) -> Floats:
-    return (bfloat16.astype(np.uint32) << 16).view(np.float32)
+def widen(raw: NDArray[Any]) -> Floats:
+    return raw if raw.dtype == np.float32 else (raw.astype(np.uint32) << 16).view(np.float32)
 
 
-def build_encoder(weights: Weights, target: Path, *, layers: int, heads: int) -> None:
+class Encoder:
+    """The model in the folder `home`, whose graph is built there on first use."""
+
+    def __init__(self, home: Path, *, first_position: int) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        weights = Weights(home / "model.safetensors")
+        graph = home / "encoder-int8.onnx"
+        if not graph.exists():
+            _build(weights, graph)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self.words = weights.raw("embeddings.word_embeddings.weight")
+        self._positions = (
+            weights["embeddings.position_embeddings.weight"][first_position:]
+            + weights["embeddings.token_type_embeddings.weight"][0]
+        )
+
+    def states(self, tokens: Sequence[int]) -> Floats:
+        """A row for each token that it has room for.
+
+        One text a call: int8 scales are chosen per call, so a batch would alter each vector.
+        """
+        ids = list(tokens)
+        del ids[_MAX_TOKENS - 1 : -1]
+        summed = widen(self.words[ids]) + self._positions[: len(ids)]
+        found: Floats = self._session.run(None, {"x": summed[None]})[0][0]
+        return found
+
+
+def _build(weights: Weights, target: Path) -> None:
     """Write a graph that takes summed embeddings, `x`, and gives the last layer's states, `y`."""
     from onnx import NodeProto, TensorProto, helper, numpy_helper, save
     from onnxruntime.quantization import QuantType, quantize_dynamic
@@ -62,11 +106,11 @@ def build_encoder(weights: Weights, target: Path, *, layers: int, heads: int) ->
 
     norm = (weights[f"embeddings.LayerNorm.{part}"] for part in ("weight", "bias"))
     state = step("LayerNormalization", "x", *norm, epsilon=_EPSILON)
-    for layer in (f"encoder.layer.{number}" for number in range(layers)):
+    for layer in (f"encoder.layer.{number}" for number in range(_LAYERS)):
         parts = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
         matrix = np.concatenate([weights[f"{part}.weight"].T for part in parts], axis=1)
         bias = np.concatenate([weights[f"{part}.bias"] for part in parts])
-        attended = step("Attention", state, matrix, bias, fused=True, num_heads=heads)
+        attended = step("Attention", state, matrix, bias, fused=True, num_heads=_HEADS)
         state = add_and_norm(attended, state, f"{layer}.attention.output")
         wide = step("MatMul", state, weights[f"{layer}.intermediate.dense.weight"].T)
         wide = step("BiasGelu", wide, weights[f"{layer}.intermediate.dense.bias"], fused=True)

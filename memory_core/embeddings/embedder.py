@@ -1,8 +1,8 @@
 """What every embedder offers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,24 +13,42 @@ Pieces = NDArray[np.int32]
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    """The cosines at which one embedder's closeness reads 0 and 1, and what that is worth."""
+    """The cosines at which one embedder's closeness reads 0 and 1."""
 
     unrelated: float
     same: float
-    # The weight of closeness in a rank.
-    trust: float = 1.0
-    # In a score's log-odds: where they start, and what a closeness of 1 adds.
-    bias: float = -7.0
-    gain: float = 16.0
-    # Added for a memory in the other language, whose cosine runs lower and which shares few words.
-    crossing: float = 3.0
-    # Taken off for each unit of the logarithm of its length: a long text matches by chance.
-    chance: float = 0.5
     # Multiplies the distance between two questions. The default is a margin for an untried model.
     caution: float = 1.25
 
     def closeness(self, cosines: Floats) -> Floats:
         return (cosines - self.unrelated) / np.float32(self.same - self.unrelated)
+
+
+class Odds(NamedTuple):
+    """What each sign adds to the log-odds that a memory is on a query's subject."""
+
+    bias: float = -7.0
+    closeness: float = 16.0
+    words: float = 4.5
+    pieces: float = 2.5
+    # A memory in the other language shares few words with the query.
+    other_language: float = 3.0
+    # By its logarithm: a long text matches by chance.
+    length: float = -0.5
+    # By the logarithm of how much there is to search: in a large store something is always near.
+    size: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class SearchFit:
+    """How search compares one embedder's vectors, and what it makes of the result."""
+
+    # Of the cosines that search sees, which are those after `project`.
+    calibration: Calibration
+    project: Callable[[Floats], Floats] | None = None
+    # The weight of closeness in a rank.
+    trust: float = 1.0
+    odds: Odds = field(default_factory=Odds)
 
 
 class Lexicon(Protocol):
@@ -50,6 +68,7 @@ class Embedder(Protocol):
     # Stored with each vector. Whatever changes the vectors must change this.
     exact_name: str
     calibration: Calibration
+    search: SearchFit
 
     def prepare(self) -> None:
         """Fetch and load what it needs, which may take minutes. Raises `EmbeddingError`."""

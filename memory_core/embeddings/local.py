@@ -1,38 +1,28 @@
 """IBM's multilingual granite model, run on this machine's processor."""
 
-import logging
-import os
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from threading import Lock
 
 import numpy as np
 
-from memory_core import locations
 from memory_core.embeddings import shutdown
-from memory_core.embeddings.bert import Weights, build_encoder, widen
-from memory_core.embeddings.embedder import Calibration, Floats, Lexicon, Pieces, unit_rows
+from memory_core.embeddings.bert import MAX_CHARACTERS, Encoder
+from memory_core.embeddings.embedder import (
+    Calibration,
+    Floats,
+    Lexicon,
+    Odds,
+    Pieces,
+    SearchFit,
+    unit_rows,
+)
+from memory_core.embeddings.pretrained import Pretrained
+from memory_core.embeddings.projection import Projection
 from memory_core.embeddings.unigram import Unigram
-from memory_core.errors import EmbeddingError
 
-log = logging.getLogger(__name__)
-
-REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
-REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
-
-_FILES = ("tokenizer.json", "model.safetensors")
 _LIBRARIES = ("onnxruntime", "onnx", "tokenizers", "huggingface_hub", "simsimd")
-_MAX_TOKENS = 256
-# No token is longer than 16 characters, and most have four.
-_MAX_CHARACTERS = 4000
-# Models of the RoBERTa family number their positions from 2.
-_FIRST_POSITION = 2
-
-
-def folder() -> Path:
-    return locations.cache_dir() / "models" / f"granite-{REVISION[:8]}"
 
 
 @cache
@@ -49,65 +39,14 @@ def why_unavailable() -> str | None:
     )
 
 
-def is_downloaded() -> bool:
-    return all((folder() / name).exists() for name in _FILES)
-
-
-class LocalEmbedder:
-    exact_name = f"{REPOSITORY}@{REVISION[:8]}"
-    calibration = Calibration(unrelated=0.54, same=0.9, caution=1.0)
-
-    def __init__(self) -> None:
-        self._model: _Model | None = None
-
-    @property
-    def ready(self) -> bool:
-        return self._model is not None
-
-    @property
-    def lexicon(self) -> Lexicon:
-        return self._prepared()
-
-    def prepare(self) -> None:
-        self._prepared()
-
-    def _prepared(self) -> "_Model":
-        with _loading:
-            if self._model is None:
-                self._model = _loaded.get(folder()) or _loaded.setdefault(folder(), _load())
-            return self._model
-
-    def embed(self, texts: Sequence[str]) -> Floats:
-        model = self._prepared()
-        # One text a call: int8 scales are chosen per call, so a batch would alter each vector.
-        return unit_rows(np.stack([model.encode(text) for text in texts]))
-
-    def close(self) -> None:
-        self._model = None
-
-
 class _Model:
     most_pieces = 2048
 
     @shutdown.awaited()
     def __init__(self, home: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        weights = Weights(home / "model.safetensors")
-        graph = home / "encoder-int8.onnx"
-        if not graph.exists():
-            build_encoder(weights, graph, layers=6, heads=12)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        # Models of the RoBERTa family number their positions from 2.
+        self._encoder = Encoder(home, first_position=2)
         self._tokenizer = Unigram(home / "tokenizer.json")
-        self._words = weights.raw("embeddings.word_embeddings.weight")
-        self._positions = (
-            weights["embeddings.position_embeddings.weight"][_FIRST_POSITION:]
-            + weights["embeddings.token_type_embeddings.weight"][0]
-        )
         # A prompt is put to the files and then to the memories.
         self.encode = lru_cache(maxsize=4)(self._encode)
 
@@ -123,50 +62,57 @@ class _Model:
     def cosines(self, pieces: Pieces, others: Pieces) -> Floats:
         import simsimd
 
-        these, those = self._words.take(pieces, axis=0), self._words.take(others, axis=0)
+        these, those = (self._encoder.words.take(some, axis=0) for some in (pieces, others))
         distances = simsimd.cdist(these, those, metric="cosine", dtype="bf16", out_dtype="float32")
         return 1 - np.asarray(distances, dtype=np.float32)
 
     @shutdown.awaited()
     def _encode(self, text: str) -> Floats:
-        ids = self._tokenizer.encode(text[:_MAX_CHARACTERS])
-        del ids[_MAX_TOKENS - 1 : -1]
-        summed = widen(self._words[ids]) + self._positions[: len(ids)]
-        first: Floats = self._session.run(None, {"x": summed[None]})[0][0, 0]
+        first: Floats = self._encoder.states(self._tokenizer.encode(text[:MAX_CHARACTERS]))[0]
         return first
 
 
-# The model is large, so a process's hubs share it.
-_loaded: dict[Path, _Model] = {}
-_loading = Lock()
+GRANITE = Pretrained(
+    _Model,
+    "ibm-granite/granite-embedding-107m-multilingual",
+    "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+    nickname="granite",
+    role="local search model",
+    megabytes=223,
+)
+PROJECTION = Projection("granite")
 
 
-def _load() -> _Model:
-    if not is_downloaded():
-        _download()
-    try:
-        return _Model(folder())
-    except Exception as error:
-        raise EmbeddingError(
-            f"The local search model could not be loaded ({type(error).__name__}). "
-            f"Delete {folder()}, and it will be downloaded again."
-        ) from error
+class LocalEmbedder:
+    exact_name = GRANITE.exact_name
+    calibration = Calibration(unrelated=0.54, same=0.9, caution=1.0)
+    search = SearchFit(
+        Calibration(unrelated=0.28, same=0.85),
+        PROJECTION,
+        trust=1.35,
+        odds=Odds(bias=-5.88, closeness=18, words=0, other_language=0, length=0, size=-0.98),
+    )
 
+    def __init__(self) -> None:
+        self._model: _Model | None = None
 
-def _download() -> None:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    @property
+    def ready(self) -> bool:
+        return self._model is not None
 
-    try:
-        # Asked first because a download retries for half a minute before it gives up.
-        get_hf_file_metadata(
-            hf_hub_url(REPOSITORY, _FILES[0], revision=REVISION), token=False, timeout=10
-        )
-        log.warning("Downloading the search model (223 MB, once)...")
-        for name in _FILES:
-            hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=folder(), token=False)
-    except Exception as error:
-        raise EmbeddingError(
-            f"The local search model could not be downloaded ({type(error).__name__}). Check "
-            "this machine's access to Hugging Face, or set embedding_model to native."
-        ) from error
+    @property
+    def lexicon(self) -> Lexicon:
+        return self._prepared()
+
+    def prepare(self) -> None:
+        self._prepared()
+
+    def _prepared(self) -> _Model:
+        self._model = model = self._model or GRANITE.loaded()
+        return model
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        return unit_rows(np.stack([*map(self._prepared().encode, texts)]))
+
+    def close(self) -> None:
+        self._model = None

@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from memory_core.embeddings.embedder import Calibration, Floats, unit_rows
+from memory_core.embeddings.embedder import Calibration, Floats, Odds, SearchFit, unit_rows
 from memory_core.memo import memoised
 from memory_core.text.terms import keywords
 
@@ -16,15 +16,9 @@ _DIMENSIONS = 128
 class NativeEmbedder:
     exact_name = "native-1"
     # Unrelated texts reach 0.25 by hash collisions alone.
-    calibration = Calibration(
-        unrelated=0.2,
-        same=0.75,
-        trust=0.3,
-        bias=-3.0,
-        gain=5.0,
-        crossing=0.0,
-        chance=0.0,
-        caution=3.0,
+    calibration = Calibration(unrelated=0.2, same=0.75, caution=3.0)
+    search = SearchFit(
+        calibration, trust=0.3, odds=Odds(bias=-3.0, closeness=5.0, other_language=0.0, length=0.0)
     )
     ready = True
     lexicon = None

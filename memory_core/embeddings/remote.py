@@ -7,7 +7,7 @@ import numpy as np
 
 from memory_core import openai_client
 from memory_core.config import Config
-from memory_core.embeddings.embedder import Calibration, Floats, unit_rows
+from memory_core.embeddings.embedder import Calibration, Floats, SearchFit, unit_rows
 from memory_core.errors import EmbeddingError
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ class RemoteEmbedder:
         # Another server may answer to the same model name with vectors of its own.
         self.exact_name = f"{model}@{self._endpoint.host}"[:150]
         self.calibration = _CALIBRATIONS[model]
+        self.search = SearchFit(self.calibration)
 
     @property
     def ready(self) -> bool:

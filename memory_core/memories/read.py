@@ -12,8 +12,8 @@ from memory_core.model import Filters, Hit, Memory, Stored
 from memory_core.reasons import explain_hit
 from memory_core.redaction import redact
 from memory_core.search.engine import Ranking
+from memory_core.search.probes import Probe
 from memory_core.search.ranking import Match
-from memory_core.search.semantic import Probe
 from memory_core.store.memory import index, memories
 from memory_core.timezones import Zone
 

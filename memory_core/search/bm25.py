@@ -18,6 +18,8 @@ _K1, _B = 1.2, 0.75
 # What a word counts for where it was only guessed from a typo.
 _GUESSED = 0.7
 _MAX_GUESSES = 4
+# The weight of a word that a memory lacks, and that someone found it by. Its own reach 1 at most.
+_LENT = 1.5
 # A shorter word is one slip away from too many others.
 _TYPO_LENGTHS = range(5, 21)
 
@@ -30,6 +32,8 @@ class Words:
     guessed: dict[str, frozenset[int]]
     # Those that are some author's name, but are not meant as that.
     plain: frozenset[str]
+    # For each word, the rows that hold it only by a question that led to them, with no mark.
+    lent: dict[str, Postings]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +48,10 @@ class Held:
 def look_up(view: View, query: Query, lexicon: Lexicon | None) -> Words:
     """A word that no visible row holds is tried with each slip of one letter."""
     codes = [terms.codes(word) for word in query.words]
-    found = dict(zip(query.words, view.postings(codes), strict=True))
-    unknown = (word for word in query.words if not len(found[word].rows))
+    own = view.postings(codes)
+    found = dict(zip(query.words, own, strict=True))
+    lent = dict(zip(query.words, view.taught.lending(own, codes), strict=True))
+    unknown = (word for word in query.words if not (len(found[word].rows) or len(lent[word].rows)))
     doubted = [word for word in unknown if _may_be_a_typo(word, query, lexicon)]
     guessed = {word: _meant(word) for word in doubted[:_MAX_GUESSES]}
     if guessed:
@@ -53,7 +59,7 @@ def look_up(view: View, query: Query, lexicon: Lexicon | None) -> Words:
     plain = frozenset(word for word in query.homonyms if not _in_a_full_name(view, query, word))
     for word in plain & view.table.authors.keys():
         found[word] = _unsigned(view, found[word], view.table.authors[word])
-    return Words(found, guessed, plain)
+    return Words(found, guessed, plain, lent)
 
 
 class Wording:
@@ -69,12 +75,15 @@ class Wording:
         trust = [_GUESSED if word in words.guessed else 1 for word in words.found]
         self._trust = np.array(trust, dtype=np.float32)
 
-        rows, self._marks = chained(words.found.values())
+        both = zip(words.found.values(), words.lent.values(), strict=True)
+        rows, self._marks = chained(part for pair in both for part in pair)
+        frequencies += np.array([len(one.rows) for one in words.lent.values()], dtype=np.intp)
         self._rows, self._ends = rows.astype(np.intp), frequencies.cumsum()
         counts = (self._marks >> 1).astype(np.float32)
         damping = view.table.lengths.take(self._rows) * np.float32(_K1 * _B / view.mean_length)
         self._weights = counts / (counts + damping + np.float32(_K1 * (1 - _B)))
-        # Each row's BM25, from 0 to 1.
+        self._weights[self._marks == 0] = _LENT
+        # Each row's BM25, from 0 to 1 unless words are lent to it.
         self.coverage = np.zeros(view.size, dtype=np.float32)
         worth = (self.parts * self._trust).repeat(frequencies)
         np.add.at(self.coverage, self._rows, worth * self._weights)

@@ -12,17 +12,18 @@ import numpy as np
 
 from memory_core.access import EVERYTHING, Scope
 from memory_core.embeddings.embedder import Embedder, Floats
-from memory_core.embeddings.registry import NATIVE, EmbedderRegistry
+from memory_core.embeddings.registry import ENGLISH, NATIVE, EmbedderRegistry, readers
 from memory_core.errors import EmbeddingError
 from memory_core.model import Filters
 from memory_core.priority import Priority
-from memory_core.search import chunks, overlap, query, ranking
+from memory_core.search import chunks, overlap, probes, query, ranking
 from memory_core.search.evidence import Evidence
 from memory_core.search.index import Index
 from memory_core.search.matrix import Matrix
+from memory_core.search.probes import Probe
 from memory_core.search.ranking import Match
 from memory_core.search.recent_queries import Trail
-from memory_core.search.semantic import Meaning, Probe
+from memory_core.search.semantic import Meaning
 from memory_core.search.snapshot import Snapshot
 from memory_core.search.view import View
 from memory_core.store.database import Connection, Database
@@ -36,6 +37,7 @@ _BATCH = 64
 ALWAYS_KEPT, IDLE_SECONDS = 8, 30 * 60
 
 Progress = Callable[[int, int], object]
+_Made = tuple[list[Text], list[Vector]]
 Shortfall = Literal["subject", "time"]
 
 
@@ -97,19 +99,39 @@ class Engine:
     ) -> int:
         """Give vectors of `model` to the memories that lack them, and return how many did."""
         assert not self._db.writing
-        name, done = self.embedders[model].exact_name, 0
+        names, done = {one: self.embedders[one].exact_name for one in readers(model)}, 0
         if among is None:
             with self._db.read() as connection:
-                among = index.lacking(connection, workspace_id, name, since=since)
+                among = sorted(
+                    {
+                        memory_id
+                        for name in names.values()
+                        for memory_id in index.lacking(connection, workspace_id, name, since=since)
+                    },
+                    reverse=True,
+                )
         for start in range(0, len(among), _BATCH):
             with self._db.read() as connection:
-                ids = index.lacking(connection, workspace_id, name, among[start : start + _BATCH])
-                texts = index.texts(connection, workspace_id, ids) if ids else []
-            if texts:
+                batch = among[start : start + _BATCH]
+                lacking = {
+                    reader: set(index.lacking(connection, workspace_id, name, batch))
+                    for reader, name in names.items()
+                }
+                texts = index.texts(connection, workspace_id, set().union(*lacking.values()))
+            made: dict[str, _Made] = {}
+            for reader, ids in lacking.items():
+                if unread := [text for text in texts if text.id in ids]:
+                    self.priority.stand_aside()
+                    embed = partial(self.embedders.embed, reader, insist=insist)
+                    try:
+                        made[names[reader]] = unread, chunks.vectors(unread, embed)
+                    except EmbeddingError:
+                        if reader != ENGLISH:
+                            raise
+                        del names[reader]
+            if made:
                 self.priority.stand_aside()
-                made = chunks.vectors(texts, partial(self.embedders.embed, model, insist=insist))
-                self.priority.stand_aside()
-                done += self._db.retry_conflicts(self._attach, workspace_id, name, texts, made)
+                done += self._db.retry_conflicts(self._attach, workspace_id, made)
             if progress:
                 progress(min(start + _BATCH, len(among)), len(among))
         if done and self.priority.is_behind and workspace_id in self._indexes:
@@ -135,22 +157,23 @@ class Engine:
         # The index would take in what a write has not committed, and may never commit.
         assert not self._db.writing
         asked = query.parse(text, zone.today())
-        chosen, problem = self.embedders[model], None
+        problem = None
 
-        def view(embedder: Embedder) -> View:
+        def evidence_by(reader: str) -> Evidence:
             self.priority.stand_aside()
-            seen = self._index(workspace_id).view(scope, embedder)
+            seen = self._view(workspace_id, scope, reader)
             self.priority.stand_aside()
-            return seen
+            return Evidence(seen, asked, self.embedders[reader], zone)
 
         # Before the model, which leaves nothing of this in the processor's caches.
-        evidence = Evidence(view(chosen), asked, chosen, zone) if chosen.ready else None
+        evidence = evidence_by(model) if self.embedders[model].ready else None
         self.priority.stand_aside()
         try:
-            probe = Probe(chosen, self.embedders.embed(model, [text])[0])
+            probe = probes.of(self.embedders, model, text)
         except EmbeddingError as error:
-            probe, problem, evidence = Probe(NATIVE, NATIVE.embed([text])[0]), error, None
-        evidence = evidence or Evidence(view(probe.model), asked, probe.model, zone)
+            model, problem, evidence = "native", error, None
+            probe = probes.of(self.embedders, model, text)
+        evidence = evidence or evidence_by(model)
         matches = ranking.rank(
             evidence, probe, filters=filters, threshold=threshold, limit=limit, closest=closest
         )
@@ -162,7 +185,7 @@ class Engine:
     ) -> list[int]:
         """By meaning alone, best first. `text` stands in for memories that have no vector yet."""
         assert not self._db.writing
-        view = self._index(workspace_id).view(scope, probe.model)
+        view = self._index(workspace_id).view(scope, *probe.models)
         rows = np.flatnonzero(view.admitted(filters))
         if not len(rows):
             return []
@@ -187,8 +210,7 @@ class Engine:
 
     def warm(self, workspace_id: int, model: str) -> None:
         """Bring the index up to date, and with it the snapshot that other processes start from."""
-        chosen = self.embedders[model]
-        self._index(workspace_id).view(EVERYTHING, chosen if chosen.ready else NATIVE)
+        self._view(workspace_id, EVERYTHING, model if self.embedders[model].ready else "native")
 
     def sweep(self, workspace_id: int) -> None:
         """Delete this machine's snapshot of a workspace, if it holds text that has been erased."""
@@ -209,9 +231,12 @@ class Engine:
             workspace_id, Index(self._db, workspace_id, Snapshot(self._snapshots, workspace_id))
         )
 
-    def _attach(self, workspace_id: int, name: str, texts: list[Text], made: list[Vector]) -> int:
+    def _view(self, workspace_id: int, scope: Scope, model: str) -> View:
+        return self._index(workspace_id).view(scope, *(self.embedders[n] for n in readers(model)))
+
+    def _attach(self, workspace_id: int, made: dict[str, _Made]) -> int:
         with self._db.write(workspace_id) as connection:
-            return index.attach_vectors(connection, workspace_id, name, texts, made)
+            return index.attach_vectors(connection, workspace_id, made)
 
 
 def _shortfall(matches: Sequence[Match], threshold: float) -> Shortfall | None:

@@ -61,7 +61,8 @@ class Evidence:
             self.exact[found.rows] += 1
         self.on_system = self.exact > 0 if query.systems else np.ones(view.size, dtype=np.bool_)
         for system in query.systems:
-            self.on_system[words.found[system].rows] = True
+            for held in (words.found[system], words.lent[system]):
+                self.on_system[held.rows] = True
 
     def detail(self, rows: Rows, meaning: Meaning) -> Detail:
         """`rows` are in order."""
@@ -108,6 +109,7 @@ class Evidence:
             lengths=view.table.lengths[rows],
             other_language=languages * query.language < 0,
             exact=self.exact[rows] > 0,
+            size=float(view.count * view.mean_length),
         )
         weighed, stood_in = meaning.weighed[rows], meaning.stood_in[rows]
         return Detail(rows, weighed, stood_in, cued, self.wording.parts, held, parts, pieces, signs)

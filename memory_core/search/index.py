@@ -38,11 +38,11 @@ class Index:
         self._cues = Cues([])
         self._views: OrderedDict[Scope, View] = OrderedDict()
 
-    def view(self, scope: Scope, model: Embedder) -> View:
-        """What `scope` may see as of the latest commit, with this model's layer."""
+    def view(self, scope: Scope, *models: Embedder) -> View:
+        """What `scope` may see as of the latest commit, with these models' layers."""
         with self._lock:
-            if model not in self._models:
-                self._models = [NATIVE, model]
+            if any(model not in self._models for model in models):
+                self._models = [NATIVE, *models]
             with self._db.read() as connection:
                 revision, cue_stamp = index.progress(connection, self._workspace_id)
                 if self._was_restored(connection, revision):
@@ -149,8 +149,8 @@ class Index:
     def _completed(self, connection: Connection, segment: Segment) -> Segment:
         for model in self._lacking(segment):
             # The model that it takes over from is let go.
-            native = {NATIVE.exact_name: segment.layers[NATIVE.exact_name]}
-            segment = replace(segment, layers=native)
+            wanted = segment.layers.keys() & {one.exact_name for one in self._models}
+            segment = replace(segment, layers={name: segment.layers[name] for name in wanted})
             segment = loading.with_layer(connection, self._workspace_id, segment, model)
         return segment
 

@@ -1,16 +1,17 @@
-"""Learned queries: the questions that led to each memory, and what was ignored."""
+"""Learned queries: the questions that led to each memory, those it failed, and what was ignored."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memory_core.access import Scope
-from memory_core.embeddings.embedder import Floats
+from memory_core.embeddings.embedder import Embedder, Floats
 from memory_core.hebbian import plasticity
 from memory_core.search.matrix import Matrix
-from memory_core.search.postings import Postings, Terms, merged
-from memory_core.search.ragged import Mask, Rows, distinct
+from memory_core.search.postings import NONE, Postings, Terms
+from memory_core.search.ragged import Mask, Rows
 from memory_core.store.memory.index import Vector
 from memory_core.store.memory.learned_queries import Lesson
 
@@ -18,6 +19,17 @@ from memory_core.store.memory.learned_queries import Lesson
 _FREE_PASSES = 2
 # The part of its rank that a memory can lose. Its score stays, so it is never filtered out.
 _DEEPEST = 0.15
+
+
+class Closest(NamedTuple):
+    """The rows that have lessons; and for each, its best lesson's cosine, and that one's number."""
+
+    rows: Rows
+    cosines: Floats
+    lessons: Rows
+
+
+_NO_LESSONS = Closest(np.empty(0, np.intp), np.empty(0, np.float32), np.empty(0, np.intp))
 
 
 class Cues:
@@ -32,17 +44,19 @@ class Cues:
         self.terms = Terms.of([lesson.counts for lesson in lessons])
         self.passed_ids = np.array([n for one in lessons for n in one.passed], dtype=np.int64)
         self.passed_in = np.repeat(np.arange(len(lessons)), [len(one.passed) for one in lessons])
-        self.matrices = {
-            model: Matrix.of(
-                range(len(lessons)),
-                (
-                    Vector(place, 0, lesson.scale, lesson.vector)
-                    for place, lesson in enumerate(lessons)
-                    if lesson.model == model
-                ),
+        self.refused = np.array([lesson.refused for lesson in lessons], dtype=bool)
+        self._matrices: dict[str, Matrix] = {}
+
+    def matrix(self, model: Embedder) -> Matrix:
+        if (name := model.exact_name) not in self._matrices:
+            vectors = (
+                Vector(place, 0, lesson.scale, lesson.vector)
+                for place, lesson in enumerate(self.lessons)
+                if lesson.model == name
             )
-            for model in {lesson.model for lesson in lessons} - {""}
-        }
+            whole = Matrix.of(range(len(self.lessons)), vectors)
+            self._matrices[name] = whole.projected(model.search.project)
+        return self._matrices[name]
 
 
 class Taught:
@@ -56,31 +70,35 @@ class Taught:
         if not scope.everything:
             self._seen &= np.isin(cues.channels, scope.places)
             self._seen &= ~(cues.from_talk & np.isin(cues.channels, [*scope.from_outside]))
+        self._refused, self._seen = self._seen & cues.refused, self._seen & ~cues.refused
         self._any = bool(self._seen.any())
 
-    def closest(self, model: str, query: Floats) -> tuple[Rows, Floats, Rows] | None:
-        """The rows that have cues; and for each, its best cue's cosine with `query`, and number."""
-        if not (self._any and (matrix := self._cues.matrices.get(model))):
-            return None
-        cosines = matrix.cosines(query)
-        cues = np.flatnonzero(self._seen & ~np.isnan(cosines))
-        cues = cues[np.argsort(-cosines[cues], kind="stable")]
-        rows, first = np.unique(self._rows[cues], return_index=True)
-        return rows, cosines[cues[first]], cues[first]
+    def closest(self, model: Embedder, query: Floats) -> tuple[Closest, Closest]:
+        """Among the cues, and among the refusals."""
+        if not (self._any or self._refused.any()):
+            return _NO_LESSONS, _NO_LESSONS
+        cosines = self._cues.matrix(model).cosines(query)
+
+        def among(these: Mask) -> Closest:
+            cues = np.flatnonzero(these & ~np.isnan(cosines))
+            cues = cues[np.argsort(-cosines[cues], kind="stable")]
+            rows, first = np.unique(self._rows[cues], return_index=True)
+            return Closest(rows, cosines[cues[first]], cues[first])
+
+        return among(self._seen), among(self._refused)
 
     def question(self, number: int) -> str:
         return self._cues.lessons[number].question
 
-    def joined(self, own: list[Postings], words: Sequence[Collection[int]]) -> list[Postings]:
-        """A memory holds the words of its cues, once each."""
+    def lending(self, own: Sequence[Postings], words: Sequence[Collection[int]]) -> list[Postings]:
+        """For each word, the rows that lack it themselves, and have a cue that holds it."""
         if not self._any:
-            return own
-        joined = []
-        for held, cues in zip(own, self._cues.terms.find(words), strict=True):
-            rows = distinct(self._rows[cues.among(self._seen).rows]).astype(np.int32)
-            once = Postings(rows, np.full(len(rows), 2, dtype=np.uint16))
-            joined.append(merged(held, once, self._size, np.add) if len(rows) else held)
-        return joined
+            return [NONE] * len(words)
+        lent = (
+            np.setdiff1d(self._rows[cues.among(self._seen).rows], held.rows).astype(np.int32)
+            for held, cues in zip(own, self._cues.terms.find(words), strict=True)
+        )
+        return [Postings(rows, np.zeros(len(rows), dtype=np.uint16)) for rows in lent]
 
     def standing(self) -> Floats:
         """What each memory keeps of its rank, by how often it was passed over since last opened."""

@@ -110,4 +110,5 @@ def _layer(
             about = chunks.heading(row.title, row.content, row.question)
             pieces[row.id] = lexicon.pieces(f"{about} {row.content}" if about else row.content)
     nothing = np.empty(0, dtype=np.int32)
-    return Layer(matrix, Ragged.of([pieces.get(memory_id, nothing) for memory_id in ids]))
+    by_row = Ragged.of([pieces.get(memory_id, nothing) for memory_id in ids])
+    return Layer(matrix.projected(model.search.project), by_row)

@@ -1,6 +1,6 @@
 """One model's int8 vectors, and their cosines with a query."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -69,6 +69,14 @@ class Matrix:
                 values[start:end], scales[start:end] = part.values[taken], part.scales[taken]
         is_large = np.count_nonzero(~np.isnan(scales)) >= SKETCH_FROM and width >= _SKETCH_WIDTH
         return cls(values, scales, owners, Sketch.of(values, scales) if is_large else None)
+
+    def projected(self, project: Callable[[Floats], Floats] | None) -> Self:
+        """A vector of zeros is left blank: the model could not read that text."""
+        if project is None or not self.width:
+            return self
+        values, scales = quantise(project(self.values * np.nan_to_num(self.scales)[:, None]))
+        scales[~self.values.any(axis=1)] = np.nan
+        return type(self)(values, scales, self.owners)
 
     def __len__(self) -> int:
         return len(self.scales) - len(self.owners)

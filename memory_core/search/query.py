@@ -12,6 +12,7 @@ _NAME = r"([A-Z][\w-]*\w)"
 _SYSTEM = re.compile(rf"\b{_KIND}\ {_NAME}|\b(?i:the)\ {_NAME}\ {_KIND}\b")
 _SPOKEN_SYSTEM = re.compile(r"\b(?:do|no|ao|pro)\ (?:sistema|projeto)\ (\w+)\W*$", re.IGNORECASE)
 _CAPITALISED = re.compile(rf"(?<=[\w,]\ ){_NAME}")
+_ACRONYM = re.compile(r"[A-Z]{2,4}s?")
 # These follow "sistema" without naming one.
 _ADJECTIVE = re.compile(r"\w+(?:al|ivo|ico|ado|ario|eiro|igo|ovo|ente|erno)|todo|hoje|ontem")
 _SAYING = (
@@ -43,7 +44,7 @@ _POSSESSIVE = re.compile(r"\b(\w+)['\u2019]s\b")
 class Query:
     text: str
     words: tuple[str, ...]
-    # Written with a capital where no sentence starts.
+    # Written with a capital where no sentence starts. An acronym, such as SLA, is a plain word.
     names: frozenset[str]
     # The names that the query itself calls a system, project or the like.
     systems: frozenset[str]
@@ -71,8 +72,9 @@ def parse(text: str, today: date) -> Query:
         systems |= {(after or before).casefold() for after, before in _SYSTEM.findall(plain)}
         speakers |= {name.casefold() for name in re.findall(rf"\b{_NAME}", plain)}
         if not plain.istitle():
-            names = {name.casefold() for name in _CAPITALISED.findall(plain)}
-            marked |= names
+            capitalised = _CAPITALISED.findall(plain)
+            names = {name.casefold() for name in capitalised if not _ACRONYM.fullmatch(name)}
+            marked |= {name.casefold() for name in capitalised}
     when = dates.parse(text, today)
     known = frozenset(words) - stopwords.ALL
     homonyms = (known & _HOMONYMS) - marked if len(known) > 1 else frozenset()

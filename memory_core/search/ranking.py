@@ -12,9 +12,10 @@ from memory_core.model import Filters, Origin
 from memory_core.reasons import HitReasons
 from memory_core.search import scoring
 from memory_core.search.evidence import Detail, Evidence
+from memory_core.search.probes import Probe
 from memory_core.search.ragged import Mask, Rows, distinct
 from memory_core.search.segment import ORIGINS
-from memory_core.search.semantic import Meaning, Probe
+from memory_core.search.semantic import Meaning
 from memory_core.search.view import View
 
 # The second step takes this many of the first step's best, and the neighbours of the very best.
@@ -41,6 +42,8 @@ _LIFT = 0.75
 _AUTHOR, _DATE = 0.4, 0.4
 # What a memory keeps of its rank and score if it lacks the system that the query names.
 _OTHER_SYSTEM = 0.35
+# For a query like one that led to the memory, and like one that it was said not to answer.
+_CUE, _REFUSED = 0.08, -0.5
 # What a reply keeps of the score of the question before it.
 _ANSWERING = 0.85
 # More than any rank.
@@ -83,7 +86,7 @@ def rank(
     if not admitted.any():
         return []
     meaning = Meaning(view, evidence.query.text, probe)
-    factors = _factors(evidence)
+    factors = _factors(evidence, meaning)
     leaders = _leaders(evidence, meaning, factors, admitted, max(limit, _POOL))
     near = view.conversation.around(leaders[:_SEEDS], _STEPS).ravel()
     parts = [leaders, near[(near >= 0) & admitted[near]]]
@@ -147,13 +150,17 @@ def _best(
     ]
 
 
-def _factors(evidence: Evidence) -> Floats:
+def _factors(evidence: Evidence, meaning: Meaning) -> Floats:
     factors = evidence.view.weights(evidence.query.language)
     for weight, fit in ((_AUTHOR, evidence.author), (_DATE, evidence.date)):
         if fit is not None:
             factors = factors * (1 + weight * fit)
     if evidence.query.systems:
         factors = np.where(evidence.on_system, factors, _OTHER_SYSTEM * factors)
+    for weight, (rows, amounts) in ((_CUE, meaning.cued), (_REFUSED, meaning.refused)):
+        if amounts.any():
+            factors = factors.copy()
+            factors[rows] *= 1 + weight * amounts
     return factors
 
 
@@ -218,8 +225,8 @@ def _in_context(view: View, detail: Detail, pool: Rows, around: Rows, leaders: R
 
 
 def _scores(detail: Detail, probe: Probe) -> Floats:
-    scores = scoring.score(detail.signs, probe.model.calibration)
+    scores = scoring.score(detail.signs, probe.model.search.odds)
     if detail.stood_in.any():
-        stand_in = scoring.score(detail.signs, NATIVE.calibration)
+        stand_in = scoring.score(detail.signs, NATIVE.search.odds)
         return np.where(detail.stood_in, stand_in, scores)
     return scores

@@ -1,15 +1,16 @@
 """How close one memory is to a query, on a scale that means the same for every query.
 
-Each sign adds to the odds that the memory is on the query's subject. None is a statistic of the
-other memories, so a score does not move as they come and go.
+Each sign adds to the odds that the memory is on the query's subject. Of the other memories only
+their amount counts, so no one of them moves a score much as it comes and goes.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_core.embeddings.embedder import Calibration, Floats
+from memory_core.embeddings.embedder import Floats, Odds
 from memory_core.search.ragged import Mask
 
 # From here up, a hit is likely to answer the question, and not merely to share its subject.
@@ -19,23 +20,24 @@ RELATED = 0.29
 # The closeness from which a related one is worth a person's glance. One chance word is not.
 _NEAR = 0.3
 
-# In log-odds. The rest is in each model's calibration.
-_WORDS, _PIECES = 4.5, 2.5
+# In log-odds. The rest is in each model's `Odds`.
 # Whatever the model says, half of the words are even odds in a text of some fifteen.
 _WORDS_ALONE, _BY_CHANCE = 6.0, 1.1
 # A text of fewer words gains nothing by that: the shortest are a little like every query.
 _SHORTEST = 10
+# The words in a store of a few dozen notes, and in one of a thousand. Its size counts between them.
+_SMALL, _LARGE = 500, 17_000
 _MISSING_NAMES = -3.5
 _AUTHOR, _DATE = 1.0, 1.0
 # The least for a memory that holds every word as typed; and for one that is complete or exact.
 _ALL_WORDS, _SHOWN = 3.0, 1.0
 # Even odds are a score of 0.4, and the scale is flat enough to use all of a threshold's range.
-EVEN, _FLATNESS = 0.4, 5.0
+EVEN, FLATNESS = 0.4, 5.0
 
 
 @dataclass(frozen=True, slots=True)
 class Signs:
-    """By row. All but `closeness` and `lengths` run from 0 to 1."""
+    """By row. All but `closeness`, `lengths` and `size` run from 0 to 1."""
 
     closeness: Floats
     words: Floats
@@ -48,18 +50,22 @@ class Signs:
     lengths: Floats
     other_language: Mask
     exact: Mask
+    # How many words the viewer's memories hold.
+    size: float
 
 
-def score(signs: Signs, model: Calibration) -> Floats:
+def score(signs: Signs, model: Odds) -> Floats:
     length = np.log1p(np.maximum(signs.lengths, _SHORTEST))
-    odds = model.bias + model.gain * signs.closeness + model.crossing * signs.other_language
-    odds += _WORDS * signs.words + _PIECES * signs.pieces - model.chance * length
+    size = math.log(min(max(signs.size, _SMALL), _LARGE) / _SMALL)
+    odds: Floats = model.closeness * signs.closeness + np.float32(model.bias + model.size * size)
+    odds += model.words * signs.words + model.pieces * signs.pieces
+    odds += model.other_language * signs.other_language + model.length * length
     odds += _AUTHOR * signs.author + _DATE * signs.date
     odds = np.maximum(odds, _WORDS_ALONE * signs.words - _BY_CHANCE * length)
     odds += _MISSING_NAMES * signs.missing_names
     odds = np.maximum(odds, np.where(signs.words > 0.999, _ALL_WORDS, -np.inf))
     odds = np.maximum(odds, np.where(signs.exact | signs.complete, _SHOWN, -np.inf))
-    scores: Floats = 1 / (1 + (1 / EVEN - 1) * np.exp(-odds / _FLATNESS))
+    scores: Floats = 1 / (1 + (1 / EVEN - 1) * np.exp(-odds / FLATNESS))
     return scores
 
 

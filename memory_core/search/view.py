@@ -122,5 +122,4 @@ class View:
                 chained([earlier, Postings(later.rows + first, later.marks)])
                 for earlier, later in zip(base, found, strict=True)
             ]
-        own = base if self.count == self.size else [one.among(self.visible) for one in base]
-        return self.taught.joined(own, words)
+        return base if self.count == self.size else [one.among(self.visible) for one in base]

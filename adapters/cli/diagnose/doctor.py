@@ -71,8 +71,8 @@ def _search_model(runtime: Runtime, model: str) -> Finding:
     if model == "local" and (why := local.why_unavailable()):
         cure = "To search by meaning, choose an OpenAI model, or install on another machine."
         return Finding("warning", "Search model", why, cure)
-    if model == "local" and not local.is_downloaded():
-        cure = "Run `relembra embed` to fetch it now (223 MB); the first use fetches it otherwise."
+    if model == "local" and not local.GRANITE.is_downloaded():
+        cure = "Run `relembra embed` to fetch it now (314 MB); the first use fetches it otherwise."
         return Finding("warning", "Search model", "the local model is not downloaded", cure)
     try:
         runtime.engine.embedders.embed(model, ["relembra"], insist=True)

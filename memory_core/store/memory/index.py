@@ -112,7 +112,7 @@ _AFTER: BindParameter[int] = bindparam("after")
 _MODEL: BindParameter[str] = bindparam("model")
 _THESE = and_(memories.c.workspace_id == _WORKSPACE, among(memories.c.id))
 _LINE = Prepared(select(audit.c.workspace_id, audit.c.at).where(audit.c.id == bindparam("line")))
-_CUES = select(lessons).where(lessons.c.workspace_id == _WORKSPACE, ~lessons.c.refused)
+_CUES = select(lessons).where(lessons.c.workspace_id == _WORKSPACE)
 _PROGRESS = Prepared(
     select(
         workspaces.c.revision,
@@ -294,15 +294,20 @@ def texts(connection: Connection, workspace_id: int, ids: Collection[int]) -> li
 def attach_vectors(
     connection: Connection,
     workspace_id: int,
-    model: str,
-    embedded: Collection[Text],
-    made: Iterable[Vector],
+    made: Mapping[str, tuple[Collection[Text], Iterable[Vector]]],
 ) -> int:
-    """Store vectors made outside the transaction, for the memories that still read the same."""
-    read = {text.id: text.version for text in embedded}
-    waiting = _WAITING.rows_among(connection, read, workspace=workspace_id, model=model)
-    if fresh := {row.id for row in waiting if read[row.id] == row.version}:
-        add_vectors(connection, workspace_id, model, (v for v in made if v.memory_id in fresh))
+    """Store vectors made outside the transaction, for the memories that still read the same.
+
+    `made` has, by model, the texts that it embedded and their vectors.
+    """
+    changed: set[int] = set()
+    for model, (embedded, new) in made.items():
+        read = {text.id: text.version for text in embedded}
+        waiting = _WAITING.rows_among(connection, read, workspace=workspace_id, model=model)
+        fresh = {row.id for row in waiting if read[row.id] == row.version}
+        add_vectors(connection, workspace_id, model, (v for v in new if v.memory_id in fresh))
+        changed |= fresh
+    if changed:
         now = bump_revision(connection, workspace_id)
-        _CHANGE.run(connection, workspace=workspace_id, among=fresh, revision=now)
-    return len(fresh)
+        _CHANGE.run(connection, workspace=workspace_id, among=changed, revision=now)
+    return len(changed)

@@ -12,11 +12,10 @@ from memory_core.store.database import Connection
 from memory_core.store.tables import lessons
 
 _KEPT = 20
-_IS_CUE = ~lessons.c.refused
 
 
 class Lesson(NamedTuple):
-    """`model` is empty while it has no vector. A `refused` one is no cue, and never gets one."""
+    """`model` is empty while it has no vector. A `refused` one was not answered by its memory."""
 
     memory_id: int
     channel_id: int
@@ -39,14 +38,14 @@ def add(connection: Connection, workspace_id: int, actor_id: int, lesson: Lesson
     same = select(lessons.c.id).filter_by(
         workspace_id=workspace_id, memory_id=lesson.memory_id, channel_id=lesson.channel_id
     )
-    if old := sorted(connection.scalars(same.where(_IS_CUE)))[:-_KEPT]:
+    if old := sorted(connection.scalars(same.where(~lessons.c.refused)))[:-_KEPT]:
         connection.execute(delete(lessons).where(lessons.c.id.in_(old)))
 
 
 def refreshed(connection: Connection, workspace_id: int, known: Sequence[Lesson]) -> list[Lesson]:
-    """Every cue, oldest first, reading only those that are not `known`."""
+    """Every lesson, oldest first, reading only those that are not `known`."""
     every = select(lessons.c.id, lessons.c.at).filter_by(workspace_id=workspace_id)
-    ids = list(connection.scalars(every.where(_IS_CUE).order_by(lessons.c.at, lessons.c.id)))
+    ids = list(connection.scalars(every.order_by(lessons.c.at, lessons.c.id)))
     found = {lesson.id: lesson for lesson in known}
     missing = [number for number in ids if number not in found]
     query = select(*(lessons.c[name] for name in Lesson._fields))
@@ -80,7 +79,7 @@ def drop_asked_in(
 def lacking(connection: Connection, workspace_id: int, model: str, limit: int) -> dict[int, str]:
     """The questions that have no vector of `model`, by id."""
     query = select(lessons.c.id, lessons.c.question).filter_by(workspace_id=workspace_id)
-    rows = connection.execute(query.where(lessons.c.model != model, _IS_CUE).limit(limit))
+    rows = connection.execute(query.where(lessons.c.model != model).limit(limit))
     return {row.id: row.question for row in rows}
 
 

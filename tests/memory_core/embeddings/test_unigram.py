@@ -17,7 +17,7 @@ ODD = [
 
 @pytest.fixture
 def source(local_model, tmp_path):
-    (tmp_path / "tokenizer.json").symlink_to(local.folder() / "tokenizer.json")
+    (tmp_path / "tokenizer.json").symlink_to(local.GRANITE.folder() / "tokenizer.json")
     return tmp_path / "tokenizer.json"
 
 
