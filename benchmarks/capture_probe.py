@@ -1,5 +1,6 @@
 """The bot of one checkout, which `capture.py` feeds with messages. Older checkouts run it too."""
 
+import gc
 import json
 import sqlite3
 import sys
@@ -84,6 +85,8 @@ def serve(url: str, model: str) -> None:
     bot = Bot(runtime, QuietPlatform(), workspace="default")
     Worker(bot).start()
     Upkeep(runtime, [bot]).start()
+    # As both servers do.
+    gc.freeze()
     for orders in map(json.loads, sys.stdin):
         if tracing != (tracing := orders.get("tracing", tracing)):
             for driver in drivers:

@@ -82,13 +82,14 @@ class Context:
     def workspace_name(self) -> str:
         return _workspace_name(self.db, self.workspace_id)
 
-    def scope(self, connection: Connection) -> Scope:
+    def scope(self, connection: Connection, among: Sequence[Channel] | None = None) -> Scope:
+        """With `among`, it leaves out all other channels, which spares reading them."""
         if self.viewer is None:
             return access.EVERYTHING
         actor_id = self.known_actor(connection)
         return access.scope_of(
             self.viewer,
-            self._channels_at_hand(connection, actor_id),
+            self._channels_at_hand(connection, actor_id) if among is None else among,
             actor_id=actor_id,
             listed_in=directory.listed_in(connection, actor_id),
         )

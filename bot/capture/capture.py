@@ -159,7 +159,7 @@ def _analyse(installation: Installation, channel: Channel, message: Message) -> 
     if len(text := text_of(message)) > memo.LONG_TEXT:
         draft = validation.checked(Draft(text, title=message.post_title))
         insert.analyse(_as_author(installation, channel, message), draft, "captured")
-        revision_in(draft.content)
+        revision_in(text)
 
 
 def _store(installation: Installation, settled: _Settled, opening: Message | None = None) -> None:
@@ -180,8 +180,11 @@ def _store(installation: Installation, settled: _Settled, opening: Message | Non
         threads.amend(connection, channel.id, message.id, outcome=outcome)
         if outcome == "captured" and not settled.follows:
             floods.watch(installation, connection, message, channel, row)
-            if stored := existing(installation.ctx, connection, channel.id, message.id):
-                comparison.compare_soon(installation, stored, in_thread=bool(message.place.thread))
+            in_thread = bool(message.place.thread)
+            if comparison.is_worth_it(text_of(message), in_thread=in_thread) and (
+                stored := existing(installation.ctx, connection, channel.id, message.id)
+            ):
+                comparison.compare_soon(installation, stored, in_thread=in_thread)
 
 
 def existing(

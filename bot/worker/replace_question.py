@@ -34,9 +34,7 @@ def ask(installation: Installation, job: Job) -> None:
         pause = timedelta(seconds=settings.proactive_pause_seconds)
         if not settings.replace_questions or datetime.now(UTC) - thread.last_at > _DAY + pause:
             return
-        if stored.memory.replaced_by or not _has_budget(
-            installation, connection, thread.channel_id
-        ):
+        if stored.memory.replaced_by:
             return
         source = threads.latest_source(connection, ctx.workspace_id, stored.memory.id)
     place = installation.place_of(thread)
@@ -58,7 +56,10 @@ def ask(installation: Installation, job: Job) -> None:
 
 
 def _has_budget(installation: Installation, connection: Connection, channel_id: int) -> bool:
-    """For a week, each "keep both" takes one question a day away."""
+    """For a week, each "keep both" takes one question a day away.
+
+    It reads the whole audit log, so it is asked only once there is a question.
+    """
     now, workspace_id = datetime.now(UTC), installation.ctx.workspace_id
     unwelcome = audit.memories_of(connection, workspace_id, channel_id, "keep", since=now - _WEEK)
     cause = installation.cause("reply", _CAUSE)

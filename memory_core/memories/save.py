@@ -238,11 +238,11 @@ def _revived(ctx: Context, connection: Connection, saved: Saved) -> Saved:
 
 def _placed(ctx: Context, connection: Connection, checked: Sequence[Draft]) -> list[New]:
     refs = dict.fromkeys(draft.channel for draft in checked)
-    channel_ids = {
-        ref: directory.ensure_channel(connection, ctx.workspace_id, ref).id if ref else 0
-        for ref in refs
+    named = {
+        ref: directory.ensure_channel(connection, ctx.workspace_id, ref) for ref in refs if ref
     }
-    if not all(map(ctx.scope(connection).admits, channel_ids.values())):
+    channel_ids = {ref: named[ref].id if ref else 0 for ref in refs}
+    if not all(map(ctx.scope(connection, [*named.values()]).admits, channel_ids.values())):
         raise NotAllowedError("write_there")
     return [New(draft, channel_ids[draft.channel]) for draft in checked]
 

@@ -27,12 +27,11 @@ def of_thread(ctx: Context, connection: Connection, thread_id: int) -> Stored | 
 
     One that is out of force is no longer refreshed, and summing up again makes a new one.
     """
-    own = ctx.known_actor(connection)
     found = [
         stored
         for stored in memories.of_thread(connection, thread_id, "summary")
         if not stored.forgotten_at and stored.memory.replaced_by is None
-        if not stored.memory.proposed or stored.actor_id == own
+        if not stored.memory.proposed or stored.actor_id == ctx.known_actor(connection)
     ]
     return min(found, key=lambda stored: stored.memory.proposed, default=None)
 

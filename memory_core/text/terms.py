@@ -56,6 +56,8 @@ def words(text: str) -> Iterator[str]:
             yield from (token[at : at + 2] for at in range(max(1, len(token) - 1)))
             continue
         yield token[:_MAX_WORD].casefold()
+        if token.isalnum() and token.islower():
+            continue
         parts = _PART.split(token)
         if len(parts) > 1:
             yield from (part[:_MAX_WORD].casefold() for part in parts if part)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Row, Select, bindparam, delete, insert, or_, select, union, update
@@ -229,7 +230,9 @@ def _identity(identity: str) -> dict[str, str]:
     return {"platform": "", "external_id": identity}
 
 
+@lru_cache(5000)
 def _channel(row: Row[*tuple[Any, ...]]) -> Channel:
+    """Each scope reads all of a workspace's."""
     channel_id, platform, external_id, *rest = row
     return Channel(channel_id, f"{platform}:{external_id}", *rest)
 

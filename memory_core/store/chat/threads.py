@@ -36,6 +36,14 @@ _RUN_BEFORE = Prepared(
 _REAL = Prepared(select(threads.c.id).filter_by(kind="thread").where(among(threads.c.id)))
 _STRETCH = Prepared(update(threads).filter_by(id=bindparam("thread")))
 _SEEN = Prepared(select(messages).filter_by(**given("channel_id", "external_id")))
+_LATEST_SOURCE = Prepared(
+    select(messages)
+    .join(sources, _SOURCE)
+    .where(messages.c.thread_id.is_not(None))
+    .where(*(sources.c[name] == bindparam(name) for name in ("workspace_id", "memory_id")))
+    .order_by(messages.c.sent_at.desc())
+    .limit(1)
+)
 _NOTE = Prepared(insert(messages))
 _AMEND = Prepared(
     update(messages).filter_by(channel_id=bindparam("channel"), external_id=bindparam("message"))
@@ -324,10 +332,8 @@ def _values(row: Seen) -> dict[str, object]:
 
 
 def latest_source(connection: Connection, workspace_id: int, memory_id: int) -> Seen | None:
-    query = select(messages).join(sources, _SOURCE).where(messages.c.thread_id.is_not(None))
-    query = query.where(sources.c.workspace_id == workspace_id, sources.c.memory_id == memory_id)
-    row = connection.execute(query.order_by(messages.c.sent_at.desc()).limit(1)).first()
-    return Seen(**row._mapping) if row else None
+    row = _LATEST_SOURCE.first(connection, workspace_id=workspace_id, memory_id=memory_id)
+    return Seen(**row._asdict()) if row else None
 
 
 def first_person_after(connection: Connection, thread_id: int, after: datetime) -> Seen | None:

@@ -216,10 +216,16 @@ def in_thread(
 
     With `replaced`, those that gave way or are outdated too.
     """
+    query = _shown_in_thread(workspace_id, scope, replaced=replaced)
+    return _loaded(connection, query.rows(connection, thread=thread_id))
+
+
+@lru_cache(maxsize=200)
+def _shown_in_thread(workspace_id: int, scope: Scope, *, replaced: bool) -> Prepared:
     kept = and_(visible(workspace_id, scope), memories.c.forgotten_at.is_(None))
-    shown = kept if replaced else in_force(workspace_id, scope)
-    query = _SELECT.where(memories.c.thread_id == thread_id, shown)
-    return _loaded(connection, connection.execute(query.order_by(memories.c.id)))
+    shown = unindexed(kept if replaced else in_force(workspace_id, scope))
+    query = _SELECT.where(memories.c.thread_id == bindparam("thread"), shown)
+    return Prepared(query.order_by(memories.c.id))
 
 
 def replaced_summaries(
