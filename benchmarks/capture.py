@@ -55,7 +55,8 @@ class Checkout:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 text=True,
-                env=os.environ | {"PYTHONPATH": str(root)},
+                # As in the `relembra` program, numpy's threads do not spin while they are idle.
+                env=os.environ | {"PYTHONPATH": str(root), "OPENBLAS_THREAD_TIMEOUT": "4"},
             )
         stack.enter_context(self._process)
         stack.callback(self._process.kill)

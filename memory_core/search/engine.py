@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from memory_core.access import EVERYTHING, Scope
+from memory_core.access import Scope
 from memory_core.embeddings.embedder import Embedder, Floats
 from memory_core.embeddings.registry import ENGLISH, NATIVE, EmbedderRegistry, readers
 from memory_core.errors import EmbeddingError
@@ -197,8 +197,7 @@ class Engine:
     def sharing_words(self, workspace_id: int, scope: Scope, text: str, limit: int) -> list[int]:
         """Far cheaper than a search, since no view is made for the scope."""
         assert not self._db.writing
-        table = self._index(workspace_id).view(EVERYTHING, NATIVE).table
-        return overlap.most_shared(table, scope, text, limit)
+        return overlap.most_shared(self._index(workspace_id).table(), scope, text, limit)
 
     def vectors(self, workspace_id: int, model: Embedder, ids: Sequence[int]) -> Floats:
         """Those that are stored for these memories, whether or not they are in force."""
@@ -210,7 +209,10 @@ class Engine:
 
     def warm(self, workspace_id: int, model: str) -> None:
         """Bring the index up to date, and with it the snapshot that other processes start from."""
-        self._view(workspace_id, EVERYTHING, model if self.embedders[model].ready else "native")
+        ready = readers(model) if self.embedders[model].ready else ()
+        table = self._index(workspace_id).table(*(self.embedders[one] for one in ready))
+        # Every view of it needs that.
+        _ = table.order
 
     def sweep(self, workspace_id: int) -> None:
         """Delete this machine's snapshot of a workspace, if it holds text that has been erased."""

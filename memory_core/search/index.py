@@ -41,34 +41,18 @@ class Index:
     def view(self, scope: Scope, *models: Embedder) -> View:
         """What `scope` may see as of the latest commit, with these models' layers."""
         with self._lock:
-            if any(model not in self._models for model in models):
-                self._models = [NATIVE, *models]
-            with self._db.read() as connection:
-                revision, cue_stamp = index.progress(connection, self._workspace_id)
-                if self._was_restored(connection, revision):
-                    self._table, self._cues = None, Cues([])
-                table, may_hold_erased = self._current(connection, revision)
-                stamp = self._stamp
-                if table is not self._table:
-                    stamp = index.stamp(connection, self._workspace_id)
-                if cue_stamp != self._cues.stamp:
-                    known = learned_queries.refreshed(
-                        connection, self._workspace_id, self._cues.lessons
-                    )
-                    self._cues = Cues(known)
-                    self._views.clear()
-            if table is not self._table:
-                self._table, self._stamp = table, stamp
-                self._views.clear()
-            if may_hold_erased:
-                with self._db.read() as connection:
-                    self._snapshot.sweep(connection)
+            table = self._refreshed(models)
             if scope not in self._views:
                 self._views[scope] = View(table, self._cues, scope)
             self._views.move_to_end(scope)
             if len(self._views) > _VIEWS:
                 self._views.popitem(last=False)
             return self._views[scope]
+
+    def table(self, *models: Embedder) -> Table:
+        """As `view`, but all rows. Searches wait for the lock, which this holds half as long."""
+        with self._lock:
+            return self._refreshed(models)
 
     def merge_ahead(self) -> None:
         """Make the base anew if that is nearly due. Searches go on meanwhile."""
@@ -88,6 +72,31 @@ class Index:
             self._snapshot.publish(base, stamp)
             with self._db.read() as connection:
                 self._snapshot.sweep(connection)
+
+    def _refreshed(self, models: Sequence[Embedder]) -> Table:
+        if any(model not in self._models for model in models):
+            self._models = [NATIVE, *models]
+        with self._db.read() as connection:
+            revision, cue_stamp = index.progress(connection, self._workspace_id)
+            if self._was_restored(connection, revision):
+                self._table, self._cues = None, Cues([])
+            table, may_hold_erased = self._current(connection, revision)
+            stamp = self._stamp
+            if table is not self._table:
+                stamp = index.stamp(connection, self._workspace_id)
+            if cue_stamp != self._cues.stamp:
+                known = learned_queries.refreshed(
+                    connection, self._workspace_id, self._cues.lessons
+                )
+                self._cues = Cues(known)
+                self._views.clear()
+        if table is not self._table:
+            self._table, self._stamp = table, stamp
+            self._views.clear()
+        if may_hold_erased:
+            with self._db.read() as connection:
+                self._snapshot.sweep(connection)
+        return table
 
     def _was_restored(self, connection: Connection, revision: int) -> bool:
         """Writes since a restore may have brought the revision back to where it was, or past."""
