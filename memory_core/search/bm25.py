@@ -18,8 +18,6 @@ _K1, _B = 1.2, 0.75
 # What a word counts for where it was only guessed from a typo.
 _GUESSED = 0.7
 _MAX_GUESSES = 4
-# The weight of a word that a memory lacks, and that someone found it by. Its own reach 1 at most.
-_LENT = 1.5
 # A shorter word is one slip away from too many others.
 _TYPO_LENGTHS = range(5, 21)
 
@@ -32,7 +30,8 @@ class Words:
     guessed: dict[str, frozenset[int]]
     # Those that are some author's name, but are not meant as that.
     plain: frozenset[str]
-    # For each word, the rows that hold it only by a question that led to them, with no mark.
+    # For each word, the rows that hold it only by a question that led to them. Having no mark,
+    # they are present in the row, and weigh nothing in its BM25.
     lent: dict[str, Postings]
 
 
@@ -82,11 +81,14 @@ class Wording:
         counts = (self._marks >> 1).astype(np.float32)
         damping = view.table.lengths.take(self._rows) * np.float32(_K1 * _B / view.mean_length)
         self._weights = counts / (counts + damping + np.float32(_K1 * (1 - _B)))
-        self._weights[self._marks == 0] = _LENT
-        # Each row's BM25, from 0 to 1 unless words are lent to it.
+        # Each row's BM25, from 0 to 1.
         self.coverage = np.zeros(view.size, dtype=np.float32)
         worth = (self.parts * self._trust).repeat(frequencies)
         np.add.at(self.coverage, self._rows, worth * self._weights)
+        # The rows that are lent words, and those words' part of the query.
+        is_lent = self._marks == 0
+        cued, slots = np.unique(self._rows[is_lent], return_inverse=True)
+        self.lent = cued, np.bincount(slots, worth[is_lent])
 
     def held_by(self, rows: Rows) -> Held:
         """`rows` are in order."""

@@ -42,8 +42,9 @@ _LIFT = 0.75
 _AUTHOR, _DATE = 0.4, 0.4
 # What a memory keeps of its rank and score if it lacks the system that the query names.
 _OTHER_SYSTEM = 0.35
-# For a query like one that led to the memory, and like one that it was said not to answer.
-_CUE, _REFUSED = 0.08, -0.5
+# What use teaches. For the query's words that a memory lacks, and a question that led to it has;
+# for a query like such a question; and for one like a question that it was said not to answer.
+_CUE_WORDS, _CUE, _REFUSED = 0.8, 0.07, -0.5
 # What a reply keeps of the score of the question before it.
 _ANSWERING = 0.85
 # More than any rank.
@@ -157,7 +158,8 @@ def _factors(evidence: Evidence, meaning: Meaning) -> Floats:
             factors = factors * (1 + weight * fit)
     if evidence.query.systems:
         factors = np.where(evidence.on_system, factors, _OTHER_SYSTEM * factors)
-    for weight, (rows, amounts) in ((_CUE, meaning.cued), (_REFUSED, meaning.refused)):
+    learned = (evidence.wording.lent, meaning.cued, meaning.refused)
+    for weight, (rows, amounts) in zip((_CUE_WORDS, _CUE, _REFUSED), learned, strict=True):
         if amounts.any():
             factors = factors.copy()
             factors[rows] *= 1 + weight * amounts

@@ -18,7 +18,7 @@ SURE = 0.6
 # Below this, a memory is on another subject.
 RELATED = 0.29
 # The closeness from which a related one is worth a person's glance. One chance word is not.
-_NEAR = 0.3
+_NEAR = 0.33
 
 # In log-odds. The rest is in each model's `Odds`.
 # Whatever the model says, half of the words are even odds in a text of some fifteen.

@@ -11,8 +11,9 @@ from memory_core.search.view import View
 
 # The second model's part of the closeness, for a row that both have read.
 _SECOND = 0.55
-# Two questions resemble each other more than a question resembles its answer.
-_CUE_MARGIN = 0.6
+# Two questions resemble each other more than a question resembles its answer, so a cue's closeness
+# counts for so much less in a score, and for less again in a rank, where it pushes others down.
+_CUE_MARGIN, _IN_A_RANK = 0.35, 0.3
 # From this closeness to an earlier question, a query is partly that question.
 _ALIKE = 0.5
 
@@ -45,8 +46,8 @@ class Meaning:
         )
         by_cue = probe.closeness(cosines)
         self._by_cue = (by_cue - _CUE_MARGIN) * probe.model.search.trust
+        self.stood_in[self._cued[self.weighed[self._cued] < self._by_cue]] = False
         self._heed_cues()
-        self.stood_in[self._cued[self.weighed[self._cued] == self._by_cue]] = False
 
         # Rows, and how like the query their nearest such question is, from 0 to 1.
         self.cued = self._cued, _likeness(by_cue)
@@ -67,15 +68,21 @@ class Meaning:
 
     def closeness(self, rows: Rows) -> Floats:
         trusts = (model.search.trust for model in (NATIVE, self._probe.model))
-        return (self.weighed[rows] / np.where(self.stood_in[rows], *trusts)).astype(np.float32)
+        weighed, (cued, at) = self.weighed[rows], self._closer_by_cue(rows)
+        weighed[cued] = self._by_cue[at]
+        return (weighed / np.where(self.stood_in[rows], *trusts)).astype(np.float32)
 
     def cues(self, rows: Rows) -> tuple[Mask, Rows]:
         """Which of these rows a cue brought closer than their own text is, and those cues."""
+        cued, at = self._closer_by_cue(rows)
+        return cued, self._cues[at]
+
+    def _closer_by_cue(self, rows: Rows) -> tuple[Mask, Rows]:
         if not len(self._cued):
-            return np.zeros(len(rows), dtype=np.bool_), self._cues
+            return np.zeros(len(rows), dtype=np.bool_), self._cued
         at = self._cued.searchsorted(rows).clip(max=len(self._cued) - 1)
-        cued = (self._cued[at] == rows) & (self.weighed[rows] == self._by_cue[at])
-        return cued, self._cues[at[cued]]
+        cued = (self._cued[at] == rows) & (self.weighed[rows] < self._by_cue[at])
+        return cued, at[cued]
 
     def _weighed(self, segment: Segment, rows: Rows | None = None) -> Floats:
         """Of all its rows, or exactly of some. NaN for one that the first model has not read."""
@@ -94,7 +101,8 @@ class Meaning:
 
     def _heed_cues(self) -> None:
         if len(self._cued):
-            self.weighed[self._cued] = np.maximum(self.weighed[self._cued], self._by_cue)
+            least = self._by_cue - _IN_A_RANK * self._probe.model.search.trust
+            self.weighed[self._cued] = np.maximum(self.weighed[self._cued], least)
 
 
 def _likeness(closeness: Floats) -> Floats:

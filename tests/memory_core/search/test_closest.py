@@ -18,6 +18,7 @@ def team(database_url, local_model):
 
 
 def test_the_chat_and_console_show_the_closest_as_such(team):
+    team.ws.configure("similarity_threshold", 0.65)
     team.ws.save(NOTE)
 
     for ask in ASKS:
@@ -34,6 +35,7 @@ def test_the_chat_and_console_show_the_closest_as_such(team):
 
 
 def test_agents_and_programs_keep_their_threshold(team):
+    team.ws.configure("similarity_threshold", 0.65)
     team.ws.save(NOTE)
 
     assert team.ws.search(QUESTION) == team.agent().finds(QUESTION) == []
@@ -41,6 +43,7 @@ def test_agents_and_programs_keep_their_threshold(team):
 
 
 def test_a_private_memory_is_not_near_for_an_outsider(team):
+    team.ws.configure("similarity_threshold", 0.65)
     before = [team.says(":as bob", ":in general", f"{ask} {QUESTION}") for ask in ASKS]
     team.says(":as ana", ":private board ana", ":in board", f"/memory-save {NOTE}")
     assert NOTE in team.says(f"/memory-search {QUESTION}")
@@ -55,7 +58,7 @@ def test_other_words_mostly_find_their_note_and_other_subjects_nothing(team):
         team.ws.save(note)
 
     asked = [(note, question) for note, questions in NOTES.items() for question in questions]
-    assert sum(note in team.says(f"/memory-search {question}") for note, question in asked) >= 13
+    assert sum(note in team.says(f"/memory-search {question}") for note, question in asked) >= 16
     assert [q for q in STRANGERS if "I found nothing" not in team.says(f"/memory-search {q}")] == []
 
 
