@@ -103,7 +103,7 @@ def fitted(notes: Sequence[Case], others: Sequence[Sequence[Case]], free: Sequen
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+", type=Path, help="large stores, in the BEIR format")
-    parser.add_argument("--free", nargs="*", choices=Odds._fields[1:], default=["size"])
+    parser.add_argument("--free", nargs="*", choices=Odds._fields[1:], default=["smallness"])
     arguments = parser.parse_args()
     with explaining():
         odds = fitted([*of_notes()], [*map(of_set, arguments.sets)], arguments.free)

@@ -35,8 +35,8 @@ class Odds(NamedTuple):
     other_language: float = 3.0
     # By its logarithm: a long text matches by chance.
     length: float = -0.5
-    # By the logarithm of how much there is to search: in a large store something is always near.
-    size: float = 0.0
+    # By its logarithm: in a large store something is near by chance, and in a small one it is not.
+    smallness: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -90,7 +90,7 @@ class LocalEmbedder:
         Calibration(unrelated=0.28, same=0.85),
         PROJECTION,
         trust=1.35,
-        odds=Odds(bias=-5.88, closeness=18, words=0, other_language=0, length=0, size=-0.98),
+        odds=Odds(bias=-9.34, closeness=18, words=0, other_language=0, length=0, smallness=0.98),
     )
 
     def __init__(self) -> None:

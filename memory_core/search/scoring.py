@@ -18,7 +18,7 @@ SURE = 0.6
 # Below this, a memory is on another subject.
 RELATED = 0.29
 # The closeness from which a related one is worth a person's glance. One chance word is not.
-_NEAR = 0.33
+_NEAR = 0.3
 
 # In log-odds. The rest is in each model's `Odds`.
 # Whatever the model says, half of the words are even odds in a text of some fifteen.
@@ -27,6 +27,8 @@ _WORDS_ALONE, _BY_CHANCE = 6.0, 1.1
 _SHORTEST = 10
 # The words in a store of a few dozen notes, and in one of a thousand. Its size counts between them.
 _SMALL, _LARGE = 500, 17_000
+# Being the nearest of few shows a subject, not an answer, so past even odds it counts for little.
+_AMONG_FEW = 0.65
 _MISSING_NAMES = -3.5
 _AUTHOR, _DATE = 1.0, 1.0
 # The least for a memory that holds every word as typed; and for one that is complete or exact.
@@ -56,11 +58,13 @@ class Signs:
 
 def score(signs: Signs, model: Odds) -> Floats:
     length = np.log1p(np.maximum(signs.lengths, _SHORTEST))
-    size = math.log(min(max(signs.size, _SMALL), _LARGE) / _SMALL)
-    odds: Floats = model.closeness * signs.closeness + np.float32(model.bias + model.size * size)
+    odds: Floats = model.closeness * signs.closeness + np.float32(model.bias)
     odds += model.words * signs.words + model.pieces * signs.pieces
     odds += model.other_language * signs.other_language + model.length * length
     odds += _AUTHOR * signs.author + _DATE * signs.date
+    smallness = math.log(_LARGE / min(max(signs.size, _SMALL), _LARGE))
+    among_few = odds + np.float32(model.smallness * smallness)
+    odds = np.maximum(odds, np.minimum(among_few, _AMONG_FEW * among_few))
     odds = np.maximum(odds, _WORDS_ALONE * signs.words - _BY_CHANCE * length)
     odds += _MISSING_NAMES * signs.missing_names
     odds = np.maximum(odds, np.where(signs.words > 0.999, _ALL_WORDS, -np.inf))

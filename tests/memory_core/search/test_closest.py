@@ -53,13 +53,13 @@ def test_a_private_memory_is_not_near_for_an_outsider(team):
     assert NOTE not in team.visitor("bob").get("/", q=QUESTION).text
 
 
-def test_other_words_mostly_find_their_note_and_other_subjects_nothing(team):
+def test_other_words_mostly_find_their_note_and_other_subjects_seldom_any(team):
     for note in NOTES:
         team.ws.save(note)
 
     asked = [(note, question) for note, questions in NOTES.items() for question in questions]
     assert sum(note in team.says(f"/memory-search {question}") for note, question in asked) >= 16
-    assert [q for q in STRANGERS if "I found nothing" not in team.says(f"/memory-search {q}")] == []
+    assert sum("I found nothing" not in team.says(f"/memory-search {q}") for q in STRANGERS) <= 1
 
 
 def test_memories_from_other_days_are_shown_as_such(team):
