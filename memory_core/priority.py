@@ -1,7 +1,8 @@
 """Cooperative priority between requests and background jobs, which wait while someone asks.
 
 A process runs one Python thread at a time, so whatever Python runs beside a search slows it down.
-An embedding model does not: it runs on another core.
+An embedding model runs on another core, so the next job begins beside it. It waits for a request
+too, since that core may not be free.
 """
 
 import time

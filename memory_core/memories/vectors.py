@@ -1,6 +1,5 @@
 """Gives memories the vectors of the workspace's chosen model. Text never waits for this."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -11,7 +10,6 @@ from memory_core.hebbian.learn import search_feedback
 from memory_core.search.engine import Progress
 from memory_core.search.index import SNAPSHOT_FROM
 from memory_core.store.admin import settings
-from memory_core.store.batches import batches
 from memory_core.store.memory import index
 
 PART = "embeddings"
@@ -43,11 +41,12 @@ def embedded_together() -> Iterator[None]:
             _owed.reset(token)
         if owed:
             ctx = owed[0][0]
+            if len(owed) > 1 and ctx.engine.priority.is_behind:
+                # Or a search that comes while these wait for the model would index them all.
+                ctx.engine.priority.stand_aside()
+                _warm(ctx)
             ctx.engine.priority.turn_to_model()
-            ids = sorted({memory_id for _, some in owed for memory_id in some})
-            # With one core, a search would have to share it with the model until the call ended.
-            for some in batches(ids, 1 if os.cpu_count() == 1 else len(ids)):
-                embed_saved(ctx, some)
+            embed_saved(ctx, sorted({memory_id for _, some in owed for memory_id in some}))
     finally:
         del _all_owed[id(owed)]
 
@@ -61,8 +60,12 @@ def is_under_way(ctx: Context) -> bool:
 def warm(ctx: Context, changed: int) -> None:
     """After a large change, spare the next search, in whatever process, the wait for its index."""
     if changed >= SNAPSHOT_FROM:
-        with suppress(DatabaseError):
-            ctx.engine.warm(ctx.workspace_id, ctx.settings().embedding_model)
+        _warm(ctx)
+
+
+def _warm(ctx: Context) -> None:
+    with suppress(DatabaseError):
+        ctx.engine.warm(ctx.workspace_id, ctx.settings().embedding_model)
 
 
 def is_degraded(ctx: Context) -> bool:

@@ -26,6 +26,7 @@ from memory_core.search.recent_queries import Trail
 from memory_core.search.semantic import Meaning
 from memory_core.search.snapshot import Snapshot
 from memory_core.search.view import View
+from memory_core.store.batches import batches
 from memory_core.store.database import Connection, Database
 from memory_core.store.memory import index
 from memory_core.store.memory.index import Text, Vector
@@ -121,8 +122,7 @@ class Engine:
             made: dict[str, _Made] = {}
             for reader, ids in lacking.items():
                 if unread := [text for text in texts if text.id in ids]:
-                    self.priority.stand_aside()
-                    embed = partial(self.embedders.embed, reader, insist=insist)
+                    embed = partial(self._embed_aside, reader, insist=insist)
                     try:
                         made[names[reader]] = unread, chunks.vectors(unread, embed)
                     except EmbeddingError:
@@ -235,6 +235,15 @@ class Engine:
 
     def _view(self, workspace_id: int, scope: Scope, model: str) -> View:
         return self._index(workspace_id).view(scope, *(self.embedders[n] for n in readers(model)))
+
+    def _embed_aside(self, model: str, texts: list[str], *, insist: bool) -> Floats:
+        """A model on this machine reads one text at a time anyway, and a search needs the core."""
+        size = 1 if self.priority.is_behind and model in readers("local") else len(texts)
+        made = []
+        for some in batches(texts, size):
+            self.priority.stand_aside()
+            made.append(self.embedders.embed(model, some, insist=insist))
+        return np.concatenate(made)
 
     def _attach(self, workspace_id: int, made: dict[str, _Made]) -> int:
         with self._db.write(workspace_id) as connection:

@@ -270,6 +270,20 @@ def test_a_batch_lets_go_of_the_lock_for_a_request(lite, monkeypatch, transactio
     assert lite.contents() == POSTS
 
 
+def test_the_local_model_waits_for_a_request_before_each_text(sqlite_url, monkeypatch):
+    steps = []
+    with Chat(sqlite_url, embedding_model="local") as chat:
+        for text in POSTS:
+            post(chat, text)
+        chat.session.settle()
+        monkeypatch.setattr(Priority, "stand_aside", lambda _: steps.append("aside"))
+        monkeypatch.setattr(LocalEmbedder, "embed", lambda _, t: steps.append(t) or NATIVE.embed(t))
+        with chat.runtime.engine.priority.behind(alone=True):
+            chat.pause()
+
+    assert [steps[steps.index([text]) - 1] for text in POSTS] == ["aside"] * len(POSTS)
+
+
 def test_a_batch_is_embedded_in_one_call_and_not_by_upkeep_too(sqlite_url, monkeypatch):
     calls = []
 
