@@ -144,17 +144,22 @@ def compare(checkouts: list[Checkout], rounds: int, burst: int, only: str) -> It
     warm_up = [[next(source) for _ in range(_WARM_UP)] for source in (agents, people)]
     for checkout in checkouts:
         checkout.cost(warm_up, settle=0)
-    for name, (source, groups, size, settle) in ways.items():
-        if only not in name:
-            continue
-        ms, statements = [0.0] * len(checkouts), [0.0] * len(checkouts)
-        # Counting statements takes time, so it has the last round to itself.
-        for tracing in [False] * rounds + [True]:
+
+    def cost(name: str, times: int, **orders: Any) -> list[Counter[str]]:
+        """Of one message, in each checkout."""
+        source, groups, size, settle = ways[name]
+        totals = [Counter[str]() for _ in checkouts]
+        for _ in range(times):
             arrivals = [[next(source) for _ in range(size)] for _ in range(groups)]
-            for place, checkout in enumerate(checkouts):
-                spent = checkout.cost(arrivals, settle=settle, tracing=tracing)
-                ms[place] += 0 if tracing else spent["ms"] / (rounds * groups * size)
-                statements[place] = spent["statements"] / (groups * size)
+            for total, checkout in zip(totals, checkouts, strict=True):
+                spent = checkout.cost(arrivals, settle=settle, **orders)
+                total.update({key: n / (times * groups * size) for key, n in spent.items()})
+        return totals
+
+    # Counting statements takes time, so it comes after all that is timed.
+    for name, timed in {name: cost(name, rounds) for name in ways if only in name}.items():
+        ms = [one["ms"] for one in timed]
+        statements = [one["statements"] for one in cost(name, 1, tracing=True)]
         line = f"{name}: {ms[0]:.1f} ms, {statements[0]:.0f} statements"
         if len(checkouts) > 1:
             line += f"; against {ms[1]:.1f} ms, {statements[1]:.0f}: {ms[1] / ms[0]:.1f}× as fast"

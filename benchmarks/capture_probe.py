@@ -69,12 +69,13 @@ def serve(url: str, model: str) -> None:
     def trace(driver: sqlite3.Connection) -> None:
         # It may have been closed.
         with suppress(sqlite3.ProgrammingError):
-            driver.set_trace_callback(count if tracing else None)
+            driver.set_trace_callback(count)
 
     @event.listens_for(Pool, "connect")
     def note(driver: sqlite3.Connection, _record: object) -> None:
         drivers.append(driver)
-        trace(driver)
+        if tracing:
+            trace(driver)
 
     runtime = Runtime(Config(database_url=url, language="en", embedding_model=model))
     workspace = Workspace(runtime.context("default"))
@@ -88,7 +89,9 @@ def serve(url: str, model: str) -> None:
     # As both servers do.
     gc.freeze()
     for orders in map(json.loads, sys.stdin):
-        if tracing != (tracing := orders.get("tracing", tracing)):
+        # It is never turned off, which could deadlock with a thread that is being traced.
+        if orders.get("tracing") and not tracing:
+            tracing = True
             for driver in drivers:
                 trace(driver)
         if "settle" in orders:
