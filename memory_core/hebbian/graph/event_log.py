@@ -116,7 +116,7 @@ def purge(ctx: Context, connection: Connection, memory_ids: Sequence[int]) -> No
     _revise(ctx, connection, [event for event, stands in logged if stands and event.context], [])
     opened = [event for event, _ in logged if not event.context]
     for graph in graphs.every(connection, ctx.workspace_id) if opened else ():
-        ids = {keys.neuron("memory", str(one.memory_id)) for one in opened if _holds(graph, one)}
+        ids = {keys.neuron("memory", str(one.memory_id)) for one in opened if graph.holds(one)}
         if ids and not graph.is_clearing:
             buffer = WriteBuffer(graph, connection)
             buffer.load_neurons(ids)
@@ -163,11 +163,11 @@ def _revise(
 ) -> None:
     every = graphs.every(connection, ctx.workspace_id) if gone or come else []
     for graph in every:
-        lost, won = ([one for one in side if _holds(graph, one)] for side in (gone, come))
+        lost, won = ([one for one in side if graph.holds(one)] for side in (gone, come))
         if graph.is_clearing or not (lost or won):
             continue
         # Just after a channel's privacy has changed, either of two graphs may have its event.
-        in_doubt = any(_holds(g, one) for g in every if g is not graph for one in (*lost, *won))
+        in_doubt = any(g.holds(one) for g in every if g is not graph for one in (*lost, *won))
         buffer = WriteBuffer(graph, connection)
         if not in_doubt and revise(ctx, connection, buffer, lost, won):
             _write(connection, buffer)
@@ -179,10 +179,6 @@ def _write(connection: Connection, buffer: WriteBuffer) -> None:
     buffer.write(connection)
     if file_vectors.drop_outdated(connection, buffer.graph, buffer.neurons_read):
         graphs.save(connection, buffer.graph)
-
-
-def _holds(graph: Graph, event: Event) -> bool:
-    return graph.project == event.project and event.channel_id in graph.channels
 
 
 def _graph_for(ctx: Context, connection: Connection, event: Event, label: str) -> Graph:

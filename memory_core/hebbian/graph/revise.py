@@ -13,12 +13,15 @@ from memory_core.hebbian.graph import apply, difference, keys, neurons, renames,
 from memory_core.hebbian.graph.write_buffer import WriteBuffer
 from memory_core.hebbian.plasticity import WINDOW
 from memory_core.store.database import Connection
-from memory_core.store.graph import events
+from memory_core.store.graph import events, neighbours, rows
 from memory_core.store.graph.events import Event
 from memory_core.store.graph.graphs import Graph
+from memory_core.store.graph.rows import Neuron
 
 # Past this many events in all the stretches, a rebuild holds the lock for less at a time.
 _MOST = 2000
+# How many of the messages that are wired to an error are asked for their spelling of it.
+_TELLERS = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +71,10 @@ def revise(
         is_amiss = session and before and session.started_at != before[0].at.timestamp()
         if is_amiss or (left := left - len(before)) < 0:
             return False
+    if (spellings := _spellings(ctx, connection, buffer, stretches)) is None:
+        return False
+    for number, name in spellings.items():
+        buffer.neurons[number].name = name
     final = renames.final_names(renames.heard_in(ctx, connection, graph.project, graph.channels))
     for stretch in stretches:
         before, after = (
@@ -76,6 +83,45 @@ def revise(
         )
         _revise(buffer, _Stretch(before, after, stretch.is_last))
     return True
+
+
+def _spellings(
+    ctx: Context, connection: Connection, buffer: WriteBuffer, stretches: Sequence[_Stretch]
+) -> dict[int, str] | None:
+    """New names for the errors that are spelt as a removed event had them, with its values.
+
+    None if such an error is still in use, and no message is found that names it.
+    """
+    graph, after = buffer.graph, [one for stretch in stretches for one in stretch.after]
+    kept = {one.id for one in after}
+    lost = _errors(one for stretch in stretches for one in stretch.before if one.id not in kept)
+    found = {}
+    for number, names in lost.items():
+        buffer.load_neurons([number])
+        if (error := buffer.neurons.get(number)) is None or error.name not in names:
+            continue
+        wired = neighbours.strongest(connection, graph.id, number, keys.MEMORY, _TELLERS)
+        tellers = rows.by_id(connection, Neuron, graph.id, [one.target for one in wired])
+        ids = [int(one.name) for one in tellers.values()]
+        told = [
+            one
+            for one, stands in events.of_memories(connection, ctx.workspace_id, ids)
+            if stands and graph.holds(one)
+        ]
+        if standing := _errors([*after, *told]).get(number):
+            found[number] = error.name if error.name in standing else standing[0]
+        elif error.accesses > len(names):
+            return None
+    return found
+
+
+def _errors(some: Iterable[Event]) -> dict[int, list[str]]:
+    """How each error is spelt, once for each use."""
+    found = defaultdict(list)
+    for kind, name in (item for event in some for item in event.items):
+        if kind == "error":
+            found[keys.neuron(kind, name)].append(name)
+    return found
 
 
 def _session_of(event: Event) -> int:

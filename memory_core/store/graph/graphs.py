@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import bindparam, insert, select, update
 
 from memory_core.store.database import Connection
+from memory_core.store.graph.events import Event
 from memory_core.store.prepared import Prepared, given
 from memory_core.store.tables import graphs
 
@@ -41,6 +42,9 @@ class Graph:
     def is_clearing(self) -> bool:
         """Whether its rows are about to go, or going."""
         return self.stale and self.replayed_at is None
+
+    def holds(self, event: Event) -> bool:
+        return event.project == self.project and event.channel_id in self.channels
 
     def has_learned(self, moment: tuple[datetime, int]) -> bool:
         """Whether its rows stand for the log up to the event of that time and id."""

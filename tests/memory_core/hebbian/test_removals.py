@@ -130,6 +130,24 @@ def test_an_opening_takes_its_words_from_the_whole_thread(ctx, brain, channel):
     assert_as_rebuilt(ctx)
 
 
+@pytest.mark.parametrize("other", ["message", "edit", "agent"])
+def test_an_error_loses_the_spelling_of_a_message_that_is_gone(ctx, brain, channel, other):
+    error = "FileNotFoundError: No such file or directory: '/home/{}/notes'".format
+    first = channel.say(error("quokka"))
+    if other == "message":
+        channel.say(error("ana"), "u", 1)
+    elif other == "agent":
+        brain.record([error("ana")], kind="error", at=later(minutes=1))
+
+    if other == "edit":
+        channel.edit(first, error("ana"))
+    else:
+        channel.delete(first)
+
+    assert traces(ctx, "quokka") == []
+    assert_as_rebuilt(ctx, rebuilds=int(other == "agent"))
+
+
 def test_a_thread_that_was_learned_out_of_order_is_rebuilt(ctx, brain, channel, monkeypatch):
     with monkeypatch.context() as earlier_release:
         earlier_release.setattr(sessions, "has_gone_on", lambda *_: False)
