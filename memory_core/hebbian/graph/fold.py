@@ -21,6 +21,9 @@ _AT_ONCE = 200
 # A synapse goes into the sum of whichever end comes first here. A purge then takes a memory's
 # along, and a tool, which is wired to everything, crowds nothing out.
 _OWNERS = ("memory", "error", "file", "tool")
+# The session of a sum with no items, for events that used nothing. The graph still has the words
+# of their questions, and an erasure finds its graphs by the events that it removes.
+_BARE = "sum:"
 
 
 def fold(ctx: Context, project: str) -> None:
@@ -54,12 +57,14 @@ def _replace(ctx: Context, connection: Connection, source: Source, old: Sequence
         final = renames.final_names(move for move in moves if move.at <= at)
         return [renames.followed(event, final) for event in some]
 
-    used = (one for one in named_as_of(old[-1].at, old) if one.verb not in ("ask", "take"))
+    used = (one for one in named_as_of(old[-1].at, old) if one.verb not in events.SUGGESTING)
     names = {_session(keys.neuron(*item)) for event in used for item in event.items}
-    earlier = events.sums(connection, ctx.workspace_id, source, names)
+    earlier = events.sums(connection, ctx.workspace_id, source, names or [_BARE])
     at = max(event.at for event in (*earlier, *old))
     scratch = WriteBuffer(Graph(0, 0, source.project), None)
-    for event in named_as_of(at, [*earlier, *old]):
+    # A rebuild comes to the sums after these moves, so they must say which files were deleted.
+    past = [*earlier, *old, *(move for move in moves if move.at <= at)]
+    for event in named_as_of(at, sorted(past, key=lambda one: one.moment)):
         apply.learn(scratch, event)
     memories = {str(event.memory_id): event.memory_id for event in (*earlier, *old)}
     own = [neuron for neuron in scratch.neurons.values() if neuron.accesses]
@@ -74,7 +79,7 @@ def _replace(ctx: Context, connection: Connection, source: Source, old: Sequence
         for neuron in sorted(own, key=lambda one: (_OWNERS.index(one.kind), one.accesses, one.id))
     ]
     events.remove(connection, [*earlier, *old])
-    events.add(connection, ctx.workspace_id, new)
+    events.add(connection, ctx.workspace_id, new or [base._replace(session=_BARE)])
 
 
 def _session(neuron_id: int) -> str:

@@ -28,6 +28,9 @@ from memory_core.store.tables import events, memories
 Use = Literal["fire", "find", "edit", "make"]
 Verb = Literal[Use, "mention", "resolve", "ask", "take", "seed", "topic", "move", "hear", "sum"]
 
+SUGGESTING = ("ask", "take")
+FOLDED = (*get_args(Use), "resolve", *SUGGESTING)
+
 # Opens the session of a commit's event.
 COMMIT = "commit:"
 
@@ -84,7 +87,7 @@ _AT_ONCE = _ONWARD.where(events.c.at == bindparam("at"), events.c.id > bindparam
 _LATER = _ONWARD.where(events.c.at > bindparam("at"))
 # What a memory says goes with that memory, and a commit must stay known.
 _FOLDABLE = and_(
-    events.c.verb.in_((*get_args(Use), "resolve", "ask", "take")),
+    events.c.verb.in_(FOLDED),
     or_(events.c.memory_id.is_(None), events.c.context == ""),
     ~events.c.session.startswith(COMMIT),
 )

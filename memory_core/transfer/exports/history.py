@@ -10,6 +10,7 @@ from memory_core.store.transfer import dump, load
 from memory_core.store.transfer.scratch import Fields
 from memory_core.text import terms
 from memory_core.transfer.exports import sections as s
+from memory_core.transfer.exports.folded import Folded
 from memory_core.transfer.exports.matching import batches
 from memory_core.transfer.exports.session import Session
 
@@ -134,9 +135,11 @@ class History:
                 load.add(connection, here, section, parts)
 
     def _new_events(self) -> Iterator[Fields]:
+        folded = Folded(self._session)
         for row in self._new("events", self._events()):
-            self.events_added += 1
-            yield row
+            if not folded.counts(row):
+                self.events_added += 1
+                yield row
 
     def _events(self) -> Iterator[Fields]:
         kept = 0
