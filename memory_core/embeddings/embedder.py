@@ -35,8 +35,15 @@ class Odds(NamedTuple):
     other_language: float = 3.0
     # By its logarithm: a long text matches by chance.
     length: float = -0.5
+
+
+class MeaningAlone(NamedTuple):
+    """The log-odds that a memory is on a query's subject, if the two share no words."""
+
+    bias: float
+    closeness: float
     # By its logarithm: in a large store something is near by chance, and in a small one it is not.
-    smallness: float = 0.0
+    smallness: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +56,8 @@ class SearchFit:
     # The weight of closeness in a rank.
     trust: float = 1.0
     odds: Odds = field(default_factory=Odds)
+    # Without it, shared words may vouch for a memory alone instead.
+    alone: MeaningAlone | None = None
 
 
 class Lexicon(Protocol):

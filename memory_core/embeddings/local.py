@@ -13,6 +13,7 @@ from memory_core.embeddings.embedder import (
     Calibration,
     Floats,
     Lexicon,
+    MeaningAlone,
     Odds,
     Pieces,
     SearchFit,
@@ -89,8 +90,9 @@ class LocalEmbedder:
     search = SearchFit(
         Calibration(unrelated=0.28, same=0.85),
         PROJECTION,
-        trust=1.35,
-        odds=Odds(bias=-9.34, closeness=18, words=0, other_language=0, length=0, smallness=0.98),
+        trust=1.1,
+        odds=Odds(bias=-10, closeness=18, words=3.5, other_language=0, length=0),
+        alone=MeaningAlone(bias=-6.64, closeness=14, smallness=0.67),
     )
 
     def __init__(self) -> None:

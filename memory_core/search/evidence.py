@@ -1,5 +1,6 @@
 """Gathers what speaks for each row: for all of them cheaply, and for a few in detail."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -109,7 +110,7 @@ class Evidence:
             lengths=view.table.lengths[rows],
             other_language=languages * query.language < 0,
             exact=self.exact[rows] > 0,
-            size=float(view.count * view.mean_length),
+            size=math.inf if dating.all() else float(view.count * view.mean_length),
         )
         weighed, stood_in = meaning.weighed[rows], meaning.stood_in[rows]
         return Detail(rows, weighed, stood_in, cued, self.wording.parts, held, parts, pieces, signs)

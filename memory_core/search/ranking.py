@@ -44,7 +44,7 @@ _AUTHOR, _DATE = 0.4, 0.4
 _OTHER_SYSTEM = 0.35
 # What use teaches. For the query's words that a memory lacks, and a question that led to it has;
 # for a query like such a question; and for one like a question that it was said not to answer.
-_CUE_WORDS, _CUE, _REFUSED = 0.8, 0.07, -0.5
+_CUE_WORDS, _CUE, _REFUSED = 0.8, 0.06, -0.5
 # What a reply keeps of the score of the question before it.
 _ANSWERING = 0.85
 # More than any rank.
@@ -227,8 +227,8 @@ def _in_context(view: View, detail: Detail, pool: Rows, around: Rows, leaders: R
 
 
 def _scores(detail: Detail, probe: Probe) -> Floats:
-    scores = scoring.score(detail.signs, probe.model.search.odds)
+    scores = scoring.score(detail.signs, probe.model.search)
     if detail.stood_in.any():
-        stand_in = scoring.score(detail.signs, NATIVE.search.odds)
+        stand_in = scoring.score(detail.signs, NATIVE.search)
         return np.where(detail.stood_in, stand_in, scores)
     return scores

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_core.embeddings.embedder import Floats, Odds
+from memory_core.embeddings.embedder import Floats, SearchFit
 from memory_core.search.ragged import Mask
 
 # From here up, a hit is likely to answer the question, and not merely to share its subject.
@@ -20,15 +20,13 @@ RELATED = 0.29
 # The closeness from which a related one is worth a person's glance. One chance word is not.
 _NEAR = 0.3
 
-# In log-odds. The rest is in each model's `Odds`.
+# In log-odds. The rest is in each model's `SearchFit`.
 # Whatever the model says, half of the words are even odds in a text of some fifteen.
 _WORDS_ALONE, _BY_CHANCE = 6.0, 1.1
 # A text of fewer words gains nothing by that: the shortest are a little like every query.
 _SHORTEST = 10
 # The words in a store of a few dozen notes, and in one of a thousand. Its size counts between them.
 _SMALL, _LARGE = 500, 17_000
-# Being the nearest of few shows a subject, not an answer, so past even odds it counts for little.
-_AMONG_FEW = 0.65
 _MISSING_NAMES = -3.5
 _AUTHOR, _DATE = 1.0, 1.0
 # The least for a memory that holds every word as typed; and for one that is complete or exact.
@@ -52,20 +50,23 @@ class Signs:
     lengths: Floats
     other_language: Mask
     exact: Mask
-    # How many words the viewer's memories hold.
+    # How many words the viewer's memories hold. Infinite if the query names no subject to be near.
     size: float
 
 
-def score(signs: Signs, model: Odds) -> Floats:
-    length = np.log1p(np.maximum(signs.lengths, _SHORTEST))
-    odds: Floats = model.closeness * signs.closeness + np.float32(model.bias)
+def score(signs: Signs, fit: SearchFit) -> Floats:
+    model, length = fit.odds, np.log1p(np.maximum(signs.lengths, _SHORTEST))
+    odds = model.bias + model.closeness * signs.closeness + model.length * length
     odds += model.words * signs.words + model.pieces * signs.pieces
-    odds += model.other_language * signs.other_language + model.length * length
-    odds += _AUTHOR * signs.author + _DATE * signs.date
-    smallness = math.log(_LARGE / min(max(signs.size, _SMALL), _LARGE))
-    among_few = odds + np.float32(model.smallness * smallness)
-    odds = np.maximum(odds, np.minimum(among_few, _AMONG_FEW * among_few))
-    odds = np.maximum(odds, _WORDS_ALONE * signs.words - _BY_CHANCE * length)
+    odds += model.other_language * signs.other_language
+    asked_for = _AUTHOR * signs.author + _DATE * signs.date
+    odds += asked_for
+    if alone := fit.alone:
+        smallness = math.log(_LARGE / min(max(signs.size, _SMALL), _LARGE))
+        start = np.float32(alone.bias + alone.smallness * smallness)
+        odds = np.maximum(odds, start + alone.closeness * signs.closeness + asked_for)
+    else:
+        odds = np.maximum(odds, _WORDS_ALONE * signs.words - _BY_CHANCE * length)
     odds += _MISSING_NAMES * signs.missing_names
     odds = np.maximum(odds, np.where(signs.words > 0.999, _ALL_WORDS, -np.inf))
     odds = np.maximum(odds, np.where(signs.exact | signs.complete, _SHOWN, -np.inf))

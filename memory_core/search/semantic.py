@@ -10,7 +10,7 @@ from memory_core.search.segment import Segment
 from memory_core.search.view import View
 
 # The second model's part of the closeness, for a row that both have read.
-_SECOND = 0.55
+_SECOND = 0.6
 # Two questions resemble each other more than a question resembles its answer, so a cue's closeness
 # counts for so much less in a score, and for less again in a rank, where it pushes others down.
 _CUE_MARGIN, _IN_A_RANK = 0.35, 0.3
