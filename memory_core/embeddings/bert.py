@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory_core.embeddings.embedder import Floats
+from memory_core.embeddings.pretrained import keep
 
 _FUSED = "com.microsoft"
 _EPSILON = 1e-12
@@ -48,45 +49,47 @@ def widen(raw: NDArray[Any]) -> Floats:
 class Encoder:
     """The model in the folder `home`, whose graph is built there on first use."""
 
-    def __init__(self, home: Path, *, first_position: int) -> None:
+    def __init__(self, home: Path, *, first_position: int, first_only: bool) -> None:
+        """A text's vector is the mean of its tokens' states or, with `first_only`, the first's."""
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
         weights = Weights(home / "model.safetensors")
-        graph = home / "encoder-int8.onnx"
-        if not graph.exists():
-            _build(weights, graph)
+        kept = home / "encoder-2-int8.onnx"
+        graph = kept if kept.exists() else keep(kept, _graph(weights, first_only=first_only))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        # The operator that this would fuse is slower than its parts.
+        self._session = onnxruntime.InferenceSession(
+            graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
         self.words = weights.raw("embeddings.word_embeddings.weight")
         self._positions = (
             weights["embeddings.position_embeddings.weight"][first_position:]
             + weights["embeddings.token_type_embeddings.weight"][0]
         )
 
-    def states(self, tokens: Sequence[int]) -> Floats:
-        """A row for each token that it has room for.
-
-        One text a call: int8 scales are chosen per call, so a batch would alter each vector.
-        """
+    def vector(self, tokens: Sequence[int]) -> Floats:
+        """One text a call: int8 scales are chosen per call, so a batch would alter each vector."""
         ids = list(tokens)
         del ids[_MAX_TOKENS - 1 : -1]
         summed = widen(self.words[ids]) + self._positions[: len(ids)]
-        found: Floats = self._session.run(None, {"x": summed[None]})[0][0]
+        found: Floats = self._session.run(None, {"x": summed[None]})[0][0].mean(axis=0)
         return found
 
 
-def _build(weights: Weights, target: Path) -> None:
-    """Write a graph that takes summed embeddings, `x`, and gives the last layer's states, `y`."""
+def _graph(weights: Weights, *, first_only: bool) -> bytes:
+    """It takes summed embeddings, `x`, and gives the last layer's states, `y`."""
     from onnx import NodeProto, TensorProto, helper, numpy_helper, save
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     nodes: list[NodeProto] = []
     constants: list[TensorProto] = []
 
-    def step(operator: str, *inputs: str | Floats, fused: bool = False, **options: float) -> str:
+    def step(
+        operator: str, *inputs: str | NDArray[Any], fused: bool = False, **options: float
+    ) -> str:
         names = []
         for value in inputs:
             if not isinstance(value, str):
@@ -99,10 +102,9 @@ def _build(weights: Weights, target: Path) -> None:
 
     def add_and_norm(state: str, skipped: str, block: str) -> str:
         product = step("MatMul", state, weights[f"{block}.dense.weight"].T)
-        rest = (
-            weights[f"{block}.{n}"] for n in ("LayerNorm.weight", "LayerNorm.bias", "dense.bias")
-        )
-        return step("SkipLayerNormalization", product, skipped, *rest, fused=True, epsilon=_EPSILON)
+        summed = step("Add", step("Add", product, weights[f"{block}.dense.bias"]), skipped)
+        scale, shift = (weights[f"{block}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        return step("LayerNormalization", summed, scale, shift, epsilon=_EPSILON)
 
     norm = (weights[f"embeddings.LayerNorm.{part}"] for part in ("weight", "bias"))
     state = step("LayerNormalization", "x", *norm, epsilon=_EPSILON)
@@ -111,21 +113,23 @@ def _build(weights: Weights, target: Path) -> None:
         matrix = np.concatenate([weights[f"{part}.weight"].T for part in parts], axis=1)
         bias = np.concatenate([weights[f"{part}.bias"] for part in parts])
         attended = step("Attention", state, matrix, bias, fused=True, num_heads=_HEADS)
+        if first_only and layer.endswith(f".{_LAYERS - 1}"):
+            first = np.zeros(1, np.int64)
+            attended, state = (step("Gather", one, first, axis=1) for one in (attended, state))
         state = add_and_norm(attended, state, f"{layer}.attention.output")
         wide = step("MatMul", state, weights[f"{layer}.intermediate.dense.weight"].T)
         wide = step("BiasGelu", wide, weights[f"{layer}.intermediate.dense.bias"], fused=True)
         state = add_and_norm(wide, state, f"{layer}.output")
     nodes[-1].output[0] = "y"
 
-    shape: list[int | str] = [1, "tokens", len(weights["embeddings.LayerNorm.bias"])]
-    x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name in "xy")
+    width = len(weights["embeddings.LayerNorm.bias"])
+    x, y = (helper.make_tensor_value_info(n, TensorProto.FLOAT, [1, f"{n}s", width]) for n in "xy")
     model = helper.make_model(
         helper.make_graph(nodes, "encoder", [x], [y], constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
         ir_version=8,
     )
-    # Built aside and renamed, so that a second process never loads half a file.
-    with TemporaryDirectory(dir=target.parent) as folder:
+    with TemporaryDirectory() as folder:
         full, small = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
         save(model, full)
         # The quantiser's advice on pre-processing goes to the root logger, and is not for users.
@@ -142,7 +146,7 @@ def _build(weights: Weights, target: Path) -> None:
             )
         finally:
             logging.root.removeFilter(_drop)
-        small.replace(target)
+        return small.read_bytes()
 
 
 def _drop(_record: logging.LogRecord) -> bool:

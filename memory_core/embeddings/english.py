@@ -20,7 +20,7 @@ class _Model:
     def __init__(self, home: Path) -> None:
         from tokenizers import Tokenizer
 
-        self._encoder = Encoder(home, first_position=0)
+        self._encoder = Encoder(home, first_position=0, first_only=False)
         tokenizer = Tokenizer.from_file(str(home / "tokenizer.json"))
         # The file has every text cut to 128 tokens, as in the model's training, but padded too.
         tokenizer.padding = None
@@ -28,9 +28,7 @@ class _Model:
 
     @shutdown.awaited()
     def encode(self, text: str) -> Floats:
-        ids = self._tokenizer.encode(text[:MAX_CHARACTERS]).ids
-        mean: Floats = self._encoder.states(ids).mean(axis=0)
-        return mean
+        return self._encoder.vector(self._tokenizer.encode(text[:MAX_CHARACTERS]).ids)
 
 
 MINILM = Pretrained(

@@ -46,7 +46,7 @@ class _Model:
     @shutdown.awaited()
     def __init__(self, home: Path) -> None:
         # Models of the RoBERTa family number their positions from 2.
-        self._encoder = Encoder(home, first_position=2)
+        self._encoder = Encoder(home, first_position=2, first_only=True)
         self._tokenizer = Unigram(home / "tokenizer.json")
         # A prompt is put to the files and then to the memories.
         self.encode = lru_cache(maxsize=4)(self._encode)
@@ -69,8 +69,7 @@ class _Model:
 
     @shutdown.awaited()
     def _encode(self, text: str) -> Floats:
-        first: Floats = self._encoder.states(self._tokenizer.encode(text[:MAX_CHARACTERS]))[0]
-        return first
+        return self._encoder.vector(self._tokenizer.encode(text[:MAX_CHARACTERS]))
 
 
 GRANITE = Pretrained(

@@ -3,7 +3,9 @@
 import logging
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import Generic, TypeVar
 
@@ -77,3 +79,13 @@ class Pretrained(Generic[T]):
                 f"The {self._role} could not be downloaded ({type(error).__name__}). Check "
                 "this machine's access to Hugging Face, or set embedding_model to native."
             ) from error
+
+
+def keep(file: Path, made: bytes) -> bytes:
+    """Store what was derived from a model beside it, unless its folder is read-only."""
+    # Renamed, so that a second process never loads half a file.
+    with suppress(OSError), TemporaryDirectory(dir=file.parent) as folder:
+        aside = Path(folder, file.name)
+        aside.write_bytes(made)
+        aside.replace(file)
+    return made

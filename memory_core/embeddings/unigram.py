@@ -7,16 +7,16 @@ the text and finds the special tokens, and words are cut up with a sorted, mappe
 import json
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
 from math import inf
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+
+from memory_core.embeddings.pretrained import keep
 
 # The library hands over the text's UTF-8, and each special token as a byte that UTF-8 never uses.
 _FIRST_SPECIAL = 0xF5
@@ -83,13 +83,7 @@ def _prepared(source: Path) -> bytes | mmap:
     if kept.exists():
         with kept.open("rb") as file:
             return mmap(file.fileno(), 0, access=ACCESS_READ)
-    made = _convert(json.loads(source.read_bytes()))
-    # Renamed, so that a second process never loads half a file. The folder may be read-only.
-    with suppress(OSError), TemporaryDirectory(dir=kept.parent) as folder:
-        aside = Path(folder, kept.name)
-        aside.write_bytes(made)
-        aside.replace(kept)
-    return made
+    return keep(kept, _convert(json.loads(source.read_bytes())))
 
 
 def _convert(config: dict[str, Any]) -> bytes:

@@ -56,7 +56,7 @@ class Signs:
 
 def score(signs: Signs, fit: SearchFit) -> Floats:
     model, length = fit.odds, np.log1p(np.maximum(signs.lengths, _SHORTEST))
-    odds = model.bias + model.closeness * signs.closeness + model.length * length
+    odds = model.closeness * signs.closeness + model.length * length + np.float32(model.bias)
     odds += model.words * signs.words + model.pieces * signs.pieces
     odds += model.other_language * signs.other_language
     asked_for = _AUTHOR * signs.author + _DATE * signs.date
@@ -64,7 +64,7 @@ def score(signs: Signs, fit: SearchFit) -> Floats:
     if alone := fit.alone:
         smallness = math.log(_LARGE / min(max(signs.size, _SMALL), _LARGE))
         start = np.float32(alone.bias + alone.smallness * smallness)
-        odds = np.maximum(odds, start + alone.closeness * signs.closeness + asked_for)
+        odds = np.maximum(odds, signs.closeness * np.float32(alone.closeness) + asked_for + start)
     else:
         odds = np.maximum(odds, _WORDS_ALONE * signs.words - _BY_CHANCE * length)
     odds += _MISSING_NAMES * signs.missing_names

@@ -9,7 +9,7 @@ from adapters.cli.diagnose import hooks
 from bot.platform import Finding
 from memory_core.config import DEFAULT_WORKSPACE, Config, config_path
 from memory_core.context import Context
-from memory_core.embeddings import local
+from memory_core.embeddings import english, local
 from memory_core.errors import ConfigError, DatabaseError, EmbeddingError
 from memory_core.llm.fallback import LanguageModels
 from memory_core.llm.provider import ProviderError
@@ -79,6 +79,9 @@ def _search_model(runtime: Runtime, model: str) -> Finding:
     except EmbeddingError as error:
         cure = "Mend that, or run `relembra settings embedding_model native`."
         return Finding("failure", "Search model", _with_reason(error), cure)
+    if model == "local" and not english.MINILM.is_downloaded():
+        cure = "Run `relembra embed` to fetch it (91 MB). Search is better with it."
+        return Finding("warning", "Search model", "the English model is not downloaded", cure)
     return Finding("ok", "Search model", model)
 
 

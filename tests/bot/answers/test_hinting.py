@@ -283,6 +283,18 @@ def test_an_export_carries_an_answer_with_its_cues_and_refusals(team, tmp_path):
         assert counts(there.ws) == counts(team.ws) == (3, 2, 1, 1)
 
 
+@pytest.mark.parametrize(("press", "place"), [("Not the same", 1), ("That's it", 0)])
+def test_a_verdict_moves_the_answer_in_a_search_for_that_question(team, press, place):
+    (answer,) = team.ws.list()
+    team.says(AGAIN, f":press {press}")
+    team.ws.save("To reach the staging database from CI, use the replica")
+
+    found = [hit.memory.id for hit in team.ws.search(AGAIN)]
+
+    assert (len(found), found.index(answer.id)) == (2, place)
+    assert team.ws.search("VPN port")[0].memory.id == answer.id
+
+
 def test_a_channel_that_keeps_refusing_gets_a_stricter_bar(local, team):
     team.ws.configure("answer_hints_per_hour", 100)
     for number in range(5):

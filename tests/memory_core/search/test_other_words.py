@@ -1,14 +1,15 @@
 """The `local` model finds a short note that is asked for in other words."""
 
 import logging
-import shutil
 
 import pytest
 
+from bot.worker.maintenance import Upkeep
 from memory_core import Draft, Hub, Viewer
 from memory_core.embeddings import english, local
 from memory_core.store.memory import index
 from tests.conftest import MODEL_CACHE
+from tests.support.chat import Chat
 
 LIMIT = "The API allows 100 requests a minute"
 NOTES = [LIMIT, "Deploys go out on Tuesdays", "O salário cai no quinto dia útil"]
@@ -29,6 +30,11 @@ def without_english(ws, tmp_path, monkeypatch):
     folder.parent.mkdir(parents=True)
     folder.symlink_to(local.GRANITE.folder())
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+def bring_english(tmp_path):
+    home = english.MINILM.folder()
+    home.symlink_to(MODEL_CACHE / home.relative_to(tmp_path / "cache"))
 
 
 def lacking_english(ws):
@@ -87,16 +93,29 @@ def test_search_goes_on_without_the_english_model(ws, without_english, caplog):
 def test_stored_memories_get_english_vectors_later(ws, without_english, sqlite_url, tmp_path):
     ws.save_many(map(Draft, NOTES))
     before = ws.search("what is the rate limit?")[0]
-    home = english.MINILM.folder()
-    shutil.copytree(MODEL_CACHE / home.relative_to(tmp_path / "cache"), home, dirs_exist_ok=True)
+    bring_english(tmp_path)
 
     with Hub.open(sqlite_url) as hub:
         assert hub.workspace().search("what is the rate limit?")[0] == before
-        assert hub.workspace().embed() == len(NOTES)
+        hub.workspace().embed()
         after = hub.workspace().search("what is the rate limit?")[0]
 
     assert lacking_english(ws) == []
     assert after.memory.id == before.memory.id and after.score != before.score
+
+
+def test_a_server_adds_them_once_the_model_has_arrived(without_english, sqlite_url, tmp_path):
+    with Chat(sqlite_url, embedding_model="local") as chat:
+        chat.ws.save_many(map(Draft, NOTES))
+        upkeep = Upkeep(chat.runtime, [])
+        upkeep._embed(chat.ctx)
+        assert len(lacking_english(chat.ws)) == len(NOTES)
+
+        bring_english(tmp_path)
+        chat.runtime.engine.embedders.embed("english", ["ready"], insist=True)
+        upkeep._embed(chat.ctx)
+
+        assert lacking_english(chat.ws) == []
 
 
 def test_the_english_model_does_not_judge_portuguese(ws):
