@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from memory_core import Draft, Memory, Workspace
 from memory_core.embeddings.embedder import Floats
-from memory_core.embeddings.local import LocalEmbedder
+from memory_core.embeddings.registry import EmbedderRegistry, readers
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,24 +29,26 @@ class SavingCost:
 
 
 def timed_save(workspace: Workspace, drafts: Sequence[Draft]) -> tuple[list[Memory], SavingCost]:
-    embedder, embed = LocalEmbedder(), LocalEmbedder.embed
-    embedder.embed(["Loading the model is no part of either time."])
-    calls: list[Sequence[str]] = []
+    embed = EmbedderRegistry.embed
+    for model in readers("local"):
+        workspace._ctx.engine.embedders.embed(model, ["Loading is no part of either time."])
+    calls: list[tuple[EmbedderRegistry, str, Sequence[str]]] = []
     inside: list[float] = []
 
-    def recording(self: LocalEmbedder, texts: Sequence[str]) -> Floats:
+    def recording(self: EmbedderRegistry, model: str, texts: Sequence[str], **how: bool) -> Floats:
         start = perf_counter()
-        vectors = embed(self, texts)
+        vectors = embed(self, model, texts, **how)
         inside.append(perf_counter() - start)
-        calls.append(texts)
+        calls.append((self, model, texts))
         return vectors
 
-    with patch.object(LocalEmbedder, "embed", recording):
+    with patch.object(EmbedderRegistry, "embed", recording):
         start = perf_counter()
         saved = workspace.save_many(drafts)
         saving = perf_counter() - start
     start = perf_counter()
-    for texts in calls:
-        embedder.embed(texts)
+    for call in calls:
+        embed(*call)
     alone = perf_counter() - start
-    return saved, SavingCost(len(drafts), sum(map(len, calls)), saving, alone, saving - sum(inside))
+    count = sum(len(texts) for _, model, texts in calls if model == "local")
+    return saved, SavingCost(len(drafts), count, saving, alone, saving - sum(inside))
