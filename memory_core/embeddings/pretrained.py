@@ -86,6 +86,9 @@ def keep(file: Path, made: bytes) -> bytes:
     # Renamed, so that a second process never loads half a file.
     with suppress(OSError), TemporaryDirectory(dir=file.parent) as folder:
         aside = Path(folder, file.name)
-        aside.write_bytes(made)
+        with aside.open("wb") as opened:
+            opened.write(made)
+            opened.flush()
+            os.fsync(opened.fileno())
         aside.replace(file)
     return made

@@ -16,11 +16,11 @@ from memory_core.embeddings.registry import ENGLISH, NATIVE, EmbedderRegistry, r
 from memory_core.errors import EmbeddingError
 from memory_core.model import Filters
 from memory_core.priority import Priority
-from memory_core.search import chunks, overlap, probes, query, ranking
+from memory_core.search import chunks, overlap, query, ranking
 from memory_core.search.evidence import Evidence
 from memory_core.search.index import Index
 from memory_core.search.matrix import Matrix
-from memory_core.search.probes import Probe
+from memory_core.search.probes import Probe, Probing
 from memory_core.search.ranking import Match
 from memory_core.search.recent_queries import Trail
 from memory_core.search.semantic import Meaning
@@ -156,8 +156,9 @@ class Engine:
     ) -> Ranking:
         # The index would take in what a write has not committed, and may never commit.
         assert not self._db.writing
+        self.priority.stand_aside()
+        probing, problem = Probing(self.embedders, model, text), None
         asked = query.parse(text, zone.today())
-        problem = None
 
         def evidence_by(reader: str) -> Evidence:
             self.priority.stand_aside()
@@ -165,14 +166,13 @@ class Engine:
             self.priority.stand_aside()
             return Evidence(seen, asked, self.embedders[reader], zone)
 
-        # Before the model, which leaves nothing of this in the processor's caches.
         evidence = evidence_by(model) if self.embedders[model].ready else None
         self.priority.stand_aside()
         try:
-            probe = probes.of(self.embedders, model, text)
+            probe = probing.result()
         except EmbeddingError as error:
             model, problem, evidence = "native", error, None
-            probe = probes.of(self.embedders, model, text)
+            probe = Probing(self.embedders, model, text).result()
         evidence = evidence or evidence_by(model)
         matches = ranking.rank(
             evidence, probe, filters=filters, threshold=threshold, limit=limit, closest=closest

@@ -1,7 +1,8 @@
 """A query's vectors."""
 
+from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Thread
 
@@ -42,21 +43,35 @@ class Probe:
         return np.maximum(cosines, _FARTHEST, out=cosines)
 
 
-def of(embedders: EmbedderRegistry, model: str, text: str) -> Probe:
-    """Raises `EmbeddingError` if `model` fails. It does not wait for the English one's download."""
-    if not (ENGLISH in readers(model) and english.can_read(text) and is_downloaded(ENGLISH)):
-        return Probe(embedders[model], embedders.embed(model, [text])[0])
-    second: list[Probe] = []
+class Probing:
+    """The local model starts on a query at once, in a thread, and the caller goes on meanwhile.
 
-    def read_beside() -> None:
-        with suppress(EmbeddingError):
-            second.append(Probe(embedders[ENGLISH], embedders.embed(ENGLISH, [text])[0]))
+    No encoder holds the interpreter's lock, so with two cores the slowest sets the time.
+    """
 
-    # Neither model holds the interpreter's lock, so with two cores the second takes no more time.
-    beside = Thread(target=read_beside, name="English model")
-    beside.start()
-    try:
-        vector = embedders.embed(model, [text])[0]
-    finally:
-        beside.join()
-    return Probe(embedders[model], vector, *second)
+    def __init__(self, embedders: EmbedderRegistry, model: str, text: str) -> None:
+        self._embedders, self._model, self._text = embedders, model, text
+        self._first: Future[Probe] | None = None
+        # A download stays in the caller's thread, where Ctrl-C stops it.
+        if ENGLISH in readers(model) and is_downloaded(model):
+            self._first = Future()
+            Thread(target=self._read_first, args=[self._first], name="search model").start()
+
+    def result(self) -> Probe:
+        """Raises `EmbeddingError` if the model fails. The English one is used only if at hand."""
+        if self._first is None:
+            return self._read(self._model)
+        second = None
+        if english.can_read(self._text) and is_downloaded(ENGLISH):
+            with suppress(EmbeddingError):
+                second = self._read(ENGLISH)
+        return replace(self._first.result(), second=second)
+
+    def _read_first(self, first: Future[Probe]) -> None:
+        try:
+            first.set_result(self._read(self._model))
+        except BaseException as error:
+            first.set_exception(error)
+
+    def _read(self, model: str) -> Probe:
+        return Probe(self._embedders[model], self._embedders.embed(model, [self._text])[0])
