@@ -19,6 +19,7 @@ from memory_core.embeddings.embedder import (
     SearchFit,
     unit_rows,
 )
+from memory_core.embeddings.piece_vectors import PieceVectors
 from memory_core.embeddings.pretrained import Pretrained
 from memory_core.embeddings.projection import Projection
 from memory_core.embeddings.unigram import Unigram
@@ -47,6 +48,7 @@ class _Model:
     def __init__(self, home: Path) -> None:
         # Models of the RoBERTa family number their positions from 2.
         self._encoder = Encoder(home, first_position=2, first_only=True)
+        self._pieces = PieceVectors(self._encoder.words)
         self._tokenizer = Unigram(home / "tokenizer.json")
         # A prompt is put to the files and then to the memories.
         self.encode = lru_cache(maxsize=4)(self._encode)
@@ -61,11 +63,7 @@ class _Model:
         return np.log(pieces + 2, dtype=np.float32) ** 2
 
     def cosines(self, pieces: Pieces, others: Pieces) -> Floats:
-        import simsimd
-
-        these, those = (self._encoder.words.take(some, axis=0) for some in (pieces, others))
-        distances = simsimd.cdist(these, those, metric="cosine", dtype="bf16", out_dtype="float32")
-        return 1 - np.asarray(distances, dtype=np.float32)
+        return self._pieces.cosines(pieces, others)
 
     @shutdown.awaited()
     def _encode(self, text: str) -> Floats:

@@ -43,10 +43,6 @@ def readers(model: str) -> tuple[str, ...]:
     return ("local", ENGLISH) if in_use(model) == "local" else (model,)
 
 
-def is_downloaded(model: str) -> bool:
-    return model not in _DOWNLOADS or _DOWNLOADS[model].is_downloaded()
-
-
 class EmbedderRegistry:
     def __init__(self, config: Config, *, wait_for_download: bool) -> None:
         self._config = config
@@ -72,10 +68,15 @@ class EmbedderRegistry:
         failed_at, problem, cause = self._failed.get(model, (-REST_SECONDS, "", None))
         if problem and not insist and time.monotonic() - failed_at < REST_SECONDS:
             raise EmbeddingError(problem, cause)
-        if not (self._wait_for_download or is_downloaded(in_use(model))):
+        if not (self._wait_for_download or self.is_at_hand(model)):
             self._download_aside(model)
             raise EmbeddingError(problem, cause) if problem else StillDownloadingError()
         return self._noting(model, lambda: self[model].embed(texts))
+
+    def is_at_hand(self, model: str) -> bool:
+        """Whether it needs no download."""
+        download = _DOWNLOADS.get(in_use(model))
+        return not download or self[model].ready or download.is_downloaded()
 
     def problem(self, model: str) -> str | None:
         """Why the last try at a model failed, if it did."""

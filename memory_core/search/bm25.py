@@ -88,7 +88,8 @@ class Wording:
         # The rows that are lent words, and those words' part of the query.
         is_lent = self._marks == 0
         cued, slots = np.unique(self._rows[is_lent], return_inverse=True)
-        self.lent = cued, np.bincount(slots, worth[is_lent])
+        parts = np.bincount(slots, worth[is_lent]).astype(np.float32)
+        self.lent: tuple[Rows, Floats] = cued, parts
 
     def held_by(self, rows: Rows) -> Held:
         """`rows` are in order."""

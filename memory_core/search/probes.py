@@ -10,7 +10,7 @@ import numpy as np
 
 from memory_core.embeddings import english
 from memory_core.embeddings.embedder import Embedder, Floats
-from memory_core.embeddings.registry import ENGLISH, EmbedderRegistry, is_downloaded, readers
+from memory_core.embeddings.registry import ENGLISH, EmbedderRegistry, readers
 from memory_core.errors import EmbeddingError
 
 # A cosine may be any way below "unrelated", and must not outweigh the words by that.
@@ -53,7 +53,7 @@ class Probing:
         self._embedders, self._model, self._text = embedders, model, text
         self._first: Future[Probe] | None = None
         # A download stays in the caller's thread, where Ctrl-C stops it.
-        if ENGLISH in readers(model) and is_downloaded(model):
+        if ENGLISH in readers(model) and embedders.is_at_hand(model):
             self._first = Future()
             Thread(target=self._read_first, args=[self._first], name="search model").start()
 
@@ -62,7 +62,7 @@ class Probing:
         if self._first is None:
             return self._read(self._model)
         second = None
-        if english.can_read(self._text) and is_downloaded(ENGLISH):
+        if english.can_read(self._text) and self._embedders.is_at_hand(ENGLISH):
             with suppress(EmbeddingError):
                 second = self._read(ENGLISH)
         return replace(self._first.result(), second=second)

@@ -50,12 +50,13 @@ class Meaning:
         self._heed_cues()
 
         # Rows, and how like the query their nearest such question is, from 0 to 1.
-        self.cued = self._cued, _likeness(by_cue)
+        self.cued: tuple[Rows, Floats] = self._cued, _likeness(by_cue)
         # A refusal counts only as far as it is nearer than any question that led to the row.
         unlike = _likeness(probe.closeness(against))
-        _, here, there = np.intersect1d(refused, self._cued, return_indices=True)
-        unlike[here] -= self.cued[1][there]
-        self.refused = refused, unlike.clip(0)
+        if len(refused):
+            _, here, there = np.intersect1d(refused, self._cued, return_indices=True)
+            unlike[here] -= self.cued[1][there]
+        self.refused: tuple[Rows, Floats] = refused, unlike.clip(0)
 
     def sharpen(self, rows: Rows) -> None:
         table = self._table

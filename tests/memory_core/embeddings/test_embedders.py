@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 
 from memory_core import Draft, EmbeddingError, Hub
 from memory_core.embeddings import registry, remote
+from memory_core.embeddings.embedder import unit_rows
+from memory_core.embeddings.piece_vectors import PieceVectors
 from tests.support.process import relembra
 
 SMALL, LARGE, ADA = "text-embedding-3-small", "text-embedding-3-large", "text-embedding-ada-002"
@@ -98,3 +101,12 @@ def test_with_the_model_out_of_reach_the_bot_goes_on_and_says_so():
     assert "Saved as memory 1" in said.stdout
     assert "#1 · The VPN expires in March" in said.stdout
     assert "went by keywords only" in said.stdout
+
+
+def test_word_pieces_keep_their_cosines_in_whatever_order_they_are_met():
+    table = np.random.default_rng(0).normal(size=(50, 384)).astype(np.float32)
+    unit, vectors = unit_rows(table), PieceVectors(table)
+
+    for these, those in (([3, 3, 49], [0, 3, 7]), ([7], [49, 20, 0]), ([1], [1])):
+        found = vectors.cosines(np.array(these), np.array(those))
+        assert found == pytest.approx(unit[these] @ unit[those].T, abs=0.01)
