@@ -1,7 +1,7 @@
 """Keeps each memory's terms and vectors, and answers searches from the in-process indexes."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -103,32 +103,20 @@ class Engine:
         names, done = {one: self.embedders[one].exact_name for one in readers(model)}, 0
         if among is None:
             with self._db.read() as connection:
-                among = sorted(
-                    {
-                        memory_id
-                        for name in names.values()
-                        for memory_id in index.lacking(connection, workspace_id, name, since=since)
-                    },
-                    reverse=True,
+                each = (
+                    index.lacking(connection, workspace_id, n, since=since) for n in names.values()
                 )
+                among = sorted(set().union(*each), reverse=True)
         for start in range(0, len(among), _BATCH):
-            with self._db.read() as connection:
-                batch = among[start : start + _BATCH]
-                lacking = {
-                    reader: set(index.lacking(connection, workspace_id, name, batch))
-                    for reader, name in names.items()
-                }
-                texts = index.texts(connection, workspace_id, set().union(*lacking.values()))
             made: dict[str, _Made] = {}
-            for reader, ids in lacking.items():
-                if unread := [text for text in texts if text.id in ids]:
-                    embed = partial(self._embed_aside, reader, insist=insist)
-                    try:
-                        made[names[reader]] = unread, chunks.vectors(unread, embed)
-                    except EmbeddingError:
-                        if reader != ENGLISH:
-                            raise
-                        del names[reader]
+            for reader, texts in self._unread(workspace_id, names, among[start : start + _BATCH]):
+                embed = partial(self._embed_aside, reader, insist=insist)
+                try:
+                    made[names[reader]] = texts, chunks.vectors(texts, embed)
+                except EmbeddingError:
+                    if reader != ENGLISH:
+                        raise
+                    del names[reader]
             if made:
                 self.priority.stand_aside()
                 done += self._db.retry_conflicts(self._attach, workspace_id, made)
@@ -235,6 +223,19 @@ class Engine:
 
     def _view(self, workspace_id: int, scope: Scope, model: str) -> View:
         return self._index(workspace_id).view(scope, *(self.embedders[n] for n in readers(model)))
+
+    def _unread(
+        self, workspace_id: int, names: Mapping[str, str], ids: Sequence[int]
+    ) -> list[tuple[str, list[Text]]]:
+        """For each of these models, given with its exact name, the texts that it has not read."""
+        with self._db.read() as connection:
+            lacking = {
+                model: set(index.lacking(connection, workspace_id, name, ids))
+                for model, name in names.items()
+            }
+            texts = index.texts(connection, workspace_id, set().union(*lacking.values()))
+        each = ((model, [t for t in texts if t.id in some]) for model, some in lacking.items())
+        return [(model, unread) for model, unread in each if unread]
 
     def _embed_aside(self, model: str, texts: list[str], *, insist: bool) -> Floats:
         """A model on this machine reads one text at a time anyway, and a search needs the core."""
