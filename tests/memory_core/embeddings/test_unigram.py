@@ -41,7 +41,7 @@ def test_it_loads_from_a_folder_that_it_cannot_write_to(source, monkeypatch):
     def refuse(*_):
         raise PermissionError
 
-    monkeypatch.setattr(Path, "write_bytes", refuse)
+    monkeypatch.setattr(Path, "replace", refuse)
 
     assert Unigram(source).encode("Hello world") == [0, 35378, 8999, 2]
     assert list(source.parent.glob("*.bin")) == []
