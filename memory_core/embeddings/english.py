@@ -50,7 +50,7 @@ def can_read(text: str) -> bool:
 class EnglishEmbedder:
     exact_name = MINILM.exact_name
     calibration = Calibration(unrelated=0.1, same=0.8)
-    search = SearchFit(Calibration(unrelated=0.04, same=0.75), PROJECTION)
+    search = SearchFit(Calibration(unrelated=0.07, same=0.77), PROJECTION)
     lexicon = None
 
     def __init__(self) -> None:

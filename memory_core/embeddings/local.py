@@ -85,11 +85,11 @@ class LocalEmbedder:
     exact_name = GRANITE.exact_name
     calibration = Calibration(unrelated=0.54, same=0.9, caution=1.0)
     search = SearchFit(
-        Calibration(unrelated=0.28, same=0.85),
+        Calibration(unrelated=0.335, same=0.875),
         PROJECTION,
         trust=1.1,
         odds=Odds(bias=-10, closeness=18, words=3.5, other_language=0, length=0),
-        alone=MeaningAlone(bias=-6.64, closeness=14, smallness=0.67),
+        alone=MeaningAlone(bias=-6.61, closeness=14, smallness=0.63),
     )
 
     def __init__(self) -> None:

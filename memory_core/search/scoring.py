@@ -28,7 +28,7 @@ _SHORTEST = 10
 # The words in a store of a few dozen notes, and in one of a thousand. Its size counts between them.
 _SMALL, _LARGE = 500, 17_000
 _MISSING_NAMES = -3.5
-_AUTHOR, _DATE = 1.0, 1.0
+_AUTHOR, _DATE = 1.5, 1.0
 # The least for a memory that holds every word as typed; and for one that is complete or exact.
 _ALL_WORDS, _SHOWN = 3.0, 1.0
 # Even odds are a score of 0.4, and the scale is flat enough to use all of a threshold's range.

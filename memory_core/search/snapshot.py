@@ -31,7 +31,7 @@ from memory_core.text import terms
 log = logging.getLogger(__name__)
 
 # Raised by any change to what a segment holds, or to how it is derived.
-_FORMAT = f"relembra-index-4.{terms.ANALYSER}"
+_FORMAT = f"relembra-index-5.{terms.ANALYSER}"
 _ALIGNMENT = 64
 _SHAPES = {kind.__name__: kind for kind in (Segment, Terms, Labels, Layer, Matrix, Sketch, Ragged)}
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError)
