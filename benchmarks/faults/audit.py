@@ -70,10 +70,11 @@ def audit(stage: Stage, traffic: Traffic, *excused: str) -> Audit:
         **{name: found.counts[name] for name in {REFUSED, UNANSWERED, NOT_OFFERED} - {*excused}},
         "most was never acknowledged": 2 * found.counts[_NOT_TAKEN] > len(traffic.sent),
         "a job was given up": stage.ws.stats().parked_jobs,
-        "a traceback is in the log": "Traceback" in logs,
         "a message is in the log": any(sent.text in logs for sent in traffic.sent),
     }
     found.faults += [name for name, happened in wrong.items() if happened]
+    if (at := logs.find("Traceback")) >= 0:
+        found.faults.append(f"a traceback is in the log: {logs[max(at - 300, 0) : at + 3000]}")
     found.faults += [fault for chat in stage.chats for fault in chat.platform.faults]
     return found
 
