@@ -53,6 +53,11 @@ def author_of(raw: Json, account_of: Callable[[str], Account | None]) -> Author:
     return Author(user, account.name, "agent" if bot and not account.is_person else "person", bot)
 
 
+def _edit_time(edited: str, ts: str) -> datetime:
+    """Slack gives it in whole seconds, which would put a quick edit before its message."""
+    return max(moment(edited), moment(ts) + timedelta(microseconds=1))
+
+
 def convert(raw: Json, place: Place, author: Author, text: str, url: str) -> Message:
     """`place` names no thread; `url` is the team's."""
     ts, thread, edited = raw["ts"], raw.get("thread_ts"), (raw.get("edited") or {}).get("ts")
@@ -64,7 +69,7 @@ def convert(raw: Json, place: Place, author: Author, text: str, url: str) -> Mes
         author=author,
         text=text,
         sent_at=moment(ts),
-        edited_at=moment(edited) if edited else None,
+        edited_at=_edit_time(edited, ts) if edited else None,
         permalink=link + in_thread,
         streaming=raw.get("streaming_state") == "in_progress",
     )
@@ -121,7 +126,7 @@ class Reader:
         reactions, reacted_by = reactions_on(raw, me.user)
         return replace(
             message,
-            edited_at=moment(edited) if edited else message.edited_at,
+            edited_at=_edit_time(edited, message.id) if edited else message.edited_at,
             to_bot=self.decode(mention.sub("", words, count=1), keep_ids=True).strip()
             if direct or mention.search(words)
             else None,
