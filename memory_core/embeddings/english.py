@@ -8,7 +8,7 @@ import numpy as np
 from memory_core.embeddings import shutdown
 from memory_core.embeddings.bert import MAX_CHARACTERS, Encoder
 from memory_core.embeddings.embedder import Calibration, Floats, SearchFit, unit_rows
-from memory_core.embeddings.pretrained import Pretrained
+from memory_core.embeddings.pretrained import Pretrained, PretrainedEmbedder
 from memory_core.embeddings.projection import Projection
 from memory_core.text import stopwords
 
@@ -47,25 +47,12 @@ def can_read(text: str) -> bool:
     return stopwords.language(text) >= 0
 
 
-class EnglishEmbedder:
+class EnglishEmbedder(PretrainedEmbedder[_Model]):
+    source = MINILM
     exact_name = MINILM.exact_name
     calibration = Calibration(unrelated=0.1, same=0.8)
     search = SearchFit(Calibration(unrelated=0.07, same=0.77), PROJECTION)
     lexicon = None
-
-    def __init__(self) -> None:
-        self._model: _Model | None = None
-
-    @property
-    def ready(self) -> bool:
-        return self._model is not None
-
-    def prepare(self) -> None:
-        self._prepared()
-
-    def _prepared(self) -> _Model:
-        self._model = model = self._model or MINILM.loaded()
-        return model
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """A text that it can't read gets zeros, which search takes for no vector."""
@@ -74,6 +61,3 @@ class EnglishEmbedder:
             if can_read(text):
                 row += self._prepared().encode(text)
         return unit_rows(vectors)
-
-    def close(self) -> None:
-        self._model = None

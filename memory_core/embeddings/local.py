@@ -20,7 +20,7 @@ from memory_core.embeddings.embedder import (
     unit_rows,
 )
 from memory_core.embeddings.piece_vectors import PieceVectors
-from memory_core.embeddings.pretrained import Pretrained
+from memory_core.embeddings.pretrained import Pretrained, PretrainedEmbedder
 from memory_core.embeddings.projection import Projection
 from memory_core.embeddings.unigram import Unigram
 
@@ -81,7 +81,8 @@ GRANITE = Pretrained(
 PROJECTION = Projection("granite")
 
 
-class LocalEmbedder:
+class LocalEmbedder(PretrainedEmbedder[_Model]):
+    source = GRANITE
     exact_name = GRANITE.exact_name
     calibration = Calibration(unrelated=0.54, same=0.9, caution=1.0)
     search = SearchFit(
@@ -92,26 +93,9 @@ class LocalEmbedder:
         alone=MeaningAlone(bias=-6.61, closeness=14, smallness=0.63),
     )
 
-    def __init__(self) -> None:
-        self._model: _Model | None = None
-
-    @property
-    def ready(self) -> bool:
-        return self._model is not None
-
     @property
     def lexicon(self) -> Lexicon:
         return self._prepared()
 
-    def prepare(self) -> None:
-        self._prepared()
-
-    def _prepared(self) -> _Model:
-        self._model = model = self._model or GRANITE.loaded()
-        return model
-
     def embed(self, texts: Sequence[str]) -> Floats:
         return unit_rows(np.stack([*map(self._prepared().encode, texts)]))
-
-    def close(self) -> None:
-        self._model = None

@@ -81,6 +81,29 @@ class Pretrained(Generic[T]):
             ) from error
 
 
+class PretrainedEmbedder(Generic[T]):
+    """An embedder on this machine, which holds its model from first use until it is closed."""
+
+    source: Pretrained[T]
+
+    def __init__(self) -> None:
+        self._model: T | None = None
+
+    @property
+    def ready(self) -> bool:
+        return self._model is not None
+
+    def prepare(self) -> None:
+        self._prepared()
+
+    def close(self) -> None:
+        self._model = None
+
+    def _prepared(self) -> T:
+        self._model = model = self._model or self.source.loaded()
+        return model
+
+
 def keep(file: Path, made: bytes) -> bytes:
     """Store what was derived from a model beside it, unless its folder is read-only."""
     # Renamed, so that a second process never loads half a file.
